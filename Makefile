@@ -1,0 +1,39 @@
+# Everything is installed into this folder: uv in .tools, the project in .venv.
+PYTHON ?= python3
+# On Linux, PyPI's torch brings 3 GB of CUDA. For a CPU build, point PIP_FIND_LINKS at a folder or
+# page of CPU wheels, such as https://download.pytorch.org/whl/cpu/torch/.
+TORCH ?= torch==2.13.0
+UV := .tools/uv/bin/uv
+BIN := .venv/bin
+# --inexact leaves torch in place.
+SYNC := $(UV) sync --quiet --locked --inexact
+
+.PHONY: demo test check format install install-dev
+
+demo: install
+	$(BIN)/earmark demo
+
+test: install-dev
+	$(UV) pip install --quiet --python $(BIN)/python $(addprefix --find-links ,$(PIP_FIND_LINKS)) '$(TORCH)'
+	$(BIN)/pytest -n 2 --dist loadfile
+
+check: install-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -q -n auto -m 'not slow'
+
+format: install-dev
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+
+install: $(UV)
+	$(SYNC) --no-dev
+
+install-dev: $(UV)
+	$(SYNC)
+
+$(UV):
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/pip install --quiet 'uv>=0.13,<0.14'

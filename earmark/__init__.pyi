@@ -1,0 +1,29 @@
+from .api.building import build_benchmark, init_manifest
+from .api.evaluating import evaluate_model, open_run, score_predictions
+from .api.opening import open_benchmark
+from .benchmark.benchmark import Benchmark
+from .benchmark.item import Item
+from .builders.summary import BuildSummary
+from .core.errors import EarmarkError, InputError
+from .evaluate.run_folder import Run
+from .models.model import ModelSettings
+from .models.prompt import Prompt
+from .models.runner import Pace
+
+__all__ = [
+    "Benchmark",
+    "BuildSummary",
+    "EarmarkError",
+    "InputError",
+    "Item",
+    "ModelSettings",
+    "Pace",
+    "Prompt",
+    "Run",
+    "build_benchmark",
+    "evaluate_model",
+    "init_manifest",
+    "open_benchmark",
+    "open_run",
+    "score_predictions",
+]

@@ -1,0 +1,1 @@
+"""The functions behind the commands. `earmark` exports those that are public."""

@@ -1,0 +1,19 @@
+"""The demo: small benchmarks from synthesised sound, built and scored by the ordinary code."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from earmark.api.demo import audiomarathon, starbench
+from earmark.api.demo.part import DemoPart
+from earmark.api.opening import StrPath
+from earmark.core.folders import OutputFolder
+from earmark.evaluate.run_folder import Run
+
+PARTS: tuple[DemoPart, ...] = (audiomarathon.PART, starbench.PART)
+
+
+def run_demo(output: StrPath) -> Iterator[Run]:
+    """Yields each run as it finishes."""
+    with OutputFolder(Path(output), "demo").claimed() as folder:
+        for part in PARTS:
+            yield from part.run(folder / part.name)

@@ -1,0 +1,5 @@
+"""The demo's hearing test."""
+
+from earmark.api.demo.part import DemoPart
+
+PART = DemoPart("starbench", models=("random", "longest"))

@@ -1,0 +1,156 @@
+"""The one decoder: libsndfile where it is exact, FFmpeg (through PyAV) for everything else."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from earmark.audio.errors import UnreadableAudio
+from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, Shape, as_float
+
+#: Raise this when a change alters the length or samples that any file decodes to.
+DECODER_VERSION = 1
+
+_SUFFIXES = (
+    ".wav .wave .w64 .rf64 .flac .mp3 .mp2 .ogg .oga .opus .m4a .m4b .aac .au .snd .aif .aiff .aifc"
+    " .caf .sph .wma .wv .ape .amr .ac3 .g722 .gsm .mka .mp4 .m4v .mkv .webm .mov .avi .flv .ogv"
+    " .mpg .mpeg .3gp .wmv"
+)
+AUDIO_SUFFIXES = frozenset(_SUFFIXES.split())
+
+# Subtypes whose header gives the true length and in which seeking is exact.
+_EXACT_SUBTYPES = {
+    **dict.fromkeys(["PCM_S8", "PCM_U8", "PCM_16", "ULAW", "ALAW"], "int16"),
+    **dict.fromkeys(["PCM_24", "PCM_32"], "int32"),
+    "FLOAT": "float32",
+    "DOUBLE": "float64",
+}
+# Programs that write to a pipe cannot know the size, and put zero or a huge number instead.
+_PLACEHOLDER_SIZES = range(0x7F000000, 0x80001000), range(0xFFFFFF00, 2**64)
+_UNKNOWN_FRAMES = 2**62
+# libsndfile shortens a truncated file quietly, and mentions it only in its log.
+_SHORT_DATA = re.compile(r"(?:data|Data Size|SSND|riff|Riff size)\s*: (\d+) \(should be (\d+)\)")
+_UNFINISHED_OGG = "lacks an end-of-stream bit"
+
+
+def measure(path: Path) -> Shape:
+    """The file's true shape. Raises UnreadableAudio if it is missing, empty or truncated."""
+    with _opened(path) as sound:
+        if sound is None:
+            from earmark.audio import ffmpeg
+
+            shape = ffmpeg.measure(path)
+        else:
+            _check_complete(sound, path)
+            shape = Shape(sound.samplerate, sound.channels, _count_frames(sound, path))
+    if not shape.frames:
+        raise UnreadableAudio(path, "it holds no samples")
+    return shape
+
+
+def decode(path: Path, start_frame: int = 0, end_frame: int | None = None) -> Iterator[Block]:
+    """Stream exactly the frames from `start_frame` up to `end_frame`, or to the file's end."""
+    position = start_frame
+    for block in _blocks(path, start_frame, _UNKNOWN_FRAMES if end_frame is None else end_frame):
+        if block.dtype.kind == "f" and not np.isfinite(block).all():
+            raise UnreadableAudio(path, "it holds samples that are not numbers")
+        position += len(block)
+        yield block
+    if end_frame is not None and position < end_frame:
+        raise UnreadableAudio(path, f"it is truncated, ending at frame {position} of {end_frame}")
+
+
+def read_samples(path: Path) -> tuple[Block, int]:
+    """The whole file as floats, frames by channels, and its rate in hertz."""
+    shape = measure(path)
+    blocks = [as_float(block) for block in decode(path, 0, shape.frames)]
+    return np.concatenate(blocks), shape.rate_hz
+
+
+def _blocks(path: Path, start_frame: int, end_frame: int) -> Iterator[Block]:
+    frames = end_frame - start_frame
+    with _opened(path) as sound:
+        if sound is not None and sound.subtype in _EXACT_SUBTYPES:
+            if start_frame:
+                sound.seek(min(start_frame, sound.frames))
+            yield from _read(sound, frames)
+            return
+        from earmark.audio import ffmpeg
+
+        # Seeking in compressed audio lands near the target, not on it.
+        reader = BlockReader(ffmpeg.blocks(path) if sound is None else _read(sound, end_frame))
+        reader.skip(start_frame)
+        yield from reader.take(frames)
+
+
+def _read(sound: soundfile.SoundFile, frames: int) -> Iterator[Block]:
+    sample_type = _EXACT_SUBTYPES.get(sound.subtype, "float32")
+    while frames > 0:
+        block = sound.read(min(frames, BLOCK_FRAMES), sample_type, always_2d=True)
+        if not len(block):
+            return
+        frames -= len(block)
+        yield block
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[soundfile.SoundFile | None]:
+    """The file in libsndfile, or None if it is one for FFmpeg."""
+    sound = _open_in_libsndfile(path)
+    if sound is None:
+        yield None
+        return
+    with sound:
+        try:
+            yield sound
+        except soundfile.LibsndfileError as error:
+            reason = error.error_string.removeprefix("Error : ").rstrip(".")
+            raise UnreadableAudio(path, f"it is truncated or damaged ({reason})") from error
+
+
+def _open_in_libsndfile(path: Path) -> soundfile.SoundFile | None:
+    try:
+        with path.open("rb") as file:
+            signature = file.read(4)
+    except FileNotFoundError:
+        raise UnreadableAudio(path, "it does not exist") from None
+    except OSError as error:
+        raise UnreadableAudio(path, f"it cannot be opened ({error.strerror})") from error
+    if not signature:
+        raise UnreadableAudio(path, "it is empty") from None
+    # libsndfile stops at an MP3's estimated length, and guesses at headerless files.
+    if signature not in {b"RIFF", b"RIFX", b"RF64", b"riff", b"fLaC", b"OggS", b".snd", b"FORM"}:
+        return None
+    try:
+        sound = soundfile.SoundFile(path)
+    except (soundfile.LibsndfileError, TypeError):
+        return None
+    if 0 < sound.frames < _UNKNOWN_FRAMES and not sound.subtype.startswith("MPEG"):
+        return sound
+    with sound:
+        _check_complete(sound, path)
+    return None
+
+
+def _check_complete(sound: soundfile.SoundFile, path: Path) -> None:
+    log = sound.extra_info
+    if _UNFINISHED_OGG in log and "Junk after the last page" in log:
+        raise UnreadableAudio(path, "it is truncated in the middle of an Ogg page")
+    for sizes in _SHORT_DATA.findall(log):
+        stated, present = map(int, sizes)
+        is_placeholder = any(stated in placeholders for placeholders in _PLACEHOLDER_SIZES)
+        if stated > present + 1 and not is_placeholder:  # the last byte may be mere padding
+            raise UnreadableAudio(path, f"it is truncated, with {present:,} of {stated:,} bytes")
+
+
+def _count_frames(sound: soundfile.SoundFile, path: Path) -> int:
+    if sound.subtype not in _EXACT_SUBTYPES:
+        return sum(map(len, _read(sound, _UNKNOWN_FRAMES)))
+    if sound.format == "FLAC":  # its header outlives its end; rendering checks the middle
+        sound.seek(sound.frames - 1)
+        if not len(sound.read(1)):
+            raise UnreadableAudio(path, "it is truncated")
+    return int(sound.frames)

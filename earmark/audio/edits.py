@@ -1,0 +1,209 @@
+"""Recipe steps that cut, convert and combine audio. All of them stream."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import soxr
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from earmark.audio.decode import DECODER_VERSION, decode
+from earmark.audio.recipe import AnyRecipe, Effect, Locations, Recipe
+from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, Shape, as_float, to_amplitude
+from earmark.core.records import Record
+
+
+class Span(Recipe):
+    """Frames of a source file, which is known by its digest alone."""
+
+    STEP = f"span/{DECODER_VERSION}"
+
+    sha256: str
+    rate_hz: PositiveInt
+    channels: PositiveInt
+    start_frame: NonNegativeInt
+    frames: PositiveInt
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.rate_hz, self.channels, self.frames)
+
+    def cut(self, start_frame: int, frames: int) -> Self:
+        """A part of this span, counted from the span's own start."""
+        if start_frame < 0 or frames < 1 or start_frame + frames > self.frames:
+            raise ValueError(f"{frames} frames from {start_frame} do not fit in {self.frames}")
+        return self.replace(start_frame=self.start_frame + start_frame, frames=frames)
+
+    def blocks(self, locations: Locations) -> Iterator[Block]:
+        return decode(locations[self.sha256], self.start_frame, self.start_frame + self.frames)
+
+
+class Convert(Effect):
+    """Band-limited resampling, and a change of channel count by way of the channels' mean."""
+
+    STEP = "convert/1"
+
+    rate_hz: PositiveInt
+    channels: PositiveInt
+
+    @property
+    def shape(self) -> Shape:
+        before = self.of.shape
+        frames = max(1, round(before.frames * self.rate_hz / before.rate_hz))
+        return Shape(self.rate_hz, self.channels, frames)
+
+    def blocks(self, locations: Locations) -> Iterator[Block]:
+        before = self.of.shape
+        blocks, channels = self.of.blocks(locations), before.channels
+        if channels not in (1, self.channels):
+            blocks, channels = map(_mixed_down, blocks), 1
+        if before.rate_hz != self.rate_hz:
+            resampled = _resampled(blocks, before.rate_hz, self.rate_hz, channels)
+            blocks = BlockReader(resampled).take(self.shape.frames)
+        if channels != self.channels:
+            blocks = (np.repeat(block, self.channels, axis=1) for block in blocks)
+        return blocks
+
+
+def converted(recipe: Recipe, rate_hz: int, channels: int) -> Recipe:
+    """The recipe at that rate and channel count; itself if it already is."""
+    if recipe.shape[:2] == (rate_hz, channels):
+        return recipe
+    return Convert(of=recipe, rate_hz=rate_hz, channels=channels)
+
+
+def _mixed_down(block: Block) -> Block:
+    # Column by column: several times faster than mean(axis=1), and no BLAS to vary the result.
+    floats = as_float(block)
+    total = floats[:, :1] + floats[:, 1:2]
+    for channel in range(2, floats.shape[1]):
+        total += floats[:, channel : channel + 1]
+    total /= floats.shape[1]
+    return total
+
+
+def _resampled(blocks: Iterable[Block], from_hz: int, to_hz: int, channels: int) -> Iterator[Block]:
+    resampler = soxr.ResampleStream(from_hz, to_hz, channels, dtype="float32", quality="HQ")
+    for block in blocks:
+        yield resampler.resample_chunk(np.ascontiguousarray(as_float(block), dtype=np.float32))
+    yield resampler.resample_chunk(np.zeros((0, channels), np.float32), last=True)
+    yield np.zeros((1, channels), np.float32)  # soxr may round the length down where we round up
+
+
+class Gain(Effect):
+    STEP = "gain/1"
+
+    gain_db: float
+
+    def blocks(self, locations: Locations) -> Iterator[Block]:
+        amplitude = to_amplitude(self.gain_db)
+        return (as_float(block) * amplitude for block in self.of.blocks(locations))
+
+
+class Fade(Effect):
+    """Quarter-sine fades, so that two overlapping ones keep the power constant."""
+
+    STEP = "fade/1"
+
+    in_frames: NonNegativeInt = 0
+    out_frames: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _fades_fit(self) -> Self:
+        if self.in_frames + self.out_frames > self.shape.frames:
+            raise ValueError("the fades are longer than the clip")
+        return self
+
+    def blocks(self, locations: Locations) -> Iterator[Block]:
+        reader = BlockReader(self.of.blocks(locations))
+        if self.in_frames:
+            yield reader.take_as_float(self.in_frames) * _rising(self.in_frames)
+        yield from reader.take(self.shape.frames - self.in_frames - self.out_frames)
+        if self.out_frames:
+            yield reader.take_as_float(self.out_frames) * _rising(self.out_frames)[::-1]
+
+
+def _rising(frames: int) -> Block:
+    return np.sin(np.pi / 2 * (np.arange(frames) + 0.5) / frames)[:, np.newaxis]
+
+
+class Join(Recipe):
+    """One part after another, sample for sample."""
+
+    STEP = "join/1"
+
+    parts: tuple[AnyRecipe, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _parts_match(self) -> Self:
+        _require_one_format(self.parts)
+        return self
+
+    @cached_property
+    def shape(self) -> Shape:
+        return self.parts[0].shape._replace(frames=sum(part.shape.frames for part in self.parts))
+
+    @property
+    def inputs(self) -> tuple[Recipe, ...]:
+        return self.parts
+
+    def blocks(self, locations: Locations) -> Iterator[Block]:
+        for part in self.parts:
+            yield from part.blocks(locations)
+
+
+class Layer(Record):
+    of: AnyRecipe
+    start_frame: NonNegativeInt = 0
+
+    @property
+    def end_frame(self) -> int:
+        return self.start_frame + self.of.shape.frames
+
+
+class Mix(Recipe):
+    """The sum of layers, lasting until the last one ends."""
+
+    STEP = "mix/1"
+
+    layers: tuple[Layer, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _layers_match(self) -> Self:
+        _require_one_format(self.inputs)
+        return self
+
+    @cached_property
+    def shape(self) -> Shape:
+        frames = max(layer.end_frame for layer in self.layers)
+        return self.layers[0].of.shape._replace(frames=frames)
+
+    @property
+    def inputs(self) -> tuple[Recipe, ...]:
+        return tuple(layer.of for layer in sorted(self.layers, key=lambda layer: layer.start_frame))
+
+    def blocks(self, locations: Locations) -> Iterator[Block]:
+        _, channels, frames = self.shape
+        playing: dict[int, BlockReader] = {}
+        for start in range(0, frames, BLOCK_FRAMES):
+            end = min(start + BLOCK_FRAMES, frames)
+            total = np.zeros((end - start, channels))
+            for index, layer in enumerate(self.layers):
+                first, last = max(start, layer.start_frame), min(end, layer.end_frame)
+                if first >= last:
+                    continue
+                if index not in playing:
+                    playing[index] = BlockReader(layer.of.blocks(locations))
+                total[first - start : last - start] += playing[index].take_as_float(last - first)
+                if last == layer.end_frame:
+                    del playing[index]  # closes its file
+            yield total
+
+
+def _require_one_format(recipes: Iterable[Recipe]) -> None:
+    formats = {recipe.shape[:2] for recipe in recipes}
+    if len(formats) > 1:
+        raise ValueError(
+            f"convert the parts to one rate and channel count first: {sorted(formats)}"
+        )

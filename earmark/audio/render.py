@@ -1,0 +1,56 @@
+"""The one renderer: a recipe in, a WAV file and its digests out."""
+
+import hashlib
+from pathlib import Path
+
+from earmark.audio.recipe import Locations, Recipe
+from earmark.audio.samples import Encoding, encode
+from earmark.audio.wav import wav_header, wav_padding
+from earmark.core.digests import digest_of
+from earmark.core.files import replacing
+from earmark.core.records import Record
+
+_RENDERER_VERSION = 1
+
+
+class Rendered(Record):
+    sha256: str
+    #: Of the line "<rate> <channels> <encoding>\n" followed by the stored samples.
+    samples_sha256: str
+    clipped_samples: int = 0
+
+
+def recipe_digest(recipe: Recipe, encoding: Encoding) -> str:
+    """A clip's address: its steps with their versions, and its sources' digests."""
+    return digest_of([_RENDERER_VERSION, encoding, recipe.model_dump(mode="json")])
+
+
+def render(
+    recipe: Recipe, path: Path, encoding: Encoding = "pcm16", locations: Locations | None = None
+) -> Rendered:
+    shape = recipe.shape
+    header, padding = wav_header(shape, encoding), wav_padding(shape, encoding)
+    file_hash = hashlib.sha256(header)
+    samples_hash = hashlib.sha256(f"{shape.rate_hz} {shape.channels} {encoding}\n".encode())
+    samples = clipped_samples = 0
+    # Not synced to disk, which costs a fifth of the time: the digest exposes a torn clip.
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        file.write(header)
+        for block in recipe.blocks(locations or {}):
+            content, clipped = encode(block, encoding)
+            file.write(content)
+            file_hash.update(content)
+            samples_hash.update(content)
+            samples += block.size
+            clipped_samples += clipped
+        if samples != shape.frames * shape.channels:
+            raise RuntimeError(
+                f"the step {recipe.step} promised {shape} but gave {samples} samples"
+            )
+        file.write(padding)
+        file_hash.update(padding)
+    return Rendered(
+        sha256=file_hash.hexdigest(),
+        samples_sha256=samples_hash.hexdigest(),
+        clipped_samples=clipped_samples,
+    )

@@ -1,0 +1,85 @@
+"""The content-addressed store: each distinct clip is rendered once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from earmark.audio.edits import Span
+from earmark.audio.errors import UnreadableAudio
+from earmark.audio.recipe import AnyRecipe, Locations
+from earmark.audio.render import Rendered, recipe_digest, render
+from earmark.audio.samples import Encoding
+from earmark.audio.wav import wav_size_bytes
+from earmark.core.cache import Cache
+from earmark.core.parallel import Workers
+from earmark.core.records import Record
+
+_KIND = "clips"
+
+
+class ClipPlan(Record):
+    """A clip that is yet to be rendered."""
+
+    recipe: AnyRecipe
+    encoding: Encoding = "pcm16"
+    #: The sources' names within their corpus, in playing order. No part of the address.
+    sources: tuple[str, ...] = ()
+
+    @cached_property
+    def recipe_sha256(self) -> str:
+        return recipe_digest(self.recipe, self.encoding)
+
+    @property
+    def size_bytes(self) -> int:
+        return wav_size_bytes(self.recipe.shape, self.encoding)
+
+
+@dataclass(frozen=True)
+class _Job:
+    clip: ClipPlan
+    path: Path
+    locations: Locations
+
+
+class ClipStore:
+    def __init__(self, cache: Cache, workers: Workers) -> None:
+        self._cache = cache
+        self._workers = workers
+
+    def path(self, clip: ClipPlan) -> Path:
+        return self._cache.path(_KIND, clip.recipe_sha256, ".wav")
+
+    def find(self, clip: ClipPlan) -> Rendered | None:
+        """The stored clip's digests, provided that its file is still intact."""
+        known = self._cache.get(_KIND, clip.recipe_sha256)
+        if known and self._cache.holds(self.path(clip), known["sha256"]):
+            return Rendered(**known)
+        return None
+
+    def render(
+        self, clips: Iterable[ClipPlan], locations: Locations
+    ) -> dict[str, Rendered | UnreadableAudio]:
+        """Render the clips into the store. Each is recorded as it ends, so a kill loses little."""
+        jobs = [
+            _Job(clip, self.path(clip), _locations_for(clip, locations))
+            for clip in {clip.recipe_sha256: clip for clip in clips}.values()
+        ]
+        results = {}
+        for job, result in self._workers.run(_render, jobs, "Rendering clips"):
+            results[job.clip.recipe_sha256] = result
+            if isinstance(result, Rendered):
+                self._cache.remember_digest(job.path, result.sha256)
+                self._cache.put(_KIND, job.clip.recipe_sha256, result.model_dump())
+        return results
+
+
+def _locations_for(clip: ClipPlan, locations: Locations) -> Locations:
+    return {span.sha256: locations[span.sha256] for span in clip.recipe.find(Span)}
+
+
+def _render(job: _Job) -> Rendered | UnreadableAudio:
+    try:
+        return render(job.clip.recipe, job.path, job.clip.encoding, job.locations)
+    except UnreadableAudio as error:
+        return error

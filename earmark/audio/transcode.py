@@ -1,0 +1,43 @@
+"""Small copies of a clip in memory, for a model's request or a web page."""
+
+import io
+from collections.abc import Iterable
+from pathlib import Path
+
+import soundfile
+
+from earmark.audio.decode import measure
+from earmark.audio.edits import Span
+from earmark.audio.recipe import Locations, Recipe
+from earmark.audio.samples import Block, Shape, as_float
+
+MP3_RATES_HZ = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)
+
+
+def file_recipe(path: Path) -> tuple[Recipe, Locations]:
+    """A finished clip as a recipe, ready for further steps. It skips the cost of a digest."""
+    rate_hz, channels, frames = measure(path)
+    span = Span(sha256=str(path), rate_hz=rate_hz, channels=channels, start_frame=0, frames=frames)
+    return span, {span.sha256: path}
+
+
+def mp3_rate_hz(rate_hz: int) -> int:
+    """The lowest rate that MP3 offers and that loses nothing, or else its highest."""
+    return next((offered for offered in MP3_RATES_HZ if offered >= rate_hz), MP3_RATES_HZ[-1])
+
+
+def mp3_bytes(shape: Shape, blocks: Iterable[Block], compression: float) -> bytes:
+    """Variable-rate MP3; `compression` runs from 0 (best) to 0.9 (smallest)."""
+    buffer = io.BytesIO()
+    with soundfile.SoundFile(
+        buffer,
+        "w",
+        shape.rate_hz,
+        shape.channels,
+        format="MP3",
+        bitrate_mode="VARIABLE",
+        compression_level=compression,
+    ) as file:
+        for block in blocks:
+            file.write(as_float(block).clip(-1, 1))
+    return buffer.getvalue()

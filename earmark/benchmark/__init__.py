@@ -1,0 +1,1 @@
+"""The item, and the folder that holds a benchmark."""

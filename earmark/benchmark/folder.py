@@ -1,0 +1,79 @@
+"""The benchmark folder on disk."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.header import Header
+from earmark.benchmark.item import Item
+from earmark.benchmark.planned import PlannedItem
+from earmark.core.errors import InputError
+from earmark.core.files import partial_files, write_json
+from earmark.core.folders import OutputFolder
+from earmark.core.headers import read_header
+from earmark.core.jsonl import read_records, write_records
+
+_NAME_LENGTH = 32
+_OUR_AUDIO_NAME = re.compile(rf"[0-9a-f]{{{_NAME_LENGTH}}}\.\w+")
+
+
+def audio_file_name(sha256: str, suffix: str = ".wav") -> str:
+    """A clip's path within the folder. It follows from the content, so it tells nothing."""
+    return f"audio/{sha256[:_NAME_LENGTH]}{suffix}"
+
+
+class BenchmarkFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.header_path = path / "benchmark.json"
+        self.items_path = path / "items.jsonl"
+        self.plan_path = path / "plan.jsonl"
+        self._output = OutputFolder(path, "benchmark", self.header_path.name)
+
+    @property
+    def is_finished(self) -> bool:
+        """The header is written last."""
+        return self.header_path.is_file()
+
+    def read(self) -> Benchmark:
+        header = read_header(self.header_path, Header)
+        return Benchmark(self.path, header, tuple(read_records(self.items_path, Item)))
+
+    def read_plan(self) -> list[PlannedItem]:
+        return read_records(self.plan_path, PlannedItem) if self.plan_path.exists() else []
+
+    def check_writable(self, name: str) -> None:
+        """Refuse a folder that holds anything but an earlier version of this benchmark."""
+        self._output.check()
+        if self.is_finished and (held := read_header(self.header_path, Header).name) != name:
+            raise InputError(
+                f"{self.path} holds the benchmark '{held}', not '{name}', so nothing was written. "
+                "Choose another folder."
+            )
+
+    @contextmanager
+    def claimed(self, name: str) -> Iterator[None]:
+        with self._output.claimed():
+            self.check_writable(name)
+            yield
+
+    def write(
+        self, header: Header, items: Sequence[Item], plan: Iterable[PlannedItem] | None = None
+    ) -> None:
+        """Switch a claimed folder to these items, whose audio must already be in place."""
+        if plan is None:
+            self.plan_path.unlink(missing_ok=True)
+        else:
+            write_records(self.plan_path, plan)
+        write_records(self.items_path, items)
+        write_json(self.header_path, header.model_dump(mode="json"))
+        self._remove_unused_audio(items)
+
+    def _remove_unused_audio(self, items: Sequence[Item]) -> None:
+        used = {self.path / clip.path for item in items for clip in item.clips}
+        audio = self.path / "audio"
+        ours = {path for path in audio.glob("*") if _OUR_AUDIO_NAME.fullmatch(path.name)}
+        for path in (*(ours - used), *partial_files(audio)):
+            path.unlink()

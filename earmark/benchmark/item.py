@@ -1,0 +1,145 @@
+"""The item: one identity from source clip to score."""
+
+import re
+from abc import abstractmethod
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import Field, JsonValue, computed_field, model_validator
+
+from earmark.benchmark.rubrics import Rubric
+from earmark.core.digests import digest_of
+from earmark.core.records import Record
+
+Tag = str | int | float
+
+_REVIEWED_FIELDS = {
+    "task",
+    "question",
+    "choices",
+    "answer",
+    "thinking",
+    "cue",
+    "rubrics",
+    "turns",
+    "details",
+}
+
+
+class Clip(Record):
+    """An audio file of a benchmark. Published metadata may tell only its path."""
+
+    path: str
+    sha256: str | None = None
+    samples_sha256: str | None = None
+    recipe_sha256: str | None = None
+    rate_hz: int | None = None
+    channels: int | None = None
+    frames: int | None = None
+    #: How many samples lay beyond full scale when it was rendered, if any.
+    clipped_samples: int | None = None
+    #: Paths relative to the corpus, in playing order.
+    sources: tuple[str, ...] = ()
+
+    @property
+    def duration_s(self) -> float | None:
+        return self.frames / self.rate_hz if self.frames and self.rate_hz else None
+
+
+class Turn(Record):
+    """One round of an editing request."""
+
+    instruction: str
+    #: Positions in the item's `audio` of the clips that come with this turn.
+    audio: tuple[int, ...] = ()
+
+
+class Event(Record):
+    """What is heard during a stretch of the item's first clip."""
+
+    start_s: float
+    end_s: float
+    label: str | None = None
+    source: str | None = None
+
+
+ClipT = TypeVar("ClipT", bound=Record)
+
+
+class ItemOf(Record, Generic[ClipT]):
+    """The fields of an item, whether its clips are still recipes or already files.
+
+    Faulty content, such as an answer that is no option, is allowed here: published benchmarks
+    have such faults and must still open.
+    """
+
+    id: str
+    task: str
+    question: str
+    choices: tuple[str, ...] = ()
+    #: The exact text of one choice, or a transcript. Edits and withheld keys have none.
+    answer: str | None = None
+    #: Only what a model hears, in the order heard.
+    audio: tuple[ClipT, ...] = ()
+    tags: dict[str, Tag] = Field(default_factory=dict)
+    split: str = "test"
+    #: The unit of independence: a speaker, a location, a passage.
+    group: str
+
+    thinking: str | None = None
+    cue: tuple[str, ...] | None = None
+    rubrics: tuple[Rubric, ...] | None = None
+    turns: tuple[Turn, ...] | None = None
+    #: Clips that are not played by default, by name: `target`, `uncut`.
+    references: dict[str, ClipT] | None = None
+    timeline: tuple[Event, ...] | None = None
+    #: Facts that only this task has, such as the true order of shuffled clips.
+    details: dict[str, JsonValue] | None = None
+    #: For each field that a model wrote, that model. Such a field awaits review.
+    drafted: dict[str, str] | None = None
+    #: What an imported row held beyond the fields above, kept so that export loses nothing.
+    published: dict[str, JsonValue] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_stored_digest(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            return {key: value for key, value in given.items() if key != "digest"}
+        return given
+
+    @property
+    def kind(self) -> Literal["choice", "transcript", "edit"]:
+        if self.turns:
+            return "edit"
+        return "choice" if self.choices else "transcript"
+
+    @property
+    def clips(self) -> tuple[ClipT, ...]:
+        """The clips that are heard, then the references."""
+        return (*self.audio, *(self.references or {}).values())
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def digest(self) -> str:
+        """Of all that a reviewer sees, and the key. It is the same before and after rendering."""
+        reviewed = self.model_dump(mode="json", include=_REVIEWED_FIELDS, exclude_defaults=True)
+        heard = [self._identity(clip) for clip in self.audio]
+        references = {name: self._identity(clip) for name, clip in (self.references or {}).items()}
+        return digest_of([reviewed, heard, references])
+
+    @staticmethod
+    @abstractmethod
+    def _identity(clip: ClipT) -> str: ...
+
+
+class Item(ItemOf[Clip]):
+    """A line of `items.jsonl`."""
+
+    @staticmethod
+    def _identity(clip: Clip) -> str:
+        return clip.recipe_sha256 or clip.samples_sha256 or clip.sha256 or clip.path
+
+
+def item_id(task: str, anchor: str) -> str:
+    """A readable id, safe as a file name, for an item anchored at a file or passage."""
+    readable = re.sub(r"[^a-z0-9]+", "-", re.sub(r"\.\w+$", "", anchor).lower())[-32:].strip("-")
+    return "-".join(filter(None, [task, readable, digest_of(anchor)[:8]]))

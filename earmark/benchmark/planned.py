@@ -1,0 +1,33 @@
+"""An item as a builder yields it, with recipes where the files will be."""
+
+from collections.abc import Mapping
+
+from pydantic import JsonValue
+
+from earmark.audio.store import ClipPlan
+from earmark.benchmark.item import Clip, Item, ItemOf
+
+
+class PlannedItem(ItemOf[ClipPlan]):
+    """A line of `plan.jsonl`."""
+
+    #: The manifest's task key, which may stand for several tasks. The build fills it in.
+    planned_by: str | None = None
+    #: The builder's own note of what it decided, handed back to it at the next build.
+    assignment: dict[str, JsonValue] | None = None
+
+    @staticmethod
+    def _identity(clip: ClipPlan) -> str:
+        return clip.recipe_sha256
+
+    def with_files(self, files: Mapping[str, Clip]) -> Item:
+        """The finished item, given each recipe's file by the recipe's digest."""
+
+        def file_of(clip: ClipPlan) -> Clip:
+            return files[clip.recipe_sha256].replace(sources=clip.sources)
+
+        fields = {name: getattr(self, name) for name in Item.model_fields}
+        fields["audio"] = tuple(map(file_of, self.audio))
+        if self.references:
+            fields["references"] = {name: file_of(clip) for name, clip in self.references.items()}
+        return Item(**fields)

@@ -1,0 +1,1 @@
+"""From a manifest to items with recipes, and from those to a benchmark folder."""

@@ -1,0 +1,72 @@
+"""What a builder is: named tasks, each of which plans items."""
+
+import random
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from earmark.audio.sources import Sources
+from earmark.benchmark.header import Omission, OmissionKind
+from earmark.benchmark.planned import PlannedItem
+from earmark.core.cache import Cache
+from earmark.core.digests import seeded_random, seeded_rank
+from earmark.core.parallel import Workers
+from earmark.core.records import Settings
+
+
+@dataclass(frozen=True)
+class Services:
+    """What planning may ask of the outside world. Every answer is cached."""
+
+    cache: Cache
+    workers: Workers
+    sources: Sources
+    #: Estimate whatever is slow or paid for, instead of doing it.
+    dry_run: bool = False
+
+
+@dataclass(frozen=True)
+class PlanContext:
+    """One task's view of a build."""
+
+    task: str
+    seed: int
+    services: Services
+    #: What this task planned in the last build into the same folder, with the same seed.
+    pinned: tuple[PlannedItem, ...] = ()
+    left_out: list[Omission] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def random(self, *names: str | int) -> random.Random:
+        """The generator for one named decision."""
+        return seeded_random(self.seed, self.task, *names)
+
+    def rank(self, *names: str | int) -> str:
+        """A sort key that shuffles by the seed."""
+        return seeded_rank(self.seed, self.task, *names)
+
+    def leave_out(self, name: str, reason: str, kind: OmissionKind) -> None:
+        self.left_out.append(Omission(task=self.task, name=name, reason=reason, kind=kind))
+
+    def note(self, text: str) -> None:
+        """Say in the summary, and keep in the build's record."""
+        self.notes.append(f"{self.task}: {text}")
+
+
+class Task(Settings):
+    """The settings under one key of a manifest's `tasks`, and the planning that they steer."""
+
+    @abstractmethod
+    def plan(self, context: PlanContext) -> Iterable[PlannedItem]:
+        """Decide everything about the task's items, drawing only on `context` for chance."""
+
+
+@dataclass(frozen=True)
+class Builder:
+    """The object behind an `earmark.builders` entry point."""
+
+    tasks: Mapping[str, type[Task]]
+    #: The commented manifest that `earmark init` writes.
+    template: str
+    #: The entry point in `earmark.protocols` that scores its items.
+    protocol: str = "standard"

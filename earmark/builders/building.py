@@ -1,0 +1,118 @@
+"""A build from start to end: plan, render, write the folder."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from earmark.audio.sources import Sources
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.header import Header, tool_versions
+from earmark.benchmark.item import Clip
+from earmark.benchmark.planned import PlannedItem
+from earmark.builders.builder import Services
+from earmark.builders.manifest import Manifest, load_builder
+from earmark.builders.planning import Pins, Plan, make_plan
+from earmark.builders.selection import spread
+from earmark.builders.stocking import Stock
+from earmark.builders.summary import BuildSummary, Changes, task_sizes
+from earmark.core.cache import Cache
+from earmark.core.errors import InputError, counted, listing
+from earmark.core.parallel import Workers
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    limit: int | None = None
+    jobs: int | None = None
+    dry_run: bool = False
+    replan: bool = False
+    strict: bool = False
+
+
+def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions) -> BuildSummary:
+    if options.limit is not None and options.limit < 1:
+        raise InputError(f"limit must be at least 1, not {options.limit}.")
+    folder.check_writable(manifest.name)
+    with Cache() as cache, Workers(options.jobs) as workers:
+        services = Services(cache, workers, Sources(cache, workers), options.dry_run)
+        return _Build(manifest, folder, options, services).run()
+
+
+class _Build:
+    def __init__(
+        self, manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions, services: Services
+    ) -> None:
+        self._manifest = manifest
+        self._folder = folder
+        self._options = options
+        self._services = services
+        self._earlier: Benchmark | None = folder.read() if folder.is_finished else None
+        self._pins = Pins() if options.replan else Pins.read(self._earlier, manifest)
+
+    def run(self) -> BuildSummary:
+        plan, items, stock = self._prepare()
+        if self._options.dry_run:
+            return self._summary(plan, items, stock)
+        with self._folder.claimed(self._manifest.name):
+            # Planning trusts WAV and FLAC headers, so damage inside a file surfaces only now.
+            while damage := stock.render():
+                for error in damage:
+                    self._services.sources.condemn(error)
+                plan, items, stock = self._prepare()
+            files = stock.deliver(self._folder.path)
+            plan = replace(plan, notes=[*plan.notes, *_clipping_notes(files)])
+            # The whole plan is pinned, so that raising --limit adds items and changes none.
+            self._folder.write(
+                self._header(plan), [item.with_files(files) for item in items], plan.items
+            )
+        return self._summary(plan, items, stock)
+
+    def _prepare(self) -> tuple[Plan, Sequence[PlannedItem], Stock]:
+        plan = make_plan(self._manifest, self._services, self._pins)
+        unusable = [str(omission) for omission in plan.left_out if omission.kind == "unusable"]
+        if unusable and self._options.strict:
+            headline = f"{counted(len(unusable), 'input')} cannot be used; mend or remove, or build"
+            raise InputError(listing(f"{headline} without --strict", unusable))
+        items = plan.items
+        if (limit := self._options.limit) and limit < len(items):
+            built = self._earlier.items if self._earlier and self._pins.items else ()
+            items = spread(items, limit, self._manifest.seed, {item.id for item in built})
+            plan = replace(
+                plan, notes=[*plan.notes, f"limited to {limit} of {len(plan.items)} items"]
+            )
+        return plan, items, Stock(items, self._earlier, self._services)
+
+    def _header(self, plan: Plan) -> Header:
+        return Header(
+            name=self._manifest.name,
+            protocol=load_builder(self._manifest.builder).protocol,
+            manifest=self._manifest.model_dump(mode="json"),
+            tools=tool_versions(),
+            left_out=tuple(plan.left_out),
+            notes=tuple(plan.notes),
+        )
+
+    def _summary(self, plan: Plan, items: Sequence[PlannedItem], stock: Stock) -> BuildSummary:
+        return BuildSummary(
+            name=self._manifest.name,
+            path=self._folder.path,
+            dry_run=self._options.dry_run,
+            tasks=task_sizes(items),
+            clips=len(stock.wanted),
+            size_bytes=sum(clip.size_bytes for clip in stock.wanted.values()),
+            rendered_clips=len(stock.to_render),
+            rendered_bytes=sum(clip.size_bytes for clip in stock.to_render),
+            left_out=tuple(plan.left_out),
+            notes=tuple(plan.notes),
+            changes=Changes.between(self._earlier.items, items) if self._earlier else None,
+        )
+
+
+def _clipping_notes(files: Mapping[str, Clip]) -> list[str]:
+    clipped = [clip.clipped_samples for clip in files.values() if clip.clipped_samples]
+    if not clipped:
+        return []
+    return [
+        f"{counted(sum(clipped), 'sample')} in {counted(len(clipped), 'clip')} went beyond full "
+        "scale and were clipped; see clipped_samples in items.jsonl"
+    ]

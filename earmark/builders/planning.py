@@ -1,0 +1,93 @@
+"""Running every task's planner, and checking what comes back."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from earmark.audio.edits import Convert, Span
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.header import Omission
+from earmark.benchmark.planned import PlannedItem
+from earmark.builders.builder import PlanContext, Services, Task
+from earmark.builders.manifest import Manifest
+from earmark.builders.selection import with_splits
+from earmark.core.errors import EarmarkError, InputError, counted, listing
+from earmark.corpora.corpus import MissingCorpus
+
+
+@dataclass(frozen=True)
+class Pins:
+    """The decisions of the last build into a folder that a rebuild keeps."""
+
+    items: Sequence[PlannedItem] = ()
+    keep_splits: bool = False
+
+    @classmethod
+    def read(cls, earlier: Benchmark | None, manifest: Manifest) -> "Pins":
+        if earlier is None or (before := earlier.header.manifest) is None:
+            return cls()
+        if (before["builder"], before["seed"]) != (manifest.builder, manifest.seed):
+            return cls()
+        return cls(BenchmarkFolder(earlier.root).read_plan(), before["splits"] == manifest.splits)
+
+
+@dataclass(frozen=True)
+class Plan:
+    items: Sequence[PlannedItem]
+    left_out: Sequence[Omission]
+    notes: Sequence[str]
+
+
+def make_plan(manifest: Manifest, services: Services, pins: Pins) -> Plan:
+    items: list[PlannedItem] = []
+    left_out: list[Omission] = []
+    notes: list[str] = []
+    for name, task in manifest.tasks.items():
+        pinned = tuple(item for item in pins.items if item.planned_by == name)
+        context = PlanContext(name, manifest.seed, services, pinned)
+        items += _plan_task(task, context)
+        left_out += context.left_out
+        notes += context.notes
+    if not items:
+        reasons = sorted(left_out, key=lambda omission: omission.kind != "undone")
+        raise InputError(listing("No item could be planned", list(map(str, reasons)), most=12))
+    if repeated := [id_ for id_, count in Counter(item.id for item in items).items() if count > 1]:
+        raise EarmarkError(listing(f"The builder '{manifest.builder}' repeats ids", repeated))
+    kept = {item.group: item.split for item in pins.items} if pins.keep_splits else {}
+    items = with_splits(items, manifest.splits, manifest.seed, kept)
+    for split in sorted(manifest.splits.keys() - {item.split for item in items}):
+        notes.append(f"the split '{split}' is empty, because there are too few groups to divide")
+    return Plan(items, left_out, notes)
+
+
+def _plan_task(task: Task, context: PlanContext) -> list[PlannedItem]:
+    try:
+        items = [item.replace(planned_by=context.task) for item in task.plan(context)]
+    except MissingCorpus as error:
+        if context.pinned:  # an unmounted disk must not cost the items that were built from it
+            raise InputError(
+                f"{context.task}: {error} The folder holds items of this task and was left as it "
+                "is. Restore the corpus, or take the task out of the manifest."
+            ) from error
+        context.leave_out("the whole task", str(error), "undone")
+        return []
+    if not items and not any(omission.kind == "undone" for omission in context.left_out):
+        context.leave_out("the whole task", "none of its input made an item", "undone")
+    _note_conversions(items, context)
+    return items
+
+
+def _note_conversions(items: Sequence[PlannedItem], context: PlanContext) -> None:
+    changed: dict[str, set[Span]] = {}
+    for step in (
+        step for item in items for clip in item.clips for step in clip.recipe.find(Convert)
+    ):
+        before, sources = step.of.shape, set(step.find(Span))
+        if before.rate_hz != step.rate_hz:
+            changed.setdefault(f"resampled to {step.rate_hz} Hz", set()).update(sources)
+        if before.channels not in (1, step.channels):
+            changed.setdefault("mixed down to mono", set()).update(sources)
+    for change, sources in changed.items():
+        if sources:
+            context.note(f"{counted(len(sources), 'recording')} {change}")

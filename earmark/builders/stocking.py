@@ -1,0 +1,87 @@
+"""Getting every planned clip into the benchmark folder by the cheapest sound route."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from earmark.audio.errors import UnreadableAudio
+from earmark.audio.render import Rendered
+from earmark.audio.store import ClipPlan, ClipStore
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.folder import audio_file_name
+from earmark.benchmark.item import Clip
+from earmark.benchmark.planned import PlannedItem
+from earmark.builders.builder import Services
+from earmark.core.files import copy_file
+from earmark.core.progress import progress
+
+
+class Stock:
+    """Each clip is already in the folder, or in the store, or still to be rendered."""
+
+    def __init__(
+        self, items: Sequence[PlannedItem], earlier: Benchmark | None, services: Services
+    ) -> None:
+        self._services = services
+        self._store = ClipStore(services.cache, services.workers)
+        self.wanted = {clip.recipe_sha256: clip for item in items for clip in item.clips}
+        self._in_folder = self._intact_files(earlier) if earlier else {}
+        self._in_store: dict[str, Rendered] = {}
+        self.to_render: list[ClipPlan] = []
+        for key, clip in self.wanted.items():
+            if key in self._in_folder:
+                continue
+            if rendered := self._store.find(clip):
+                self._in_store[key] = rendered
+            else:
+                self.to_render.append(clip)
+
+    def render(self) -> list[UnreadableAudio]:
+        """Render what is lacking, and return the damage that this brought to light."""
+        results = self._store.render(self.to_render, self._services.sources.locations)
+        self._in_store |= {key: got for key, got in results.items() if isinstance(got, Rendered)}
+        return [got for got in results.values() if isinstance(got, UnreadableAudio)]
+
+    def deliver(self, folder: Path) -> dict[str, Clip]:
+        """Copy from the store what the folder lacks. Returns each recipe's file."""
+        cache = self._services.cache
+        files = {key: _file_of(self.wanted[key], got) for key, got in self._in_store.items()}
+        copies = {
+            folder / files[key].path: (self._store.path(self.wanted[key]), rendered.sha256)
+            for key, rendered in self._in_store.items()
+            if not cache.holds(folder / files[key].path, rendered.sha256)
+        }
+
+        def copy(destination: Path) -> Path:
+            copy_file(copies[destination][0], destination)
+            return destination
+
+        with (
+            ThreadPoolExecutor(self._services.workers.count) as threads,
+            progress("Copying clips", len(copies)) as advance,
+        ):
+            for destination in threads.map(copy, copies):
+                cache.remember_digest(destination, copies[destination][1])
+                advance()
+        return self._in_folder | files
+
+    def _intact_files(self, earlier: Benchmark) -> dict[str, Clip]:
+        return {
+            clip.recipe_sha256: clip
+            for item in earlier.items
+            for clip in item.clips
+            if clip.recipe_sha256 in self.wanted
+            and clip.sha256
+            and self._services.cache.holds(earlier.audio_path(clip), clip.sha256)
+        }
+
+
+def _file_of(clip: ClipPlan, rendered: Rendered) -> Clip:
+    return Clip(
+        path=audio_file_name(rendered.sha256),
+        sha256=rendered.sha256,
+        samples_sha256=rendered.samples_sha256,
+        recipe_sha256=clip.recipe_sha256,
+        clipped_samples=rendered.clipped_samples or None,
+        **clip.recipe.shape._asdict(),
+    )

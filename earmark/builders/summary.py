@@ -1,0 +1,66 @@
+"""What a build did, or would do."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from earmark.benchmark.header import Omission
+from earmark.benchmark.item import Item
+from earmark.benchmark.planned import PlannedItem
+
+
+@dataclass(frozen=True)
+class TaskSize:
+    task: str
+    items: int
+    duration_s: float
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Against what the folder held before, by id and digest."""
+
+    added: int
+    removed: int
+    changed: int
+    unchanged: int
+
+    @classmethod
+    def between(cls, before: Sequence[Item], after: Sequence[PlannedItem]) -> Self:
+        old = {item.id: item.digest for item in before}
+        new = {item.id: item.digest for item in after}
+        kept, unchanged = len(old.keys() & new.keys()), len(old.items() & new.items())
+        return cls(len(new) - kept, len(old) - kept, kept - unchanged, unchanged)
+
+
+@dataclass(frozen=True)
+class BuildSummary:
+    name: str
+    path: Path
+    dry_run: bool
+    tasks: tuple[TaskSize, ...]
+    clips: int
+    size_bytes: int
+    #: Clips that had to be rendered, or in a dry run would be. The cache holds them too.
+    rendered_clips: int
+    rendered_bytes: int
+    left_out: tuple[Omission, ...]
+    notes: tuple[str, ...]
+    changes: Changes | None
+
+    @property
+    def items(self) -> int:
+        return sum(task.items for task in self.tasks)
+
+    @property
+    def is_complete(self) -> bool:
+        return all(omission.kind != "undone" for omission in self.left_out)
+
+
+def task_sizes(items: Sequence[PlannedItem]) -> tuple[TaskSize, ...]:
+    durations_s = defaultdict(list)
+    for item in items:
+        durations_s[item.task].append(sum(clip.recipe.shape.duration_s for clip in item.audio))
+    return tuple(TaskSize(task, len(each), sum(each)) for task, each in durations_s.items())

@@ -1,0 +1,65 @@
+"""The `earmark` command. A command imports its work only when it runs, to keep `--help` quick."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from earmark.cli import building, demo, evaluating
+from earmark.cli.output import printable
+from earmark.core.errors import EarmarkError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for commands in (demo, building, evaluating):
+    app.add_typer(commands.app)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib import metadata
+
+        print(f"earmark {metadata.version('earmark')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks.")] = False,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Build, review, check, release and score audio benchmarks.
+
+    Exit status: 0 done; 1 errors found or work left undone; 2 bad input or usage.
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    logging.basicConfig(format="warning: %(message)s", level=logging.WARNING, force=True)
+    try:
+        app([word for word in arguments if word != "--debug"], prog_name="earmark")
+    except Exception as error:
+        if "--debug" in arguments:  # wherever it stands, before the command or after
+            raise
+        print(f"error: {printable(_describe(error))}", file=sys.stderr)
+        sys.exit(error.exit_status if isinstance(error, EarmarkError) else 1)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, EarmarkError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        place = f"{error.filename}: " if error.filename else ""
+        return f"{place}{error.strerror}. Mend that and run the command again; it resumes."
+    return f"unexpected {type(error).__name__}: {error}. Run again with --debug for the traceback."

@@ -1,0 +1,106 @@
+"""`init` and `build`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import earmark
+from earmark.cli.output import print_table, say
+from earmark.core.errors import counted, listing
+from earmark.core.times import describe_duration
+
+if TYPE_CHECKING:
+    from earmark.builders.summary import BuildSummary
+
+app = typer.Typer()
+
+_OMISSION_HEADINGS = {"undone": "Not done", "unusable": "Left out as unusable"}
+
+
+@app.command()
+def init(
+    builder: Annotated[str, typer.Argument(help="A builder's name, such as audiomarathon.")],
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="By default BUILDER.yaml.")
+    ] = None,
+) -> None:
+    """Write a commented manifest to start from."""
+    path = earmark.init_manifest(builder, output)
+    say(f"Wrote {path}. Edit it, then run: earmark build {path} -o {path.stem} --dry-run")
+
+
+@app.command()
+def build(
+    manifest: Annotated[Path, typer.Argument(help="A YAML manifest; see `earmark init`.")],
+    output: Annotated[Path, typer.Option("-o", "--output", help="The benchmark folder.")],
+    seed: Annotated[int | None, typer.Option(help="Replaces the manifest's seed.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="Build this many items, spread over the tasks.")
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Worker processes; by default one per core.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Tell items, hours and disk; write nothing.")
+    ] = False,
+    replan: Annotated[
+        bool, typer.Option("--replan", help="Plan afresh instead of keeping the folder's clips.")
+    ] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Stop at a broken recording; do not leave it out.")
+    ] = False,
+) -> None:
+    """Build a benchmark from a manifest, or bring one up to date."""
+    summary = earmark.build_benchmark(
+        manifest,
+        output,
+        seed=seed,
+        limit=limit,
+        jobs=jobs,
+        dry_run=dry_run,
+        replan=replan,
+        strict=strict,
+    )
+    _print_size(summary)
+    _print_omissions(summary)
+    raise typer.Exit(0 if summary.is_complete else 1)
+
+
+def _print_size(summary: BuildSummary) -> None:
+    from rich.filesize import decimal as describe_size
+
+    hours = sum(task.duration_s for task in summary.tasks) / 3600
+    say(
+        f"{'Would build' if summary.dry_run else 'Built'} {summary.name} in {summary.path}: "
+        f"{counted(summary.items, 'item')}, {hours:,.2f} hours of audio, "
+        f"{describe_size(summary.size_bytes)} on disk."
+    )
+    rows = ([t.task, f"{t.items:,}", describe_duration(t.duration_s)] for t in summary.tasks)
+    print_table(["task", "items", "audio"], rows)
+    rendered = f"{summary.rendered_clips:,} of {counted(summary.clips, 'clip')}"
+    if summary.dry_run:
+        say(
+            f"Would render {rendered}, adding {describe_size(summary.rendered_bytes)} to the cache."
+        )
+    else:
+        say(f"Rendered {rendered}.")
+    if changes := summary.changes:
+        say(
+            f"Against the last build: {changes.added:,} added, {changes.removed:,} removed, "
+            f"{changes.changed:,} changed, {changes.unchanged:,} unchanged."
+        )
+
+
+def _print_omissions(summary: BuildSummary) -> None:
+    for note in summary.notes:
+        say(f"Note: {note}")
+    for kind, heading in _OMISSION_HEADINGS.items():
+        if lines := [str(omission) for omission in summary.left_out if omission.kind == kind]:
+            say(listing(f"{heading} ({len(lines):,})", lines, most=20))
+    if unused := [omission for omission in summary.left_out if omission.kind == "unused"]:
+        say(f"Not used ({len(unused):,}), such as {unused[0]}")
+    if summary.left_out and not summary.dry_run:
+        say(f"{summary.path / 'benchmark.json'} lists each under left_out.")

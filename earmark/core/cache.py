@@ -1,0 +1,112 @@
+"""The cache: everything in it can be made again, so anything doubtful counts as absent."""
+
+import json
+import logging
+import os
+import sqlite3
+import threading
+from pathlib import Path
+from typing import Any, Self
+
+import platformdirs
+from filelock import FileLock
+
+from earmark.core.digests import digest_of, file_digest
+from earmark.core.errors import EarmarkError
+
+_log = logging.getLogger(__name__)
+
+_FORMAT_VERSION = 1
+_DAMAGE_CODES = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
+
+
+class Cache:
+    """Files under content addresses, and an index of small JSON facts.
+
+    Only the coordinating process opens the index. Workers are handed paths and return facts.
+    """
+
+    def __init__(self, root: Path | None = None) -> None:
+        chosen = root or os.environ.get("EARMARK_CACHE") or platformdirs.user_cache_dir("earmark")
+        self.root = Path(chosen).expanduser().absolute() / f"v{_FORMAT_VERSION}"
+        self._index_path = self.root / "index.sqlite"
+        self._connection: sqlite3.Connection | None = None
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def path(self, kind: str, key: str, suffix: str) -> Path:
+        return self.root / kind / key[:2] / f"{key}{suffix}"
+
+    def get(self, kind: str, key: str) -> Any:
+        """The fact stored under `key`, or None."""
+        row = self._execute("SELECT value FROM facts WHERE kind = ? AND key = ?", kind, key)
+        try:
+            return json.loads(row[0]) if row else None
+        except ValueError:
+            return None
+
+    def put(self, kind: str, key: str, value: object) -> None:
+        self._execute("INSERT OR REPLACE INTO facts VALUES (?, ?, ?)", kind, key, json.dumps(value))
+
+    def file_digest(self, path: Path) -> str:
+        """The file's SHA-256, computed again only if the file was touched."""
+        stamp = file_stamp(path)
+        sha256: str | None = self.get("digest", stamp)
+        if sha256 is None:
+            sha256 = file_digest(path)
+            self.put("digest", stamp, sha256)
+        return sha256
+
+    def remember_digest(self, path: Path, sha256: str) -> None:
+        self.put("digest", file_stamp(path), sha256)
+
+    def holds(self, path: Path, sha256: str) -> bool:
+        """Whether `path` exists with exactly that content."""
+        return path.is_file() and self.file_digest(path) == sha256
+
+    def _execute(self, statement: str, *parameters: str) -> Any:
+        with self._lock:
+            try:
+                return self._connect().execute(statement, parameters).fetchone()
+            except sqlite3.Error as error:
+                if error.sqlite_errorcode not in _DAMAGE_CODES:
+                    raise EarmarkError(
+                        f"the cache at {self.root} cannot be used: {error}. "
+                        "Free some space there, or point EARMARK_CACHE at another folder."
+                    ) from error
+            _log.warning("The cache index %s was damaged and starts afresh.", self._index_path)
+            self.close()
+            for damaged in self.root.glob(f"{self._index_path.name}*"):
+                damaged.unlink()
+            return self._connect().execute(statement, parameters).fetchone()
+
+    def _connect(self) -> sqlite3.Connection:
+        if self._connection is None:
+            self.root.mkdir(parents=True, exist_ok=True)
+            # SQLite does not wait for another process while it switches to write-ahead logging.
+            with FileLock(self.root / "opening.lock"):
+                self._connection = sqlite3.connect(
+                    self._index_path, timeout=60, isolation_level=None, check_same_thread=False
+                )
+                self._connection.executescript(
+                    "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                    "CREATE TABLE IF NOT EXISTS facts"
+                    " (kind TEXT, key TEXT, value TEXT, PRIMARY KEY (kind, key));"
+                )
+        return self._connection
+
+
+def file_stamp(path: Path) -> str:
+    """Changes whenever the file does, even if a copying tool restores its modification time."""
+    status = path.stat()
+    return digest_of([str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns])

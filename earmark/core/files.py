@@ -1,0 +1,74 @@
+"""Files that are written whole or not at all."""
+
+import json
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+_PARTIAL_SUFFIX = ".partial"
+_BYTES_PER_COPY = 1 << 30
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path that becomes `path` if the block succeeds, and vanishes if it fails."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex}{_PARTIAL_SUFFIX}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    except OSError as error:
+        error.filename = error.filename or str(path)  # a full disk does not say where
+        raise
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def partial_files(folder: Path) -> list[Path]:
+    """What killed writers left in `folder`."""
+    return list(folder.glob(f".*{_PARTIAL_SUFFIX}"))
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in lines)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_text(path: Path, text: str) -> None:
+    write_lines(path, [text.removesuffix("\n")])
+
+
+def write_json(path: Path, content: object) -> None:
+    write_text(path, json.dumps(content, indent=2, ensure_ascii=False))
+
+
+def writable(text: str) -> str:
+    """Outside text without the half characters that servers emit and UTF-8 cannot hold."""
+    return _LONE_SURROGATE.sub("\ufffd", text)
+
+
+def copy_file(source: Path, destination: Path) -> None:
+    """Copy, sharing disk blocks where the file system can.
+
+    Never a hard link: editing one benchmark's clip must not change another's.
+    """
+    with replacing(destination) as scratch:
+        if not _copied_by_kernel(source, scratch):
+            shutil.copyfile(source, scratch)
+
+
+def _copied_by_kernel(source: Path, destination: Path) -> bool:
+    if not hasattr(os, "copy_file_range"):
+        return False
+    with suppress(OSError), source.open("rb") as reader, destination.open("wb") as writer:
+        while os.copy_file_range(reader.fileno(), writer.fileno(), _BYTES_PER_COPY):
+            pass
+        return destination.stat().st_size == source.stat().st_size
+    return False

@@ -1,0 +1,67 @@
+"""Output folders: never another's, and never shared by two commands at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from earmark.core.errors import InputError
+from earmark.core.files import partial_files
+
+_LOCK_NAME = ".earmark.lock"
+_HARMLESS_NAMES = {_LOCK_NAME, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", "lost+found"}
+
+
+@dataclass(frozen=True)
+class OutputFolder:
+    path: Path
+    #: What we write there: "benchmark", "run".
+    kind: str
+    #: The file, if any, by which a finished folder of this kind is known.
+    header_name: str | None = None
+
+    @property
+    def _marker(self) -> Path:
+        """Written first, so that a folder whose first command was killed is known as ours."""
+        return self.path / f".earmark-{self.kind}"
+
+    def check(self) -> None:
+        """Refuse a path that holds anything but our own kind of output."""
+        if not self.path.exists():
+            return
+        if not self.path.is_dir():
+            raise InputError(f"{self.path} is a file. Choose a new or empty folder.")
+        if self._marker.exists() or self._has_header():
+            return
+        if others := sorted({entry.name for entry in self.path.iterdir()} - _HARMLESS_NAMES):
+            raise InputError(
+                f"{self.path} is not an Earmark {self.kind} and is not empty (it holds "
+                f"{others[0]}), so nothing was written. Choose a new or empty folder."
+            )
+
+    @contextmanager
+    def claimed(self) -> Iterator[Path]:
+        self.check()
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / _LOCK_NAME)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(
+                f"another Earmark command is writing to {self.path}. "
+                "Wait for it, or choose another folder."
+            ) from None
+        try:
+            self._marker.touch()
+            for leftover in partial_files(self.path):
+                leftover.unlink()
+            yield self.path
+        finally:
+            lock.release()
+
+    def _has_header(self) -> bool:
+        if self.header_name is None or not (header := self.path / self.header_name).is_file():
+            return False
+        return f'"earmark-{self.kind}"'.encode() in header.read_bytes()

@@ -1,0 +1,30 @@
+"""The JSON file that names a folder's format and its version."""
+
+import json
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from earmark.core.errors import InputError
+from earmark.core.records import explain
+from earmark.core.text import read_text
+
+HeaderT = TypeVar("HeaderT", bound=BaseModel)
+
+
+def read_header(path: Path, kind: type[HeaderT]) -> HeaderT:
+    """Read a record with a `format_version`, refusing a later release's rather than misreading."""
+    newest = kind.model_fields["format_version"].default
+    try:
+        content = json.loads(read_text(path))
+        found = content.get("format_version") if isinstance(content, dict) else None
+        if isinstance(found, int) and found > newest:
+            raise InputError(
+                f"{path} has format version {found}, and this Earmark reads up to {newest}. "
+                "Upgrade Earmark."
+            )
+        return kind.model_validate(content)
+    except ValueError as error:
+        reason = explain(error) if isinstance(error, ValidationError) else error
+        raise InputError(f"{path} is damaged ({reason}). Mend it or restore it.") from error

@@ -1,0 +1,82 @@
+"""JSON Lines files of records: snapshots that must be whole, and logs that may be torn."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from earmark.core.errors import InputError, listing
+from earmark.core.files import write_lines
+from earmark.core.records import explain
+from earmark.core.text import read_text
+
+RecordT = TypeVar("RecordT", bound=BaseModel)
+
+
+def write_records(path: Path, records: Iterable[BaseModel]) -> None:
+    write_lines(path, map(_as_line, records))
+
+
+def read_records(path: Path, kind: type[RecordT]) -> list[RecordT]:
+    # Not splitlines(): that also breaks at U+2028, which JSON strings may hold.
+    return _parse(path, read_text(path).split("\n"), kind)
+
+
+class Log(Generic[RecordT]):
+    """An append-only file. A last line that a kill cut short is ignored, then written over."""
+
+    def __init__(self, path: Path, kind: type[RecordT]) -> None:
+        self.path = path
+        self._kind = kind
+
+    def read(self) -> list[RecordT]:
+        if not self.path.exists():
+            return []
+        *lines, last = self.path.read_bytes().split(b"\n")
+        if self._is_whole(last):
+            lines.append(last)
+        return _parse(self.path, lines, self._kind)
+
+    def append(self, record: RecordT) -> None:
+        with self.path.open("a+b") as file:
+            if file.seek(0, os.SEEK_END) and _last_byte(self.path) != b"\n":
+                content = self.path.read_bytes()
+                last_line_start = content.rfind(b"\n") + 1
+                if self._is_whole(content[last_line_start:]):
+                    file.write(b"\n")
+                else:
+                    file.truncate(last_line_start)
+            file.write(_as_line(record).encode() + b"\n")
+
+    def _is_whole(self, line: bytes) -> bool:
+        try:
+            self._kind.model_validate_json(line)
+        except ValidationError:
+            return False
+        return True
+
+
+def _last_byte(path: Path) -> bytes:
+    with path.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        return file.read(1)
+
+
+def _as_line(record: BaseModel) -> str:
+    return record.model_dump_json(exclude_none=True)
+
+
+def _parse(path: Path, lines: Iterable[str | bytes], kind: type[RecordT]) -> list[RecordT]:
+    records, problems = [], []
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            records.append(kind.model_validate_json(line))
+        except ValidationError as error:
+            problems.append(f"line {number}: {explain(error)}")
+    if problems:
+        raise InputError(listing(f"{path} is damaged; mend these lines or restore it", problems))
+    return records

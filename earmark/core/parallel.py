@@ -1,0 +1,99 @@
+"""Work spread over the machine's cores."""
+
+import itertools
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from typing import Self, TypeVar
+
+import loky
+
+from earmark.core.errors import EarmarkError, InputError
+from earmark.core.progress import progress
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_BATCHES_QUEUED_PER_WORKER = 3
+
+
+class Workers:
+    """A pool of processes that starts only when there is work to share.
+
+    loky's workers need no `if __name__ == "__main__"` in the caller's script, and do not fork.
+    """
+
+    def __init__(self, jobs: int | None = None) -> None:
+        if jobs is not None and jobs < 1:
+            raise InputError(f"jobs must be at least 1, not {jobs}.")
+        self.count: int = jobs or loky.cpu_count()
+        self._pool: loky.ProcessPoolExecutor | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=error_type is not None)
+
+    def run(
+        self,
+        work: Callable[[Job], Result],
+        jobs: Sequence[Job],
+        activity: str,
+        batch_size: int = 1,
+    ) -> Iterator[tuple[Job, Result]]:
+        """Each job with its result, as they finish. Batch jobs that take only milliseconds."""
+        batches = [jobs[start : start + batch_size] for start in range(0, len(jobs), batch_size)]
+        if self.count == 1 or len(batches) <= 1:
+            finished = ((job, work(job)) for job in jobs)
+        else:
+            finished = (pair for batch in self._in_pool(work, batches) for pair in batch)
+        with progress(activity, len(jobs)) as advance:
+            for pair in finished:
+                advance()
+                yield pair
+
+    def _in_pool(
+        self, work: Callable[[Job], Result], batches: list[Sequence[Job]]
+    ) -> Iterator[Iterator[tuple[Job, Result]]]:
+        if self._pool is None:
+            self._pool = loky.ProcessPoolExecutor(
+                self.count, initializer=_follow_parent, initargs=(os.getpid(),)
+            )
+        waiting = iter(batches)
+        running: dict[Future[list[Result]], Sequence[Job]] = {}
+        try:
+            while True:
+                room = self.count * _BATCHES_QUEUED_PER_WORKER - len(running)
+                for batch in itertools.islice(waiting, room):
+                    running[self._pool.submit(_run_batch, work, batch)] = batch
+                if not running:
+                    return
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    yield zip(running.pop(future), future.result(), strict=True)
+        except BrokenExecutor as error:
+            raise EarmarkError(
+                "a worker process died, perhaps for lack of memory. Finished work is kept: "
+                "run the command again, with a lower --jobs if it recurs."
+            ) from error
+
+
+def _run_batch(work: Callable[[Job], Result], batch: Sequence[Job]) -> list[Result]:
+    return [work(job) for job in batch]
+
+
+def _follow_parent(parent_id: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent_id:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":  # on Windows a launcher may stand between us and the parent
+        threading.Thread(target=watch, daemon=True).start()

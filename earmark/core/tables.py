@@ -1,0 +1,196 @@
+"""The one reader of tables: CSV in any dialect, xlsx, JSON and JSON Lines, as people save them."""
+
+import csv
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, TypeVar
+
+from earmark.core import sheets
+from earmark.core.errors import InputError, counted, listing
+from earmark.core.files import writable
+from earmark.core.text import read_text
+from earmark.core.times import parse_seconds
+
+T = TypeVar("T")
+
+#: A column's name, or several names of which one must be present.
+Requirement = str | tuple[str, ...]
+
+_MOST_LINES_ABOVE_HEADER = 50
+
+
+@dataclass(frozen=True)
+class Row:
+    """`row["label"]` is the cell as trimmed text, and empty where there is no such cell."""
+
+    number: int
+    #: Cells as the file holds them: untrimmed text, or a workbook's or JSON's own types.
+    raw: Mapping[str, Any]
+    decimal_comma: bool = False
+
+    def __getitem__(self, column: str) -> str:
+        return _as_text(self.raw.get(column))
+
+    def required(self, column: str) -> str:
+        if not self[column]:
+            raise ValueError(f"'{column}' is empty; fill it in or remove the row")
+        return self[column]
+
+    def seconds(self, column: str) -> float | None:
+        try:
+            text = self[column]
+            return parse_seconds(text, decimal_comma=self.decimal_comma) if text else None
+        except ValueError as error:
+            raise ValueError(f"{column}: {error}") from None
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    #: In lower case, with `_` for spaces and hyphens.
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+
+    def convert(self, convert_row: Callable[[Row], T]) -> list[T]:
+        """Convert every row, and report all the ValueErrors together, each with its row."""
+        converted, problems = [], []
+        for row in self.rows:
+            try:
+                converted.append(convert_row(row))
+            except ValueError as error:
+                problems.append(f"row {row.number}: {error}")
+        _raise_for_rows(self.path, problems)
+        return converted
+
+
+def read_table(path: Path, required: Sequence[Requirement]) -> Table:
+    """Read a table whose header is the first line that has the `required` columns."""
+    if sheets.is_workbook(path):
+        return _from_workbook(path, required)
+    text = read_text(path)
+    if not text.strip():
+        raise InputError(f"{path} is empty. It needs a header with {_describe(required)}.")
+    if sheets.looks_like_json(text, path):
+        return _from_json(path, text, required)
+    return _from_delimited(path, text, required)
+
+
+def column_key(heading: object) -> str:
+    return re.sub(r"[\s\-_]+", "_", _as_text(heading).casefold())
+
+
+def _from_workbook(path: Path, required: Sequence[Requirement]) -> Table:
+    seen = []
+    for lines in sheets.worksheets(path):
+        for index, (_, cells) in enumerate(lines[:_MOST_LINES_ABOVE_HEADER]):
+            if not _lacking(cells, required):
+                return _from_lines(path, lines[index:])
+            seen.append(cells)
+    raise _no_header(path, required, seen)
+
+
+def _from_delimited(path: Path, text: str, required: Sequence[Requirement]) -> Table:
+    seen = []
+    for index, line in enumerate(text.split("\n")[:_MOST_LINES_ABOVE_HEADER]):
+        readings = {
+            delimiter: next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            for delimiter in sheets.DELIMITERS
+        }
+        for delimiter, cells in sorted(readings.items(), key=lambda reading: -len(reading[1])):
+            if not _lacking(cells, required):
+                untitled = "\n" * index + text.split("\n", index)[-1]
+                lines = sheets.delimited_lines(untitled, delimiter, path)
+                return _from_lines(path, lines[index:], decimal_comma=delimiter == ";")
+            seen.append(cells)
+    raise _no_header(path, required, seen)
+
+
+def _from_json(path: Path, text: str, required: Sequence[Requirement]) -> Table:
+    rows = tuple(
+        Row(number, {column_key(key): value for key, value in content.items()})
+        for number, content in sheets.json_objects(text, path)
+    )
+    columns = tuple(dict.fromkeys(column for row in rows for column in row.raw))
+    if rows and _lacking(columns, required):
+        raise _no_header(path, required, [columns])
+    return Table(path, columns, rows)
+
+
+def _from_lines(path: Path, lines: list[sheets.Line], *, decimal_comma: bool = False) -> Table:
+    (header_number, headings), *body = lines
+    keys = [column_key(heading) for heading in headings]
+    if repeated := [key for key, count in Counter(keys).items() if key and count > 1]:
+        raise InputError(
+            f"{path}, row {header_number}: the column '{repeated[0]}' appears twice. Rename one."
+        )
+    rows, problems = [], []
+    for number, cells in body:
+        if not any(map(_as_text, cells)) or _repeats_header(cells, keys):
+            continue
+        if any(map(_as_text, cells[len(keys) :])):
+            problems.append(
+                f"row {number}: {len(cells)} cells under {len(keys)} headings; "
+                "put quotes around text that holds the delimiter"
+            )
+        named = {key: cell for key, cell in zip(keys, cells, strict=False) if key}
+        rows.append(Row(number, named, decimal_comma))
+    _raise_for_rows(path, problems)
+    return Table(path, tuple(filter(None, keys)), tuple(rows))
+
+
+def _repeats_header(cells: list[Any], keys: list[str]) -> bool:
+    """Files that were pasted together carry their header again."""
+    return len(cells) == len(keys) and all(
+        column_key(cell) == key for cell, key in zip(cells, keys, strict=True)
+    )
+
+
+def _as_text(cell: object) -> str:
+    match cell:
+        case None:
+            return ""
+        case str():
+            return writable(cell.replace("\u200b", "").strip())
+        case float() if cell.is_integer():
+            return str(int(cell))
+        case timedelta():
+            return _as_text(cell.total_seconds())
+        case list() | dict():
+            return writable(json.dumps(cell, ensure_ascii=False))
+    return str(cell)
+
+
+def _lacking(headings: Iterable[Any], required: Sequence[Requirement]) -> list[Requirement]:
+    present = set(map(column_key, headings))
+    return [need for need in required if present.isdisjoint(_alternatives(need))]
+
+
+def _alternatives(need: Requirement) -> tuple[str, ...]:
+    return (need,) if isinstance(need, str) else need
+
+
+def _describe(required: Sequence[Requirement]) -> str:
+    return " and ".join(
+        "a column " + " or ".join(f"'{name}'" for name in _alternatives(need)) for need in required
+    )
+
+
+def _no_header(
+    path: Path, required: Sequence[Requirement], seen: Sequence[Sequence[Any]]
+) -> InputError:
+    likeliest = min(seen or [[]], key=lambda cells: (len(_lacking(cells, required)), -len(cells)))
+    found = ", ".join(filter(None, map(_as_text, likeliest))) or "nothing"
+    return InputError(
+        f"{path} needs {_describe(_lacking(likeliest, required))}, but its header has: "
+        f"{found:.200}. Add or rename the column."
+    )
+
+
+def _raise_for_rows(path: Path, problems: list[str]) -> None:
+    if problems:
+        raise InputError(listing(f"{path} has {counted(len(problems), 'problem')}", problems))

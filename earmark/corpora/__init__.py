@@ -1,0 +1,1 @@
+"""One reader per source corpus, each yielding labelled recordings."""

@@ -1,0 +1,59 @@
+"""`table`: a sheet that lists files, or spans of files, with their labels or transcripts."""
+
+from pathlib import Path
+
+from earmark.core.errors import InputError
+from earmark.core.tables import Row, read_table
+from earmark.corpora.corpus import TEXT, Corpus, Recording, name_within
+
+_OWN_COLUMNS = {"path", "label", "text", "group", "start", "end"}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl"}
+
+
+def _read(path: Path, annotation: str) -> list[Recording]:
+    column = "text" if annotation == TEXT else "label"
+    table = read_table(_table_at(path), required=["path", column])
+    tag_columns = [name for name in table.columns if name not in _OWN_COLUMNS]
+    root = table.path.parent
+
+    def recording_of(row: Row) -> Recording:
+        row.required(column)
+        audio_path = _audio_path(root, row)
+        start_s, end_s = row.seconds("start"), row.seconds("end")
+        if end_s is not None and end_s <= (start_s or 0):
+            raise ValueError(f"end ({row['end']}) must be after start ({row['start'] or 0})")
+        return Recording(
+            audio_path,
+            name_within(root, audio_path),
+            label=" ".join(row["label"].split()) or None,
+            text=" ".join(row["text"].split()) or None,
+            group=row["group"] or None,
+            start_s=start_s,
+            end_s=end_s,
+            tags={name: row[name] for name in tag_columns if row[name]},
+            listed_at=f"{table.path.name}, row {row.number}",
+        )
+
+    return table.convert(recording_of)
+
+
+def _audio_path(root: Path, row: Row) -> Path:
+    trimmed = root / row.required("path").replace("\\", "/")
+    as_typed = root / str(row.raw["path"])  # a file's name may really begin with a space
+    return as_typed if as_typed != trimmed and as_typed.exists() else trimmed
+
+
+def _table_at(path: Path) -> Path:
+    if not path.is_dir():
+        return path
+    tables = [found for found in path.glob("[!.~]*") if found.suffix.lower() in _TABLE_SUFFIXES]
+    if len(tables) != 1:
+        raise InputError(f"{path} holds {len(tables)} tables. Give the path of the table itself.")
+    return tables[0]
+
+
+TABLE = Corpus(
+    _read,
+    layout="a CSV, xlsx or JSON table with the columns path and label (or text), "
+    "and optionally group, start and end",
+)

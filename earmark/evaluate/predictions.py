@@ -1,0 +1,97 @@
+"""Replies that already exist: a table of predictions, or an earlier run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from earmark.core.errors import InputError, counted
+from earmark.core.jsonl import Log
+from earmark.core.tables import Row, Table, read_table
+from earmark.evaluate.results import Trial, rotation_variant
+from earmark.evaluate.run_folder import ReplyLine, RunFolder
+from earmark.models.prompt import Reply, split_thinking
+
+# In order of preference. Not `answer`: a benchmark's own metadata would then score 100 %.
+_REPLY_COLUMNS = (
+    "answer_prediction",
+    "model_prediction",
+    "model_response",
+    "prediction",
+    "reply",
+    "response",
+    "model_output",
+    "output",
+)
+_THINKING_COLUMN = "thinking_prediction"
+
+
+@dataclass(frozen=True)
+class Predictions:
+    #: Whose they are: the run's model, or the file's name.
+    name: str
+    path: Path
+    lines: Sequence[ReplyLine]
+
+    def match(self, trials: Sequence[Trial]) -> tuple[list[ReplyLine | None], list[str]]:
+        """Each trial's line if it has one, and notes on the lines that fit no trial."""
+        by_trial = {(line.id, line.variant or ""): line for line in self.lines}
+        matched = [by_trial.get((trial.item.id, trial.variant)) for trial in trials]
+        if not any(matched):
+            example = f"It has ids like '{self.lines[0].id}'" if self.lines else "It has no rows"
+            raise InputError(
+                f"{self.path} has no prediction for this benchmark. {example}, "
+                f"and the benchmark has ids like '{trials[0].item.id}'."
+            )
+        notes = []
+        if unknown := sorted(
+            by_trial.keys() - {(trial.item.id, trial.variant) for trial in trials}
+        ):
+            notes.append(
+                f"{counted(len(unknown), 'prediction')} fit no item that was scored, "
+                f"such as '{' '.join(unknown[0]).strip()}'."
+            )
+        stale = [
+            index
+            for index, (trial, line) in enumerate(zip(trials, matched, strict=True))
+            if line and line.choices and line.choices != trial.prompt.choices
+        ]
+        for index in stale:
+            matched[index] = None
+        if stale:
+            notes.append(
+                f"{counted(len(stale), 'reply', 'replies')} answered options that have since "
+                f"changed, and count as missing, such as '{trials[stale[0]].item.id}'."
+            )
+        return matched, notes
+
+
+def read_predictions(path: Path) -> Predictions:
+    folder = RunFolder(path if path.is_dir() else path.parent)
+    if folder.header_path.is_file() and path in (folder.path, folder.replies.path):
+        return Predictions(folder.read_header().model, path, folder.replies.read())
+    table = read_table(path, required=["id", _REPLY_COLUMNS])
+    if any(isinstance(row.raw.get("reply"), dict) for row in table.rows):
+        return Predictions(path.name, path, Log(path, ReplyLine).read())
+    return Predictions(path.name, path, _lines_of(table))
+
+
+def _lines_of(table: Table) -> list[ReplyLine]:
+    column = next((name for name in _REPLY_COLUMNS if name in table.columns), "")
+    first_rows: dict[tuple[str, str], Row] = {}
+
+    def line_of(row: Row) -> ReplyLine:
+        id_, variant = row.required("id"), _variant_of(row)
+        first = first_rows.setdefault((id_, variant), row)
+        if first[column] != row[column]:
+            raise ValueError(f"'{id_}' has another prediction in row {first.number}; remove one")
+        text, thinking = split_thinking(row[column])
+        reply = Reply(text=text, thinking=row[_THINKING_COLUMN] or thinking)
+        return ReplyLine(id=id_, variant=variant or None, reply=reply if row[column] else None)
+
+    return table.convert(line_of)
+
+
+def _variant_of(row: Row) -> str:
+    """Ours, or STAR-Bench's `rotate_id`. An item's first trial has no variant."""
+    rotation = row["rotate_id"]
+    return row["variant"] or (rotation_variant(int(rotation)) if rotation else "")

@@ -1,0 +1,107 @@
+"""How a benchmark's items are asked and scored. The base class is the `standard` protocol."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar
+
+from pydantic import ValidationError
+
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.item import Item
+from earmark.core.errors import InputError
+from earmark.core.plugins import load_plugin
+from earmark.core.records import Settings, explain
+from earmark.evaluate.labels import option_labels
+from earmark.evaluate.metrics import Metric, sliced_means, slicing_tags
+from earmark.evaluate.parsing import parse_choice
+from earmark.evaluate.playback import Playback
+from earmark.evaluate.results import Outcome, Result, Trial
+from earmark.evaluate.transcripts import word_accuracy
+from earmark.models.prompt import AudioPart, Prompt, Reply
+from earmark.models.runner import Runner
+from earmark.report.blocks import Section
+
+
+class Protocol:
+    """The class behind an `earmark.protocols` entry point. Subclasses override what differs."""
+
+    #: What `--option KEY=VALUE` may set.
+    OPTIONS: ClassVar[type[Settings]] = Settings
+    #: Whether `--judge` means anything here.
+    HAS_JUDGE: ClassVar[bool] = False
+
+    def __init__(self, benchmark: Benchmark, options: Settings) -> None:
+        self.benchmark = benchmark
+        self.options = options
+
+    def trials(self, item: Item, playback: Playback) -> Iterable[Trial]:
+        """Every request to make for the item."""
+        return [Trial(item, self.prompt(item, item.choices, playback), item.answer)]
+
+    def prompt(self, item: Item, choices: Sequence[str], playback: Playback) -> Prompt:
+        """The item's clips, then its question with the options in the order given."""
+        audio = numbered([playback.original(clip) for clip in item.audio])
+        if not choices:
+            return Prompt((*audio, item.question))
+        labels = option_labels(choices)
+        listed = [f"{label}. {choice}" for label, choice in zip(labels, choices, strict=True)]
+        request = f"Reply with the {'letter' if labels[0] == 'A' else 'number'} of one option."
+        text = "\n".join([item.question, *listed, request])
+        return Prompt((*audio, text), tuple(choices), labels)
+
+    def grade(self, trial: Trial, reply: Reply | None) -> Result:
+        if reply is None or reply.error is not None:
+            outcome: Outcome = "missing" if reply is None else "failed"
+            return Result(trial, reply, outcome, official_score=self.official_score(trial, None))
+        choices, official = trial.prompt.choices, self.official_score(trial, reply.text)
+        if not choices:
+            score = word_accuracy(trial.answer or "", reply.text)
+            outcome = "cut_short" if reply.cut_short else "answered"
+            return Result(trial, reply, outcome, score, official_score=official)
+        index = parse_choice(reply.text, choices, is_complete=not reply.cut_short)
+        if index is None:
+            outcome = "cut_short" if reply.cut_short else "unparsed"
+            return Result(trial, reply, outcome, official_score=official)
+        is_right = choices[index].strip() == (trial.answer or "").strip()
+        outcome = "correct" if is_right else "wrong"
+        return Result(trial, reply, outcome, float(is_right), choices[index], official)
+
+    def official_score(self, trial: Trial, text: str | None) -> float | None:
+        """The published scorer's score for a reply (None: no reply), or None if it gives none."""
+        return None
+
+    def judge(self, results: Sequence[Result], judge: Runner) -> Sequence[Result]:
+        """The results with a judge model's scores added, in the same order."""
+        return results
+
+    def metrics(self, results: Sequence[Result]) -> Iterable[Metric]:
+        for name, kind in (("accuracy", "choice"), ("word_accuracy", "transcript")):
+            members = [result for result in results if result.item.kind == kind]
+            tags = slicing_tags(members)
+            yield from sliced_means(name, "strict", members, lambda r: r.score, tags)
+            yield from sliced_means(name, "official", members, lambda r: r.official_score, tags)
+
+    def notes(self, results: Sequence[Result]) -> Iterable[str]:
+        """What a reader must know beside the score."""
+        return ()
+
+    def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterable[Section]:
+        """The protocol's own plots and tables for the report."""
+        return ()
+
+
+def numbered(parts: Sequence[AudioPart]) -> list[str | AudioPart]:
+    """The clips, each after a label if there are several."""
+    if len(parts) == 1:
+        return [parts[0]]
+    return [piece for number, part in enumerate(parts, 1) for piece in (f"Audio {number}:", part)]
+
+
+def load_protocol(benchmark: Benchmark, options: Mapping[str, object] | None = None) -> Protocol:
+    name = benchmark.header.protocol
+    kind: type[Protocol] = load_plugin("protocols", name, "protocol")
+    if options and not kind.OPTIONS.model_fields:
+        raise InputError(f"The protocol '{name}' has no options. Leave out --option.")
+    try:
+        return kind(benchmark, kind.OPTIONS.model_validate(dict(options or {})))
+    except ValidationError as error:
+        raise InputError(f"--option {explain(error)}") from error

@@ -1,0 +1,64 @@
+"""One request of a run, and how it turned out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from earmark.benchmark.item import Clip, Item
+from earmark.models.prompt import Prompt, Reply
+
+Outcome = Literal["correct", "wrong", "unparsed", "cut_short", "failed", "missing", "answered"]
+Scorer = Literal["strict", "official"]
+
+
+def rotation_variant(rotation: int) -> str:
+    """The name of an item's trial with its options or clips moved on that many times."""
+    return f"rotation {rotation}" if rotation else ""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One way of asking one item."""
+
+    item: Item
+    prompt: Prompt
+    #: The right option's text or the transcript. It differs from the item's if the audio does.
+    answer: str | None
+    #: What tells it from the item's other trials, such as "rotation 1".
+    variant: str = ""
+    #: The benchmark's clips in the order played, if that is not the item's own.
+    played: tuple[Clip, ...] | None = None
+
+    @property
+    def clips(self) -> tuple[Clip, ...]:
+        return self.item.audio if self.played is None else self.played
+
+    @property
+    def chance(self) -> float | None:
+        """What picking any option at random would score."""
+        choices = self.prompt.choices
+        return choices.count(self.answer or "") / len(choices) if choices else None
+
+
+@dataclass(frozen=True)
+class Result:
+    trial: Trial
+    #: None if a predictions file has nothing for it.
+    reply: Reply | None
+    outcome: Outcome
+    #: The strict score, from 0 to 1.
+    score: float = 0
+    #: The option that the strict parser read.
+    parsed: str | None = None
+    #: The published scorer's score. None if there is no such scorer, or it drops this reply.
+    official_score: float | None = None
+    #: Further scores by metric name, such as a judge's.
+    judged: Mapping[str, float] = field(default_factory=dict)
+    #: Headed texts for the report, such as a judge's reasons.
+    remarks: Mapping[str, str] = field(default_factory=dict)
+    #: Why judging failed, if it did. That is no fault of the model's.
+    judge_error: str | None = None
+
+    @property
+    def item(self) -> Item:
+        return self.trial.item

@@ -1,0 +1,157 @@
+"""The run folder on disk: `run.json`, `replies.jsonl`, `scores.json` and `report.html`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, JsonValue
+
+from earmark.core.errors import InputError
+from earmark.core.files import write_json
+from earmark.core.folders import OutputFolder
+from earmark.core.headers import read_header
+from earmark.core.jsonl import Log
+from earmark.core.records import Record
+from earmark.evaluate.metrics import Scores
+from earmark.evaluate.results import Outcome, Result, Trial
+from earmark.models.prompt import Reply
+
+
+class RunHeader(Record):
+    format: Literal["earmark-run"] = "earmark-run"
+    format_version: int = 1
+    benchmark: str
+    protocol: str
+    #: A model spec, or the name of the predictions that were scored.
+    model: str
+    #: Whether the replies were asked for in this folder, and so may have been paid for.
+    asked: bool
+    split: str | None = None
+    judge: str | None = None
+    options: dict[str, JsonValue] = Field(default_factory=dict)
+    settings: dict[str, JsonValue] = Field(default_factory=dict)
+    tools: dict[str, str] = Field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        split = f" (split {self.split})" if self.split else ""
+        options = "".join(f", {key}={value}" for key, value in sorted(self.options.items()))
+        return f"{self.model} on {self.benchmark}{split}{options}"
+
+
+class ReplyLine(Record):
+    """A line of `replies.jsonl`. What follows `reply` is added when the run is scored."""
+
+    id: str
+    variant: str | None = None
+    #: The options as they were shown, which is what gives a letter its meaning.
+    choices: tuple[str, ...] | None = None
+    #: The digest of the model, the prompt and the audio.
+    request: str | None = None
+    reply: Reply | None = None
+    outcome: Outcome | None = None
+    parsed: str | None = None
+    score: float | None = None
+    official_score: float | None = None
+    judged: dict[str, float] | None = None
+    remarks: dict[str, str] | None = None
+    judge_error: str | None = None
+    task: str | None = None
+    group: str | None = None
+    item_digest: str | None = None
+
+    @classmethod
+    def asked(cls, trial: Trial, reply: Reply | None, request: str | None) -> Self:
+        return cls(
+            id=trial.item.id,
+            variant=trial.variant or None,
+            choices=trial.prompt.choices or None,
+            request=request,
+            reply=reply,
+        )
+
+    @classmethod
+    def scored(cls, result: Result, request: str | None) -> Self:
+        return cls.asked(result.trial, result.reply, request).replace(
+            outcome=result.outcome,
+            parsed=result.parsed,
+            score=result.score,
+            official_score=result.official_score,
+            judged=dict(result.judged) or None,
+            remarks=dict(result.remarks) or None,
+            judge_error=result.judge_error,
+            task=result.item.task,
+            group=result.item.group,
+            item_digest=result.item.digest,
+        )
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run."""
+
+    path: Path
+    header: RunHeader
+    scores: Scores
+
+    @property
+    def report_path(self) -> Path:
+        return RunFolder(self.path).report_path
+
+    def replies(self) -> list[ReplyLine]:
+        return RunFolder(self.path).replies.read()
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every request has a reply, and every reply that needed judging was judged."""
+        outcomes = self.scores.outcomes
+        if outcomes["failed"] or outcomes["missing"]:
+            return False
+        return not (self.header.judge and any(line.judge_error for line in self.replies()))
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.header_path = path / "run.json"
+        self.scores_path = path / "scores.json"
+        self.report_path = path / "report.html"
+        self.replies = Log(path / "replies.jsonl", ReplyLine)
+        self._output = OutputFolder(path, "run", self.header_path.name)
+
+    def read_header(self) -> RunHeader:
+        return read_header(self.header_path, RunHeader)
+
+    def read(self) -> Run:
+        if not self.header_path.is_file():
+            raise InputError(f"{self.path} is not a run. Give the -o of `earmark eval` or `score`.")
+        if not self.scores_path.is_file():
+            raise InputError(f"{self.path} is unfinished. Run its command again to finish it.")
+        return Run(self.path, self.read_header(), read_header(self.scores_path, Scores))
+
+    def check_writable(self, header: RunHeader) -> None:
+        """Refuse a folder that holds anything but an earlier state of the same run."""
+        self._output.check()
+        if not self.header_path.is_file():
+            return
+        held = self.read_header()
+        if (held.describe(), held.asked) != (header.describe(), header.asked):
+            raise InputError(
+                f"{self.path} holds another run ({held.describe()}), so nothing was written. "
+                "Choose another folder."
+            )
+
+    @contextmanager
+    def claimed(self, header: RunHeader) -> Iterator[None]:
+        """Until `scores.json` is written again, the folder counts as unfinished."""
+        with self._output.claimed():
+            self.check_writable(header)
+            self.scores_path.unlink(missing_ok=True)
+            self.report_path.unlink(missing_ok=True)
+            self.write_header(header)
+            yield
+
+    def write_header(self, header: RunHeader) -> None:
+        write_json(self.header_path, header.model_dump(mode="json"))

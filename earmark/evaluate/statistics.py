@@ -1,0 +1,67 @@
+"""Confidence intervals for scores whose items are not independent."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+_UPPER_QUANTILE = 0.975
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+class ClusteredMean(NamedTuple):
+    mean: float
+    #: Of the mean. Zero where the data cannot tell: one group, or groups that all agree.
+    variance: float
+    degrees_of_freedom: float
+    #: The number of equal groups that would carry as much information.
+    effective_groups: float
+
+
+def clustered_mean(
+    values: Sequence[float], groups: Sequence[str], weights: Sequence[float] | None = None
+) -> ClusteredMean:
+    """A weighted mean with its cluster-robust variance, corrected for large groups (CR2)."""
+    shares = np.ones(len(values)) if weights is None else np.array(weights, dtype=float)
+    mean = math.fsum(shares * values) / math.fsum(shares)
+    shares /= shares.sum()
+    _, group_of = np.unique(groups, return_inverse=True)
+    group_shares = np.bincount(group_of, shares)
+    effective_groups = 1 / float(np.sum(group_shares**2))
+    if len(group_shares) < 2:
+        return ClusteredMean(mean, 0, 1, 1)
+    residuals = np.bincount(group_of, shares * (np.asarray(values) - mean))
+    variance = float(np.sum(residuals**2 / (1 - group_shares)))
+    variance = variance if variance > 1e-20 else 0
+    return ClusteredMean(mean, variance, max(effective_groups - 1, 1), effective_groups)
+
+
+def estimate_fraction(
+    values: Sequence[float], groups: Sequence[str], weights: Sequence[float] | None = None
+) -> Estimate:
+    """The mean of scores from 0 to 1, with a 95 % interval clustered by group.
+
+    It is Wilson's interval at the effective sample size, so it stays honest near 0 and 1.
+    """
+    mean, variance, degrees_of_freedom, effective_groups = clustered_mean(values, groups, weights)
+    z = special.ndtri(_UPPER_QUANTILE)
+    t = special.stdtrit(degrees_of_freedom, _UPPER_QUANTILE)
+    if not all(0 <= value <= 1 for value in values):  # an official scorer may go below zero
+        margin = float(t * math.sqrt(variance))
+        return Estimate(mean, mean - margin, mean + margin)
+    size = effective_groups
+    if variance:
+        # Never tighter than if every item were independent, never wider than one vote a group.
+        independent = clustered_mean(values, list(map(str, range(len(values)))), weights).variance
+        size = max(size, mean * (1 - mean) / max(variance, independent) * (z / t) ** 2)
+    centre = (mean + z**2 / (2 * size)) / (1 + z**2 / size)
+    margin = z * math.sqrt(mean * (1 - mean) / size + z**2 / (4 * size**2)) / (1 + z**2 / size)
+    low, high = max(0.0, float(centre - margin)), min(1.0, float(centre + margin))
+    return Estimate(mean, min(low, mean), max(high, mean))

@@ -1,0 +1,49 @@
+"""`python:MODULE:NAME`: any function from a prompt to text."""
+
+import importlib
+import inspect
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from earmark.core.digests import file_digest
+from earmark.core.errors import InputError
+from earmark.models.model import BlockingModel, ModelSettings, RequestError
+from earmark.models.prompt import Prompt, Reply
+
+
+class PythonFunction(BlockingModel):
+    ARGUMENT = "MODULE:NAME"
+
+    def __init__(self, spec: str, settings: ModelSettings) -> None:
+        super().__init__(spec, settings)
+        self._function = _import_function(spec)
+
+    def identity(self) -> list[object]:
+        """Editing the function's file retires its cached replies."""
+        source = getattr(sys.modules[self.argument.partition(":")[0]], "__file__", None)
+        return [*super().identity(), source and file_digest(Path(source))]
+
+    def compute(self, prompt: Prompt) -> Reply:
+        try:
+            text = self._function(prompt)
+        except Exception as error:
+            raise RequestError(f"{self.spec} raised {type(error).__name__}: {error}") from error
+        if not isinstance(text, str):
+            raise RequestError(f"{self.spec} returned {type(text).__name__}, not text")
+        return Reply(text=text)
+
+
+def _import_function(spec: str) -> Callable[[Prompt], object]:
+    module_name, _, name = spec.partition(":")[2].partition(":")
+    if not name:
+        raise InputError(f"'{spec}' names no function. Write it as python:MODULE:NAME.")
+    if str(Path.cwd()) not in sys.path:  # as `python -m` would
+        sys.path.append(str(Path.cwd()))
+    try:
+        function: Callable[[Prompt], object] = getattr(importlib.import_module(module_name), name)
+    except Exception as error:
+        raise InputError(f"{spec} cannot be loaded: {type(error).__name__}: {error}") from error
+    if not callable(function) or inspect.iscoroutinefunction(function):
+        raise InputError(f"{spec} must be a plain function that takes a prompt.")
+    return function

@@ -1,0 +1,87 @@
+"""What a model is, how one is named, and the ways in which asking it fails."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+
+from earmark.core.errors import EarmarkError, InputError
+from earmark.core.plugins import load_plugin
+from earmark.core.records import Settings
+from earmark.models.prompt import Prompt, Reply
+
+
+class ModelSettings(Settings):
+    """How to reach and sample a model. Each kind of model reads the settings that concern it."""
+
+    base_urls: tuple[str, ...] = ()
+    #: The environment variable that holds the key. The key itself is never a setting.
+    api_key_env: str = "OPENAI_API_KEY"
+    temperature: NonNegativeFloat | None = None
+    max_tokens: PositiveInt | None = None
+    timeout_s: PositiveFloat = 600
+    seed: int = 0
+    #: Names the weights behind the model's name. Replies are reused only within one revision.
+    revision: str | None = None
+
+
+class RequestError(EarmarkError):
+    """One request failed. If `transient`, it is worth sending again, after `wait_s` if known."""
+
+    def __init__(self, reason: str, *, transient: bool = False, wait_s: float | None = None):
+        super().__init__(reason)
+        self.transient = transient
+        self.wait_s = wait_s
+
+
+class ModelUnavailableError(EarmarkError):
+    """No request can succeed, so the run stops."""
+
+
+class Model(ABC):
+    """The class behind an `earmark.models` entry point, which is the spec's part before `:`."""
+
+    #: What follows the colon in a spec, for messages; None if nothing does.
+    ARGUMENT: ClassVar[str | None] = None
+    HEARS_AUDIO: ClassVar[bool] = True
+    #: Replies that cost nothing are not cached.
+    IS_FREE: ClassVar[bool] = False
+    MAX_CONCURRENCY: ClassVar[int | None] = None
+
+    def __init__(self, spec: str, settings: ModelSettings) -> None:
+        self.spec = spec
+        self.argument = spec.partition(":")[2]
+        self.settings = settings
+
+    def identity(self) -> list[object]:
+        """Whatever, besides the prompt, decides a reply."""
+        return [self.spec, self.settings.revision]
+
+    @abstractmethod
+    async def reply(self, prompt: Prompt) -> Reply:
+        """Raises RequestError or ModelUnavailableError."""
+
+    async def close(self) -> None:  # noqa: B027
+        """Release what belongs to the event loop. The model may be asked again afterwards."""
+
+
+class BlockingModel(Model):
+    """A model that computes in this process, one prompt at a time."""
+
+    MAX_CONCURRENCY = 1
+
+    @abstractmethod
+    def compute(self, prompt: Prompt) -> Reply: ...
+
+    async def reply(self, prompt: Prompt) -> Reply:
+        return await asyncio.to_thread(self.compute, prompt)
+
+
+def load_model(spec: str, settings: ModelSettings | None = None) -> Model:
+    name, _, argument = spec.partition(":")
+    kind: type[Model] = load_plugin("models", name, "model")
+    if bool(argument) != bool(kind.ARGUMENT):
+        form = f"{name}:{kind.ARGUMENT}" if kind.ARGUMENT else name
+        raise InputError(f"'{spec}' is not a model spec. Write it as {form}.")
+    return kind(spec, settings or ModelSettings())

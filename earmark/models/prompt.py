@@ -1,0 +1,97 @@
+"""What a model is given, and what it gives back."""
+
+import re
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from earmark.audio.decode import read_samples
+from earmark.audio.samples import Block
+from earmark.core.records import Record
+
+_THINKING_TAG = r"(?:think|thinking|thought|reasoning)"
+# Some chat templates supply the opening tag, and a reply that was cut short lacks the closing one.
+_THINKING = re.compile(
+    rf"<{_THINKING_TAG}>(?P<opened>.*?)(?:</{_THINKING_TAG}>|\Z)"
+    rf"|\A(?P<unopened>(?:(?!<{_THINKING_TAG}>).)*?)</{_THINKING_TAG}>",
+    re.DOTALL | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class AudioPart:
+    path: Path
+    #: Changes whenever the sound does.
+    digest: str
+
+    def read(self) -> tuple[Block, int]:
+        """The samples as floats, frames by channels, and their rate in hertz."""
+        return read_samples(self.path)
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """Text and audio in the order given. It never holds an item's key, id or tags."""
+
+    parts: tuple[str | AudioPart, ...]
+    #: The options in the order shown. The text lists them too.
+    choices: tuple[str, ...] = ()
+    #: How the options are best named in a reply, if not by their text: "A", "B" and so on.
+    labels: tuple[str, ...] = ()
+    system: str | None = None
+    #: A JSON Schema that the reply must follow.
+    schema: dict[str, Any] | None = None
+    #: Where a protocol prescribes them. The user's own settings come first.
+    temperature: float | None = None
+    max_tokens: int | None = None
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part for part in self.parts if isinstance(part, str))
+
+    @property
+    def audio(self) -> tuple[AudioPart, ...]:
+        return tuple(part for part in self.parts if isinstance(part, AudioPart))
+
+    def reply_choosing(self, choice: str) -> str:
+        """The reply that picks an option, in the form that the prompt asks for."""
+        return self.labels[self.choices.index(choice)] if self.labels else choice
+
+    def content(self) -> dict[str, Any]:
+        """All that can affect a reply, without local paths."""
+        content = {field.name: getattr(self, field.name) for field in fields(self)}
+        content["parts"] = [
+            part if isinstance(part, str) else {"audio": part.digest} for part in self.parts
+        ]
+        return {name: value for name, value in content.items() if value is not None}
+
+
+class Sent(Record):
+    """A clip as it really reached the model."""
+
+    duration_s: float
+    rate_hz: int
+    channels: int
+    codec: str
+    #: What was done to it on the way, in words.
+    changes: tuple[str, ...] = ()
+
+
+class Reply(Record):
+    text: str = ""
+    thinking: str | None = None
+    #: The token limit ended it.
+    cut_short: bool = False
+    #: Why no reply came. A failed request is never cached.
+    error: str | None = None
+    sent: tuple[Sent, ...] | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    latency_s: float | None = None
+    first_token_s: float | None = None
+
+
+def split_thinking(text: str) -> tuple[str, str | None]:
+    """A reply's answer, and the thinking that it wrapped in tags."""
+    thoughts = [match["opened"] or match["unopened"] or "" for match in _THINKING.finditer(text)]
+    return _THINKING.sub("", text).strip(), "\n".join(thoughts).strip() or None

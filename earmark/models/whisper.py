@@ -1,0 +1,71 @@
+"""`whisper:REPO`: speech recognition in this process, on clips of any length."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from earmark.audio.edits import converted
+from earmark.audio.transcode import file_recipe
+from earmark.core.errors import InputError
+from earmark.models.delivery import describe_conversion
+from earmark.models.model import BlockingModel, RequestError
+from earmark.models.pretrained import import_transformers, loading
+from earmark.models.prompt import AudioPart, Prompt, Reply, Sent
+
+_RATE_HZ = 16000
+_WINDOW_FRAMES = 30 * _RATE_HZ
+# Whisper's own long-form decoding: a window that loops or is unsure is decoded again, hotter.
+_LONG_FORM = {
+    "return_timestamps": True,
+    "condition_on_prev_tokens": False,
+    "temperature": (0.0, 0.2, 0.4, 0.6, 0.8, 1.0),
+    "compression_ratio_threshold": 1.35,
+    "logprob_threshold": -1.0,
+}
+
+
+class Whisper(BlockingModel):
+    """Transcribes the prompt's audio and ignores its text."""
+
+    ARGUMENT = "REPO"
+
+    def identity(self) -> list[object]:
+        return [*super().identity(), _LONG_FORM, self.settings.seed]
+
+    def compute(self, prompt: Prompt) -> Reply:
+        if not prompt.audio:
+            raise RequestError("a recogniser needs audio, and this prompt has none")
+        texts, sent = zip(*map(self._transcribe, prompt.audio), strict=True)
+        return Reply(text="\n".join(texts), sent=sent)
+
+    def _transcribe(self, part: AudioPart) -> tuple[str, Sent]:
+        torch, _ = import_transformers()
+        processor, network = self._loaded
+        original, locations = file_recipe(part.path)
+        recipe = converted(original, _RATE_HZ, channels=1)
+        samples = recipe.samples(locations)[:, 0].astype(np.float32)
+        # Left to its defaults, the processor would silently keep only the first 30 s.
+        features = processor(
+            samples,
+            sampling_rate=_RATE_HZ,
+            truncation=False,
+            padding="longest" if len(samples) > _WINDOW_FRAMES else "max_length",
+            return_attention_mask=True,
+            return_tensors="pt",
+        ).to(network.device, network.dtype)
+        torch.manual_seed(self.settings.seed)
+        tokens = network.generate(**features, **_LONG_FORM)
+        text = processor.batch_decode(tokens, skip_special_tokens=True)[0].strip()
+        return text, describe_conversion(original.shape, recipe.shape, "float32")
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any]:
+        torch, transformers = import_transformers()
+        with loading(self.argument):
+            config = transformers.AutoConfig.from_pretrained(self.argument)
+            if config.model_type != "whisper":
+                raise InputError(f"{self.argument} is a {config.model_type} model, not Whisper.")
+            processor = transformers.WhisperProcessor.from_pretrained(self.argument)
+            network = transformers.WhisperForConditionalGeneration.from_pretrained(self.argument)
+        return processor, (network.cuda() if torch.cuda.is_available() else network.float()).eval()

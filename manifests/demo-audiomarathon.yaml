@@ -1,0 +1,6 @@
+# `earmark demo` synthesises the folder `sounds`, with one sub-folder per label.
+name: demo-audiomarathon
+builder: audiomarathon
+seed: 7
+tasks:
+  sed: {corpus: folder, path: sounds, max_s: 120}

@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+import soundfile
+
+from earmark.audio.decode import decode, measure, read_samples
+from earmark.audio.errors import UnreadableAudio
+from tests.support.corpora import write_noise
+from tests.support.media import sine, strongest_frequency_hz, write_media
+
+WAV_SUBTYPES = [
+    subtype
+    for subtype in soundfile.available_subtypes("WAV")
+    if not subtype.startswith("MPEG")  # libsndfile cannot write it; FFmpeg does below
+]
+FFMPEG_FORMATS = [
+    ("a.mp3", "libmp3lame", None),
+    ("mp3-inside.wav", "libmp3lame", None),
+    ("a.m4a", "aac", None),
+    ("lossless.m4a", "alac", None),
+    ("a.opus", "libopus", None),
+    ("a.mp4", "aac", "mpeg4"),
+    ("a.webm", "libopus", "libvpx"),
+    ("a.mkv", "flac", "mpeg4"),
+]
+
+
+def assert_holds_tone(path, duration_s, slack_s):
+    samples, rate_hz = read_samples(path)
+    assert measure(path).frames == len(samples) == sum(map(len, decode(path)))
+    assert len(samples) / rate_hz == pytest.approx(duration_s, abs=slack_s)
+    assert strongest_frequency_hz(samples[:, 0], rate_hz) == pytest.approx(440, abs=2)
+    assert samples.std() == pytest.approx(0.5 / np.sqrt(2), rel=0.1)
+    np.testing.assert_array_equal(
+        np.concatenate(list(decode(path, 5001, 6000))),
+        np.concatenate(list(decode(path)))[5001:6000],
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "subtype"),
+    [("a.wav", subtype) for subtype in WAV_SUBTYPES]
+    + [("a.flac", "PCM_24"), ("a.au", "ULAW"), ("a.ogg", "VORBIS"), ("a.aiff", "PCM_16")],
+)
+def test_reads_what_libsndfile_writes(tmp_path, name, subtype):
+    soundfile.write(tmp_path / name, sine(440, 2, 8000), 8000, subtype)
+    assert_holds_tone(tmp_path / name, 2, slack_s=0.07)
+
+
+@pytest.mark.parametrize(("name", "codec", "video_codec"), FFMPEG_FORMATS)
+def test_reads_what_ffmpeg_writes(tmp_path, name, codec, video_codec):
+    write_media(tmp_path / name, sine(440, 2, 48000), 48000, codec, video_codec)
+    assert_holds_tone(tmp_path / name, 2, slack_s=0.05)
+
+
+def test_reads_six_channel_extensible_wav(tmp_path):
+    samples = write_noise(tmp_path / "six.wav", channels=6, format="WAVEX", subtype="PCM_24")
+    np.testing.assert_array_equal(read_samples(tmp_path / "six.wav")[0] * 2**15, samples)
+
+
+def test_length_of_an_mp3_without_a_length_tag_comes_from_decoding(tmp_path):
+    loud_then_silent = np.r_[np.random.default_rng(0).normal(0, 0.2, 32000), np.zeros(128000)]
+    path = tmp_path / "vbr.mp3"
+    soundfile.write(path, loud_then_silent, 16000, bitrate_mode="VARIABLE", compression_level=0.2)
+    path.write_bytes(path.read_bytes().replace(b"Xing", bytes(4), 1))
+    assert abs(soundfile.info(path).duration - 10) > 1, "the header should mislead"
+    assert measure(path).duration_s == pytest.approx(10, abs=0.2)
+
+
+@pytest.mark.parametrize("size", [b"\xff\xff\xff\xff", b"\x00\xf0\xff\x7f", bytes(4)])
+def test_wav_written_to_a_pipe_is_whole(tmp_path, size):
+    path = tmp_path / "piped.wav"
+    samples = write_noise(path)
+    content = path.read_bytes()
+    path.write_bytes(content[:4] + size + content[8:40] + size + content[44:])
+    np.testing.assert_array_equal(
+        np.concatenate(list(decode(path, 0, measure(path).frames))), samples
+    )
+
+
+def test_format_is_told_by_content_not_by_name(tmp_path):
+    write_media(tmp_path / "a.m4a", sine(440, 2, 48000), 48000, "aac").rename(tmp_path / "a:1.wav")
+    assert_holds_tone(tmp_path / "a:1.wav", 2, slack_s=0.05)
+
+
+@pytest.mark.parametrize("suffix", ["wav", "flac", "au", "aiff", "ogg", "mp3", "m4a", "webm"])
+def test_truncated_file_is_refused(tmp_path, suffix):
+    path = tmp_path / f"cut.{suffix}"
+    if codec := {"m4a": "aac", "webm": "libopus"}.get(suffix):
+        write_media(path, sine(440, 10, 48000), 48000, codec, movflags="faststart")
+    else:
+        write_noise(path, 10)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
+    with pytest.raises(UnreadableAudio, match=rf"cut\.{suffix}.*truncated"):
+        measure(path)
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"), [(b"", "is empty"), (b"<html>404</html>" * 9, "no known format")]
+)
+def test_file_that_is_not_audio_is_refused(tmp_path, content, reason):
+    (tmp_path / "a.wav").write_bytes(content)
+    with pytest.raises(UnreadableAudio, match=reason):
+        measure(tmp_path / "a.wav")
+
+
+def test_header_without_samples_is_refused(tmp_path):
+    write_noise(tmp_path / "a.wav", 0)
+    with pytest.raises(UnreadableAudio, match="no samples"):
+        measure(tmp_path / "a.wav")
+
+
+def test_samples_that_are_not_numbers_are_refused(tmp_path):
+    soundfile.write(tmp_path / "a.wav", [0.1, np.nan], 8000, "FLOAT")
+    with pytest.raises(UnreadableAudio, match="not numbers"):
+        read_samples(tmp_path / "a.wav")

@@ -1,0 +1,43 @@
+import os
+
+import pytest
+
+from tests.support.cli import run_earmark
+
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["DO_NOT_TRACK"] = "1"
+
+pytest_plugins = ["tests.support.browser", "tests.support.endpoint", "tests.support.llama"]
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path_factory, monkeypatch):
+    """Every test has its own cache, and none can spend a developer's API key."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("EARMARK_CACHE", str(folder))
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    return folder
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _cache_for_wider_fixtures(tmp_path_factory):
+    os.environ["EARMARK_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def cli(capsys):
+    """`cli("build", manifest, "-o", folder)` runs the command in this process."""
+    return lambda *arguments: run_earmark(arguments, capsys)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs everything, so there a skip means that an install step is missing."""
+    report = yield
+    if report.skipped and os.environ.get("EARMARK_FAIL_ON_SKIP"):
+        reason = str(report.longrepr)
+        if "cannot be installed" not in reason:
+            report.outcome, report.longrepr = "failed", f"Skipped, but CI should provide: {reason}"
+    return report

@@ -1,0 +1,57 @@
+"""The report in the real Chromium."""
+
+import json
+import shutil
+
+import pytest
+
+import earmark
+from tests.support.browser import play
+from tests.support.corpora import build, label_manifest
+
+pytestmark = pytest.mark.slow
+
+HOSTILE = "</script><img src=x onerror='document.title=1'> <b>$1</b> 你好"
+
+
+@pytest.fixture
+def benchmark(tmp_path):
+    return build(label_manifest(tmp_path, files=60), "my bench #1")
+
+
+def report_for(benchmark, folder, **options):
+    replies = [HOSTILE, *(item.answer for item in benchmark.items[1:])]
+    rows = [
+        {"id": item.id, "prediction": reply}
+        for item, reply in zip(benchmark.items, replies, strict=True)
+    ]
+    (folder / "predictions.json").write_text(json.dumps(rows))
+    run = earmark.score_predictions(
+        benchmark, folder / "predictions.json", folder / "run", **options
+    )
+    return run.report_path
+
+
+def test_the_file_alone_plays_filters_and_shows_replies_as_text(benchmark, tmp_path, page):
+    alone = report_for(benchmark, tmp_path).rename(tmp_path / "alone.html")
+    shutil.rmtree(benchmark.root)
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    page.goto(alone.as_uri())
+    assert page.locator(".card").count() == 25
+    page.click("#next")
+    assert page.inner_text("#position").startswith("26–")
+    page.click("button[data-verdict=unparsed]")
+    assert page.locator(".card dd").all_inner_texts() == [HOSTILE]
+    duration_s = benchmark.items[0].audio[0].duration_s
+    assert play(page.locator("audio")) == pytest.approx(duration_s, abs=0.15)
+    page.fill("#search", "no such words")
+    assert page.inner_text("#position") == "Nothing matches"
+    assert [url for url in requested if not url.startswith("data:")] == [alone.as_uri()]
+
+
+def test_audio_beyond_the_budget_plays_from_the_benchmark(benchmark, tmp_path, page):
+    page.goto(report_for(benchmark, tmp_path, embed_minutes=0).as_uri())
+    duration_s = benchmark.items[0].audio[0].duration_s
+    assert play(page.locator("audio").first) == pytest.approx(duration_s)
+    assert "play from the benchmark folder" in page.inner_text("#browser")

@@ -1,0 +1,43 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import earmark
+from earmark.api.demo import PARTS
+
+
+def test_help_imports_no_audio_library():
+    command = [sys.executable, "-X", "importtime", "-m", "earmark", "--help"]
+    finished = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"numpy", "soundfile", "av", "pydantic", "openai", "torch"}
+
+
+def test_every_public_name_resolves():
+    assert [getattr(earmark, name).__name__ for name in earmark.__all__] == earmark.__all__ != []
+
+
+def test_a_traceback_needs_debug(cli, tmp_path):
+    command = ("build", tmp_path / "absent.yaml", "-o", tmp_path / "bench")
+    finished = cli(*command)
+    assert (finished.status, finished.err.count("\n")) == (2, 1)
+    with pytest.raises(earmark.InputError):
+        cli(*command, "--debug")
+
+
+def test_names_reach_the_terminal_as_text(cli, tmp_path):
+    finished = cli("build", tmp_path / "[bold]\x1b[2J.yaml", "-o", tmp_path / "bench")
+    assert "[bold]\\x1b[2J.yaml" in finished.err
+
+
+@pytest.mark.slow
+def test_demo_prints_a_finished_report_for_every_run(cli, tmp_path):
+    finished = cli("demo", "-o", tmp_path / "demo")
+    reports = [Path(path) for path in re.findall(r"\S+report\.html", finished.out)]
+    assert finished.status == 0
+    assert len(reports) == sum(len(part.models) for part in PARTS)
+    assert all(earmark.open_run(report.parent).is_complete for report in reports)
