@@ -7,7 +7,8 @@ from dataclasses import dataclass
 # Not \b: Chinese has no spaces, so a Latin letter or an option may touch a Chinese character.
 _WORD = r"[^\W\u2e80-\u9fff\uac00-\ud7af]"
 _STARTS = rf"(?<!{_WORD})(?<!{_WORD}['.#/-])"
-_ENDS = rf"(?!{_WORD}|[#♯♭]|['.:-]{_WORD})"
+_TEXT_STARTS = re.compile(_STARTS)
+_TEXT_ENDS = re.compile(rf"(?!{_WORD}|[#♯♭]|['.:-]{_WORD})")
 _LABEL_ENDS = rf"(?!{_WORD}|[#♯♭+]|['-]{_WORD}|\.[a-z0-9]\b)"
 
 #: Words that follow a label but never the article "A", the pronoun "I" or the name of a key.
@@ -48,11 +49,19 @@ def _is_verbatim(mention: Mention, text: str, choices: Sequence[str]) -> bool:
 
 
 def _texts(text: str, choices: Sequence[str]) -> Iterator[Mention]:
+    # Plain search: compiling a pattern for every option would take fifty times as long.
+    folded = _folded(text)
     for option, choice in enumerate(choices):
-        for form in _forms(choice, choices):
-            pattern = _STARTS + r"\s+".join(map(re.escape, form.split())) + _ENDS
-            for match in re.finditer(pattern, text, re.IGNORECASE):
-                yield Mention(option, *match.span(), is_label=False)
+        for form in map(_folded, _forms(choice, choices)):
+            start = -1
+            while (start := folded.find(form, start + 1)) >= 0:
+                if _TEXT_STARTS.match(text, start) and _TEXT_ENDS.match(text, start + len(form)):
+                    yield Mention(option, start, start + len(form), is_label=False)
+
+
+def _folded(text: str) -> str:
+    """Lower case on one line, with every character in its place."""
+    return text.replace("İ", "I").lower().replace("\n", " ")
 
 
 def _forms(choice: str, choices: Sequence[str]) -> set[str]:

@@ -13,6 +13,7 @@ _ANSWER_TAG = re.compile(r"<(answer|final_answer)>(.*?)(?:</\1>|\Z)", re.DOTALL 
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 _SPECIAL_BOX = re.compile(r"<\|begin_of_box\|>(.*?)<\|end_of_box\|>", re.DOTALL)
 _LATEX_TEXT = re.compile(r"\\(?:text|math)[a-z]*\s*\{([^{}]*)\}")
+_HTML_EMPHASIS = re.compile(r"<(b|i|em|strong)>([^<]*)</\1>")
 _EMPHASISED_LABEL = re.compile(r"(?<![\w(*])(\*{1,3}|_{1,2}|`|\$)([A-Z])\1(?![\w)*])")
 _DECORATION = re.compile(
     r"```\w*|[*`]|(?<!\w)_+|_+(?!\w)|^[ \t]*(?:#+|>|-)[ \t]+|<\|\w+\|>|</s>", re.M
@@ -24,7 +25,7 @@ def unwrap(reply: str) -> str:
     """The reply with each packaged answer rewritten as the line `Final answer: ...`."""
     if json_answers := _JSON_ANSWER.findall(reply):
         return _stated(_unescaped("".join(json_answers[-1])))
-    reply = _LATEX_TEXT.sub(r"\1", reply)
+    reply = _HTML_EMPHASIS.sub(r"**\2**", _LATEX_TEXT.sub(r"\1", reply))
     reply = _BOX.sub(lambda box: _stated(box[1]), reply)
     reply = _SPECIAL_BOX.sub(lambda box: _stated(box[1]), reply)
     return _ANSWER_TAG.sub(lambda tag: _stated(tag[2]), reply)

@@ -30,7 +30,8 @@ SAVED_AS = {
     "trailing commas": CLEAN.replace("\n", ",,\n").encode(),
     "repeated header": CLEAN.replace("b.wav", "path,label\nb.wav").encode(),
     "json": b'[{"Path":"a.wav","label":"caf\\u00e9"},{"path":"b.wav","label":"rain, \\"heavy\\""}]',
-    "jsonl": b'{"path":"a.wav","label":"caf\\u00e9"}\n\n{"path":"b.wav","label":"rain, \\"heavy\\""}',
+    "jsonl": '{"path":"a.wav","label":"café"}\n\n'.encode()
+    + b'{"path":"b.wav","label":"rain, \\"heavy\\""}',
 }
 
 

@@ -124,6 +124,7 @@ def test_any_text_gives_an_option_or_nothing(reply, choices):
     assert parse_choice(reply, choices) in (None, *range(len(choices)))
 
 
+@pytest.mark.slow
 def test_every_real_mmar_option_is_read_as_itself_in_every_style():
     misread = [
         (reply, row["choices"])
@@ -138,6 +139,6 @@ def test_every_real_mmar_option_is_read_as_itself_in_every_style():
             f"({label}) {text}",
             f"{label}. {text}",
         )
-        if parse_choice(reply, row["choices"]) != index
+        if text and parse_choice(reply, row["choices"]) != index  # four options are empty
     ]
     assert misread == []
