@@ -1,6 +1,7 @@
 from .api.building import build_benchmark, init_manifest
 from .api.evaluating import evaluate_model, open_run, score_predictions
 from .api.opening import open_benchmark
+from .api.transferring import export_benchmark, import_benchmark
 from .benchmark.benchmark import Benchmark
 from .benchmark.item import Item
 from .builders.summary import BuildSummary
@@ -22,6 +23,8 @@ __all__ = [
     "Run",
     "build_benchmark",
     "evaluate_model",
+    "export_benchmark",
+    "import_benchmark",
     "init_manifest",
     "open_benchmark",
     "open_run",

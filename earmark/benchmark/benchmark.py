@@ -1,6 +1,5 @@
 """A benchmark in memory, wherever it came from."""
 
-import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -8,6 +7,7 @@ from typing import Self
 from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item
 from earmark.core.errors import InputError, suggestion
+from earmark.core.files import path_inside
 
 
 @dataclass(frozen=True)
@@ -23,14 +23,7 @@ class Benchmark:
 
     def audio_path(self, clip: Clip) -> Path:
         """Where the clip's file is, or would be. A path that leaves the benchmark is refused."""
-        root = Path(os.path.normpath(self.root.absolute()))
-        path = Path(os.path.normpath(root / clip.path))
-        if not path.is_relative_to(root):
-            raise InputError(
-                f"{self.name} names the audio file {clip.path}, which lies outside {root}. "
-                "Move the file inside and give its path from there."
-            )
-        return path
+        return path_inside(self.root, clip.path)
 
     def only_split(self, split: str | None) -> Self:
         """The items of one split, or all of them for None."""

@@ -39,6 +39,8 @@ class Clip(Record):
     clipped_samples: int | None = None
     #: Paths relative to the corpus, in playing order.
     sources: tuple[str, ...] = ()
+    #: For an imported clip, its path as the published metadata spells it.
+    published_path: str | None = None
 
     @property
     def duration_s(self) -> float | None:

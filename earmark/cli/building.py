@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import earmark
-from earmark.cli.output import print_table, say
+from earmark.cli.output import print_table, say, say_notes
 from earmark.core.errors import counted, listing
 from earmark.core.times import describe_duration
 
@@ -95,8 +95,7 @@ def _print_size(summary: BuildSummary) -> None:
 
 
 def _print_omissions(summary: BuildSummary) -> None:
-    for note in summary.notes:
-        say(f"Note: {note}")
+    say_notes(summary.notes)
     for kind, heading in _OMISSION_HEADINGS.items():
         if lines := [str(omission) for omission in summary.left_out if omission.kind == kind]:
             say(listing(f"{heading} ({len(lines):,})", lines, most=20))

@@ -8,25 +8,20 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import earmark
-from earmark.cli.output import percent, print_table, say
-from earmark.core.errors import InputError
+from earmark.cli.arguments import Bench, Options, as_mapping
+from earmark.cli.output import percent, print_table, say, say_notes
 
 if TYPE_CHECKING:
     from earmark.evaluate.run_folder import Run
 
 app = typer.Typer()
 
-Bench = Annotated[str, typer.Argument(metavar="BENCH", help="A benchmark folder.")]
 Output = Annotated[Path, typer.Option("-o", "--output", help="The run folder.")]
 Split = Annotated[str | None, typer.Option(help="Score only this split.")]
 Concurrency = Annotated[int, typer.Option(min=1, help="Requests in flight at once.")]
 Judge = Annotated[str | None, typer.Option(help="The model that scores reasoning or edits.")]
 JudgeUrls = Annotated[
     list[str] | None, typer.Option("--judge-base-url", help="The judge's server; may be repeated.")
-]
-Options = Annotated[
-    list[str] | None,
-    typer.Option("--option", metavar="KEY=VALUE", help="An option of the benchmark's protocol."),
 ]
 EmbedMinutes = Annotated[
     float, typer.Option(min=0, help="Audio to embed in the report; it links to the rest.")
@@ -61,7 +56,7 @@ def evaluate(
         settings=earmark.ModelSettings(base_urls=tuple(base_urls or ()), max_tokens=max_tokens),
         pace=earmark.Pace(concurrency=concurrency),
         split=split,
-        options=_as_mapping(options),
+        options=as_mapping(options),
         judge=judge,
         judge_settings=earmark.ModelSettings(base_urls=tuple(judge_urls or base_urls or ())),
         embed_minutes=embed_minutes,
@@ -90,18 +85,12 @@ def score(
         output,
         pace=earmark.Pace(concurrency=concurrency),
         split=split,
-        options=_as_mapping(options),
+        options=as_mapping(options),
         judge=judge,
         judge_settings=earmark.ModelSettings(base_urls=tuple(judge_urls or ())),
         embed_minutes=embed_minutes,
     )
     _finish(run)
-
-
-def _as_mapping(options: list[str] | None) -> dict[str, str]:
-    if malformed := [option for option in options or () if "=" not in option]:
-        raise InputError(f"--option {malformed[0]} lacks a value. Write it as KEY=VALUE.")
-    return dict(option.split("=", 1) for option in options or ())
 
 
 def _finish(run: Run) -> None:
@@ -126,7 +115,6 @@ def _finish(run: Run) -> None:
     )
     outcomes = {name.replace("_", " "): count for name, count in run.scores.outcomes.items()}
     say("Outcomes: " + ", ".join(f"{count:,} {name}" for name, count in outcomes.items() if count))
-    for note in run.header.notes:
-        say(f"Note: {note}")
+    say_notes(run.header.notes)
     say(f"Report: {run.report_path}")
     raise typer.Exit(0 if run.is_complete else 1)

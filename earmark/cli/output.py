@@ -14,6 +14,11 @@ def say(text: str = "") -> None:
     print(printable(text), flush=True)
 
 
+def say_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        say(f"Note: {note}")
+
+
 def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1
 ) -> None:

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from earmark.core.errors import InputError
+
 _PARTIAL_SUFFIX = ".partial"
 _BYTES_PER_COPY = 1 << 30
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -72,3 +74,12 @@ def _copied_by_kernel(source: Path, destination: Path) -> bool:
             pass
         return destination.stat().st_size == source.stat().st_size
     return False
+
+
+def path_inside(folder: Path, relative: str) -> Path:
+    """`folder / relative`, refusing a path from an outside file that leads elsewhere."""
+    root = Path(os.path.normpath(folder.absolute()))
+    path = Path(os.path.normpath(root / relative))
+    if "\0" in relative or not path.is_relative_to(root):
+        raise InputError(f"The path {relative!r} leads outside {root}. Make it a path within it.")
+    return path

@@ -1,5 +1,6 @@
 """Output folders: never another's, and never shared by two commands at once."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -65,3 +66,23 @@ class OutputFolder:
         if self.header_name is None or not (header := self.path / self.header_name).is_file():
             return False
         return f'"earmark-{self.kind}"'.encode() in header.read_bytes()
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """A scratch folder that becomes `path` once the block succeeds, so none is seen half made."""
+    path = path.resolve()
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} already exists, so nothing was written. Choose a new folder.")
+    scratch = OutputFolder(path.with_name(f".{path.name}.partial"), "scratch")
+    with scratch.claimed():
+        content = scratch.path / "content"
+        try:
+            shutil.rmtree(content, ignore_errors=True)  # what a killed attempt left
+            content.mkdir()
+            yield content
+            if path.exists():
+                path.rmdir()
+            content.rename(path)
+        finally:
+            shutil.rmtree(scratch.path, ignore_errors=True)

@@ -1,6 +1,6 @@
 """Frozen, typed records, and plain words for what is wrong with one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
@@ -15,9 +15,10 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from earmark.core.errors import suggestion
+from earmark.core.errors import InputError, suggestion
 
 T = TypeVar("T")
+SettingsT = TypeVar("SettingsT", bound="Settings")
 
 KeyPath = tuple[str | int, ...]
 
@@ -86,6 +87,16 @@ def explain(error: ValidationError) -> str:
     return "; ".join(
         f"{dotted(place)}: {message}" if place else message for place, message in problems_in(error)
     )
+
+
+def parse_options(kind: type[SettingsT], given: Mapping[str, object]) -> SettingsT:
+    """Settings from `--option KEY=VALUE`."""
+    if given and not kind.model_fields:
+        raise InputError(f"There is no option '{next(iter(given))}' here, nor any other.")
+    try:
+        return kind.model_validate(dict(given))
+    except ValidationError as error:
+        raise InputError(f"--option {explain(error)}") from error
 
 
 def _beside_manifest(path: Path, info: ValidationInfo) -> Path:

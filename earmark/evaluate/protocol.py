@@ -3,13 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
-from pydantic import ValidationError
-
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
-from earmark.core.errors import InputError
 from earmark.core.plugins import load_plugin
-from earmark.core.records import Settings, explain
+from earmark.core.records import Settings, parse_options
 from earmark.evaluate.labels import option_labels
 from earmark.evaluate.metrics import Metric, sliced_means, slicing_tags
 from earmark.evaluate.parsing import parse_choice
@@ -97,11 +94,5 @@ def numbered(parts: Sequence[AudioPart]) -> list[str | AudioPart]:
 
 
 def load_protocol(benchmark: Benchmark, options: Mapping[str, object] | None = None) -> Protocol:
-    name = benchmark.header.protocol
-    kind: type[Protocol] = load_plugin("protocols", name, "protocol")
-    if options and not kind.OPTIONS.model_fields:
-        raise InputError(f"The protocol '{name}' has no options. Leave out --option.")
-    try:
-        return kind(benchmark, kind.OPTIONS.model_validate(dict(options or {})))
-    except ValidationError as error:
-        raise InputError(f"--option {explain(error)}") from error
+    kind: type[Protocol] = load_plugin("protocols", benchmark.header.protocol, "protocol")
+    return kind(benchmark, parse_options(kind.OPTIONS, options or {}))

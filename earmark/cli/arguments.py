@@ -1,0 +1,21 @@
+"""Arguments that several commands take."""
+
+from typing import Annotated
+
+import typer
+
+from earmark.core.errors import InputError
+
+Bench = Annotated[
+    str, typer.Argument(metavar="BENCH", help="A benchmark folder, or published metadata.")
+]
+Options = Annotated[
+    list[str] | None,
+    typer.Option("--option", metavar="KEY=VALUE", help="An option from the benchmark's page."),
+]
+
+
+def as_mapping(options: list[str] | None) -> dict[str, str]:
+    if malformed := [option for option in options or () if "=" not in option]:
+        raise InputError(f"--option {malformed[0]} lacks a value. Write it as KEY=VALUE.")
+    return dict(option.split("=", 1) for option in options or ())

@@ -1,0 +1,1 @@
+"""Each benchmark's published layout, in and out."""

@@ -1,0 +1,83 @@
+"""Importing a published benchmark into a folder of our own, and exporting one."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from earmark.audio.errors import UnreadableAudio
+from earmark.audio.sources import Sources
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.folder import BenchmarkFolder, audio_file_name
+from earmark.benchmark.header import Omission, tool_versions
+from earmark.benchmark.item import Clip, Item
+from earmark.core.cache import Cache
+from earmark.core.errors import InputError, counted
+from earmark.core.files import copy_file
+from earmark.core.folders import new_folder
+from earmark.core.parallel import Workers
+from earmark.core.progress import progress
+from earmark.formats.format import Export, Format
+
+
+@dataclass(frozen=True)
+class ExportSummary:
+    path: Path
+    items: int
+    notes: tuple[str, ...]
+
+
+def import_into(
+    source: Benchmark, folder: BenchmarkFolder, cache: Cache, workers: Workers
+) -> Benchmark:
+    """Copy the items and whatever audio there is. An item whose audio is lacking stays."""
+    folder.check_writable(source.name)
+    if folder.plan_path.exists():
+        raise InputError(f"{folder.path} holds a benchmark that was built. Choose another folder.")
+    clips = {clip.path: clip for item in source.items for clip in item.clips}
+    paths = {name: source.audio_path(clip) for name, clip in clips.items()}
+    probed = Sources(cache, workers).probe(path for path in paths.values() if path.is_file())
+    stored: dict[str, Clip] = {}
+    with folder.claimed(source.name), progress("Copying clips", len(probed)) as advance:
+        for name, path in paths.items():
+            if (span := probed.get(path)) is None or isinstance(span, UnreadableAudio):
+                continue
+            new_name = audio_file_name(span.sha256, path.suffix.lower() or ".wav")
+            if not cache.holds(folder.path / new_name, span.sha256):
+                copy_file(path, folder.path / new_name)
+            shape = span.shape._asdict()
+            stored[name] = clips[name].replace(path=new_name, sha256=span.sha256, **shape)
+            advance()
+        header = source.header.replace(tools=tool_versions())
+        if clips and not probed:
+            header = header.replace(notes=(*header.notes, "no audio was found beside the metadata"))
+        else:
+            reasons = {p: e.reason for p, e in probed.items() if isinstance(e, UnreadableAudio)}
+            lacking = {
+                Omission(
+                    task=item.task,
+                    name=clip.path,
+                    reason=reasons.get(paths[clip.path], "it does not exist"),
+                    kind="unusable",
+                ): None
+                for item in source.items
+                for clip in item.clips
+                if clip.path not in stored
+            }
+            header = header.replace(left_out=(*header.left_out, *lacking))
+        items = tuple(_with_clips(item, stored) for item in source.items)
+        folder.write(header, items)
+    return replace(source, root=folder.path, header=header, items=items)
+
+
+def _with_clips(item: Item, stored: dict[str, Clip]) -> Item:
+    references = {name: stored.get(c.path, c) for name, c in (item.references or {}).items()}
+    audio = tuple(stored.get(clip.path, clip) for clip in item.audio)
+    return item.replace(audio=audio, references=references or None)
+
+
+def export_into(benchmark: Benchmark, layout: Format, path: Path) -> ExportSummary:
+    with new_folder(path) as scratch:
+        export = Export(benchmark, scratch)
+        notes = list(layout.write(export))
+    if missing := sorted(export.missing_audio):
+        notes.append(f"{counted(len(missing), 'clip')} had no file to copy, such as {missing[0]}")
+    return ExportSummary(path, len(benchmark.items), tuple(notes))
