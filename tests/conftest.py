@@ -8,7 +8,12 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["DO_NOT_TRACK"] = "1"
 
-pytest_plugins = ["tests.support.browser", "tests.support.endpoint", "tests.support.llama"]
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.endpoint",
+    "tests.support.llama",
+    "tests.support.videos",
+]
 
 
 @pytest.fixture(autouse=True)

@@ -2,8 +2,9 @@
 
 import random
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from earmark.audio.sources import Sources
 from earmark.benchmark.header import Omission, OmissionKind
@@ -12,6 +13,7 @@ from earmark.core.cache import Cache
 from earmark.core.digests import seeded_random, seeded_rank
 from earmark.core.parallel import Workers
 from earmark.core.records import Settings
+from earmark.corpora.videos import Videos
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,14 @@ class Services:
     sources: Sources
     #: Estimate whatever is slow or paid for, instead of doing it.
     dry_run: bool = False
+    #: How many items the build will keep. See `PlanContext.worth_planning`.
+    limit: int | None = None
+    #: Items that must be rendered from a pinned video which the cache has lost, by id.
+    lacking_sources: set[str] = field(default_factory=set)
+
+    @cached_property
+    def videos(self) -> Videos:
+        return Videos(self.cache)
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,17 @@ class PlanContext:
     def rank(self, *names: str | int) -> str:
         """A sort key that shuffles by the seed."""
         return seeded_rank(self.seed, self.task, *names)
+
+    def worth_planning(self, ids: Sequence[str]) -> set[str]:
+        """The ids to fetch or draft for: under `--limit`, the pinned ones and enough others."""
+        limit, pinned = self.services.limit, {item.id for item in self.pinned}.intersection(ids)
+        if limit is None or limit >= len(ids):
+            return set(ids)
+        others = sorted(set(ids) - pinned, key=self.rank)
+        chosen = pinned.union(others[: max(0, limit - len(pinned))])
+        if len(chosen) < len(ids):
+            self.note(f"limited to {len(chosen):,} of {len(ids):,} rows")
+        return chosen
 
     def leave_out(self, name: str, reason: str, kind: OmissionKind) -> None:
         self.left_out.append(Omission(task=self.task, name=name, reason=reason, kind=kind))

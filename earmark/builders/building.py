@@ -34,7 +34,7 @@ def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
         raise InputError(f"limit must be at least 1, not {options.limit}.")
     folder.check_writable(manifest.name)
     with Cache() as cache, Workers(options.jobs) as workers:
-        services = Services(cache, workers, Sources(cache, workers), options.dry_run)
+        services = Services(cache, workers, Sources(cache, workers), options.dry_run, options.limit)
         return _Build(manifest, folder, options, services).run()
 
 
@@ -80,7 +80,11 @@ class _Build:
             plan = replace(
                 plan, notes=[*plan.notes, f"limited to {limit} of {len(plan.items)} items"]
             )
-        return plan, items, Stock(items, self._earlier, self._services)
+        stock = Stock(items, self._earlier, self._services)
+        if lacking := stock.lacking_sources(items) - self._services.lacking_sources:
+            self._services.lacking_sources.update(lacking)
+            return self._prepare()
+        return plan, items, stock
 
     def _header(self, plan: Plan) -> Header:
         return Header(

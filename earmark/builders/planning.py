@@ -15,6 +15,8 @@ from earmark.builders.selection import with_splits
 from earmark.core.errors import EarmarkError, InputError, counted, listing
 from earmark.corpora.corpus import MissingCorpus
 
+_WHOLE_TASK = "the whole task"
+
 
 @dataclass(frozen=True)
 class Pins:
@@ -51,7 +53,9 @@ def make_plan(manifest: Manifest, services: Services, pins: Pins) -> Plan:
         notes += context.notes
     if not items:
         reasons = sorted(left_out, key=lambda omission: omission.kind != "undone")
-        raise InputError(listing("No item could be planned", list(map(str, reasons)), most=12))
+        is_undone = any(each.kind == "undone" and each.name != _WHOLE_TASK for each in left_out)
+        error = EarmarkError if is_undone else InputError
+        raise error(listing("No item could be planned", list(map(str, reasons))))
     if repeated := [id_ for id_, count in Counter(item.id for item in items).items() if count > 1]:
         raise EarmarkError(listing(f"The builder '{manifest.builder}' repeats ids", repeated))
     kept = {item.group: item.split for item in pins.items} if pins.keep_splits else {}
@@ -70,10 +74,10 @@ def _plan_task(task: Task, context: PlanContext) -> list[PlannedItem]:
                 f"{context.task}: {error} The folder holds items of this task and was left as it "
                 "is. Restore the corpus, or take the task out of the manifest."
             ) from error
-        context.leave_out("the whole task", str(error), "undone")
+        context.leave_out(_WHOLE_TASK, str(error), "undone")
         return []
     if not items and not any(omission.kind == "undone" for omission in context.left_out):
-        context.leave_out("the whole task", "none of its input made an item", "undone")
+        context.leave_out(_WHOLE_TASK, "none of its input made an item", "undone")
     _note_conversions(items, context)
     return items
 

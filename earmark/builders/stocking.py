@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.render import Rendered
 from earmark.audio.store import ClipPlan, ClipStore
@@ -35,6 +36,16 @@ class Stock:
                 self._in_store[key] = rendered
             else:
                 self.to_render.append(clip)
+
+    def lacking_sources(self, items: Sequence[PlannedItem]) -> set[str]:
+        """The ids of items with a clip to render from a source that is not on this machine."""
+        locations = self._services.sources.locations
+        stuck = {
+            clip.recipe_sha256
+            for clip in self.to_render
+            if any(span.sha256 not in locations for span in clip.recipe.find(Span))
+        }
+        return {item.id for item in items if any(c.recipe_sha256 in stuck for c in item.clips)}
 
     def render(self) -> list[UnreadableAudio]:
         """Render what is lacking, and return the damage that this brought to light."""

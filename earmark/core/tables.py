@@ -63,8 +63,8 @@ class Table:
             try:
                 converted.append(convert_row(row))
             except ValueError as error:
-                problems.append(f"row {row.number}: {error}")
-        _raise_for_rows(self.path, problems)
+                problems.append((row.number, str(error)))
+        raise_for_rows(self.path, problems)
         return converted
 
 
@@ -133,13 +133,11 @@ def _from_lines(path: Path, lines: list[sheets.Line], *, decimal_comma: bool = F
         if not any(map(_as_text, cells)) or _repeats_header(cells, keys):
             continue
         if any(map(_as_text, cells[len(keys) :])):
-            problems.append(
-                f"row {number}: {len(cells)} cells under {len(keys)} headings; "
-                "put quotes around text that holds the delimiter"
-            )
+            surplus = f"{len(cells)} cells under {len(keys)} headings"
+            problems.append((number, f"{surplus}; put quotes around text that holds the delimiter"))
         named = {key: cell for key, cell in zip(keys, cells, strict=False) if key}
         rows.append(Row(number, named, decimal_comma))
-    _raise_for_rows(path, problems)
+    raise_for_rows(path, problems)
     return Table(path, tuple(filter(None, keys)), tuple(rows))
 
 
@@ -191,6 +189,7 @@ def _no_header(
     )
 
 
-def _raise_for_rows(path: Path, problems: list[str]) -> None:
-    if problems:
-        raise InputError(listing(f"{path} has {counted(len(problems), 'problem')}", problems))
+def raise_for_rows(path: Path, problems: Iterable[tuple[int, str]]) -> None:
+    """Report what is wrong with a table, given as row numbers and sentences, in one go."""
+    if lines := [f"row {number}: {problem}" for number, problem in sorted(problems)]:
+        raise InputError(listing(f"{path} has {counted(len(lines), 'problem')}", lines, most=500))

@@ -22,6 +22,13 @@ def parse_seconds(text: str, *, decimal_comma: bool = False) -> float:
     return int(hours or 0) * 3600 + int(minutes or 0) * 60 + float(seconds)
 
 
+def clock_time(seconds: float) -> str:
+    """`00:01:23`, with milliseconds only if there are any."""
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    whole = f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
+    return whole.rstrip("0").removesuffix(".")
+
+
 def describe_duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.1f} s"

@@ -1,0 +1,139 @@
+"""One run of yt-dlp. It has a process of its own, because only that can be stopped if it hangs."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import ByteSize, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from earmark.core.errors import EarmarkError
+from earmark.core.records import ManifestPath, Settings
+
+_POLL_S = 0.1
+_START_UP_S = 10
+_BOT_CHECK = re.compile(r"not a bot|HTTP Error (412|429)", re.I)
+_SIGN_IN = "set fetch.cookies to the cookies.txt of an account that may watch it"
+# The first that matches yt-dlp's message. A private video's message also asks for a sign-in.
+_CAUSES = (
+    (_BOT_CHECK, "the site takes this machine for a bot; wait, or set fetch.cookies and pause_s"),
+    (re.compile(r"private", re.I), f"it is private; link another, or {_SIGN_IN}"),
+    (
+        re.compile(r"sign.?in|log.?in|cookies|members|HTTP Error 40[13]", re.I),
+        f"it needs a sign-in; {_SIGN_IN}",
+    ),
+    (re.compile(r"timed out", re.I), "it hangs; run again, or raise fetch.timeout_s"),
+    (
+        re.compile(r"removed|deleted|terminated|video unavailable|HTTP Error 4(04|10)", re.I),
+        "it is removed or unavailable; link another, or a local copy",
+    ),
+)
+
+
+class Fetching(Settings):
+    """The `fetch` key of a task that takes links."""
+
+    #: A cookies.txt in Netscape format. yt-dlp gets a copy, since it rewrites the file.
+    cookies: ManifestPath | None = None
+    #: Bytes a second over all downloads, such as `2MB`.
+    rate_limit: ByteSize | None = Field(default=None, gt=0)
+    #: The wait before each download.
+    pause_s: NonNegativeFloat = 0
+    concurrency: PositiveInt = 3
+    #: A download that makes no progress for this long has hung.
+    timeout_s: PositiveFloat = 30
+    #: Ends a stream that never would.
+    max_size: ByteSize = Field(default=ByteSize(4 * 10**9), gt=0)
+
+
+class FetchFailed(EarmarkError):  # noqa: N818
+    """One video could not be had. The message says why, and what may help."""
+
+    @property
+    def is_bot_check(self) -> bool:
+        return bool(_BOT_CHECK.search(str(self)))
+
+
+def download(url: str, scratch: Path, settings: Fetching, cancelled: threading.Event) -> Path:
+    """Fetch the whole audio of one video into the empty folder `scratch`.
+
+    Whole, because a site serves a section from a seek point, which may lie seconds early.
+    """
+    if settings.cookies:
+        shutil.copyfile(settings.cookies, scratch / "cookies.txt")
+    info, log = scratch / "info.json", scratch / "log.txt"
+    with (
+        info.open("wb") as out,
+        log.open("wb") as err,
+        subprocess.Popen(
+            command(url, settings), cwd=scratch, stdin=subprocess.DEVNULL, stdout=out, stderr=err
+        ) as process,
+    ):
+        try:
+            _watch(process, scratch, settings, cancelled)
+        finally:
+            process.kill()
+    if process.returncode:
+        raise FetchFailed(explain_failure(log.read_text("utf-8", errors="replace")))
+    if not (scratch / "media").is_file():
+        is_playlist = "entries" in (json.loads(info.read_bytes() or "{}") or {})
+        kind = "a playlist or a page of several videos" if is_playlist else "a live stream"
+        raise FetchFailed(f"it is {kind}; link one finished video")
+    return scratch / "media"
+
+
+def command(url: str, settings: Fetching) -> list[str]:
+    options = [
+        "--ignore-config",
+        "--no-cache-dir",
+        "--no-playlist",
+        "--playlist-items=0",  # of a link that is nothing but a playlist, take nothing
+        "--match-filters=!is_live",
+        "--format=bestaudio/best",
+        "--fixup=never",  # the same bytes with and without ffmpeg on the machine
+        "--abort-on-unavailable-fragments",  # a gap would shift every later time
+        "--js-runtimes=node",  # besides Deno; YouTube needs one of them
+        "--output=media",
+        "--dump-single-json",
+        "--no-simulate",
+        "--color=never",
+        "--retries=2",
+        f"--socket-timeout={settings.timeout_s}",
+    ]
+    if settings.cookies:
+        options.append("--cookies=cookies.txt")
+    if settings.rate_limit:
+        options.append(f"--limit-rate={max(1, settings.rate_limit // settings.concurrency)}")
+    return [sys.executable, "-P", "-m", "yt_dlp", *options, "--", url]
+
+
+def explain_failure(log: str) -> str:
+    errors = re.findall(r"^ERROR: +(?:\[[^\]]+\] +(?:\S+: )?)?(\S.*)", log, re.M)
+    said = (errors or log.strip().splitlines() or ["no message"])[-1]
+    said = re.sub(r" \(caused by .*", "", said)
+    without_links = re.sub(r"https?://\S+", "", said)
+    cause = next((cause for sign, cause in _CAUSES if sign.search(without_links)), None)
+    return f"{cause or 'it could not be fetched; check the link'} (yt-dlp: {said:.200})"
+
+
+def _watch(
+    process: subprocess.Popen[bytes], scratch: Path, settings: Fetching, cancelled: threading.Event
+) -> None:
+    """Wait for the process to end, for as long as the download keeps growing."""
+    size, deadline = 0, time.monotonic() + _START_UP_S + settings.timeout_s
+    while process.poll() is None:
+        if cancelled.wait(_POLL_S):
+            raise FetchFailed("the build was interrupted")
+        with suppress(FileNotFoundError):  # yt-dlp renames its files as it goes
+            if (now := sum(path.stat().st_size for path in scratch.glob("media*"))) != size:
+                size, deadline = now, time.monotonic() + _START_UP_S + settings.timeout_s
+        if size > settings.max_size:
+            limit = settings.max_size.human_readable(decimal=True)
+            raise FetchFailed(f"it is larger than {limit}; raise fetch.max_size")
+        if time.monotonic() > deadline:
+            raise FetchFailed("it hangs; run again, or raise fetch.timeout_s")

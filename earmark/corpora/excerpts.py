@@ -1,0 +1,119 @@
+"""What a sheet's row says to play: links, and the spans to cut from each."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from earmark.core.tables import Row
+from earmark.core.times import clock_time, parse_seconds
+from earmark.corpora.links import Link, parse_link
+
+_BETWEEN_START_AND_END = re.compile(r"\s*(?:-+>?|[–—~]|\bto\b)\s*")
+_TIME_OF_DAY = re.compile(r"(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)\s*([AP])M", re.I)
+_FRACTION_OF_A_DAY = re.compile(r"0[.,]\d{7,}|\d[.,]\d+E-\d+|0", re.I)
+_WHOLE_MINUTES = re.compile(r"\d+:\d\d:00")
+_SECONDS_PER_DAY = 86_400
+# A span this long, with no seconds at either end, was typed as minutes and seconds.
+_IMPLAUSIBLE_SPAN_S = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    link: Link
+    start_s: float = 0.0
+    #: None runs to the recording's end.
+    end_s: float | None = None
+    #: How the times were understood, if a spreadsheet had retyped them.
+    reading: str | None = None
+
+    @property
+    def times(self) -> str:
+        end = "" if self.end_s is None else clock_time(self.end_s)
+        return f"{clock_time(self.start_s)},{end}"
+
+
+def read_excerpts(row: Row, folder: Path, link_column: str = "url") -> tuple[Excerpt, ...]:
+    """The row's excerpts in playing order. Raises ValueError, for use in `Table.convert`.
+
+    Times are a `timestamp` of `start,end`, with `;` between the spans of one link and a line for
+    each link; or the columns `start` and `end`. Without times, a link plays whole.
+    """
+    links = [parse_link(line, folder) for line in _lines(row.required(link_column))]
+    if row["timestamp"]:
+        return _from_timestamp(links, row["timestamp"])
+    if not (row["start"] or row["end"]):
+        return tuple(map(Excerpt, links))
+    if len(links) > 1:
+        raise ValueError("start and end fit one link; for several, give a timestamp line for each")
+    return (_from_columns(links[0], row),)
+
+
+def timestamp_of(excerpts: tuple[Excerpt, ...]) -> tuple[str, str]:
+    """The link cell and the timestamp cell that `read_excerpts` reads as these excerpts."""
+    runs: list[tuple[Link, list[str]]] = []
+    for excerpt in excerpts:
+        if not runs or runs[-1][0] != excerpt.link:
+            runs.append((excerpt.link, []))
+        runs[-1][1].append(excerpt.times)
+    return "\n".join(link.name for link, _ in runs), "\n".join(";".join(t) for _, t in runs)
+
+
+def _lines(cell: str) -> list[str]:
+    return [line.strip() for line in cell.splitlines() if line.strip()]
+
+
+def _from_timestamp(links: list[Link], timestamp: str) -> tuple[Excerpt, ...]:
+    lines = _lines(timestamp.translate(str.maketrans("：，；", ":,;")))
+    if len(links) == 1:
+        lines = [";".join(lines)]
+    if len(lines) != len(links):
+        raise ValueError(f"{len(links)} links need {len(links)} timestamp lines, not {len(lines)}")
+    return tuple(
+        _from_span(link, span.strip())
+        for link, line in zip(links, lines, strict=True)
+        for span in line.strip("; ").split(";")
+    )
+
+
+def _from_span(link: Link, span: str) -> Excerpt:
+    ends = _BETWEEN_START_AND_END.split(span)
+    if len(ends) != 2 or not ends[0]:
+        ends = span.split(",")
+    if len(ends) != 2:
+        raise ValueError(f"the timestamp '{span}' is not a span; write start,end as in 1:05,1:23.5")
+    try:
+        start_s = parse_seconds(ends[0], decimal_comma=True)
+        end_s = parse_seconds(ends[1], decimal_comma=True) if ends[1].strip() else None
+    except ValueError as error:
+        raise ValueError(f"timestamp: {error}") from None
+    return _checked(Excerpt(link, start_s, end_s), span)
+
+
+def _from_columns(link: Link, row: Row) -> Excerpt:
+    typed = f"{row['start'] or 0} to {row['end']}"
+    start, end = (_without_am_or_pm(row[column]) for column in ("start", "end"))
+    if end != "0" and all(_FRACTION_OF_A_DAY.fullmatch(text or "0") for text in (start, end)):
+        days = (float(text.replace(",", ".") or 0) for text in (start, end))
+        start, end = (clock_time(fraction * _SECONDS_PER_DAY) for fraction in days)
+    row_as_clock = Row(row.number, {"start": start, "end": end}, row.decimal_comma)
+    start_s, end_s = row_as_clock.seconds("start") or 0.0, row_as_clock.seconds("end")
+    # A spreadsheet takes 1:23 for hours and minutes, and shows it as 1:23:00.
+    is_retyped = all(_WHOLE_MINUTES.fullmatch(text) for text in (start, end) if text)
+    if is_retyped and end_s and end_s - start_s >= _IMPLAUSIBLE_SPAN_S:
+        start_s, end_s = start_s / 60, end_s / 60
+    elif (start, end) == (row["start"], row["end"]):
+        return _checked(Excerpt(link, start_s, end_s), typed)
+    reading = f"{typed} was read as {Excerpt(link, start_s, end_s).times}"
+    return _checked(Excerpt(link, start_s, end_s, reading), typed)
+
+
+def _without_am_or_pm(text: str) -> str:
+    if not (match := _TIME_OF_DAY.fullmatch(text)):
+        return text
+    return f"{int(match[1]) % 12 + (12 if match[3].upper() == 'P' else 0)}{match[2]}"
+
+
+def _checked(excerpt: Excerpt, typed: str) -> Excerpt:
+    if excerpt.end_s is not None and excerpt.end_s <= excerpt.start_s:
+        raise ValueError(f"the span {typed} does not end after it starts; swap or mend its times")
+    return excerpt

@@ -1,0 +1,86 @@
+"""The videos of one build: each is fetched once, and kept in the cache under its digest."""
+
+import tempfile
+import threading
+from collections import Counter
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+
+from earmark.core.cache import Cache
+from earmark.core.digests import file_digest
+from earmark.core.errors import InputError
+from earmark.core.progress import progress
+from earmark.corpora.downloader import FetchFailed, Fetching, download
+from earmark.corpora.links import Link
+
+_KIND = "videos"
+# Asking on after this many in a row only prolongs a block.
+_BOT_CHECKS_TO_GIVE_UP = 3
+
+
+class Videos:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._bot_checks: Counter[str] = Counter()
+        #: Why each link failed in this build. The next build tries it again.
+        self.failures: dict[Link, str] = {}
+
+    def with_digest(self, sha256: str) -> Path | None:
+        path = self._cache.path(_KIND, sha256, "")
+        return path if self._cache.holds(path, sha256) else None
+
+    def find(self, link: Link) -> Path | None:
+        """The link's file, if it has been fetched."""
+        sha256 = self._cache.get(_KIND, link.name)
+        return self.with_digest(sha256) if sha256 else None
+
+    def reject(self, link: Link, reason: str) -> None:
+        """What came is no use, so the next build fetches it again."""
+        self.failures[link] = reason
+        self._cache.put(_KIND, link.name, None)
+
+    def fetch(self, links: Iterable[Link], settings: Fetching) -> None:
+        """Afterwards, each link is found or is among the failures."""
+        lacking = [
+            link for link in dict.fromkeys(links) if not (link in self.failures or self.find(link))
+        ]
+        if lacking and settings.cookies and not settings.cookies.is_file():
+            raise InputError(f"fetch.cookies: {settings.cookies} does not exist. Check the path.")
+        cancelled = threading.Event()
+        with (
+            ThreadPoolExecutor(settings.concurrency) as threads,
+            progress("Fetching videos", len(lacking)) as advance,
+        ):
+            try:
+                jobs = [threads.submit(self._fetch, link, settings, cancelled) for link in lacking]
+                for job in as_completed(jobs):
+                    job.result()
+                    advance()
+            finally:
+                cancelled.set()
+
+    def _fetch(self, link: Link, settings: Fetching, cancelled: threading.Event) -> None:
+        if self._bot_checks[link.site] >= _BOT_CHECKS_TO_GIVE_UP:
+            self.failures[link] = (
+                f"it was not tried, because {link.site} takes this machine for a bot; "
+                "wait, or set fetch.cookies and pause_s"
+            )
+            return
+        if cancelled.wait(settings.pause_s):
+            return
+        with tempfile.TemporaryDirectory(prefix="fetching-", dir=self._cache.root) as scratch:
+            try:
+                self._keep(link, download(link.name, Path(scratch), settings, cancelled))
+                self._bot_checks[link.site] = 0
+            except FetchFailed as failure:
+                self.failures[link] = str(failure)
+                self._bot_checks[link.site] += failure.is_bot_check
+
+    def _keep(self, link: Link, fetched: Path) -> None:
+        sha256 = file_digest(fetched)
+        path = self._cache.path(_KIND, sha256, "")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        fetched.replace(path)
+        self._cache.remember_digest(path, sha256)
+        self._cache.put(_KIND, link.name, sha256)
