@@ -98,6 +98,8 @@ class ItemOf(Record, Generic[ClipT]):
     details: dict[str, JsonValue] | None = None
     #: For each field that a model wrote, that model. Such a field awaits review.
     drafted: dict[str, str] | None = None
+    #: The ids of the reviewers' corrections that this item has taken, in order.
+    corrections: tuple[str, ...] | None = None
     #: What an imported row held beyond the fields above, kept so that export loses nothing.
     published: dict[str, JsonValue] | None = None
 

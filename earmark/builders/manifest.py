@@ -18,6 +18,7 @@ from pydantic import (
     field_validator,
 )
 
+from earmark.benchmark.policy import Policy
 from earmark.builders.builder import Builder, Task
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.plugins import check_plugin_name, load_plugin
@@ -36,6 +37,7 @@ class Manifest(Settings):
     #: Each split's share of the items. A group is never divided.
     splits: dict[str, PositiveFloat] = Field(default_factory=lambda: {"test": 1.0})
     tasks: dict[str, SerializeAsAny[Task]]
+    review: Policy = Field(default_factory=Policy)
 
     @field_validator("splits")
     @classmethod
@@ -114,6 +116,10 @@ def _key_lines(node: yaml.Node | None, place: KeyPath) -> Iterator[tuple[KeyPath
         for key, value in node.value:
             yield (*place, key.value), key.start_mark.line + 1
             yield from _key_lines(value, (*place, key.value))
+    elif isinstance(node, yaml.SequenceNode) and len(place) < deepest:
+        for position, value in enumerate(node.value):
+            yield (*place, position), value.start_mark.line + 1
+            yield from _key_lines(value, (*place, position))
 
 
 def _nearest_line(place: KeyPath, lines: dict[KeyPath, int]) -> int:

@@ -1,0 +1,65 @@
+"""The `review:` section of a manifest: what an item must pass to be approved."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from earmark.core.records import Grid, Settings
+
+StageQueue = Literal["answer", "verify", "correct", "cuts", "rubrics"]
+Share = Annotated[float, Field(gt=0, le=1)]
+
+EDITING_QUEUES = ("correct", "cuts", "rubrics")
+#: The stages that follow a failure, whatever the policy.
+REVISION, ADJUDICATION = "revision", "adjudication"
+
+
+class Stage(Settings):
+    name: str = Field(pattern=r"^[\w-]{1,24}$")
+    queue: StageQueue = "answer"
+    #: How many judge each item, and how many of them must pass it: by default a majority.
+    people: PositiveInt = 1
+    passes: PositiveInt | None = None
+    #: The share of each task's items that this stage sees.
+    sample: Share = 1
+    #: Only these tasks' items.
+    tasks: Grid[str] | None = None
+    #: Only items with a field that a model drafted.
+    drafted_only: bool = False
+    #: Only these accounts' verdicts count.
+    by: Grid[str] | None = None
+    on_failure: Literal["revise", "adjudicate", "reject"] = "adjudicate"
+
+    @property
+    def passes_needed(self) -> int:
+        return self.passes or self.people // 2 + 1
+
+    @model_validator(mode="after")
+    def _can_be_passed(self) -> Self:
+        if self.name in (REVISION, ADJUDICATION):
+            raise ValueError(f"the name '{self.name}' is reserved; choose another")
+        if self.passes_needed > self.people:
+            raise ValueError(f"passes is {self.passes}, but people is only {self.people}")
+        if self.by and len(self.by) < self.people:
+            raise ValueError(f"people is {self.people}, but `by` lists only {len(self.by)}")
+        if self.queue in EDITING_QUEUES and self.people > 1:
+            raise ValueError("two people's edits of one item cannot be merged; use two stages")
+        return self
+
+
+class Policy(Settings):
+    #: None stands for the process of the builder's paper.
+    stages: Grid[Stage] | None = None
+    #: The share of each task's items that is reviewed at all.
+    sample: Share = 1
+    #: Whether a check needs somebody who has not met the item in another stage.
+    independent: bool = True
+    #: Revisions after which an item that still fails goes to adjudication.
+    most_revisions: PositiveInt = 3
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        names = [stage.name for stage in self.stages or ()]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"two stages are named '{repeated[0]}'; rename one")
+        return self
