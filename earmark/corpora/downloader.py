@@ -16,7 +16,7 @@ from earmark.core.errors import EarmarkError
 from earmark.core.records import ManifestPath, Settings
 
 _POLL_S = 0.1
-_START_UP_S = 10
+_START_UP_S = 30  # on a busy machine, importing yt-dlp alone can take over 10 s
 _BOT_CHECK = re.compile(r"not a bot|HTTP Error (412|429)", re.I)
 _SIGN_IN = "set fetch.cookies to the cookies.txt of an account that may watch it"
 # The first that matches yt-dlp's message. A private video's message also asks for a sign-in.
