@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ from earmark.core.errors import InputError, listing
 from earmark.core.text import read_bytes
 
 DELIMITERS = (",", "\t", ";", "|")
+#: In delimited text such a cell is written after one more apostrophe, which reading removes.
+LIKE_A_FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 
 Line = tuple[int, list[Any]]
 
@@ -55,7 +58,7 @@ def delimited_lines(text: str, delimiter: str, path: Path) -> list[Line]:
     start = 1
     try:
         for cells in reader:
-            lines.append((start, cells))
+            lines.append((start, list(map(_unguarded, cells))))
             start = reader.line_num + 1
     except csv.Error as error:
         if delimiter == "\t":  # tab-separated corpora use quotation marks as ordinary text
@@ -65,6 +68,10 @@ def delimited_lines(text: str, delimiter: str, path: Path) -> list[Line]:
             'Put the whole cell in quotes, and double each quote inside it ("").'
         ) from error
     return lines
+
+
+def _unguarded(cell: str) -> str:
+    return cell.removeprefix("'") if LIKE_A_FORMULA.match(cell) else cell
 
 
 def _is_padded(text: str) -> bool:

@@ -1,10 +1,12 @@
 """The one reader of tables: CSV in any dialect, xlsx, JSON and JSON Lines, as people save them."""
 
+import ast
 import csv
 import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -40,6 +42,32 @@ class Row:
         if not self[column]:
             raise ValueError(f"'{column}' is empty; fill it in or remove the row")
         return self[column]
+
+    def nested(self, column: str) -> Any:
+        """A cell that holds JSON, or a list as pandas writes it. None if the cell is empty."""
+        if not (text := self[column]):
+            return None
+        straightened = text.translate(str.maketrans("“”", '""'))
+        for parse, spelling in (
+            (json.loads, text),
+            (ast.literal_eval, text),
+            (json.loads, straightened),
+        ):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return parse(spelling)
+        raise ValueError(f'{column} is not valid JSON; write a list as ["one", "two"]')
+
+    def texts(self, column: str) -> tuple[str, ...] | None:
+        """A list: a JSON array, or entries divided by line breaks, `|` or `;`. None if empty."""
+        if not (text := self[column]):
+            return None
+        if not text.startswith("["):
+            divider = next((each for each in "\n|" if each in text), ";")
+            return tuple(filter(None, map(str.strip, text.split(divider))))
+        entries = self.nested(column)
+        if not isinstance(entries, list) or any(isinstance(e, list | dict) for e in entries):
+            raise ValueError(f'{column} is not a list of texts; write it as ["one", "two"]')
+        return tuple(map(_as_text, entries))
 
     def seconds(self, column: str) -> float | None:
         try:
