@@ -29,6 +29,10 @@ class Span(Recipe):
     def shape(self) -> Shape:
         return Shape(self.rate_hz, self.channels, self.frames)
 
+    @property
+    def files(self) -> tuple[str, ...]:
+        return (self.sha256,)
+
     def cut(self, start_frame: int, frames: int) -> Self:
         """A part of this span, counted from the span's own start."""
         if start_frame < 0 or frames < 1 or start_frame + frames > self.frames:
@@ -37,6 +41,37 @@ class Span(Recipe):
 
     def blocks(self, locations: Locations) -> Iterator[Block]:
         return decode(locations[self.sha256], self.start_frame, self.start_frame + self.frames)
+
+
+class Excerpt(Effect):
+    """Frames of any recipe."""
+
+    STEP = "excerpt/1"
+
+    start_frame: NonNegativeInt
+    frames: PositiveInt
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if self.start_frame + self.frames > self.of.shape.frames:
+            raise ValueError("the excerpt runs past the clip's end")
+        return self
+
+    @property
+    def shape(self) -> Shape:
+        return self.of.shape._replace(frames=self.frames)
+
+    def blocks(self, locations: Locations) -> Iterator[Block]:
+        reader = BlockReader(self.of.blocks(locations))
+        reader.skip(self.start_frame)
+        return reader.take(self.frames)
+
+
+def excerpt(recipe: Recipe, start_frame: int, frames: int) -> Recipe:
+    """Those frames of the recipe. A file is entered there, rather than read from its start."""
+    if isinstance(recipe, Span):
+        return recipe.cut(start_frame, frames)
+    return Excerpt(of=recipe, start_frame=start_frame, frames=frames)
 
 
 class Convert(Effect):
@@ -89,6 +124,27 @@ def _resampled(blocks: Iterable[Block], from_hz: int, to_hz: int, channels: int)
         yield resampler.resample_chunk(np.ascontiguousarray(as_float(block), dtype=np.float32))
     yield resampler.resample_chunk(np.zeros((0, channels), np.float32), last=True)
     yield np.zeros((1, channels), np.float32)  # soxr may round the length down where we round up
+
+
+class Channels(Effect):
+    """Channels picked by index, untouched: `(0,)` is the left one, and `(1, 0)` swaps the ears."""
+
+    STEP = "channels/1"
+
+    picks: tuple[NonNegativeInt, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _picks_exist(self) -> Self:
+        if max(self.picks) >= self.of.shape.channels:
+            raise ValueError(f"the clip has no channel {max(self.picks)}, counting from 0")
+        return self
+
+    @property
+    def shape(self) -> Shape:
+        return self.of.shape._replace(channels=len(self.picks))
+
+    def blocks(self, locations: Locations) -> Iterator[Block]:
+        return (block.take(self.picks, axis=1) for block in self.of.blocks(locations))
 
 
 class Gain(Effect):

@@ -1,4 +1,4 @@
-"""What all recipe steps share. The steps themselves are in `edits` and `synthesis`."""
+"""What all recipe steps share. The steps themselves are in the modules beside it."""
 
 import importlib
 from abc import abstractmethod
@@ -18,7 +18,7 @@ Locations = Mapping[str, Path]
 StepT = TypeVar("StepT", bound="Recipe")
 
 _STEPS: dict[str, type["Recipe"]] = {}
-_BUILT_IN_STEP_MODULES = ("earmark.audio.edits", "earmark.audio.synthesis")
+_BUILT_IN_STEP_MODULES = ("edits", "synthesis", "ambisonics", "motion", "rooms", "sounds")
 
 
 class Recipe(Record):
@@ -54,12 +54,19 @@ class Recipe(Record):
         """The recipes that this one is made of, in playing order."""
         return ()
 
-    def find(self, kind: type[StepT]) -> Iterator[StepT]:
-        """Every step of that kind, this one included, in playing order."""
-        if isinstance(self, kind):
-            yield self
+    @property
+    def files(self) -> tuple[str, ...]:
+        """The digests of the files that this step itself looks up in `locations`."""
+        return ()
+
+    def walk(self) -> Iterator["Recipe"]:
+        """Every step, this one included, in playing order."""
+        yield self
         for recipe in self.inputs:
-            yield from recipe.find(kind)
+            yield from recipe.walk()
+
+    def find(self, kind: type[StepT]) -> Iterator[StepT]:
+        return (step for step in self.walk() if isinstance(step, kind))
 
     def samples(self, locations: Locations | None = None) -> Block:
         """The whole clip in memory, as floats. For steps and checks that cannot stream."""
@@ -73,7 +80,7 @@ def _from_stored(stored: Any) -> Any:
     name = str(fields.pop("step", "")).partition("/")[0]
     if name not in _STEPS:
         for module in _BUILT_IN_STEP_MODULES:
-            importlib.import_module(module)
+            importlib.import_module(f"earmark.audio.{module}")
     if name not in _STEPS:
         raise ValueError(f"unknown recipe step '{name}'; install the package that provides it")
     return _STEPS[name].model_validate(fields)

@@ -46,6 +46,12 @@ class Sources:
                 self.locations[result.sha256] = path
         return found
 
+    def register(self, path: Path) -> str:
+        """The digest by which a recipe names a file that is not audio, such as a SOFA file."""
+        sha256 = self._cache.file_digest(path)
+        self.locations[sha256] = path
+        return sha256
+
     def condemn(self, damage: UnreadableAudio) -> None:
         """Remember damage that only rendering revealed, so that no later plan uses the file."""
         self._condemned[damage.path] = damage

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.recipe import AnyRecipe, Locations
 from earmark.audio.render import Rendered, recipe_digest, render
@@ -75,7 +74,7 @@ class ClipStore:
 
 
 def _locations_for(clip: ClipPlan, locations: Locations) -> Locations:
-    return {span.sha256: locations[span.sha256] for span in clip.recipe.find(Span)}
+    return {sha256: locations[sha256] for step in clip.recipe.walk() for sha256 in step.files}
 
 
 def _render(job: _Job) -> Rendered | UnreadableAudio:
