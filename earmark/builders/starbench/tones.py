@@ -16,11 +16,11 @@ from earmark.audio.synthesis import Silence, Tone
 from earmark.benchmark.item import Tag
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
+from earmark.builders.starbench.keys import UNDECIDED, balanced_coin
 from earmark.builders.starbench.levels import REFERENCE_DB_SPL, peak_dbfs
 from earmark.core.records import Grid, Settings
 
 RATE_HZ = 48000
-UNDECIDED = "Unable to determine"
 
 _FADE_S = 0.01
 _PAIR_GAP_S = 1.0
@@ -48,8 +48,8 @@ def _silence(duration_s: float) -> Recipe:
     return Silence(rate_hz=RATE_HZ, frames=to_frames(duration_s, RATE_HZ))
 
 
-def _clip(parts: list[Recipe], encoding: Encoding) -> tuple[ClipPlan]:
-    return (ClipPlan(recipe=Join(parts=tuple(parts)), encoding=encoding),)
+def _clip(parts: list[Recipe], encoding: Encoding) -> ClipPlan:
+    return ClipPlan(recipe=Join(parts=tuple(parts)), encoding=encoding)
 
 
 class Audiogram(Settings):
@@ -57,9 +57,10 @@ class Audiogram(Settings):
 
     frequencies_hz: Grid[Annotated[int, Field(ge=20, le=20000)]] = tuple(REFERENCE_DB_SPL)
     levels_db_hl: Grid[Annotated[int, Field(ge=-40, le=140)]] = tuple(range(-10, 111, 10))
+    #: Silent clips, which expose a model that guesses a half. STAR-Bench has none.
+    catch_trials: int = Field(0, ge=0)
 
     def items(self, context: PlanContext) -> Iterator[PlannedItem]:
-        choices = ("In the first half", "In the second half", "There is no sound", UNDECIDED)
         cells = list(itertools.product(self.frequencies_hz, self.levels_db_hl))
         # The peaks span more than any integer format holds, so all move down by one offset.
         offset_db = -max(0, math.ceil(max(peak_dbfs(*cell) for cell in cells)))
@@ -67,28 +68,32 @@ class Audiogram(Settings):
             context.note(f"the audiogram is stored as float32, {-offset_db} dB below the level law")
         for frequency_hz, level_db_hl in cells:
             id_ = f"range_audiogram_{frequency_hz}Hz_{level_db_hl}dBHL"
-            half = _balanced_coin(context, f"audiogram {frequency_hz}", level_db_hl // 10)
+            half = balanced_coin(context, f"audiogram {frequency_hz}", level_db_hl // 10)
             tone = Beep(frequency_hz, level_db_hl, duration_s=2).recipe(offset_db)
             parts = [_silence(0.1), tone, _silence(2.9)]
-            yield PlannedItem(
-                id=id_,
-                task="range_audiogram",
-                question="Listen to the whole clip. If it holds a sound, in which half is it?",
-                choices=choices,
-                answer=choices[half],
-                audio=_clip(parts[::-1] if half else parts, "float32"),
-                tags={
-                    "frequency_hz": frequency_hz,
-                    "level_db_hl": level_db_hl,
-                    "offset_db": offset_db,
-                },
-                group=id_,
-            )
+            tags: dict[str, Tag] = {
+                "frequency_hz": frequency_hz,
+                "level_db_hl": level_db_hl,
+                "offset_db": offset_db,
+                "peak_dbfs": round(peak_dbfs(frequency_hz, level_db_hl) + offset_db, 2),
+            }
+            yield _audiogram_item(id_, parts[::-1] if half else parts, half, tags)
+        for index in range(self.catch_trials):
+            yield _audiogram_item(f"range_audiogram_catch_{index:02d}", [_silence(5)], 2, {})
 
 
-def _balanced_coin(context: PlanContext, series: str, index: int) -> int:
-    """0 or 1, such that indices 2n and 2n + 1 of a series always get one of each."""
-    return (context.random("coin", series, index // 2).randrange(2) + index) % 2
+def _audiogram_item(id_: str, parts: list[Recipe], key: int, tags: dict[str, Tag]) -> PlannedItem:
+    choices = ("In the first half", "In the second half", "There is no sound", UNDECIDED)
+    return PlannedItem(
+        id=id_,
+        task="range_audiogram",
+        question="Listen to the whole clip. If it holds a sound, in which half is it?",
+        choices=choices,
+        answer=choices[key],
+        audio=(_clip(parts, "float32"),),
+        tags=tags,
+        group=id_,
+    )
 
 
 class TonePairs(Settings):
@@ -112,6 +117,12 @@ class TonePairs(Settings):
     def slot_s(self, greater: Beep) -> float:
         return 4.0
 
+    def clip(self, base: int, difference: int, place: int) -> ClipPlan:
+        """With the greater tone first (`place` 0) or second (1)."""
+        lesser, greater = self.beeps(base, difference)
+        beeps = (lesser, greater) if place else (greater, lesser)
+        return _clip(_in_slots(beeps, self.slot_s(greater)), "pcm16")
+
     @model_validator(mode="after")
     def _enough_distinct_pairs(self) -> Self:
         for difference in self.differences:
@@ -122,16 +133,18 @@ class TonePairs(Settings):
                 )
         return self
 
-    def items(self, context: PlanContext) -> Iterator[PlannedItem]:
+    def items(self, context: PlanContext, balanced: bool = False) -> Iterator[PlannedItem]:
+        """If `balanced`, there are as many controls as pairs with each other key."""
         task = f"sensitivity_{self.ATTRIBUTE}"
         choices = ("The first tone", "The second tone", "They are the same", UNDECIDED)
         for difference in self.differences:
             series = f"{task}_{difference}{self.UNIT}"
             bases = sorted(self.bases(difference), key=lambda base: context.rank(series, base))
-            for index, base in enumerate(bases[: self.pairs_per_difference]):
-                lesser, greater = self.beeps(base, difference)
-                place = _balanced_coin(context, series, index)
-                beeps = (lesser, greater) if place else (greater, lesser)
+            count = self.pairs_per_difference
+            if balanced and not difference:
+                count = max(count, count * (len(self.differences) - 1) // 2)
+            for index, base in enumerate(bases[:count]):
+                place = balanced_coin(context, series, index)
                 tags: dict[str, Tag] = {f"difference_{self.UNIT}": difference}
                 yield PlannedItem(
                     id=f"{series}_{index:02d}",
@@ -139,7 +152,7 @@ class TonePairs(Settings):
                     question=f"Two tones play, one after the other. Which is {self.COMPARATIVE}?",
                     choices=choices,
                     answer=choices[place if difference else 2],
-                    audio=_clip(_in_slots(beeps, self.slot_s(greater)), "pcm16"),
+                    audio=(self.clip(base, difference, place),),
                     tags=tags,
                     group=f"{series}_{index:02d}",
                 )

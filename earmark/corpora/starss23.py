@@ -1,0 +1,78 @@
+"""`starss23`: STARSS23's ambisonic recordings, and where each labelled sound is in them."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from earmark.audio.geometry import Position
+from earmark.core.errors import InputError
+from earmark.core.text import read_text
+from earmark.corpora.corpus import Corpus, Recording, audio_files, name_within
+
+FRAME_S = 0.1
+
+_AUDIO, _LABELS = "foa_dev", "metadata_dev"
+# By class number, worded to follow "the".
+_SOUNDS = (
+    "woman's voice",
+    "man's voice",
+    "clapping",
+    "telephone",
+    "laughter",
+    "household noise",
+    "sound of footsteps",
+    "door",
+    "music",
+    "musical instrument",
+    "water tap",
+    "bell",
+    "knocking",
+)
+
+
+class Sighting(NamedTuple):
+    """One sound during one frame of the labels."""
+
+    frame: int
+    sound: str
+    #: Tells people apart. It is 0 for whatever is no person.
+    source: int
+    #: Its direction alone.
+    position: Position
+
+
+def _read(root: Path, annotation: str) -> Iterator[Recording]:
+    for path in audio_files(root):
+        if _AUDIO in path.parts:  # mic_dev has four channels too, but they are not ambisonics
+            room = re.search(r"room\d+", path.stem)
+            yield Recording(path, name_within(root, path), group=room[0] if room else None)
+
+
+def read_sightings(audio_path: Path) -> list[Sighting]:
+    """The labels of a recording, with azimuths turned to run clockwise."""
+    parts = [_LABELS if part == _AUDIO else part for part in audio_path.parts]
+    path = Path(*parts).with_suffix(".csv")
+    sightings = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if not (cells := re.findall(r'[^,;\s"]+', line)):
+            continue
+        try:
+            frame, sound, source, azimuth_deg, elevation_deg = map(int, cells[:5])
+            if min(frame, sound) < 0 or abs(elevation_deg) > 90:
+                raise ValueError
+            position = Position(-azimuth_deg % 360, elevation_deg)
+            sightings.append(Sighting(frame, _SOUNDS[sound], source, position))
+        except (ValueError, IndexError):
+            raise InputError(
+                f"{path}, row {number}: expected frame, class (0-12), source, azimuth and "
+                f"elevation as whole numbers, not '{line:.60}'. Mend or remove the row"
+            ) from None
+    return sightings
+
+
+STARSS23 = Corpus(
+    _read,
+    layout=f"{_AUDIO}/<split>/*.wav beside {_LABELS}/<split>/*.csv, "
+    "as unpacked from STARSS23 on Zenodo",
+)
