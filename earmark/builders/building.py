@@ -10,6 +10,7 @@ from earmark.benchmark.header import Header, tool_versions
 from earmark.benchmark.item import Clip
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import Services
+from earmark.builders.correcting import corrected
 from earmark.builders.manifest import Manifest, load_builder
 from earmark.builders.planning import Pins, Plan, make_plan
 from earmark.builders.selection import spread
@@ -80,6 +81,8 @@ class _Build:
             plan = replace(
                 plan, notes=[*plan.notes, f"limited to {limit} of {len(plan.items)} items"]
             )
+        items, review_notes = corrected(items, self._folder.path)
+        plan = replace(plan, notes=[*plan.notes, *review_notes])
         stock = Stock(items, self._earlier, self._services)
         if lacking := stock.lacking_sources(items) - self._services.lacking_sources:
             self._services.lacking_sources.update(lacking)

@@ -6,6 +6,7 @@ from pathlib import Path
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.corrections import corrections_log, lapsed, with_corrections
 from earmark.benchmark.folder import BenchmarkFolder, audio_file_name
 from earmark.benchmark.header import Omission, tool_versions
 from earmark.benchmark.item import Clip, Item
@@ -63,7 +64,9 @@ def import_into(
                 if clip.path not in stored
             }
             header = header.replace(left_out=(*header.left_out, *lacking))
-        items = tuple(_with_clips(item, stored) for item in source.items)
+        corrections = corrections_log(folder.path).read()
+        items = tuple(with_corrections((_with_clips(i, stored) for i in source.items), corrections))
+        header = header.replace(notes=(*header.notes, *lapsed(items, corrections)))
         folder.write(header, items)
     return replace(source, root=folder.path, header=header, items=items)
 
