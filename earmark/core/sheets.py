@@ -50,21 +50,19 @@ def worksheets(path: Path) -> Iterator[list[Line]]:
 
 
 def delimited_lines(text: str, delimiter: str, path: Path) -> list[Line]:
-    """Every row of delimited text, numbered by the line on which it starts."""
+    """Every row, numbered as a spreadsheet shows it, however many lines its cells have."""
     lines: list[Line] = []
     reader = csv.reader(
         io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=_is_padded(text)
     )
-    start = 1
     try:
         for cells in reader:
-            lines.append((start, list(map(_unguarded, cells))))
-            start = reader.line_num + 1
+            lines.append((len(lines) + 1, list(map(_unguarded, cells))))
     except csv.Error as error:
         if delimiter == "\t":  # tab-separated corpora use quotation marks as ordinary text
             return [(number, line.split("\t")) for number, line in enumerate(text.split("\n"), 1)]
         raise InputError(
-            f"{path}, row {start}: a quotation mark is not closed where its cell ends. "
+            f"{path}, row {len(lines) + 1}: a quotation mark is not closed where its cell ends. "
             'Put the whole cell in quotes, and double each quote inside it ("").'
         ) from error
     return lines

@@ -96,7 +96,7 @@ def test_a_broken_table_names_the_file_the_place_and_the_remedy(tmp_path, conten
 
 def test_every_bad_row_is_reported_at_once(tmp_path):
     table = read(tmp_path, b'path,label\na,\nb,"two\nlines"\nc,\n')
-    with pytest.raises(InputError, match=r"(?s)2 problems.*row 2: 'label' is empty.*row 5"):
+    with pytest.raises(InputError, match=r"(?s)2 problems.*row 2: 'label' is empty.*row 4"):
         table.convert(lambda row: row.required("label"))
 
 
