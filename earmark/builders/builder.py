@@ -9,6 +9,7 @@ from functools import cached_property
 from earmark.audio.sources import Sources
 from earmark.benchmark.header import Omission, OmissionKind
 from earmark.benchmark.planned import PlannedItem
+from earmark.builders.coverage import Coverage
 from earmark.core.cache import Cache
 from earmark.core.digests import seeded_random, seeded_rank
 from earmark.core.parallel import Workers
@@ -80,6 +81,10 @@ class Task(Settings):
     @abstractmethod
     def plan(self, context: PlanContext) -> Iterable[PlannedItem]:
         """Decide everything about the task's items, drawing only on `context` for chance."""
+
+    def coverage(self, items: Sequence[PlannedItem]) -> Sequence[Coverage]:
+        """How the task's items fill its taxonomy, if it has one."""
+        return ()
 
 
 @dataclass(frozen=True)

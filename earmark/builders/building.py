@@ -112,6 +112,11 @@ class _Build:
             left_out=tuple(plan.left_out),
             notes=tuple(plan.notes),
             changes=Changes.between(self._earlier.items, items) if self._earlier else None,
+            coverage={
+                name: coverage
+                for name, task in self._manifest.tasks.items()
+                if (coverage := task.coverage([item for item in items if item.planned_by == name]))
+            },
         )
 
 

@@ -1,7 +1,7 @@
 """What a build did, or would do."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -9,6 +9,7 @@ from typing import Self
 from earmark.benchmark.header import Omission
 from earmark.benchmark.item import Item
 from earmark.benchmark.planned import PlannedItem
+from earmark.builders.coverage import Coverage
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ class BuildSummary:
     left_out: tuple[Omission, ...]
     notes: tuple[str, ...]
     changes: Changes | None
+    #: By task, for the tasks that have a taxonomy.
+    coverage: Mapping[str, Sequence[Coverage]]
 
     @property
     def items(self) -> int:

@@ -65,6 +65,7 @@ def build(
         strict=strict,
     )
     _print_size(summary)
+    _print_coverage(summary)
     _print_omissions(summary)
     raise typer.Exit(0 if summary.is_complete else 1)
 
@@ -92,6 +93,20 @@ def _print_size(summary: BuildSummary) -> None:
             f"Against the last build: {changes.added:,} added, {changes.removed:,} removed, "
             f"{changes.changed:,} changed, {changes.unchanged:,} unchanged."
         )
+
+
+def _print_coverage(summary: BuildSummary) -> None:
+    for task, facets in summary.coverage.items():
+        say(f"Coverage of {task}:")
+        rows = []
+        for each in facets:
+            for tally in each.tallies:
+                target = "" if tally.target is None else f"{tally.target:,}"
+                lacking = f"{tally.lacking:,}" if tally.lacking else ""
+                rows.append([each.facet, tally.term, f"{tally.items:,}", target, lacking])
+            if each.unlabelled:
+                rows.append([each.facet, "(none given)", f"{each.unlabelled:,}", "", ""])
+        print_table(["facet", "term", "items", "target", "lacking"], rows, text_columns=2)
 
 
 def _print_omissions(summary: BuildSummary) -> None:

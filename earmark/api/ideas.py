@@ -1,0 +1,54 @@
+"""Having a model propose items where a benchmark is thinnest."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from earmark.api.opening import StrPath, open_benchmark
+from earmark.builders.curated import CuratedTask, Entry
+from earmark.builders.ideas import Ideas, brainstorm
+from earmark.builders.manifest import read_manifest
+from earmark.core.cache import Cache
+from earmark.core.errors import InputError
+from earmark.core.sheet_writing import check_sheet_name, write_sheet
+from earmark.models.structured import ModelSection
+
+
+def propose_ideas(
+    manifest: StrPath,
+    output: StrPath,
+    *,
+    count: int = 20,
+    model: str | None = None,
+    base_urls: Sequence[str] = (),
+    built: StrPath | None = None,
+) -> Ideas:
+    """Write a new sheet of ideas for the thinnest cells of the manifest's taxonomy.
+
+    Args:
+        model: Replaces the manifest's `draft.model`, as `base_urls` replaces its servers.
+        built: Count this benchmark's items, drafted labels included, instead of the sheet's rows.
+    """
+    path, settings = Path(output), read_manifest(Path(manifest))
+    check_sheet_name(path)
+    if path.exists():
+        raise InputError(f"{path} already exists and was left as it is. Choose another name.")
+    if count < 1:
+        raise InputError(f"count must be at least 1, not {count}.")
+    task = next((task for task in settings.tasks.values() if isinstance(task, CuratedTask)), None)
+    if task is None:
+        raise InputError(f"{manifest} has no task with a taxonomy, such as mmar's `clips`.")
+    section = task.draft or (ModelSection(model=model) if model else None)
+    if section is None:
+        raise InputError(f"Ideas need a model. Give --model, or set `draft` in {manifest}.")
+    section = section.replace(
+        model=model or section.model, base_urls=base_urls or section.base_urls
+    )
+    if built is None:
+        entries = task.entries()
+    else:
+        entries = [Entry(item.question, item.tags) for item in open_benchmark(built).items]
+    with Cache() as cache:
+        ideas = brainstorm(task, entries, count, settings.seed, section.runner(cache))
+    if ideas.rows:
+        write_sheet(path, ideas.rows, task.IDEAS.columns)
+    return ideas

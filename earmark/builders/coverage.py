@@ -1,0 +1,78 @@
+"""How a set of items fills a taxonomy, and where it is thinnest."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from earmark.builders.taxonomy import Taxonomy
+
+#: By facet, the items wanted for each term, or one number for all its terms.
+Targets = Mapping[str, int | Mapping[str, int]]
+
+
+@dataclass(frozen=True)
+class Tally:
+    term: str
+    items: int
+    target: int | None
+
+    @property
+    def lacking(self) -> int:
+        return max(0, (self.target or 0) - self.items)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    facet: str
+    tallies: tuple[Tally, ...]
+    #: Items that carry none of the facet's terms.
+    unlabelled: int
+
+
+def measure_coverage(
+    taxonomy: Taxonomy, targets: Targets, tags: Sequence[Mapping[str, object]]
+) -> list[Coverage]:
+    """For each facet, given each item's tags."""
+    coverage = []
+    for facet, terms in taxonomy.facets.items():
+        counts, wanted = Counter(each.get(facet) for each in tags), targets.get(facet, {})
+        tallies = tuple(
+            Tally(term, counts[term], wanted if isinstance(wanted, int) else wanted.get(term))
+            for term in terms
+        )
+        coverage.append(Coverage(facet, tallies, len(tags) - sum(t.items for t in tallies)))
+    return coverage
+
+
+def thinnest_cells(
+    taxonomy: Taxonomy, coverage: Sequence[Coverage], count: int
+) -> list[dict[str, str]]:
+    """The cells for the next `count` items, each chosen as if those before it had been made."""
+    filled = {(each.facet, t.term): t.items for each in coverage for t in each.tallies}
+    wanted = {
+        (each.facet, term): n for each in coverage for term, n in _wanted(each, count).items()
+    }
+    cells, times_chosen = taxonomy.cells(), Counter[int]()
+
+    def fullness(index: int) -> tuple[float, int]:
+        shares = (
+            filled[label] / wanted[label] if wanted[label] else math.inf
+            for label in cells[index].items()
+        )
+        return sum(shares), times_chosen[index]
+
+    chosen = []
+    for _ in range(count if cells else 0):
+        index = min(range(len(cells)), key=fullness)
+        chosen.append(cells[index])
+        times_chosen[index] += 1
+        for label in cells[index].items():
+            filled[label] += 1
+    return chosen
+
+
+def _wanted(coverage: Coverage, more: int) -> dict[str, float]:
+    """A term without a target is held to an even share of its facet."""
+    even = (sum(tally.items for tally in coverage.tallies) + more) / len(coverage.tallies)
+    return {t.term: even if t.target is None else t.target for t in coverage.tallies}
