@@ -21,6 +21,12 @@ def import_benchmark(
         return import_into(published, BenchmarkFolder(Path(output)), cache, workers)
 
 
-def export_benchmark(benchmark: StrPath | Benchmark, layout: str, output: StrPath) -> ExportSummary:
+def export_benchmark(
+    benchmark: StrPath | Benchmark,
+    layout: str,
+    output: StrPath,
+    *,
+    options: Mapping[str, object] | None = None,
+) -> ExportSummary:
     """Write a benchmark to a new folder in a published layout, such as "mmar"."""
-    return export_into(open_benchmark(benchmark), load_format(layout)(), Path(output))
+    return export_into(open_benchmark(benchmark), load_format(layout)(options), Path(output))

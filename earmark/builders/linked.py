@@ -180,6 +180,7 @@ def _cut(whole: Span, excerpt: Excerpt, cutting: Cutting) -> Span:
         raise ValueError(
             f"the span {excerpt.times} runs past the end of {excerpt.link.name} at "
             f"{clock_time(duration_s)}; mend its times"
+            + (", or set trim_overruns" if start_frame < end_frame else "")
         )
     return whole.cut(start_frame, end_frame - start_frame)
 

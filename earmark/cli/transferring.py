@@ -32,8 +32,9 @@ def export(
     benchmark: Bench,
     layout: Annotated[str, typer.Option("--format", help="A published layout, such as mmar.")],
     output: Annotated[Path, typer.Option("-o", "--output", help="A new or empty folder.")],
+    options: Options = None,
 ) -> None:
     """Write a benchmark in a published layout, for that benchmark's own tools."""
-    summary = earmark.export_benchmark(benchmark, layout, output)
+    summary = earmark.export_benchmark(benchmark, layout, output, options=as_mapping(options))
     say(f"Exported {counted(summary.items, 'item')} to {summary.path}.")
     say_notes(summary.notes)

@@ -1,0 +1,20 @@
+"""MMAR's published rule for a right answer, faults included."""
+
+import re
+from collections.abc import Sequence
+
+
+def official_match(reply: str, answer: str, choices: Sequence[str]) -> bool:
+    """Whether the reply has all the answer's words, and none that only other options have."""
+    said, wanted = _words(reply), _words(answer)
+    forbidden = set[str]().union(*map(_words, choices)) - wanted
+    return bool(said) and wanted <= said and said.isdisjoint(forbidden)
+
+
+def wrongly_accepted(answer: str, choices: Sequence[str]) -> list[str]:
+    """The wrong options that the rule takes for the answer, since it ignores word order."""
+    return [each for each in choices if each != answer and official_match(each, answer, choices)]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
