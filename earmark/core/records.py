@@ -89,14 +89,16 @@ def explain(error: ValidationError) -> str:
     )
 
 
-def parse_options(kind: type[SettingsT], given: Mapping[str, object]) -> SettingsT:
-    """Settings from `--option KEY=VALUE`."""
+def parse_options(
+    kind: type[SettingsT], given: Mapping[str, object], flag: str = "--option"
+) -> SettingsT:
+    """Settings from `--option KEY=VALUE`, or from another such flag."""
     if given and not kind.model_fields:
         raise InputError(f"There is no option '{next(iter(given))}' here, nor any other.")
     try:
         return kind.model_validate(dict(given))
     except ValidationError as error:
-        raise InputError(f"--option {explain(error)}") from error
+        raise InputError(f"{flag} {explain(error)}") from error
 
 
 def _beside_manifest(path: Path, info: ValidationInfo) -> Path:

@@ -1,29 +1,51 @@
 """What a model is, how one is named, and the ways in which asking it fails."""
 
 import asyncio
+import re
+import threading
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
 
 from earmark.core.errors import EarmarkError, InputError
 from earmark.core.plugins import load_plugin
 from earmark.core.records import Settings
 from earmark.models.prompt import Prompt, Reply
 
+#: What may be done to audio that is over a model's limits.
+Adaptation = Literal["join", "mono", "resample", "mp3", "cut", "chunk"]
+
+
+def _as_list(given: Any) -> Any:
+    return [word.strip() for word in given.split(",")] if isinstance(given, str) else given
+
 
 class ModelSettings(Settings):
     """How to reach and sample a model. Each kind of model reads the settings that concern it."""
 
-    base_urls: tuple[str, ...] = ()
-    #: The environment variable that holds the key. The key itself is never a setting.
-    api_key_env: str = "OPENAI_API_KEY"
+    base_urls: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
+    #: For a cascade whose listener has servers of its own.
+    listener_base_urls: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
+    #: The name of an endpoint profile, or its file.
+    profile: str | None = None
+    #: Each is applied only to a request that needs it. With none, such a request is refused.
+    adapt: Annotated[tuple[Adaptation, ...], BeforeValidator(_as_list)] = ()
+    #: The environment variable that holds the key, if not the profile's. A key is never a setting.
+    api_key_env: str | None = None
     temperature: NonNegativeFloat | None = None
     max_tokens: PositiveInt | None = None
     timeout_s: PositiveFloat = 600
     seed: int = 0
     #: Names the weights behind the model's name. Replies are reused only within one revision.
     revision: str | None = None
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _names_a_variable(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"[A-Za-z_]\w{0,31}|[A-Z_][A-Z\d_]*", name):
+            raise ValueError("give the name of the variable that holds the key, not the key")
+        return name
 
 
 class RequestError(EarmarkError):
@@ -58,6 +80,16 @@ class Model(ABC):
         """Whatever, besides the prompt, decides a reply."""
         return [self.spec, self.settings.revision]
 
+    def check_ready(self) -> None:  # noqa: B027
+        """Raise InputError if something that every request needs, such as a key, is missing."""
+
+    def adaptations(self, prompt: Prompt) -> object:
+        """How the prompt's audio must be changed to fit, as JSON; None if it fits as it is.
+
+        Raises RequestError if it cannot be sent.
+        """
+        return None
+
     @abstractmethod
     async def reply(self, prompt: Prompt) -> Reply:
         """Raises RequestError or ModelUnavailableError."""
@@ -70,12 +102,17 @@ class BlockingModel(Model):
     """A model that computes in this process, one prompt at a time."""
 
     MAX_CONCURRENCY = 1
+    _turn = threading.Lock()  # two such models in a cascade would share torch's generator
 
     @abstractmethod
     def compute(self, prompt: Prompt) -> Reply: ...
 
     async def reply(self, prompt: Prompt) -> Reply:
-        return await asyncio.to_thread(self.compute, prompt)
+        return await asyncio.to_thread(self._compute_alone, prompt)
+
+    def _compute_alone(self, prompt: Prompt) -> Reply:
+        with self._turn:
+            return self.compute(prompt)
 
 
 def load_model(spec: str, settings: ModelSettings | None = None) -> Model:

@@ -1,19 +1,20 @@
 """`openai:NAME`: any server that speaks OpenAI's Chat Completions."""
 
 import asyncio
-import base64
-import itertools
-import os
-from typing import Any
+from collections.abc import AsyncIterator, Sequence
 
 import openai
 
-from earmark.core.errors import InputError
-from earmark.models.delivery import as_wav16
-from earmark.models.model import Model, ModelSettings, ModelUnavailableError, RequestError
-from earmark.models.prompt import Prompt, Reply, Sent
+from earmark.models.chat.allowance import Allowance
+from earmark.models.chat.replies import ReplyReader
+from earmark.models.chat.requests import request_body
+from earmark.models.chat.servers import Servers
+from earmark.models.delivery import Delivery, plan_delivery
+from earmark.models.model import Model, ModelSettings
+from earmark.models.prompt import Prompt, Reply
 
-_OPENAI_URL = "https://api.openai.com/v1"
+_MOST_BYTES_IN_FLIGHT = 450_000_000  # 32 clips of 300 s at 16 kHz
+_BYTES_PER_WRITE = 1 << 18
 
 
 class OpenAIChat(Model):
@@ -21,80 +22,76 @@ class OpenAIChat(Model):
 
     def __init__(self, spec: str, settings: ModelSettings) -> None:
         super().__init__(spec, settings)
-        urls = settings.base_urls or (os.environ.get("OPENAI_BASE_URL") or _OPENAI_URL,)
-        self._urls = sorted({url.rstrip("/") for url in urls})
-        self._api_key = os.environ.get(settings.api_key_env, "")
-        if _OPENAI_URL in self._urls and not self._api_key:
-            raise InputError(f"Set {settings.api_key_env}, or give --base-url for your own server.")
-        self._clients: dict[str, openai.AsyncOpenAI] = {}
-        self._turns = itertools.cycle(self._urls)
+        self._servers = Servers(settings)
+        self._profile = self._servers.profile
+        self._allowance = Allowance(_MOST_BYTES_IN_FLIGHT)
 
     def identity(self) -> list[object]:
         settings = self.settings
         return [
             self.spec,
-            settings.revision or self._urls,
+            settings.revision or self._servers.urls,
             settings.temperature,
             settings.max_tokens,
+            self._profile.extra_body,
         ]
 
+    def check_ready(self) -> None:
+        self._servers.check_key()
+
+    def adaptations(self, prompt: Prompt) -> object:
+        return self._plan(prompt).adaptations()
+
     async def reply(self, prompt: Prompt) -> Reply:
-        body, sent = await asyncio.to_thread(self._request, prompt)
-        url = next(self._turns)
-        if url not in self._clients:
-            self._clients[url] = openai.AsyncOpenAI(
-                base_url=url,
-                api_key=self._api_key or "none",
-                timeout=self.settings.timeout_s,
-                max_retries=0,
+        delivery = self._plan(prompt)
+        async with self._allowance.holding(delivery.most_bytes):
+            pieces, sent = await asyncio.to_thread(
+                request_body, prompt, delivery, self._profile, self._fields(prompt)
             )
-        try:
-            completion = await self._clients[url].chat.completions.create(**body)
-        except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
-            raise ModelUnavailableError(
-                f"{url} refused the key. Check {self.settings.api_key_env}."
-            ) from error
-        except openai.APIStatusError as error:
-            reason = error.message.replace(self._api_key, "***") if self._api_key else error.message
-            transient = error.status_code in (408, 409, 429) or error.status_code >= 500
-            raise RequestError(reason, transient=transient) from error
-        except openai.APIConnectionError as error:
-            raise RequestError(f"{url} does not answer", transient=True) from error
-        choice, usage = completion.choices[0], completion.usage
-        return Reply(
-            text=choice.message.content or "",
-            cut_short=choice.finish_reason == "length",
-            sent=sent,
-            input_tokens=usage and usage.prompt_tokens,
-            output_tokens=usage and usage.completion_tokens,
-        )
+            reply = await self._post(pieces)
+        redacted = self._servers.redacted
+        thinking = reply.thinking and redacted(reply.thinking)
+        return reply.replace(text=redacted(reply.text), thinking=thinking, sent=sent)
 
     async def close(self) -> None:
-        while self._clients:
-            await self._clients.popitem()[1].close()
+        self._allowance = Allowance(_MOST_BYTES_IN_FLIGHT)
+        await self._servers.close()
 
-    def _request(self, prompt: Prompt) -> tuple[dict[str, Any], tuple[Sent, ...]]:
-        content: list[dict[str, Any]] = []
-        sent = []
-        for part in prompt.parts:
-            if isinstance(part, str):
-                content.append({"type": "text", "text": part})
-                continue
-            wav, record = as_wav16(part)
-            audio = {"data": base64.b64encode(wav).decode(), "format": "wav"}
-            content.append({"type": "input_audio", "input_audio": audio})
-            sent.append(record)
-        messages = [{"role": "system", "content": prompt.system}] if prompt.system else []
-        body: dict[str, Any] = {
+    def _plan(self, prompt: Prompt) -> Delivery:
+        return plan_delivery(prompt, self._profile, self.settings.adapt)
+
+    def _fields(self, prompt: Prompt) -> dict[str, object]:
+        temperatures = (self.settings.temperature, prompt.temperature, 0)
+        return {
             "model": self.argument,
-            "messages": [*messages, {"role": "user", "content": content}],
-            "temperature": next(
-                t for t in (self.settings.temperature, prompt.temperature, 0) if t is not None
-            ),
+            "temperature": next(each for each in temperatures if each is not None),
+            self._profile.max_tokens_field: self.settings.max_tokens or prompt.max_tokens,
         }
-        if max_tokens := self.settings.max_tokens or prompt.max_tokens:
-            body["max_completion_tokens"] = max_tokens
-        if prompt.schema:
-            schema = {"name": "reply", "schema": prompt.schema}
-            body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return body, tuple(sent)
+
+    async def _post(self, pieces: Sequence[bytes]) -> Reply:
+        size_bytes = sum(map(len, pieces))
+        async with self._servers.client() as client:
+            reader = ReplyReader()
+            # Untyped on purpose: the client's typed layer costs more than all our own work.
+            response: object = await client.post(
+                "/chat/completions",
+                cast_to=object,
+                content=b"".join(pieces) if size_bytes <= _BYTES_PER_WRITE else _writes(pieces),
+                options={"headers": {"Content-Length": str(size_bytes)}},
+                stream=self._profile.stream,
+                stream_cls=openai.AsyncStream[object],
+            )
+            if isinstance(response, openai.AsyncStream):
+                async with response:
+                    async for event in response:
+                        reader.add(event)
+            else:
+                reader.add(response)
+        return reader.reply()
+
+
+async def _writes(pieces: Sequence[bytes]) -> AsyncIterator[bytes]:
+    """Small writes, because each layer below copies what it is handed."""
+    for piece in pieces:
+        for start in range(0, len(piece), _BYTES_PER_WRITE):
+            yield piece[start : start + _BYTES_PER_WRITE]

@@ -1,12 +1,13 @@
 """What a model is given, and what it gives back."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from earmark.audio.decode import read_samples
-from earmark.audio.samples import Block
+from earmark.audio.decode import measure, read_samples
+from earmark.audio.samples import Block, Shape
 from earmark.core.records import Record
 
 _THINKING_TAG = r"(?:think|thinking|thought|reasoning)"
@@ -23,6 +24,13 @@ class AudioPart:
     path: Path
     #: Changes whenever the sound does.
     digest: str
+    #: Given for a clip that may not have been rendered yet.
+    planned_shape: Shape | None = field(default=None, compare=False)
+
+    @cached_property
+    def shape(self) -> Shape:
+        """Its `rate_hz`, `channels`, `frames` and `duration_s`."""
+        return self.planned_shape or measure(self.path)
 
     def read(self) -> tuple[Block, int]:
         """The samples as floats, frames by channels, and their rate in hertz."""
@@ -59,7 +67,7 @@ class Prompt:
 
     def content(self) -> dict[str, Any]:
         """All that can affect a reply, without local paths."""
-        content = {field.name: getattr(self, field.name) for field in fields(self)}
+        content = {each.name: getattr(self, each.name) for each in fields(self)}
         content["parts"] = [
             part if isinstance(part, str) else {"audio": part.digest} for part in self.parts
         ]
@@ -85,6 +93,8 @@ class Reply(Record):
     #: Why no reply came. A failed request is never cached.
     error: str | None = None
     sent: tuple[Sent, ...] | None = None
+    #: What a cascade's listener said of each clip.
+    captions: tuple[str, ...] | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
     latency_s: float | None = None

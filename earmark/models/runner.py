@@ -6,9 +6,10 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar
 
-from pydantic import PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 
 from earmark.audio.errors import UnreadableAudio
 from earmark.core.cache import Cache
@@ -16,7 +17,7 @@ from earmark.core.digests import digest_of
 from earmark.core.files import writable
 from earmark.core.progress import progress
 from earmark.core.records import Settings
-from earmark.models.model import Model, RequestError
+from earmark.models.model import Model, ModelUnavailableError, RequestError
 from earmark.models.prompt import Prompt, Reply, split_thinking
 
 Job = TypeVar("Job")
@@ -25,6 +26,10 @@ Result = TypeVar("Result")
 _KIND = "reply/1"
 _FIRST_WAIT_S = 0.5
 _LONGEST_WAIT_S = 30
+_MOST_GIVEN_UP_IN_A_ROW = 5
+
+#: How the error of a request begins that was not sent because the run had stopped.
+NOT_ASKED = "not asked, because the run stopped"
 
 
 class Pace(Settings):
@@ -32,7 +37,9 @@ class Pace(Settings):
 
     concurrency: PositiveInt = 8
     #: How often a request is sent before a transient failure counts.
-    tries: PositiveInt = 6
+    tries: PositiveInt = 8
+    #: Over all servers together, retries included.
+    requests_per_minute: PositiveFloat | None = None
 
 
 class Runner:
@@ -44,17 +51,34 @@ class Runner:
         replies = runner.run(draft, rows, "Drafting")
     """
 
-    def __init__(self, model: Model, cache: Cache, pace: Pace | None = None) -> None:
+    def __init__(
+        self, model: Model, cache: Cache, pace: Pace | None = None, *, raises: bool = True
+    ) -> None:
+        """Unless it `raises`, a runner that has stopped just fails every request that is left."""
         self.model = model
         self._cache = cache
         self._pace = pace or Pace()
+        self._raises = raises
         self._identity = model.identity()
+        self._concurrency = min(
+            self._pace.concurrency, model.MAX_CONCURRENCY or self._pace.concurrency
+        )
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
+        self._slots, self._stopping = asyncio.Semaphore(self._concurrency), asyncio.Event()
+        self._next_send = 0.0
+        self._given_up_in_a_row = 0
         #: How many requests were "sent", and how many "reused".
         self.counts: Counter[str] = Counter()
+        #: Why there was no use going on, once that is so.
+        self.stop_reason: str | None = None
 
     def request_key(self, prompt: Prompt, attempt: int = 1) -> str:
-        return digest_of([self._identity, prompt.content(), attempt])
+        request = [self._identity, prompt.content(), attempt]
+        # Only a request that was adapted gets another key, so allowing that wastes no reply.
+        with suppress(RequestError, UnreadableAudio):
+            if self.model.settings.adapt and (adaptations := self.model.adaptations(prompt)):
+                request.append(adaptations)
+        return digest_of(request)
 
     def cached(self, prompt: Prompt, attempt: int = 1) -> Reply | None:
         stored = self._cache.get(_KIND, self.request_key(prompt, attempt))
@@ -72,6 +96,8 @@ class Runner:
         if (reply := self.cached(prompt, attempt)) is not None:
             self.counts["reused"] += 1
             return reply
+        if self.stop_reason:
+            return Reply(error=NOT_ASKED)
         key = self.request_key(prompt, attempt)
         self.counts["reused" if key in self._in_flight else "sent"] += 1
         if key not in self._in_flight:
@@ -82,7 +108,15 @@ class Runner:
         self, work: Callable[[Job], Awaitable[Result]], jobs: Sequence[Job], activity: str
     ) -> list[Result]:
         """The jobs' results, in order. Raises ModelUnavailableError if there is no use going on."""
-        return _run_to_end(self._run(work, jobs, activity))
+        results = _run_to_end(self._run(work, jobs, activity))
+        if self.stop_reason and self._raises:
+            raise ModelUnavailableError(self.stop_reason)
+        return results
+
+    async def close(self) -> None:
+        """Release what belongs to the event loop. `run` does this itself."""
+        self._slots, self._stopping = asyncio.Semaphore(self._concurrency), asyncio.Event()
+        await self.model.close()
 
     async def _run(
         self, work: Callable[[Job], Awaitable[Result]], jobs: Sequence[Job], activity: str
@@ -96,40 +130,67 @@ class Runner:
                 results[index] = await work(job)
                 advance()
 
-        count = min(self._pace.concurrency, self.model.MAX_CONCURRENCY or len(jobs))
         try:
             with progress(activity, len(jobs)) as advance:
                 async with asyncio.TaskGroup() as workers:
-                    for _ in range(count):
+                    for _ in range(self._concurrency):
                         workers.create_task(worker(advance))
         except ExceptionGroup as errors:
+            if self.stop_reason and self._raises:  # the cause of whatever a job then raised
+                raise ModelUnavailableError(self.stop_reason) from None
             raise errors.exceptions[0] from errors.exceptions[0].__cause__
         finally:
-            await self.model.close()
+            await self.close()
         return [results[index] for index in range(len(jobs))]
 
     async def _fetch(self, key: str, prompt: Prompt) -> Reply:
         try:
-            reply = await self._with_retries(prompt)
+            async with self._slots:
+                reply = await self._with_retries(prompt)
+        except ModelUnavailableError as error:
+            self._stop(str(error))
+            return Reply(error=NOT_ASKED)
         except (RequestError, UnreadableAudio) as error:
             return Reply(error=writable(str(error)))
         finally:
             del self._in_flight[key]
+        self._given_up_in_a_row = 0
         self.remember(key, reply)
         return reply
 
     async def _with_retries(self, prompt: Prompt) -> Reply:
-        for failures in range(self._pace.tries - 1):
+        for tried in range(1, self._pace.tries + 1):
             try:
                 return await self._once(prompt)
             except RequestError as error:
                 if not error.transient:
                     raise
-                backoff_s = min(_FIRST_WAIT_S * 2**failures, _LONGEST_WAIT_S)
-                await asyncio.sleep(error.wait_s or backoff_s * random.uniform(0.75, 1))
-        return await self._once(prompt)
+                last_error = error
+            if tried < self._pace.tries:
+                backoff_s = min(_FIRST_WAIT_S * 2 ** (tried - 1), _LONGEST_WAIT_S)
+                hint_s = last_error.wait_s
+                await self._wait(backoff_s * random.uniform(0.75, 1) if hint_s is None else hint_s)
+        self._given_up_in_a_row += 1
+        if self._given_up_in_a_row >= _MOST_GIVEN_UP_IN_A_ROW:
+            self._stop(f"{self._given_up_in_a_row} requests in a row failed for good: {last_error}")
+        raise last_error
+
+    def _stop(self, reason: str) -> None:
+        """Requests already in flight are left to finish, since they are paid for."""
+        self.stop_reason = self.stop_reason or writable(reason)
+        self._stopping.set()
+
+    async def _wait(self, wait_s: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._stopping.wait(), wait_s)
 
     async def _once(self, prompt: Prompt) -> Reply:
+        if per_minute := self._pace.requests_per_minute:
+            turn = max(self._next_send, time.monotonic())
+            self._next_send = turn + 60 / per_minute
+            await self._wait(turn - time.monotonic())
+        if self.stop_reason:
+            raise ModelUnavailableError(self.stop_reason)
         start = time.perf_counter()
         reply = await self.model.reply(prompt)
         text, thinking = split_thinking(writable(reply.text))

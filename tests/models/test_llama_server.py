@@ -25,3 +25,19 @@ def test_answers_questions_with_audio(benchmark, llama_audio_url, tmp_path):
         assert line.reply.text
         assert 0 < line.reply.output_tokens <= 12
         assert line.reply.sent[0].duration_s == pytest.approx(item.audio[0].duration_s)
+
+
+def test_streams_and_times_the_first_token(benchmark, llama_audio_url, tmp_path):
+    settings = earmark.ModelSettings(
+        base_urls=[llama_audio_url], max_tokens=6, profile="llama-server"
+    )
+    run = earmark.evaluate_model(benchmark, "openai:smollm2", tmp_path, settings=settings)
+    for reply in (line.reply for line in run.replies()):
+        assert 0 < reply.first_token_s <= reply.latency_s
+        assert reply.input_tokens > reply.output_tokens > 0
+
+
+def test_a_server_without_a_projector_says_so(benchmark, llama_url, tmp_path):
+    run = evaluate(benchmark, llama_url, tmp_path)
+    assert run.scores.outcomes["failed"] == 3
+    assert "--mmproj" in run.header.notes[0]

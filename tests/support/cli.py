@@ -1,6 +1,7 @@
 """Running the command, in this process or in its own."""
 
 import json
+import logging
 import subprocess
 import sys
 import time
@@ -22,6 +23,8 @@ def run_earmark(arguments, capsys):
         main([str(argument) for argument in arguments])
     except SystemExit as exit_:
         return Finished(exit_.code or 0, *capsys.readouterr())
+    finally:
+        logging.root.handlers.clear()  # the command's handler holds this test's stream
     raise AssertionError("the command always exits")
 
 

@@ -134,3 +134,8 @@ def serve():
     yield start
     for endpoint in endpoints:
         endpoint.stop()
+
+
+@pytest.fixture
+def quick_retries(monkeypatch):
+    monkeypatch.setattr("earmark.models.runner._FIRST_WAIT_S", 0.002)

@@ -1,0 +1,77 @@
+"""`cascade:LISTENER+READER`: a text model that answers from another's account of the audio."""
+
+from dataclasses import replace
+
+from earmark.core.cache import Cache
+from earmark.core.errors import InputError
+from earmark.models.model import (
+    Model,
+    ModelSettings,
+    ModelUnavailableError,
+    RequestError,
+    load_model,
+)
+from earmark.models.prompt import AudioPart, Prompt, Reply
+from earmark.models.runner import Runner
+
+_CAPTION_REQUEST = (
+    "Describe this audio in detail for someone who cannot hear it. Write out any speech word for "
+    "word, and say who speaks and how. Name the music and other sounds in the order they occur."
+)
+
+
+class Cascade(Model):
+    """The listener never sees the question, so a clip is described once for all its items."""
+
+    ARGUMENT = "LISTENER+READER"
+
+    def __init__(self, spec: str, settings: ModelSettings) -> None:
+        super().__init__(spec, settings)
+        listener, _, reader = self.argument.partition("+")
+        if not (listener and reader):
+            raise InputError(
+                f"'{spec}' needs two models. Write it like cascade:whisper:REPO+openai:NAME."
+            )
+        urls = settings.listener_base_urls or settings.base_urls
+        self._listener = load_model(listener, settings.replace(base_urls=urls, max_tokens=None))
+        self._reader = load_model(reader, settings)
+        self._cache = Cache()
+        self._captions = Runner(self._listener, self._cache)
+
+    def identity(self) -> list[object]:
+        return [_CAPTION_REQUEST, self._listener.identity(), self._reader.identity()]
+
+    def check_ready(self) -> None:
+        self._listener.check_ready()
+        self._reader.check_ready()
+
+    def adaptations(self, prompt: Prompt) -> object:
+        each = [self._listener.adaptations(_caption_prompt(part)) for part in prompt.audio]
+        return each if any(each) else None
+
+    async def reply(self, prompt: Prompt) -> Reply:
+        captions = [await self._caption(part) for part in prompt.audio]
+        texts = (f"[An account of the audio: {caption.text}]" for caption in captions)
+        parts = tuple(part if isinstance(part, str) else next(texts) for part in prompt.parts)
+        reply = await self._reader.reply(replace(prompt, parts=parts))
+        return reply.replace(
+            captions=tuple(caption.text for caption in captions),
+            sent=tuple(sent for caption in captions for sent in caption.sent or ()),
+        )
+
+    async def close(self) -> None:
+        await self._captions.close()
+        await self._reader.close()
+        self._cache.close()
+
+    async def _caption(self, part: AudioPart) -> Reply:
+        caption = await self._captions.ask(_caption_prompt(part))
+        if self._captions.stop_reason:
+            raise ModelUnavailableError(self._captions.stop_reason)
+        if caption.error is not None:
+            raise RequestError(f"{self._listener.spec}: {caption.error}")
+        return caption
+
+
+def _caption_prompt(part: AudioPart) -> Prompt:
+    return Prompt((part, _CAPTION_REQUEST))

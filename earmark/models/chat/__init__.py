@@ -1,0 +1,1 @@
+"""The wire of OpenAI-compatible servers: requests, replies, failures and connections."""

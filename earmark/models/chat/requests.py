@@ -1,0 +1,48 @@
+"""The body of a chat request."""
+
+import base64
+import json
+import uuid
+from collections.abc import Mapping
+
+from earmark.models.delivery import Delivery
+from earmark.models.profiles import Profile
+from earmark.models.prompt import Prompt, Sent
+
+
+def request_body(
+    prompt: Prompt, delivery: Delivery, profile: Profile, fields: Mapping[str, object]
+) -> tuple[list[bytes], tuple[Sent, ...]]:
+    """The JSON in pieces, and the record of its audio. `fields` name the model and the sampling.
+
+    The audio is spliced in as bytes: passing it through the JSON encoder would copy it thrice.
+    """
+    placeholder = uuid.uuid4().hex
+    content = [
+        {"type": "text", "text": part}
+        if isinstance(part, str)
+        else _audio_part(placeholder, part.format, profile)
+        for part in delivery.parts
+    ]
+    system = [{"role": "system", "content": prompt.system}] if prompt.system else []
+    body = {**fields, "messages": [*system, {"role": "user", "content": content}]}
+    if prompt.schema:
+        schema = {"name": "reply", "schema": prompt.schema}
+        body["response_format"] = {"type": "json_schema", "json_schema": schema}
+    if profile.stream:
+        body |= {"stream": True, "stream_options": {"include_usage": True}}
+    body = {key: value for key, value in (body | profile.extra_body).items() if value is not None}
+    first, *rest = json.dumps(body).encode().split(placeholder.encode())
+    pieces, records = [first], []
+    for (file, sent), text in zip(delivery.encoded(), rest, strict=True):
+        pieces += [base64.b64encode(file), text]
+        records.append(sent)
+    return pieces, tuple(records)
+
+
+def _audio_part(data: str, audio_format: str, profile: Profile) -> dict[str, object]:
+    if profile.audio_part == "url":
+        media_type = "audio/mpeg" if audio_format == "mp3" else "audio/wav"
+        return {"type": "audio_url", "audio_url": {"url": f"data:{media_type};base64,{data}"}}
+    prefix = "data:;base64," if profile.audio_part == "prefixed" else ""
+    return {"type": "input_audio", "input_audio": {"data": prefix + data, "format": audio_format}}

@@ -1,0 +1,138 @@
+"""The servers behind one model: which to use next, and what their failures mean."""
+
+import asyncio
+import os
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+import httpx2
+import openai
+
+from earmark.core.errors import EarmarkError, InputError
+from earmark.models.chat.failures import failure_of
+from earmark.models.model import ModelSettings, ModelUnavailableError, RequestError
+from earmark.models.profiles import load_profile, shipped_profiles
+
+_REST_AFTER_FAILURE_S = 2
+# A server that has answered may be restarting. One that never has is most likely not there.
+_PATIENCE_S = {True: 45, False: 1}
+_SHORTEST_REAL_KEY = 6  # shorter ones, such as vLLM's EMPTY, are placeholders
+
+
+@dataclass
+class _Server:
+    url: str
+    client: openai.AsyncOpenAI | None = None
+    in_flight: int = 0
+    last_used: float = 0
+    resting_until: float = 0
+    has_answered: bool = False
+    refusing_since: float | None = None
+
+    def is_dead(self, now: float) -> bool:
+        since = self.refusing_since
+        return since is not None and now - since >= _PATIENCE_S[self.has_answered]
+
+
+class Servers:
+    """Interchangeable servers. Each request goes to the least busy one that is not failing."""
+
+    def __init__(self, settings: ModelSettings) -> None:
+        named = load_profile(settings.profile).base_url
+        default = (
+            named or os.environ.get("OPENAI_BASE_URL") or shipped_profiles()["openai"].base_url
+        )
+        self.urls = sorted({_checked(url) for url in settings.base_urls or [default or ""]})
+        self.profile = load_profile(settings.profile, self.urls)
+        self._key_name = settings.api_key_env or self.profile.api_key_env
+        self._key = os.environ.get(self._key_name, "").strip()
+        self._is_key_named = settings.api_key_env is not None
+        self._timeout_s = settings.timeout_s
+        self._servers = [_Server(url) for url in self.urls]
+
+    def check_key(self) -> None:
+        is_vendor = any(map(self.profile.is_vendor_of, self.urls))
+        if not self._key and (is_vendor or self._is_key_named):
+            raise InputError(f"Set {self._key_name}, or give --base-url for your own server.")
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise InputError(f"{self._key_name} holds characters that no key has. Set it again.")
+
+    def redacted(self, text: str) -> str:
+        """Servers quote the key in their errors."""
+        return text.replace(self._key, "***") if len(self._key) >= _SHORTEST_REAL_KEY else text
+
+    @asynccontextmanager
+    async def client(self) -> AsyncIterator[openai.AsyncOpenAI]:
+        """A client for one request, whose failures become RequestError or ModelUnavailableError."""
+        now = time.monotonic()
+        server = min(self._servers, key=lambda s: (s.resting_until > now, s.in_flight, s.last_used))
+        server.client = server.client or self._connect(server.url)
+        server.in_flight, server.last_used = server.in_flight + 1, now
+        try:
+            # The client's own timeout is per read, which a trickling stream would never reach.
+            async with asyncio.timeout(self._timeout_s):
+                yield server.client
+        except (openai.APIError, httpx2.HTTPError, TimeoutError, ValueError) as error:
+            raise self._failure(server, error) from None  # the cause may quote the key
+        else:
+            server.has_answered, server.refusing_since = True, None
+        finally:
+            server.in_flight -= 1
+
+    async def close(self) -> None:
+        for server in self._servers:
+            if server.client:
+                await server.client.close()
+                server.client = None
+
+    def _connect(self, url: str) -> openai.AsyncOpenAI:
+        self.check_key()
+        timeout = httpx2.Timeout(None, connect=min(self._timeout_s, 20))
+        return openai.AsyncOpenAI(
+            base_url=url, api_key=self._key or "none", timeout=timeout, max_retries=0
+        )
+
+    def _failure(self, server: _Server, error: Exception) -> EarmarkError:
+        now = time.monotonic()
+        is_refusal = isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
+        server.refusing_since = (server.refusing_since or now) if is_refusal else None
+        failure: EarmarkError
+        if isinstance(error, openai.APIStatusError):
+            server.has_answered = True
+            headers, body = error.response.headers, self.redacted(error.response.text)
+            failure = failure_of(error.status_code, headers, body, server.url, self._key_name)
+        elif all(each.is_dead(now) for each in self._servers):
+            addresses = " or ".join(self.urls)
+            failure = ModelUnavailableError(
+                f"nothing answers at {addresses}. Start the server, or mend --base-url."
+            )
+        else:
+            failure = RequestError(self.redacted(self._cause(server, error)), transient=True)
+        if isinstance(failure, RequestError) and failure.transient:
+            server.resting_until = now + max(failure.wait_s or 0, _REST_AFTER_FAILURE_S)
+        return failure
+
+    def _cause(self, server: _Server, error: Exception) -> str:
+        if isinstance(error, TimeoutError):
+            return f"no reply within {self._timeout_s:g} s; raise --timeout if the model is slow"
+        if isinstance(error, openai.APIConnectionError | httpx2.HTTPError):
+            return f"the connection to {server.url} failed"
+        return f"{server.url} sent a broken reply: {error}"
+
+
+def _checked(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if "@" in url or "?" in url:  # it would be written to the run's record
+        raise InputError(
+            "A base URL must not hold a key. Put it in a variable: --api-key-env NAME."
+        )
+    if not is_valid:
+        raise InputError(f"'{url}' is no base URL. Write it like http://127.0.0.1:8000/v1.")
+    return url.rstrip("/").removesuffix("/chat/completions")

@@ -1,0 +1,81 @@
+"""Endpoint profiles: the form in which a server takes audio, and how much of it."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib import resources
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+import yaml
+from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, ValidationError
+
+from earmark.core.errors import InputError, suggestion
+from earmark.core.records import Settings, explain
+from earmark.core.text import read_text
+
+
+class Limits(Settings):
+    #: Of all the audio in a request, as base64.
+    max_bytes: PositiveInt | None = None
+    #: Of each clip.
+    max_seconds: PositiveFloat | None = None
+    max_clips: PositiveInt | None = None
+    max_channels: PositiveInt | None = None
+
+
+class Profile(Limits):
+    name: str
+    #: A vendor's address, which needs a key. A server of one's own has none.
+    base_url: str | None = None
+    #: Further hosts by which the vendor is recognised.
+    hosts: tuple[str, ...] = ()
+    api_key_env: str = "OPENAI_API_KEY"
+    #: `input_audio` with bare base64, the same behind `data:;base64,`, or an `audio_url` part.
+    audio_part: Literal["bare", "prefixed", "url"] = "bare"
+    stream: bool = False
+    max_tokens_field: str = "max_tokens"
+    #: Merged into every request. A null removes a field.
+    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+
+    def is_vendor_of(self, url: str) -> bool:
+        return urlsplit(url).hostname in {urlsplit(self.base_url or "").hostname, *self.hosts}
+
+
+@cache
+def shipped_profiles() -> dict[str, Profile]:
+    text = resources.files("earmark.models").joinpath("profiles.yaml").read_text(encoding="utf-8")
+    profiles: dict[str, Profile] = {}
+    for name, content in yaml.safe_load(text).items():
+        profiles[name] = _extended(name, content, profiles)
+    return profiles
+
+
+def load_profile(name: str | None, urls: Iterable[str] = ()) -> Profile:
+    """The profile of that name or file; without one, that of the vendor whom `urls` address."""
+    profiles = shipped_profiles()
+    if name is None:
+        vendors = (each for url in urls for each in profiles.values() if each.is_vendor_of(url))
+        return next(vendors, profiles["generic"])
+    if name in profiles:
+        return profiles[name]
+    if not Path(name).is_file():
+        raise InputError(f"'{name}' is neither a profile nor a file. {suggestion(name, profiles)}")
+    try:
+        content = yaml.safe_load(read_text(Path(name)))
+        if not isinstance(content, dict):
+            raise ValueError("it should hold keys and values, such as `max_seconds: 30`")
+        return _extended(Path(name).stem, content, profiles)
+    except ValidationError as error:
+        raise InputError(f"{name}: {explain(error)}") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{name} is not a profile: {error}") from error
+
+
+def _extended(name: str, content: dict[str, Any], known: dict[str, Profile]) -> Profile:
+    own = dict(content, name=name)
+    if (base := own.pop("extends", None)) is None:
+        return Profile.model_validate(own)
+    if str(base) not in known:
+        raise ValueError(f"it extends the unknown '{base}'. {suggestion(str(base), known)}")
+    return Profile.model_validate(known[base].model_dump() | own)

@@ -1,0 +1,53 @@
+# How each kind of endpoint takes audio. The limits come from the vendors' documentation and source
+# code, and change often. To alter one, write a file such as
+#
+#     extends: vllm
+#     max_seconds: 30
+#
+# and pass it as --profile. docs/endpoints.md explains every key.
+
+generic: {}
+
+openai:
+  base_url: https://api.openai.com/v1
+  stream: true
+  max_tokens_field: max_completion_tokens
+
+vllm:
+  stream: true
+  max_seconds: 600    # unless VLLM_MAX_AUDIO_DECODE_DURATION_S is raised
+  max_channels: 1     # its loaders mix down without a word
+
+llama-server:
+  stream: true
+  max_channels: 1
+
+gemini:
+  base_url: https://generativelanguage.googleapis.com/v1beta/openai
+  api_key_env: GEMINI_API_KEY
+  stream: true
+  max_bytes: 20_000_000    # the native API takes 100 MB; this route is unconfirmed
+  max_seconds: 34_200
+  max_channels: 1
+
+dashscope:    # Qwen3.5-Omni
+  base_url: https://dashscope-intl.aliyuncs.com/compatible-mode/v1
+  hosts: [dashscope.aliyuncs.com]
+  api_key_env: DASHSCOPE_API_KEY
+  audio_part: prefixed
+  stream: true    # the Omni models refuse anything else
+  extra_body: {modalities: [text]}
+  max_bytes: 10_000_000
+  max_seconds: 10_800
+  max_clips: 250
+  max_channels: 1
+
+dashscope-flash:    # Qwen3-Omni-Flash
+  extends: dashscope
+  max_seconds: 1200
+  max_clips: 1
+
+dashscope-turbo:    # Qwen-Omni-Turbo
+  extends: dashscope
+  max_seconds: 180
+  max_clips: 1

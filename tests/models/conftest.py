@@ -1,0 +1,33 @@
+import pytest
+
+from earmark.core.cache import Cache
+from earmark.core.digests import file_digest
+from earmark.models.model import ModelSettings, load_model
+from earmark.models.prompt import AudioPart
+from earmark.models.runner import Pace, Runner
+from tests.support.corpora import write_noise
+
+
+@pytest.fixture
+def clip(tmp_path):
+    """`clip(seconds, rate, channels)` is an audio part of noise."""
+
+    def make(duration_s=0.2, rate_hz=16000, channels=1):
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.wav"
+        write_noise(path, duration_s, rate_hz, channels)
+        return AudioPart(path, file_digest(path))
+
+    return make
+
+
+@pytest.fixture
+def ask(quick_retries):
+    """`ask(endpoint, *prompts, **settings)` gives the replies, through a new runner."""
+
+    def run(endpoint, *prompts, pace=None, **settings):
+        settings = ModelSettings(**{"base_urls": [endpoint.url], **settings})
+        with Cache() as cache:
+            runner = Runner(load_model("openai:m", settings), cache, Pace(**pace or {}))
+            return runner.run(runner.ask, prompts, "Asking")
+
+    return run
