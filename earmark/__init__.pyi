@@ -1,5 +1,12 @@
 from .api.building import build_benchmark, init_manifest
-from .api.evaluating import evaluate_model, open_run, score_predictions
+from .api.comparing import compare_runs
+from .api.evaluating import (
+    check_hearing,
+    estimate_evaluation,
+    evaluate_model,
+    open_run,
+    score_predictions,
+)
 from .api.opening import open_benchmark
 from .api.transferring import export_benchmark, import_benchmark
 from .benchmark.benchmark import Benchmark
@@ -22,6 +29,9 @@ __all__ = [
     "Prompt",
     "Run",
     "build_benchmark",
+    "check_hearing",
+    "compare_runs",
+    "estimate_evaluation",
     "evaluate_model",
     "export_benchmark",
     "import_benchmark",

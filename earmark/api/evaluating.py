@@ -1,19 +1,40 @@
 """Scoring a model, or predictions that already exist."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 from pydantic import JsonValue
 
 from earmark.api.opening import StrPath, open_benchmark
 from earmark.benchmark.benchmark import Benchmark
 from earmark.core.cache import Cache
+from earmark.core.errors import suggestion
 from earmark.core.parallel import Workers
+from earmark.evaluate.estimate import RunEstimate
+from earmark.evaluate.hearing import Hearing, run_hearing_test
 from earmark.evaluate.predictions import read_predictions
 from earmark.evaluate.run_folder import Run, RunFolder
 from earmark.evaluate.running import Evaluation, RunOptions
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.runner import Pace
+
+
+class RunKeywords(TypedDict, total=False):
+    """The keywords that the functions of this module share."""
+
+    pace: Pace | None
+    split: str | None
+    #: The options of the benchmark's protocol.
+    options: Mapping[str, JsonValue] | None
+    #: Such as "rotation" and "silence", or "all".
+    controls: Sequence[str] | None
+    #: The spec of a model that scores reasoning or edits.
+    judge: str | None
+    judge_settings: ModelSettings | None
+    #: How much audio the report carries inside itself. The default is 120.
+    embed_minutes: float
 
 
 def evaluate_model(
@@ -22,50 +43,88 @@ def evaluate_model(
     output: StrPath,
     *,
     settings: ModelSettings | None = None,
-    pace: Pace | None = None,
-    split: str | None = None,
-    options: Mapping[str, JsonValue] | None = None,
-    judge: str | None = None,
-    judge_settings: ModelSettings | None = None,
-    embed_minutes: float = 120,
+    hearing_test: bool = False,
+    **keywords: Unpack[RunKeywords],
 ) -> Run:
-    """Ask a model every item, and write the run to `output`. Calling it again resumes.
+    """Ask a model, such as "openai:NAME", every item, and write the run to `output`.
 
-    Args:
-        model: A spec such as "random" or "openai:NAME".
-        options: The options of the benchmark's protocol.
-        judge: The spec of a model that scores reasoning or edits.
-        embed_minutes: How much audio the report carries inside itself.
+    Calling it again resumes. If the server dies or refuses the key, what was answered is scored
+    and the run's `is_complete` is false.
     """
-    judge_model = load_model(judge, judge_settings) if judge else None
-    run_options = RunOptions(split, options or {}, judge_model, pace or Pace(), embed_minutes)
-    with Cache() as cache, Workers() as workers:
-        folder = RunFolder(Path(output))
-        evaluation = Evaluation(open_benchmark(benchmark), folder, run_options, cache, workers)
-        return evaluation.ask(load_model(model, settings))
+    with _evaluation(benchmark, output, keywords) as evaluation:
+        return evaluation.ask(load_model(model, settings), hearing_test)
+
+
+def estimate_evaluation(
+    benchmark: StrPath | Benchmark,
+    model: str,
+    output: StrPath,
+    *,
+    settings: ModelSettings | None = None,
+    **keywords: Unpack[RunKeywords],
+) -> RunEstimate:
+    """What `evaluate_model` would send. It calls no model and writes nothing to `output`."""
+    with _evaluation(benchmark, output, keywords) as evaluation:
+        return evaluation.estimate(load_model(model, settings))
 
 
 def score_predictions(
     benchmark: StrPath | Benchmark,
     predictions: StrPath,
     output: StrPath,
-    *,
-    pace: Pace | None = None,
-    split: str | None = None,
-    options: Mapping[str, JsonValue] | None = None,
-    judge: str | None = None,
-    judge_settings: ModelSettings | None = None,
-    embed_minutes: float = 120,
+    **keywords: Unpack[RunKeywords],
 ) -> Run:
-    """Score a table of `id` and `prediction`, or an earlier run's replies, into `output`."""
-    judge_model = load_model(judge, judge_settings) if judge else None
-    run_options = RunOptions(split, options or {}, judge_model, pace or Pace(), embed_minutes)
-    with Cache() as cache, Workers() as workers:
-        folder = RunFolder(Path(output))
-        evaluation = Evaluation(open_benchmark(benchmark), folder, run_options, cache, workers)
-        return evaluation.score(read_predictions(Path(predictions)))
+    """Score a table of `id` and `prediction`, or an earlier run's replies, into `output`.
+
+    A run is scored with the split, options and controls that it was asked with, unless given.
+    """
+    benchmark, found = open_benchmark(benchmark), read_predictions(Path(predictions))
+    if earlier := found.header:
+        keywords["split"] = keywords.get("split") or earlier.split
+        keywords["controls"] = keywords.get("controls") or earlier.controls
+        keywords["options"] = {**earlier.options, **(keywords.get("options") or {})}
+    with _evaluation(benchmark, output, keywords) as evaluation:
+        return evaluation.score(found)
+
+
+def check_hearing(
+    model: str,
+    benchmark: StrPath | Benchmark | None = None,
+    *,
+    settings: ModelSettings | None = None,
+    long_clip_s: float | None = None,
+    **keywords: Unpack[RunKeywords],
+) -> list[Hearing]:
+    """Test what a model hears: everything, or what `benchmark` relies on."""
+    listener = load_model(model, settings)
+    listener.check_ready()
+    if benchmark is None:
+        return run_hearing_test(listener, keywords.get("pace") or Pace(), None, long_clip_s)
+    with _evaluation(benchmark, "", keywords) as evaluation:
+        return evaluation.hear(listener, long_clip_s)
 
 
 def open_run(path: StrPath) -> Run:
     """Read the folder that `evaluate_model` or `score_predictions` wrote."""
     return RunFolder(Path(path)).read()
+
+
+@contextmanager
+def _evaluation(
+    benchmark: StrPath | Benchmark, output: StrPath, keywords: RunKeywords
+) -> Iterator[Evaluation]:
+    known = RunKeywords.__optional_keys__
+    for name in keywords.keys() - known:
+        raise TypeError(f"unexpected keyword argument '{name}'. {suggestion(name, known)}")
+    judge = keywords.get("judge")
+    options = RunOptions(
+        split=keywords.get("split"),
+        protocol_options=keywords.get("options") or {},
+        controls=keywords.get("controls") or (),
+        judge=load_model(judge, keywords.get("judge_settings")) if judge else None,
+        pace=keywords.get("pace") or Pace(),
+        embed_minutes=keywords.get("embed_minutes", RunOptions.embed_minutes),
+    )
+    with Cache() as cache, Workers() as workers:
+        folder = RunFolder(Path(output))
+        yield Evaluation(open_benchmark(benchmark), folder, options, cache, workers)

@@ -15,7 +15,7 @@ Options = Annotated[
 ]
 
 
-def as_mapping(options: list[str] | None) -> dict[str, str]:
+def as_mapping(options: list[str] | None, flag: str = "--option") -> dict[str, str]:
     if malformed := [option for option in options or () if "=" not in option]:
-        raise InputError(f"--option {malformed[0]} lacks a value. Write it as KEY=VALUE.")
+        raise InputError(f"{flag} {malformed[0]} lacks a value. Write it as KEY=VALUE.")
     return dict(option.split("=", 1) for option in options or ())

@@ -8,20 +8,25 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import earmark
+from earmark.cli import model_flags as flags
 from earmark.cli.arguments import Bench, Options, as_mapping
 from earmark.cli.output import percent, print_table, say, say_notes
+from earmark.core.errors import counted
 
 if TYPE_CHECKING:
+    from earmark.api.evaluating import RunKeywords
+    from earmark.evaluate.estimate import RunEstimate
     from earmark.evaluate.run_folder import Run
 
 app = typer.Typer()
 
 Output = Annotated[Path, typer.Option("-o", "--output", help="The run folder.")]
 Split = Annotated[str | None, typer.Option(help="Score only this split.")]
-Concurrency = Annotated[int, typer.Option(min=1, help="Requests in flight at once.")]
-Judge = Annotated[str | None, typer.Option(help="The model that scores reasoning or edits.")]
-JudgeUrls = Annotated[
-    list[str] | None, typer.Option("--judge-base-url", help="The judge's server; may be repeated.")
+Controls = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--control", help="Also ask with: rotation, no_audio, silence, noise, swap, fragment, mono."
+    ),
 ]
 EmbedMinutes = Annotated[
     float, typer.Option(min=0, help="Audio to embed in the report; it links to the rest.")
@@ -31,35 +36,55 @@ EmbedMinutes = Annotated[
 @app.command("eval")
 def evaluate(
     benchmark: Bench,
-    model: Annotated[
-        str,
-        typer.Option(help="random, first, longest, openai:NAME, whisper:REPO, python:MODULE:NAME"),
-    ],
+    model: flags.Spec,
     output: Output,
-    base_urls: Annotated[
-        list[str] | None,
-        typer.Option("--base-url", help="An OpenAI-compatible server; may be repeated."),
-    ] = None,
-    max_tokens: Annotated[int | None, typer.Option(min=1, help="Per reply.")] = None,
-    concurrency: Concurrency = 8,
+    base_urls: flags.BaseUrls = None,
+    profile: flags.Profile = None,
+    adapt: flags.Adapt = None,
+    key_variable: flags.KeyVariable = None,
+    max_tokens: flags.MaxTokens = None,
+    timeout_s: flags.Timeout = None,
+    more_settings: flags.MoreSettings = None,
+    concurrency: flags.Concurrency = 8,
+    rate_limit: flags.RateLimit = None,
     split: Split = None,
     options: Options = None,
-    judge: Judge = None,
-    judge_urls: JudgeUrls = None,
+    controls: Controls = None,
+    hearing_test: Annotated[
+        bool, typer.Option("--hearing-test", help="First test what the model hears.")
+    ] = False,
+    judge: flags.Judge = None,
+    judge_urls: flags.JudgeUrls = None,
+    judge_settings: flags.JudgeSettings = None,
     embed_minutes: EmbedMinutes = 120,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Count requests and audio, and send nothing.")
+    ] = False,
 ) -> None:
     """Ask a model a benchmark's questions and score it. Run it again to resume."""
+    server = {"base_urls": base_urls, "profile": profile, "api_key_env": key_variable}
+    settings = flags.model_settings(
+        more_settings, **server, adapt=adapt, max_tokens=max_tokens, timeout_s=timeout_s
+    )
+    # A judge shares the model's server unless it has one of its own.
+    judge_server = {"base_urls": judge_urls} if judge_urls else server
+    keywords: RunKeywords = {
+        "pace": earmark.Pace(concurrency=concurrency, requests_per_minute=rate_limit),
+        "split": split,
+        "options": as_mapping(options),
+        "controls": controls,
+        "judge": judge,
+        "judge_settings": flags.model_settings(judge_settings, "--judge-setting", **judge_server),
+        "embed_minutes": embed_minutes,
+    }
+    if dry_run:
+        estimate = earmark.estimate_evaluation(
+            benchmark, model, output, settings=settings, **keywords
+        )
+        _print_estimate(estimate, has_judge=judge is not None)
+        return
     run = earmark.evaluate_model(
-        benchmark,
-        model,
-        output,
-        settings=earmark.ModelSettings(base_urls=tuple(base_urls or ()), max_tokens=max_tokens),
-        pace=earmark.Pace(concurrency=concurrency),
-        split=split,
-        options=as_mapping(options),
-        judge=judge,
-        judge_settings=earmark.ModelSettings(base_urls=tuple(judge_urls or base_urls or ())),
-        embed_minutes=embed_minutes,
+        benchmark, model, output, settings=settings, hearing_test=hearing_test, **keywords
     )
     _finish(run)
 
@@ -71,26 +96,47 @@ def score(
         Path, typer.Argument(help="A table with the columns id and prediction, or a run folder.")
     ],
     output: Output,
-    concurrency: Concurrency = 8,
+    concurrency: flags.Concurrency = 8,
+    rate_limit: flags.RateLimit = None,
     split: Split = None,
     options: Options = None,
-    judge: Judge = None,
-    judge_urls: JudgeUrls = None,
+    judge: flags.Judge = None,
+    judge_urls: flags.JudgeUrls = None,
+    judge_settings: flags.JudgeSettings = None,
     embed_minutes: EmbedMinutes = 120,
 ) -> None:
-    """Score predictions that already exist."""
+    """Score predictions that already exist, or score a run's replies again."""
     run = earmark.score_predictions(
         benchmark,
         predictions,
         output,
-        pace=earmark.Pace(concurrency=concurrency),
+        pace=earmark.Pace(concurrency=concurrency, requests_per_minute=rate_limit),
         split=split,
         options=as_mapping(options),
         judge=judge,
-        judge_settings=earmark.ModelSettings(base_urls=tuple(judge_urls or ())),
+        judge_settings=flags.model_settings(
+            judge_settings, "--judge-setting", base_urls=judge_urls
+        ),
         embed_minutes=embed_minutes,
     )
     _finish(run)
+
+
+def _print_estimate(estimate: RunEstimate, has_judge: bool) -> None:
+    hours = estimate.audio_hours
+    say(
+        f"Would send {counted(estimate.to_send, 'request')} with {hours:,.2f} hours of audio, "
+        f"and reuse {counted(estimate.reused, 'reply', 'replies')}."
+    )
+    if estimate.adapted:
+        say(f"The audio of {estimate.adapted:,} of them would be adapted.")
+    reasons = list(estimate.refused.items())
+    for reason, count in reasons[:5]:
+        say(f"{counted(count, 'request')} would fail: {reason}")
+    if others := sum(count for _, count in reasons[5:]):
+        say(f"{others:,} more would fail for other reasons.")
+    if has_judge:
+        say("The judge's requests depend on the replies, and are not counted.")
 
 
 def _finish(run: Run) -> None:
@@ -117,4 +163,5 @@ def _finish(run: Run) -> None:
     say("Outcomes: " + ", ".join(f"{count:,} {name}" for name, count in outcomes.items() if count))
     say_notes(run.header.notes)
     say(f"Report: {run.report_path}")
-    raise typer.Exit(0 if run.is_complete else 1)
+    hears_all = all(hearing.verdict == "heard" for hearing in run.header.hearing)
+    raise typer.Exit(0 if run.is_complete and hears_all else 1)

@@ -8,7 +8,7 @@ from earmark.evaluate.playback import Playback
 from earmark.evaluate.results import Trial
 from earmark.evaluate.run_folder import ReplyLine
 from earmark.models.prompt import Reply
-from earmark.models.runner import Runner
+from earmark.models.runner import NOT_ASKED, Runner
 
 
 def check_audio_present(trials: Sequence[Trial], playback: Playback) -> None:
@@ -25,11 +25,13 @@ def ask_all(
     trials: Sequence[Trial], runner: Runner, playback: Playback, log: Log[ReplyLine]
 ) -> list[Reply]:
     """Each reply is logged as it comes, so the run folder resumes even without the cache."""
-    logged = set()
+    logged, failed = set(), set()
     for line in log.read():
         if line.request and line.reply and line.reply.error is None:
             runner.remember(line.request, line.reply)
             logged.add((line.id, line.request))
+        elif line.reply and line.reply.error != NOT_ASKED:
+            failed.add(line.id)
     playback.prepare(trial.prompt for trial in trials if runner.cached(trial.prompt) is None)
 
     async def ask(trial: Trial) -> Reply:
@@ -39,4 +41,7 @@ def ask_all(
             log.append(ReplyLine.asked(trial, reply, request))
         return reply
 
-    return runner.run(ask, trials, f"Asking {runner.model.spec}")
+    # What failed before goes last, so that it cannot stop the run ahead of the rest again.
+    order = sorted(range(len(trials)), key=lambda index: trials[index].item.id in failed)
+    replies = runner.run(lambda index: ask(trials[index]), order, f"Asking {runner.model.spec}")
+    return [reply for _, reply in sorted(zip(order, replies, strict=True))]

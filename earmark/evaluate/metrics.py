@@ -11,10 +11,19 @@ from earmark.core.records import Record
 from earmark.core.text import natural_order
 from earmark.evaluate.results import Outcome, Result, Scorer
 from earmark.evaluate.statistics import estimate_fraction
+from earmark.report.blocks import Score
 
 Slice = Mapping[str, Tag]
 
 _MOST_VALUES_OF_A_SLICING_TAG = 30
+_TITLES = {
+    "aa": "Average accuracy",
+    "acr": "All-correct rate",
+    "cr": "Consistency",
+    "emr": "Exact match",
+    "ifr": "Instruction following",
+    "macro_f1": "Macro-F1",
+}
 
 
 class Metric(Record):
@@ -28,6 +37,9 @@ class Metric(Record):
     #: Items, however often each was asked.
     n: int
     chance: float | None = None
+
+    def as_score(self) -> Score:
+        return Score(self.value, self.low, self.high, self.chance)
 
 
 class Scores(Record):
@@ -55,6 +67,10 @@ class Scores(Record):
             if (metric.name, metric.scorer, metric.slice) == (name, scorer, slice_):
                 return metric
         raise InputError(f"This run has no {scorer} {name} for the slice {slice_}.")
+
+
+def metric_title(name: str) -> str:
+    return _TITLES.get(name, name.replace("_", " ").capitalize())
 
 
 def mean_metric(

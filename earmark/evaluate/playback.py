@@ -46,9 +46,11 @@ class Playback:
         whole = self._sources.probe([part.path])[part.path]
         if isinstance(whole, UnreadableAudio):
             return part  # its request fails with the reason
-        clip = ClipPlan(recipe=change(whole), encoding=encoding)
+        if (recipe := change(whole)) == whole:
+            return part
+        clip = ClipPlan(recipe=recipe, encoding=encoding)
         self._derived[self._store.path(clip)] = clip
-        return AudioPart(self._store.path(clip), clip.recipe_sha256)
+        return AudioPart(self._store.path(clip), clip.recipe_sha256, recipe.shape)
 
     def prepare(self, prompts: Iterable[Prompt]) -> None:
         """Render the derived clips that these prompts play."""

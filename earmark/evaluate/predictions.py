@@ -8,7 +8,7 @@ from earmark.core.errors import InputError, counted
 from earmark.core.jsonl import Log
 from earmark.core.tables import Row, Table, read_table
 from earmark.evaluate.results import Trial, rotation_variant
-from earmark.evaluate.run_folder import ReplyLine, RunFolder
+from earmark.evaluate.run_folder import ReplyLine, RunFolder, RunHeader
 from earmark.models.prompt import Reply, split_thinking
 
 # In order of preference. Not `answer`: a benchmark's own metadata would then score 100 %.
@@ -31,6 +31,8 @@ class Predictions:
     name: str
     path: Path
     lines: Sequence[ReplyLine]
+    #: If they are a run's: how it was asked, which scoring it again must follow.
+    header: RunHeader | None = None
 
     def match(self, trials: Sequence[Trial]) -> tuple[list[ReplyLine | None], list[str]]:
         """Each trial's line if it has one, and notes on the lines that fit no trial."""
@@ -53,13 +55,13 @@ class Predictions:
         stale = [
             index
             for index, (trial, line) in enumerate(zip(trials, matched, strict=True))
-            if line and line.choices and line.choices != trial.prompt.choices
+            if line and line.is_stale_for(trial)
         ]
         for index in stale:
             matched[index] = None
         if stale:
             notes.append(
-                f"{counted(len(stale), 'reply', 'replies')} answered options that have since "
+                f"{counted(len(stale), 'reply', 'replies')} answered items that have since "
                 f"changed, and count as missing, such as '{trials[stale[0]].item.id}'."
             )
         return matched, notes
@@ -68,7 +70,8 @@ class Predictions:
 def read_predictions(path: Path) -> Predictions:
     folder = RunFolder(path if path.is_dir() else path.parent)
     if folder.header_path.is_file() and path in (folder.path, folder.replies.path):
-        return Predictions(folder.read_header().model, path, folder.replies.read())
+        header = folder.read_header()
+        return Predictions(header.model, path, folder.replies.read(), header)
     table = read_table(path, required=["id", _REPLY_COLUMNS])
     if any(isinstance(row.raw.get("reply"), dict) for row in table.rows):
         return Predictions(path.name, path, Log(path, ReplyLine).read())

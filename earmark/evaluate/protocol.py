@@ -25,6 +25,8 @@ class Protocol:
     OPTIONS: ClassVar[type[Settings]] = Settings
     #: Whether `--judge` means anything here.
     HAS_JUDGE: ClassVar[bool] = False
+    #: Whether its own trials already rotate the options, which leaves that control nothing to do.
+    ROTATES: ClassVar[bool] = False
 
     def __init__(self, benchmark: Benchmark, options: Settings) -> None:
         self.benchmark = benchmark
@@ -39,11 +41,7 @@ class Protocol:
         audio = numbered([playback.original(clip) for clip in item.audio])
         if not choices:
             return Prompt((*audio, item.question))
-        labels = option_labels(choices)
-        listed = [f"{label}. {choice}" for label, choice in zip(labels, choices, strict=True)]
-        request = f"Reply with the {'letter' if labels[0] == 'A' else 'number'} of one option."
-        text = "\n".join([item.question, *listed, request])
-        return Prompt((*audio, text), tuple(choices), labels)
+        return choice_prompt(audio, item.question, choices)
 
     def grade(self, trial: Trial, reply: Reply | None) -> Result:
         if reply is None or reply.error is not None:
@@ -84,6 +82,15 @@ class Protocol:
     def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterable[Section]:
         """The protocol's own plots and tables for the report."""
         return ()
+
+
+def choice_prompt(
+    audio: Sequence[str | AudioPart], question: str, choices: Sequence[str]
+) -> Prompt:
+    labels = option_labels(choices)
+    listed = [f"{label}. {choice}" for label, choice in zip(labels, choices, strict=True)]
+    request = f"Reply with the {'letter' if labels[0] == 'A' else 'number'} of one option."
+    return Prompt((*audio, "\n".join([question, *listed, request])), tuple(choices), labels)
 
 
 def numbered(parts: Sequence[AudioPart]) -> list[str | AudioPart]:

@@ -28,6 +28,8 @@ class Trial:
     variant: str = ""
     #: The benchmark's clips in the order played, if that is not the item's own.
     played: tuple[Clip, ...] | None = None
+    #: The control that it belongs to, if any. Such a trial is outside the protocol's scores.
+    control: str = ""
 
     @property
     def clips(self) -> tuple[Clip, ...]:

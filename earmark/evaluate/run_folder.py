@@ -1,4 +1,4 @@
-"""The run folder on disk: `run.json`, `replies.jsonl`, `scores.json` and `report.html`."""
+"""The run folder on disk: its header, replies, scores and report."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,12 +8,15 @@ from typing import Literal, Self
 
 from pydantic import Field, JsonValue
 
+from earmark.benchmark.item import Item
+from earmark.core.digests import digest_of
 from earmark.core.errors import InputError
 from earmark.core.files import write_json
 from earmark.core.folders import OutputFolder
 from earmark.core.headers import read_header
 from earmark.core.jsonl import Log
 from earmark.core.records import Record
+from earmark.evaluate.hearing import Hearing
 from earmark.evaluate.metrics import Scores
 from earmark.evaluate.results import Outcome, Result, Trial
 from earmark.models.prompt import Reply
@@ -31,6 +34,8 @@ class RunHeader(Record):
     split: str | None = None
     judge: str | None = None
     options: dict[str, JsonValue] = Field(default_factory=dict)
+    controls: tuple[str, ...] = ()
+    hearing: tuple[Hearing, ...] = ()
     settings: dict[str, JsonValue] = Field(default_factory=dict)
     tools: dict[str, str] = Field(default_factory=dict)
     notes: tuple[str, ...] = ()
@@ -46,8 +51,12 @@ class ReplyLine(Record):
 
     id: str
     variant: str | None = None
+    control: str | None = None
     #: The options as they were shown, which is what gives a letter its meaning.
     choices: tuple[str, ...] | None = None
+    #: Digests of the item's wording and of its audio files, which outlive a corrected key.
+    wording: str | None = None
+    sound: str | None = None
     #: The digest of the model, the prompt and the audio.
     request: str | None = None
     reply: Reply | None = None
@@ -55,6 +64,7 @@ class ReplyLine(Record):
     parsed: str | None = None
     score: float | None = None
     official_score: float | None = None
+    chance: float | None = None
     judged: dict[str, float] | None = None
     remarks: dict[str, str] | None = None
     judge_error: str | None = None
@@ -67,7 +77,10 @@ class ReplyLine(Record):
         return cls(
             id=trial.item.id,
             variant=trial.variant or None,
+            control=trial.control or None,
             choices=trial.prompt.choices or None,
+            wording=_wording_of(trial.item),
+            sound=_sound_of(trial.item),
             request=request,
             reply=reply,
         )
@@ -79,6 +92,7 @@ class ReplyLine(Record):
             parsed=result.parsed,
             score=result.score,
             official_score=result.official_score,
+            chance=result.trial.chance,
             judged=dict(result.judged) or None,
             remarks=dict(result.remarks) or None,
             judge_error=result.judge_error,
@@ -86,6 +100,30 @@ class ReplyLine(Record):
             group=result.item.group,
             item_digest=result.item.digest,
         )
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Those of "strict", "official" and the judge's scores that it has."""
+        scores = {"strict": self.score, "official": self.official_score, **(self.judged or {})}
+        return {name: score for name, score in scores.items() if score is not None}
+
+    def is_stale_for(self, trial: Trial) -> bool:
+        """Whether, as far as can be told, the reply answered something else than this trial."""
+        then_and_now = (
+            (self.choices, trial.prompt.choices),
+            (self.wording, _wording_of(trial.item)),
+            (self.sound, _sound_of(trial.item)),
+        )
+        return any(None not in (then, now) and then != now for then, now in then_and_now)
+
+
+def _wording_of(item: Item) -> str:
+    return digest_of([item.question, [turn.instruction for turn in item.turns or ()]])[:16]
+
+
+def _sound_of(item: Item) -> str | None:
+    digests = [clip.sha256 for clip in item.audio]
+    return digest_of(digests)[:16] if all(digests) else None
 
 
 @dataclass(frozen=True)
@@ -118,6 +156,7 @@ class RunFolder:
         self.header_path = path / "run.json"
         self.scores_path = path / "scores.json"
         self.report_path = path / "report.html"
+        self.sheet_path = path / "replies.csv"
         self.replies = Log(path / "replies.jsonl", ReplyLine)
         self._output = OutputFolder(path, "run", self.header_path.name)
 
@@ -150,6 +189,7 @@ class RunFolder:
             self.check_writable(header)
             self.scores_path.unlink(missing_ok=True)
             self.report_path.unlink(missing_ok=True)
+            self.sheet_path.unlink(missing_ok=True)
             self.write_header(header)
             yield
 

@@ -1,84 +1,61 @@
 """What a run's report says."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.core.errors import counted
+from earmark.evaluate import run_sections
+from earmark.evaluate.control_effects import ControlEffect, control_section
+from earmark.evaluate.controls import CONTROLS
 from earmark.evaluate.labels import option_labels
-from earmark.evaluate.metrics import Metric, Scores
+from earmark.evaluate.metrics import Scores, metric_title
 from earmark.evaluate.protocol import Protocol
 from earmark.evaluate.results import Result
 from earmark.evaluate.run_folder import RunHeader
 from earmark.models.prompt import Sent
-from earmark.report.blocks import Card, Cell, Headline, Option, Page, Score, Section, Table
-
-METRIC_TITLES = {
-    "aa": "Average accuracy",
-    "acr": "All-correct rate",
-    "cr": "Consistency",
-    "emr": "Exact match",
-    "ifr": "Instruction following",
-    "macro_f1": "Macro-F1",
-}
-
-
-def metric_title(name: str) -> str:
-    return METRIC_TITLES.get(name, name.replace("_", " ").capitalize())
-
-
-def as_score(metric: Metric) -> Score:
-    return Score(metric.value, metric.low, metric.high, metric.chance)
+from earmark.report.blocks import Card, Headline, Option, Page
 
 
 def run_page(
-    header: RunHeader, scores: Scores, results: Sequence[Result], protocol: Protocol
+    header: RunHeader,
+    scores: Scores,
+    results: Sequence[Result],
+    effects: Sequence[ControlEffect],
+    protocol: Protocol,
 ) -> Page:
     items = counted(len(protocol.benchmark.items), "item")
     facts = [items, counted(len(results), "request"), f"protocol {header.protocol}"]
+    ordinary = [result for result in results if not result.trial.control]
+    own_metrics = [metric for metric in scores.metrics if "control" not in metric.slice]
+    sections = [
+        *run_sections.hearing_section(header.hearing),
+        *([control_section(effects)] if effects else []),
+        *run_sections.slice_sections(scores.metrics),
+        *run_sections.scorers_section(ordinary),
+        *protocol.sections(ordinary, own_metrics),
+        *run_sections.position_section(ordinary),
+        *run_sections.usage_section(results),
+    ]
     return Page(
         title=header.describe(),
         subtitle=" · ".join([*facts, f"Earmark {header.tools['earmark']}"]),
         headlines=[
-            Headline(metric_title(m.name), f"{m.scorer}, {counted(m.n, 'item')}", as_score(m))
+            Headline(metric_title(m.name), f"{m.scorer}, {counted(m.n, 'item')}", m.as_score())
             for m in scores.overall
         ],
         tallies={outcome.replace("_", " "): count for outcome, count in scores.outcomes.items()},
         notes=header.notes,
-        sections=[*_slice_sections(scores.metrics), *protocol.sections(results, scores.metrics)],
-        cards=[_card(result, protocol.benchmark) for result in results],
+        sections=sorted(sections, key=lambda section: section.is_folded),
+        cards=[_card(result, protocol.benchmark, bool(header.controls)) for result in results],
     )
 
 
-def _slice_sections(metrics: Sequence[Metric]) -> Iterator[Section]:
-    by_tags: dict[tuple[str, ...], list[Metric]] = defaultdict(list)
-    for metric in metrics:
-        if metric.slice:
-            by_tags[tuple(metric.slice)].append(metric)
-    for tags, members in by_tags.items():
-        columns = list(dict.fromkeys((metric.name, metric.scorer) for metric in members))
-        by_value: dict[str, dict[tuple[str, str], Metric]] = defaultdict(dict)
-        for metric in members:
-            value = ", ".join(map(str, metric.slice.values()))
-            by_value[value][metric.name, metric.scorer] = metric
-        rows: list[list[Cell]] = [
-            [
-                value,
-                max(metric.n for metric in found.values()),
-                *(as_score(found[column]) if column in found else None for column in columns),
-            ]
-            for value, found in by_value.items()
-        ]
-        title = " and ".join(tags).replace("_", " ")
-        headings = [f"{metric_title(name)} ({scorer})" for name, scorer in columns]
-        table = Table([title.capitalize(), "Items", *headings], rows)
-        yield Section(f"By {title}", [table], is_folded=tags != ("task",))
-
-
-def _card(result: Result, benchmark: Benchmark) -> Card:
+def _card(result: Result, benchmark: Benchmark, has_controls: bool) -> Card:
     item, trial = result.item, result.trial
     choices = trial.prompt.choices
     facets = {"task": item.task, "split": item.split}
+    if has_controls:
+        facets["control"] = trial.control or "none"
     if result.official_score is not None and choices:
         facets["scorers"] = "agree" if result.official_score == result.score else "differ"
     return Card(
@@ -92,17 +69,18 @@ def _card(result: Result, benchmark: Benchmark) -> Card:
         clips=[benchmark.audio_path(clip) for clip in trial.clips],
         texts={heading: text for heading, text in _texts(result).items() if text},
         facets=facets | {tag: str(value) for tag, value in item.tags.items() if tag not in facets},
-        needs_attention=result.score < 1,
+        needs_attention=result.score < 1 and not trial.control,
     )
 
 
 def _texts(result: Result) -> dict[str, str | None]:
-    texts: dict[str, str | None] = {}
+    texts: dict[str, str | None] = {"The model got": CONTROLS.get(result.trial.control)}
     if reply := result.reply:
         texts |= {
             "Error": reply.error,
             "Reply": reply.text or (None if reply.error else "(empty)"),
             "Thinking": reply.thinking,
+            "Captions": "\n".join(reply.captions or ()),
             "Sent": "; ".join(map(_describe_sent, reply.sent or ())),
         }
     if result.item.kind == "transcript":

@@ -1,5 +1,6 @@
 """A run from start to end: trials, replies, grades, scores, report."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +14,12 @@ from earmark.core.errors import InputError, counted
 from earmark.core.files import write_json
 from earmark.core.jsonl import write_records
 from earmark.core.parallel import Workers
+from earmark.core.sheet_writing import write_sheet
 from earmark.evaluate.asking import ask_all, check_audio_present
+from earmark.evaluate.control_effects import control_effects, control_notes
+from earmark.evaluate.controls import checked_controls, control_trials
+from earmark.evaluate.estimate import RunEstimate, estimate_run
+from earmark.evaluate.hearing import Hearing, run_hearing_test
 from earmark.evaluate.metrics import Scores
 from earmark.evaluate.playback import Playback
 from earmark.evaluate.predictions import Predictions
@@ -26,11 +32,14 @@ from earmark.models.prompt import Reply
 from earmark.models.runner import Pace, Runner
 from earmark.report.page import write_page
 
+_log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class RunOptions:
     split: str | None = None
     protocol_options: Mapping[str, JsonValue] = field(default_factory=dict)
+    controls: Sequence[str] = ()
     judge: Model | None = None
     pace: Pace = field(default_factory=Pace)
     #: How much audio the report carries inside itself. It links to the rest.
@@ -54,41 +63,76 @@ class Evaluation:
         self._cache = cache
         self._workers = workers
         self._protocol = load_protocol(self._benchmark, options.protocol_options)
+        self._controls = checked_controls(options.controls)
         if not self._benchmark.items:
             raise InputError(f"{benchmark.name} has no items.")
         if options.judge and not self._protocol.HAS_JUDGE:
             raise InputError(f"{benchmark.name} has nothing to judge. Leave out --judge.")
 
-    def ask(self, model: Model) -> Run:
-        playback = Playback(self._benchmark, self._cache, self._workers, model.HEARS_AUDIO)
-        trials = self._trials(playback)
-        if model.HEARS_AUDIO:
-            check_audio_present(trials, playback)
+    def estimate(self, model: Model) -> RunEstimate:
+        _, trials = self._for_model(model)
+        lines = self._folder.replies.read()
+        paid = {line.request or "" for line in lines if line.reply and line.reply.error is None}
+        return estimate_run(trials, Runner(model, self._cache), paid)
+
+    def hear(self, model: Model, long_clip_s: float | None = None) -> list[Hearing]:
+        """The probes of the hearing test that this benchmark relies on."""
+        _, trials = self._for_model(model)
+        return run_hearing_test(model, self._options.pace, trials, long_clip_s)
+
+    def ask(self, model: Model, hearing_test: bool = False) -> Run:
+        playback, trials = self._for_model(model)
         settings = model.settings.model_dump(mode="json", exclude_defaults=True)
         header = self._header(model.spec, asked=True).replace(settings=settings)
-        runner = Runner(model, self._cache, self._options.pace)
+        self._folder.check_writable(header)
+        for needed in filter(None, [model, self._options.judge]):
+            needed.check_ready()
+        if hearing_test:
+            header = header.replace(hearing=run_hearing_test(model, self._options.pace, trials))
+            for warning in filter(None, (each.warning() for each in header.hearing)):
+                _log.warning("%s Press Ctrl-C to stop the run.", warning)
+        runner = self._runner(model)
         with self._folder.claimed(header):
             replies = ask_all(trials, runner, playback, self._folder.replies)
             requests = [runner.request_key(trial.prompt) for trial in trials]
-            reused = 0 if model.IS_FREE else runner.counts["reused"]
-            notes = (
-                [f"{reused:,} of {len(trials):,} replies came from the cache."] if reused else []
-            )
+            notes = []
+            if runner.stop_reason:
+                notes.append(
+                    f"The run stopped early, and resumes if run again: {runner.stop_reason}"
+                )
+            if (reused := runner.counts["reused"]) and not model.IS_FREE:
+                notes.append(f"{reused:,} of {len(trials):,} replies came from the cache.")
             return self._finish(header.replace(notes=notes), trials, replies, requests)
 
     def score(self, predictions: Predictions) -> Run:
         trials = self._trials(Playback(self._benchmark, self._cache, self._workers, listens=False))
         lines, notes = predictions.match(trials)
-        header = self._header(predictions.name, asked=False).replace(notes=notes)
+        hearing = predictions.header.hearing if predictions.header else ()
+        header = self._header(predictions.name, asked=False).replace(notes=notes, hearing=hearing)
+        if self._options.judge:
+            self._options.judge.check_ready()
         with self._folder.claimed(header):
             replies = [line.reply if line else None for line in lines]
             return self._finish(
                 header, trials, replies, [line.request if line else None for line in lines]
             )
 
+    def _for_model(self, model: Model) -> tuple[Playback, list[Trial]]:
+        playback = Playback(self._benchmark, self._cache, self._workers, model.HEARS_AUDIO)
+        trials = self._trials(playback)
+        if model.HEARS_AUDIO:
+            check_audio_present(trials, playback)
+        return playback, trials
+
     def _trials(self, playback: Playback) -> list[Trial]:
+        """The protocol's own, then the controls'."""
         items = self._benchmark.items
-        return [trial for item in items for trial in self._protocol.trials(item, playback)]
+        trials = [trial for item in items for trial in self._protocol.trials(item, playback)]
+        return [*trials, *control_trials(self._controls, trials, self._protocol, playback)]
+
+    def _runner(self, model: Model) -> Runner:
+        """What was answered before a stop is still scored."""
+        return Runner(model, self._cache, self._options.pace, raises=False)
 
     def _header(self, model: str, asked: bool) -> RunHeader:
         options = self._options
@@ -100,6 +144,7 @@ class Evaluation:
             split=options.split,
             judge=options.judge.spec if options.judge else None,
             options=self._protocol.options.model_dump(mode="json", exclude_defaults=True),
+            controls=self._controls,
             tools=tool_versions(),
         )
 
@@ -111,22 +156,45 @@ class Evaluation:
         requests: Sequence[str | None],
     ) -> Run:
         protocol, folder = self._protocol, self._folder
-        results: Sequence[Result] = list(map(protocol.grade, trials, replies))
+        graded = list(map(protocol.grade, trials, replies))
+        ordinary: Sequence[Result] = [result for result in graded if not result.trial.control]
+        notes = [warning for each in header.hearing if (warning := each.warning())]
         if self._options.judge:
-            results = protocol.judge(
-                results, Runner(self._options.judge, self._cache, self._options.pace)
-            )
-        scores = Scores.of(protocol.metrics(results), results)
-        notes = (*_caveats(results), *protocol.notes(results), *header.notes)
-        header = header.replace(notes=notes)
+            ordinary = protocol.judge(ordinary, judge := self._runner(self._options.judge))
+            notes += [f"The judge stopped early: {judge.stop_reason}"] if judge.stop_reason else []
+        results = [*ordinary, *graded[len(ordinary) :]]
+        effects = control_effects(results)
+        control_metrics = [metric for effect in effects for metric in effect.metrics]
+        scores = Scores.of([*protocol.metrics(ordinary), *control_metrics], results)
+        notes += [*header.notes, *_caveats(results), *protocol.notes(ordinary)]
+        applied = [name for name in self._controls if name != "rotation" or not protocol.ROTATES]
+        header = header.replace(notes=[*notes, *control_notes(applied, effects)])
         write_records(folder.replies.path, map(ReplyLine.scored, results, requests))
+        write_sheet(folder.sheet_path, [_sheet_row(result) for result in results])
         folder.write_header(header)
-        page = run_page(header, scores, results, protocol)
+        page = run_page(header, scores, results, effects, protocol)
         write_page(
             folder.report_path, page, self._cache, self._workers, self._options.embed_minutes
         )
         write_json(folder.scores_path, scores.model_dump(mode="json", exclude_none=True))
         return Run(folder.path, header, scores)
+
+
+def _sheet_row(result: Result) -> dict[str, str | float | None]:
+    reply = result.reply or Reply()
+    return {
+        "id": result.item.id,
+        "variant": result.trial.variant,
+        "task": result.item.task,
+        "outcome": result.outcome,
+        "score": result.score,
+        "official_score": result.official_score,
+        "key": result.trial.answer,
+        "parsed": result.parsed,
+        "reply": reply.text,
+        "error": reply.error,
+        **result.judged,
+    }
 
 
 def _caveats(results: Sequence[Result]) -> Iterator[str]:

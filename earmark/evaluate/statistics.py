@@ -8,6 +8,8 @@ import numpy as np
 from scipy import special
 
 _UPPER_QUANTILE = 0.975
+# Tuned by simulation: without it, 30 groups near 90 % are covered only 92 times in 100.
+_UNSEEN_GROUPS = 0.25
 
 
 class Estimate(NamedTuple):
@@ -23,6 +25,8 @@ class ClusteredMean(NamedTuple):
     degrees_of_freedom: float
     #: The number of equal groups that would carry as much information.
     effective_groups: float
+    #: The number of equal groups that the variance really rests on.
+    telling_groups: float = 0
 
 
 def clustered_mean(
@@ -38,9 +42,20 @@ def clustered_mean(
     if len(group_shares) < 2:
         return ClusteredMean(mean, 0, 1, 1)
     residuals = np.bincount(group_of, shares * (np.asarray(values) - mean))
-    variance = float(np.sum(residuals**2 / (1 - group_shares)))
-    variance = variance if variance > 1e-20 else 0
-    return ClusteredMean(mean, variance, max(effective_groups - 1, 1), effective_groups)
+    terms, degrees_of_freedom = residuals**2 / (1 - group_shares), max(effective_groups - 1, 1)
+    if (variance := float(terms.sum())) <= 1e-20:
+        return ClusteredMean(mean, 0, degrees_of_freedom, effective_groups)
+    telling_groups = variance**2 / float(np.sum(terms**2))
+    return ClusteredMean(mean, variance, degrees_of_freedom, effective_groups, telling_groups)
+
+
+def estimate_mean(
+    values: Sequence[float], groups: Sequence[str], weights: Sequence[float] | None = None
+) -> Estimate:
+    """The mean of unbounded values, such as differences, with a 95 % interval by Student's t."""
+    mean, variance, degrees_of_freedom, *_ = clustered_mean(values, groups, weights)
+    margin = float(special.stdtrit(degrees_of_freedom, _UPPER_QUANTILE) * math.sqrt(variance))
+    return Estimate(mean, mean - margin, mean + margin)
 
 
 def estimate_fraction(
@@ -50,17 +65,21 @@ def estimate_fraction(
 
     It is Wilson's interval at the effective sample size, so it stays honest near 0 and 1.
     """
-    mean, variance, degrees_of_freedom, effective_groups = clustered_mean(values, groups, weights)
+    if not all(0 <= value <= 1 for value in values):  # an official scorer may go below zero
+        return estimate_mean(values, groups, weights)
+    mean, variance, degrees_of_freedom, effective_groups, telling = clustered_mean(
+        values, groups, weights
+    )
     z = special.ndtri(_UPPER_QUANTILE)
     t = special.stdtrit(degrees_of_freedom, _UPPER_QUANTILE)
-    if not all(0 <= value <= 1 for value in values):  # an official scorer may go below zero
-        margin = float(t * math.sqrt(variance))
-        return Estimate(mean, mean - margin, mean + margin)
     size = effective_groups
     if variance:
         # Never tighter than if every item were independent, never wider than one vote a group.
         independent = clustered_mean(values, list(map(str, range(len(values)))), weights).variance
-        size = max(size, mean * (1 - mean) / max(variance, independent) * (z / t) ** 2)
+        variance, widest = max(variance, independent), mean * (1 - mean) / effective_groups
+        # Near 0 or 1 the rare group that fails as a whole is often not in the sample at all.
+        variance += max(widest - variance, 0) * _UNSEEN_GROUPS / (telling + _UNSEEN_GROUPS)
+        size = max(size, mean * (1 - mean) / variance * (z / t) ** 2)
     centre = (mean + z**2 / (2 * size)) / (1 + z**2 / size)
     margin = z * math.sqrt(mean * (1 - mean) / size + z**2 / (4 * size**2)) / (1 + z**2 / size)
     low, high = max(0.0, float(centre - margin)), min(1.0, float(centre + margin))

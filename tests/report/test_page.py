@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -55,3 +56,17 @@ def test_audio_beyond_the_budget_plays_from_the_benchmark(benchmark, tmp_path, p
     duration_s = benchmark.items[0].audio[0].duration_s
     assert play(page.locator("audio").first) == pytest.approx(duration_s)
     assert "play from the benchmark folder" in page.inner_text("#browser")
+
+
+def test_a_full_size_run_shows_one_page_of_cards_at_a_time(benchmark, tmp_path, page):
+    models = benchmark.items
+    items = tuple(models[n % len(models)].replace(id=f"item-{n}") for n in range(6567))
+    run = earmark.evaluate_model(replace(benchmark, items=items), "first", tmp_path / "run")
+    page.goto(run.report_path.as_uri())
+    assert (page.locator(".card").count(), page.inner_text("#position")) == (25, "1–25 of 6,567")
+    page.select_option("select[name=verdict]", "correct")
+    assert page.inner_text("#position").endswith(f"of {run.scores.outcomes['correct']:,}")
+    page.select_option("select[name=verdict]", "")
+    page.fill("#search", "item-6566")
+    assert page.locator(".card code").all_inner_texts() == ["item-6566"]
+    assert play(page.locator("audio")) > 0

@@ -1,0 +1,34 @@
+"""`compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import earmark
+from earmark.cli.output import print_table, say, say_notes
+
+app = typer.Typer()
+
+
+@app.command()
+def compare(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Two or more run folders.")],
+    metric: Annotated[
+        str, typer.Option(help="strict, official, or a judge's score such as reasoning.")
+    ] = "strict",
+    outputs: Annotated[
+        list[Path] | None,
+        typer.Option("-o", "--output", help="A .md, .csv, .xlsx or .html file; may be repeated."),
+    ] = None,
+) -> None:
+    """Rank runs on the items that they share, and test which differences are real."""
+    from earmark.evaluate import leaderboard
+
+    comparison = earmark.compare_runs(runs, metric=metric, outputs=outputs or ())
+    say(leaderboard.title_of(comparison))
+    print_table(*leaderboard.standings_table(comparison))
+    say()
+    print_table(*leaderboard.pairs_table(comparison), text_columns=2)
+    say(leaderboard.METHOD)
+    say_notes(comparison.notes)

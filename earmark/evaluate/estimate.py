@@ -1,0 +1,51 @@
+"""What a run would ask, worked out without asking."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from earmark.audio.errors import UnreadableAudio
+from earmark.core.records import Record
+from earmark.evaluate.results import Trial
+from earmark.models.model import RequestError
+from earmark.models.runner import Runner
+
+
+class RunEstimate(Record):
+    requests: int
+    #: Already answered, or the same as another request of this run.
+    reused: int
+    to_send: int
+    #: Of the requests to send, before any adaptation.
+    audio_hours: float
+    #: Of the requests to send, those whose audio would be changed to fit.
+    adapted: int
+    #: Requests that would fail unsent, by reason.
+    refused: dict[str, int]
+
+
+def estimate_run(trials: Sequence[Trial], runner: Runner, paid: set[str]) -> RunEstimate:
+    """`paid` holds the keys of requests whose replies are in the run folder."""
+    known, refused = set(paid), Counter[str]()
+    to_send = adapted = 0
+    audio_s = 0.0
+    for prompt in (trial.prompt for trial in trials):
+        if (key := runner.request_key(prompt)) in known or runner.cached(prompt):
+            continue
+        try:
+            heard = prompt.audio if runner.model.HEARS_AUDIO else ()
+            duration_s = sum(part.shape.duration_s for part in heard)
+            adapted += bool(runner.model.adaptations(prompt))
+        except (RequestError, UnreadableAudio) as error:
+            refused[str(error)] += 1
+            continue
+        known.add(key)
+        to_send += 1
+        audio_s += duration_s
+    return RunEstimate(
+        requests=len(trials),
+        reused=len(trials) - to_send - refused.total(),
+        to_send=to_send,
+        audio_hours=audio_s / 3600,
+        adapted=adapted,
+        refused=dict(refused.most_common()),
+    )
