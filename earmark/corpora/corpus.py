@@ -2,28 +2,50 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple, Protocol, TypeVar
 
 from pydantic import AfterValidator
 
 from earmark.audio.decode import AUDIO_SUFFIXES
-from earmark.core.errors import InputError
+from earmark.core.errors import InputError, listing
 from earmark.core.plugins import check_plugin_name, load_plugin
 from earmark.core.text import natural_order
 
 #: The annotation that asks a reader for transcripts rather than for some kind of label.
 TEXT = "text"
+#: The annotation whose labels are numbers of named entities.
+ENTITIES = "entities"
 
 CorpusName = Annotated[
     str, AfterValidator(lambda name: check_plugin_name("corpora", name, "corpus"))
 ]
 
 
+class _Tagged(Protocol):
+    @property
+    def tags(self) -> Mapping[str, str]: ...
+
+
+TaggedT = TypeVar("TaggedT", bound=_Tagged)
+
+#: For each tag, the values that are wanted.
+TagFilter = Mapping[str, Collection[str]]
+
+
 class MissingCorpus(InputError):  # noqa: N818
     """A task's input is not on this machine. The manifest's other tasks can still be built."""
+
+
+class Mark(NamedTuple):
+    """Something within a recording: a sound event, a named entity, a synthetic stretch."""
+
+    label: str
+    start_s: float | None = None
+    end_s: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +66,14 @@ class Recording:
     tags: Mapping[str, str] = field(default_factory=dict)
     #: Where the user can find it listed, such as "clips.csv, row 7".
     listed_at: str | None = None
+    marks: tuple[Mark, ...] = ()
+    #: Why it is not to be used although its audio may be sound, such as a missing age.
+    excluded: str | None = None
+
+    @property
+    def labels(self) -> set[str]:
+        """Its own label, and whatever else is heard in it."""
+        return {mark.label for mark in self.marks} | ({self.label} if self.label else set())
 
     @property
     def key(self) -> str:
@@ -62,21 +92,66 @@ class Corpus:
     read: Callable[[Path, str], Iterable[Recording]]
     #: Completes the sentence "Expected ...", and says where to get a public corpus.
     layout: str
+    #: The annotations that it has, the usual one first. None stands for whatever is asked.
+    annotations: tuple[str, ...] | None = None
+    #: For each kind of label, how its labels are put to a listener, in their natural order.
+    wordings: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    #: Whether file names follow the order in which a group's recordings were made.
+    is_chronological: bool = False
+    #: Whether it is known to hold the same file under several names.
+    has_copies: bool = False
 
 
-def read_corpus(name: str, path: Path, annotation: str) -> list[Recording]:
+def load_corpus(name: str) -> Corpus:
+    corpus = load_plugin("corpora", name, "corpus")
+    if not isinstance(corpus, Corpus):
+        raise InputError(f"The corpus '{name}' holds text, not recordings. Use it for scr.")
+    return corpus
+
+
+def read_corpus(
+    name: str, path: Path, annotation: str, only: TagFilter | None = None
+) -> list[Recording]:
     """A corpus's recordings, in an order that does not depend on the file system or the table."""
-    corpus: Corpus = load_plugin("corpora", name, "corpus")
-    if not path.exists():
-        raise MissingCorpus(f"{path} does not exist. Expected {corpus.layout}.")
-    recordings = list(corpus.read(path, annotation))
-    if not recordings:
-        raise MissingCorpus(f"{path} has no recordings. Expected {corpus.layout}.")
+    corpus = load_corpus(name)
+    if corpus.annotations and annotation not in corpus.annotations:
+        raise InputError(
+            f"The corpus '{name}' is annotated with {' and '.join(corpus.annotations)}, but this "
+            f"task needs {annotation}. Choose another corpus, or list the files in a table."
+        )
+    recordings = read_checked(path, corpus.layout, corpus.read, annotation, only or {})
     return sorted(recordings, key=lambda recording: natural_order(recording.key))
 
 
-def audio_files(root: Path) -> Iterator[Path]:
-    """Every audio file below `root`, through links, without the clutter that archives bring."""
+def read_checked(
+    path: Path,
+    layout: str,
+    read: Callable[[Path, str], Iterable[TaggedT]],
+    annotation: str,
+    only: TagFilter,
+) -> list[TaggedT]:
+    """What a reader yields and `only` admits. The rest is never held in memory."""
+    if not path.exists():
+        raise MissingCorpus(f"{path} does not exist. Expected {layout}.")
+    seen: dict[str, set[str]] = defaultdict(set)
+    admitted, is_empty = [], True
+    for entry in read(path, annotation):
+        is_empty = False
+        if all(entry.tags.get(tag) in values for tag, values in only.items()):
+            admitted.append(entry)
+        elif not admitted:
+            for tag, value in entry.tags.items():
+                seen[tag].add(value)
+    if is_empty:
+        raise MissingCorpus(f"{path} has no recordings. Expected {layout}.")
+    if not admitted:
+        tags = [f"{tag}: {', '.join(sorted(values)):.200}" for tag, values in seen.items()]
+        raise InputError(listing(f"Nothing in {path} matches `only`. Its tags", tags or ["none"]))
+    return admitted
+
+
+def files_below(root: Path, suffixes: Collection[str]) -> Iterator[Path]:
+    """Every such file below `root`, through links, without the clutter that archives bring."""
     visited = set()
     for folder, subfolders, names in os.walk(root, followlinks=True):
         if (real_folder := os.path.realpath(folder)) in visited:
@@ -88,8 +163,12 @@ def audio_files(root: Path) -> Iterator[Path]:
         )
         for name in sorted(names):
             path = Path(folder, name)
-            if not name.startswith(".") and path.suffix.lower() in AUDIO_SUFFIXES:
+            if not name.startswith(".") and path.suffix.lower() in suffixes:
                 yield path
+
+
+def audio_files(root: Path) -> Iterator[Path]:
+    return files_below(root, AUDIO_SUFFIXES)
 
 
 def name_within(root: Path, path: Path) -> str:

@@ -1,36 +1,32 @@
-"""Word accuracy of a transcript, forgiving spelling and the way numbers are written."""
+"""Word accuracy: ours, and AudioMarathon's published one."""
 
 import re
-from functools import cache
-from typing import Any
 
 import jiwer
 
-# Whisper's normaliser deletes whatever stands in brackets. Only [noise] and <unk> are not speech.
-_PARENTHESES_AND_CURLY_APOSTROPHES = str.maketrans("()’", "  '")
-_DIGIT_OR_CHINESE_CHARACTER = re.compile(r"[0-9\u3040-\u30ff\u3400-\u9fff]")
+from earmark.core.words import word_accuracy
+
+__all__ = ["published_word_accuracy", "without_heading", "word_accuracy"]
+
+_MARKERS = ("spoken content:", "content:", "transcription:", "transcript:")
+_HEADING = re.compile(rf"\A[\s*#]*(?:{'|'.join(_MARKERS)})", re.IGNORECASE)
+_PUBLISHED_PUNCTUATION = str.maketrans('.!?,;:"()[]{}', " " * 13, "-'")
 
 
-def normalised_words(text: str) -> list[str]:
-    """Whisper's English normalisation, then one word per digit and per Chinese character.
-
-    Digits stand alone because "1 2 3", "123" and "one, two, three" may all be the same speech.
-    """
-    text = _normaliser()(text.translate(_PARENTHESES_AND_CURLY_APOSTROPHES))
-    words = _DIGIT_OR_CHINESE_CHARACTER.sub(r" \g<0> ", re.sub(r"\bone\b", "1", text)).split()
-    return [word for word in words if word != "."]
+def without_heading(reply: str) -> str:
+    """The published prompt asks for "Spoken Content:" first, which is no word of the speech."""
+    return _HEADING.sub("", reply)
 
 
-def word_accuracy(reference: str, hypothesis: str) -> float:
-    """One minus the word error rate, and at least 0, so that one runaway reply costs one item."""
-    expected, heard = normalised_words(reference), normalised_words(hypothesis)
-    if not expected or not heard:
-        return float(expected == heard)
-    return max(0.0, 1 - jiwer.wer(" ".join(expected), " ".join(heard)))
-
-
-@cache
-def _normaliser() -> Any:
-    from whisper_normalizer.english import EnglishTextNormalizer
-
-    return EnglishTextNormalizer()
+def published_word_accuracy(reference: str, reply: str) -> float | None:
+    """It can fall below 0, knows nothing of numbers, and is None for an empty transcript."""
+    text = reply.lower()
+    if marker := next((marker for marker in _MARKERS if marker in text), None):
+        text = text.split(marker)[1]
+    if not (text := text.partition("<sep>")[0].strip()):
+        return None
+    expected, heard = (
+        " ".join(side.translate(_PUBLISHED_PUNCTUATION).split())
+        for side in (reference.lower(), text)
+    )
+    return 1 - jiwer.wer(expected, heard) if expected and heard else 0.0

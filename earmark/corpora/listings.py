@@ -1,0 +1,44 @@
+"""Finding a downloaded corpus's label files, and the audio that they name."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from earmark.corpora.corpus import MissingCorpus, audio_files, files_below
+
+_LISTING_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx"}
+
+
+def listings_at(path: Path, name_pattern: str) -> list[Path]:
+    """The file that `path` is, or the label files below it whose names match."""
+    if path.is_file():
+        return [path]
+    found = files_below(path, _LISTING_SUFFIXES)
+    return [file for file in found if re.fullmatch(name_pattern, file.name, re.IGNORECASE)]
+
+
+def required_listings(path: Path, name_pattern: str, layout: str) -> list[Path]:
+    if listings := listings_at(path, name_pattern):
+        return listings
+    raise MissingCorpus(f"{path} has no label file. Expected {layout}.")
+
+
+class AudioIndex:
+    """Audio by its name alone, since mirrors move, convert and rename a corpus's files."""
+
+    def __init__(self, root: Path, layout: str) -> None:
+        self.root = root
+        self._paths: dict[str, Path] = {}
+        for path in audio_files(root):
+            self._paths.setdefault(_portable(path.stem), path)
+        if not self._paths:
+            raise MissingCorpus(f"{root} has no audio. Expected {layout}.")
+
+    def find(self, stems: Iterable[str], expected: Path) -> Path:
+        """The file with one of these names, or else where it should have been."""
+        return next(filter(None, (self._paths.get(_portable(stem)) for stem in stems)), expected)
+
+
+def _portable(stem: str) -> str:
+    """Windows forbids a colon, so unpacking there replaces it."""
+    return re.sub("[:\uf03a\uf022]", "_", stem)

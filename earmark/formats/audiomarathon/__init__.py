@@ -1,0 +1,31 @@
+"""AudioMarathon's released layout: a JSON file a task, and LibriSpeech-Long's folders."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from earmark.benchmark.benchmark import Benchmark
+from earmark.core.records import Settings
+from earmark.formats.audiomarathon.layout import task_files, transcripts_folder
+from earmark.formats.audiomarathon.reading import read_release
+from earmark.formats.audiomarathon.writing import write_release
+from earmark.formats.format import Export, Format
+
+
+class ImportOptions(Settings):
+    #: The release gives every metro station the key `metro`.
+    repair_metro_station: bool = False
+
+
+class AudioMarathon(Format):
+    OPTIONS = ImportOptions
+    options: ImportOptions
+
+    @classmethod
+    def recognises(cls, path: Path) -> bool:
+        return bool(transcripts_folder(path) or task_files(path))
+
+    def read(self, path: Path) -> Benchmark:
+        return read_release(path, self.options.repair_metro_station)
+
+    def write(self, export: Export) -> Iterable[str]:
+        return write_release(export)
