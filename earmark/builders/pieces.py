@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.samples import to_frames
 from earmark.builders.builder import PlanContext
-from earmark.corpora.corpus import TEXT, Recording
+from earmark.corpora.corpus import TEXT, Recording, TagFilter, load_corpus, read_corpus
 
 # Tables round their times, so an end may lie a little past the last frame.
 _END_SLACK_S = 0.05
@@ -24,10 +25,28 @@ class Piece:
         return self.recording.key
 
 
+def corpus_pieces(
+    corpus: str, path: Path, annotation: str, only: TagFilter, context: PlanContext
+) -> list[Piece]:
+    """A corpus's usable recordings, without the copies that it is known to hold."""
+    pieces = usable_pieces(read_corpus(corpus, path, annotation, only), annotation, context)
+    if not load_corpus(corpus).has_copies:
+        return pieces
+    originals: dict[Span, Piece] = {}
+    for piece in pieces:
+        if (original := originals.setdefault(piece.span, piece)) is not piece:
+            context.leave_out(piece.key, f"it is a copy of {original.key}", "unused")
+    return list(originals.values())
+
+
 def usable_pieces(
     recordings: Sequence[Recording], annotation: str | None, context: PlanContext
 ) -> list[Piece]:
     """Measure the recordings, and leave out by name those that are broken or lack `annotation`."""
+    for recording in recordings:
+        if recording.excluded:
+            context.leave_out(recording.key, recording.excluded, "unused")
+    recordings = [recording for recording in recordings if not recording.excluded]
     probed = context.services.sources.probe(recording.path for recording in recordings)
     pieces: dict[str, Piece] = {}
     for recording in _with_one_spelling_per_label(recordings, context):
@@ -74,7 +93,7 @@ def _with_one_spelling_per_label(
             context.note(f"the label '{label}' was read as '{commonest[label.casefold()]}'")
     return [
         replace(recording, label=commonest[recording.label.casefold()])
-        if recording.label
+        if recording.label and recording.label != commonest[recording.label.casefold()]
         else recording
         for recording in recordings
     ]

@@ -1,10 +1,37 @@
 """Which planned items are built, and in which split."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from statistics import median_low
+from typing import Literal, TypeVar
 
 from earmark.benchmark.planned import PlannedItem
 from earmark.core.digests import seeded_rank
+
+T = TypeVar("T")
+
+Balance = Literal["exact", "loose", "none"]
+
+_LOOSE_RATIO = 1.5
+
+
+def in_turns(entries: Iterable[T], stratum_of: Callable[[T], Hashable]) -> list[T]:
+    """Each stratum's first entry, then each one's second, so that any prefix is stratified."""
+    seen: Counter[Hashable] = Counter()
+
+    def turn(entry: T) -> int:
+        seen[stratum := stratum_of(entry)] += 1
+        return seen[stratum]
+
+    return sorted(entries, key=turn)
+
+
+def largest_class(sizes: Collection[int], balance: Balance) -> int:
+    """How many items a class may have. `loose` does not let one rare class shrink all others."""
+    if balance == "none" or not sizes:
+        return max(sizes, default=0)
+    return min(sizes) if balance == "exact" else math.ceil(_LOOSE_RATIO * median_low(sizes))
 
 
 def with_splits(
@@ -39,15 +66,11 @@ def spread(
     items: Sequence[PlannedItem], limit: int, seed: int, preferred: Collection[str] = ()
 ) -> list[PlannedItem]:
     """At most `limit` items, taken in turn from each task and within it from each answer."""
-    turn_of: dict[str, tuple[int, int]] = {}
-    task_order = {task: place for place, task in enumerate(dict.fromkeys(i.task for i in items))}
     by_rank = sorted(items, key=lambda item: (item.id not in preferred, seeded_rank(seed, item.id)))
-    for task, place in task_order.items():
-        seen: Counter[str | None] = Counter()
-        rounds: list[tuple[int, int, str]] = []
-        for item in (item for item in by_rank if item.task == task):
-            rounds.append((seen[item.answer], len(rounds), item.id))
-            seen[item.answer] += 1
-        turn_of |= {id_: (turn, place) for turn, (*_, id_) in enumerate(sorted(rounds))}
-    chosen = set(sorted(turn_of, key=turn_of.__getitem__)[:limit])
+    by_task = [
+        item
+        for task in dict.fromkeys(item.task for item in items)
+        for item in in_turns((i for i in by_rank if i.task == task), lambda i: i.answer)
+    ]
+    chosen = {item.id for item in in_turns(by_task, lambda item: item.task)[:limit]}
     return [item for item in items if item.id in chosen]

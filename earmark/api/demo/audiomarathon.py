@@ -7,7 +7,7 @@ from earmark.api.demo.sounds import SOUNDS
 from earmark.audio.render import render
 from earmark.core.digests import seeded_random
 
-_TAKES_PER_SOUND = 10
+_TAKES_PER_SOUND = 16
 _TAKE_S = 20
 
 

@@ -1,30 +1,36 @@
 """Joining a corpus's recordings into long clips, and keeping those clips across rebuilds."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
-from pydantic import Field, JsonValue, PositiveFloat, model_validator
+from pydantic import JsonValue, NonNegativeFloat, model_validator
 
-from earmark.audio.edits import Join, converted
-from earmark.audio.recipe import Recipe
-from earmark.audio.samples import Encoding, to_frames
-from earmark.audio.store import ClipPlan
-from earmark.benchmark.item import Event, Tag, item_id
+from earmark.audio.edits import Span, converted
+from earmark.benchmark.item import Tag, item_id
 from earmark.benchmark.planned import PlannedItem
-from earmark.builders.audiomarathon.packing import pack
-from earmark.builders.builder import PlanContext, Task
-from earmark.builders.pieces import Piece, usable_pieces
+from earmark.builders.audiomarathon.packing import pack, pack_greedily
+from earmark.builders.audiomarathon.settings import CorpusTask, Extent
+from earmark.builders.audiomarathon.splicing import Splice, prepared_parts
+from earmark.builders.builder import PlanContext
+from earmark.builders.pieces import Piece, corpus_pieces
+from earmark.builders.selection import Balance, in_turns, largest_class
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
-from earmark.core.records import ManifestPath
-from earmark.corpora.corpus import TEXT, CorpusName, read_corpus
+from earmark.corpora.corpus import load_corpus
 
 Pool = tuple[str, ...]
 
 # Changing one of these asks for other clips, so it releases the pinned ones.
-_SETTINGS_THAT_SHAPE_CLIPS = {"min_s", "max_s", "order", "join_across_groups"}
+_SETTINGS_THAT_SHAPE_CLIPS = {
+    "min_s",
+    "max_s",
+    "order",
+    "packing",
+    "join_across_groups",
+    "join_across_sequences",
+}
 
 
 @dataclass(frozen=True)
@@ -34,92 +40,145 @@ class JoinedClip:
     #: The item that this clip was in the last build, if it was one.
     pinned: PlannedItem | None = None
 
+    @property
+    def group(self) -> str:
+        groups = {piece.recording.group for piece in self.pieces}
+        return (groups.pop() if len(groups) == 1 else None) or self.id
 
-class JoiningTask(Task):
+    def leave_out(self, reason: str, context: PlanContext) -> None:
+        for piece in self.pieces:
+            context.leave_out(piece.key, reason, "unused")
+
+
+class JoiningTask(Extent, CorpusTask):
     """The settings and steps that all joined tasks share."""
 
-    corpus: CorpusName
-    path: ManifestPath
-    question: str
-    min_s: PositiveFloat = 90
-    max_s: PositiveFloat = 300
-    order: Literal["name", "random"] = "random"
+    #: What the corpus reader is asked for: transcripts, or a kind of label.
+    ANNOTATION: ClassVar[str]
+    #: Whether a clip's pieces share one label, which then also holds for any excerpt of them.
+    HAS_CLASSES: ClassVar[bool] = False
+
+    #: By default `name` where the corpus's names are chronological, and else `random`.
+    order: Literal["name", "random"] | None = None
+    packing: Literal["drawn", "greedy"] = "drawn"
     join_across_groups: bool = False
-    rate_hz: int = Field(16000, ge=1000, le=384000)
-    channels: int = Field(1, ge=1, le=8)
-    encoding: Encoding = "pcm16"
+    join_across_sequences: bool = False
+    gap_s: NonNegativeFloat = 0
+    crossfade_s: NonNegativeFloat = 0
 
     @model_validator(mode="after")
-    def _limits_in_order(self) -> Self:
-        if self.min_s > self.max_s:
-            raise ValueError(f"min_s ({self.min_s:g}) is above max_s ({self.max_s:g}); lower it")
+    def _one_kind_of_joint(self) -> Self:
+        if self.gap_s and self.crossfade_s:
+            raise ValueError("pieces cannot both overlap and lie apart; drop gap_s or crossfade_s")
+        if max(self.gap_s, 2 * self.crossfade_s) >= self.min_s:
+            raise ValueError(f"the gap or crossfade is too long for clips of {self.min_s:g} s")
         return self
 
-    def join(self, annotation: str, context: PlanContext) -> list[JoinedClip]:
-        """Every clip of the task. No recording is used twice."""
-        recordings = read_corpus(self.corpus, self.path, annotation)
-        usable = usable_pieces(recordings, annotation, context)
-        pieces = {piece.key: piece for piece in self._fitted(usable, annotation, context)}
-        clips = list(self._take_pinned(pieces, annotation, context))
+    def join(self, context: PlanContext) -> list[JoinedClip]:
+        """Every clip that the corpus yields. No recording is used twice."""
+        usable = corpus_pieces(self.corpus, self.path, self.ANNOTATION, self.only, context)
+        pieces = {piece.key: piece for piece in self._fitted(usable, context)}
+        clips = list(self._take_pinned(pieces, context))
         pools: dict[Pool, list[Piece]] = defaultdict(list)
         for piece in pieces.values():
-            pools[self._pool_of(piece, annotation)].append(piece)
+            pools[self._pool_of(piece)].append(piece)
         for pool in pools.values():
             clips += self._pack(pool, context)
         if usable and not clips:
             context.leave_out("the whole task", self._why_no_clips(usable), "undone")
-        return sorted(clips, key=lambda clip: clip.id)
+        return clips
 
-    def item(self, clip: JoinedClip, context: PlanContext, answer: str) -> PlannedItem:
-        parts = [self._part(piece) for piece in clip.pieces]
-        sources = tuple(piece.recording.name for piece in clip.pieces)
-        groups = {piece.recording.group for piece in clip.pieces}
-        keys: list[JsonValue] = [piece.key for piece in clip.pieces]
-        return PlannedItem(
-            id=clip.id,
-            task=context.task,
-            question=self.question,
-            answer=answer,
-            audio=(ClipPlan(recipe=Join(parts=parts), encoding=self.encoding, sources=sources),),
-            tags=_shared_tags(clip.pieces),
-            group=(groups.pop() if len(groups) == 1 else None) or clip.id,
-            timeline=tuple(_timeline(clip.pieces, parts)),
-            assignment={"rule": self._rule, "pieces": keys},
-        )
+    def select(
+        self, clips: Sequence[JoinedClip], context: PlanContext, balance: Balance = "none"
+    ) -> list[JoinedClip]:
+        """Up to `count` clips, taken in turn from each class and within it from each group."""
+        ranked = sorted(clips, key=lambda clip: context.rank("selection", clip.id))
+        ranked = in_turns(ranked, lambda clip: (self.class_of(clip), clip.group))
+        ranked.sort(key=lambda clip: clip.pinned is None)
+        most = largest_class(Counter(map(self.class_of, clips)).values(), balance)
+        taken: Counter[str] = Counter()
+        chosen: list[JoinedClip] = []
+        for clip in in_turns(ranked, self.class_of):
+            if len(chosen) == self.count:
+                clip.leave_out(f"the task has its count of {self.count:,} items", context)
+            elif taken[label := self.class_of(clip)] == most:
+                clip.leave_out(f"'{label}' has its share of {counted(most, 'clip')}", context)
+            else:
+                taken[label] += 1
+                chosen.append(clip)
+        if len(chosen) < len(clips) and len(chosen) != self.count:
+            context.note(
+                f"{counted(len(clips) - len(chosen), 'clip')} left out to balance the classes; "
+                "`balance: none` keeps them"
+            )
+        if self.count and 0 < len(chosen) < self.count:
+            context.note(f"the corpus yields {len(chosen):,} of the {self.count:,} items asked for")
+        return sorted(chosen, key=lambda clip: clip.id)
+
+    def items(
+        self, clips: Sequence[JoinedClip], question: str, context: PlanContext
+    ) -> Iterator[tuple[JoinedClip, PlannedItem]]:
+        """Each clip with its item, which still lacks the answer."""
+        spans = (piece.span for clip in clips for piece in clip.pieces)
+        prepared = prepared_parts(spans, self, context)
+        for clip in clips:
+            splice = Splice(clip.pieces, prepared, self._joint_frames)
+            keys: list[JsonValue] = [piece.key for piece in clip.pieces]
+            marks = splice.marks()
+            item = PlannedItem(
+                id=clip.id,
+                task=context.task,
+                question=question,
+                audio=(splice.clip(self),),
+                tags=_shared_tags(clip.pieces),
+                group=clip.group,
+                timeline=splice.timeline(),
+                details={"marks": marks} if marks else None,
+                assignment={"rule": self._rule, "pieces": keys},
+            )
+            yield clip, item
+
+    def class_of(self, clip: JoinedClip) -> str:
+        return self._pool_of(clip.pieces[0])[0]
 
     @property
     def _rule(self) -> str:
         return digest_of(self.model_dump(include=_SETTINGS_THAT_SHAPE_CLIPS))[:16]
 
     @property
-    def _limits_frames(self) -> tuple[int, int]:
-        return to_frames(self.min_s, self.rate_hz) or 1, to_frames(self.max_s, self.rate_hz)
+    def _joint_frames(self) -> int:
+        return self.frames_in(self.gap_s) - self.frames_in(self.crossfade_s)
 
-    def _part(self, piece: Piece) -> Recipe:
-        return converted(piece.span, self.rate_hz, self.channels)
+    @property
+    def _limits(self) -> tuple[int, int]:
+        """For a sum of strides, which counts one joint more than the clip has."""
+        joint = self._joint_frames
+        return (self.frames_in(self.min_s) or 1) + joint, self.frames_in(self.max_s) + joint
 
-    def _frames(self, piece: Piece) -> int:
-        return self._part(piece).shape.frames
+    def _stride(self, span: Span) -> int:
+        """From a piece's start to the next one's."""
+        return converted(span, self.rate_hz, self.channels).shape.frames + self._joint_frames
 
-    def _pool_of(self, piece: Piece, annotation: str) -> Pool:
+    def _pool_of(self, piece: Piece) -> Pool:
         """Pieces may share a clip only if they share this."""
         recording = piece.recording
-        label = () if annotation == TEXT else (recording.label or "",)
+        label = (recording.label or "") if self.HAS_CLASSES else ""
         if self.join_across_groups:
-            return label
-        return (*label, recording.group or "", recording.sequence or "")
+            return (label,)
+        sequence = None if self.join_across_sequences else recording.sequence
+        return label, recording.group or "", sequence or ""
 
-    def _fitted(
-        self, pieces: list[Piece], annotation: str, context: PlanContext
-    ) -> Iterator[Piece]:
+    def _fitted(self, pieces: list[Piece], context: PlanContext) -> Iterator[Piece]:
         """The pieces, with any that is longer than a clip cut down or left out."""
         excerpts = 0
         for piece in pieces:
-            span = piece.span
-            if self._frames(piece) <= self._limits_frames[1]:
+            span, stride = piece.span, self._stride(piece.span)
+            if stride < self.frames_in(self.crossfade_s):
+                context.leave_out(piece.key, "it is shorter than its two crossfades", "unused")
+            elif stride <= self._limits[1]:
                 yield piece
-            elif annotation == TEXT:
-                reason = f"it lasts over {self.max_s:g} s, and a cut would spoil its transcript"
+            elif not self.HAS_CLASSES or piece.recording.marks:
+                reason = f"it lasts over {self.max_s:g} s, and a cut would spoil its annotation"
                 context.leave_out(piece.key, reason, "unused")
             else:
                 frames = int(self.max_s * span.rate_hz)
@@ -129,31 +188,33 @@ class JoiningTask(Task):
         if excerpts:
             context.note(f"{counted(excerpts, 'recording')} cut to an excerpt of {self.max_s:g} s")
 
-    def _take_pinned(
-        self, pieces: dict[str, Piece], annotation: str, context: PlanContext
-    ) -> Iterator[JoinedClip]:
+    def _take_pinned(self, pieces: dict[str, Piece], context: PlanContext) -> Iterator[JoinedClip]:
         """Last build's clips that still obey the rules. Their pieces are taken out of `pieces`."""
-        shortest, longest = self._limits_frames
+        (shortest, longest), rule = self._limits, self._rule
         for item in context.pinned:
             match item.assignment:
-                case {"rule": self._rule, "pieces": list(keys)}:
+                case {"rule": pinned_rule, "pieces": list(keys)} if pinned_rule == rule:
                     kept = [pieces[key] for key in map(str, keys) if key in pieces]
                 case _:
                     continue
-            pools = {self._pool_of(piece, annotation) for piece in kept}
-            if len(pools) == 1 and shortest <= sum(map(self._frames, kept)) <= longest:
+            length = sum(self._stride(piece.span) for piece in kept)
+            if len(set(map(self._pool_of, kept))) == 1 and shortest <= length <= longest:
                 for piece in kept:
                     del pieces[piece.key]
                 yield JoinedClip(item_id(context.task, kept[0].key), kept, pinned=item)
 
     def _pack(self, pool: list[Piece], context: PlanContext) -> Iterator[JoinedClip]:
-        if self.order == "random":
+        if self.order == "random" or not (self.order or load_corpus(self.corpus).is_chronological):
             pool = sorted(pool, key=lambda piece: context.rank("order", piece.key))
-        runs, left_over = pack(
-            [self._frames(piece) for piece in pool],
-            *self._limits_frames,
-            draw=lambda first: context.random("length", pool[first].key).random(),
-        )
+        strides = [self._stride(piece.span) for piece in pool]
+        if self.packing == "greedy":
+            runs, left_over = pack_greedily(strides, *self._limits)
+        else:
+            runs, left_over = pack(
+                strides,
+                *self._limits,
+                draw=lambda first: context.random("length", pool[first].key).random(),
+            )
         for index in left_over:
             reason = f"too little is left to join it with for a clip of {self.min_s:g} s"
             context.leave_out(pool[index].key, reason, "unused")
@@ -175,16 +236,3 @@ def _shared_tags(pieces: Sequence[Piece]) -> dict[str, Tag]:
         for name, value in pieces[0].recording.tags.items()
         if all(piece.recording.tags.get(name) == value for piece in pieces)
     }
-
-
-def _timeline(pieces: Sequence[Piece], parts: Sequence[Recipe]) -> Iterator[Event]:
-    start_frame = 0
-    for piece, part in zip(pieces, parts, strict=True):
-        rate_hz, _, frames = part.shape
-        yield Event(
-            start_s=start_frame / rate_hz,
-            end_s=(start_frame + frames) / rate_hz,
-            label=piece.recording.label,
-            source=piece.key,
-        )
-        start_frame += frames

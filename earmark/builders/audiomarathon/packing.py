@@ -38,6 +38,22 @@ def pack(
     return runs, sorted([*left_over, *queue])
 
 
+def pack_greedily(
+    lengths: Sequence[int], shortest: int, longest: int
+) -> tuple[list[list[int]], list[int]]:
+    """The published rule: fill each run to the brim, and give up one that stays too short."""
+    runs: list[list[int]] = [[]]
+    total = 0
+    for index, length in enumerate(lengths):
+        if total + length > longest:
+            runs.append([])
+            total = 0
+        runs[-1].append(index)
+        total += length
+    kept = [run for run in runs if sum(lengths[index] for index in run) >= shortest]
+    return kept, sorted(set(range(len(lengths))).difference(*kept))
+
+
 def _should_close(
     total: int, grown: int, remaining: int, aim: float, shortest: int, longest: int
 ) -> bool:

@@ -113,3 +113,42 @@ def test_groups_too_small_for_a_clip_say_what_to_set(tmp_path):
         build(write_manifest(tmp_path, {"sgr": task}))
     benchmark = build(write_manifest(tmp_path, {"sgr": task | {"join_across_groups": True}}))
     assert [item.choices for item in benchmark.items] == [("a", "b")] * 2
+
+
+def scene_items(folder, **settings):
+    label_manifest(folder)
+    task = {"corpus": "folder", "path": "scenes", "min_s": 0.9, "max_s": 3} | settings
+    benchmark = build(write_manifest(folder, {"asc": task}))
+    return [(item, samples_of(benchmark, item)) for item in benchmark.items]
+
+
+@pytest.mark.parametrize(("setting", "joint_s"), [("gap_s", 0.1), ("crossfade_s", -0.1)])
+def test_the_timeline_finds_each_piece_across_gaps_and_crossfades(tmp_path, setting, joint_s):
+    for item, samples in scene_items(tmp_path, **{setting: abs(joint_s)}):
+        assert 0.9 <= item.timeline[-1].end_s == len(samples) / 16000 <= 3
+        for number, event in enumerate(item.timeline):
+            assert event.start_s == pytest.approx(number * (0.3 + joint_s))
+            piece = soundfile.read(tmp_path / "scenes" / event.source, dtype="int16")[0]
+            placed = samples[round(event.start_s * 16000) :, 0]
+            np.testing.assert_array_equal(placed[1600:3200], piece[1600:3200])
+
+
+@pytest.mark.slow
+def test_pieces_are_brought_to_one_loudness(tmp_path):
+    for label in ("a", "b"):
+        (tmp_path / label).mkdir()
+        for peak in (0.01, 0.9):
+            tone = peak * np.sin(2 * np.pi * 997 * np.arange(48000) / 48000)
+            soundfile.write(tmp_path / label / f"{peak}.wav", tone, 48000)
+    task = {"corpus": "folder", "path": ".", "min_s": 2, "loudness_lufs": -23}
+    benchmark = build(write_manifest(tmp_path, {"mc": task}))
+    for second in samples_of(benchmark, benchmark.items[0]).reshape(2, -1) / 32768:
+        # BS.1770 is so calibrated that this tone's loudness is its level.
+        assert 10 * np.log10(np.mean(second**2)) == pytest.approx(-23, abs=0.15)
+
+
+def test_a_count_is_shared_among_classes_of_any_size(tmp_path):
+    for number in range(60):
+        write_noise(tmp_path / "scenes" / "bus" / f"more{number}.wav", 0.3)
+    chosen = scene_items(tmp_path, count=8, max_s=0.9)
+    assert set(Counter(item.answer for item, _ in chosen).values()) == {2}

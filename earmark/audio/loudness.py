@@ -1,0 +1,100 @@
+"""Integrated loudness after ITU-R BS.1770-4, streamed, and measured once per recipe."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from earmark.audio.edits import Span
+from earmark.audio.errors import UnreadableAudio
+from earmark.audio.recipe import Locations, Recipe
+from earmark.audio.samples import Block, BlockReader, to_amplitude, to_frames
+from earmark.core.cache import Cache
+from earmark.core.digests import digest_of
+from earmark.core.parallel import Workers
+
+_KIND = "loudness/1"
+_RECIPES_PER_BATCH = 16
+_STEP_S = 0.1
+_STEPS_PER_WINDOW = 4
+_STEPS_PER_READ = 100
+_OFFSET_DB = -0.691
+_SILENT_LUFS = -70
+_RELATIVE_GATE_DB = -10
+
+
+class Level(NamedTuple):
+    #: Both are None for silence.
+    loudness_lufs: float | None
+    peak_dbfs: float | None
+
+
+def measure_level(recipe: Recipe, locations: Locations) -> Level:
+    """Every channel counts alike. A sound shorter than the 0.4 s window is one window."""
+    from scipy.signal import sosfilt
+
+    rate_hz, channels, frames = recipe.shape
+    step = to_frames(_STEP_S, rate_hz)
+    sections = _k_weighting(rate_hz)
+    state = np.zeros((len(sections), 2, channels))
+    reader = BlockReader(recipe.blocks(locations))
+    energies, peak = [], 0.0
+    for _ in range(0, frames, step * _STEPS_PER_READ):
+        block = reader.take_as_float(step * _STEPS_PER_READ)
+        peak = max(peak, float(np.abs(block).max()))
+        weighted, state = sosfilt(sections, block, axis=0, zi=state)
+        energies.append(np.add.reduceat((weighted**2).sum(axis=1), range(0, len(block), step)))
+    by_step = np.concatenate(energies)
+    if frames < step * _STEPS_PER_WINDOW:
+        powers = by_step.sum(keepdims=True) / frames
+    else:
+        window = np.full(_STEPS_PER_WINDOW, 1 / (step * _STEPS_PER_WINDOW))
+        powers = np.convolve(by_step[: frames // step], window, "valid")
+    audible = powers[powers > 10 ** ((_SILENT_LUFS - _OFFSET_DB) / 10)]
+    if not audible.size:
+        return Level(None, None)
+    gated = audible[audible > audible.mean() * 10 ** (_RELATIVE_GATE_DB / 10)]
+    return Level(_OFFSET_DB + 10 * math.log10(gated.mean()), 20 * math.log10(peak))
+
+
+def measure_levels(
+    recipes: Iterable[Recipe], locations: Locations, cache: Cache, workers: Workers
+) -> dict[Recipe, Level]:
+    """A damaged source counts as silent here; rendering is what reports it."""
+    keys = {recipe: digest_of(recipe.model_dump(mode="json")) for recipe in recipes}
+    levels = {
+        recipe: Level(*known) for recipe, key in keys.items() if (known := cache.get(_KIND, key))
+    }
+    jobs = [
+        (recipe, {span.sha256: locations[span.sha256] for span in recipe.find(Span)})
+        for recipe in keys
+        if recipe not in levels
+    ]
+    for (recipe, _), level in workers.run(_measure, jobs, "Measuring loudness", _RECIPES_PER_BATCH):
+        levels[recipe] = level or Level(None, None)
+        if level:
+            cache.put(_KIND, keys[recipe], level)
+    return levels
+
+
+def _measure(job: tuple[Recipe, Locations]) -> Level | None:
+    try:
+        return measure_level(*job)
+    except UnreadableAudio:
+        return None
+
+
+def _k_weighting(rate_hz: int) -> Block:
+    """The standard's shelf and high-pass, from their analogue forms, so as to suit any rate."""
+    k, q = math.tan(math.pi * 38.13547 / rate_hz), 0.500327
+    a0 = 1 + k / q + k**2
+    sections = [[1, -2, 1, 1, 2 * (k**2 - 1) / a0, (1 - k / q + k**2) / a0]]
+    if rate_hz > 2 * (shelf_hz := 1681.97445):
+        k, q = math.tan(math.pi * shelf_hz / rate_hz), 0.707175
+        high = to_amplitude(3.999844)
+        band = high**0.499667 * k / q
+        shelf = [high + band + k**2, 2 * (k**2 - high), high - band + k**2]
+        shelf += [1 + k / q + k**2, 2 * (k**2 - 1), 1 - k / q + k**2]
+        sections.append([coefficient / shelf[3] for coefficient in shelf])
+    return np.array(sections)

@@ -1,0 +1,1 @@
+"""Speech synthesis: Piper, Coqui, and servers that speak OpenAI's speech API."""

@@ -1,0 +1,84 @@
+"""Any server that speaks OpenAI's `/audio/speech`."""
+
+import io
+import os
+from collections.abc import Iterator
+from typing import Literal
+
+import soundfile
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+
+from earmark.audio.samples import Block
+from earmark.core.records import Grid
+from earmark.models.model import ModelUnavailableError, RequestError
+from earmark.models.speech.engine import Engine
+from earmark.models.speech.text import in_parts
+
+_OPENAI_URL = "https://api.openai.com/v1"
+
+
+class Endpoint(Engine):
+    engine: Literal["openai"] = "openai"
+    model: str
+    voices: Grid[str] = ("alloy", "echo", "nova", "onyx")
+    base_url: str | None = None
+    api_key_env: str = "OPENAI_API_KEY"
+    #: A longer text is sent in parts, divided between sentences.
+    max_characters: PositiveInt = 4000
+    retries: NonNegativeInt = 5
+    timeout_s: PositiveFloat = 600
+
+    @property
+    def _url(self) -> str:
+        return (self.base_url or os.environ.get("OPENAI_BASE_URL") or _OPENAI_URL).rstrip("/")
+
+    def identity(self, voice: str) -> list[object]:
+        return [self.engine, self._url, self.model, voice, self.max_characters]
+
+    def speak(self, text: str, voice: str) -> Iterator[tuple[Block, int]]:
+        for part in in_parts(text, self.max_characters):
+            try:
+                wav = io.BytesIO(self._request(part, voice))
+                samples, rate_hz = soundfile.read(wav, dtype="float32", always_2d=True)
+            except soundfile.SoundFileError:
+                raise RequestError(
+                    f"{self._url} answered with something other than audio"
+                ) from None
+            yield samples.mean(axis=1), rate_hz
+
+    def _request(self, text: str, voice: str) -> bytes:
+        import openai
+
+        url, key = self._url, os.environ.get(self.api_key_env, "")
+        if url == _OPENAI_URL and not key:
+            raise ModelUnavailableError(f"Set {self.api_key_env}, or give your server's base_url.")
+        try:
+            with openai.OpenAI(
+                base_url=url,
+                api_key=key or "none",
+                max_retries=self.retries,
+                timeout=self.timeout_s,
+            ) as client:
+                return client.audio.speech.create(
+                    model=self.model,
+                    voice=voice,
+                    input=text,
+                    speed=self.speed,
+                    response_format="wav",
+                ).content
+        except (openai.AuthenticationError, openai.PermissionDeniedError):
+            raise ModelUnavailableError(
+                f"{url} refused the key. Check {self.api_key_env}."
+            ) from None
+        except openai.NotFoundError:
+            raise ModelUnavailableError(
+                f"{url} has no speech model '{self.model}'. Check model and base_url."
+            ) from None
+        except openai.APIStatusError as error:
+            raise RequestError(
+                error.message.replace(key, "***") if key else error.message
+            ) from None
+        except openai.APITimeoutError:
+            raise RequestError(f"no answer came in {self.timeout_s:g} s; raise timeout_s") from None
+        except openai.APIConnectionError:
+            raise ModelUnavailableError(f"{url} does not answer. Check base_url.") from None
