@@ -96,7 +96,8 @@ def json_objects(text: str, path: Path) -> list[tuple[int, dict[str, Any]]]:
 
 
 def _json_values(text: str, path: Path) -> list[tuple[int, Any]]:
-    decoder = json.JSONDecoder(strict=False)
+    # pandas leaves NaN where a value is missing.
+    decoder = json.JSONDecoder(strict=False, parse_constant=lambda c: None if c == "NaN" else c)
     values: list[tuple[int, Any]] = []
     position, line = 0, 1
     while True:

@@ -1,14 +1,18 @@
 """Times as people write and read them."""
 
 import re
+import unicodedata
 
 _CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?|\.\d+)\s*(?:s|secs?|seconds?)?", re.I)
+_SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?E[+-]\d\d?", re.I)
 _THOUSANDS_OR_MILLISECONDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 def parse_seconds(text: str, *, decimal_comma: bool = False) -> float:
     """Read `83.5`, `83,5`, `83.5 s`, `1:23.5` or `00:01:23.5`; raise ValueError for all else."""
-    text = text.strip()
+    text = unicodedata.normalize("NFKC", text).strip()
+    if _SCIENTIFIC.fullmatch(text):
+        return float(text.replace(",", "."))
     if not decimal_comma and _THOUSANDS_OR_MILLISECONDS.fullmatch(text):
         raise ValueError(
             f"'{text}' is ambiguous; write {text.replace(',', '')} or {text.replace(',', '.')}"

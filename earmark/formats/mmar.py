@@ -12,7 +12,7 @@ from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item, item_id
 from earmark.benchmark.rubrics import ScoringPoint
 from earmark.core.errors import InputError, counted, listing
-from earmark.core.files import path_inside, writable, write_json, write_lines
+from earmark.core.files import writable, write_json, write_lines
 from earmark.core.records import Settings
 from earmark.core.sheets import json_objects
 from earmark.core.tables import raise_for_rows
@@ -52,9 +52,12 @@ class Mmar(Format):
         raise_for_rows(file, problems)
         release = "first" if text.lstrip().startswith("[") else "current"
         items = tuple(_with_remainder(_item_of(row), row, release) for _, row in rows)
-        return Benchmark(
-            file.parent, Header(name="mmar", protocol="mmar", notes=_notes(items)), items
-        )
+        notes = _notes(items)
+        pairs = zip(rows, items, strict=True)
+        if unread := [n for (n, row), item in pairs if row.get("rubric") and not item.rubrics]:
+            where = f"{counted(len(unread), 'row')}, such as row {unread[0]}"
+            notes += (f"the rubric is malformed, and so unused, in {where}",)
+        return Benchmark(file.parent, Header(name="mmar", protocol="mmar", notes=notes), items)
 
     def write(self, export: Export) -> Iterable[str]:
         items = export.benchmark.items
@@ -106,7 +109,7 @@ def _item_of(row: Row) -> Item:
     spelled, drafted = _text(row.get("audio_path")), row.get("drafted")
     path = spelled if _is_inside(spelled) else _stand_in(spelled)
     try:
-        rubrics = _RUBRICS.validate_python(row.get("rubric"))
+        rubrics = _RUBRICS.validate_python(row.get("rubric"), extra="ignore")
     except ValidationError:
         rubrics = None
     return Item(
@@ -183,11 +186,8 @@ def _audio_path(item: Item) -> str:
 
 
 def _is_inside(spelled: str) -> bool:
-    try:
-        path_inside(Path("folder"), spelled.replace("\\", "/"))
-    except InputError:
-        return False
-    return not (PureWindowsPath(spelled).anchor or ".." in PureWindowsPath(spelled).parts)
+    path = PureWindowsPath(spelled)  # which takes both kinds of slash
+    return not (path.anchor or ".." in path.parts or "\0" in spelled)
 
 
 def _stand_in(spelled: str) -> str:

@@ -8,7 +8,14 @@ import soundfile
 import earmark
 from earmark.core.sheet_writing import write_sheet
 from tests.support.cli import read_jsonl
-from tests.support.mmar import published_row, real_metadata, real_rows, sheet_row, write_project
+from tests.support.mmar import (
+    RUBRIC,
+    published_row,
+    real_metadata,
+    real_rows,
+    sheet_row,
+    write_project,
+)
 from tests.support.videos import ladder
 
 
@@ -63,6 +70,15 @@ def test_a_faulty_file_opens_and_loses_nothing(tmp_path):
         ("7", None),
     ]
     assert in_order(read_jsonl(tmp_path / "out/MMAR-meta.jsonl")) == in_order(FAULTY)
+
+
+def test_what_pandas_and_other_tools_leave_in_a_file(tmp_path):
+    annotated = published_row(language=float("nan"), rubric=[RUBRIC[0] | {"weight": 1}])
+    benchmark = earmark.open_benchmark(publish(tmp_path / "mmar", [annotated, FAULTY[1]]))
+    assert ("language" in benchmark.items[0].tags, len(benchmark.items[0].rubrics)) == (False, 1)
+    assert benchmark.header.notes == (
+        "the rubric is malformed, and so unused, in 1 row, such as row 2",
+    )
 
 
 def test_a_corrected_field_is_exported_as_corrected(tmp_path):
