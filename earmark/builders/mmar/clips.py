@@ -102,6 +102,9 @@ class Clips(CuratedTask, Cutting):
                 named = ", ".join(map(str, numbers[:_MOST_ROWS_NAMED]))
                 more = ", ..." if len(numbers) > _MOST_ROWS_NAMED else ""
                 context.note(f"in {counted(len(numbers), 'row')} ({named}{more}), {remark}")
+        # A mistyped heading, such as `timestamps`, shows here.
+        if others := {name for row in rows for name in row.other_tags} - {"language", "source"}:
+            context.note(f"these columns were kept only as tags: {', '.join(sorted(others))}")
         if drafted := Counter(name for row in rows for name in row.drafted):
             counts = ", ".join(f"{name} of {count:,}" for name, count in drafted.items())
             context.note(f"a model drafted these, which await review: {counts}")
@@ -126,7 +129,6 @@ def _item(
     details: dict[str, JsonValue] = {"url": url, "timestamp": timestamp}
     if row.rationale:
         details["rationale"] = row.rationale
-    first = row.excerpts[0].link
     return PlannedItem(
         id=row.id,
         task=context.task,
@@ -134,8 +136,8 @@ def _item(
         choices=row.choices or (),
         answer=row.answer,
         audio=(clip.plan,),
-        tags={**row.labels, "source": first.site, **row.other_tags},
-        group=first.name,
+        tags={**row.labels, "source": row.excerpts[0].link.site, **row.other_tags},
+        group=row.group,
         thinking=row.thinking,
         cue=row.cue,
         rubrics=row.rubrics,

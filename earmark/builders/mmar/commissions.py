@@ -1,5 +1,6 @@
 """What a text model is asked to write for a question, and when its reply is sent back."""
 
+import json
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Annotated, Any, Literal
@@ -19,6 +20,24 @@ _ROLE = (
     "the notes of the person who did, and invent nothing about it. Write in the language of the "
     "question. Reply with one JSON object."
 )
+# One example runs through the prompts: shown the form, a small model stops repeating itself.
+_EXAMPLE = "For the question 'Where is the speaker?' with the answer 'In a cave', one might write:"
+_EXAMPLE_REASONING = {
+    "thinking": "Each word echoes for seconds, so the space is large and hard. Water drips "
+    "throughout, which rules out a building. So the speaker is in a cave.",
+    "cue": ["long echo", "dripping water"],
+}
+_EXAMPLE_DISTRACTORS = ["In a church", "In a tunnel", "In a garage"]
+_EXAMPLE_RUBRICS = [
+    {"name": name, "scoring_point": f"Award 1 point for {deed}.", "note": f"Tests {ability}."}
+    for name, deed, ability in (
+        ("Echo", "noticing the long echo", "hearing acoustics"),
+        ("Drips", "noticing the dripping water", "hearing the background"),
+        ("Size", "inferring a large, hard space", "physical reasoning"),
+        ("Exclusion", "ruling out a building", "weighing cues together"),
+        ("Conclusion", "concluding that it is a cave", "reaching the answer"),
+    )
+]
 
 _Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 _Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=400)]
@@ -80,7 +99,7 @@ def reasoning(row: Question) -> Commission[Reasoning]:
         "answer. Then write `cue`: the audible things that it rests on, a few words each."
     )
     facts = _facts(row) | {"Notes": row.rationale}
-    return Commission(Reasoning, _prompt(facts, request), facts)
+    return Commission(Reasoning, _prompt(facts, request, _EXAMPLE_REASONING), facts)
 
 
 def distractors(row: Question, count: int) -> Commission[Distractors]:
@@ -101,9 +120,9 @@ def distractors(row: Question, count: int) -> Commission[Distractors]:
                 yield f"'{option}' has the same words as the answer or another option"
             seen.append(_words(option))
 
-    facts = _facts(row)
+    prompt = _prompt(_facts(row), request, {"distractors": _EXAMPLE_DISTRACTORS[:count]})
     inputs = [row.question, row.answer, count]
-    return Commission(_distractors(count), _prompt(facts, request), inputs, faults_of)
+    return Commission(_distractors(count), prompt, inputs, faults_of)
 
 
 def sub_category(row: Question, terms: Mapping[str, Term]) -> Commission[SubCategory]:
@@ -126,7 +145,9 @@ def rubrics(row: Question) -> Commission[Rubrics]:
             yield "two rubrics have the same name"
 
     facts = _facts(row) | {"Cues": "; ".join(row.cue or ())}
-    return Commission(Rubrics, _prompt(facts, request), facts, faults_of)
+    return Commission(
+        Rubrics, _prompt(facts, request, {"rubrics": _EXAMPLE_RUBRICS}), facts, faults_of
+    )
 
 
 @cache
@@ -145,9 +166,12 @@ def _facts(row: Question) -> dict[str, str | None]:
     return {"Question": row.question, "Answer": row.answer, "Reasoning": row.thinking}
 
 
-def _prompt(facts: Mapping[str, str | None], request: str) -> Prompt:
+def _prompt(facts: Mapping[str, str | None], request: str, example: object = None) -> Prompt:
     lines = [f"{heading}: {text}" for heading, text in facts.items() if text]
-    return Prompt(("\n".join([*lines, "", request]),), system=_ROLE)
+    shown = [_EXAMPLE, json.dumps(example)] if example else []
+    return Prompt(
+        ("\n".join([request, *shown, "", "Now for this question.", *lines]),), system=_ROLE
+    )
 
 
 def _words(option: str) -> object:

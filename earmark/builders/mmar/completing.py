@@ -37,7 +37,7 @@ class Completion:
             commissions.reasoning,
         )
         for row, draft in drafts:
-            fields = {"thinking": draft.thinking, "cue": tuple(draft.cue)}
+            fields = {"thinking": draft.thinking, "cue": tuple(dict.fromkeys(draft.cue))}
             empty = {name: value for name, value in fields.items() if getattr(row, name) is None}
             self._fill(row, "reasoning", empty, empty)
 

@@ -22,6 +22,7 @@ _LINK_COLUMNS = ("url", "path")
 _CHOICE_COLUMN = re.compile(r"(?:choice|option)_?([a-j]|\d+)")
 _KNOWN_COLUMNS = {
     *_LINK_COLUMNS,
+    "group",
     *("id", "audio_path", "timestamp", "start", "end", "question", "choices", "options", "answer"),
     *("rationale", "reasoning", "thinking", "cue", "rubric", "rubrics", "drafted", "listen_for"),
 }
@@ -35,6 +36,7 @@ class Question:
     id: str
     number: int
     excerpts: tuple[Excerpt, ...]
+    group: str
     question: str
     answer: str
     choices: tuple[str, ...] | None
@@ -103,6 +105,7 @@ class _RowReader:
             id=row["id"] or (_id_for(excerpts) if excerpts else ""),
             number=row.number,
             excerpts=excerpts or (),
+            group=row["group"] or (excerpts[0].link.name if excerpts else ""),
             question=attempt(lambda: row.required("question")) or "",
             answer="" if self.is_idea else attempt(lambda: self._answer(choices)) or "",
             choices=choices,

@@ -83,7 +83,9 @@ class ReasoningJudge:
                 return _marks_in(reply.text, points)
             except ValueError as error:
                 fault = explain(error) if isinstance(error, ValidationError) else str(error)
-        raise _NoRatingError(f"no valid rating in {self.tries} tries ({fault:.120})")
+        raise _NoRatingError(
+            f"no valid rating in {self.tries} tries ({fault:.120}); raise --option judge_tries"
+        )
 
 
 def _most(points: Sequence[ScoringPoint]) -> int:

@@ -36,7 +36,9 @@ def test_the_shipped_manifest_plans_the_published_set(tmp_path):
 @pytest.mark.parametrize("sheet", ["s.csv", "s.xlsx", "s.json", "s.jsonl"])
 def test_a_row_becomes_an_item(tmp_path, sheet):
     cells = {"timestamp": "7,8.5;0:02,0:03", "Sub Category": "temporal analysis", "Batch": "two"}
-    [item], _ = build(tmp_path, [sheet_row("-a", **cells)], sheet=sheet)
+    [item], summary = build(tmp_path, [sheet_row("-a", group="g", **cells)], sheet=sheet)
+    assert item.group == "g"
+    assert "clips: these columns were kept only as tags: batch" in summary.notes
     assert (item.id, item.choices, item.answer) == ("-a", ("Up", "Down", "Not at all"), "Up")
     assert item.tags == {
         "category": "Perception Layer",

@@ -156,7 +156,7 @@ def test_ideas_for_a_new_benchmark_spread_over_the_taxonomy(tmp_path, serve, cli
 
 @pytest.mark.slow
 def test_a_real_server_drafts_within_the_schemas(tmp_path, llama_url):
-    [item], summary = build(tmp_path, [BARE], model(llama_url, max_tokens=1500))
+    [item], summary = build(tmp_path, [BARE], model(llama_url, max_tokens=500))
     assert summary.is_complete, summary.left_out
     assert set(item.drafted) == FIELDS
     assert (len(set(item.choices)), len(item.rubrics)) == (4, 5)
