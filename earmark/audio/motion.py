@@ -12,9 +12,10 @@ from pydantic import model_validator
 from earmark.audio.geometry import SPEED_OF_SOUND_M_S, Point
 from earmark.audio.head import Binaural, Head, convolved
 from earmark.audio.recipe import Effect, Locations
-from earmark.audio.samples import Block, to_frames
+from earmark.audio.samples import BLOCK_FRAMES, Block, to_frames
 
 _OVERSAMPLING = 4  # keeps the error of linear interpolation below -50 dB up to 5 kHz
+_KNOT_FRAMES = 8
 _CLOSEST_M = 0.1
 _CROSSFADE_S = 0.02
 
@@ -25,7 +26,7 @@ class Moving(Effect):
     The clip begins when the first sound arrives.
     """
 
-    STEP = "moving/1"
+    STEP = "moving/2"
 
     #: Where the source is when its first frame and its last leave it.
     start_m: Point
@@ -60,10 +61,17 @@ class Moving(Effect):
     def blocks(self, locations: Locations) -> Iterator[Block]:
         rate_hz, _, frames = self.shape
         dry = self.of.samples(locations)[:, 0].astype(np.float32)
-        fine = soxr.resample(dry, rate_hz, rate_hz * _OVERSAMPLING)
-        times, places_m = self.emitted(np.arange(frames))
-        heard = np.interp(times * _OVERSAMPLING, np.arange(len(fine)), fine, right=0)
-        yield (heard / np.sqrt((places_m**2).sum(axis=1)))[:, np.newaxis]
+        fine = np.pad(soxr.resample(dry, rate_hz, rate_hz * _OVERSAMPLING), (0, 2))
+        # The path is smooth, so it is solved only at knots.
+        knots = np.arange(0, frames + _KNOT_FRAMES, _KNOT_FRAMES)
+        times, places_m = self.emitted(knots)
+        gains = 1 / np.sqrt((places_m**2).sum(axis=1))
+        for start in range(0, frames, BLOCK_FRAMES):
+            heard = np.arange(start, min(start + BLOCK_FRAMES, frames))
+            places = np.clip(np.interp(heard, knots, times) * _OVERSAMPLING, 0, len(fine) - 2)
+            before = places.astype(np.intp)
+            wave = fine[before] + (places - before) * (fine[before + 1] - fine[before])
+            yield (wave * np.interp(heard, knots, gains))[:, np.newaxis]
 
 
 class PastHead(Binaural):

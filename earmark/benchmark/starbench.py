@@ -13,6 +13,8 @@ Family = Literal["perception", "temporal", "spatial"]
 TemporalCode = Literal["OSM", "ISSE", "TAO", "DSS", "ETC"]
 SpatialKind = Literal["localisation", "relation", "trajectory"]
 
+FAMILIES: tuple[Family, ...] = ("perception", "temporal", "spatial")
+
 RANGE = "Absolute Perception Range"
 SENSITIVITY = "Relative Discrimination Sensitivity"
 CONTINUOUS = "Continuous Processes"
@@ -50,6 +52,10 @@ _ID_ENDING = re.compile(rf"(?:^|_)({'|'.join(TEMPORAL_CLASSES)})_([0-9]+)$")
 
 def family_of(task: str) -> Family:
     return "temporal" if task == "temporal" else "spatial" if task == "spatial" else "perception"
+
+
+def is_binaural(task: str) -> bool:
+    return task.endswith(("spatial", "azimuth", "elevation", "distance"))
 
 
 def has_official_orders(item_id: str) -> bool:

@@ -1,10 +1,14 @@
 """Generated inputs for STAR-Bench, and two-ear measures that share no code with the product."""
 
+import itertools
+import json
+from collections import defaultdict
+
 import h5py
 import numpy as np
 import soundfile
 
-from tests.support.corpora import build, write_manifest
+from tests.support.corpora import build, write_manifest, write_noise
 
 
 def build_star(folder, name="bench", seed=1, **tasks):
@@ -63,3 +67,61 @@ def write_starss(root, name, sounds, duration_s=4, rate_hz=24000):
     labels = root / "metadata_dev" / "dev-test-tau" / f"{name}.csv"
     labels.write_text("\n".join(rows) + "\n")
     return labels
+
+
+def perception_row(id_, task="range_azimuth", **fields):
+    kind = "Absolute Perception Range" if "range" in task else "Relative Discrimination Sensitivity"
+    return {
+        "id": id_,
+        "task": "Foundational Acoustic Perception",
+        "category": kind,
+        "sub-category": task,
+        "source": "invented",
+        "question": "Which quadrant?",
+        "options": ["Front-Right (0°-90°)", "Front-Left (270°-360°)", "Unable to determine"],
+        "answer": "Front-Right (0°-90°)",
+        "audio_paths": [f"starbench_audios/foundation_perception/{id_}_r1m_az30_el0.wav"],
+    } | fields
+
+
+def temporal_row(id_, **fields):
+    folder = f"starbench_audios/holistic_reasoning/temporal/{id_}"
+    orders = [" -> ".join(f"clip {n}" for n in order) for order in itertools.permutations("123")]
+    return {
+        "id": id_,
+        "task": "Temporal Reasoning",
+        "category": "Continuous Processes",
+        "sub-category": "In-Situ State Evolution",
+        "question": "Order the clips.",
+        "options": [*orders, "I don't know."],
+        "audio_paths": [f"{folder}/seg_{n}.wav" for n in (1, 2, 3)],
+        "global_caption": "A kettle boils.",
+        "uncut_audio_path": f"{folder}/whole_clips.wav",
+    } | fields
+
+
+def spatial_row(id_, **fields):
+    return {
+        "id": id_,
+        "task": "Spatial Reasoning",
+        "category": "Dynamic Trajectory Tracking",
+        "question": "Which way does it travel?",
+        "options": ["From left to right", "From right to left", "Remains unchanged"],
+        "answer": "From left to right",
+        "audio_paths": [f"starbench_audios/holistic_reasoning/spatial/{id_}.wav"],
+    } | fields
+
+
+def write_release(root, rows, with_audio=False):
+    """Invented rows in the published layout."""
+    names = {"F": "foundation_perception", "T": "holistic_reasoning_temporal"}
+    files = defaultdict(list)
+    for row in rows:
+        files[names.get(row["task"][0], "holistic_reasoning_spatial")].append(row)
+        for path in filter(None, [*row["audio_paths"], row.get("uncut_audio_path")]):
+            if with_audio:
+                write_noise(root / path, 0.05, channels=1 if "temporal" in path else 2)
+    (root / "meta_info").mkdir(parents=True, exist_ok=True)
+    for name, members in files.items():
+        (root / "meta_info" / f"{name}.json").write_text(json.dumps(members), encoding="utf-8")
+    return root
