@@ -2,4 +2,4 @@
 
 from earmark.api.demo.part import DemoPart
 
-PART = DemoPart("starbench", models=("random", "longest"))
+PART = DemoPart("starbench", models=("random", "signal"))

@@ -20,7 +20,7 @@ from earmark.corpora.corpus import TEXT, Recording, read_corpus
 
 _LEAST_BATCH = 32
 # How a model is reached does not change what it says, so it releases no pinned item.
-_ROUTING = {"base_urls", "api_key_env", "concurrency", "timeout_s"}
+_ROUTING = {"base_urls", "listener_base_urls", "api_key_env", "concurrency", "timeout_s"}
 
 
 class Temporal(SourcedTask):

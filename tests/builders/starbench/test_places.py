@@ -2,9 +2,12 @@ from collections import Counter, defaultdict
 
 import pytest
 import soundfile
+import yaml
 
 import earmark
 from earmark.benchmark.folder import BenchmarkFolder
+from earmark.builders.starbench import BUILDER
+from earmark.builders.starbench.perception import Perception
 from tests.support.corpora import write_manifest, write_noise
 from tests.support.media import sine
 from tests.support.starbench import build_star, level_db, right_minus_left_db, write_sofa
@@ -76,3 +79,8 @@ def test_own_head_room_and_sources(tmp_path):
 def test_a_mistyped_subtask_is_answered_with_the_nearest(tmp_path):
     with pytest.raises(earmark.InputError, match="Did you mean 'range_azimuth'"):
         build_star(tmp_path, perception={"only": ["range_azimut"]})
+
+
+def test_the_shipped_manifest_states_the_defaults():
+    tasks = yaml.safe_load(BUILDER.template)["tasks"]
+    assert Perception.model_validate(tasks["perception"]) == Perception()

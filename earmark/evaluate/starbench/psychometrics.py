@@ -1,0 +1,53 @@
+"""Fitting a psychometric function: how the share of right answers grows with the stimulus."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+CRITERION = 0.75
+
+# A model that cannot hear may deny the sound, pick any option, or pick one of two.
+_FLOORS = (0.02, 0.25, 0.5)
+# One that can hear still slips now and then.
+_CEILINGS = (0.98, 0.9, 0.8)
+
+
+class Curve(NamedTuple):
+    """A logistic function that rises from `floor` to `ceiling`."""
+
+    midpoint: float
+    width: float
+    floor: float
+    ceiling: float
+
+    def at(self, stimulus: ArrayLike) -> NDArray[Any]:
+        return _logistic(stimulus, *self)
+
+    @property
+    def threshold(self) -> float:
+        """The stimulus at which the curve reaches the criterion."""
+        odds = (CRITERION - self.floor) / (self.ceiling - CRITERION)
+        return float(self.midpoint + self.width * np.log(odds))
+
+
+def fit_curve(stimuli: Sequence[float], scores: Sequence[float]) -> Curve:
+    """The likeliest curve. A grid is searched, because all-or-none data has no finite optimum."""
+    values, index = np.unique(stimuli, return_inverse=True)
+    right, asked = np.bincount(index, scores), np.bincount(index)
+    span = float(np.ptp(values)) or 1.0
+    midpoints = np.linspace(values[0] - span / 2, values[-1] + span / 2, 201)
+    grid = np.meshgrid(midpoints, span * np.geomspace(0.01, 0.3, 10), _FLOORS, _CEILINGS)
+    candidates = [axis.reshape(-1, 1) for axis in grid]
+    shares = _logistic(values, *candidates)
+    likelihoods = (right * np.log(shares) + (asked - right) * np.log1p(-shares)).sum(axis=1)
+    return Curve(*(float(axis[likelihoods.argmax(), 0]) for axis in candidates))
+
+
+def _logistic(
+    stimulus: ArrayLike, midpoint: Any, width: Any, floor: Any, ceiling: Any
+) -> NDArray[Any]:
+    rise = (1 + np.tanh((np.asarray(stimulus) - midpoint) / (2 * width))) / 2
+    shares: NDArray[Any] = floor + (ceiling - floor) * rise
+    return shares
