@@ -7,6 +7,7 @@ from .api.evaluating import (
     open_run,
     score_predictions,
 )
+from .api.ideas import propose_ideas
 from .api.opening import open_benchmark
 from .api.transferring import export_benchmark, import_benchmark
 from .benchmark.benchmark import Benchmark
@@ -38,5 +39,6 @@ __all__ = [
     "init_manifest",
     "open_benchmark",
     "open_run",
+    "propose_ideas",
     "score_predictions",
 ]

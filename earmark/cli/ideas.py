@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+import earmark
 from earmark.cli.output import print_table, say
 from earmark.core.errors import counted, listing
 
@@ -29,9 +30,7 @@ def ideas(
     ] = None,
 ) -> None:
     """Have a model propose sheet rows for the thinnest cells of the taxonomy."""
-    from earmark.api.ideas import propose_ideas
-
-    found = propose_ideas(
+    found = earmark.propose_ideas(
         manifest, output, count=count, model=model, base_urls=base_urls or (), built=built
     )
     if found.rows:

@@ -80,6 +80,7 @@ def read_predictions(path: Path) -> Predictions:
 
 def _lines_of(table: Table) -> list[ReplyLine]:
     column = next((name for name in _REPLY_COLUMNS if name in table.columns), "")
+    is_json = table.path.suffix.lower() in (".json", ".jsonl")
     first_rows: dict[tuple[str, str], Row] = {}
 
     def line_of(row: Row) -> ReplyLine:
@@ -89,7 +90,9 @@ def _lines_of(table: Table) -> list[ReplyLine]:
             raise ValueError(f"'{id_}' has another prediction in row {first.number}; remove one")
         text, thinking = split_thinking(row[column])
         reply = Reply(text=text, thinking=row[_THINKING_COLUMN] or thinking)
-        return ReplyLine(id=id_, variant=variant or None, reply=reply if row[column] else None)
+        # JSON can tell an empty reply, which is wrong, from no reply. A blank cell cannot.
+        is_given = row[column] or (is_json and isinstance(row.raw.get(column), str))
+        return ReplyLine(id=id_, variant=variant or None, reply=reply if is_given else None)
 
     return table.convert(line_of)
 

@@ -66,6 +66,7 @@ class OpenAIChat(Model):
             "model": self.argument,
             "temperature": next(each for each in temperatures if each is not None),
             self._profile.max_tokens_field: self.settings.max_tokens or prompt.max_tokens,
+            "seed": prompt.seed,
         }
 
     async def _post(self, pieces: Sequence[bytes]) -> Reply:

@@ -52,6 +52,7 @@ class Prompt:
     #: Where a protocol prescribes them. The user's own settings come first.
     temperature: float | None = None
     max_tokens: int | None = None
+    seed: int | None = None
 
     @property
     def text(self) -> str:

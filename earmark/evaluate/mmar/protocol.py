@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from pydantic import PositiveInt
 
@@ -35,6 +36,7 @@ class _Options(Settings):
     think: bool = False
     ratings: PositiveInt = 5
     judge_tries: PositiveInt = 20
+    judge_seed: int | Literal["none"] = 42
 
 
 class MmarProtocol(Protocol):
@@ -67,7 +69,8 @@ class MmarProtocol(Protocol):
                 "MMAR-meta.jsonl, or build with a `draft` model, or leave out --judge."
             )
         self._was_judged = True
-        rater = ReasoningJudge(judge, self.options.ratings, self.options.judge_tries)
+        seed = None if self.options.judge_seed == "none" else self.options.judge_seed
+        rater = ReasoningJudge(judge, self.options.ratings, self.options.judge_tries, seed)
 
         async def judged(result: Result) -> Result:
             if not scoring_points(result.item):

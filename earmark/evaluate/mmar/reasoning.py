@@ -53,10 +53,11 @@ class ReasoningJudge:
     ratings: int
     #: How often one rating is asked for before the item counts as failed.
     tries: int
+    seed: int | None
 
     async def judged(self, result: Result) -> Result:
         points = scoring_points(result.item)
-        prompt = _prompt(result.item, points, result.reply or Reply())
+        prompt = replace(_prompt(result.item, points, result.reply or Reply()), seed=self.seed)
         try:
             ratings = [await self._rating(prompt, points, n) for n in range(self.ratings)]
         except _NoRatingError as error:

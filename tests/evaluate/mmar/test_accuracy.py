@@ -60,7 +60,7 @@ def test_the_official_rule(text, is_right):
 def test_only_the_official_score_forgets_a_missing_prediction(tmp_path, key):
     rows = [published_row(id_) for id_ in "abcd"]
     write_sheet(tmp_path / "meta.json", rows)
-    texts = ["<think>Down? Not at all.</think> Up", "A", "Down"]
+    texts = ["<think>Down? Not at all.</think> Up", "A", ""]
     predictions = [row | {key: text} for row, text in zip(rows, texts, strict=False)]
     write_sheet(tmp_path / "p.json", [*predictions, rows[3]])
     run = earmark.score_predictions(tmp_path / "meta.json", tmp_path / "p.json", tmp_path / "run")
@@ -81,5 +81,6 @@ def test_a_model_is_asked_for_the_text_and_its_thinking_is_kept_apart(tmp_path, 
         options={"think": True},
     )
     assert "- Not at all\nFirst reason" in endpoint.requests[0].text
+    assert "seed" not in endpoint.requests[0].body
     [line] = run.replies()
     assert (line.reply.thinking, line.score, line.official_score) == ("Not Down.", 1, 1)

@@ -9,6 +9,8 @@ from earmark.core.sheet_writing import write_sheet
 from tests.support.endpoint import failure
 from tests.support.mmar import RUBRIC, published_row
 
+pytestmark = pytest.mark.slow
+
 
 def rating(*scores):
     return json.dumps([{"name": "n", "score": s, "justification": "Because."} for s in scores])
@@ -46,7 +48,7 @@ def test_the_middle_three_of_five_ratings_count_and_a_wrong_answer_is_free(tmp_p
         assert reasoning(tmp_path, "official", modality="sound") == (0.4 / 2, 2)
         assert len(endpoint.requests) == 5
     request = endpoint.requests[0]
-    assert request.body["temperature"] == 0
+    assert (request.body["temperature"], request.body["seed"]) == (0, 42)
     for told in ("How does the pitch", "Each step is higher.", "Notes cue 4.", "[0, 1]", "<a>"):
         assert told in request.text
 
