@@ -22,7 +22,7 @@ check: install-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n auto -m 'not slow'
+	$(BIN)/pytest -q -n auto -m 'not slow' --ignore tests/models/local
 
 format: install-dev
 	$(BIN)/ruff format

@@ -9,6 +9,7 @@ from .api.evaluating import (
 )
 from .api.ideas import propose_ideas
 from .api.opening import open_benchmark
+from .api.sweeping import sweep_model
 from .api.transferring import export_benchmark, import_benchmark
 from .benchmark.benchmark import Benchmark
 from .benchmark.item import Item
@@ -41,4 +42,5 @@ __all__ = [
     "open_run",
     "propose_ideas",
     "score_predictions",
+    "sweep_model",
 ]

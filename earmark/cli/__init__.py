@@ -7,7 +7,16 @@ from typing import Annotated
 
 import typer
 
-from earmark.cli import building, comparing, demo, endpoints, evaluating, ideas, transferring
+from earmark.cli import (
+    building,
+    comparing,
+    demo,
+    endpoints,
+    evaluating,
+    ideas,
+    sweeping,
+    transferring,
+)
 from earmark.cli.output import printable
 from earmark.core.errors import EarmarkError
 
@@ -18,7 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (demo, building, ideas, transferring, evaluating, comparing, endpoints):
+for commands in (demo, building, ideas, transferring, evaluating, comparing, sweeping, endpoints):
     app.add_typer(commands.app)
 
 

@@ -110,11 +110,19 @@ def usage_section(results: Sequence[Result]) -> Iterator[Section]:
         "Latency (s)": [reply.latency_s for reply in replies],
         "Time to first token (s)": [reply.first_token_s for reply in replies],
     }
+    if costs := [reply.cost for reply in replies if reply.cost]:
+        measures |= {
+            "Audio tokens": [cost.audio_tokens for cost in costs],
+            "Audio tokens kept": [cost.kept_audio_tokens for cost in costs],
+            "Decode (s)": [cost.decode_s for cost in costs],
+            f"Peak {costs[0].memory} memory (MB)": [(c.peak_bytes or 0) / 1e6 for c in costs],
+        }
     rows: list[list[Cell]] = []
     for name, values in measures.items():
         if known := [value for value in values if value is not None]:
-            figures = (*np.percentile(known, [50, 95]), sum(known))
-            rows.append([name, len(known), *(round(float(figure), 2) for figure in figures)])
+            typical = [round(float(figure), 3) for figure in np.percentile(known, [50, 95])]
+            total = None if name.startswith("Peak") else round(sum(known), 1)
+            rows.append([name, len(known), *typical, total])
 
     def draw(axes: "Axes") -> None:
         axes.scatter(audio_s, [reply.latency_s or 0 for reply in replies], s=8, alpha=0.5)

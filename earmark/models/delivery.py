@@ -1,5 +1,7 @@
 """Audio on its way to a model: fitted to the limits if that was asked for, and always recorded."""
 
+import itertools
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -46,6 +48,7 @@ class Outgoing:
     rate_hz: int
     channels: int
     cut_at_s: float | None = None
+    is_chunk: bool = False
     #: 16-bit WAV is the one form that every endpoint takes.
     format: Literal["wav", "mp3"] = "wav"
 
@@ -76,6 +79,7 @@ class Outgoing:
         before, after = self.source.shape, self.shape
         changes = {
             "joined into one clip": isinstance(self.source, Join),
+            "as one of several chunks": self.is_chunk,
             f"cut to {after.duration_s:.0f} s": after.duration_s < before.duration_s - 0.001,
             "compressed to MP3": self.format == "mp3",
         }
@@ -97,6 +101,10 @@ class Delivery:
     @property
     def most_bytes(self) -> int:
         return sum(clip.most_bytes for clip in self.clips)
+
+    def at_rate(self, rate_hz: int) -> "Delivery":
+        parts = (p if isinstance(p, str) else replace(p, rate_hz=rate_hz) for p in self.parts)
+        return replace(self, parts=tuple(parts))
 
     def adaptations(self) -> list[object] | None:
         """What tells this delivery from a faithful one, for the request's key."""
@@ -121,10 +129,12 @@ def plan_delivery(prompt: Prompt, limits: Limits, allowed: Collection[Adaptation
 
     def require(adaptation: Adaptation, excess: str) -> None:
         if adaptation not in allowed:
-            raise _refusal(excess, adaptation)
+            raise _refusal(excess, "chunk or cut" if adaptation == "cut" else adaptation)
 
     parts = [part if isinstance(part, str) else Outgoing.of(_span(part)) for part in prompt.parts]
-    if limits.max_clips and len(prompt.audio) > limits.max_clips:
+    if limits.max_seconds and "chunk" in allowed:
+        parts = [chunk for part in parts for chunk in _chunks(part, limits.max_seconds)]
+    if limits.max_clips and len(Delivery(tuple(parts)).clips) > limits.max_clips:
         require("join", f"more clips than the {limits.max_clips} that the model takes")
         parts = _joined(parts)
     for index, clip in enumerate(parts):
@@ -171,6 +181,17 @@ def _smaller(clip: Outgoing, adaptation: str, share: float) -> Outgoing:
     return replace(clip, cut_at_s=clip.shape.duration_s * share * 0.99)  # room for the header
 
 
+def _chunks(part: str | Outgoing, max_seconds: float) -> list[str | Outgoing]:
+    """Consecutive clips of equal length, so that none is a mere scrap."""
+    if isinstance(part, str) or part.shape.duration_s <= max_seconds:
+        return [part]
+    (span,) = part.source.find(Span)
+    count = math.ceil(span.frames / int(max_seconds * span.rate_hz))
+    edges = [span.frames * index // count for index in range(count + 1)]
+    cuts = (span.cut(start, end - start) for start, end in itertools.pairwise(edges))
+    return [replace(part, source=cut, is_chunk=True) for cut in cuts]
+
+
 def _joined(parts: Sequence[str | Outgoing]) -> list[str | Outgoing]:
     """One clip at the front, and words where each of the clips stood."""
     clips = [part for part in parts if isinstance(part, Outgoing)]
@@ -209,5 +230,5 @@ def _base64_bytes(size_bytes: int) -> int:
     return -(-size_bytes // 3) * 4
 
 
-def _refusal(excess: str, remedy: Adaptation) -> RequestError:
+def _refusal(excess: str, remedy: str) -> RequestError:
     return RequestError(f"refused before sending: {excess}. Allow --adapt {remedy} to send it.")

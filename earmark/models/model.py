@@ -4,9 +4,18 @@ import asyncio
 import re
 import threading
 from abc import ABC, abstractmethod
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from earmark.core.errors import EarmarkError, InputError
 from earmark.core.plugins import load_plugin
@@ -40,6 +49,27 @@ class ModelSettings(Settings):
     #: Names the weights behind the model's name. Replies are reused only within one revision.
     revision: str | None = None
 
+    # For a model that runs in this process:
+    device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    #: "auto" is float32 on a CPU, and the checkpoint's own type on a GPU.
+    dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    trust_remote_code: bool = False
+    prune: Literal["random", "frame", "fastv", "dart"] | None = None
+    #: Counted from 0. This layer is the first that gets fewer tokens.
+    prune_layer: NonNegativeInt = 2
+    evict: Literal["random", "knorm", "snapkv", "tova"] | None = None
+    #: The share of audio tokens or cache entries to remove. 0 switches the method off.
+    ratio: float = Field(0, ge=0, lt=1)
+
+    @model_validator(mode="after")
+    def _one_method_with_a_ratio(self) -> Self:
+        methods = bool(self.prune) + bool(self.evict)
+        if methods > 1 or (self.ratio and not methods):
+            raise ValueError("a ratio goes with one method: set either prune or evict")
+        if methods and "ratio" not in self.model_fields_set:
+            raise ValueError("a method needs a ratio, such as ratio=0.5")
+        return self
+
     @field_validator("api_key_env")
     @classmethod
     def _names_a_variable(cls, name: str | None) -> str | None:
@@ -70,6 +100,8 @@ class Model(ABC):
     #: Replies that cost nothing are not cached.
     IS_FREE: ClassVar[bool] = False
     MAX_CONCURRENCY: ClassVar[int | None] = None
+    #: Whether it can prune audio tokens and evict its cache.
+    CAN_REDUCE: ClassVar[bool] = False
 
     def __init__(self, spec: str, settings: ModelSettings) -> None:
         self.spec = spec
@@ -121,4 +153,8 @@ def load_model(spec: str, settings: ModelSettings | None = None) -> Model:
     if bool(argument) != bool(kind.ARGUMENT):
         form = f"{name}:{kind.ARGUMENT}" if kind.ARGUMENT else name
         raise InputError(f"'{spec}' is not a model spec. Write it as {form}.")
+    if settings and settings.ratio and not kind.CAN_REDUCE:
+        raise InputError(
+            f"Pruning and eviction need a model in this process (hf:REPO), not {spec}."
+        )
     return kind(spec, settings or ModelSettings())

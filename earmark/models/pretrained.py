@@ -21,7 +21,12 @@ def import_transformers() -> tuple[ModuleType, ModuleType]:
 def loading(repository: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, ImportError) as error:
+        if "trust_remote_code" in str(error):
+            raise InputError(
+                f"{repository} brings code of its own. Read it, and if you trust it add "
+                "--setting trust_remote_code=true."
+            ) from error
         reason = str(error).strip().partition("\n")[0]
         raise InputError(
             f"{repository} cannot be loaded: {reason} "

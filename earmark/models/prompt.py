@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from earmark.audio.decode import measure, read_samples
 from earmark.audio.samples import Block, Shape
@@ -86,6 +86,21 @@ class Sent(Record):
     changes: tuple[str, ...] = ()
 
 
+class Cost(Record):
+    """What a reply cost a model that runs in this process."""
+
+    audio_tokens: int
+    #: Those left after pruning.
+    kept_audio_tokens: int
+    #: The key-value cache when the reply ended.
+    cache_bytes: int
+    prefill_s: float
+    decode_s: float
+    peak_bytes: int | None = None
+    memory: Literal["GPU", "process"]
+    device: str
+
+
 class Reply(Record):
     text: str = ""
     thinking: str | None = None
@@ -100,6 +115,7 @@ class Reply(Record):
     output_tokens: int | None = None
     latency_s: float | None = None
     first_token_s: float | None = None
+    cost: Cost | None = None
 
 
 def split_thinking(text: str) -> tuple[str, str | None]:

@@ -1,0 +1,61 @@
+"""The efficiency study: one model under several reductions."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Unpack
+
+from earmark.api.evaluating import RunKeywords, evaluate_model
+from earmark.api.opening import StrPath, open_benchmark
+from earmark.benchmark.benchmark import Benchmark
+from earmark.core.cache import Cache
+from earmark.core.errors import EarmarkError, InputError
+from earmark.core.folders import OutputFolder
+from earmark.core.parallel import Workers
+from earmark.core.records import parse_options
+from earmark.core.sheet_writing import write_sheet
+from earmark.evaluate.sweep import BASELINE, SweepPoint, sweep_page
+from earmark.models.model import ModelSettings, load_model
+from earmark.report.page import write_page
+
+
+def sweep_model(
+    benchmark: StrPath | Benchmark,
+    model: str,
+    output: StrPath,
+    *,
+    prune: Sequence[str] = (),
+    evict: Sequence[str] = (),
+    ratios: Sequence[float] = (0.3, 0.6, 0.9),
+    settings: ModelSettings | None = None,
+    **keywords: Unpack[RunKeywords],
+) -> list[SweepPoint]:
+    """Run an `hf:` model as it is, then with each method at each ratio. Calling it again resumes.
+
+    `output` gets a run folder for each, `sweep.csv` and `report.html`.
+    """
+    settings = settings or ModelSettings()
+    if settings.ratio or not (prune or evict) or not any(ratios):
+        raise InputError("Name the methods with --prune or --evict, and their ratios with --ratio.")
+    plan = {(BASELINE, 0.0): settings} | {
+        (f"{kind} {method}", ratio): parse_options(
+            ModelSettings, settings.model_dump() | {kind: method, "ratio": ratio}, "The sweep's"
+        )
+        for kind, methods in (("prune", prune), ("evict", evict))
+        for method in methods
+        for ratio in sorted(filter(None, ratios))
+    }
+    benchmark = open_benchmark(benchmark)
+    # An unsupported pairing is refused before any run, and the weights stay loaded for them all.
+    _held = [load_model(model, each) for each in plan.values()]
+    keywords.setdefault("embed_minutes", 0)
+    points: list[SweepPoint] = []
+    with OutputFolder(Path(output), "sweep").claimed() as folder:
+        for (method, ratio), each in plan.items():
+            path = folder / (f"{method} {ratio:g}" if ratio else method).replace(" ", "-")
+            run = evaluate_model(benchmark, model, path, settings=each, **keywords)
+            points.append(SweepPoint(method, ratio, run))
+            if not points[0].costs:
+                raise EarmarkError(f"The baseline answered nothing: {run.header.notes[0]}")
+        write_sheet(folder / "sweep.csv", [point.row() for point in points])
+        write_page(folder / "report.html", sweep_page(points), Cache(), Workers(1))
+    return points

@@ -1,0 +1,1 @@
+"""Audio-language models in this process. Importing any module here but `model` needs torch."""

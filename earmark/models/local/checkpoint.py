@@ -1,0 +1,150 @@
+"""A Hugging Face repository or folder: its processor at once, its weights when first needed."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+import torch
+import transformers
+
+from earmark.audio.samples import Block
+from earmark.core.errors import InputError
+from earmark.models.local import omni
+from earmark.models.pretrained import loading
+
+_TAIL_S = 0.1
+
+
+class Checkpoint:
+    def __init__(self, repository: str, device: str, dtype: str, trust_remote_code: bool) -> None:
+        self.repository = repository
+        self._files = _files_in(repository)
+        self.device = _device(device)
+        self.dtype = "float32" if (dtype, self.device.type) == ("auto", "cpu") else dtype
+        self._trust = {"trust_remote_code": trust_remote_code}
+        with loading(repository):
+            self.config = transformers.AutoConfig.from_pretrained(repository, **self._trust)
+            self._is_omni = self.config.model_type == omni.MODEL_TYPE
+            self.processor = (
+                omni.load_processor(repository)
+                if self._is_omni
+                else transformers.AutoProcessor.from_pretrained(repository, **self._trust)
+            )
+        extractor = getattr(self.processor, "feature_extractor", None) or getattr(
+            self.processor, "audio_processor", None
+        )
+        if extractor is None or not getattr(self.processor, "chat_template", None):
+            raise InputError(
+                f"{repository} is no audio-language model: it lacks an audio processor or a chat "
+                "template. For Whisper, use whisper:REPO."
+            )
+        self.rate_hz: int = extractor.sampling_rate
+        self._longest_heard_s, self._window_s = 1, math.inf
+
+    @property
+    def device_name(self) -> str:
+        is_gpu = self.device.type == "cuda"
+        return str(torch.cuda.get_device_name(self.device)) if is_gpu else self.device.type
+
+    @cached_property
+    def network(self) -> Any:
+        name = omni.NETWORK_CLASS if self._is_omni else "AutoModelForMultimodalLM"
+        if "AutoModelForCausalLM" in getattr(self.config, "auto_map", ()):
+            name = "AutoModelForCausalLM"
+        with loading(self.repository):
+            network, report = getattr(transformers, name).from_pretrained(
+                self.repository, dtype=self.dtype, output_loading_info=True, **self._trust
+            )
+        if missing := sorted(report["missing_keys"]):  # transformers fills them with noise
+            raise InputError(f"{self.repository} lacks weights, such as {missing[0]}.")
+        return network.to(self.device).eval()
+
+    @property
+    def audio_token_id(self) -> int | None:
+        holders = (self.processor, self.config, getattr(self.config, "thinker_config", None))
+        ids = (getattr(holder, "audio_token_id", None) for holder in holders)
+        return next((each for each in ids if each is not None), None)
+
+    def weights_identity(self) -> object:
+        """The commit of a repository, or the state of a folder's files."""
+        return self._files or getattr(self.config, "_commit_hash", None)
+
+    def inputs(self, parts: Sequence[str | Block], system: str | None = None) -> Any:
+        """Through the model's own chat template. Audio is mono, at `rate_hz`."""
+        content = [
+            {"type": "text", "text": part}
+            if isinstance(part, str)
+            else {"type": "audio", "audio": part}
+            for part in parts
+        ]
+        messages = [{"role": "user", "content": content}]
+        if system:
+            messages.insert(0, {"role": "system", "content": [{"type": "text", "text": system}]})
+        return self.processor.apply_chat_template(
+            messages,
+            add_generation_prompt=True,
+            tokenize=True,
+            return_dict=True,
+            return_tensors="pt",
+        )
+
+    def window_s(self, duration_s: float) -> float | None:
+        """How much of such a clip the processor would keep, if not all.
+
+        It is measured, since a processor's settings do not tell whether it cuts or chunks.
+        """
+        too_long_s = math.ceil(duration_s)
+        if self._longest_heard_s < too_long_s and self._window_s == math.inf:
+            if self._hears_the_end(too_long_s):
+                self._longest_heard_s = too_long_s
+                return None
+            while too_long_s - self._longest_heard_s > 1:
+                middle_s = (self._longest_heard_s + too_long_s) // 2
+                if self._hears_the_end(middle_s):
+                    self._longest_heard_s = middle_s
+                else:
+                    too_long_s = middle_s
+            self._window_s = self._longest_heard_s
+        return self._window_s if duration_s > self._window_s else None
+
+    def _hears_the_end(self, duration_s: int) -> bool:
+        silence = np.zeros(duration_s * self.rate_hz, np.float32)
+        beep, tail = silence.copy(), round(_TAIL_S * self.rate_hz)
+        beep[-tail:] = np.sin(np.arange(tail))
+        features = []
+        for samples in (silence, beep):
+            torch.manual_seed(0)  # some extractors dither
+            features.append(
+                [each for each in self.inputs([samples]).values() if torch.is_tensor(each)]
+            )
+        return not all(map(torch.equal, *features))
+
+
+_in_use: WeakValueDictionary[object, Checkpoint] = WeakValueDictionary()
+
+
+def open_checkpoint(
+    repository: str, device: str, dtype: str, trust_remote_code: bool
+) -> Checkpoint:
+    """Models that are alive together share their weights, as those of a sweep do."""
+    arguments = (repository, device, dtype, trust_remote_code)
+    key = (arguments, _files_in(repository))
+    return _in_use.get(key) or _in_use.setdefault(key, Checkpoint(*arguments))
+
+
+def _files_in(repository: str) -> tuple[tuple[str, int, int], ...]:
+    files = sorted(path for path in Path(repository).glob("*") if path.is_file())
+    return tuple((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files)
+
+
+def _device(name: str) -> Any:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device = torch.device(name)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise InputError(f"There is no device {name} here. Set device=cpu.")
+    return device
