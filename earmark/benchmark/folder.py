@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from earmark.benchmark.benchmark import Benchmark
@@ -53,9 +53,13 @@ class BenchmarkFolder:
                 "Choose another folder."
             )
 
+    def locked(self) -> AbstractContextManager[Path]:
+        """Keep other commands out of the folder, whichever benchmark it holds."""
+        return self._output.claimed()
+
     @contextmanager
     def claimed(self, name: str) -> Iterator[None]:
-        with self._output.claimed():
+        with self.locked():
             self.check_writable(name)
             yield
 

@@ -12,6 +12,10 @@ Share = Annotated[float, Field(gt=0, le=1)]
 EDITING_QUEUES = ("correct", "cuts", "rubrics")
 #: The stages that follow a failure, whatever the policy.
 REVISION, ADJUDICATION = "revision", "adjudication"
+#: Where an item waits whose new cuts are yet to be rendered.
+REBUILD = "rebuild"
+#: How the name begins of a stage that `push --queue` adds beside the policy.
+EXTRA = "extra-"
 
 
 class Stage(Settings):
@@ -36,7 +40,7 @@ class Stage(Settings):
 
     @model_validator(mode="after")
     def _can_be_passed(self) -> Self:
-        if self.name in (REVISION, ADJUDICATION):
+        if self.name in (REVISION, ADJUDICATION, REBUILD) or self.name.startswith(EXTRA):
             raise ValueError(f"the name '{self.name}' is reserved; choose another")
         if self.passes_needed > self.people:
             raise ValueError(f"passes is {self.passes}, but people is only {self.people}")

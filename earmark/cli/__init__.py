@@ -14,6 +14,7 @@ from earmark.cli import (
     endpoints,
     evaluating,
     ideas,
+    reviewing,
     sweeping,
     transferring,
 )
@@ -29,6 +30,7 @@ app = typer.Typer(
 )
 for commands in (demo, building, ideas, transferring, evaluating, comparing, sweeping, endpoints):
     app.add_typer(commands.app)
+app.add_typer(reviewing.app, name="review")
 
 
 def _print_version(is_asked: bool) -> None:

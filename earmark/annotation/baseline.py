@@ -1,0 +1,84 @@
+"""Blind answers as a run, so that people and models are scored by the same code."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from earmark.annotation.ledger import Ledger, ReviewFolder
+from earmark.annotation.verdicts import Verdict
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.item import Item
+from earmark.core.cache import Cache
+from earmark.core.errors import InputError
+from earmark.core.parallel import Workers
+from earmark.evaluate.playback import Playback
+from earmark.evaluate.predictions import Predictions
+from earmark.evaluate.protocol import Protocol, load_protocol
+from earmark.evaluate.results import Trial
+from earmark.evaluate.run_folder import ReplyLine, Run, RunFolder
+from earmark.evaluate.running import Evaluation, RunOptions
+from earmark.models.prompt import Reply
+
+Answers = Sequence[tuple[Item, Verdict]]
+
+
+def first_answers(benchmark: Benchmark, ledger: Ledger) -> Answers:
+    """For each item as it is now, the first answer by somebody who had not met it before.
+
+    Not a majority: a crowd is better than its members, and a model gets one try. Scripted answers
+    are used only if there are no others.
+    """
+    fresh = []
+    for item in benchmark.items:
+        first_meetings = {v.annotator: v for v in reversed(ledger.history(item))}.values()
+        fresh += [
+            (item, verdict)
+            for verdict in sorted(first_meetings, key=lambda verdict: verdict.created_at)
+            if verdict.decision == "answered" and verdict.step.digest == item.digest
+        ]
+    first: dict[str, tuple[Item, Verdict]] = {}
+    for item, verdict in [pair for pair in fresh if not pair[1].scripted] or fresh:
+        first.setdefault(item.id, (item, verdict))
+    return list(first.values())
+
+
+def listeners_of(answers: Answers) -> str:
+    return "scripted" if any(verdict.scripted for _, verdict in answers) else "human"
+
+
+def write_baseline(benchmark: Benchmark, path: Path, cache: Cache, workers: Workers) -> Run:
+    """A run over the items that have a blind answer."""
+    folder = ReviewFolder(benchmark.root)
+    if not (answers := first_answers(benchmark, Ledger(folder.verdicts.read()))):
+        raise InputError(
+            f"{benchmark.name} has no blind answers yet. Ask for some with `earmark review push "
+            "--queue answer`, then pull them."
+        )
+    answered = replace(benchmark, items=tuple(item for item, _ in answers))
+    protocol = load_protocol(answered)
+    playback = Playback(answered, cache, workers, listens=False)
+    lines = [
+        ReplyLine.asked(trial, _reply(trial, verdict, protocol), None)
+        for item, verdict in answers
+        for trial in protocol.trials(item, playback)
+    ]
+    evaluation = Evaluation(answered, RunFolder(path), RunOptions(), cache, workers)
+    return evaluation.score(Predictions(listeners_of(answers), folder.verdicts.path, lines))
+
+
+def _reply(trial: Trial, verdict: Verdict, protocol: Protocol) -> Reply:
+    """The person's one answer, carried over to each rotation of the item."""
+    answer, choices = verdict.answer or "", trial.prompt.choices
+    if not choices:
+        return Reply(text=answer)
+    if trial.answer != trial.item.answer:  # the clips were moved, and the key with them
+        answer = {trial.item.answer: trial.answer, trial.answer: trial.item.answer}.get(
+            answer
+        ) or answer
+    # A click is never ambiguous, so it is spelt in a way that both scorers read rightly.
+    labels = dict(zip(choices, trial.prompt.labels or (), strict=False))
+    label, score = labels.get(answer, answer), float(answer == trial.answer)
+    spellings = [Reply(text=text) for text in (answer, label, f"({label}) {answer}")]
+    graded = (protocol.grade(trial, reply) for reply in spellings)
+    fitting = (r.reply for r in graded if r.parsed == answer and r.official_score in (None, score))
+    return next(fitting, None) or spellings[0]

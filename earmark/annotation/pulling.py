@@ -1,0 +1,191 @@
+"""Bringing verdicts home: checked, logged, and turned into corrections and sheets."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from earmark.annotation.ledger import Ledger, ReviewFolder
+from earmark.annotation.queues import FORMS, QUEUES
+from earmark.annotation.queues.form import Form
+from earmark.annotation.queues.markup import CLIP_SLOTS
+from earmark.annotation.studio import Project, ServerTask, Studio
+from earmark.annotation.verdicts import Judgement, Step, Ticket, Verdict
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.corrections import Correction, lapsed, with_corrections
+from earmark.benchmark.folder import BenchmarkFolder
+from earmark.core.digests import digest_of
+from earmark.core.errors import counted
+from earmark.core.jsonl import write_records
+from earmark.core.sheet_writing import write_sheet
+
+#: The field of a task's data that names its ticket.
+TICKET_FIELD = "ticket"
+_ADDRESS_FIELDS = {TICKET_FIELD, "url", *CLIP_SLOTS}
+_ID_LENGTH = 16
+
+
+@dataclass(frozen=True)
+class PullSummary:
+    #: Every version of an annotation that was not in the log yet, skips and invalid ones too.
+    new: tuple[Verdict, ...]
+    corrected_items: int
+    sheets: tuple[Path, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The server and the benchmark just after a pull."""
+
+    benchmark: Benchmark
+    ledger: Ledger
+    accounts: dict[int, str]
+    projects: list[Project]
+    tasks: list[tuple[ServerTask, Ticket]]
+    summary: PullSummary
+
+
+def ticket_key(folder: ReviewFolder, step: Step, data: Mapping[str, Any]) -> str:
+    shown = {name: value for name, value in data.items() if name not in _ADDRESS_FIELDS}
+    return folder.opaque(step.model_dump(), shown)
+
+
+def project_mark(folder: ReviewFolder) -> str:
+    """What a project's description holds if the project belongs to this benchmark folder."""
+    return f"earmark:{folder.opaque('project')}"
+
+
+def pull(benchmark: Benchmark, studio: Studio) -> Snapshot:
+    """Each part can be repeated, and follows from the log alone, so a kill loses nothing."""
+    folder, accounts = ReviewFolder(benchmark.root), studio.accounts()
+    projects = [p for p in studio.projects() if project_mark(folder) in p.description]
+    tickets = {ticket.key: ticket for ticket in folder.tickets.read()}
+    listed = [task for project in projects for task in studio.tasks(project)]
+    tasks = [(t, ticket) for t in listed if (ticket := tickets.get(str(t.data.get(TICKET_FIELD))))]
+
+    log = folder.verdicts.read()
+    reader = _Reader(folder, accounts, studio.url)
+    found = [verdict for task, ticket in tasks for verdict in reader.verdicts(task, ticket)]
+    logged = {verdict.id for verdict in log}
+    new = sorted((v for v in found if v.id not in logged), key=lambda verdict: verdict.created_at)
+    for verdict in new:
+        folder.verdicts.append(verdict)
+    ledger = Ledger([*log, *new])
+
+    corrections = _record_corrections(benchmark, folder, ledger)
+    items = tuple(with_corrections(benchmark.items, corrections))
+    corrected = sum(old is not now for old, now in zip(benchmark.items, items, strict=True))
+    if corrected:
+        write_records(BenchmarkFolder(benchmark.root).items_path, items)
+        benchmark = replace(benchmark, items=items)
+
+    notes = [*lapsed(items, corrections), *_vanished(benchmark, ledger, found, studio.url)]
+    if strangers := len(listed) - len(tasks):
+        notes.append(f"{counted(strangers, 'task')} not pushed from this folder: ignored")
+    summary = PullSummary(tuple(new), corrected, _write_sheets(folder, ledger), tuple(notes))
+    return Snapshot(benchmark, ledger, accounts, projects, tasks, summary)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    folder: ReviewFolder
+    accounts: Mapping[int, str]
+    server: str
+
+    def verdicts(self, task: ServerTask, ticket: Ticket) -> Iterator[Verdict]:
+        for annotation in task.annotations:
+            is_timed = annotation.get("lead_time") is not None  # only the page sends a time
+            if annotation["was_cancelled"] and not is_timed:
+                continue  # our own, which keeps the task from somebody
+            annotator = self._name(annotation["completed_by"])
+            try:
+                fields = dict(self._judgement(annotation, task, ticket))
+            except ValueError as error:
+                raw = json.dumps(annotation["result"])
+                fields = {"decision": "invalid", "problem": str(error), "raw": raw}
+            identity = [ticket.key, annotation["id"], annotation["created_at"]]
+            yield Verdict(
+                **fields,
+                id=digest_of([identity, annotation["updated_at"]])[:_ID_LENGTH],
+                annotation=digest_of(identity)[:_ID_LENGTH],
+                step=ticket.step,
+                annotator=annotator,
+                server=self.server,
+                created_at=annotation["created_at"],
+                seconds=annotation.get("lead_time"),
+                scripted=not is_timed or annotator.startswith("scripted"),
+            )
+
+    def _judgement(self, annotation: dict[str, Any], task: ServerTask, ticket: Ticket) -> Judgement:
+        if annotation["was_cancelled"]:  # it may well hold a filled-in page
+            return Judgement(decision="skipped")
+        if annotation.get("updated_by") not in (None, annotation["completed_by"]):
+            raise ValueError(f"it was overwritten by {self._name(annotation['updated_by'])}")
+        if ticket_key(self.folder, ticket.step, task.data) != ticket.key:
+            raise ValueError("the task's text was changed on the server")
+        form = Form(annotation["result"])
+        if ticket.item is None:
+            return FORMS[ticket.step.queue].read(form)
+        return QUEUES[ticket.step.queue].read(form, ticket.item)
+
+    def _name(self, account: int) -> str:
+        return self.accounts.get(account, f"account {account}")
+
+
+def _record_corrections(
+    benchmark: Benchmark, folder: ReviewFolder, ledger: Ledger
+) -> list[Correction]:
+    """Add the new edits. One that its maker changed before it took effect gives way."""
+    before = folder.corrections.read()
+    applied = {id_ for item in benchmark.items for id_ in item.corrections or ()}
+    superseded = {v.id for v in ledger.log} - {v.id for v in ledger.standing} - applied
+    corrections = {each.id: each for each in before if each.id not in superseded}
+    for verdict in ledger.standing:
+        if verdict.edit and verdict.id not in corrections:
+            corrections[verdict.id] = Correction(
+                id=verdict.id,
+                item=verdict.step.item,
+                base_digest=verdict.step.digest,
+                edit=verdict.edit,
+            )
+    if (after := list(corrections.values())) != before:
+        write_records(folder.corrections.path, after)
+    return after
+
+
+def _vanished(
+    benchmark: Benchmark, ledger: Ledger, found: Sequence[Verdict], server: str
+) -> Iterator[str]:
+    present = {verdict.annotation for verdict in found}
+    if gone := [v for v in ledger.standing if v.server == server and v.annotation not in present]:
+        current = {"", *(item.digest for item in benchmark.items)}
+        if gone := [verdict for verdict in gone if verdict.step.digest in current]:
+            yield (
+                f"{counted(len(gone), 'verdict')} deleted on the server, but kept in the log and "
+                f"counted, such as {gone[0].annotator}'s on {gone[0].step.item or 'a form'}"
+            )
+
+
+def _write_sheets(folder: ReviewFolder, ledger: Ledger) -> tuple[Path, ...]:
+    paths = []
+    for queue in FORMS:
+        rows = [
+            _sheet_row(verdict.annotation, verdict.row)
+            for verdict in ledger.standing
+            if verdict.row and verdict.step.queue == queue
+        ]
+        if rows:
+            paths.append(folder.path / f"{queue.replace('collect', 'collected')}.csv")
+            write_sheet(paths[-1], rows)
+    return tuple(paths)
+
+
+def _sheet_row(id_: str, cells: Mapping[str, str]) -> dict[str, str]:
+    row = {"id": f"collected-{id_[:10]}", **cells}
+    if row.get("choices"):  # the form asks for the wrong ones, and a sheet lists all
+        options = dict.fromkeys([row["answer"], *json.loads(row["choices"])])
+        shuffled = sorted(options, key=lambda option: digest_of([id_, option]))
+        row["choices"] = json.dumps(shuffled, ensure_ascii=False)
+    return row

@@ -1,0 +1,130 @@
+"""Blank forms on which annotators write new items. They come back as rows of a sheet."""
+
+import json
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from earmark.annotation.queues import markup
+from earmark.annotation.queues.form import Form
+from earmark.annotation.verdicts import Judgement
+from earmark.builders.taxonomy import Taxonomy
+
+_COMPLETE = "Row complete"
+_MIXTURES = ("sound-music", "sound-speech", "music-speech", "sound-music-speech")
+_MMAR = Taxonomy.shipped("earmark.builders.mmar").facets
+_UNMIXED = ("sound", "music", "speech")
+
+
+class Column(NamedTuple):
+    """A text box, or a choice if it has `options`."""
+
+    name: str
+    title: str
+    options: tuple[str, ...] = ()
+    #: Several lines or ticks, which make a JSON array in the cell.
+    is_list: bool = False
+    is_required: bool = True
+
+    def control(self) -> str:
+        title = self.title if self.is_required else f"{self.title} (optional)"
+        demand = {"required": "true", "requiredMessage": f"Fill in: {title}"}
+        demand = demand if self.is_required else {}
+        if not self.options:
+            return markup.box(title, self.name, "", 2, **demand)
+        kind = "multiple" if self.is_list else "single-radio"
+        hotkeys = dict.fromkeys(self.options, "")
+        return markup.label(title) + markup.choices(
+            self.name, hotkeys, choice=kind, showInline="true", **demand
+        )
+
+    def cell(self, form: Form) -> str:
+        values = form.ticked(self.name, self.options) if self.options else form.lines(self.name)
+        if self.is_list and values:
+            return json.dumps(values, ensure_ascii=False)
+        return "\n".join(values)
+
+
+@dataclass(frozen=True)
+class CollectingForm:
+    guide: str
+    instructions: tuple[str, ...]
+    rows: tuple[tuple[Column, ...], ...]
+
+    @property
+    def columns(self) -> list[Column]:
+        return [column for row in self.rows for column in row]
+
+    def page(self) -> str:
+        rows = (markup.row(*(column.control() for column in row)) for row in self.rows)
+        return markup.page(
+            self.guide,
+            markup.text("number"),
+            markup.when("decision", markup.BROKEN, *rows, state="unselected"),
+            markup.decision(_COMPLETE),
+        )
+
+    def read(self, form: Form) -> Judgement:
+        note = form.text("note") or None
+        if form.chosen("decision", [_COMPLETE, markup.BROKEN]) == markup.BROKEN:
+            return Judgement(decision="broken", note=note)
+        row = {column.name: column.cell(form) for column in self.columns}
+        if lacking := [c.name for c in self.columns if c.is_required and not row[c.name]]:
+            raise ValueError(f"nothing was given for {', '.join(lacking)}")
+        return Judgement(decision="collected", row=row, note=note)
+
+
+_SOURCE = (
+    Column("url", "Link to the video"),
+    Column("timestamp", "Start and end, such as 1:05,1:23"),
+)
+_FINDING = "Find a public video, and give the stretch to use. Join stretches with a semicolon."
+
+MMAR_FORM = CollectingForm(
+    guide="Write a question that takes listening and several steps of reasoning.",
+    instructions=(
+        _FINDING,
+        "Keep to 30 seconds. The answer must not follow from the picture or the question alone.",
+        "Wrong options may be left out: a model can draft them, and somebody will check them.",
+    ),
+    rows=(
+        _SOURCE,
+        (Column("question", "Question"), Column("rationale", "How the answer follows")),
+        (
+            Column("answer", "Right answer"),
+            Column("choices", "Wrong options, one a line", is_list=True, is_required=False),
+        ),
+        (Column("modality", "What is heard", tuple(_MMAR["modality"])),),
+        (Column("sub-category", "Kind of reasoning", tuple(_MMAR["sub-category"])),),
+        (Column("language", "Language spoken, such as en", is_required=False),),
+    ),
+)
+
+_LOCAL = ("addition", "removal", "replacement", "extraction", "alteration")
+_GLOBAL = ("background change", "foreground change", "alteration")
+_MULTIPLE = ("part", "instruction", "audio", "round", "hop")
+
+MMAE_FORM = CollectingForm(
+    guide="Write an instruction for editing a clip, as somebody would really ask it.",
+    instructions=(
+        _FINDING,
+        "For several clips, give one link and one pair of times a line, in the same order.",
+        "For several rounds, give one instruction a line.",
+    ),
+    rows=(
+        _SOURCE,
+        (
+            Column("instruction", "Instruction"),
+            Column("keywords", "Keywords, one a line", is_list=True, is_required=False),
+        ),
+        (Column("modality", "What is heard", (*_UNMIXED, *_MIXTURES)),),
+        (Column("complexity", "Complexity", ("single", *(f"multi-{m}" for m in _MULTIPLE))),),
+        (
+            Column(
+                "operations",
+                "Operations",
+                (*(f"local {name}" for name in _LOCAL), *(f"global {name}" for name in _GLOBAL)),
+                is_list=True,
+            ),
+        ),
+    ),
+)

@@ -1,0 +1,86 @@
+"""Correcting an item's question, options, key and reasoning."""
+
+from earmark.annotation.queues import markup
+from earmark.annotation.queues.form import Form, as_lines, kept_or_typed, tidy
+from earmark.annotation.queues.queue import Data, Editing
+from earmark.benchmark.corrections import Edit
+from earmark.benchmark.item import Item
+
+
+class Correcting(Editing):
+    GUIDE = "Listen, then mend whatever is wrong, directly in its box."
+    INSTRUCTIONS = (
+        "The question must need the audio, and exactly one answer must fit.",
+        "To change the key, swap its text with that of a wrong option.",
+        "The reasoning should lead from what is heard to the key.",
+        "What you type is kept only when you submit, so do not reload the page.",
+    )
+
+    def refusal(self, item: Item) -> str | None:
+        return "an editing request has rubrics, not a key" if item.kind == "edit" else None
+
+    def body(self, item: Item) -> tuple[str, ...]:
+        if item.choices:
+            key = markup.row(
+                markup.box("Right answer", "answer", "$answer", rows=4),
+                markup.box("Wrong options, one a line", "wrong", "$wrong", rows=4),
+            )
+        else:
+            key = markup.box("Transcript", "answer", "$answer", rows=8)
+        return (
+            markup.players(),
+            markup.box("Question", "question", "$question"),
+            key,
+            markup.row(
+                markup.box("Reasoning", "thinking", "$thinking", rows=5),
+                markup.box("Cues, one a line", "cue", "$cue", rows=5),
+            ),
+            markup.decision(*self.DECISIONS),
+        )
+
+    def data(self, item: Item) -> Data:
+        answer = item.answer or ""
+        return {
+            "question": item.question,
+            "answer": as_lines([answer]) if item.choices else answer,
+            "wrong": as_lines([choice for choice in item.choices if choice != answer]),
+            "thinking": item.thinking or "",
+            "cue": as_lines(item.cue or ()),
+        }
+
+    def edit(self, form: Form, item: Item) -> Edit:
+        if not form.text("question") or not form.text("answer"):
+            raise ValueError("the question or the right answer is empty")
+        typed: Data = {
+            name: form.text(name)
+            for name in ("question", "thinking", *(() if item.choices else ("answer",)))
+            if form.text(name) != tidy(getattr(item, name))
+        }
+        typed["cue"] = kept_or_typed(item.cue or (), form.lines("cue"))
+        if item.choices:
+            typed["answer"], typed["choices"] = _options(form, item)
+        before = {"cue": item.cue or (), "answer": item.answer, "choices": item.choices}
+        return Edit(**{name: value for name, value in typed.items() if value != before.get(name)})
+
+
+def read_options(
+    form: Form, right_box: str, wrong_box: str, originals: tuple[str, ...]
+) -> tuple[str, tuple[str, ...]]:
+    """A right answer and the wrong ones, which must all differ."""
+    typed = (as_lines([form.text(right_box)]), *form.lines(wrong_box))
+    if not typed[0] or len(typed) < 2:
+        raise ValueError("a right answer and at least one wrong option are needed")
+    if repeated := [option for option in typed if typed.count(option) > 1]:
+        raise ValueError(f"the option {repeated[0]!r} is there twice")
+    right, *wrong = kept_or_typed(originals, typed)
+    return right, tuple(wrong)
+
+
+def _options(form: Form, item: Item) -> tuple[str, tuple[str, ...]]:
+    """The key and the options. The key keeps its place, so that positions stay balanced."""
+    answer, wrong = read_options(form, "answer", "wrong", item.choices)
+    if sorted((answer, *wrong)) == sorted(item.choices):
+        return answer, item.choices
+    known = [text for text in (answer, item.answer) if text in item.choices]
+    place = item.choices.index(known[0]) if known else 0
+    return answer, (*wrong[:place], answer, *wrong[place:])

@@ -1,0 +1,120 @@
+"""What all queues share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
+
+from earmark.annotation.queues import markup
+from earmark.annotation.queues.form import Form
+from earmark.annotation.verdicts import Decision, Judgement
+from earmark.benchmark.corrections import Edit
+from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.rubrics import Rubric, ScoringPoint
+from earmark.evaluate.labels import option_labels
+
+Data = dict[str, Any]
+
+
+class Queue(ABC):
+    #: The line at the top of the page, and what its instructions button shows.
+    GUIDE: ClassVar[str]
+    INSTRUCTIONS: ClassVar[tuple[str, ...]]
+    #: The page's options beside "Audio broken", and what each means.
+    DECISIONS: ClassVar[Mapping[str, Decision]] = {}
+    #: A blind page is told nothing of earlier verdicts or findings.
+    IS_BLIND: ClassVar[bool] = False
+
+    def refusal(self, item: Item) -> str | None:
+        """Why this queue cannot take the item, if it cannot."""
+        return None
+
+    def page(self, item: Item) -> str:
+        """The labelling config. Items with the same one can share a project."""
+        return markup.page(self.GUIDE, *self.body(item))
+
+    @abstractmethod
+    def body(self, item: Item) -> tuple[str, ...]:
+        """What stands between the guide and the note."""
+
+    @abstractmethod
+    def data(self, item: Item) -> Data:
+        """The text that the page names."""
+
+    def clips(self, item: Item) -> list[tuple[str, Clip]]:
+        """The clips to play, with their titles."""
+        references = [(name.capitalize(), clip) for name, clip in (item.references or {}).items()]
+        return heard_clips(item) + references
+
+    def marks(self, item: Item) -> list[Data]:
+        """What is already drawn or ticked when the page opens, in the form of a result."""
+        return []
+
+    def read(self, form: Form, item: Item) -> Judgement:
+        """Raises ValueError for a page that makes no sense."""
+        chosen = form.chosen("decision", [*self.DECISIONS, markup.BROKEN])
+        return Judgement(
+            decision=self.DECISIONS.get(chosen, "broken"), note=form.text("note") or None
+        )
+
+
+class Editing(Queue):
+    """A queue that ends in a correction, or in none if all was right."""
+
+    DECISIONS: ClassVar[Mapping[str, Decision]] = {
+        "Right as it now stands": "approved",
+        "Beyond repair": "dropped",
+    }
+
+    @abstractmethod
+    def edit(self, form: Form, item: Item) -> Edit:
+        """Only what differs from the item."""
+
+    def read(self, form: Form, item: Item) -> Judgement:
+        judgement = super().read(form, item)
+        if judgement.objects or (edit := self.edit(form, item)) == Edit():
+            return judgement
+        return judgement.replace(decision="edited", edit=edit)
+
+
+def heard_clips(item: Item) -> list[tuple[str, Clip]]:
+    noun = "Input" if item.kind == "edit" else "Clip"
+    if len(item.audio) == 1:
+        return [(noun, item.audio[0])]
+    return [(f"{noun} {number}", clip) for number, clip in enumerate(item.audio, 1)]
+
+
+def passage(title: str, text: str) -> Data:
+    return {"title": title, "text": text}
+
+
+def request_of(item: Item) -> str:
+    """The question, or every turn of an editing request."""
+    if not item.turns or len(item.turns) == 1:
+        return item.turns[0].instruction if item.turns else item.question
+    return "\n".join(f"Turn {n}: {turn.instruction}" for n, turn in enumerate(item.turns, 1))
+
+
+def key_passages(item: Item) -> Iterator[Data]:
+    """The options with the key marked, and all else that an approval vouches for."""
+    if item.choices:
+        options = zip(option_labels(item.choices), item.choices, strict=True)
+        lines = (f"{label}. {c}{'  ✔ key' if c == item.answer else ''}" for label, c in options)
+        yield passage("Options", "\n".join(lines))
+    if item.answer is not None and item.answer not in item.choices:
+        yield passage("Key, which is no option" if item.choices else "Transcript", item.answer)
+    if item.thinking:
+        yield passage("Reasoning", item.thinking)
+    if item.cue:
+        yield passage("Cues", "\n".join(item.cue))
+    if isinstance(caption := (item.details or {}).get("caption"), str):
+        yield passage("Caption", caption)
+    for number, rubric in enumerate(item.rubrics or (), 1):
+        yield _rubric_passage(number, rubric)
+
+
+def _rubric_passage(number: int, rubric: Rubric) -> Data:
+    if isinstance(rubric, ScoringPoint):
+        text = f"{rubric.scoring_point}\n{rubric.note}".strip()
+        return passage(f"Rubric {number}: {rubric.name}", text)
+    lines = [rubric.question, f"✔ {rubric.right_choice}", *(f"✘ {c}" for c in rubric.wrong_choices)]
+    return passage(f"Rubric {number}: {rubric.category}", "\n".join(lines))

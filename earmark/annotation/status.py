@@ -1,0 +1,210 @@
+"""What the verdict log adds up to. None of this needs a server."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from statistics import fmean, median
+from typing import TypeVar, get_args
+
+from pydantic import Field
+
+from earmark.annotation.agreement import krippendorff_alpha
+from earmark.annotation.baseline import first_answers, listeners_of
+from earmark.annotation.ledger import Ledger, ReviewFolder
+from earmark.annotation.policies import policy_of
+from earmark.annotation.process import Standing, State, standings
+from earmark.annotation.verdicts import Verdict
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.corrections import lapsed
+from earmark.benchmark.policy import EDITING_QUEUES, Policy
+from earmark.core.errors import counted
+from earmark.core.records import Record
+from earmark.evaluate.statistics import estimate_fraction
+
+KeyT = TypeVar("KeyT", bound=Hashable)
+
+
+class StageStatus(Record):
+    name: str
+    #: The items that must pass it, and those that have. None for a stage outside the policy.
+    due: int | None
+    passed: int | None
+    waiting: int
+    rejected: int
+    verdicts: int
+    #: Krippendorff's alpha, over the `shared` tasks that several people took.
+    alpha: float | None
+    shared: int
+
+
+class AnnotatorStatus(Record):
+    pseudonym: str
+    verdicts: int
+    skips: int
+    #: Blind answers to items with a key, and the share of them that is right.
+    answers: int
+    accuracy: float | None
+    median_s: float | None
+    total_s: float
+    scripted: bool
+
+
+class Baseline(Record):
+    #: "human", or "scripted" if programs gave the answers.
+    listeners: str
+    items: int
+    accuracy: float
+    low: float
+    high: float
+
+
+class ReviewStatus(Record):
+    format_version: int = 1
+    policy: Policy
+    #: Whether no item is pending. Rejected items stay in the folder, and a release omits them.
+    is_met: bool
+    counts: dict[State, int]
+    states: dict[str, State]
+    stages: tuple[StageStatus, ...]
+    annotators: tuple[AnnotatorStatus, ...]
+    #: Each account's pseudonym. It is never dumped, so the rest can be published.
+    pseudonyms: dict[str, str] = Field(exclude=True)
+    verdicts: int
+    scripted_verdicts: int
+    corrected_items: int
+    reasons: dict[str, int]
+    #: For each run, how many of its mistakes were of each kind.
+    error_kinds: dict[str, dict[str, int]]
+    baseline: Baseline | None
+    notes: tuple[str, ...]
+
+
+def status_of(benchmark: Benchmark) -> ReviewStatus:
+    folder, policy = ReviewFolder(benchmark.root), policy_of(benchmark)
+    ledger = Ledger(folder.verdicts.read())
+    standing = standings(benchmark.items, policy, ledger)
+    states = {id_: each.state for id_, each in standing.items()}
+    counts = Counter(states.values())
+    # The log only grows, so a pseudonym never passes to somebody else.
+    accounts = dict.fromkeys(verdict.annotator for verdict in ledger.log)
+    pseudonyms = {account: f"annotator-{n:02}" for n, account in enumerate(accounts, 1)}
+    labelled = (verdict for verdict in ledger.standing if verdict.decision == "labelled")
+    return ReviewStatus(
+        policy=policy,
+        is_met=not counts["pending"],
+        counts={state: counts[state] for state in get_args(State)},
+        states=states,
+        stages=tuple(_stages(policy, list(standing.values()), ledger)),
+        annotators=tuple(_annotator(account, name, ledger) for account, name in pseudonyms.items()),
+        pseudonyms=pseudonyms,
+        verdicts=len(ledger.standing),
+        scripted_verdicts=sum(verdict.scripted for verdict in ledger.standing),
+        corrected_items=sum(bool(item.corrections) for item in benchmark.items),
+        reasons=_tally(fault for verdict in ledger.standing for fault in verdict.faults),
+        error_kinds={
+            run: _tally(verdict.reasons[0] for verdict in verdicts)
+            for run, verdicts in _grouped(labelled, lambda verdict: verdict.step.about).items()
+        },
+        baseline=_baseline(benchmark, ledger),
+        notes=(
+            *_uncounted(benchmark, ledger, standing),
+            *lapsed(benchmark.items, folder.corrections.read()),
+        ),
+    )
+
+
+def _stages(policy: Policy, standing: Sequence[Standing], ledger: Ledger) -> Iterable[StageStatus]:
+    ineligible = {verdict.id for each in standing for verdict in each.ineligible}
+    eligible = (verdict for verdict in ledger.standing if verdict.id not in ineligible)
+    given = _grouped(eligible, lambda verdict: verdict.step.stage)
+    stopped = Counter((each.stage, each.state) for each in standing if each.stage)
+    planned = [stage.name for stage in policy.stages or ()]
+    for name in dict.fromkeys([*planned, *(stage for stage, _ in stopped), *given]):
+        comparable = (v for v in given.get(name, ()) if _value(v) is not None)
+        units = [list(map(_value, vs)) for vs in _grouped(comparable, lambda v: v.step).values()]
+        yield StageStatus(
+            name=name,
+            due=sum(name in each.due for each in standing) if name in planned else None,
+            passed=sum(name in each.passed for each in standing) if name in planned else None,
+            waiting=stopped[name, "pending"],
+            rejected=stopped[name, "rejected"],
+            verdicts=len(given.get(name, ())),
+            alpha=krippendorff_alpha(units),
+            shared=sum(len(unit) > 1 for unit in units),
+        )
+
+
+def _value(verdict: Verdict) -> Hashable:
+    """What two people can agree on. For an answer its place: texts would make chance look nil."""
+    if verdict.decision == "answered":
+        return verdict.position
+    if verdict.step.queue in EDITING_QUEUES or not verdict.step.item:
+        return None
+    return verdict.reasons[0] if verdict.decision == "labelled" else verdict.decision
+
+
+def _annotator(account: str, pseudonym: str, ledger: Ledger) -> AnnotatorStatus:
+    own = [verdict for verdict in ledger.standing if verdict.annotator == account]
+    logged = [verdict for verdict in ledger.log if verdict.annotator == account]
+    marks = [verdict.is_right for verdict in own if verdict.is_right is not None]
+    seconds = [verdict.seconds for verdict in own if verdict.seconds is not None]
+    return AnnotatorStatus(
+        pseudonym=pseudonym,
+        verdicts=len(own),
+        skips=len({verdict.annotation for verdict in logged if verdict.decision == "skipped"}),
+        answers=len(marks),
+        accuracy=fmean(marks) if marks else None,
+        median_s=median(seconds) if seconds else None,
+        total_s=sum(seconds),
+        scripted=all(verdict.scripted for verdict in logged),
+    )
+
+
+def _baseline(benchmark: Benchmark, ledger: Ledger) -> Baseline | None:
+    answers = first_answers(benchmark, ledger)
+    if not (marked := [(i, v) for i, v in answers if v.is_right is not None]):
+        return None
+    estimate = estimate_fraction(
+        [float(bool(verdict.is_right)) for _, verdict in marked], [item.group for item, _ in marked]
+    )
+    return Baseline(
+        listeners=listeners_of(answers),
+        items=len(marked),
+        accuracy=estimate.value,
+        low=estimate.low,
+        high=estimate.high,
+    )
+
+
+def _uncounted(
+    benchmark: Benchmark, ledger: Ledger, standing: Mapping[str, Standing]
+) -> Iterable[str]:
+    current = {verdict.id for item in benchmark.items for verdict in ledger.history(item)}
+    groups = {
+        "invalid": [verdict for verdict in ledger.log if verdict.decision == "invalid"],
+        "the second by one person on one task": ledger.repeats,
+        "by somebody who had met the item before, or whom the stage does not name": [
+            verdict for each in standing.values() for verdict in each.ineligible
+        ],
+        "on an item that has since changed or gone": [
+            verdict
+            for verdict in ledger.standing
+            if verdict.step.item and verdict.id not in current
+        ],
+    }
+    for why, verdicts in groups.items():
+        if verdicts:
+            example = verdicts[0].step.item or "a form"
+            yield f"{counted(len(verdicts), 'verdict')} not counted, such as on {example}: {why}"
+
+
+def _grouped(
+    verdicts: Iterable[Verdict], key: Callable[[Verdict], KeyT]
+) -> dict[KeyT, list[Verdict]]:
+    groups = defaultdict(list)
+    for verdict in verdicts:
+        groups[key(verdict)].append(verdict)
+    return groups
+
+
+def _tally(words: Iterable[str]) -> dict[str, int]:
+    return dict(Counter(words).most_common())

@@ -1,0 +1,87 @@
+"""Reading what a page submits."""
+
+import pytest
+
+from earmark.annotation.queues import QUEUES
+from earmark.annotation.queues.form import Form
+from earmark.benchmark.corrections import Edit
+from earmark.benchmark.item import Clip
+from tests.support.review import editing_request, question, reasoned_question, result
+
+DONE = "Right as it now stands"
+
+
+def corrected(item, **typed):
+    boxes = {name: text for name, text in (QUEUES["correct"].data(item) | typed).items() if text}
+    return QUEUES["correct"].read(Form(result(decision=DONE, **boxes)), item)
+
+
+def test_untouched_boxes_correct_nothing_however_untidy_the_item():
+    item = question(
+        question=" What rings?\r\n", choices=("A phone ", "A\nbell", "A glass"), answer="A\nbell"
+    )
+    assert corrected(item).decision == "approved"
+    assert corrected(reasoned_question()).decision == "approved"
+
+
+@pytest.mark.parametrize(
+    ("typed", "edit"),
+    [
+        ({"answer": "A glass", "wrong": "A phone\nA bell"}, Edit(answer="A glass")),
+        ({"wrong": "A gong\n\n"}, Edit(choices=("A gong", "A bell"))),
+        ({"thinking": "", "cue": ""}, Edit(thinking="", cue=())),
+    ],
+)
+def test_a_correction_holds_only_what_changed(typed, edit):
+    assert corrected(reasoned_question(), **typed).edit == edit
+
+
+@pytest.mark.parametrize(
+    ("typed", "problem"),
+    [
+        ({"answer": "A glass"}, "'A glass' is there twice"),
+        ({"wrong": ""}, "at least one wrong option"),
+        ({"question": ""}, "is empty"),
+    ],
+)
+def test_a_correction_that_would_break_the_item_is_refused(typed, problem):
+    with pytest.raises(ValueError, match=problem):
+        corrected(question(), **typed)
+
+
+def test_the_last_rubric_cannot_be_deleted():
+    form = Form(result(decision=DONE, **{f"delete_{n}": ["Delete this rubric"] for n in (0, 1)}))
+    with pytest.raises(ValueError, match="no rubric is left"):
+        QUEUES["rubrics"].read(form, editing_request())
+
+
+def test_overlapping_cuts_are_refused():
+    uncut = Clip(path="uncut.wav", rate_hz=10, frames=90)
+    item = question(references={"uncut": uncut}, details={"parts_s": [[0, 2], [3, 5], [6, 9]]})
+    regions = QUEUES["cuts"].marks(item)
+    assert QUEUES["cuts"].read(Form(regions + result(decision=DONE)), item).edit is None
+    regions[0]["value"]["end"] = 3.5
+    with pytest.raises(ValueError, match="overlap"):
+        QUEUES["cuts"].read(Form(regions + result(decision=DONE)), item)
+
+
+def test_a_blind_transcript_is_taken_as_typed():
+    form = Form(result(decision="Transcribed", transcript="hello there"))
+    judgement = QUEUES["answer"].read(form, question(choices=(), answer="HELLO"))
+    assert (judgement.answer, judgement.is_right) == ("hello there", None)
+
+
+@pytest.mark.parametrize("queue", QUEUES)
+def test_every_queue_takes_broken_audio_and_refuses_an_empty_page(queue):
+    item = reasoned_question()
+    assert QUEUES[queue].read(Form(result(decision="Audio broken")), item).decision == "broken"
+    with pytest.raises(ValueError, match="one decision must be chosen"):
+        QUEUES[queue].read(Form([]), item)
+
+
+@pytest.mark.parametrize(
+    "submitted", [None, ["x"], [{"from_name": "decision", "value": {"choices": [["A"]]}}]]
+)
+def test_a_malformed_result_is_a_problem_and_not_a_crash(submitted):
+    with pytest.raises(ValueError, match=r"not a list|other than text"):
+        QUEUES["answer"].read(Form(submitted), question())
