@@ -139,7 +139,7 @@ def _print_estimate(estimate: RunEstimate, has_judge: bool) -> None:
         say("The judge's requests depend on the replies, and are not counted.")
 
 
-def _finish(run: Run) -> None:
+def _print_scores(run: Run) -> None:
     say(f"{run.header.describe()}, in percent:")
     by_task = [metric for metric in run.scores.metrics if list(metric.slice) == ["task"]]
     has_several_tasks = len({metric.slice["task"] for metric in by_task}) > 1
@@ -159,6 +159,11 @@ def _finish(run: Run) -> None:
         ),
         text_columns=3,
     )
+
+
+def _finish(run: Run) -> None:
+    if run.scores.outcomes["failed"] < sum(run.scores.outcomes.values()):
+        _print_scores(run)
     outcomes = {name.replace("_", " "): count for name, count in run.scores.outcomes.items()}
     say("Outcomes: " + ", ".join(f"{count:,} {name}" for name, count in outcomes.items() if count))
     say_notes(run.header.notes)

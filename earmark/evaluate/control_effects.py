@@ -35,8 +35,7 @@ class ControlEffect:
         what = "need the audio" if self.control in _WITHOUT_THE_CLIP else "are lost"
         return (
             f"Given {CONTROLS[self.control]}, the model scores {_percent(metric.value)}{chance}: "
-            f"{100 * drop.value:.1f} of its {100 * self.ordinary:.1f} points {what} "
-            f"(95 % interval {100 * drop.low:.1f} to {100 * drop.high:.1f})."
+            f"{100 * drop.value:.1f} of its {100 * self.ordinary:.1f} points {what}."
         )
 
 
@@ -64,7 +63,6 @@ def control_notes(controls: Sequence[str], effects: Sequence[ControlEffect]) -> 
 def control_section(effects: Sequence[ControlEffect]) -> Section:
     rows: list[list[Cell]] = [
         [
-            effect.control.replace("_", " "),
             CONTROLS[effect.control],
             effect.metrics[0].n,
             effect.metrics[0].as_score(),
@@ -74,7 +72,7 @@ def control_section(effects: Sequence[ControlEffect]) -> Section:
         ]
         for effect in effects
     ]
-    headings = ["Control", "The model gets", "Items", "Accuracy", "Ordinarily", "Drop", "Kept"]
+    headings = ["The model gets", "Items", "Accuracy", "Ordinarily", "Drop", "Kept"]
     explanation = (
         f"{counted(len(effects), 'control')}, each against the ordinary score on the same items. "
         "What a model keeps above chance without the clip, it gets from the text."
@@ -99,6 +97,7 @@ def _effect(control: str, pairs: Sequence[tuple[list[Result], list[Result]]]) ->
         metrics.append(mean_metric("acr", "strict", {"control": control}, all_right))
     drops = [old - new for old, (_, new) in zip(before, after, strict=True)]
     drop = estimate_mean(drops, [result.item.group for result, _ in after])
+    drop = drop._replace(low=max(drop.low, -1), high=min(drop.high, 1))
     return ControlEffect(control, metrics, fmean(before), drop)
 
 

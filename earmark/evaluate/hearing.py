@@ -43,7 +43,7 @@ class Hearing(Record):
     def warning(self) -> str | None:
         if self.verdict in ("heard", "untested"):
             return None
-        evidence = self.error or f"{self.right} of {self.asked} right"
+        evidence = (self.error or "").rstrip(".") or f"{self.right} of {self.asked} right"
         finding = (
             f"The hearing test found no sign that the model hears {self.faculty} ({evidence})."
         )

@@ -59,7 +59,10 @@ class Scores(Record):
 
     @property
     def overall(self) -> list[Metric]:
-        return [metric for metric in self.metrics if not metric.slice]
+        """With each metric's two scorers side by side."""
+        overall = [metric for metric in self.metrics if not metric.slice]
+        names = [metric.name for metric in overall]
+        return sorted(overall, key=lambda metric: names.index(metric.name))
 
     def metric(self, name: str, scorer: Scorer = "strict", **slice_: Tag) -> Metric:
         """For example `scores.metric("accuracy", task="asc")`."""

@@ -38,6 +38,6 @@ def plot(
     with matplotlib.rc_context(style):
         figure = matplotlib.figure.Figure(size_inches, layout="constrained")
         draw(figure.subplots())
-        figure.savefig(buffer, format=image_format, metadata={"Date": None})
+        figure.savefig(buffer, format=image_format, dpi=96, metadata={"Date": None})
     encoded = base64.b64encode(buffer.getvalue()).decode()
     return Figure(f"data:{_MEDIA_TYPES[image_format]};base64,{encoded}", caption)
