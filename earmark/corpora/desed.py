@@ -1,5 +1,6 @@
 """`desed`: domestic sound events, with strong (timed) or weak labels."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
@@ -61,9 +62,15 @@ def _read(path: Path, annotation: str) -> Iterator[Recording]:
 
 
 def _marks_in(row: Row) -> tuple[str, list[Mark]]:
-    labels = map(str.strip, (row["event_label"] or row["event_labels"]).split(","))
+    labels = map(_as_desed_spells, (row["event_label"] or row["event_labels"]).split(","))
     start_s, end_s = row.seconds("onset"), row.seconds("offset")
     return row.required("filename"), [Mark(label, start_s, end_s) for label in labels if label]
+
+
+def _as_desed_spells(label: str) -> str:
+    """A `dog` that was not known for `Dog` would let that be offered as a distractor."""
+    spelt = unicodedata.normalize("NFKC", label).strip(" .").replace(" ", "_").capitalize()
+    return spelt if spelt in _EVENTS else label.strip()
 
 
 def _main_event(marks: Sequence[Mark], files_with: Counter[str]) -> str | None:

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
@@ -55,7 +56,9 @@ def _from_file(file: Path, name: str) -> Passage:
 def _from_rows(file: Path) -> list[Passage]:
     def passage_of(row: Row) -> Passage:
         article = row.required("article")
-        name = row["example_id"] or f"passage-{digest_of(article)[:12]}"
+        name = (
+            row["example_id"] or f"passage-{digest_of(unicodedata.normalize('NFC', article))[:12]}"
+        )
         question = _question(row.required("question"), _options(row), row.required("answer"))
         return Passage(name, article, (question,), _tags(file, name))
 

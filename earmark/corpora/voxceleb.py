@@ -105,7 +105,7 @@ def _ages(tables: list[Path]) -> dict[str, float]:
 
 
 def _video_age(row: Row) -> tuple[str, float] | None:
-    if row["speaker_age"].lower() in ("", "nan"):
+    if row["speaker_age"].lower() in ("", "nan", "na", "n/a"):
         return None
     return f"{_id_in(row)}/{row['video_id']}", _years(row["speaker_age"])
 
@@ -120,7 +120,7 @@ def _utterance_ages(path: Path) -> Iterator[tuple[str, float]]:
 
 
 def _years(text: str) -> float:
-    if not re.fullmatch(r"-?\d{1,3}([.,]\d+)?", text):
+    if not re.fullmatch(r"-?\d{1,3}([.,]\d+)?([eE]\+?0*\d)?", text):
         raise ValueError(f"the age should be a number of years, not '{text}'")
     return float(text.replace(",", "."))
 

@@ -154,6 +154,13 @@ def test_voxceleb_ages_belong_to_videos(tmp_path):
         assert youngest <= ages[recording.name] <= oldest
 
 
+def test_desed_labels_are_known_however_they_are_typed(tmp_path):
+    put_audio(tmp_path / "desed", ["a.wav"])
+    (tmp_path / "desed/weak.tsv").write_text("filename\tevent_labels\na.wav\tdog, running water.\n")
+    [recording] = read_corpus("desed", tmp_path / "desed", "event")
+    assert recording.labels == {"Dog", "Running_water"}
+
+
 def test_a_speaker_who_ages_is_joined_within_each_band(tmp_path):
     ages = {"young": 30, "older": 31, "child": 12}
     names = {f"id00001/{video}/{n}": age for video, age in ages.items() for n in range(3)}

@@ -21,7 +21,7 @@ class AudioMarathonProtocol(Protocol):
 
     def grade(self, trial: Trial, reply: Reply | None) -> Result:
         result = super().grade(trial, reply)
-        if reply is None or reply.error is not None or trial.item.task not in PAPER_TASKS:
+        if reply is None or reply.error is not None:
             return result
         if trial.prompt.choices:
             return replace(result, official_score=None if result.parsed is None else result.score)
@@ -37,15 +37,12 @@ class AudioMarathonProtocol(Protocol):
             tags = [tag for tag in slicing_tags(members) if tag not in PROBE_TAGS]
             yield from sliced_means(name, "strict", members, lambda r: r.score, tags)
             yield from sliced_means(name, "official", members, lambda r: r.official_score, tags)
-        yield from task_metrics(results, "strict")
-        yield from task_metrics(results, "official")
+        yield from task_metrics(results)
         yield from probe_metrics(results)
 
     def notes(self, results: Sequence[Result]) -> Iterator[str]:
         tasks = [result.item.task for result in results]
-        dropped = Counter(
-            r.item.task for r in results if r.item.task in PAPER_TASKS and r.official_score is None
-        )
+        dropped = Counter(r.item.task for r in results if r.official_score is None)
         if dropped:
             yield (
                 f"The official scores leave out {counted(dropped.total(), 'item')} without a "

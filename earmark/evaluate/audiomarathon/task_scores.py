@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,17 +33,20 @@ class _TaskScore:
     values: Floats
 
 
-def task_metrics(results: Sequence[Result], scorer: Scorer) -> Iterator[Metric]:
-    scores = [
-        _task_score(task, [result for result in results if result.item.task == task], scorer)
-        for task in dict.fromkeys(result.item.task for result in results)
-        if scorer == "strict" or task in PAPER_TASKS
-    ]
-    f1_scores = [score for score in scores if score.is_f1]
-    yield from _mean("macro_f1", scorer, {}, f1_scores)
-    for score in sorted(f1_scores, key=lambda score: score.task):
-        yield from _mean("macro_f1", scorer, {"task": score.task}, [score])
-    yield from _mean("task_mean", scorer, {}, [s for s in scores if s.task in PAPER_TASKS])
+def task_metrics(results: Sequence[Result]) -> Iterator[Metric]:
+    tasks = sorted({result.item.task for result in results})
+    by_task = {task: [result for result in results if result.item.task == task] for task in tasks}
+    by_scorer = {
+        scorer: [_task_score(task, by_task[task], scorer) for task in tasks]
+        for scorer in get_args(Scorer)
+    }
+    for scorer, scores in by_scorer.items():
+        f1_scores = [score for score in scores if score.is_f1]
+        yield from _mean("macro_f1", scorer, {}, f1_scores)
+        for score in f1_scores:
+            yield from _mean("macro_f1", scorer, {"task": score.task}, [score])
+    for scorer, scores in by_scorer.items():
+        yield from _mean("task_mean", scorer, {}, [s for s in scores if s.task in PAPER_TASKS])
 
 
 def _task_score(task: str, results: Sequence[Result], scorer: Scorer) -> _TaskScore:
