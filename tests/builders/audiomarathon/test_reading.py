@@ -13,7 +13,7 @@ from earmark import InputError
 from earmark.models.speech.text import for_speech, in_parts
 from tests.support import needs
 from tests.support.corpora import build, digests, write_manifest
-from tests.support.endpoint import Response, failure
+from tests.support.endpoint import Request, Response, failure
 from tests.support.speech_server import hum_for, speech_settings
 
 OPTIONS = ["Rain", "Work", "Illness", "A guest"]
@@ -114,6 +114,33 @@ def test_only_what_the_count_needs_is_spoken(tmp_path, serve):
     items = build(manifest_with(tmp_path, speech_settings(server), count=7)).items
     assert (len(items), len(server.requests)) == (7, 4)
     assert sorted(Counter(item.tags["level"] for item in items).values()) == [3, 4]
+
+
+@pytest.mark.slow
+def test_a_limit_spares_speech_and_raising_it_changes_no_item(tmp_path, serve):
+    server = serve(hum_for)
+    for number in range(6):
+        write_passage(tmp_path, number, sentence(number))
+    manifest = manifest_with(tmp_path, speech_settings(server))
+    few = digests(build(manifest, limit=3))
+    assert (len(few), len(server.requests)) == (3, 2)
+    assert few.items() < digests(build(manifest)).items()
+
+
+@pytest.mark.slow
+def test_losing_the_cache_changes_no_item_while_its_clip_is_there(tmp_path, serve, monkeypatch):
+    server = serve(hum_for)
+    for number in range(3):
+        write_passage(tmp_path, number, sentence(number))
+    manifest = manifest_with(tmp_path, speech_settings(server), loudness_lufs=-23)
+    before = build(manifest)
+    monkeypatch.setenv("EARMARK_CACHE", str(tmp_path / "another-cache"))
+    server.respond = lambda request: hum_for(Request({"input": request.body["input"].upper()}, {}))
+    assert (digests(build(manifest)), len(server.requests)) == (digests(before), 3)
+    before.audio_path(before.items[0].audio[0]).unlink()
+    after = build(manifest)
+    assert len(digests(after).items() & digests(before).items()) == 4
+    assert "scr: the sound of 1 passage differs from the last build's" in after.header.notes
 
 
 @pytest.mark.slow
