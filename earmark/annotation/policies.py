@@ -8,6 +8,7 @@ from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
 from earmark.benchmark.policy import Policy, Stage
 from earmark.core.digests import seeded_rank
+from earmark.core.errors import InputError, suggestion
 
 _BLIND_ANSWERING = (Stage(name="verification"),)
 _REASONING = ("temporal", "spatial")
@@ -37,7 +38,19 @@ def policy_of(benchmark: Benchmark) -> Policy:
     manifest = benchmark.header.manifest or {}
     policy = Policy.model_validate(manifest.get("review"))
     papers = _PAPERS.get(str(manifest.get("builder")), _BLIND_ANSWERING)
+    _check_tasks(policy, benchmark)
     return policy.replace(stages=policy.stages or papers)
+
+
+def _check_tasks(policy: Policy, benchmark: Benchmark) -> None:
+    """A mistyped task would let its items pass unseen."""
+    present = {item.task for item in benchmark.items}
+    for stage in policy.stages or ():
+        if task := next((name for name in stage.tasks or () if name not in present), None):
+            raise InputError(
+                f"the review stage '{stage.name}' names the task '{task}', which has no items. "
+                f"{suggestion(task, present)} Mend the manifest and build again."
+            )
 
 
 def sampled(items: Iterable[Item], share: float, purpose: str) -> list[Item]:

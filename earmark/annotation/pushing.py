@@ -83,6 +83,7 @@ class Push:
     def __init__(self, snapshot: Snapshot, studio: Studio) -> None:
         self._snapshot = snapshot
         self._benchmark = snapshot.benchmark
+        self._policy = policy_of(self._benchmark)
         self._studio = studio
         self._folder = ReviewFolder(self._benchmark.root)
         self._playables = Playables(self._benchmark, self._folder)
@@ -92,7 +93,7 @@ class Push:
 
     def run(self, orders: Orders) -> PushSummary:
         items, ledger = self._benchmark.items, self._snapshot.ledger
-        standing = standings(items, policy_of(self._benchmark), ledger)
+        standing = standings(items, self._policy, ledger)
         waiting, withdrawn = self._withdraw(standing)
         grouped: dict[_Layout, list[tuple[Order, _Clips]]] = defaultdict(list)
         unplayable = []
@@ -207,6 +208,9 @@ class Push:
     def _notes(self, orders: Orders) -> Iterator[str]:
         for reason, ids in orders.refused.items():
             yield f"{counted(len(ids), 'item')} not sent, such as {ids[0]}: {reason}"
+        for stage in self._policy.stages or ():
+            for absent in sorted(set(stage.by or ()) - set(self._snapshot.accounts.values())):
+                yield f"the stage '{stage.name}' is for {absent}, who has no account yet"
         if converted := self._playables.converted:
             yield f"{counted(converted, 'clip')} copied into 24-bit WAV, which browsers can play"
         if uploaded := self._delivery.uploaded:

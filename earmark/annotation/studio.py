@@ -56,7 +56,8 @@ class Studio:
         )
 
     def accounts(self) -> dict[int, str]:
-        return {user.id: user.email for user in self._sdk.users.list(request_options=_ONCE)}
+        users = self._sdk.users.list(request_options=_ONCE)
+        return {user.id: user.email.lower() for user in users}
 
     def invitation(self) -> str:
         return f"{self.url}{self._get('/api/invite').raise_for_status().json()['invite_url']}"

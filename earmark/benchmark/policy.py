@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
 from earmark.core.records import Grid, Settings
 
@@ -31,7 +31,7 @@ class Stage(Settings):
     #: Only items with a field that a model drafted.
     drafted_only: bool = False
     #: Only these accounts' verdicts count.
-    by: Grid[str] | None = None
+    by: Grid[Annotated[str, AfterValidator(str.lower)]] | None = None
     on_failure: Literal["revise", "adjudicate", "reject"] = "adjudicate"
 
     @property

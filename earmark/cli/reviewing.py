@@ -82,7 +82,7 @@ def push(
         rows = ([q.title, q.link, f"{q.created:,}", f"{q.waiting:,}"] for q in summary.queues)
         print_table(["queue", "link for annotators", "new", "waiting"], rows, text_columns=2)
     elif not summary.unplayable:
-        say(f"Nothing there waits for an annotator. See: earmark review status {benchmark}")
+        say(f"None of these items needs anything now. See: earmark review status {benchmark}")
     say_notes(summary.notes)
     if summary.unplayable:
         headline = f"Not sent, because the audio cannot be played ({len(summary.unplayable):,})"

@@ -97,7 +97,7 @@ def test_editing_adding_and_deleting_rubrics(tmp_path, desk):
     before = editing_request()
     bench = write_benchmark(tmp_path / "bench", [before], "mmae")
     page = desk.open(only_queue(bench), clips=2)
-    assert page.locator(".ant-radio-checked").count() == 2  # each rubric's category
+    assert page.locator(".ant-radio-checked:visible").count() == 2  # each rubric's category
     page.fill("textarea[name=old_right_0]", "Yes, faintly")
     page.locator('input[name="Delete this rubric"]').nth(1).check()
     tick(page, "Add rubrics")
@@ -197,6 +197,21 @@ def test_collecting_rows_before_there_is_a_benchmark(tmp_path, desk, form, typed
         name for name, text in (typed | ticked).items() if text not in row[column_key(name)]
     ] == []
     assert push_review(bench, queue=f"collect-{form}", count=2).created == 0
+
+
+def test_a_collected_row_builds(tmp_path, annotators):
+    bench, clip = tmp_path / "bench", tmp_path / "clip.wav"
+    write_noise(clip, 3)
+    task = annotators[0].next_task(only_queue(bench, queue="collect-mmar", count=1))
+    typed = {"url": str(clip), "timestamp": "0:01,0:02", "question": "=Who?", "rationale": "Low."}
+    typed |= {"answer": "A man", "choices": "A boy\nA girl", "sub-category": ["Speaker Analysis"]}
+    annotators[0].annotate(
+        task["id"], result(decision="Row complete", modality=["speech"], **typed)
+    )
+    (sheet,) = pull_review(bench).sheets
+    (item,) = build(write_manifest(tmp_path, {"clips": {"sheet": str(sheet)}}, "mmar")).items
+    assert (item.question, sorted(item.choices)) == ("=Who?", ["A boy", "A girl", "A man"])
+    assert only_queue(bench).title == "trial: correction (correct)"
 
 
 def test_clips_that_a_browser_cannot_play_are_converted_or_held_back(tmp_path, desk, cli):

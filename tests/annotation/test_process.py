@@ -233,6 +233,29 @@ def test_a_finding_reopens_an_approved_item_but_a_note_does_not(tmp_path):
     assert (order.item.id, order.need.step.queue) == ("q1", "verify")
 
 
+def test_a_stage_for_a_mistyped_task_is_refused(tmp_path, cli):
+    policy = {"stages": [{"name": "check", "tasks": ["clip"]}]}
+    bench = write_benchmark(tmp_path / "bench", [question()], "mmar", policy)
+    assert "Did you mean 'clips'?" in cli("review", "status", bench).err
+
+
+@pytest.mark.slow
+def test_a_correction_outlives_another_import(tmp_path):
+    tags = {"modality": "sound", "category": "Signal Layer", "sub-category": "Anomaly Detection"}
+    source = write_benchmark(tmp_path / "source", [question(tags=tags)])
+    published, bench = (
+        earmark.export_benchmark(source, "mmar", tmp_path / "out"),
+        tmp_path / "bench",
+    )
+    (item,) = earmark.import_benchmark(published.path, bench).items
+    (folder := ReviewFolder(bench)).start()
+    edit = Edit(answer="A glass")
+    folder.corrections.append(Correction(id="v", item=item.id, base_digest=item.digest, edit=edit))
+    assert earmark.import_benchmark(published.path, bench).items[0].answer == "A glass"
+    earmark.export_benchmark(bench, "mmar", tmp_path / "again")
+    assert earmark.open_benchmark(tmp_path / "again").items[0].answer == "A glass"
+
+
 def test_a_faulty_policy_is_pointed_at(tmp_path):
     stages = [{"name": "a"}, {"name": "b", "people": 2, "passes": 3}, {"name": "c", "queu": "x"}]
     manifest = write_manifest(tmp_path, {"perception": {}}, "starbench", review={"stages": stages})

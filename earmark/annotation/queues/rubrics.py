@@ -163,7 +163,7 @@ def _read(form: Form, rows: str, position: int, before: Rubric) -> Rubric:
     except ValueError as error:
         which = "rubric" if rows == "old" else "new rubric"
         raise ValueError(f"{which} {position + 1}: {error}") from error
-    return RubricQuestion(
+    return before.replace(
         category=ticked[0] if ticked else before.category,
         question=text("text", before.question),
         right_choice=right,
