@@ -24,7 +24,7 @@ def _read(path: Path, annotation: str) -> list[Recording]:
             raise ValueError(f"end ({row['end']}) must be after start ({row['start'] or 0})")
         return Recording(
             audio_path,
-            name_within(root, audio_path),
+            _name_of(audio_path, root),
             label=" ".join(row["label"].split()) or None,
             text=" ".join(row["text"].split()) or None,
             group=row["group"] or None,
@@ -41,6 +41,13 @@ def _audio_path(root: Path, row: Row) -> Path:
     trimmed = root / row.required("path").replace("\\", "/")
     as_typed = root / str(row.raw["path"])  # a file's name may really begin with a space
     return as_typed if as_typed != trimmed and as_typed.exists() else trimmed
+
+
+def _name_of(path: Path, root: Path) -> str:
+    """An absolute path stays so, or moving the table would change every id and every draw."""
+    if path.is_relative_to(root):
+        return name_within(root, path)
+    return Path(path.anchor).as_posix() + name_within(Path(path.anchor), path)
 
 
 def _table_at(path: Path) -> Path:

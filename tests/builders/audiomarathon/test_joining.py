@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from earmark import InputError
 from earmark.builders.audiomarathon.packing import pack
-from tests.support.corpora import build, label_manifest, write_manifest, write_noise
+from tests.support.corpora import build, digests, label_manifest, write_manifest, write_noise
 
 
 def samples_of(benchmark, item):
@@ -152,3 +152,15 @@ def test_a_count_is_shared_among_classes_of_any_size(tmp_path):
         write_noise(tmp_path / "scenes" / "bus" / f"more{number}.wav", 0.3)
     chosen = scene_items(tmp_path, count=8, max_s=0.9)
     assert set(Counter(item.answer for item, _ in chosen).values()) == {2}
+
+
+def test_a_table_of_absolute_paths_builds_alike_wherever_it_lies(tmp_path):
+    label_manifest(tmp_path)
+    rows = [f"{path},{path.parent.name}" for path in tmp_path.glob("scenes/*/*.wav")]
+    task = {"corpus": "table", "path": "clips.csv", "min_s": 0.9, "max_s": 1.5}
+    builds = []
+    for folder in (tmp_path / "near", tmp_path / "far" / "away"):
+        folder.mkdir(parents=True)
+        (folder / "clips.csv").write_text("\n".join(["path,label", *rows]))
+        builds.append(digests(build(write_manifest(folder, {"asc": task}))))
+    assert builds[0] == builds[1]
