@@ -21,7 +21,9 @@ def _read(root: Path, annotation: str) -> Iterator[Recording]:
             continue
         metadata = _metadata(root / "FSD50K.metadata" / f"{split}_clips_info_FSD50K.json")
         for row in read_table(listing, required=["fname", "labels"]).rows:
-            path, facts = folder / f"{row['fname']}.wav", metadata.get(row["fname"], {})
+            # A spreadsheet takes the id for a number, and may save it as 1,043 or 1043.0.
+            sound_id = re.sub(r"[.,]0$|[.,\s](?=\d{3})", "", row["fname"])
+            path, facts = folder / f"{sound_id}.wav", metadata.get(sound_id, {})
             labels = row["labels"].replace("_", " ").split(",")
             keywords = ", ".join(filter(None, [*labels[1:], *facts.get("tags", ())]))
             tags = {"keywords": keywords, "licence": facts.get("license")}
@@ -31,7 +33,7 @@ def _read(root: Path, annotation: str) -> Iterator[Recording]:
                 name_within(root, path),
                 label=labels[0] or None,
                 text=" ".join(description.split()) or None,
-                group=f"freesound {row['fname']}",
+                group=f"freesound {sound_id}",
                 tags={name: tag for name, tag in tags.items() if tag},
                 listed_at=f"{listing.name}, row {row.number}",
             )

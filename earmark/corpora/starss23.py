@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from earmark.audio.geometry import Position
-from earmark.core.errors import InputError
+from earmark.core.tables import raise_for_rows
 from earmark.core.text import read_text
 from earmark.corpora.corpus import Corpus, Recording, audio_files, name_within
 
@@ -53,22 +53,26 @@ def read_sightings(audio_path: Path) -> list[Sighting]:
     """The labels of a recording, with azimuths turned to run clockwise."""
     parts = [_LABELS if part == _AUDIO else part for part in audio_path.parts]
     path = Path(*parts).with_suffix(".csv")
-    sightings = []
+    sightings: list[Sighting] = []
+    problems = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        if not (cells := re.findall(r'[^,;\s"]+', line)):
-            continue
-        try:
-            frame, sound, source, azimuth_deg, elevation_deg = map(int, cells[:5])
-            if min(frame, sound) < 0 or abs(elevation_deg) > 90:
-                raise ValueError
-            position = Position(-azimuth_deg % 360, elevation_deg)
-            sightings.append(Sighting(frame, _SOUNDS[sound], source, position))
-        except (ValueError, IndexError):
-            raise InputError(
-                f"{path}, row {number}: expected frame, class (0-12), source, azimuth and "
-                f"elevation as whole numbers, not '{line:.60}'. Mend or remove the row"
-            ) from None
+        cells = [cell.strip(' "') for cell in re.split(r"[,;|\t]", line.replace("−", "-"))]
+        is_heading = not (sightings or problems or re.match(r"-?\d", cells[0]))
+        if any(cells) and not is_heading:
+            try:
+                sightings.append(_sighting(cells))
+            except (ValueError, IndexError, OverflowError):
+                expected = "expected frame, class (0-12), source, azimuth and elevation as numbers"
+                problems.append((number, f"{expected}, not '{line:.60}'; mend or remove the row"))
+    raise_for_rows(path, problems)
     return sightings
+
+
+def _sighting(cells: list[str]) -> Sighting:
+    frame, sound, source, azimuth_deg, elevation_deg = (round(float(cell)) for cell in cells[:5])
+    if min(frame, sound) < 0 or abs(elevation_deg) > 90:
+        raise ValueError
+    return Sighting(frame, _SOUNDS[sound], source, Position(-azimuth_deg % 360, elevation_deg))
 
 
 STARSS23 = Corpus(

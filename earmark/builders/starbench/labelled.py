@@ -29,7 +29,7 @@ def labelled_items(
             raise InputError(f"it has {counted(span.channels, 'channel')}, and ambisonics has 4")
         sightings = read_sightings(recording.path)
     except InputError as error:
-        context.leave_out(piece.key, str(error), "unusable")
+        context.leave_out(piece.key, " ".join(str(error).split()), "unusable")
         return
     label_frames = round(clip_s / FRAME_S)
     frames = to_frames(label_frames * FRAME_S, span.rate_hz)

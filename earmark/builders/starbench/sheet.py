@@ -1,6 +1,5 @@
 """Spatial items from a sheet of questions that people wrote about stereo recordings or videos."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,6 +21,7 @@ from earmark.corpora.downloader import Fetching
 from earmark.corpora.excerpts import read_excerpts, timestamp_of
 
 _COLUMNS = (("url", "path"), "question", ("choices", "options", "choice_a"), "answer", "category")
+_CHOICE_COLUMN = re.compile(r"choice_[a-z]")
 _KINDS: dict[str, SpatialKind] = {
     name.casefold(): kind
     for kind, title in SPATIAL_CATEGORIES.items()
@@ -75,16 +75,8 @@ def _entry(row: Row, folder: Path) -> _Entry:
 
 
 def _choices(row: Row) -> tuple[str, ...]:
-    if cell := row["choices"] or row["options"]:
-        try:
-            listed = json.loads(cell)
-        except json.JSONDecodeError:
-            listed = None
-        if not isinstance(listed, list) or any(isinstance(each, list | dict) for each in listed):
-            raise ValueError('write the choices as a JSON array, such as ["Left", "Right"]')
-    else:
-        listed = [row[name] for name in sorted(row.raw) if re.fullmatch(r"choice_[a-z]", name)]
-    choices = tuple(filter(None, (str(choice).strip() for choice in listed if choice is not None)))
+    lettered = [row[name] for name in sorted(row.raw) if _CHOICE_COLUMN.fullmatch(name)]
+    choices = tuple(filter(None, row.texts("choices") or row.texts("options") or lettered))
     if not 2 <= len({choice.casefold() for choice in choices}) == len(choices) <= 26:
         raise ValueError("give 2 to 26 choices, all different")
     return choices
@@ -92,7 +84,9 @@ def _choices(row: Row) -> tuple[str, ...]:
 
 def _key(row: Row, choices: tuple[str, ...]) -> int:
     answer = row.required("answer")
-    for names in (choices, ascii_uppercase[: len(choices)]):
+    # Among the options A, C and E, the answer B is a mistake and not the second.
+    letters = "" if any(len(each) == 1 for each in choices) else ascii_uppercase[: len(choices)]
+    for names in (choices, letters):
         if answer.casefold() in (folded := [name.casefold() for name in names]):
             return folded.index(answer.casefold())
     raise ValueError(f"the answer '{answer}' is not a choice. {suggestion(answer, choices)}")

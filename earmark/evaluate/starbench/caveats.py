@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from earmark.benchmark.item import Item
+from earmark.benchmark.pointing import points_at_others
 from earmark.benchmark.reordering import UNCUT
 from earmark.benchmark.starbench import FAMILIES, family_of, has_official_orders, is_binaural
 from earmark.core.errors import counted
@@ -28,6 +29,11 @@ def caveats(
     yield from _on_lopsided_keys(items)
     yield from _on_temporal([item for item in items if item.task == "temporal"], options)
     yield from _on_binaural([item for item in items if is_binaural(item.task)], options)
+    if pointing := sum(any(map(points_at_others, item.choices)) for item in items):
+        yield (
+            f"In {counted(pointing, 'item')}, an option such as 'All of the above' loses its "
+            "meaning when rotated, as the published protocol rotates it."
+        )
     if options.swap:
         swapped = {result.item.id for result in results if trial_of(result).is_swapped}
         yield f"The swap test covers the {counted(len(swapped), 'item')} whose key has a mirror."

@@ -164,7 +164,8 @@ def _psychometric(results: Sequence[Result]) -> Iterator[Section]:
         if scores:
             series = Series(scores, _UNITS[unit], is_logarithmic=True)
             caption = f"{task}: threshold {series.threshold_text}"
-            figures.append(plot(partial(_draw_curve, series), caption, (3.6, 2.6)))
+            if len(scores) > 1:
+                figures.append(plot(partial(_draw_curve, series), caption, (3.6, 2.6)))
             rows.append([task, series.threshold_text, Score(fmean(controls)) if controls else None])
     if rows:
         method = (

@@ -14,6 +14,7 @@ from earmark.models.signal.hearing import (
 )
 
 _PURE_SHARE = 0.8  # a tone of one or two steps of 16 bits is nearly square
+_LONGEST_S = 60
 _SILENT = r"no sound|no tone|absent|not present|silen(?:t|ce)|neither"
 #: By the question's words: the unit that is measured, and the least difference that counts.
 _ATTRIBUTES = {
@@ -24,8 +25,7 @@ _ATTRIBUTES = {
 
 
 def hear_tones(question: str, choices: Sequence[str], sound: Sound) -> Hearing | None:
-    spans = stretches(sound)
-    if len(spans) > 2:
+    if len(sound.samples) > _LONGEST_S * sound.rate_hz or len(spans := stretches(sound)) > 2:
         return None
     tones = [sound.part(*span) for span in spans]
     lines = [strongest_line(tone) for tone in tones]

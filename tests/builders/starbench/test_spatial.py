@@ -43,12 +43,14 @@ def test_starss_relations_and_trajectories(tmp_path):
 def test_nothing_is_asked_without_a_clear_margin_or_from_bad_labels(tmp_path):
     write_starss(tmp_path / "starss", "fold4_room1_mix001", {11: (70, 70)})
     write_starss(tmp_path / "starss", "fold4_room2_mix001", {7: (15, 35)})
-    write_starss(tmp_path / "starss", "fold4_room3_mix001", {8: (0, 0)}).write_text("1,8,0,x,0\n")
+    write_starss(tmp_path / "starss", "fold4_room3_mix001", {8: (0, 0)}).write_text(
+        "1,8,,14,0,45\n"
+    )
     benchmark = build_star(tmp_path, spatial=STARSS)
     assert {item.group for item in benchmark.items} == {"room1"}
     unclear, faulty = (omission.reason for omission in benchmark.header.left_out)
     assert "clear answer" in unclear
-    assert "mix001.csv, row 1" in faulty
+    assert "mix001.csv has 1 problem: row 1" in faulty
 
 
 @pytest.mark.slow

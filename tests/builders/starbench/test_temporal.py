@@ -114,7 +114,11 @@ def test_fsd50k(tmp_path):
     root = tmp_path / "fsd"
     write_events(root / "FSD50K.eval_audio" / "42.wav")
     for folder, name, content in [
-        ("ground_truth", "eval.csv", 'fname,labels,mids\n42,"Microwave_oven,Domestic_sounds",x\n'),
+        (
+            "ground_truth",
+            "eval.csv",
+            'fname,labels,mids\n42.0,"Microwave_oven,Domestic_sounds",x\n',
+        ),
         ("metadata", "eval_clips_info_FSD50K.json", '{"42": {"description": "It <b>beeps</b>"}}'),
     ]:
         (root / f"FSD50K.{folder}").mkdir()
