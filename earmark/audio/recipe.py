@@ -2,7 +2,7 @@
 
 import importlib
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -58,6 +58,11 @@ class Recipe(Record):
     def files(self) -> tuple[str, ...]:
         """The digests of the files that this step itself looks up in `locations`."""
         return ()
+
+    @property
+    def shared_work(self) -> Hashable:
+        """Clips with the same value, unless None, go to one worker, which can reuse its work."""
+        return None
 
     def walk(self) -> Iterator["Recipe"]:
         """Every step, this one included, in playing order."""

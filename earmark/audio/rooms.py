@@ -5,6 +5,7 @@ the nearest whole frame: the delay between the ears lies within that response, s
 """
 
 import math
+from collections.abc import Hashable
 from functools import lru_cache
 from typing import Self
 
@@ -77,6 +78,10 @@ class InRoom(Binaural):
         rate_hz, _, frames = self.of.shape
         return Shape(rate_hz, 2, frames + to_frames(self.room.ring_s, rate_hz))
 
+    @property
+    def shared_work(self) -> Hashable:
+        return self.room, self.listener_m, self.offset_m, self.head_sha256
+
     def at_ears(self, dry: Block, head: Head) -> Block:
         response = room_response(
             self.room, self.listener_m, self.offset_m, head, self.shape.rate_hz
@@ -88,7 +93,7 @@ class InRoom(Binaural):
 def room_response(
     room: Room, listener_m: Point, offset_m: Point, head: Head, rate_hz: int
 ) -> Block:
-    """Frames by ears. A process computes each response once."""
+    """Frames by ears."""
     import pyroomacoustics
 
     shoebox = pyroomacoustics.ShoeBox(

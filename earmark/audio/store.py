@@ -1,6 +1,7 @@
 """The content-addressed store: each distinct clip is rendered once."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -60,21 +61,28 @@ class ClipStore:
         self, clips: Iterable[ClipPlan], locations: Locations
     ) -> dict[str, Rendered | UnreadableAudio]:
         """Render the clips into the store. Each is recorded as it ends, so a kill loses little."""
-        jobs = [
-            _Job(clip, self.path(clip), _locations_for(clip, locations))
-            for clip in {clip.recipe_sha256: clip for clip in clips}.values()
-        ]
+        groups: dict[Hashable, list[_Job]] = defaultdict(list)
+        for key, clip in {clip.recipe_sha256: clip for clip in clips}.items():
+            job = _Job(clip, self.path(clip), _locations_for(clip, locations))
+            groups[clip.recipe.shared_work or key].append(job)
+        are_single = all(len(group) == 1 for group in groups.values())
+        activity = "Rendering clips" if are_single else "Rendering groups of clips"
         results = {}
-        for job, result in self._workers.run(_render, jobs, "Rendering clips"):
-            results[job.clip.recipe_sha256] = result
-            if isinstance(result, Rendered):
-                self._cache.remember_digest(job.path, result.sha256)
-                self._cache.put(_KIND, job.clip.recipe_sha256, result.model_dump())
+        for group, rendered in self._workers.run(_render_all, list(groups.values()), activity):
+            for job, result in zip(group, rendered, strict=True):
+                results[job.clip.recipe_sha256] = result
+                if isinstance(result, Rendered):
+                    self._cache.remember_digest(job.path, result.sha256)
+                    self._cache.put(_KIND, job.clip.recipe_sha256, result.model_dump())
         return results
 
 
 def _locations_for(clip: ClipPlan, locations: Locations) -> Locations:
     return {sha256: locations[sha256] for step in clip.recipe.walk() for sha256 in step.files}
+
+
+def _render_all(group: list[_Job]) -> list[Rendered | UnreadableAudio]:
+    return list(map(_render, group))
 
 
 def _render(job: _Job) -> Rendered | UnreadableAudio:

@@ -9,6 +9,8 @@ from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 from earmark.audio.recipe import Locations, Recipe
 from earmark.audio.samples import BLOCK_FRAMES, Block, Shape, to_amplitude
 
+_SINE_ROW_FRAMES = 512
+
 
 class Generator(Recipe):
     rate_hz: PositiveInt
@@ -35,7 +37,7 @@ class Silence(Generator):
 class Tone(Generator):
     """A sine that starts at phase zero, the same in every channel."""
 
-    STEP = "tone/1"
+    STEP = "tone/2"
 
     frequency_hz: PositiveFloat
     peak_dbfs: float
@@ -48,10 +50,15 @@ class Tone(Generator):
 
     def blocks(self, locations: Locations) -> Iterator[Block]:
         radians_per_frame = 2 * np.pi * self.frequency_hz / self.rate_hz
+        steps = np.arange(_SINE_ROW_FRAMES) * radians_per_frame
+        sines, cosines = (to_amplitude(self.peak_dbfs) * wave(steps) for wave in (np.sin, np.cos))
         for frames in self._block_ranges():
-            wave = np.sin(np.arange(frames.start, frames.stop) * radians_per_frame)
-            wave *= to_amplitude(self.peak_dbfs)
-            yield np.repeat(wave[:, np.newaxis], self.channels, axis=1)
+            # By sin(a + b) = sin a cos b + cos a sin b, which is faster than a sine for each frame.
+            starts = np.array(frames[::_SINE_ROW_FRAMES])[:, np.newaxis] * radians_per_frame
+            wave = np.sin(starts) * cosines
+            wave += np.cos(starts) * sines
+            mono = wave.reshape(-1, 1)[: len(frames)]
+            yield mono if self.channels == 1 else np.repeat(mono, self.channels, axis=1)
 
 
 class Noise(Generator):

@@ -54,7 +54,7 @@ def read_sightings(audio_path: Path) -> list[Sighting]:
     parts = [_LABELS if part == _AUDIO else part for part in audio_path.parts]
     path = Path(*parts).with_suffix(".csv")
     sightings: list[Sighting] = []
-    problems = []
+    problems: list[tuple[int, str]] = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         cells = [cell.strip(' "') for cell in re.split(r"[,;|\t]", line.replace("−", "-"))]
         is_heading = not (sightings or problems or re.match(r"-?\d", cells[0]))

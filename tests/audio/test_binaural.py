@@ -7,9 +7,11 @@ from earmark.audio.geometry import Position
 from earmark.audio.head import KEMAR, read_head
 from earmark.audio.motion import Moving, PastHead
 from earmark.audio.rooms import InRoom, Room, room_response
-from earmark.audio.store import ClipPlan
+from earmark.audio.store import ClipPlan, ClipStore
 from earmark.audio.synthesis import Noise, Silence, Tone
+from earmark.core.cache import Cache
 from earmark.core.errors import InputError
+from earmark.core.parallel import Workers
 from tests.support.media import strongest_frequency_hz
 from tests.support.starbench import level_db, right_minus_left_db, write_sofa
 
@@ -61,10 +63,11 @@ def test_the_echoes_decay_as_in_pyroomacoustics_own_response():
     assert remaining_db(np.pad(ours[:, 0], (20, 0))) == pytest.approx(remaining_db(theirs), abs=1.5)
 
 
-def test_a_room_response_is_computed_once():
+def test_clips_that_share_a_room_response_go_to_one_worker_which_computes_it_once():
     room_response.cache_clear()
-    for gain_db in (0, -6):
-        placed(Position(30), gain_db=gain_db).samples()
+    clips = [ClipPlan(recipe=placed(Position(30), gain_db=gain_db)) for gain_db in (0, -6)]
+    with Cache() as cache, Workers(2) as workers:  # a lone job stays in this process
+        assert len(ClipStore(cache, workers).render(clips, {})) == 2
     assert room_response.cache_info()[:2] == (1, 1)
 
 

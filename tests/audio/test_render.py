@@ -122,7 +122,7 @@ def test_stored_recipe_comes_back_equal():
 def test_address_follows_settings_encoding_and_step_version(monkeypatch):
     addresses = {recipe_digest(tone(), "pcm16"), recipe_digest(tone(441), "pcm16")}
     addresses.add(recipe_digest(tone(), "pcm24"))
-    monkeypatch.setattr(Tone, "STEP", "tone/2")
+    monkeypatch.setattr(Tone, "STEP", "tone/next")
     assert len(addresses | {recipe_digest(tone(), "pcm16")}) == 4
 
 

@@ -96,7 +96,7 @@ def test_it_claims_nothing_about_other_audio():
 @pytest.mark.parametrize("layout", ["native", "channel_wise"])
 def test_as_a_model_it_passes_the_swap_test(whole, tmp_path, layout):
     benchmark = some(whole, "range_azimuth", "spatial", step=8)
-    options = {"swap": True, "input": layout}
+    options = {"swap_ears": True, "input": layout}
     run = earmark.evaluate_model(benchmark, "signal", tmp_path, options=options, embed_minutes=0)
     assert (
         run.scores.metric("acr", "official").value == run.scores.metric("swap_accuracy").value == 1

@@ -38,7 +38,7 @@ class StarBenchOptions(Settings):
     #: `full` gives a spatial item with over three options its whole circle too.
     rotation: Literal["official", "full", "none"] = "official"
     #: Also asks each item about left and right with its ears swapped.
-    swap: bool = False
+    swap_ears: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,14 +73,14 @@ def trials_of(item: Item, options: StarBenchOptions, playback: Playback) -> Iter
         yield from (_ordering_trial(item, run, options, playback) for run in runs)
         return
     answers = {False: item.answer}
-    if options.swap and is_binaural(item.task) and (mirrored := mirrored_answer(item)):
+    if options.swap_ears and is_binaural(item.task) and (mirrored := mirrored_answer(item)):
         answers[True] = mirrored
     for is_swapped, answer in answers.items():
         audio = _audio(item, (1, 0) if is_swapped else (0, 1), options, playback)
         for run in runs:
             choices = rotated(item.choices, run)
             prompt = _prompt([*audio, _question(item, choices)], choices)
-            variant = f"{'swapped' if is_swapped else ''} {rotation_variant(run)}".strip()
+            variant = f"{'ears swapped' if is_swapped else ''} {rotation_variant(run)}".strip()
             yield StarTrial(item, prompt, answer, variant, run=run, is_swapped=is_swapped)
 
 

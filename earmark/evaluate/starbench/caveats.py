@@ -34,7 +34,7 @@ def caveats(
             f"In {counted(pointing, 'item')}, an option such as 'All of the above' loses its "
             "meaning when rotated, as the published protocol rotates it."
         )
-    if options.swap:
+    if options.swap_ears:
         swapped = {result.item.id for result in results if trial_of(result).is_swapped}
         yield f"The swap test covers the {counted(len(swapped), 'item')} whose key has a mirror."
     if options.rotation == "none":

@@ -11,7 +11,7 @@ from earmark.evaluate.metrics import Metric
 from earmark.evaluate.playback import Playback
 from earmark.evaluate.protocol import Protocol
 from earmark.evaluate.results import Result, Trial
-from earmark.evaluate.starbench.asking import StarBenchOptions, StarTrial, trials_of
+from earmark.evaluate.starbench.asking import StarBenchOptions, trials_of
 from earmark.evaluate.starbench.averaging import star_metrics, strict_runs
 from earmark.evaluate.starbench.caveats import caveats
 from earmark.evaluate.starbench.official import official_letter
@@ -43,8 +43,6 @@ class StarBenchProtocol(Protocol):
         return result
 
     def official_score(self, trial: Trial, text: str | None) -> float | None:
-        if isinstance(trial, StarTrial) and not trial.is_official:
-            return None
         choices = trial.prompt.choices
         if text is None or trial.answer not in choices[: len(ascii_uppercase)]:
             return 0

@@ -88,7 +88,7 @@ def test_spatial_rotation(trials, choices, rotation, expected):
 
 
 def test_channel_wise_and_swapped_input_are_the_stored_samples(trials):
-    native, *_, swapped = trials(spatial_row("s"), swap=True)
+    native, *_, swapped = trials(spatial_row("s"), swap_ears=True)
     ears = native.prompt.audio[0].read()[0]
     assert np.array_equal(swapped.prompt.audio[0].read()[0], ears[:, ::-1])
     assert swapped.answer == "From right to left"
@@ -154,6 +154,6 @@ def test_strict_reads_an_order_however_it_is_spelt(tmp_path, trials, text):
 
 def test_a_model_without_ears_fails_the_swap_test(tmp_path):
     release = write_release(tmp_path / "release", [spatial_row("s")])
-    run = earmark.evaluate_model(release, "first", tmp_path / "run", options={"swap": True})
+    run = earmark.evaluate_model(release, "first", tmp_path / "run", options={"swap_ears": True})
     assert run.scores.metric("aa").value == pytest.approx(1 / 3)
     assert run.scores.metric("swap_accuracy").value == 0
