@@ -107,6 +107,7 @@ def test_catch_trials_are_silent(tmp_path):
     assert not soundfile.read(built.audio_path(silent[0].audio[0]))[0].any()
 
 
+@pytest.mark.slow
 def test_a_larger_grid_changes_no_item_and_another_seed_does(benchmark, tmp_path):
     larger = TONES | {"sensitivity_pitch": {"pairs_per_difference": 3}}
     manifest = write_manifest(tmp_path, {"perception": larger}, builder="starbench")

@@ -118,6 +118,7 @@ def test_mirrored_keys(question, choices, mirrored):
     assert mirrored_answer(item) == mirrored
 
 
+@pytest.mark.slow
 def test_macro_and_pooled_means_and_the_headline(tmp_path):
     rows = [
         *(perception_row(f"a{n}") for n in range(3)),
@@ -136,6 +137,7 @@ def test_macro_and_pooled_means_and_the_headline(tmp_path):
     assert scores.outcomes["correct"] + scores.outcomes["wrong"] == 21
 
 
+@pytest.mark.slow
 def test_strict_drops_the_repeated_run_and_a_missing_run_counts(tmp_path):
     rows = [spatial_row("s", options=["Yes", "No"], answer="Yes"), temporal_row("t_OSM_0")]
     run = scored(tmp_path, rows, {"s": "AAA", "t_OSM_0": "AB"})
@@ -152,6 +154,7 @@ def test_strict_reads_an_order_however_it_is_spelt(tmp_path, trials, text):
     assert (result.score, result.official_score, result.reply.text) == (1, 0, text)
 
 
+@pytest.mark.slow
 def test_a_model_without_ears_fails_the_swap_test(tmp_path):
     release = write_release(tmp_path / "release", [spatial_row("s")])
     run = earmark.evaluate_model(release, "first", tmp_path / "run", options={"swap_ears": True})
