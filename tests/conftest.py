@@ -10,6 +10,7 @@ os.environ["DO_NOT_TRACK"] = "1"
 
 pytest_plugins = [
     "tests.support.browser",
+    "tests.support.cluster",
     "tests.support.endpoint",
     "tests.support.llama",
     "tests.support.videos",

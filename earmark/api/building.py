@@ -28,6 +28,7 @@ def build_benchmark(
     seed: int | None = None,
     limit: int | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     dry_run: bool = False,
     replan: bool = False,
     strict: bool = False,
@@ -38,6 +39,7 @@ def build_benchmark(
         seed: Replaces the manifest's.
         limit: Build this many items, spread over the tasks.
         jobs: Worker processes; by default one per core.
+        scheduler: The address of a Dask scheduler, whose workers then do the work.
         dry_run: Plan and measure, but leave `output` untouched.
         replan: Do not keep the assignments of the last build into `output`.
         strict: Raise InputError for a broken recording rather than leave it out.
@@ -45,5 +47,5 @@ def build_benchmark(
     settings = read_manifest(Path(manifest))
     if seed is not None:
         settings = settings.model_copy(update={"seed": seed})
-    options = BuildOptions(limit=limit, jobs=jobs, dry_run=dry_run, replan=replan, strict=strict)
+    options = BuildOptions(limit, jobs, scheduler, dry_run, replan, strict)
     return run_build(settings, BenchmarkFolder(Path(output)), options)

@@ -25,6 +25,7 @@ from earmark.core.parallel import Workers
 class BuildOptions:
     limit: int | None = None
     jobs: int | None = None
+    scheduler: str | None = None
     dry_run: bool = False
     replan: bool = False
     strict: bool = False
@@ -34,7 +35,7 @@ def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
     if options.limit is not None and options.limit < 1:
         raise InputError(f"limit must be at least 1, not {options.limit}.")
     folder.check_writable(manifest.name)
-    with Cache() as cache, Workers(options.jobs) as workers:
+    with Cache() as cache, Workers(options.jobs, options.scheduler) as workers:
         services = Services(cache, workers, Sources(cache, workers), options.dry_run, options.limit)
         return _Build(manifest, folder, options, services).run()
 

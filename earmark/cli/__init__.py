@@ -1,5 +1,6 @@
 """The `earmark` command. A command imports its work only when it runs, to keep `--help` quick."""
 
+import io
 import logging
 import sys
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ import typer
 
 from earmark.cli import (
     building,
+    caching,
     comparing,
     demo,
     endpoints,
@@ -31,6 +33,7 @@ app = typer.Typer(
 for commands in (demo, building, ideas, transferring, evaluating, comparing, sweeping, endpoints):
     app.add_typer(commands.app)
 app.add_typer(reviewing.app, name="review")
+app.add_typer(caching.app, name="cache")
 
 
 def _print_version(is_asked: bool) -> None:
@@ -57,6 +60,8 @@ def _options(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that lacks a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="warning: %(message)s", level=logging.WARNING, force=True)
     try:
         app([word for word in arguments if word != "--debug"], prog_name="earmark")

@@ -9,6 +9,10 @@ from earmark.core.errors import InputError
 Bench = Annotated[
     str, typer.Argument(metavar="BENCH", help="A benchmark folder, or published metadata.")
 ]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes; by default one per core.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Use this Dask scheduler's workers instead.")
+]
 Options = Annotated[
     list[str] | None,
     typer.Option("--option", metavar="KEY=VALUE", help="An option from the benchmark's page."),

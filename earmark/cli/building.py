@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import earmark
+from earmark.cli.arguments import Jobs, Scheduler
 from earmark.cli.output import print_table, say, say_notes
 from earmark.core.errors import counted, listing
 from earmark.core.times import describe_duration
@@ -40,9 +41,8 @@ def build(
     limit: Annotated[
         int | None, typer.Option(min=1, help="Build this many items, spread over the tasks.")
     ] = None,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, help="Worker processes; by default one per core.")
-    ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Tell items, hours and disk; write nothing.")
     ] = False,
@@ -60,6 +60,7 @@ def build(
         seed=seed,
         limit=limit,
         jobs=jobs,
+        scheduler=scheduler,
         dry_run=dry_run,
         replan=replan,
         strict=strict,

@@ -5,6 +5,8 @@ import logging
 import os
 import sqlite3
 import threading
+import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,7 +31,7 @@ class Cache:
     def __init__(self, root: Path | None = None) -> None:
         chosen = root or os.environ.get("EARMARK_CACHE") or platformdirs.user_cache_dir("earmark")
         self.root = Path(chosen).expanduser().absolute() / f"v{_FORMAT_VERSION}"
-        self._index_path = self.root / "index.sqlite"
+        self._index_path = self.root / "facts.sqlite"
         self._connection: sqlite3.Connection | None = None
         self._lock = threading.Lock()
 
@@ -49,14 +51,26 @@ class Cache:
 
     def get(self, kind: str, key: str) -> Any:
         """The fact stored under `key`, or None."""
-        row = self._execute("SELECT value FROM facts WHERE kind = ? AND key = ?", kind, key)
-        try:
-            return json.loads(row[0]) if row else None
-        except ValueError:
-            return None
+        rows = self._execute("SELECT value, seal FROM facts WHERE kind = ? AND key = ?", kind, key)
+        # SQLite does not notice a flipped bit inside a value.
+        is_intact = rows and isinstance(rows[0][0], bytes) and rows[0][1] == zlib.crc32(rows[0][0])
+        return json.loads(rows[0][0]) if is_intact else None
 
     def put(self, kind: str, key: str, value: object) -> None:
-        self._execute("INSERT OR REPLACE INTO facts VALUES (?, ?, ?)", kind, key, json.dumps(value))
+        stored = json.dumps(value).encode()
+        statement = "INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?)"
+        self._execute(statement, kind, key, stored, zlib.crc32(stored))
+
+    def fact_sizes(self) -> dict[str, tuple[int, int]]:
+        """For each kind of fact, their number and their bytes."""
+        statement = "SELECT kind, count(*), sum(length(key) + length(value)) FROM facts GROUP BY 1"
+        return {kind: (count, size) for kind, count, size in self._execute(statement)}
+
+    def forget(self, kinds: Sequence[str]) -> None:
+        for kind in kinds:
+            self._execute("DELETE FROM facts WHERE kind = ?", kind)
+        if kinds:
+            self._execute("VACUUM")
 
     def file_digest(self, path: Path) -> str:
         """The file's SHA-256, computed again only if the file was touched."""
@@ -74,10 +88,10 @@ class Cache:
         """Whether `path` exists with exactly that content."""
         return path.is_file() and self.file_digest(path) == sha256
 
-    def _execute(self, statement: str, *parameters: str) -> Any:
+    def _execute(self, statement: str, *parameters: str | bytes | int) -> list[Any]:
         with self._lock:
             try:
-                return self._connect().execute(statement, parameters).fetchone()
+                return self._connect().execute(statement, parameters).fetchall()
             except sqlite3.Error as error:
                 if error.sqlite_errorcode not in _DAMAGE_CODES:
                     raise EarmarkError(
@@ -88,7 +102,7 @@ class Cache:
             self.close()
             for damaged in self.root.glob(f"{self._index_path.name}*"):
                 damaged.unlink()
-            return self._connect().execute(statement, parameters).fetchone()
+            return self._connect().execute(statement, parameters).fetchall()
 
     def _connect(self) -> sqlite3.Connection:
         if self._connection is None:
@@ -101,7 +115,7 @@ class Cache:
                 self._connection.executescript(
                     "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
                     "CREATE TABLE IF NOT EXISTS facts"
-                    " (kind TEXT, key TEXT, value TEXT, PRIMARY KEY (kind, key));"
+                    " (kind TEXT, key TEXT, value BLOB, seal INTEGER, PRIMARY KEY (kind, key));"
                 )
         return self._connection
 

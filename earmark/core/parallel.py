@@ -1,4 +1,4 @@
-"""Work spread over the machine's cores."""
+"""Work spread over the machine's cores, or over a cluster."""
 
 import itertools
 import os
@@ -6,11 +6,20 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from typing import Self, TypeVar
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    wait,
+)
+from typing import Self, TypeVar, cast
 
 import loky
 
+from earmark.core.cache import Cache
+from earmark.core.cluster import Cluster
 from earmark.core.errors import EarmarkError, InputError
 from earmark.core.progress import progress
 
@@ -18,24 +27,29 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _BATCHES_QUEUED_PER_WORKER = 3
+_SECONDS_BETWEEN_ROLL_CALLS = 5
 
 
 class Workers:
     """A pool of processes that starts only when there is work to share.
 
     loky's workers need no `if __name__ == "__main__"` in the caller's script, and do not fork.
+    With a `scheduler`, Dask's workers do the same jobs instead.
     """
 
-    def __init__(self, jobs: int | None = None) -> None:
+    def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
         if jobs is not None and jobs < 1:
             raise InputError(f"jobs must be at least 1, not {jobs}.")
         self.count: int = jobs or loky.cpu_count()
         self._pool: loky.ProcessPoolExecutor | None = None
+        self._cluster = Cluster(scheduler, Cache().root) if scheduler else None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        if self._cluster:
+            self._cluster.close()
         if self._pool:
             self._pool.shutdown(kill_workers=error_type is not None)
 
@@ -48,7 +62,7 @@ class Workers:
     ) -> Iterator[tuple[Job, Result]]:
         """Each job with its result, as they finish. Batch jobs that take only milliseconds."""
         batches = [jobs[start : start + batch_size] for start in range(0, len(jobs), batch_size)]
-        if self.count == 1 or len(batches) <= 1:
+        if not self._cluster and (self.count == 1 or len(batches) <= 1):
             finished = ((job, work(job)) for job in jobs)
         else:
             finished = (pair for batch in self._in_pool(work, batches) for pair in batch)
@@ -60,26 +74,38 @@ class Workers:
     def _in_pool(
         self, work: Callable[[Job], Result], batches: list[Sequence[Job]]
     ) -> Iterator[Iterator[tuple[Job, Result]]]:
-        if self._pool is None:
-            self._pool = loky.ProcessPoolExecutor(
-                self.count, initializer=_follow_parent, initargs=(os.getpid(),)
-            )
         waiting = iter(batches)
         running: dict[Future[list[Result]], Sequence[Job]] = {}
+        lost: tuple[type[Exception], ...] = (BrokenExecutor, CancelledError)
+        lost += self._cluster.errors if self._cluster else ()
+        slots, next_roll_call = self.count, 0.0
         try:
             while True:
-                room = self.count * _BATCHES_QUEUED_PER_WORKER - len(running)
+                if self._cluster and time.monotonic() >= next_roll_call:  # workers come and go
+                    slots = self._cluster.wait_for_threads()
+                    next_roll_call = time.monotonic() + _SECONDS_BETWEEN_ROLL_CALLS
+                room = max(0, slots * _BATCHES_QUEUED_PER_WORKER - len(running))
                 for batch in itertools.islice(waiting, room):
-                    running[self._pool.submit(_run_batch, work, batch)] = batch
+                    running[self._executor().submit(_run_batch, work, batch)] = batch
                 if not running:
                     return
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                for future in wait(running, _SECONDS_BETWEEN_ROLL_CALLS, FIRST_COMPLETED).done:
                     yield zip(running.pop(future), future.result(), strict=True)
-        except BrokenExecutor as error:
-            raise EarmarkError(
-                "a worker process died, perhaps for lack of memory. Finished work is kept: "
-                "run the command again, with a lower --jobs if it recurs."
-            ) from error
+        except lost as error:
+            cause = (
+                "the cluster lost its scheduler, or every worker that tried one job"
+                if self._cluster
+                else "a worker process died, perhaps for lack of memory (lower --jobs if it recurs)"
+            )
+            raise EarmarkError(f"{cause}. Finished work is kept: run the command again.") from error
+
+    def _executor(self) -> Executor:
+        if self._cluster:
+            return self._cluster.executor
+        self._pool = self._pool or loky.ProcessPoolExecutor(
+            self.count, initializer=_follow_parent, initargs=(os.getpid(),)
+        )
+        return cast(Executor, self._pool)
 
 
 def _run_batch(work: Callable[[Job], Result], batch: Sequence[Job]) -> list[Result]:

@@ -45,7 +45,7 @@ def test_damage_inside_a_log_is_named(tmp_path):
 def test_a_damaged_cache_index_starts_afresh():
     with Cache() as cache:
         cache.put("kind", "key", [1])
-    (cache.root / "index.sqlite").write_bytes(b"garbage" * 999)
+    (cache.root / "facts.sqlite").write_bytes(b"garbage" * 999)
     with Cache() as cache:
         assert cache.get("kind", "key") is None
         cache.put("kind", "key", [2])
