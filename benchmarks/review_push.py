@@ -1,13 +1,14 @@
 """Time `earmark review push` on as many items as AudioMarathon has.
 
     earmark review serve                  # in another terminal
-    python benchmarks/review_push.py
+    python -m benchmarks.review_push
 
 The peer is the SDK's bare import of the same tasks into the same server. Clips are short, since a
 push reads only their headers. The projects that this makes are deleted at the end.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -38,11 +39,16 @@ def write_benchmark(path, count):
     BenchmarkFolder(path).write(Header(name="speed"), items)
 
 
+def children_cpu_s():
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def timed_push(bench):
-    started = time.perf_counter()
+    started, cpu_before_s = time.perf_counter(), children_cpu_s()
     command = [sys.executable, "-m", "earmark", "review", "push", bench]
     said = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    return time.perf_counter() - started, said.splitlines()[0]
+    return time.perf_counter() - started, children_cpu_s() - cpu_before_s, said.splitlines()[0]
 
 
 def main():
@@ -55,14 +61,18 @@ def main():
         pushes = {"first push": timed_push(bench), "second push": timed_push(bench)}
         mark = project_mark(ReviewFolder(bench))
     (ours,) = [project for project in client.projects.list() if mark in (project.description or "")]
-    tasks = [{"data": task.data} for task in client.tasks.list(project=ours.id, page_size=2000)]
+    tasks = [
+        {"data": task.data}
+        for task in client.tasks.list(project=ours.id, include="id,data", page_size=2000)
+    ]
     peer = client.projects.create(title="speed: peer", label_config=ours.label_config)
     started = time.perf_counter()
     client.projects.import_tasks(id=peer.id, request=tasks)
     bare_s = time.perf_counter() - started
     print(f"bare import of {len(tasks):,} tasks: {bare_s:.1f} s")
-    for name, (seconds, said) in pushes.items():
-        print(f"{name}: {seconds:.1f} s, {seconds / bare_s:.1f} times the bare import. {said}")
+    for name, (seconds, cpu_s, said) in pushes.items():
+        ratio = f"{seconds / bare_s:.1f} times the bare import"
+        print(f"{name}: {seconds:.1f} s ({cpu_s:.1f} s of its own CPU), {ratio}. {said}")
     for project in (ours, peer):
         client.projects.delete(project.id)
 

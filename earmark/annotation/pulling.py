@@ -44,6 +44,7 @@ class Snapshot:
     accounts: dict[int, str]
     projects: list[Project]
     tasks: list[tuple[ServerTask, Ticket]]
+    ticket_keys: frozenset[str]
     summary: PullSummary
 
 
@@ -85,7 +86,7 @@ def pull(benchmark: Benchmark, studio: Studio) -> Snapshot:
     if strangers := len(listed) - len(tasks):
         notes.append(f"{counted(strangers, 'task')} not pushed from this folder: ignored")
     summary = PullSummary(tuple(new), corrected, _write_sheets(folder, ledger), tuple(notes))
-    return Snapshot(benchmark, ledger, accounts, projects, tasks, summary)
+    return Snapshot(benchmark, ledger, accounts, projects, tasks, frozenset(tickets), summary)
 
 
 @dataclass(frozen=True)

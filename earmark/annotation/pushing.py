@@ -87,7 +87,6 @@ class Push:
         self._studio = studio
         self._folder = ReviewFolder(self._benchmark.root)
         self._playables = Playables(self._benchmark, self._folder)
-        self._known_tickets = {ticket.key for _, ticket in snapshot.tasks}
         self._problems = {v.step: v.problem for v in snapshot.ledger.log}
         self._delivery = Delivery(studio, self._folder, self._benchmark.name)
 
@@ -189,7 +188,8 @@ class Push:
         data: Data = queue.data(item) if queue and item else {"number": f"Form {step.round}"}
         data["context"] = context
         key = ticket_key(self._folder, step, data)
-        if key not in self._known_tickets:  # before the task exists, or a kill could orphan it
+        # Before the task exists, or a kill could orphan it.
+        if key not in self._snapshot.ticket_keys:
             shown = item and item.replace(timeline=None, published=None, tags={})
             self._folder.tickets.append(Ticket(key=key, step=step, item=shown))
         task = {

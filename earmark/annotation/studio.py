@@ -1,9 +1,11 @@
 """Talking to a Label Studio server, ours or another."""
 
+import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -16,6 +18,10 @@ _PAGE_SIZE = 2000
 # The SDK would repeat a POST whose answer was lost, and the server would obey twice.
 _ONCE = {"max_retries": 0}
 _SKIPS_GO_TO_OTHERS = "REQUEUE_FOR_OTHERS"
+_NO_ANNOTATORS = {"filter": "filter:tasks:annotators", "type": "List", "operator": "empty"}
+_ANNOTATED = json.dumps(
+    {"filters": {"conjunction": "and", "items": [{**_NO_ANNOTATORS, "value": False}]}}
+)
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
@@ -69,7 +75,9 @@ class Studio:
     def projects(self) -> list[Project]:
         return [
             Project(p.id, p.title, p.description or "", p.skip_queue == _SKIPS_GO_TO_OTHERS)
-            for p in self._sdk.projects.list(page_size=100, ordering="id")
+            for p in self._sdk.projects.list(
+                page_size=100, ordering="id", include="id,title,description,skip_queue"
+            )
         ]
 
     def create_project(self, title: str, description: str, **settings: object) -> Project:
@@ -84,12 +92,17 @@ class Studio:
         return Project(created.id, title, description)
 
     def tasks(self, project: Project) -> list[ServerTask]:
-        listed = self._sdk.tasks.list(
-            project=project.id, fields="all", page_size=_PAGE_SIZE, resolve_uri=False
+        """Annotations come only with all fields, which is slow, so that is asked of few tasks."""
+        listing = partial(
+            self._sdk.tasks.list, project=project.id, page_size=_PAGE_SIZE, resolve_uri=False
         )
+        tasks = list(listing(include="id,data,overlap,is_labeled"))
+        annotations = {t.id: t.annotations for t in listing(fields="all", query=_ANNOTATED)}
         return [
-            ServerTask(t.id, project, t.data, t.annotations or [], t.overlap, not t.is_labeled)
-            for t in listed
+            ServerTask(
+                t.id, project, t.data, annotations.get(t.id, []), t.overlap, not t.is_labeled
+            )
+            for t in tasks
         ]
 
     def add_tasks(self, project: Project, tasks: Sequence[dict[str, Any]]) -> None:

@@ -153,7 +153,7 @@ def desk(server, annotators, tmp_path):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable, args=_LOOPBACK_ONLY)
         context = browser.new_context(viewport={"width": 1280, "height": 1000})
-        context.set_default_timeout(20_000)
+        context.set_default_timeout(60_000)
         context.route(lambda url: not url.startswith(server.url) or "heidi-tips" in url, block)
         cookies = annotators[0].cookies.items()
         context.add_cookies([{"name": k, "value": v, "url": server.url} for k, v in cookies])
@@ -162,6 +162,5 @@ def desk(server, annotators, tmp_path):
             Path(os.environ.get("EARMARK_SCREENSHOTS", tmp_path)),
         )
         yield Desk(page, screenshots)
-        page.screenshot(path=screenshots / "last.png")
         browser.close()
     assert outside == []

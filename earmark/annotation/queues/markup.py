@@ -5,6 +5,7 @@ the task's data, and the markup names it.
 """
 
 from collections.abc import Mapping
+from functools import cache
 from xml.sax.saxutils import quoteattr
 
 BROKEN = "Audio broken"
@@ -81,6 +82,7 @@ def player(name: str, value: str, **attributes: object) -> str:
     return tag("Audio", name=name, value=value, splitchannels="true", **attributes)
 
 
+@cache
 def players() -> str:
     slots = []
     for number, slot in enumerate(CLIP_SLOTS, 1):

@@ -14,6 +14,9 @@ from earmark.evaluate.labels import option_labels
 
 Data = dict[str, Any]
 
+# An item may have further references, such as stems, which only a signal check needs.
+_SHOWN_REFERENCES = ("target", "uncut")
+
 
 class Queue(ABC):
     #: The line at the top of the page, and what its instructions button shows.
@@ -42,8 +45,8 @@ class Queue(ABC):
 
     def clips(self, item: Item) -> list[tuple[str, Clip]]:
         """The clips to play, with their titles."""
-        references = [(name.capitalize(), clip) for name, clip in (item.references or {}).items()]
-        return heard_clips(item) + references
+        shown = [(n, c) for n, c in (item.references or {}).items() if n in _SHOWN_REFERENCES]
+        return heard_clips(item) + [(name.capitalize(), clip) for name, clip in shown]
 
     def marks(self, item: Item) -> list[Data]:
         """What is already drawn or ticked when the page opens, in the form of a result."""
