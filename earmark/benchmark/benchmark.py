@@ -1,5 +1,7 @@
 """A benchmark in memory, wherever it came from."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -10,20 +12,49 @@ from earmark.core.errors import InputError, suggestion
 from earmark.core.files import path_inside
 
 
+class AudioSupply(ABC):
+    """Audio that is unpacked or downloaded only when something needs it."""
+
+    @abstractmethod
+    def place(self, clip: Clip) -> Path:
+        """Where the clip's file is once it has been fetched."""
+
+    @abstractmethod
+    def fetch(self, clips: Sequence[Clip]) -> None:
+        """Put these clips in their places. One that the source does not hold stays missing."""
+
+
 @dataclass(frozen=True)
 class Benchmark:
-    #: The folder that the clips' paths are relative to.
+    #: The folder that the clips' paths are relative to, unless there is a `supply`.
     root: Path
     header: Header = field(repr=False)
     items: tuple[Item, ...] = field(repr=False)
+    supply: AudioSupply | None = field(default=None, repr=False, compare=False)
 
     @property
     def name(self) -> str:
         return self.header.name
 
-    def audio_path(self, clip: Clip) -> Path:
+    def audio_path(self, clip: Clip, fetch: bool = True) -> Path:
         """Where the clip's file is, or would be. A path that leaves the benchmark is refused."""
-        return path_inside(self.root, clip.path)
+        if self.supply is None:
+            return path_inside(self.root, clip.path)
+        if fetch:
+            self.fetch_audio([clip])
+        return self.supply.place(clip)
+
+    def fetch_audio(self, clips: Iterable[Clip]) -> None:
+        """Fetch many clips in one go, which is quicker than `audio_path` does it one by one."""
+        if (supply := self.supply) is None:
+            return
+        if lacking := {clip.path: clip for clip in clips if not supply.place(clip).is_file()}:
+            supply.fetch(list(lacking.values()))
+
+    def own_audio_path(self, clip: Clip) -> Path:
+        """`audio_path` for a file that is to be passed on: no link may lead elsewhere."""
+        path = self.audio_path(clip)
+        return path if self.supply else file_within(self.root, clip.path)
 
     def only_split(self, split: str | None) -> Self:
         """The items of one split, or all of them for None."""
@@ -32,3 +63,18 @@ class Benchmark:
         if split not in (splits := {item.split for item in self.items}):
             raise InputError(f"{self.name} has no split '{split}'. {suggestion(split, splits)}")
         return replace(self, items=tuple(item for item in self.items if item.split == split))
+
+
+def file_within(root: Path, relative: str) -> Path:
+    """`root / relative`, provided that it is still within `root` once links are followed."""
+    path, boundary = path_inside(root, relative), root.resolve()
+    for folder in boundary.parents:
+        # In Hugging Face's cache, every file of a snapshot is a link to a blob beside it.
+        if folder.name == "snapshots" and folder.parent.name.startswith("datasets--"):
+            boundary = folder.parent.parent
+    if not (target := path.resolve()).is_relative_to(boundary):
+        raise InputError(
+            f"{path} leads by a link to {target}, which is outside {root}, so it is not passed "
+            "on. If it belongs to the benchmark, put a copy in place of the link."
+        )
+    return path

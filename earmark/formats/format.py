@@ -26,7 +26,7 @@ class Export:
         return path_inside(self.folder, relative)
 
     def copy_audio(self, clip: Clip, relative: str) -> None:
-        source, destination = self.benchmark.audio_path(clip), self.path(relative)
+        source, destination = self.benchmark.own_audio_path(clip), self.path(relative)
         if not source.is_file():
             self.missing_audio.add(relative)
         elif not destination.exists():
@@ -38,6 +38,8 @@ class Format(ABC):
 
     #: What `earmark import --option KEY=VALUE` may set.
     OPTIONS: ClassVar[type[Settings]] = Settings
+    #: The files of a Hub repository whose content `read` needs. `*` does not match a slash.
+    METADATA: ClassVar[tuple[str, ...]] = ("*.json", "*.jsonl", "*/*.json")
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         self.options = parse_options(self.OPTIONS, options or {})

@@ -1,6 +1,6 @@
 """Importing a published benchmark into a folder of our own, and exporting one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from earmark.audio.errors import UnreadableAudio
@@ -34,7 +34,8 @@ def import_into(
     if folder.plan_path.exists():
         raise InputError(f"{folder.path} holds a benchmark that was built. Choose another folder.")
     clips = {clip.path: clip for item in source.items for clip in item.clips}
-    paths = {name: source.audio_path(clip) for name, clip in clips.items()}
+    source.fetch_audio(clips.values())
+    paths = {name: source.own_audio_path(clip) for name, clip in clips.items()}
     probed = Sources(cache, workers).probe(path for path in paths.values() if path.is_file())
     stored: dict[str, Clip] = {}
     with folder.claimed(source.name), progress("Copying clips", len(probed)) as advance:
@@ -68,7 +69,7 @@ def import_into(
         items = tuple(with_corrections((_with_clips(i, stored) for i in source.items), corrections))
         header = header.replace(notes=(*header.notes, *lapsed(items, corrections)))
         folder.write(header, items)
-    return replace(source, root=folder.path, header=header, items=items)
+    return Benchmark(folder.path, header, items)
 
 
 def _with_clips(item: Item, stored: dict[str, Clip]) -> Item:
@@ -79,6 +80,7 @@ def _with_clips(item: Item, stored: dict[str, Clip]) -> Item:
 
 def export_into(benchmark: Benchmark, layout: Format, path: Path) -> ExportSummary:
     with new_folder(path) as scratch:
+        benchmark.fetch_audio(clip for item in benchmark.items for clip in item.clips)
         export = Export(benchmark, scratch)
         notes = list(layout.write(export))
     if missing := sorted(export.missing_audio):

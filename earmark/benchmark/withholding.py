@@ -1,0 +1,42 @@
+"""Items without their keys, for a split that is scored only by its maintainers."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from earmark.benchmark.item import Clip, Item
+from earmark.core.digests import digest_of
+
+_PREFIX = "withheld-"
+_ID_LENGTH = 16
+
+
+def has_key(item: Item) -> bool:
+    """Whether a reply to it can be scored. An edit's key is its rubrics."""
+    return not is_withheld(item) and (item.kind == "edit" or item.answer is not None)
+
+
+def is_withheld(item: Item) -> bool:
+    return item.answer is None and item.id.startswith(_PREFIX)
+
+
+def without_keys(items: Iterable[Item]) -> dict[str, Item]:
+    """By each item's id, what a model is given of it and nothing else.
+
+    Ids, tags, groups, sources and the items' order may all tell the key. The new id is a digest of
+    what stays, so it tells nothing, and whoever holds the whole item can work it out again.
+    """
+    seen: Counter[str] = Counter()
+    bare = {}
+    for item in items:
+        heard = [clip.sha256 for clip in item.audio]
+        shown = item.model_dump(mode="json", include={"task", "question", "choices", "turns"})
+        id_ = f"{_PREFIX}{digest_of([shown, heard])[:_ID_LENGTH]}"
+        seen[id_] += 1
+        id_ += f"-{seen[id_]}" if seen[id_] > 1 else ""
+        audio = tuple(map(_bare_clip, item.audio))
+        bare[item.id] = Item(id=id_, group=id_, split=item.split, audio=audio, **shown)
+    return dict(sorted(bare.items(), key=lambda pair: pair[1].id))
+
+
+def _bare_clip(clip: Clip) -> Clip:
+    return clip.replace(recipe_sha256=None, clipped_samples=None, sources=(), published_path=None)
