@@ -21,12 +21,22 @@ _QUANTITY = re.compile(r"\d.{0,6}以上|[一二两三四五六七八九十].?以
 
 
 def points_at_others(choice: str) -> bool:
-    return _points_upwards(choice) or _fixes_the_order(choice)
+    return _points_upwards(choice) or bool(_DOWNWARDS.search(choice) or _BY_LABEL.search(choice))
+
+
+def order_bound(choices: Sequence[str]) -> list[str]:
+    """The options that name others by their place or letter. "None of these" does not."""
+    return [
+        choice
+        for position, choice in enumerate(choices)
+        if (_points_upwards(choice) and not _AT_THE_REST.search(choice))
+        or _fixes_the_order(position, choices)
+    ]
 
 
 def movable_options(choices: Sequence[str]) -> int:
     """How many of the first options can change places while every option keeps its meaning."""
-    if any(map(_fixes_the_order, choices)):
+    if any(_fixes_the_order(position, choices) for position in range(len(choices))):
         return 0
     return next((i for i, choice in enumerate(choices) if _points_upwards(choice)), len(choices))
 
@@ -36,5 +46,10 @@ def _points_upwards(choice: str) -> bool:
     return bool(points) and not _QUANTITY.search(choice)
 
 
-def _fixes_the_order(choice: str) -> bool:
-    return bool(_DOWNWARDS.search(choice) or _BY_LABEL.search(choice))
+def _fixes_the_order(position: int, choices: Sequence[str]) -> bool:
+    choice = choices[position]
+    if not (match := _BY_LABEL.search(choice)):
+        return bool(_DOWNWARDS.search(choice))
+    # Letters that name no other option are notes, or spelling: "D and A" for DNA.
+    named = {ord(letter) - ord("A") for letter in re.findall(r"\b[A-H]\b", match[0])}
+    return named <= set(range(len(choices))) - {position}

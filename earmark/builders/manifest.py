@@ -19,10 +19,18 @@ from pydantic import (
 )
 
 from earmark.benchmark.policy import Policy
+from earmark.benchmark.qa_settings import QaSettings
 from earmark.builders.builder import Builder, Task
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.plugins import check_plugin_name, load_plugin
-from earmark.core.records import KeyPath, Settings, dotted, problems_in, reject_unknown_keys
+from earmark.core.records import (
+    KeyPath,
+    Settings,
+    SettingsT,
+    dotted,
+    problems_in,
+    reject_unknown_keys,
+)
 from earmark.core.text import read_text
 
 BuilderName = Annotated[
@@ -38,6 +46,7 @@ class Manifest(Settings):
     splits: dict[str, PositiveFloat] = Field(default_factory=lambda: {"test": 1.0})
     tasks: dict[str, SerializeAsAny[Task]]
     review: Policy = Field(default_factory=Policy)
+    qa: QaSettings = Field(default_factory=QaSettings)
 
     @field_validator("splits")
     @classmethod
@@ -75,8 +84,27 @@ def shipped_manifest(name: str) -> str:
 
 def read_manifest(path: Path) -> Manifest:
     content, lines = _parse(path)
+    if not isinstance(content, dict):
+        raise InputError(f"{path} is not a manifest. `earmark init` writes one to start from.")
+    return _validated(Manifest, content, path, lines)
+
+
+def read_qa_settings(path: Path) -> QaSettings:
+    """The file's `qa:` section, or the whole file if it is one."""
+    content, lines = _parse(path)
+    if not isinstance(content, dict | None):
+        raise InputError(f"{path} holds no QA settings. Their keys are `thresholds:` and `waive:`.")
+    if content and content.keys() & {"qa", "builder"}:
+        content = content.get("qa")
+        lines = {place[1:]: line for place, line in lines.items() if place[0] == "qa"}
+    return _validated(QaSettings, content, path, lines)
+
+
+def _validated(
+    kind: type[SettingsT], content: object, path: Path, lines: dict[KeyPath, int]
+) -> SettingsT:
     try:
-        return Manifest.model_validate(content, context={"folder": path.absolute().parent})
+        return kind.model_validate(content, context={"folder": path.absolute().parent})
     except ValidationError as error:
         problems = [
             f"line {_nearest_line(place, lines)}: {dotted(place)}: {message}"
@@ -86,7 +114,7 @@ def read_manifest(path: Path) -> Manifest:
         raise InputError(listing(headline, problems)) from error
 
 
-def _parse(path: Path) -> tuple[dict[str, Any], dict[KeyPath, int]]:
+def _parse(path: Path) -> tuple[Any, dict[KeyPath, int]]:
     text = read_text(path)
     try:
         content, root = yaml.safe_load(text), yaml.compose(text, yaml.SafeLoader)
@@ -97,8 +125,6 @@ def _parse(path: Path) -> tuple[dict[str, Any], dict[KeyPath, int]]:
             f"{where}: not valid YAML ({getattr(error, 'problem', error)}). Indent with spaces, "
             "and put 'single quotes' around text that holds a colon or a backslash."
         ) from error
-    if not isinstance(content, dict):
-        raise InputError(f"{path} is not a manifest. `earmark init` writes one to start from.")
     lines: dict[KeyPath, int] = {}
     for place, line in _key_lines(root, ()):
         if place in lines:  # YAML would quietly keep the last

@@ -11,6 +11,7 @@ import typer
 from earmark.cli import (
     building,
     caching,
+    checking,
     comparing,
     demo,
     endpoints,
@@ -30,7 +31,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (demo, building, ideas, transferring, evaluating, comparing, sweeping, endpoints):
+for commands in (
+    demo,
+    building,
+    ideas,
+    transferring,
+    checking,
+    evaluating,
+    comparing,
+    sweeping,
+    endpoints,
+):
     app.add_typer(commands.app)
 app.add_typer(reviewing.app, name="review")
 app.add_typer(caching.app, name="cache")

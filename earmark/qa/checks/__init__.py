@@ -1,0 +1,1 @@
+"""The built-in checks, each behind an `earmark.checks` entry point."""

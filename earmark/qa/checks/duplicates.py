@@ -1,0 +1,116 @@
+"""Questions that are asked twice."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
+from math import ceil
+
+from pydantic import Field
+
+from earmark.benchmark.item import Item
+from earmark.core.records import Settings
+from earmark.qa.check import Check
+from earmark.qa.findings import Finding
+from earmark.qa.subject import grouped
+from earmark.qa.wording import quoted, some_of, words
+
+#: A wording that more items than this share is a template, which is no fault.
+_MOST_ITEMS_ALIKE = 3
+_MOST_CANDIDATES = 20
+_LEAST_WORDS_IN_OPTIONS = 12
+
+
+def _sound_of(item: Item) -> Hashable:
+    """Equal for items that play the same, as far as their metadata tells."""
+    if timestamp := (item.details or {}).get("timestamp"):
+        return item.group, str(timestamp)
+    return tuple(clip.samples_sha256 or clip.sha256 or clip.path for clip in item.audio)
+
+
+def _wording_of(item: Item) -> tuple[str, ...]:
+    asked = [item.question, *(turn.instruction for turn in item.turns or ())]
+    return (" ".join(words(" ".join(asked))), *sorted(c.strip().casefold() for c in item.choices))
+
+
+class DuplicateQuestion(Check):
+    """The same question and options on the same audio."""
+
+    def findings(self) -> Iterator[Finding]:
+        same_sound = (each for each in grouped(self.subject.items, _sound_of).values() if each[1:])
+        for items in (i for each in same_sound for i in grouped(each, _wording_of).values()):
+            if len(items) == 1:
+                continue
+            asking = f"{len(items)} items ask {quoted(items[0].question)} of the same audio"
+            if len(keys := dict.fromkeys(quoted(item.answer or "") for item in items)) > 1:
+                message = f"{asking}, but their keys differ: {some_of(keys)}. Mend or remove one."
+                yield self.finding(message, items, severity="error")
+            elif not all(map(_is_a_repeated_stimulus, items)):
+                yield self.finding(f"{asking}. Keep one.", items)
+
+
+def _is_a_repeated_stimulus(item: Item) -> bool:
+    """Psychophysics repeats its trials on purpose."""
+    return item.task.startswith(("range_", "sensitivity_"))
+
+
+class SimilarQuestion(Check):
+    """Items with the same key whose questions and options are nearly the same."""
+
+    class Options(Settings):
+        #: The share of their pairs of neighbouring words that two items have in common.
+        similarity: float = Field(0.7, ge=0.3, le=1)
+
+    def findings(self) -> Iterator[Finding]:
+        asked = [item for item in self.subject.items if item.choices]
+        for items in grouped(asked, lambda item: " ".join(words(item.answer or ""))).values():
+            if len(items) > 1:
+                yield from self._among(items)
+
+    def _among(self, items: Sequence[Item]) -> Iterator[Finding]:
+        same_sound = (each for each in grouped(items, _sound_of).values() if each[1:])
+        for each in same_sound:
+            distinct = [alike[0] for alike in grouped(each, _wording_of).values()]
+            for first, second, share in self._similar(distinct):
+                yield self.finding(
+                    f"On the same audio and with the same key, {quoted(first.question)} and "
+                    f"{quoted(second.question)} are {share:.0%} alike. Keep one.",
+                    [first, second],
+                )
+        # Short options, such as yes and no, suit many recordings. Long ones were copied.
+        wordy = [i for i in items if len(words(" ".join(i.choices))) >= _LEAST_WORDS_IN_OPTIONS]
+        pairs = [p for p in self._similar(wordy) if _sound_of(p[0]) != _sound_of(p[1])]
+        partners = Counter(id(item) for first, second, _ in pairs for item in (first, second))
+        for first, second, share in pairs:
+            is_rare = max(partners[id(first)], partners[id(second)]) < _MOST_ITEMS_ALIKE
+            if is_rare and not self._is_templated(first):
+                yield self.finding(
+                    f"On different audio, {quoted(first.question)} and {quoted(second.question)} "
+                    f"have the same key and are {share:.0%} alike, options included. See that "
+                    "one was not copied by mistake.",
+                    [first, second],
+                    severity="note",
+                )
+
+    def _is_templated(self, item: Item) -> bool:
+        """Builders write from templates, except where people fill in a sheet or a passage asks."""
+        is_built = any(clip.recipe_sha256 for clip in item.audio)
+        return is_built and not (item.details or {}).keys() & {"timestamp", "spoken_text"}
+
+    def _similar(self, items: Sequence[Item]) -> Iterator[tuple[Item, Item, float]]:
+        """By prefix filtering: similar sets must share one of their rarest members."""
+        shingles = [
+            {pair for text in _wording_of(item) for pair in pairwise(["", *words(text), ""])}
+            for item in items
+        ]
+        frequency = Counter(shingle for each in shingles for shingle in each)
+        holders: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for number, own in enumerate(shingles):
+            rare_count = len(own) - ceil(self.options.similarity * len(own)) + 1
+            rarest = sorted(own, key=lambda shingle: (frequency[shingle], shingle))[:rare_count]
+            rarest = [shingle for shingle in rarest if frequency[shingle] <= _MOST_CANDIDATES]
+            for other in sorted({other for shingle in rarest for other in holders[shingle]}):
+                share = len(own & shingles[other]) / len(own | shingles[other])
+                if share >= self.options.similarity:
+                    yield items[other], items[number], share
+            for shingle in rarest:
+                holders[shingle].append(number)

@@ -1,0 +1,184 @@
+"""Checks of ids, splits, labels and times."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from pydantic import PositiveFloat
+
+from earmark.benchmark.item import Item
+from earmark.builders.manifest import load_builder
+from earmark.builders.taxonomy import Taxonomy, Term
+from earmark.core.errors import counted
+from earmark.core.plugins import plugin_names
+from earmark.core.records import Settings
+from earmark.qa.check import Check
+from earmark.qa.findings import Finding
+from earmark.qa.spans import stated_duration_s, stated_spans
+from earmark.qa.subject import grouped
+from earmark.qa.wording import quoted, some_of
+
+#: The shortest and longest clips that the papers state, by protocol.
+_STATED_LIMITS_S = {"mmar": (None, 30.0), "audiomarathon": (90.0, 300.0)}
+_LANGUAGE_OF_COUNTRY = {"kr": "ko", "jp": "ja", "cn": "zh", "gr": "el", "dk": "da", "cz": "cs"}
+
+
+class RepeatedId(Check):
+    """One id for several items."""
+
+    SEVERITY = "error"
+
+    def findings(self) -> Iterator[Finding]:
+        for id_, items in grouped(self.subject.items, lambda item: item.id).items():
+            if len(items) > 1:
+                message = f"{len(items)} items have the id {quoted(id_)}, so their replies collide."
+                yield self.finding(f"{message} Give each its own.", items)
+
+
+class Splits(Check):
+    """A group, such as a speaker, whose items lie in several splits."""
+
+    SEVERITY = "error"
+
+    def findings(self) -> Iterator[Finding]:
+        for (_, group), items in grouped(self.subject.items, lambda i: (i.task, i.group)).items():
+            if len(splits := sorted({item.split for item in items})) > 1:
+                yield self.finding(
+                    f"The group {quoted(group)} lies in the splits {some_of(splits)}. Move its "
+                    "items into one.",
+                    items,
+                    severity=None if self.subject.benchmark.header.manifest else "warning",
+                )
+
+
+class TaxonomyCheck(Check):
+    """Labels that are outside the taxonomy, or contradict each other."""
+
+    def findings(self) -> Iterator[Finding]:
+        for task, items in self.subject.tasks.items():
+            if taxonomy := self._taxonomy_of(task):
+                for item in items:
+                    if faults := list(_label_faults(item, taxonomy)):
+                        yield self.finding(" ".join(faults), [item])
+
+    def _taxonomy_of(self, task: str) -> Taxonomy | None:
+        header = self.subject.benchmark.header
+        builder = str((header.manifest or {}).get("builder", header.protocol))
+        if (base := _base_taxonomy(builder, task)) is None:
+            return None
+        added: Any = self.subject.task_settings(task).get("taxonomy") or {}
+        return base.extended({f: {n: Term(**t) for n, t in added[f].items()} for f in added})
+
+
+@cache
+def _base_taxonomy(builder: str, task: str) -> Taxonomy | None:
+    if builder not in plugin_names("builders"):
+        return None
+    return getattr(load_builder(builder).tasks.get(task), "BASE_TAXONOMY", None)
+
+
+def _label_faults(item: Item, taxonomy: Taxonomy) -> Iterator[str]:
+    labels = {facet: str(item.tags[facet]) for facet in taxonomy.facets if facet in item.tags}
+    for facet, name in labels.items():
+        try:
+            taxonomy.check(facet, name)
+        except ValueError as error:
+            yield f"It has an {error}"
+            continue
+        for broader, implied in taxonomy.facets[facet][name].within.items():
+            if labels.get(broader, implied) != implied:
+                yield (
+                    f"The {facet} {quoted(name)} belongs to the {broader} {quoted(implied)}, not "
+                    f"{quoted(labels[broader])}. Mend one of the two."
+                )
+
+
+class Language(Check):
+    """A country's code in place of a language's, and speech without a language."""
+
+    def findings(self) -> Iterator[Finding]:
+        items = self.subject.items
+        for item in items:
+            for code in str(item.tags.get("language", "")).split("|"):
+                if right := _LANGUAGE_OF_COUNTRY.get(code.strip().lower()):
+                    message = f"The language {quoted(code)} is a country's code. Write '{right}'."
+                    yield self.finding(message, [item])
+        spoken = [item for item in items if "speech" in str(item.tags.get("modality"))]
+        if 0 < len(lacking := [i for i in spoken if "language" not in i.tags]) < len(spoken):
+            yield self.finding(
+                f"Of {counted(len(spoken), 'item')} with speech, {len(lacking):,} name no "
+                "language, and so fall out of that slice. Name it, unless no word is spoken.",
+                lacking,
+                severity="note",
+            )
+
+
+class TimeSpans(Check):
+    """Time spans that are reversed, empty or unreadable."""
+
+    SEVERITY = "error"
+
+    def faults(self, item: Item) -> Iterator[str]:
+        spans = [("timeline", event.start_s, event.end_s) for event in item.timeline or ()]
+        try:
+            spans += [("timestamp", *span) for span in stated_spans(item)]
+        except ValueError as error:
+            yield f"The timestamp cannot be read: {error}."
+        for place, start_s, end_s in spans:
+            if end_s <= start_s:
+                yield (
+                    f"A span of the {place} runs from {start_s:g} s to {end_s:g} s. Swap or mend "
+                    "its times."
+                )
+
+
+class Length(Check):
+    """Clips beyond the lengths that the manifest or the benchmark's paper states."""
+
+    class Options(Settings):
+        shortest_s: PositiveFloat | None = None
+        longest_s: PositiveFloat | None = None
+        slack_s: float = 0.1
+
+    def findings(self) -> Iterator[Finding]:
+        slack_s = self.options.slack_s
+        for task, items in self.subject.tasks.items():
+            shortest_s, longest_s = self._limits_s(task)
+            for item in items if shortest_s or longest_s else ():
+                for duration_s in self._durations_s(item):
+                    if longest_s and duration_s > longest_s + slack_s:
+                        fault = f"over the limit of {longest_s:g} s. Shorten it"
+                    elif shortest_s and duration_s < shortest_s - slack_s:
+                        fault = f"under the least of {shortest_s:g} s. Lengthen it"
+                    else:
+                        continue
+                    message = f"The clip lasts {round(duration_s, 1):g} s, {fault}"
+                    yield self.finding(f"{message}, or state another limit.", [item])
+
+    def _limits_s(self, task: str) -> tuple[float | None, float | None]:
+        header, settings = self.subject.benchmark.header, self.subject.task_settings(task)
+        if header.manifest:
+            stated = settings.get("min_s"), settings.get("max_s") or settings.get("longest_s")
+            # Other builders' min_s and max_s are limits on their sources.
+            shortest_s, longest_s = stated if header.protocol in _STATED_LIMITS_S else (None, None)
+        else:
+            shortest_s, longest_s = _STATED_LIMITS_S.get(header.protocol, (None, None))
+        return self.options.shortest_s or shortest_s, self.options.longest_s or longest_s
+
+    def _durations_s(self, item: Item) -> list[float]:
+        measured = [file.shape.duration_s for _, file in self.subject.audio.heard(item)]
+        recorded = [clip.duration_s for clip in item.audio if clip.duration_s]
+        return measured or recorded or list(filter(None, [stated_duration_s(item)]))
+
+
+class LeftOut(Check):
+    """Work that the build left undone."""
+
+    def findings(self) -> Iterator[Finding]:
+        undone = [each for each in self.subject.benchmark.header.left_out if each.kind == "undone"]
+        for task, omissions in grouped(undone, lambda omission: omission.task).items():
+            yield self.finding(
+                f"The build left {counted(len(omissions), 'input')} of {task} undone, such as "
+                f"{omissions[0].name}: {omissions[0].reason}. Mend that, and build again.",
+                task=task,
+            )

@@ -1,0 +1,200 @@
+"""Checks of one item's question, options and key."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import PureWindowsPath
+
+from earmark.benchmark.item import Item
+from earmark.benchmark.pointing import movable_options, order_bound
+from earmark.core.errors import counted
+from earmark.evaluate.labels import option_labels
+from earmark.evaluate.mentions import find_mentions
+from earmark.qa.check import Check
+from earmark.qa.findings import Finding
+from earmark.qa.subject import grouped
+from earmark.qa.wording import holds_phrase, quoted, words
+
+_UNSEEN = re.compile("[\u200b\u2060\ufeff\x00-\x08\x0b-\x1f]")
+_SHORTEST_TELLING_KEY = 4
+_LONGEST_CASE_SENSITIVE = 4
+# "Is he drunk?" names the key "Drunk" without giving it away, as does "rain or hail?".
+_PROPOSES = re.compile(
+    r"(?:^|[.,?] )(?:is|are|was|were|do|does|did|has|have|can|could|will|would)\b"
+    r"|\b(?:or|if|whether)\b|还是|是否|吗",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？\n]")
+_CONCLUDES = re.compile(
+    r"\b(?:so|thus|hence|therefore|the (?:correct |final )?answer is)\b|所以|因此|答案是",
+    re.IGNORECASE,
+)
+_QUALIFIES = re.compile(
+    r"n[’']t\b|\b(?:not|no|never|cannot|than|except|unlike|instead|but|rul\w+ out|exclud\w+"
+    r"|eliminat\w+|wrong|incorrect|unlikely)\b|不|排除",
+    re.IGNORECASE,
+)
+_MOST_WORDS_BESIDE_A_CONCLUSION = 6
+
+
+class Key(Check):
+    """A key that is not among the options, or is missing."""
+
+    SEVERITY = "error"
+
+    def findings(self) -> Iterator[Finding]:
+        for task, items in self.subject.tasks.items():
+            asked = [item for item in items if item.kind != "edit"]
+            if asked and not any(item.answer for item in asked):
+                message = (
+                    f"None of the {counted(len(asked), 'item')} of {task} has a key, so keys were "
+                    "not checked. If they are not withheld on purpose, map the answer column."
+                )
+                yield self.finding(message, severity="warning", task=task)
+            else:
+                yield from (self.finding(m, [item]) for item in asked for m in self.faults(item))
+
+    def faults(self, item: Item) -> Iterator[str]:
+        if not (item.answer or "").strip():
+            yield "It has no key. Give it one."
+        elif item.answer and item.choices and item.answer not in item.choices:
+            nearest = difflib.get_close_matches(item.answer, item.choices, n=1)
+            remedy = (
+                f"Did you mean {quoted(nearest[0])}?" if nearest else "Add it, or mend the key."
+            )
+            yield f"The key {quoted(item.answer)} is not among the options. {remedy}"
+
+
+class OptionList(Check):
+    """Options that are empty, repeated or too few, and an empty question."""
+
+    SEVERITY = "error"
+
+    def faults(self, item: Item) -> Iterator[str]:
+        if not item.question.strip():
+            yield "The question is empty. Write it."
+        if len(item.choices) == 1:
+            yield "It has only one option. Add others."
+        for number, choice in enumerate(item.choices, 1):
+            if not choice.strip():
+                yield f"Option {number} is empty. Write it, or remove it."
+        for alike in grouped(filter(str.strip, item.choices), _as_read).values():
+            if len(alike) > 1:
+                yield f"The option {quoted(alike[0])} is offered {len(alike)} times. Replace one."
+
+
+def _as_read(choice: str) -> str:
+    """Short options keep their case: the chords `CM7` and `Cm7` differ, as do `IV` and `iv`."""
+    text = " ".join(unicodedata.normalize("NFKC", _UNSEEN.sub("", choice)).split()).rstrip(".")
+    return " ".join(word if _may_be_notation(word) else word.casefold() for word in text.split(" "))
+
+
+def _may_be_notation(word: str) -> bool:
+    return bool(re.fullmatch(r"(?:[A-Ga-g][#b]?[Mm]?\d*|[IViv]+\d*|[-–,/])+", word)) and (
+        len(word) <= _LONGEST_CASE_SENSITIVE or not word.isalpha()
+    )
+
+
+class Whitespace(Check):
+    """Spaces, line breaks or unseen characters around a question or an option."""
+
+    def faults(self, item: Item) -> Iterator[str]:
+        texts = {"the question": item.question}
+        texts |= {f"option {number}": choice for number, choice in enumerate(item.choices, 1)}
+        stray = [
+            f"{place} ({quoted(text)})"
+            for place, text in texts.items()
+            if text.strip() and (text != text.strip() or _UNSEEN.search(text))
+        ]
+        if stray:
+            yield f"There is stray whitespace in {' and '.join(stray)}. Remove it."
+
+
+class PointingOption(Check):
+    """Options such as "both A and B", which break when the options are moved."""
+
+    def findings(self) -> Iterator[Finding]:
+        for item in self.subject.items:
+            if not (pointing := order_bound(item.choices)):
+                continue
+            is_last = movable_options(item.choices) == len(item.choices) - 1
+            risk = (
+                "It stands last, where Earmark keeps it, but a harness that shuffles will move it."
+                if is_last
+                else "Its meaning depends on their order or their letters."
+            )
+            yield self.finding(
+                f"The option {quoted(pointing[0])} points at other options. {risk} Spell out "
+                "what it means.",
+                [item],
+                severity="note" if is_last else "warning",
+            )
+
+
+class AnswerInQuestion(Check):
+    """A question that holds its key, and none of the other options."""
+
+    def faults(self, item: Item) -> Iterator[str]:
+        if _gives_away(item.question, item) and not _PROPOSES.search(item.question):
+            yield (
+                f"The question {quoted(item.question)} holds the key {quoted(item.answer or '')} "
+                "and no other option. Reword it."
+            )
+
+
+class AnswerInFileName(Check):
+    """Paths of clips that hold the key, and none of the other options."""
+
+    def findings(self) -> Iterator[Finding]:
+        for task, items in self.subject.tasks.items():
+            telling = [(item, path) for item in items for path in self._telling_paths(item)]
+            if telling:
+                (example, path), named = telling[0], {item.id: item for item, _ in telling}
+                yield self.finding(
+                    f"In {task}, the clip's path holds the key of {counted(len(named), 'item')}, "
+                    f"as {quoted(path)} holds {quoted(example.answer or '')}. Earmark shows "
+                    "models no paths, but other harnesses may. Name the files by their digests.",
+                    named.values(),
+                )
+
+    @staticmethod
+    def _telling_paths(item: Item) -> Iterator[str]:
+        for clip in item.audio:
+            path = clip.published_path or clip.path
+            # Every clip is in audio/, and ends in .wav, whatever its key.
+            told = str(PureWindowsPath(path)).removeprefix("audio\\").rpartition(".")[0]
+            if clip.recipe_sha256 is None and _gives_away(told, item, shortest=3):
+                yield path
+
+
+def _gives_away(text: str, item: Item, shortest: int = _SHORTEST_TELLING_KEY) -> bool:
+    key = item.answer or ""
+    return (
+        key in item.choices
+        and len(re.sub(r"[\W\d_]", "", key).encode()) >= shortest
+        and holds_phrase(text, key)
+        and not any(holds_phrase(text, choice) for choice in item.choices if choice != key)
+    )
+
+
+class Reasoning(Check):
+    """Reference reasoning that ends on another option than the key."""
+
+    def faults(self, item: Item) -> Iterator[str]:
+        if not item.thinking or item.answer not in item.choices:
+            return
+        last = [part for part in _SENTENCE_END.split(item.thinking) if words(part)][-1:]
+        *reasons, conclusion = _CONCLUDES.split("".join(last))
+        if not reasons or _QUALIFIES.search(conclusion):
+            return
+        mentions = find_mentions(conclusion, item.choices, option_labels(item.choices))
+        named = {item.choices[m.option] for m in mentions if not m.is_label}
+        if len(named) != 1 or item.answer in named:
+            return
+        option = named.pop()
+        if len(words(conclusion)) - len(words(option)) <= _MOST_WORDS_BESIDE_A_CONCLUSION:
+            yield (
+                f"The reasoning ends on {quoted(option)}, but the key is {quoted(item.answer)}: "
+                f"{quoted(last[0])}. Listen, and mend one of the two."
+            )

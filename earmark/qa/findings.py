@@ -1,0 +1,71 @@
+"""What the checks found."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from earmark.core.records import Record
+
+Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+
+
+class Moment(Record):
+    """A stretch of a file that shows the fault."""
+
+    path: Path
+    start_s: float = 0
+    end_s: float | None = None
+
+
+class Finding(Record):
+    check: str
+    severity: Severity
+    #: Ids. Empty if the finding is about a whole task, or the whole benchmark.
+    items: tuple[str, ...] = ()
+    #: The evidence, then the remedy.
+    message: str
+    task: str | None = None
+    moments: tuple[Moment, ...] = Field(default=(), exclude=True)
+
+
+class WaivedFinding(Finding):
+    reason: str
+
+
+class CheckOutcome(Record):
+    name: str
+    #: What it looks for.
+    about: str
+    ran: bool
+    #: Why it did not run, or what it could not cover.
+    remark: str | None = None
+
+
+class QaReport(Record):
+    format: Literal["earmark-qa"] = "earmark-qa"
+    format_version: int = 1
+    benchmark: str
+    item_count: int
+    #: Errors first. Those of one check keep its order, which may be a ranking.
+    findings: tuple[Finding, ...]
+    waived: tuple[WaivedFinding, ...] = ()
+    checks: tuple[CheckOutcome, ...] = ()
+    page: Path | None = None
+
+    @property
+    def errors(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.severity == "error")
+
+    @property
+    def counts(self) -> dict[Severity, int]:
+        found = Counter(finding.severity for finding in self.findings)
+        return {severity: found[severity] for severity in SEVERITIES}
+
+    def by_check(self) -> dict[tuple[str, Severity], list[Finding]]:
+        groups: dict[tuple[str, Severity], list[Finding]] = {}
+        for finding in self.findings:
+            groups.setdefault((finding.check, finding.severity), []).append(finding)
+        return groups
