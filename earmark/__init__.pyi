@@ -1,3 +1,4 @@
+from .annotation.status import ReviewStatus
 from .api.building import build_benchmark, init_manifest
 from .api.comparing import compare_runs
 from .api.evaluating import (
@@ -9,6 +10,7 @@ from .api.evaluating import (
 )
 from .api.ideas import propose_ideas
 from .api.opening import open_benchmark
+from .api.reviewing import pull_review, push_review, review_baseline, review_status, serve_review
 from .api.sweeping import sweep_model
 from .api.transferring import export_benchmark, import_benchmark
 from .benchmark.benchmark import Benchmark
@@ -29,6 +31,7 @@ __all__ = [
     "ModelSettings",
     "Pace",
     "Prompt",
+    "ReviewStatus",
     "Run",
     "build_benchmark",
     "check_hearing",
@@ -41,6 +44,11 @@ __all__ = [
     "open_benchmark",
     "open_run",
     "propose_ideas",
+    "pull_review",
+    "push_review",
+    "review_baseline",
+    "review_status",
     "score_predictions",
+    "serve_review",
     "sweep_model",
 ]
