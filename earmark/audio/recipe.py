@@ -18,7 +18,15 @@ Locations = Mapping[str, Path]
 StepT = TypeVar("StepT", bound="Recipe")
 
 _STEPS: dict[str, type["Recipe"]] = {}
-_BUILT_IN_STEP_MODULES = ("edits", "synthesis", "ambisonics", "motion", "rooms", "sounds")
+_BUILT_IN_STEP_MODULES = (
+    "edits",
+    "synthesis",
+    "ambisonics",
+    "motion",
+    "rooms",
+    "sounds",
+    "warping",
+)
 
 
 class Recipe(Record):

@@ -42,6 +42,8 @@ class Correction(Record):
     #: The item as the reviewer saw it. The correction applies to no other version.
     base_digest: str
     edit: Edit
+    #: The model that made it, if no person did. Its fields are then marked as drafted.
+    model: str | None = None
 
 
 def corrections_log(benchmark_root: Path) -> Log[Correction]:
@@ -68,6 +70,9 @@ def with_corrections(
                     break
                 item = recut(item, edit.parts_s)
             item = item.replace(**edit.texts, corrections=(*applied, correction.id))
+            if correction.model:
+                marks = dict.fromkeys(edit.texts, correction.model)
+                item = item.replace(drafted=(item.drafted or {}) | marks)
         return item
 
     return list(map(corrected, items))

@@ -163,9 +163,12 @@ def _read(form: Form, rows: str, position: int, before: Rubric) -> Rubric:
     except ValueError as error:
         which = "rubric" if rows == "old" else "new rubric"
         raise ValueError(f"{which} {position + 1}: {error}") from error
-    return before.replace(
+    after = before.replace(
         category=ticked[0] if ticked else before.category,
         question=text("text", before.question),
         right_choice=right,
         wrong_choices=wrong,
     )
+    # A signal check vouches for one question and its right choice, and for no other.
+    is_same = (after.question, after.right_choice) == (before.question, before.right_choice)
+    return after if is_same else after.replace(check=None)
