@@ -17,32 +17,18 @@ from earmark.core.tables import column_key, read_table
 from tests.support.corpora import build, label_manifest, write_manifest, write_noise
 from tests.support.review import (
     AWKWARD,
+    DONE,
     editing_request,
+    only_queue,
+    pulled,
     question,
     reasoned_question,
     result,
+    tick,
     write_benchmark,
 )
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("server")]
-
-DONE = "Right as it now stands"
-
-
-def only_queue(bench, **selection):
-    (queue,) = push_review(bench, **selection).queues
-    return queue
-
-
-def pulled(bench):
-    """The state and the content of the benchmark's first item, after a pull."""
-    assert [verdict.problem for verdict in pull_review(bench).new if verdict.problem] == []
-    item = earmark.open_benchmark(bench).items[0]
-    return review_status(bench).states[item.id], item
-
-
-def tick(page, name):
-    page.locator(f'input[name="{name}"]').first.check()
 
 
 def test_answering_blind_then_adjudicating(tmp_path, desk):

@@ -6,9 +6,7 @@ from earmark.annotation.queues import QUEUES
 from earmark.annotation.queues.form import Form
 from earmark.benchmark.corrections import Edit
 from earmark.benchmark.item import Clip
-from tests.support.review import editing_request, question, reasoned_question, result
-
-DONE = "Right as it now stands"
+from tests.support.review import DONE, editing_request, question, reasoned_question, result
 
 
 def corrected(item, **typed):

@@ -2,13 +2,16 @@
 
 import soundfile
 
+import earmark
 from earmark.annotation.queues.markup import ANCHOR
+from earmark.api.reviewing import pull_review, push_review, review_status
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item, Turn
 from earmark.benchmark.rubrics import RubricQuestion, ScoringPoint
 from tests.support.corpora import write_noise
 
+DONE = "Right as it now stands"
 AWKWARD = "It costs $5, or $question if a<b & <think>下雨</think>"
 
 
@@ -83,3 +86,19 @@ def result(**controls):
         kind, key = ("textarea", "text") if is_typed else ("choices", "choices")
         parts.append({"from_name": name, "to_name": ANCHOR, "type": kind, "value": {key: values}})
     return parts
+
+
+def only_queue(bench, **selection):
+    (queue,) = push_review(bench, **selection).queues
+    return queue
+
+
+def pulled(bench):
+    """The state and the content of the benchmark's first item, after a pull."""
+    assert [verdict.problem for verdict in pull_review(bench).new if verdict.problem] == []
+    item = earmark.open_benchmark(bench).items[0]
+    return review_status(bench).states[item.id], item
+
+
+def tick(page, name):
+    page.locator(f'input[name="{name}"]').first.check()
