@@ -3,6 +3,8 @@ PYTHON ?= python3
 # On Linux, PyPI's torch brings 3 GB of CUDA. For a CPU build, point PIP_FIND_LINKS at a folder or
 # page of CPU wheels, such as https://download.pytorch.org/whl/cpu/torch/.
 TORCH ?= torch==2.13.0
+# Without cached bytecode, every process that a test starts would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
 # --inexact leaves torch in place.

@@ -13,6 +13,7 @@ from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, Shape, as_fl
 
 #: Raise this when a change alters the length or samples that any file decodes to.
 DECODER_VERSION = 1
+ABSENT = "it does not exist"
 
 _SUFFIXES = (
     ".wav .wave .w64 .rf64 .flac .mp3 .mp2 .ogg .oga .opus .m4a .m4b .aac .au .snd .aif .aiff .aifc"
@@ -116,7 +117,7 @@ def _open_in_libsndfile(path: Path) -> soundfile.SoundFile | None:
         with path.open("rb") as file:
             signature = file.read(4)
     except FileNotFoundError:
-        raise UnreadableAudio(path, "it does not exist") from None
+        raise UnreadableAudio(path, ABSENT) from None
     except OSError as error:
         raise UnreadableAudio(path, f"it cannot be opened ({error.strerror})") from error
     if not signature:

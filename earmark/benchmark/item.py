@@ -8,7 +8,7 @@ from pydantic import Field, JsonValue, computed_field, model_validator
 
 from earmark.benchmark.rubrics import Rubric
 from earmark.core.digests import digest_of
-from earmark.core.records import Record
+from earmark.core.records import Numerous, Record
 
 Tag = str | int | float
 
@@ -55,7 +55,7 @@ class Turn(Record):
     audio: tuple[int, ...] = ()
 
 
-class Event(Record):
+class Event(Numerous):
     """What is heard during a stretch of the item's first clip."""
 
     start_s: float

@@ -5,20 +5,25 @@ from dataclasses import dataclass, replace
 
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.corrections import corrections_log
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.header import Header, tool_versions
-from earmark.benchmark.item import Clip
+from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import Services
 from earmark.builders.correcting import corrected
 from earmark.builders.manifest import Manifest, load_builder
 from earmark.builders.planning import Pins, Plan, make_plan
+from earmark.builders.receipt import Receipt
 from earmark.builders.selection import spread
 from earmark.builders.stocking import Stock
 from earmark.builders.summary import BuildSummary, Changes, task_sizes
 from earmark.core.cache import Cache
-from earmark.core.errors import InputError, counted, listing
+from earmark.core.errors import EarmarkError, InputError, counted, listing
+from earmark.core.headers import read_header
+from earmark.core.jsonl import stream_records
 from earmark.core.parallel import Workers
+from earmark.core.watching import noting_inputs, state_of
 
 
 @dataclass(frozen=True)
@@ -35,9 +40,19 @@ def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
     if options.limit is not None and options.limit < 1:
         raise InputError(f"limit must be at least 1, not {options.limit}.")
     folder.check_writable(manifest.name)
-    with Cache() as cache, Workers(options.jobs, options.scheduler) as workers:
-        services = Services(cache, workers, Sources(cache, workers), options.dry_run, options.limit)
-        return _Build(manifest, folder, options, services).run()
+    with Cache() as cache:
+        receipt = Receipt(manifest, folder.path, [options.limit, options.strict], cache)
+        may_be_done = not (options.replan or options.dry_run)
+        if may_be_done and (summary := receipt.unchanged_summary()):
+            return summary
+        with Workers(options.jobs, options.scheduler) as workers, noting_inputs() as inputs:
+            services = Services(
+                cache, workers, Sources(cache, workers), options.dry_run, options.limit
+            )
+            summary = _Build(manifest, folder, options, services).run()
+        if not options.dry_run:
+            receipt.keep(summary, inputs)
+        return summary
 
 
 class _Build:
@@ -48,7 +63,8 @@ class _Build:
         self._folder = folder
         self._options = options
         self._services = services
-        self._earlier: Benchmark | None = folder.read() if folder.is_finished else None
+        self._found = self._records_state()
+        self._earlier = self._read_earlier() if folder.is_finished else None
         self._pins = Pins() if options.replan else Pins.read(self._earlier, manifest)
 
     def run(self) -> BuildSummary:
@@ -56,6 +72,11 @@ class _Build:
         if self._options.dry_run:
             return self._summary(plan, items, stock)
         with self._folder.claimed(self._manifest.name):
+            if self._records_state() != self._found:
+                raise EarmarkError(
+                    f"another command changed {self._folder.path} while this one was planning, "
+                    "so nothing was written. Run it again."
+                )
             # Planning trusts WAV and FLAC headers, so damage inside a file surfaces only now.
             while damage := stock.render():
                 for error in damage:
@@ -69,6 +90,18 @@ class _Build:
             )
         return self._summary(plan, items, stock)
 
+    def _records_state(self) -> str:
+        paths = (self._folder.items_path, corrections_log(self._folder.path).path)
+        return state_of(map(str, paths)).digest
+
+    def _read_earlier(self) -> Benchmark:
+        """Without the timelines and source lists, which are most of it and not needed here."""
+        items = tuple(
+            item.replace(timeline=None, audio=[clip.replace(sources=()) for clip in item.audio])
+            for item in stream_records(self._folder.items_path, Item)
+        )
+        return Benchmark(self._folder.path, read_header(self._folder.header_path, Header), items)
+
     def _prepare(self) -> tuple[Plan, Sequence[PlannedItem], Stock]:
         plan = make_plan(self._manifest, self._services, self._pins)
         unusable = [str(omission) for omission in plan.left_out if omission.kind == "unusable"]
@@ -77,7 +110,7 @@ class _Build:
             raise InputError(listing(f"{headline} without --strict", unusable))
         items = plan.items
         if (limit := self._options.limit) and limit < len(items):
-            built = self._earlier.items if self._earlier and self._pins.items else ()
+            built = self._earlier.items if self._earlier and self._pins.plan_path else ()
             items = spread(items, limit, self._manifest.seed, {item.id for item in built})
             plan = replace(
                 plan, notes=[*plan.notes, f"limited to {limit} of {len(plan.items)} items"]

@@ -1,8 +1,10 @@
 """Running every task's planner, and checking what comes back."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from earmark.audio.edits import Convert, Span
 from earmark.benchmark.benchmark import Benchmark
@@ -13,6 +15,7 @@ from earmark.builders.builder import PlanContext, Services, Task
 from earmark.builders.manifest import Manifest
 from earmark.builders.selection import with_splits
 from earmark.core.errors import EarmarkError, InputError, counted, listing
+from earmark.core.jsonl import stream_records
 from earmark.corpora.corpus import MissingCorpus
 
 _WHOLE_TASK = "the whole task"
@@ -22,16 +25,26 @@ _WHOLE_TASK = "the whole task"
 class Pins:
     """The decisions of the last build into a folder that a rebuild keeps."""
 
-    items: Sequence[PlannedItem] = ()
+    #: The plan is read one task at a time, since it is as large as the new one.
+    plan_path: Path | None = None
     keep_splits: bool = False
 
     @classmethod
     def read(cls, earlier: Benchmark | None, manifest: Manifest) -> "Pins":
         if earlier is None or (before := earlier.header.manifest) is None:
             return cls()
+        path = BenchmarkFolder(earlier.root).plan_path
         if (before["builder"], before["seed"]) != (manifest.builder, manifest.seed):
             return cls()
-        return cls(BenchmarkFolder(earlier.root).read_plan(), before["splits"] == manifest.splits)
+        return cls(path, before["splits"] == manifest.splits) if path.exists() else cls()
+
+    def of(self, task: str) -> tuple[PlannedItem, ...]:
+        if self.plan_path is None:
+            return ()
+        lines = stream_records(
+            self.plan_path, PlannedItem, holding=json.dumps(task, ensure_ascii=False)
+        )
+        return tuple(item for item in lines if item.planned_by == task)
 
 
 @dataclass(frozen=True)
@@ -45,12 +58,14 @@ def make_plan(manifest: Manifest, services: Services, pins: Pins) -> Plan:
     items: list[PlannedItem] = []
     left_out: list[Omission] = []
     notes: list[str] = []
+    kept: dict[str, str] = {}
     for name, task in manifest.tasks.items():
-        pinned = tuple(item for item in pins.items if item.planned_by == name)
-        context = PlanContext(name, manifest.seed, services, pinned)
+        context = PlanContext(name, manifest.seed, services, pins.of(name))
+        kept |= {item.group: item.split for item in context.pinned if pins.keep_splits}
         items += _plan_task(task, context)
         left_out += context.left_out
         notes += context.notes
+        del context  # frees its pins before the next task reads its own
     if not items:
         reasons = sorted(left_out, key=lambda omission: omission.kind != "undone")
         is_undone = any(each.kind == "undone" and each.name != _WHOLE_TASK for each in left_out)
@@ -58,7 +73,6 @@ def make_plan(manifest: Manifest, services: Services, pins: Pins) -> Plan:
         raise error(listing("No item could be planned", list(map(str, reasons))))
     if repeated := [id_ for id_, count in Counter(item.id for item in items).items() if count > 1]:
         raise EarmarkError(listing(f"The builder '{manifest.builder}' repeats ids", repeated))
-    kept = {item.group: item.split for item in pins.items} if pins.keep_splits else {}
     items = with_splits(items, manifest.splits, manifest.seed, kept)
     for split in sorted(manifest.splits.keys() - {item.split for item in items}):
         notes.append(f"the split '{split}' is empty, because there are too few groups to divide")

@@ -1,5 +1,6 @@
 """The `earmark` command. A command imports its work only when it runs, to keep `--help` quick."""
 
+import gc
 import io
 import logging
 import sys
@@ -73,6 +74,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that lacks a name's letters
         sys.stdout.reconfigure(errors="backslashreplace")
+    # A large benchmark is millions of long-lived objects, which the default keeps rescanning.
+    gc.set_threshold(100_000)
     logging.basicConfig(format="warning: %(message)s", level=logging.WARNING, force=True)
     try:
         app([word for word in arguments if word != "--debug"], prog_name="earmark")

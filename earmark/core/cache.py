@@ -13,7 +13,7 @@ from typing import Any, Self
 import platformdirs
 from filelock import FileLock
 
-from earmark.core.digests import digest_of, file_digest
+from earmark.core.digests import file_digest
 from earmark.core.errors import EarmarkError
 
 _log = logging.getLogger(__name__)
@@ -115,7 +115,8 @@ class Cache:
                 self._connection.executescript(
                     "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
                     "CREATE TABLE IF NOT EXISTS facts"
-                    " (kind TEXT, key TEXT, value BLOB, seal INTEGER, PRIMARY KEY (kind, key));"
+                    " (kind TEXT, key TEXT, value BLOB, seal INTEGER, PRIMARY KEY (kind, key))"
+                    " WITHOUT ROWID;"
                 )
         return self._connection
 
@@ -123,4 +124,4 @@ class Cache:
 def file_stamp(path: Path) -> str:
     """Changes whenever the file does, even if a copying tool restores its modification time."""
     status = path.stat()
-    return digest_of([str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns])
+    return f"{str(path.absolute())!a} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -1,7 +1,7 @@
 """JSON Lines files of records: snapshots that must be whole, and logs that may be torn."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from earmark.core.errors import InputError, listing
 from earmark.core.files import write_lines
 from earmark.core.records import explain
-from earmark.core.text import read_text
+from earmark.core.text import read_lines
 
 RecordT = TypeVar("RecordT", bound=BaseModel)
 
@@ -20,8 +20,12 @@ def write_records(path: Path, records: Iterable[BaseModel]) -> None:
 
 
 def read_records(path: Path, kind: type[RecordT]) -> list[RecordT]:
-    # Not splitlines(): that also breaks at U+2028, which JSON strings may hold.
-    return _parse(path, read_text(path).split("\n"), kind)
+    return list(stream_records(path, kind))
+
+
+def stream_records(path: Path, kind: type[RecordT], holding: str = "") -> Iterator[RecordT]:
+    """One record at a time, of the lines that hold that text."""
+    return _parse(path, (line if holding in line else "" for line in read_lines(path)), kind)
 
 
 class Log(Generic[RecordT]):
@@ -37,7 +41,7 @@ class Log(Generic[RecordT]):
         *lines, last = self.path.read_bytes().split(b"\n")
         if self._is_whole(last):
             lines.append(last)
-        return _parse(self.path, lines, self._kind)
+        return list(_parse(self.path, lines, self._kind))
 
     def append(self, record: RecordT) -> None:
         with self.path.open("a+b") as file:
@@ -68,15 +72,14 @@ def _as_line(record: BaseModel) -> str:
     return record.model_dump_json(exclude_none=True)
 
 
-def _parse(path: Path, lines: Iterable[str | bytes], kind: type[RecordT]) -> list[RecordT]:
-    records, problems = [], []
+def _parse(path: Path, lines: Iterable[str | bytes], kind: type[RecordT]) -> Iterator[RecordT]:
+    problems = []
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
-            records.append(kind.model_validate_json(line))
+            yield kind.model_validate_json(line)
         except ValidationError as error:
             problems.append(f"line {number}: {explain(error)}")
     if problems:
         raise InputError(listing(f"{path} is damaged; mend these lines or restore it", problems))
-    return records

@@ -11,6 +11,11 @@ def plugin_names(group: str) -> list[str]:
     return sorted(_entry_points(group))
 
 
+def has_outside_plugins(*groups: str) -> bool:
+    entries = (entry for group in groups for entry in _entry_points(group).values())
+    return any(not entry.module.startswith("earmark.") for entry in entries)
+
+
 def load_plugin(group: str, name: str, noun: str) -> Any:
     """The object registered as `name` under `earmark.<group>`; `noun` names it in errors."""
     entry_points = _entry_points(group)

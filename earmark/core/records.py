@@ -1,6 +1,7 @@
 """Frozen, typed records, and plain words for what is wrong with one."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
@@ -32,6 +33,18 @@ class Record(BaseModel):
         """A changed copy. Unlike `model_copy`, it is validated and keeps no cached property."""
         fields = {name: getattr(self, name) for name in type(self).model_fields}
         return type(self)(**fields | changes)
+
+
+class Numerous(Record):
+    """A record that is held by the million. They share their largest part, the field names."""
+
+    def model_post_init(self, _: Any) -> None:
+        object.__setattr__(self, "__pydantic_fields_set__", _field_names(type(self)))
+
+
+@cache
+def _field_names(kind: type[Record]) -> set[str]:
+    return set(kind.model_fields)
 
 
 class Settings(Record):

@@ -3,9 +3,12 @@
 import codecs
 import logging
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from earmark.core.errors import InputError
+from earmark.core.watching import note_input
 
 _log = logging.getLogger(__name__)
 
@@ -17,10 +20,13 @@ _BYTE_ORDER_MARKS = (
 )
 _WINDOWS_CODE_PAGES = [f"cp{number}" for number in (*range(1250, 1259), 874, 932, 949, 950)]
 _WINDOWS_CODE_PAGES.append("gb18030")
+_LARGE_BYTES = 20_000_000
+_NUMBER = re.compile(r"([0-9]{1,99})")
 _UNLIKE_WESTERN_TEXT = re.compile(rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]")
 
 
 def read_bytes(path: Path) -> bytes:
+    note_input(path)
     try:
         return path.read_bytes()
     except FileNotFoundError:
@@ -39,15 +45,34 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:
-        raise InputError(f"{path} is not a text file in a known encoding. Save it as UTF-8.")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"{path} is not a text file in a known encoding (line {line}). "
+            "Save it as UTF-8, without NUL characters."
+        )
     return text.replace("\ufeff", "").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of `read_text`. A large file is streamed, and must be UTF-8."""
+    if not path.is_file() or path.stat().st_size < _LARGE_BYTES:
+        # Not splitlines(): that also breaks at U+2028, which JSON strings may hold.
+        yield from read_text(path).split("\n")
+        return
+    note_input(path)
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            yield from file
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8. Save it as that, or restore it.") from error
 
 
 def _encoding_of(content: bytes, path: Path) -> str:
     for mark, encoding in _BYTE_ORDER_MARKS:
         if content.startswith(mark):
             return encoding
-    if b"\0" in content[:200]:
+    # UTF-16 without a mark has a zero byte in every ASCII letter; a stray one is something else.
+    if content[:200].count(0) > len(content[:200]) / 16:
         return "utf-16-le" if content[1:200:2].count(0) > content[:200:2].count(0) else "utf-16-be"
     try:
         content.decode("utf-8")
@@ -73,5 +98,6 @@ def _code_page_of(content: bytes, path: Path) -> str:
 
 def natural_order(name: str) -> tuple[list[str | int], str]:
     """A sort key that puts `2.wav` before `10.wav`."""
-    pieces = re.split(r"([0-9]+)", name)
-    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)], name
+    pieces: list[Any] = _NUMBER.split(name)
+    pieces[1::2] = map(int, pieces[1::2])
+    return pieces, name

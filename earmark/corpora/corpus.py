@@ -14,6 +14,7 @@ from earmark.audio.decode import AUDIO_SUFFIXES
 from earmark.core.errors import InputError, listing
 from earmark.core.plugins import check_plugin_name, load_plugin
 from earmark.core.text import natural_order
+from earmark.core.watching import note_input
 
 #: The annotation that asks a reader for transcripts rather than for some kind of label.
 TEXT = "text"
@@ -152,6 +153,7 @@ def read_checked(
 
 def files_below(root: Path, suffixes: Collection[str]) -> Iterator[Path]:
     """Every such file below `root`, through links, without the clutter that archives bring."""
+    note_input(root)
     visited = set()
     for folder, subfolders, names in os.walk(root, followlinks=True):
         if (real_folder := os.path.realpath(folder)) in visited:
@@ -161,10 +163,10 @@ def files_below(root: Path, suffixes: Collection[str]) -> Iterator[Path]:
         subfolders[:] = sorted(
             name for name in subfolders if not name.startswith((".", "__MACOSX"))
         )
+        parent = Path(folder)
         for name in sorted(names):
-            path = Path(folder, name)
-            if not name.startswith(".") and path.suffix.lower() in suffixes:
-                yield path
+            if not name.startswith(".") and name[name.rfind(".") :].lower() in suffixes:
+                yield parent / name
 
 
 def audio_files(root: Path) -> Iterator[Path]:
@@ -173,5 +175,8 @@ def audio_files(root: Path) -> Iterator[Path]:
 
 def name_within(root: Path, path: Path) -> str:
     """The same name on every system: macOS stores accents apart, and old archives hold Latin-1."""
-    name = os.fsencode(Path(os.path.relpath(path, root)).as_posix())
+    prefix, whole = f"{root}{os.sep}", str(path)
+    is_plain = whole.startswith(prefix) and ".." not in whole  # relpath is ten times slower
+    relative = whole[len(prefix) :] if is_plain else os.path.relpath(path, root)
+    name = os.fsencode(relative.replace(os.sep, "/"))
     return unicodedata.normalize("NFC", name.decode(errors="backslashreplace"))

@@ -1,5 +1,6 @@
 """`folder`: recordings sorted into sub-folders, or lying beside their transcripts."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from earmark.corpora.corpus import TEXT, Corpus, Recording, audio_files, name_wi
 def _read(root: Path, annotation: str) -> Iterator[Recording]:
     for path in audio_files(root):
         name = name_within(root, path)
-        folders = iter(name.split("/")[:-1])
+        folders = map(sys.intern, name.split("/")[:-1])
         if annotation == TEXT:
             yield Recording(path, name, text=transcript_beside(path), group=next(folders, None))
         else:

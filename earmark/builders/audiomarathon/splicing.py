@@ -82,6 +82,8 @@ class Splice:
     def marks(self) -> list[JsonValue]:
         """What the corpus marks within the pieces, timed within the clip where it is timed."""
         marks: list[JsonValue] = []
+        if not any(piece.recording.marks for piece in self._pieces):
+            return marks
         for piece, event in zip(self._pieces, self.timeline(), strict=True):
             shift_s = event.start_s - piece.span.start_frame / piece.span.rate_hz
             for label, start_s, end_s in piece.recording.marks:
