@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from earmark.benchmark.editing import terms_in
 from earmark.builders.taxonomy import Taxonomy
 
 #: By facet, the items wanted for each term, or one number for all its terms.
@@ -33,15 +34,16 @@ class Coverage:
 def measure_coverage(
     taxonomy: Taxonomy, targets: Targets, tags: Sequence[Mapping[str, object]]
 ) -> list[Coverage]:
-    """For each facet, given each item's tags."""
+    """For each facet, given each item's tags. An item counts for every term that its tag joins."""
     coverage = []
     for facet, terms in taxonomy.facets.items():
-        counts, wanted = Counter(each.get(facet) for each in tags), targets.get(facet, {})
+        carried = [terms.keys() & {each.get(facet), *terms_in(each.get(facet))} for each in tags]
+        counts, wanted = Counter(name for each in carried for name in each), targets.get(facet, {})
         tallies = tuple(
             Tally(term, counts[term], wanted if isinstance(wanted, int) else wanted.get(term))
             for term in terms
         )
-        coverage.append(Coverage(facet, tallies, len(tags) - sum(t.items for t in tallies)))
+        coverage.append(Coverage(facet, tallies, carried.count(set())))
     return coverage
 
 

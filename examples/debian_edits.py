@@ -1,0 +1,52 @@
+"""Write a table of stems and a manifest for editing items made of sounds that Debian packages.
+
+apt-get install asterisk-core-sounds-en-g722 sonic-pi-samples
+python examples/debian_edits.py edits
+"""
+
+import csv
+import sys
+from pathlib import Path
+
+PROMPTS = Path("/usr/share/asterisk/sounds/en_US_f_Allison")
+SAMPLES = Path("/usr/share/sonic-pi/samples")
+
+# Each label with its modality, its folder and its files.
+STEMS = [
+    ("bell", "sound", SAMPLES, "perc_bell*.flac"),
+    ("door", "sound", SAMPLES, "perc_door.flac"),
+    ("cash register", "sound", SAMPLES, "perc_till.flac"),
+    ("hum", "sound", SAMPLES, "ambi_*_hum.flac"),
+    ("printer", "sound", SAMPLES, "loop_3d_printer.flac"),
+    ("record crackle", "sound", SAMPLES, "vinyl_hiss.flac"),
+    ("guitar", "music", SAMPLES, "guit_*.flac"),
+    ("drums", "music", SAMPLES, "loop_[ab]*.flac"),
+    ("tabla", "music", SAMPLES, "loop_tabla.flac"),
+    ("choir", "music", SAMPLES, "ambi_choir.flac"),
+    ("cymbal", "music", SAMPLES, "drum_splash_*.flac"),
+    ("spoken announcement", "speech", PROMPTS, "conf-*.g722"),
+    ("spoken number", "speech", PROMPTS, "digits/[1-9].g722"),
+]
+MANIFEST = """\
+name: debian-edits
+builder: mmae
+seed: 7
+tasks:
+  procedural: {corpus: table, path: stems.csv, items: 48}
+"""
+
+
+def write_example(folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "stems.csv").open("w", newline="", encoding="utf-8") as file:
+        table = csv.writer(file)
+        table.writerow(("path", "label", "modality"))
+        for label, modality, parent, pattern in STEMS:
+            table.writerows((path, label, modality) for path in sorted(parent.glob(pattern)))
+    manifest = folder / "manifest.yaml"
+    manifest.write_text(MANIFEST, encoding="utf-8")
+    return manifest
+
+
+if __name__ == "__main__":
+    print(write_example(Path(sys.argv[1] if len(sys.argv) > 1 else "edits")))
