@@ -15,6 +15,7 @@ from earmark.cli import (
     checking,
     comparing,
     demo,
+    editing,
     endpoints,
     evaluating,
     ideas,
@@ -41,6 +42,7 @@ for commands in (
     evaluating,
     comparing,
     sweeping,
+    editing,
     endpoints,
 ):
     app.add_typer(commands.app)

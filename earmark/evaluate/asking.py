@@ -1,14 +1,40 @@
 """Getting a reply to every trial, paying for none twice."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from earmark.benchmark.editing import TARGET
 from earmark.core.errors import InputError
-from earmark.core.jsonl import Log
 from earmark.evaluate.playback import Playback
 from earmark.evaluate.results import Trial
-from earmark.evaluate.run_folder import ReplyLine
-from earmark.models.prompt import Reply
+from earmark.evaluate.run_folder import ReplyLine, RunFolder
+from earmark.models.model import Model
+from earmark.models.prompt import Prompt, Reply
 from earmark.models.runner import NOT_ASKED, Runner
+
+
+def suited_to(model: Model, trials: Sequence[Trial], playback: Playback) -> list[Trial]:
+    """The trials as this model gets them. Raises InputError if it gives the wrong kind of reply."""
+    if not model.GIVES_AUDIO and any(trial.prompt.is_edit for trial in trials):
+        raise InputError(
+            f"These items ask for edited audio, but {model.spec} gives text. Use identity, noise, "
+            "target, python:MODULE:NAME or command:LINE."
+        )
+    if not model.GIVES_TEXT and not all(trial.prompt.is_edit for trial in trials):
+        raise InputError(f"{model.spec} edits audio, but these items ask for text.")
+    if not model.HEARS_TARGET:
+        return list(trials)
+
+    def with_target(trial: Trial) -> Trial:
+        if (target := (trial.item.references or {}).get(TARGET)) is None:
+            raise InputError(
+                f"{trial.item.id} has no target clip; only procedural items do. "
+                "Choose them with --option task=procedural."
+            )
+        parts = (playback.original(target), trial.item.question)
+        return replace(trial, prompt=Prompt(parts, is_edit=True))
+
+    return list(map(with_target, trials))
 
 
 def check_audio_present(trials: Sequence[Trial], playback: Playback) -> None:
@@ -22,23 +48,24 @@ def check_audio_present(trials: Sequence[Trial], playback: Playback) -> None:
 
 
 def ask_all(
-    trials: Sequence[Trial], runner: Runner, playback: Playback, log: Log[ReplyLine]
+    trials: Sequence[Trial], runner: Runner, playback: Playback, folder: RunFolder
 ) -> list[Reply]:
     """Each reply is logged as it comes, so the run folder resumes even without the cache."""
     logged, failed = set(), set()
-    for line in log.read():
+    for line in folder.read_replies():
         if line.request and line.reply and line.reply.error is None:
             runner.remember(line.request, line.reply)
-            logged.add((line.id, line.request))
+            logged.add((line.id, line.request, line.reply.audio_sha256))
         elif line.reply and line.reply.error != NOT_ASKED:
             failed.add(line.id)
     playback.prepare(trial.prompt for trial in trials if runner.cached(trial.prompt) is None)
 
     async def ask(trial: Trial) -> Reply:
-        reply = await runner.ask(trial.prompt)
+        reply = folder.keep_audio(await runner.ask(trial.prompt), runner.cache)
         request = runner.request_key(trial.prompt)
-        if (trial.item.id, request) not in logged and not runner.model.IS_FREE:
-            log.append(ReplyLine.asked(trial, reply, request))
+        is_logged = (trial.item.id, request, reply.audio_sha256) in logged
+        if not is_logged and not runner.model.IS_FREE:
+            folder.replies.append(folder.portable(ReplyLine.asked(trial, reply, request)))
         return reply
 
     # What failed before goes last, so that it cannot stop the run ahead of the rest again.

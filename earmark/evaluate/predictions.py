@@ -1,12 +1,13 @@
 """Replies that already exist: a table of predictions, or an earlier run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from earmark.core.errors import InputError, counted
 from earmark.core.jsonl import Log
 from earmark.core.tables import Row, Table, read_table
+from earmark.evaluate.edited_clips import checked_clip, read_edits
 from earmark.evaluate.results import Trial, rotation_variant
 from earmark.evaluate.run_folder import ReplyLine, RunFolder, RunHeader
 from earmark.models.prompt import Reply, split_thinking
@@ -30,12 +31,18 @@ class Predictions:
     #: Whose they are: the run's model, or the file's name.
     name: str
     path: Path
-    lines: Sequence[ReplyLine]
+    #: None for a table, which is read once it is known whether text or audio is sought in it.
+    lines: Sequence[ReplyLine] | None = None
     #: If they are a run's: how it was asked, which scoring it again must follow.
     header: RunHeader | None = None
 
     def match(self, trials: Sequence[Trial]) -> tuple[list[ReplyLine | None], list[str]]:
         """Each trial's line if it has one, and notes on the lines that fit no trial."""
+        if self.lines is None:
+            is_edit = any(trial.prompt.is_edit for trial in trials)
+            lines, remarks = read_edits(self.path) if is_edit else (_read_lines(self.path), [])
+            matched, notes = replace(self, lines=lines).match(trials)
+            return matched, [*remarks, *notes]
         by_trial = {(line.id, line.variant or ""): line for line in self.lines}
         matched = [by_trial.get((trial.item.id, trial.variant)) for trial in trials]
         if not any(matched):
@@ -64,18 +71,25 @@ class Predictions:
                 f"{counted(len(stale), 'reply', 'replies')} answered items that have since "
                 f"changed, and count as missing, such as '{trials[stale[0]].item.id}'."
             )
-        return matched, notes
+        return [line and checked_clip(line) for line in matched], notes
 
 
 def read_predictions(path: Path) -> Predictions:
     folder = RunFolder(path if path.is_dir() else path.parent)
     if folder.header_path.is_file() and path in (folder.path, folder.replies.path):
         header = folder.read_header()
-        return Predictions(header.model, path, folder.replies.read(), header)
+        return Predictions(header.model, path, folder.read_replies(), header)
+    if not path.is_file():
+        what = "is a folder, but not a run" if path.is_dir() else "does not exist"
+        raise InputError(f"{path} {what}. Give a file of predictions, or a run folder.")
+    return Predictions(path.name, path)
+
+
+def _read_lines(path: Path) -> list[ReplyLine]:
     table = read_table(path, required=["id", _REPLY_COLUMNS])
     if any(isinstance(row.raw.get("reply"), dict) for row in table.rows):
-        return Predictions(path.name, path, Log(path, ReplyLine).read())
-    return Predictions(path.name, path, _lines_of(table))
+        return Log(path, ReplyLine).read()
+    return _lines_of(table)
 
 
 def _lines_of(table: Table) -> list[ReplyLine]:

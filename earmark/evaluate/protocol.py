@@ -1,7 +1,10 @@
 """How a benchmark's items are asked and scored. The base class is the `standard` protocol."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import ClassVar
+
+from pydantic import JsonValue
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
@@ -13,6 +16,7 @@ from earmark.evaluate.parsing import parse_choice
 from earmark.evaluate.playback import Playback
 from earmark.evaluate.results import Outcome, Result, Trial
 from earmark.evaluate.transcripts import word_accuracy
+from earmark.models.model import Model
 from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.models.runner import Runner
 from earmark.report.blocks import Section
@@ -29,6 +33,7 @@ class Protocol:
     ROTATES: ClassVar[bool] = False
 
     def __init__(self, benchmark: Benchmark, options: Settings) -> None:
+        #: A subclass may narrow it to the items that its options select.
         self.benchmark = benchmark
         self.options = options
 
@@ -64,6 +69,10 @@ class Protocol:
         """The published scorer's score for a reply (None: no reply), or None if it gives none."""
         return None
 
+    def prepare_judging(self, judge: Model) -> dict[str, JsonValue]:
+        """What the run should record of it. Raises InputError, before any work, if it is unfit."""
+        return {}
+
     def judge(self, results: Sequence[Result], judge: Runner) -> Sequence[Result]:
         """The results with a judge model's scores added, in the same order."""
         return results
@@ -82,6 +91,9 @@ class Protocol:
     def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterable[Section]:
         """The protocol's own plots and tables for the report."""
         return ()
+
+    def write_files(self, folder: Path, results: Sequence[Result]) -> None:
+        """Add the protocol's own files to the run folder."""
 
 
 def choice_prompt(

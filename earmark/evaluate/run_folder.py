@@ -8,10 +8,12 @@ from typing import Literal, Self
 
 from pydantic import Field, JsonValue
 
+from earmark.benchmark.folder import audio_file_name
 from earmark.benchmark.item import Item
+from earmark.core.cache import Cache
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError
-from earmark.core.files import write_json
+from earmark.core.files import copy_file, write_json
 from earmark.core.folders import OutputFolder
 from earmark.core.headers import read_header
 from earmark.core.jsonl import Log
@@ -33,6 +35,8 @@ class RunHeader(Record):
     asked: bool
     split: str | None = None
     judge: str | None = None
+    #: The judge's settings, and what its protocol records, such as a prompt's digest.
+    judging: dict[str, JsonValue] = Field(default_factory=dict)
     options: dict[str, JsonValue] = Field(default_factory=dict)
     controls: tuple[str, ...] = ()
     hearing: tuple[Hearing, ...] = ()
@@ -87,10 +91,12 @@ class ReplyLine(Record):
 
     @classmethod
     def scored(cls, result: Result, request: str | None) -> Self:
+        # An edit that awaits a judge has no score yet, which is not the same as 0.
+        is_scored = not result.trial.prompt.is_edit or result.official_score is not None
         return cls.asked(result.trial, result.reply, request).replace(
             outcome=result.outcome,
             parsed=result.parsed,
-            score=result.score,
+            score=result.score if is_scored else None,
             official_score=result.official_score,
             chance=result.trial.chance,
             judged=dict(result.judged) or None,
@@ -117,6 +123,10 @@ class ReplyLine(Record):
         return any(None not in (then, now) and then != now for then, now in then_and_now)
 
 
+def _with_audio(line: ReplyLine, path: Path) -> ReplyLine:
+    return line.replace(reply=line.reply and line.reply.replace(audio=path.as_posix()))
+
+
 def _wording_of(item: Item) -> str:
     return digest_of([item.question, [turn.instruction for turn in item.turns or ()]])[:16]
 
@@ -139,7 +149,7 @@ class Run:
         return RunFolder(self.path).report_path
 
     def replies(self) -> list[ReplyLine]:
-        return RunFolder(self.path).replies.read()
+        return RunFolder(self.path).read_replies()
 
     @property
     def is_complete(self) -> bool:
@@ -162,6 +172,32 @@ class RunFolder:
 
     def read_header(self) -> RunHeader:
         return read_header(self.header_path, RunHeader)
+
+    def read_replies(self) -> list[ReplyLine]:
+        """With the full path of any edited clip."""
+        return [
+            _with_audio(line, self.path.absolute() / line.reply.audio)
+            if line.reply and line.reply.audio
+            else line
+            for line in self.replies.read()
+        ]
+
+    def portable(self, line: ReplyLine) -> ReplyLine:
+        """The line as it is written, so that the folder can be moved."""
+        if line.reply and line.reply.audio:
+            return _with_audio(line, Path(line.reply.audio).relative_to(self.path.absolute()))
+        return line
+
+    def keep_audio(self, reply: Reply, cache: Cache) -> Reply:
+        """The reply, with its edited clip, if it has one, copied into this folder."""
+        if reply.audio is None:
+            return reply
+        source = Path(reply.audio)
+        sha256 = cache.file_digest(source)
+        kept = self.path.absolute() / audio_file_name(sha256, source.suffix.lower())
+        if not cache.holds(kept, sha256):
+            copy_file(source, kept)
+        return reply.replace(audio=str(kept), audio_sha256=sha256)
 
     def read(self) -> Run:
         if not self.header_path.is_file():

@@ -1,7 +1,9 @@
 """What a run's report says."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
+from earmark.benchmark.audio_references import OUTPUT, input_names
 from earmark.benchmark.benchmark import Benchmark
 from earmark.core.errors import counted
 from earmark.evaluate import run_sections
@@ -58,6 +60,9 @@ def _card(result: Result, benchmark: Benchmark, has_controls: bool) -> Card:
         facets["control"] = trial.control or "none"
     if result.official_score is not None and choices:
         facets["scorers"] = "agree" if result.official_score == result.score else "differ"
+    if "emr" in result.judged:
+        facets["exact match"] = "yes" if result.judged["emr"] else "no"
+    edited = [Path(result.reply.audio)] if result.reply and result.reply.audio else []
     return Card(
         name=f"{item.id} · {trial.variant}" if trial.variant else item.id,
         verdict=result.outcome.replace("_", " "),
@@ -66,7 +71,7 @@ def _card(result: Result, benchmark: Benchmark, has_controls: bool) -> Card:
             Option(label, choice, is_key=choice == trial.answer, is_chosen=choice == result.parsed)
             for label, choice in zip(option_labels(choices), choices, strict=True)
         ],
-        clips=[benchmark.audio_path(clip) for clip in trial.clips],
+        clips=[*map(benchmark.audio_path, trial.clips), *edited],
         texts={heading: text for heading, text in _texts(result).items() if text},
         facets=facets | {tag: str(value) for tag, value in item.tags.items() if tag not in facets},
         needs_attention=result.score < 1 and not trial.control,
@@ -76,9 +81,12 @@ def _card(result: Result, benchmark: Benchmark, has_controls: bool) -> Card:
 def _texts(result: Result) -> dict[str, str | None]:
     texts: dict[str, str | None] = {"The model got": CONTROLS.get(result.trial.control)}
     if reply := result.reply:
+        if reply.audio:
+            names = enumerate([*input_names(len(result.trial.clips)), OUTPUT], 1)
+            texts["Clips"] = ", ".join(f"{number} is {name}" for number, name in names)
         texts |= {
             "Error": reply.error,
-            "Reply": reply.text or (None if reply.error else "(empty)"),
+            "Reply": reply.text or (None if reply.error or reply.audio else "(empty)"),
             "Thinking": reply.thinking,
             "Captions": "\n".join(reply.captions or ()),
             "Sent": "; ".join(map(_describe_sent, reply.sent or ())),

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from pydantic import JsonValue
 
@@ -15,7 +16,7 @@ from earmark.core.files import write_json
 from earmark.core.jsonl import write_records
 from earmark.core.parallel import Workers
 from earmark.core.sheet_writing import write_sheet
-from earmark.evaluate.asking import ask_all, check_audio_present
+from earmark.evaluate.asking import ask_all, check_audio_present, suited_to
 from earmark.evaluate.control_effects import control_effects, control_notes
 from earmark.evaluate.controls import checked_controls, control_trials
 from earmark.evaluate.estimate import RunEstimate, estimate_run
@@ -57,17 +58,23 @@ class Evaluation:
         cache: Cache,
         workers: Workers,
     ) -> None:
-        self._benchmark = benchmark.only_split(options.split)
         self._folder = folder
         self._options = options
         self._cache = cache
         self._workers = workers
-        self._protocol = load_protocol(self._benchmark, options.protocol_options)
+        self._protocol = load_protocol(
+            benchmark.only_split(options.split), options.protocol_options
+        )
+        self._benchmark = self._protocol.benchmark
         self._controls = checked_controls(options.controls)
         if not self._benchmark.items:
             raise InputError(f"{benchmark.name} has no items.")
         if options.judge and not self._protocol.HAS_JUDGE:
             raise InputError(f"{benchmark.name} has nothing to judge. Leave out --judge.")
+        self._judging: dict[str, JsonValue] = {}
+        if judge := options.judge:
+            settings = judge.settings.model_dump(mode="json", exclude_defaults=True)
+            self._judging = {**settings, **self._protocol.prepare_judging(judge)}
 
     def estimate(self, model: Model) -> RunEstimate:
         _, trials = self._for_model(model)
@@ -93,7 +100,7 @@ class Evaluation:
                 _log.warning("%s Press Ctrl-C to stop the run.", warning)
         runner = self._runner(model)
         with self._folder.claimed(header):
-            replies = ask_all(trials, runner, playback, self._folder.replies)
+            replies = ask_all(trials, runner, playback, self._folder)
             requests = [runner.request_key(trial.prompt) for trial in trials]
             notes = []
             if runner.stop_reason:
@@ -112,14 +119,15 @@ class Evaluation:
         if self._options.judge:
             self._options.judge.check_ready()
         with self._folder.claimed(header):
-            replies = [line.reply if line else None for line in lines]
+            found = (line.reply if line else None for line in lines)
+            replies = [reply and self._folder.keep_audio(reply, self._cache) for reply in found]
             return self._finish(
                 header, trials, replies, [line.request if line else None for line in lines]
             )
 
     def _for_model(self, model: Model) -> tuple[Playback, list[Trial]]:
         playback = Playback(self._benchmark, self._cache, self._workers, model.HEARS_AUDIO)
-        trials = self._trials(playback)
+        trials = suited_to(model, self._trials(playback), playback)
         if model.HEARS_AUDIO:
             check_audio_present(trials, playback)
         return playback, trials
@@ -143,6 +151,7 @@ class Evaluation:
             asked=asked,
             split=options.split,
             judge=options.judge.spec if options.judge else None,
+            judging=self._judging,
             options=self._protocol.options.model_dump(mode="json", exclude_defaults=True),
             controls=self._controls,
             tools=tool_versions(),
@@ -169,8 +178,10 @@ class Evaluation:
         notes += [*header.notes, *_caveats(results), *protocol.notes(ordinary)]
         applied = [name for name in self._controls if name != "rotation" or not protocol.ROTATES]
         header = header.replace(notes=[*notes, *control_notes(applied, effects)])
-        write_records(folder.replies.path, map(ReplyLine.scored, results, requests))
-        write_sheet(folder.sheet_path, [_sheet_row(result) for result in results])
+        lines = list(map(ReplyLine.scored, results, requests))
+        write_records(folder.replies.path, map(folder.portable, lines))
+        protocol.write_files(folder.path, ordinary)
+        write_sheet(folder.sheet_path, map(_sheet_row, results, lines))
         folder.write_header(header)
         page = run_page(header, scores, results, effects, protocol)
         write_page(
@@ -180,18 +191,18 @@ class Evaluation:
         return Run(folder.path, header, scores)
 
 
-def _sheet_row(result: Result) -> dict[str, str | float | None]:
+def _sheet_row(result: Result, line: ReplyLine) -> dict[str, str | float | None]:
     reply = result.reply or Reply()
     return {
         "id": result.item.id,
         "variant": result.trial.variant,
         "task": result.item.task,
         "outcome": result.outcome,
-        "score": result.score,
+        "score": line.score,
         "official_score": result.official_score,
         "key": result.trial.answer,
         "parsed": result.parsed,
-        "reply": reply.text,
+        "reply": f"audio/{Path(reply.audio).name}" if reply.audio else reply.text,
         "error": reply.error,
         **result.judged,
     }

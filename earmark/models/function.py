@@ -1,4 +1,4 @@
-"""`python:MODULE:NAME`: any function from a prompt to text."""
+"""`python:MODULE:NAME`: any function from a prompt to text, or for an edit to audio."""
 
 import importlib
 import inspect
@@ -8,12 +8,14 @@ from pathlib import Path
 
 from earmark.core.digests import file_digest
 from earmark.core.errors import InputError
-from earmark.models.model import BlockingModel, ModelSettings, RequestError
+from earmark.models.editors import Editor, write_audio
+from earmark.models.model import ModelSettings, RequestError
 from earmark.models.prompt import Prompt, Reply
 
 
-class PythonFunction(BlockingModel):
+class PythonFunction(Editor):
     ARGUMENT = "MODULE:NAME"
+    GIVES_TEXT = True
 
     def __init__(self, spec: str, settings: ModelSettings) -> None:
         super().__init__(spec, settings)
@@ -25,13 +27,21 @@ class PythonFunction(BlockingModel):
         return [*super().identity(), source and file_digest(Path(source))]
 
     def compute(self, prompt: Prompt) -> Reply:
-        try:
-            text = self._function(prompt)
-        except Exception as error:
-            raise RequestError(f"{self.spec} raised {type(error).__name__}: {error}") from error
-        if not isinstance(text, str):
+        if prompt.is_edit:
+            return super().compute(prompt)
+        if not isinstance(text := self._call(prompt), str):
             raise RequestError(f"{self.spec} returned {type(text).__name__}, not text")
         return Reply(text=text)
+
+    def edit(self, turn: Prompt, output: Path) -> None:
+        rate_hz = turn.audio[0].shape.rate_hz  # now, since the function may edit its copy in place
+        write_audio(self._call(turn), output, rate_hz)
+
+    def _call(self, prompt: Prompt) -> object:
+        try:
+            return self._function(prompt)
+        except Exception as error:
+            raise RequestError(f"{self.spec} raised {type(error).__name__}: {error}") from error
 
 
 def _import_function(spec: str) -> Callable[[Prompt], object]:

@@ -97,6 +97,10 @@ class Model(ABC):
     #: What follows the colon in a spec, for messages; None if nothing does.
     ARGUMENT: ClassVar[str | None] = None
     HEARS_AUDIO: ClassVar[bool] = True
+    GIVES_TEXT: ClassVar[bool] = True
+    GIVES_AUDIO: ClassVar[bool] = False
+    #: Whether it is handed an editing item's target in place of its inputs.
+    HEARS_TARGET: ClassVar[bool] = False
     #: Replies that cost nothing are not cached.
     IS_FREE: ClassVar[bool] = False
     MAX_CONCURRENCY: ClassVar[int | None] = None

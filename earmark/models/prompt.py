@@ -53,6 +53,8 @@ class Prompt:
     temperature: float | None = None
     max_tokens: int | None = None
     seed: int | None = None
+    #: True if the reply is to be audio. Each text is then one turn, and follows that turn's clips.
+    is_edit: bool | None = None
 
     @property
     def text(self) -> str:
@@ -104,6 +106,9 @@ class Cost(Record):
 class Reply(Record):
     text: str = ""
     thinking: str | None = None
+    #: An editor's clip. In a run's files, the path is relative to the run folder.
+    audio: str | None = None
+    audio_sha256: str | None = None
     #: The token limit ended it.
     cut_short: bool = False
     #: Why no reply came. A failed request is never cached.

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import PositiveFloat, PositiveInt
@@ -56,7 +57,7 @@ class Runner:
     ) -> None:
         """Unless it `raises`, a runner that has stopped just fails every request that is left."""
         self.model = model
-        self._cache = cache
+        self.cache = cache
         self._pace = pace or Pace()
         self._raises = raises
         self._identity = model.identity()
@@ -81,12 +82,13 @@ class Runner:
         return digest_of(request)
 
     def cached(self, prompt: Prompt, attempt: int = 1) -> Reply | None:
-        stored = self._cache.get(_KIND, self.request_key(prompt, attempt))
-        return None if stored is None else Reply.model_validate(stored)
+        stored = self.cache.get(_KIND, self.request_key(prompt, attempt))
+        reply = None if stored is None else Reply.model_validate(stored)
+        return reply if reply and self._is_intact(reply) else None
 
     def remember(self, request_key: str, reply: Reply) -> None:
-        if reply.error is None and not self.model.IS_FREE:
-            self._cache.put(_KIND, request_key, reply.model_dump(mode="json", exclude_none=True))
+        if reply.error is None and not self.model.IS_FREE and self._is_intact(reply):
+            self.cache.put(_KIND, request_key, reply.model_dump(mode="json", exclude_none=True))
 
     async def ask(self, prompt: Prompt, attempt: int = 1) -> Reply:
         """The reply, whose `error` is set if the request failed.
@@ -117,6 +119,9 @@ class Runner:
         """Release what belongs to the event loop. `run` does this itself."""
         self._slots, self._stopping = asyncio.Semaphore(self._concurrency), asyncio.Event()
         await self.model.close()
+
+    def _is_intact(self, reply: Reply) -> bool:
+        return reply.audio is None or self.cache.holds(Path(reply.audio), reply.audio_sha256 or "")
 
     async def _run(
         self, work: Callable[[Job], Awaitable[Result]], jobs: Sequence[Job], activity: str

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from earmark.api.demo import audiomarathon, mmar, starbench
+from earmark.api.demo import audiomarathon, mmae, mmar, starbench
 from earmark.api.demo.part import DemoPart
 from earmark.api.opening import StrPath
 from earmark.core.folders import OutputFolder
 from earmark.evaluate.run_folder import Run
 
-PARTS: tuple[DemoPart, ...] = (audiomarathon.PART, mmar.PART, starbench.PART)
+PARTS: tuple[DemoPart, ...] = (audiomarathon.PART, mmar.PART, starbench.PART, mmae.PART)
 
 
 def run_demo(output: StrPath) -> Iterator[Run]:
