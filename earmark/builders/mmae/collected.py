@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, PositiveInt
 
 from earmark.audio.store import ClipStore
 from earmark.benchmark import editing
@@ -41,6 +41,8 @@ class Collected(CuratedTask, Cutting):
     fetch: Fetching = Field(default_factory=Fetching)
     #: The audio model that describes each clip for `draft`, where the sheet does not.
     caption: ModelSection | None = None
+    #: Of each category, in a draft. A small model needs few, or it repeats itself.
+    most_rubrics: PositiveInt = 8
 
     def entries(self) -> Sequence[Entry]:
         if not self.sheet.exists():
@@ -117,7 +119,10 @@ class Collected(CuratedTask, Cutting):
         will_be_captioned = context.services.dry_run and self.caption is not None
         wanted = {
             row.id: commissions.rubrics(
-                row, row.captions or [""] * len(row.inputs), _durations_s(inputs[row.id])
+                row,
+                row.captions or [""] * len(row.inputs),
+                _durations_s(inputs[row.id]),
+                self.most_rubrics,
             )
             for row in rows
             if not row.rubrics and (row.captions or will_be_captioned)

@@ -15,7 +15,6 @@ from earmark.builders.drafting import Commission
 from earmark.builders.mmae.sheet import Request
 from earmark.models.prompt import AudioPart, Prompt
 
-_MOST_RUBRICS_OF_A_CATEGORY = 8
 _ROLE = (
     "You write rubrics for a benchmark of audio editing. A rubric is a multiple-choice question "
     "for a listener who hears the clips but never sees the instruction. It refers to the edited "
@@ -76,10 +75,8 @@ class _Question(_Reply):
 
 
 class Rubrics(_Reply):
-    instruction_following: list[_Question] = Field(
-        min_length=1, max_length=_MOST_RUBRICS_OF_A_CATEGORY
-    )
-    consistency: list[_Question] = Field(max_length=_MOST_RUBRICS_OF_A_CATEGORY)
+    instruction_following: list[_Question]
+    consistency: list[_Question]
 
     def rubrics(self) -> tuple[RubricQuestion, ...]:
         return (
@@ -127,7 +124,7 @@ def caption(clip: AudioPart) -> Commission[Caption]:
 
 
 def rubrics(
-    row: Request, captions: Sequence[str], durations_s: Sequence[float]
+    row: Request, captions: Sequence[str], durations_s: Sequence[float], most: int
 ) -> Commission[Rubrics]:
     names = input_names(len(durations_s))
     facts = [
@@ -142,7 +139,7 @@ def rubrics(
     prompt = Prompt(("\n".join([_PRINCIPLES, example, "", *facts]),), system=_ROLE)
     inputs = [list(captions), list(durations_s), row.instructions, row.labels]
     return Commission(
-        Rubrics,
+        _rubrics(most),
         prompt,
         inputs,
         lambda new: rubric_faults(new.rubrics(), durations_s, row.operations),
@@ -173,6 +170,16 @@ def rewording(originals: Sequence[RubricQuestion]) -> Commission[Rewording]:
 
     prompt = Prompt((request,), system=_ROLE)
     return Commission(_rewording(len(originals)), prompt, shown, faults_of)
+
+
+@cache
+def _rubrics(most: int) -> type[Rubrics]:
+    return create_model(
+        "Rubrics",
+        __base__=Rubrics,
+        instruction_following=(list[_Question], Field(min_length=1, max_length=most)),
+        consistency=(list[_Question], Field(max_length=most)),
+    )
 
 
 @cache

@@ -139,7 +139,7 @@ def test_ideas_go_to_the_thinnest_cells_and_read_back(tmp_path, serve, cli):
 
 @pytest.mark.slow
 def test_a_real_server_captions_and_drafts(tmp_path, llama_audio_url):
-    settings = models(llama_audio_url, max_tokens=700)
+    settings = models(llama_audio_url, max_tokens=700) | {"most_rubrics": 1}
     benchmark, summary = build_collected(
         tmp_path, [ROW | {"instruction": "Remove the dog"}], **settings
     )
