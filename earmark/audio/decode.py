@@ -10,6 +10,7 @@ import soundfile
 
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, Shape, as_float
+from earmark.audio.wav import read_pcm24, wav_data_offset
 
 #: Raise this when a change alters the length or samples that any file decodes to.
 DECODER_VERSION = 1
@@ -35,6 +36,12 @@ _UNKNOWN_FRAMES = 2**62
 # libsndfile shortens a truncated file quietly, and mentions it only in its log.
 _SHORT_DATA = re.compile(r"(?:data|Data Size|SSND|riff|Riff size)\s*: (\d+) \(should be (\d+)\)")
 _UNFINISHED_OGG = "lacks an end-of-stream bit"
+
+
+class _Streamed(soundfile.SoundFile):  # type: ignore[misc]
+    def seekable(self) -> bool:
+        """Or soundfile seeks after every read, which makes FLAC search the file. `seek` works."""
+        return False
 
 
 def measure(path: Path) -> Shape:
@@ -75,6 +82,10 @@ def _blocks(path: Path, start_frame: int, end_frame: int) -> Iterator[Block]:
     frames = end_frame - start_frame
     with _opened(path) as sound:
         if sound is not None and sound.subtype in _EXACT_SUBTYPES:
+            if sound.subtype == "PCM_24" and (start := wav_data_offset(path)) is not None:
+                end_frame = min(end_frame, sound.frames)
+                yield from read_pcm24(path, start, sound.channels, range(start_frame, end_frame))
+                return
             if start_frame:
                 sound.seek(min(start_frame, sound.frames))
             yield from _read(sound, frames)
@@ -126,7 +137,7 @@ def _open_in_libsndfile(path: Path) -> soundfile.SoundFile | None:
     if signature not in {b"RIFF", b"RIFX", b"RF64", b"riff", b"fLaC", b"OggS", b".snd", b"FORM"}:
         return None
     try:
-        sound = soundfile.SoundFile(path)
+        sound = _Streamed(path)
     except (soundfile.LibsndfileError, TypeError):
         return None
     if 0 < sound.frames < _UNKNOWN_FRAMES and not sound.subtype.startswith("MPEG"):

@@ -110,12 +110,12 @@ def converted(recipe: Recipe, rate_hz: int, channels: int) -> Recipe:
 
 def _mixed_down(block: Block) -> Block:
     # Column by column: several times faster than mean(axis=1), and no BLAS to vary the result.
-    floats = as_float(block)
-    total = floats[:, :1] + floats[:, 1:2]
-    for channel in range(2, floats.shape[1]):
-        total += floats[:, channel : channel + 1]
-    total /= floats.shape[1]
-    return total
+    is_float = block.dtype.kind == "f"
+    total = block[:, 0].astype(block.dtype if is_float else np.float32)
+    for channel in range(1, block.shape[1]):
+        total += block[:, channel].astype(total.dtype, copy=False)
+    total /= block.shape[1] * (1 if is_float else -np.iinfo(block.dtype).min)
+    return total[:, np.newaxis]
 
 
 def _resampled(blocks: Iterable[Block], from_hz: int, to_hz: int, channels: int) -> Iterator[Block]:

@@ -1,12 +1,16 @@
-"""WAV headers.
+"""WAV files, where libsndfile does not serve.
 
-They are written here rather than by libsndfile because a recipe's length is known in advance: the
-file can be hashed as it is written, and carries no timestamp to spoil a repeatable digest.
+Headers are written here because a recipe's length is known in advance: the file can be hashed as it
+is written, and carries no timestamp to spoil a repeatable digest.
 """
 
 import struct
+from collections.abc import Iterator
+from pathlib import Path
 
-from earmark.audio.samples import BYTES_PER_SAMPLE, Encoding, Shape
+import numpy as np
+
+from earmark.audio.samples import BLOCK_FRAMES, BYTES_PER_SAMPLE, Block, Encoding, Shape
 
 _PCM_TAG, _FLOAT_TAG = 1, 3
 _LARGEST_RIFF_BYTES = 0xFFFFFFFF
@@ -33,6 +37,32 @@ def wav_padding(shape: Shape, encoding: Encoding) -> bytes:
 def wav_size_bytes(shape: Shape, encoding: Encoding) -> int:
     data_bytes = _data_bytes(shape, encoding)
     return len(wav_header(shape, encoding)) + data_bytes + data_bytes % 2
+
+
+def wav_data_offset(path: Path) -> int | None:
+    """Where the samples start, if this is a plain little-endian WAV file."""
+    with path.open("rb") as file:
+        if file.read(12)[:4] != b"RIFF":
+            return None
+        while len(chunk := file.read(8)) == 8:
+            name, size_bytes = struct.unpack("<4sI", chunk)
+            if name == b"data":
+                return file.tell()
+            file.seek(size_bytes + size_bytes % 2, 1)
+    return None
+
+
+def read_pcm24(path: Path, data_offset: int, channels: int, frames: range) -> Iterator[Block]:
+    """The 32-bit blocks that libsndfile gives, in a fifth of its time."""
+    frame_bytes = 3 * channels
+    with path.open("rb") as file:
+        for start in frames[::BLOCK_FRAMES]:
+            # Each sample is read with the byte before it, which the mask then clears.
+            file.seek(data_offset + start * frame_bytes - 1)
+            content = file.read(min(BLOCK_FRAMES, frames.stop - start) * frame_bytes + 1)
+            count = max(0, len(content) - 1) // frame_bytes
+            overlapping: Block = np.ndarray(count * channels, "<i4", content, strides=3)
+            yield (overlapping & -256).reshape(count, channels)
 
 
 def _data_bytes(shape: Shape, encoding: Encoding) -> int:

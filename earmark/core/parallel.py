@@ -28,6 +28,8 @@ Result = TypeVar("Result")
 
 _BATCHES_QUEUED_PER_WORKER = 3
 _SECONDS_BETWEEN_ROLL_CALLS = 5
+# Each worker has one core, and a thread pool for all of them costs time to start.
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 
 
 class Workers:
@@ -103,7 +105,7 @@ class Workers:
         if self._cluster:
             return self._cluster.executor
         self._pool = self._pool or loky.ProcessPoolExecutor(
-            self.count, initializer=_follow_parent, initargs=(os.getpid(),)
+            self.count, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD
         )
         return cast(Executor, self._pool)
 

@@ -113,3 +113,18 @@ def test_samples_that_are_not_numbers_are_refused(tmp_path):
     soundfile.write(tmp_path / "a.wav", [0.1, np.nan], 8000, "FLOAT")
     with pytest.raises(UnreadableAudio, match="not numbers"):
         read_samples(tmp_path / "a.wav")
+
+
+@pytest.mark.parametrize("container", ["WAV", "WAVEX", "RF64", "AIFF"])
+@pytest.mark.parametrize("channels", [1, 2, 5])
+def test_24_bit_spans_equal_libsndfiles(tmp_path, container, channels):
+    samples = np.random.default_rng(0).uniform(-1, 1, (140_001, channels))
+    with soundfile.SoundFile(
+        tmp_path / "a", "w", 48000, channels, "PCM_24", format=container
+    ) as file:
+        file.title = "odd"  # a chunk before the samples
+        file.write(samples)
+    expected = soundfile.read(tmp_path / "a", dtype="int32", always_2d=True)[0]
+    for start, end in [(0, None), (7, 9), (5, 140_001)]:
+        decoded = np.concatenate(list(decode(tmp_path / "a", start, end)))
+        np.testing.assert_array_equal(decoded, expected[start:end])
