@@ -1,4 +1,4 @@
-"""Opening any benchmark: one of ours, or a published file or folder."""
+"""Opening any benchmark: one of ours, a release, or published files, here or on the Hub."""
 
 import os
 from collections.abc import Mapping
@@ -9,20 +9,44 @@ from earmark.benchmark.folder import BenchmarkFolder
 from earmark.core.errors import InputError
 from earmark.core.plugins import plugin_names
 from earmark.formats.format import recognise_format
+from earmark.release.folder import HEADER, Release
 
 StrPath = str | os.PathLike[str]
+
+# With one slash, because a Path drops the other.
+_ON_THE_HUB = "hf:/"
 
 
 def open_benchmark(
     source: StrPath | Benchmark, *, options: Mapping[str, object] | None = None
 ) -> Benchmark:
-    """Read a benchmark folder, or published metadata, which is recognised by its content.
+    """Read a benchmark folder, a release, published metadata, or `hf://owner/name@revision`.
+
+    Published metadata is recognised by its content. Audio that is packed in a release or lies on
+    the Hub is fetched when `Benchmark.audio_path` is first asked for it.
 
     Args:
         options: The options of the published layout's reader.
     """
     if isinstance(source, Benchmark):
         return source
+    opened = open_release_or_benchmark(source, options)
+    return opened.read() if isinstance(opened, Release) else opened
+
+
+def open_release(source: StrPath) -> Release:
+    if isinstance(opened := open_release_or_benchmark(source), Release):
+        return opened
+    raise InputError(
+        f"{source} is not a release. Make one with: earmark release {source} --version V -o DIR"
+    )
+
+
+def open_release_or_benchmark(
+    source: StrPath, options: Mapping[str, object] | None = None
+) -> Release | Benchmark:
+    if os.fspath(source).startswith(_ON_THE_HUB):
+        return _from_the_hub(os.fspath(source), options or {})
     path = Path(source)
     if not path.exists():
         raise InputError(f"{path} does not exist. Give a benchmark folder or a metadata file.")
@@ -31,9 +55,21 @@ def open_benchmark(
     )
     if folder.is_finished:
         return folder.read()
+    if release := Release.at(path):
+        return release
     if layout := recognise_format(path):
         return layout(options).read(path)
     raise InputError(
-        f"{path} is not a finished benchmark folder, nor in a layout that Earmark reads "
+        f"{path} is not a finished benchmark folder or release, nor in a layout that Earmark reads "
         f"({', '.join(plugin_names('formats'))}). If a build was interrupted, run it again."
     )
+
+
+def _from_the_hub(address: str, options: Mapping[str, object]) -> Release | Benchmark:
+    from earmark.release.hub import Address, Snapshot
+    from earmark.release.published import read_published
+
+    snapshot = Snapshot(Address.parse(address))
+    if snapshot.download(HEADER) and Release.at(snapshot.folder):
+        return Release(snapshot.folder, snapshot.download)
+    return read_published(snapshot, options)

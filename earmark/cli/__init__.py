@@ -19,6 +19,7 @@ from earmark.cli import (
     endpoints,
     evaluating,
     ideas,
+    releasing,
     reviewing,
     sweeping,
     transferring,
@@ -44,6 +45,7 @@ for commands in (
     sweeping,
     editing,
     endpoints,
+    releasing,
 ):
     app.add_typer(commands.app)
 app.add_typer(reviewing.app, name="review")

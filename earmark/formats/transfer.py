@@ -1,5 +1,6 @@
 """Importing a published benchmark into a folder of our own, and exporting one."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,8 +46,7 @@ def import_into(
             new_name = audio_file_name(span.sha256, path.suffix.lower() or ".wav")
             if not cache.holds(folder.path / new_name, span.sha256):
                 copy_file(path, folder.path / new_name)
-            shape = span.shape._asdict()
-            stored[name] = clips[name].replace(path=new_name, sha256=span.sha256, **shape)
+            stored[name] = Clip(path=new_name, sha256=span.sha256, **span.shape._asdict())
             advance()
         header = source.header.replace(tools=tool_versions())
         if clips and not probed:
@@ -66,16 +66,21 @@ def import_into(
             }
             header = header.replace(left_out=(*header.left_out, *lacking))
         corrections = corrections_log(folder.path).read()
-        items = tuple(with_corrections((_with_clips(i, stored) for i in source.items), corrections))
+        items = tuple(with_corrections((with_clips(i, stored) for i in source.items), corrections))
         header = header.replace(notes=(*header.notes, *lapsed(items, corrections)))
         folder.write(header, items)
     return Benchmark(folder.path, header, items)
 
 
-def _with_clips(item: Item, stored: dict[str, Clip]) -> Item:
-    references = {name: stored.get(c.path, c) for name, c in (item.references or {}).items()}
-    audio = tuple(stored.get(clip.path, clip) for clip in item.audio)
-    return item.replace(audio=audio, references=references or None)
+def with_clips(item: Item, files: Mapping[str, Clip]) -> Item:
+    """The item with its clips moved to these files, which are given by the clips' old paths."""
+
+    def moved(clip: Clip) -> Clip:
+        file = files.get(clip.path)
+        return clip.replace(**file.model_dump(exclude_unset=True)) if file else clip
+
+    references = {name: moved(clip) for name, clip in (item.references or {}).items()}
+    return item.replace(audio=tuple(map(moved, item.audio)), references=references or None)
 
 
 def export_into(benchmark: Benchmark, layout: Format, path: Path) -> ExportSummary:

@@ -1,0 +1,123 @@
+"""Releasing a version, comparing two, proving one, and sharing it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from earmark.api.checking import check_benchmark
+from earmark.api.evaluating import open_run
+from earmark.api.opening import StrPath, open_benchmark, open_release, open_release_or_benchmark
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.folder import BenchmarkFolder
+from earmark.core.cache import Cache
+from earmark.core.errors import InputError
+from earmark.core.parallel import Workers
+from earmark.release.about import About, read_about
+from earmark.release.diffing import ItemDiff, Versions, diff_items
+from earmark.release.folder import Release
+from earmark.release.rebuilding import rebuild
+from earmark.release.rescoring import RunChange, run_change
+from earmark.release.verifying import Verification, check_clips, verify_release
+from earmark.release.writing import ReleaseOptions, ReleaseSummary, write_release
+
+if TYPE_CHECKING:
+    from earmark.release.publishing import Publication
+
+
+class Diff(ItemDiff):
+    format_version: int = 1
+    runs: tuple[RunChange, ...] = ()
+
+
+def release_benchmark(
+    benchmark: StrPath | Benchmark,
+    version: str,
+    output: StrPath,
+    *,
+    force: bool = False,
+    withhold: Sequence[str] = (),
+    recipes_only: bool = False,
+    licence: str | None = None,
+    about: StrPath | None = None,
+    shard_mb: float = 500,
+) -> ReleaseSummary:
+    """Write an immutable version into the new folder `output`, whole or not at all.
+
+    Args:
+        force: Release despite QA errors or an unmet review policy. The card then says so.
+        withhold: Splits to release without their keys.
+        recipes_only: Leave the audio out, for those who hold the corpora to rebuild.
+        licence: One of the Hub's identifiers, such as "cc-by-4.0".
+        about: A YAML file with the card's description, licence, authors, citation and sources.
+        shard_mb: The most that a shard holds, unless one item is larger.
+    """
+    told = read_about(Path(about)) if about else About()
+    options = ReleaseOptions(
+        version=version,
+        force=force,
+        withhold=[withhold] if isinstance(withhold, str) else withhold,
+        recipes_only=recipes_only,
+        shard_bytes=round(shard_mb * 1e6),
+        about=told.replace(licence=licence or told.licence),
+    )
+    return write_release(open_benchmark(benchmark), Path(output), options, check_benchmark)
+
+
+def diff_benchmarks(
+    old: StrPath | Benchmark, new: StrPath | Benchmark, *, runs: Sequence[StrPath] = ()
+) -> Diff:
+    """The items that were added, removed and changed, and what that does to `runs` on `old`."""
+    versions = Versions(open_benchmark(old), open_benchmark(new))
+    items = diff_items(versions.old, versions.new)
+    with Cache() as cache, Workers() as workers:
+        changes = tuple(run_change(versions, open_run(run), cache, workers) for run in runs)
+    return Diff(**dict(items), runs=changes)
+
+
+def verify_benchmark(
+    benchmark: StrPath | Benchmark, *, against: StrPath | None = None
+) -> Verification:
+    """Read every file of a release, or every clip of a benchmark, and compare it with its digest.
+
+    Args:
+        against: A release that the benchmark should equal, item for item and sample for sample.
+    """
+    opened = benchmark if isinstance(benchmark, Benchmark) else open_release_or_benchmark(benchmark)
+    if not isinstance(opened, Release):
+        return check_clips(opened, open_release(against) if against else None)
+    if against:
+        raise InputError("--against is for a benchmark folder. Compare releases with `diff`.")
+    return verify_release(opened)
+
+
+def rebuild_release(
+    release: StrPath,
+    output: StrPath,
+    *,
+    sources: Sequence[StrPath] = (),
+    fetch_videos: bool = False,
+    jobs: int | None = None,
+) -> Verification:
+    """Render a recipe-only release into the benchmark folder `output`, and verify the result.
+
+    Args:
+        sources: The folders that hold your copies of the corpora.
+        fetch_videos: Download the videos that the release links to.
+    """
+    folder = BenchmarkFolder(Path(output))
+    with Workers(jobs) as workers:
+        rebuild(open_release(release), list(map(Path, sources)), folder, fetch_videos, workers)
+    rebuilt = folder.read()
+    return check_clips(rebuilt).replace(notes=rebuilt.header.notes)
+
+
+def publish_release(
+    release: StrPath, repo: str, *, public: bool = False, dry_run: bool = False
+) -> "Publication":
+    """Upload a release to the data set repository `owner/name`, and tag it with its version.
+
+    Calling it again resumes. A dry run verifies the release and contacts nobody.
+    """
+    from earmark.release.publishing import publish
+
+    return publish(open_release(release), repo, public, dry_run)

@@ -1,0 +1,1 @@
+"""Immutable versions of a benchmark: writing, comparing, verifying and sharing them."""

@@ -1,0 +1,74 @@
+"""What only the maintainer can say about a benchmark, and the credits that we can work out."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import yaml
+from pydantic import ValidationError
+
+from earmark.audio.store import ClipPlan
+from earmark.benchmark.benchmark import Benchmark
+from earmark.core.errors import EarmarkError, InputError
+from earmark.core.plugins import load_plugin
+from earmark.core.records import Settings, explain
+from earmark.core.text import read_text
+from earmark.corpora.credits import Credit, shipped_credits
+
+
+class About(Settings):
+    """The file behind `release --about`."""
+
+    description: str | None = None
+    #: One of the Hub's identifiers, such as `cc-by-4.0`.
+    licence: str | None = None
+    authors: tuple[str, ...] = ()
+    homepage: str | None = None
+    citation: str | None = None
+    #: The terms of your own recordings: a `folder` or `table` corpus, or a sheet's files.
+    sources: tuple[Credit, ...] = ()
+
+
+def read_about(path: Path) -> About:
+    try:
+        return About.model_validate(yaml.safe_load(read_text(path)))
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain(error)}") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def credits_of(benchmark: Benchmark, plans: Iterable[ClipPlan], about: About) -> list[Credit]:
+    """Everything that the audio and the items come from."""
+    manifest, others = benchmark.header.manifest, shipped_credits("others")
+    found: list[Credit | None] = []
+    if manifest is None:
+        found.append(shipped_credits("benchmarks").get(benchmark.header.protocol))
+    found += map(_credit_of_corpus, _corpora(manifest))
+    for plan in plans:
+        for name in plan.sources:
+            if name.startswith(("http://", "https://")):
+                found.append(others["videos"])
+            elif not any(_corpora(manifest)):
+                found.append(None)
+        if any(getattr(step, "head_sha256", ...) is None for step in plan.recipe.walk()):
+            found.append(others["kemar"])
+    unnamed = [Credit(title="The maintainers' own recordings")] if None in found else []
+    return list(dict.fromkeys([*filter(None, found), *(about.sources or unnamed)]))
+
+
+def _corpora(settings: object) -> Iterator[str]:
+    if isinstance(settings, dict):
+        if isinstance(name := settings.get("corpus"), str):
+            yield name
+        for value in settings.values():
+            yield from _corpora(value)
+
+
+def _credit_of_corpus(name: str) -> Credit | None:
+    if shipped := shipped_credits("corpora").get(name):
+        return shipped
+    try:
+        credit: Credit | None = getattr(load_plugin("corpora", name, "corpus"), "credit", None)
+    except EarmarkError:  # its package has been removed since the build
+        return Credit(title=name)
+    return credit

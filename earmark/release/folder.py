@@ -1,0 +1,97 @@
+"""The release folder on disk: its header, its lock, and the benchmark that it holds."""
+
+import datetime
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, JsonValue
+
+from earmark.benchmark.benchmark import Benchmark, file_within
+from earmark.benchmark.header import Header
+from earmark.benchmark.item import Item
+from earmark.core.digests import digest_of
+from earmark.core.errors import InputError
+from earmark.core.headers import read_header
+from earmark.core.jsonl import read_records
+from earmark.core.records import Record
+from earmark.release.lock import Lock
+from earmark.release.shards import PackedAudio
+
+HEADER = "release.json"
+ITEMS = "items.jsonl"
+LOCK = "lock.json"
+RECIPES = "recipes.jsonl"
+CARD = "README.md"
+CROISSANT = "croissant.json"
+
+
+class ReleasedFile(Record):
+    sha256: str
+    size_bytes: int
+
+
+class ReleaseHeader(Record):
+    format: Literal["earmark-release"] = "earmark-release"
+    format_version: int = 1
+    version: str
+    date: datetime.date
+    benchmark: Header
+    recipes_only: bool = False
+    #: The splits whose keys are withheld.
+    withheld: tuple[str, ...] = ()
+    #: Why it would have been refused without `--force`.
+    forced: tuple[str, ...] = ()
+    #: For each severity, how many findings each check had.
+    findings: dict[str, dict[str, int]] = Field(default_factory=dict)
+    review: dict[str, JsonValue] = Field(default_factory=dict)
+    #: Every other file of the release.
+    files: dict[str, ReleasedFile] = Field(default_factory=dict)
+    #: The digest of all the above, and so of the whole release.
+    seal: str = ""
+
+    def sealed(self) -> Self:
+        return self.replace(seal=digest_of(self.model_dump(mode="json", exclude={"seal"})))
+
+
+@dataclass(frozen=True)
+class Release:
+    path: Path
+    #: For a release on the Hub: downloads a file of it into `path`.
+    download: Callable[[str], object] | None = None
+
+    @classmethod
+    def at(cls, path: Path) -> Self | None:
+        """The release that this folder is, or that this file is the header or the items of."""
+        folder = path.parent if path.name in (HEADER, ITEMS) else path
+        header = folder / HEADER
+        is_ours = header.is_file() and b'"earmark-release"' in header.read_bytes()
+        return cls(folder) if is_ours else None
+
+    @cached_property
+    def header(self) -> ReleaseHeader:
+        return read_header(self._needed(HEADER), ReleaseHeader)
+
+    @cached_property
+    def lock(self) -> Lock:
+        return read_header(self._needed(LOCK), Lock)
+
+    def file(self, name: str) -> Path:
+        if self.download:
+            self.download(name)
+        return file_within(self.path, name)
+
+    def read(self) -> Benchmark:
+        header = self.header.benchmark
+        if self.header.recipes_only:
+            note = "this release holds recipes and no audio; `earmark rebuild` renders it"
+            header = header.replace(notes=(*header.notes, note))
+        items = tuple(read_records(self._needed(ITEMS), Item))
+        return Benchmark(self.path, header, items, PackedAudio(lambda: self.lock, self._needed))
+
+    def _needed(self, name: str) -> Path:
+        if not (path := self.file(name)).is_file():
+            raise InputError(f"the release {self.path} lacks {name}. Copy or download it again.")
+        return path

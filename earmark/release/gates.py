@@ -1,0 +1,67 @@
+"""What stands between a benchmark and its release."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from earmark.annotation.status import ReviewStatus
+from earmark.benchmark.item import Item
+from earmark.core.errors import InputError, counted, listing, suggestion
+from earmark.qa.findings import QaReport
+
+# What `datasets` accepts as a split's name.
+_SPLIT = re.compile(r"(?!all$)\w+", re.ASCII)
+_VERSION = re.compile(r"(?!.*\.\.)[0-9A-Za-z]([\w.+-]{0,62}[0-9A-Za-z])?", re.ASCII)
+
+
+def check_version(version: str) -> None:
+    if not _VERSION.fullmatch(version) or version == "main":
+        raise InputError(f"'{version}' cannot be a version and a tag. Use a form like 1.0.0.")
+
+
+def check_soundness(items: Sequence[Item], withheld: Collection[str]) -> None:
+    """Faults that `--force` does not excuse, because the release itself would be broken."""
+    if not items:
+        raise InputError("there is nothing to release: no item is left that review did not reject.")
+    splits = {item.split for item in items}
+    for split in set(withheld) - splits:
+        raise InputError(f"there is no split '{split}' to withhold. {suggestion(split, splits)}")
+    if problems := list(_faults(items)):
+        raise InputError(listing("The benchmark cannot be released, even with --force", problems))
+
+
+def _faults(items: Sequence[Item]) -> Iterator[str]:
+    for id_, count in Counter(item.id for item in items).items():
+        if count > 1:
+            yield f"{count} items have the id '{id_}'; give each its own"
+    for split in sorted({item.split for item in items}):
+        if not _SPLIT.fullmatch(split):
+            yield f"the split '{split}' needs another name, of letters, digits and _, and not 'all'"
+    splits_of = defaultdict(set)
+    for item in items:
+        splits_of[item.group].add(item.split)
+    for group, splits in splits_of.items():
+        if len(splits) > 1:
+            yield f"the group '{group}' is in {' and '.join(sorted(splits))}; move it into one"
+
+
+def objections(qa: QaReport, review: ReviewStatus) -> list[str]:
+    """What only `--force` overrides. These sentences go on the card, so they name no item."""
+    found = []
+    if errors := [finding.check for finding in qa.errors]:
+        checks = ", ".join(sorted(set(errors)))
+        found.append(f"QA has {counted(len(errors), 'open error')} ({checks})")
+    if not review.is_met:
+        found.append(
+            f"the review policy is unmet, with {counted(review.counts['pending'], 'item')} pending"
+        )
+    return found
+
+
+def tally(qa: QaReport) -> dict[str, dict[str, int]]:
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for finding in qa.findings:
+        counts[finding.severity][finding.check] += 1
+    for finding in qa.waived:
+        counts[f"waived {finding.severity}"][finding.check] += 1
+    return {severity: dict(sorted(of.items())) for severity, of in sorted(counts.items())}

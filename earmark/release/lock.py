@@ -1,0 +1,88 @@
+"""`lock.json`: the digests that tie each clip to its recipe and its sources."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from earmark.audio.decode import decode, measure
+from earmark.audio.samples import encode
+from earmark.audio.store import ClipPlan
+from earmark.core.records import Record
+
+
+class Place(Record):
+    shard: str
+    row_group: int
+
+
+class LockedClip(Record):
+    sha256: str
+    samples_sha256: str | None = None
+    recipe_sha256: str | None = None
+    #: The digests of the files that its recipe reads.
+    sources: tuple[str, ...] = ()
+    #: Where its bytes are, unless the release holds only recipes.
+    place: Place | None = None
+
+
+class Lock(Record):
+    format: Literal["earmark-lock"] = "earmark-lock"
+    format_version: int = 1
+    #: Each source's names within its corpus, by its digest.
+    sources: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    #: By the path that the items give.
+    clips: dict[str, LockedClip] = Field(default_factory=dict)
+
+    def source_name(self, sha256: str) -> str:
+        return " or ".join(self.sources.get(sha256) or [f"the file with digest {sha256[:16]}"])
+
+
+def source_digests(plan: ClipPlan) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(sha256 for step in plan.recipe.walk() for sha256 in step.files))
+
+
+def source_names(plans: Iterable[ClipPlan]) -> dict[str, tuple[str, ...]]:
+    """What each source is called, as far as the clips' lists of names can be matched to digests."""
+    sure: dict[str, set[str]] = defaultdict(set)
+    possible: dict[str, set[str]] = {}
+    for plan in plans:
+        digests, names = source_digests(plan), list(dict.fromkeys(plan.sources))
+        if len(digests) == len(names):
+            for sha256, name in zip(digests, names, strict=True):
+                sure[sha256].add(name)
+        for sha256 in digests:
+            possible[sha256] = possible.get(sha256, set(names)).intersection(names)
+    return {
+        sha256: tuple(sorted(sure.get(sha256) or names))
+        for sha256, names in sorted(possible.items())
+    }
+
+
+def decoded_digest(path: Path) -> str:
+    """For a clip that we did not render: as `samples_sha256`, of the samples as decoded."""
+    shape, digest = measure(path), hashlib.sha256()
+    for number, block in enumerate(decode(path, 0, shape.frames)):
+        encoding = _ENCODINGS[block.dtype.name]
+        if not number:
+            digest.update(f"{shape.rate_hz} {shape.channels} {encoding}\n".encode())
+        digest.update(encode(block, encoding)[0])
+    return digest.hexdigest()
+
+
+def changed_sources(expected: Lock, found: Mapping[str, tuple[str, ...]]) -> Iterator[str]:
+    """The names that stand for another file than the lock has."""
+    names = {name for sha256 in found.keys() - expected.sources.keys() for name in found[sha256]}
+    for sha256 in expected.sources.keys() - found.keys():
+        yield from names.intersection(expected.sources[sha256])
+
+
+_ENCODINGS: dict[str, Literal["pcm16", "pcm32", "float32", "float64"]] = {
+    "int16": "pcm16",
+    "int32": "pcm32",
+    "float32": "float32",
+    "float64": "float64",
+}

@@ -1,0 +1,140 @@
+"""Keeping this machine's folders, servers and accounts out of a release."""
+
+import ipaddress
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path, PureWindowsPath
+from typing import Any
+from urllib.parse import urlsplit
+
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.header import Header
+from earmark.benchmark.item import Item
+from earmark.core.digests import digest_of
+
+_HIDDEN = "hidden"
+_ABSOLUTE = re.compile(r"/[^/\s]+/|~[/\\]|\.\.[/\\]|[A-Za-z]:[/\\]|\\\\\w|file://")
+_FOLDERS = re.compile(
+    r"""(?<![^\s(\['"=:,])(?:file://|~|\.\.|[A-Za-z]:|\\)?(?:[/\\][^\s/\\:'"]+)+[/\\](?=[^\s/\\])"""
+)
+_URL = re.compile(r"""\b(?:https?|tcp|tls|wss?|ftp|s3|gs)://[^\s'"<>)]+""", re.I)
+_SECRET_PARAMETER = re.compile(r"token|key|sig|secret|auth|pass|credential", re.I)
+_TOKEN = re.compile(r"\b(?:hf_[A-Za-z0-9]{20,}|sk-[\w-]{20,}|Bearer [\w.-]{20,})")
+_ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b")
+_AUDIO_ENDING = re.compile(r"\.(wav|flac|mp[34]|m4a|ogg|opus|aiff?|webm)$", re.I)
+# They say how a server was reached, not what was built.
+_ACCESS_SETTING = re.compile(r"(^|_)(urls?|api_key\w*|cookies|headers?|token|proxy)$")
+_PRIVATE_HOST = re.compile(r"^[^.]*$|\.(local|localhost|internal|lan|corp|home)$")
+
+#: What an item says about its making. The rest was written to be read, and is never altered.
+_PROVENANCE = {"audio", "references", "tags", "timeline", "details", "drafted", "published"}
+
+
+class Scrubber:
+    def __init__(self, benchmark: Benchmark, pseudonyms: Mapping[str, str]) -> None:
+        self._pseudonyms = pseudonyms
+        settings = list(_strings(benchmark.header.manifest))
+        paths = [Path(text) for _, text in settings if _ABSOLUTE.match(text)]
+        folders = {path.parent for path in (*paths, benchmark.root.resolve())} | {Path.home()}
+        # A known folder is found even if its name has spaces. `/data` alone could be any text.
+        known = sorted((str(f) for f in folders if len(f.parts) > 2), key=len, reverse=True)
+        self._known_folder = re.compile("|".join(f"{re.escape(f)}[/\\\\]" for f in known) or "(?!)")
+        self._servers = {
+            _host(text)
+            for key, text in settings
+            if _ACCESS_SETTING.search(key) and _URL.match(text)
+        }
+
+    def text(self, text: str) -> str:
+        """Paths keep their last part, and private links and secrets nothing."""
+        if text in self._pseudonyms:
+            return self._pseudonyms[text]
+        if _ABSOLUTE.match(text) and "\n" not in text:
+            return PureWindowsPath(text).name
+        cleaned, position = "", 0
+        for url in _URL.finditer(text):
+            cleaned += self._prose(text[position : url.start()]) + self._link(url[0])
+            position = url.end()
+        return _TOKEN.sub(_HIDDEN, cleaned + self._prose(text[position:]))
+
+    def content(self, content: Any) -> Any:
+        if isinstance(content, dict):
+            return {self.text(key): self.content(value) for key, value in content.items()}
+        if isinstance(content, list):
+            return list(map(self.content, content))
+        return self.text(content) if isinstance(content, str) else content
+
+    def item(self, item: Item) -> Item:
+        provenance = item.model_dump(mode="json", include=_PROVENANCE)
+        if (group := self.text(item.group)) != item.group:  # two groups must not become one
+            group = f"{group}-{digest_of(item.group)[:8]}"
+        return item.replace(group=group, **self.content(provenance))
+
+    def header(self, header: Header) -> Header:
+        """What was left out is no part of the release, and its names and reasons are local."""
+        return header.replace(
+            manifest=self.content(_without_access(header.manifest)),
+            notes=[self.text(_URL.sub(_HIDDEN, note)) for note in header.notes],
+            left_out=(),
+        )
+
+    def leaks(self, items: Iterable[Item]) -> Iterator[str]:
+        """Where an item's own words hold a local folder or a token. A person must mend those."""
+        for item in items:
+            for field, text in _strings(item.model_dump(mode="json", exclude=_PROVENANCE)):
+                if self._known_folder.search(text) or _TOKEN.search(text):
+                    yield f"{item.id}: {field}"
+
+    def _prose(self, text: str) -> str:
+        return _ADDRESS.sub(self._person, _FOLDERS.sub("", self._known_folder.sub("", text)))
+
+    def _person(self, address: re.Match[str]) -> str:
+        if _AUDIO_ENDING.search(address[0]):  # `dog@2m.wav`
+            return address[0]
+        return self._pseudonyms.get(address[0].lower(), _HIDDEN)
+
+    def _link(self, link: str) -> str:
+        host = _host(link)
+        if not link.lower().startswith("http") or host in self._servers or _is_private(host):
+            return _HIDDEN
+        url = urlsplit(link)
+        kept = [p for p in url.query.split("&") if not _SECRET_PARAMETER.search(p.split("=")[0])]
+        if "@" not in url.netloc and "&".join(kept) == url.query:
+            return link
+        return url._replace(netloc=url.netloc.rpartition("@")[2], query="&".join(kept)).geturl()
+
+
+def _without_access(settings: Any) -> Any:
+    if isinstance(settings, dict):
+        return {
+            key: _without_access(value)
+            for key, value in settings.items()
+            if not _ACCESS_SETTING.search(key)
+        }
+    return list(map(_without_access, settings)) if isinstance(settings, list) else settings
+
+
+def _strings(content: object, key: str = "") -> Iterator[tuple[str, str]]:
+    """Each text within the content, with the nearest key above it."""
+    if isinstance(content, str):
+        yield key, content
+    elif isinstance(content, dict):
+        for name, value in content.items():
+            yield from _strings(value, name)
+    elif isinstance(content, list):
+        for value in content:
+            yield from _strings(value, key)
+
+
+def _host(link: str) -> str:
+    try:
+        return urlsplit(link).hostname or ""
+    except ValueError:
+        return ""
+
+
+def _is_private(host: str) -> bool:
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return bool(_PRIVATE_HOST.search(host))

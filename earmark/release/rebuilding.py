@@ -1,0 +1,186 @@
+"""Rendering a recipe-only release from one's own copies of its sources."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from earmark.audio.decode import AUDIO_SUFFIXES, measure
+from earmark.audio.edits import Span
+from earmark.audio.errors import UnreadableAudio
+from earmark.audio.recipe import Locations
+from earmark.audio.render import render
+from earmark.audio.store import ClipPlan
+from earmark.benchmark.folder import BenchmarkFolder, audio_file_name
+from earmark.benchmark.header import Omission, tool_versions
+from earmark.core.cache import Cache
+from earmark.core.errors import InputError, listing
+from earmark.core.jsonl import read_records
+from earmark.core.parallel import Workers
+from earmark.core.progress import progress
+from earmark.corpora.corpus import files_below, name_within
+from earmark.corpora.downloader import Fetching
+from earmark.corpora.links import Link, parse_link
+from earmark.corpora.videos import Videos
+from earmark.release.folder import RECIPES, Release
+from earmark.release.lock import Lock, source_digests
+from earmark.release.verifying import SOURCES_TASK, verify_release
+
+_SUFFIXES = AUDIO_SUFFIXES | {".sofa"}
+_SPAN = re.compile(r"\[[\d.]*:[\d.]*\]$")
+
+
+@dataclass(frozen=True)
+class _Job:
+    plan: ClipPlan
+    path: Path
+    locations: Locations
+
+
+def rebuild(
+    release: Release,
+    roots: Sequence[Path],
+    folder: BenchmarkFolder,
+    fetch_videos: bool,
+    workers: Workers,
+) -> None:
+    """The items keep the release's digests, so `verify` names whatever came out otherwise."""
+    benchmark = release.read()
+    recipes = _checked_recipes(release, roots, folder)
+    clips = {clip.path: clip for item in benchmark.items for clip in item.clips}
+    with Cache() as cache, folder.claimed(benchmark.name):
+        plans = {}
+        for name, clip in clips.items():
+            if not re.fullmatch("[0-9a-f]{64}", sha256 := clip.sha256 or "") or (
+                name != audio_file_name(sha256) or clip.recipe_sha256 not in recipes
+            ):
+                raise InputError(
+                    f"this Earmark has no recipe that matches {name!r}. Use the version that made "
+                    f"the release, {benchmark.header.tools.get('earmark')}."
+                )
+            if not cache.holds(folder.path / name, sha256):
+                plans[folder.path / name] = recipes[clip.recipe_sha256]
+        needed = {sha256 for plan in plans.values() for sha256 in source_digests(plan)}
+        search = _Search(release.lock, needed, cache)
+        search.among_videos(fetch_videos)
+        search.below([*roots, *cache.root.glob("speech*")])
+        jobs = [_Job(plan, path, search.locations(plan)) for path, plan in plans.items()]
+        list(workers.run(_render, [job for job in jobs if _can_run(job)], "Rendering clips"))
+        header = release.header.benchmark.replace(
+            manifest=None,
+            tools=tool_versions(),
+            left_out=tuple(search.omissions()),
+            notes=(f"rebuilt from version {release.header.version}", *_tool_notes(release)),
+        )
+        folder.write(header, benchmark.items)
+
+
+def _checked_recipes(
+    release: Release, roots: Sequence[Path], folder: BenchmarkFolder
+) -> dict[str | None, ClipPlan]:
+    if not release.header.recipes_only:
+        raise InputError("this release holds its audio. Use it as it is, or `earmark import` it.")
+    if absent := [str(root) for root in roots if not root.is_dir()]:
+        raise InputError(listing("--from needs folders, unlike", absent))
+    if folder.plan_path.exists():
+        raise InputError(f"{folder.path} holds a benchmark that was built. Choose another folder.")
+    if differences := verify_release(release).differences:
+        raise InputError(
+            listing("The release is damaged; fetch it again", [*map(str, differences)])
+        )
+    return {plan.recipe_sha256: plan for plan in read_records(release.file(RECIPES), ClipPlan)}
+
+
+class _Search:
+    """Finds sources by their digests, trying first the files that have their names."""
+
+    def __init__(self, lock: Lock, needed: set[str], cache: Cache) -> None:
+        self._lock = lock
+        self._needed = needed
+        self._cache = cache
+        self._found: dict[str, Path] = {}
+        #: Files that have a source's name but other bytes. Their samples may still be the same.
+        self._namesakes: dict[str, Path] = {}
+        self._failures: dict[str, str] = {}
+
+    @property
+    def _lacking(self) -> set[str]:
+        return self._needed - self._found.keys()
+
+    def among_videos(self, fetch: bool) -> None:
+        videos, links = Videos(self._cache), dict[str, Link]()
+        for sha256 in self._lacking:
+            if re.fullmatch("[0-9a-f]{64}", sha256) and (path := videos.with_digest(sha256)):
+                self._found[sha256] = path
+                continue
+            for name in self._lock.sources.get(sha256, ()):
+                with suppress(ValueError):
+                    if (link := parse_link(name, Path())).path is None:
+                        links[sha256] = link
+        if fetch:
+            videos.fetch(links.values(), Fetching())
+        for sha256, link in links.items():
+            if path := videos.find(link):
+                self._consider(sha256, path)
+            else:
+                self._failures[sha256] = videos.failures.get(link, "fetch it with --fetch-videos")
+
+    def below(self, roots: Sequence[Path]) -> None:
+        by_file_name: dict[str, list[tuple[str, Path]]] = defaultdict(list)
+        for root in roots if self._lacking else ():
+            for path in files_below(root, _SUFFIXES):
+                name = f"/{name_within(root.absolute().parent, path.absolute())}"
+                by_file_name[PurePosixPath(name).name].append((name, path))
+        for sha256 in self._lacking:
+            for name in (_SPAN.sub("", each) for each in self._lock.sources.get(sha256, ())):
+                for whole_name, path in by_file_name.get(PurePosixPath(name).name, ()):
+                    if whole_name.endswith(f"/{name}") and sha256 not in self._found:
+                        self._consider(sha256, path)
+        others = [path for named in by_file_name.values() for _, path in named]
+        lacking = self._lacking
+        with progress("Looking for renamed sources", len(others) if lacking else 0) as advance:
+            while lacking and others:
+                if (sha256 := self._cache.file_digest(path := others.pop())) in lacking:
+                    self._found[sha256] = path
+                    lacking.remove(sha256)
+                advance()
+
+    def locations(self, plan: ClipPlan) -> Locations:
+        paths = {s: self._found.get(s) or self._namesakes.get(s) for s in source_digests(plan)}
+        return {sha256: path for sha256, path in paths.items() if path}
+
+    def omissions(self) -> Iterator[Omission]:
+        for sha256 in sorted(self._lacking, key=self._lock.source_name):
+            if namesake := self._namesakes.get(sha256):
+                reason = f"your copy, {namesake}, is not the file that was locked"
+            else:
+                reason = self._failures.get(sha256, "it was not found; add its folder with --from")
+            name = self._lock.source_name(sha256)
+            yield Omission(task=SOURCES_TASK, name=name, reason=reason, kind="unusable")
+
+    def _consider(self, sha256: str, path: Path) -> None:
+        (self._found if self._cache.holds(path, sha256) else self._namesakes)[sha256] = path
+
+
+def _can_run(job: _Job) -> bool:
+    return len(job.locations) == len(source_digests(job.plan))
+
+
+def _render(job: _Job) -> None:
+    """Never through the store: a namesake's samples must not be kept under the true address."""
+    with suppress(UnreadableAudio):  # the clip stays missing, and `verify` names it
+        if _fit_their_files(job.plan, job.locations):
+            render(job.plan.recipe, job.path, job.plan.encoding, job.locations)
+
+
+def _fit_their_files(plan: ClipPlan, locations: Mapping[str, Path]) -> bool:
+    forms = {(span.sha256, span.rate_hz, span.channels) for span in plan.recipe.find(Span)}
+    return all(measure(locations[sha256])[:2] == tuple(form) for sha256, *form in forms)
+
+
+def _tool_notes(release: Release) -> Iterator[str]:
+    then, now = release.header.benchmark.tools, tool_versions()
+    if others := [f"{t} {then[t]} (here {v})" for t, v in now.items() if then.get(t, v) != v]:
+        yield f"the release was rendered with {', '.join(others)}"

@@ -1,0 +1,141 @@
+"""What a new version does to a saved run. No model is called."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.withholding import has_key
+from earmark.core.cache import Cache
+from earmark.core.errors import InputError
+from earmark.core.parallel import Workers
+from earmark.core.records import Record
+from earmark.evaluate.playback import Playback
+from earmark.evaluate.predictions import read_predictions
+from earmark.evaluate.protocol import load_protocol
+from earmark.evaluate.results import Result, Trial
+from earmark.evaluate.run_folder import ReplyLine, Run
+from earmark.release.diffing import Versions
+
+TrialKey = tuple[str, str]
+#: A metric's name, its scorer, and its task or "all".
+ScoreKey = tuple[str, str, str]
+
+
+class ScoreChange(Record):
+    name: str
+    scorer: str
+    task: str
+    #: On the whole old version.
+    before: float | None
+    #: Both over the items whose replies still hold, so that only corrected keys part them.
+    kept_before: float | None
+    kept_after: float | None
+
+
+class RunChange(Record):
+    run: str
+    model: str
+    kept: int
+    #: New items, and those whose question, options or audio have changed.
+    ask_again: tuple[str, ...]
+    #: Items whose replies hold, but not what a judge made of them.
+    judge_again: tuple[str, ...]
+    scores: tuple[ScoreChange, ...]
+
+
+class _Side:
+    """One version as the run would ask it."""
+
+    def __init__(self, benchmark: Benchmark, run: Run, cache: Cache, workers: Workers) -> None:
+        benchmark = benchmark.only_split(run.header.split)
+        playback = Playback(benchmark, cache, workers, listens=False)
+        self._protocol = load_protocol(benchmark, run.header.options)
+        self.trials: dict[TrialKey, Trial] = {
+            (item.id, trial.variant): trial
+            for item in benchmark.items
+            for trial in self._protocol.trials(item, playback)
+        }
+
+    def scores(
+        self, lines: Mapping[TrialKey, ReplyLine], ids: set[str] | None = None
+    ) -> dict[ScoreKey, float]:
+        results = [
+            self._graded(trial, lines.get(key))
+            for key, trial in self.trials.items()
+            if has_key(trial.item) and (ids is None or trial.item.id in ids)
+        ]
+        return {
+            (metric.name, metric.scorer, str(metric.slice.get("task", "all"))): metric.value
+            for metric in (self._protocol.metrics(results) if results else ())
+            if metric.slice.keys() <= {"task"}
+        }
+
+    def _graded(self, trial: Trial, line: ReplyLine | None) -> Result:
+        result = self._protocol.grade(trial, line.reply if line else None)
+        if line and line.judged:
+            return replace(result, judged=line.judged)
+        return result
+
+
+def run_change(versions: Versions, run: Run, cache: Cache, workers: Workers) -> RunChange:
+    old, new = (_Side(side, run, cache, workers) for side in (versions.old, versions.new))
+    saved = read_predictions(run.path).with_ids_of(versions.old).lines
+    lines = {(line.id, line.variant or ""): line for line in saved if not line.control}
+    lines = {
+        k: v for k, v in lines.items() if k in old.trials and not v.is_stale_for(old.trials[k])
+    }
+    if not lines:
+        raise InputError(
+            f"{run.path} ({run.header.describe()}) has no reply to the first benchmark. "
+            "Give the version that it was run on first."
+        )
+    ask_again = dict.fromkeys(
+        key[0]
+        for key, trial in new.trials.items()
+        if key not in lines
+        or (reply := lines[key].reply) is None
+        or reply.error is not None
+        or not _asks_the_same(versions, old.trials[key], trial)
+    )
+    judge_again = dict.fromkeys(
+        key[0]
+        for key, trial in new.trials.items()
+        if key[0] not in ask_again
+        and lines[key].judged
+        and _JUDGED_BY.intersection(versions.changed_fields(old.trials[key].item, trial.item))
+    )
+    kept = {id_ for id_, _ in new.trials} - ask_again.keys() - judge_again.keys()
+    columns = old.scores(lines), old.scores(lines, kept), new.scores(lines, kept)
+    return RunChange(
+        run=str(run.path),
+        model=run.header.model,
+        kept=len(kept),
+        ask_again=tuple(ask_again),
+        judge_again=tuple(judge_again),
+        scores=tuple(_changes(columns)),
+    )
+
+
+_JUDGED_BY = frozenset({"answer", "thinking", "cue", "rubrics", "references"})
+
+
+def _asks_the_same(versions: Versions, old: Trial, new: Trial) -> bool:
+    before, after = ([p for p in t.prompt.parts if isinstance(p, str)] for t in (old, new))
+    return before == after and versions.sound_alike(old.clips, new.clips)
+
+
+def _changes(columns: Sequence[Mapping[ScoreKey, float]]) -> list[ScoreChange]:
+    keys = dict.fromkeys(key for column in columns for key in column)
+    has_one_task = len({task for _, _, task in keys}) <= 2
+    return [
+        ScoreChange(
+            name=key[0],
+            scorer=key[1],
+            task=key[2],
+            before=columns[0].get(key),
+            kept_before=columns[1].get(key),
+            kept_after=columns[2].get(key),
+        )
+        for key in sorted(keys, key=lambda key: key[2] != "all")
+        if key[2] == "all" or not has_one_task
+    ]

@@ -1,0 +1,222 @@
+"""Parquet shards as `datasets` reads them, written with pyarrow alone.
+
+Each clip's file goes in byte for byte, so its rate, channels and bit depth cannot change.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from earmark.benchmark.benchmark import AudioSupply
+from earmark.benchmark.item import Clip, Item
+from earmark.core.cache import Cache
+from earmark.core.digests import digest_of
+from earmark.core.errors import EarmarkError, InputError
+from earmark.core.files import replacing
+from earmark.release.lock import Lock, Place
+
+T = TypeVar("T")
+
+# A row group is what must be in memory to write or read one clip.
+_ROW_GROUP_BYTES = 16_000_000
+# Arrow counts the bytes of a binary column in 32 bits.
+_LARGEST_ROW_BYTES = 2_000_000_000
+
+
+class Column(NamedTuple):
+    name: str
+    kind: Literal["text", "texts", "json", "clips"]
+    meaning: str
+
+
+COLUMNS = (
+    Column("id", "text", "The item's identity across versions."),
+    Column("task", "text", "The task that it belongs to."),
+    Column("question", "text", "The question, or the editing instruction."),
+    Column("choices", "texts", "The options; none for a transcript or an edit."),
+    Column("answer", "text", "The exact text of one option, or the transcript."),
+    Column("audio", "clips", "What a model hears, in the order heard."),
+    Column("group", "text", "The unit of independence, such as a speaker or a location."),
+    Column("tags", "json", "Labels to slice scores by, as JSON."),
+    Column("thinking", "text", "The reasoning that leads to the answer."),
+    Column("cue", "texts", "What must be heard to answer."),
+    Column("rubrics", "json", "What a judge checks, as JSON."),
+    Column("turns", "json", "The rounds of an editing request, as JSON."),
+    Column("reference_names", "texts", "The names of the clips in reference_audio."),
+    Column("reference_audio", "clips", "Clips that a model is not given, such as a target."),
+    Column("timeline", "json", "What is heard when, as JSON."),
+    Column("details", "json", "Facts that only this task has, as JSON."),
+    Column("drafted", "json", "Which model wrote which field, as JSON."),
+)
+_ALWAYS = {"id", "task", "question", "choices", "answer", "audio"}
+_CLIP_COLUMNS = [column.name for column in COLUMNS if column.kind == "clips"]
+
+
+def columns_of(items: Sequence[Item], has_audio: bool) -> list[Column]:
+    """Those that some item fills."""
+    filled = {name for item in items for name, value in _fields(item).items() if value}
+    return [
+        column
+        for column in COLUMNS
+        if column.name in filled | _ALWAYS and (has_audio or column.kind != "clips")
+    ]
+
+
+@dataclass(frozen=True)
+class ShardWriter:
+    folder: Path
+    columns: Sequence[Column]
+    #: Each clip's file, by its path in the release. Empty if the release holds only recipes.
+    files: Mapping[str, Path]
+    shard_bytes: int
+
+    def write(
+        self, split: str, items: Sequence[Item], advance: Callable[[], None]
+    ) -> dict[str, Place]:
+        """Write one split's shards, and return where each clip went."""
+        import pyarrow as pa
+        from pyarrow import parquet
+
+        sizes = {item.id: self._size_bytes(item) for item in items}
+        shards = list(_filled(items, lambda item: sizes[item.id], self.shard_bytes))
+        schema, places = _schema(self.columns), dict[str, Place]()
+        (self.folder / "data").mkdir(exist_ok=True)
+        for number, members in enumerate(shards):
+            name = f"data/{split}-{number:05}-of-{len(shards):05}.parquet"
+            groups = _filled(members, lambda item: sizes[item.id], _ROW_GROUP_BYTES)
+            # Uncompressed, damage stays within one clip, which `verify` can then name.
+            plain = {"compression": "none", "use_dictionary": False, "write_statistics": False}
+            with parquet.ParquetWriter(self.folder / name, schema, **plain) as writer:
+                for row_group, group in enumerate(groups):
+                    rows = list(map(self._row, group))
+                    writer.write_table(pa.Table.from_pylist(rows, schema), len(rows))
+                    for item in group:
+                        for clip in item.clips if self.files else ():
+                            places.setdefault(clip.path, Place(shard=name, row_group=row_group))
+                        advance()
+        return places
+
+    def _size_bytes(self, item: Item) -> int:
+        clips = item.clips if self.files else ()
+        size = len(item.model_dump_json()) + sum(self.files[c.path].stat().st_size for c in clips)
+        if size > _LARGEST_ROW_BYTES:
+            raise InputError(
+                f"{item.id} has {size / 1e9:.1f} GB of audio, and a Parquet row holds 2. "
+                "Shorten it, or release with --recipes-only."
+            )
+        return size
+
+    def _row(self, item: Item) -> dict[str, Any]:
+        fields, row = _fields(item), dict[str, Any]()
+        for name, kind, _ in self.columns:
+            if kind == "clips":
+                row[name] = list(map(self._cell, fields[name]))
+            elif kind == "json":
+                row[name] = json.dumps(fields[name], ensure_ascii=False) if fields[name] else None
+            else:
+                row[name] = fields[name]
+        return row
+
+    def _cell(self, clip: Clip) -> dict[str, object]:
+        content = self.files[clip.path].read_bytes()
+        if hashlib.sha256(content).hexdigest() != clip.sha256:
+            raise EarmarkError(
+                f"{self.files[clip.path]} changed while it was being released. "
+                "Build the benchmark again, then release it."
+            )
+        return {"bytes": content, "path": PurePosixPath(clip.path).name}
+
+
+def packed_clips(shard: Path, row_group: int) -> Iterator[tuple[str, str, bytes]]:
+    """The item's id, the clip's path and its bytes. Raises ValueError if they cannot be read."""
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    try:
+        with parquet.ParquetFile(shard) as file:
+            present = [name for name in _CLIP_COLUMNS if name in file.schema_arrow.names]
+            rows = file.read_row_group(row_group, ["id", *present], use_threads=False).to_pylist()
+    except (OSError, pa.ArrowException) as error:
+        raise ValueError(str(error).strip()) from error
+    for row in rows:
+        for cell in (cell for name in present for cell in row[name] or () if cell):
+            yield row["id"], f"audio/{cell['path']}", cell["bytes"] or b""
+
+
+class PackedAudio(AudioSupply):
+    """A release's clips, unpacked into the cache when they are first needed."""
+
+    def __init__(self, lock: Callable[[], Lock], file: Callable[[str], Path]) -> None:
+        self._lock = lock
+        self._file = file
+        self._cache = Cache()
+
+    def place(self, clip: Clip) -> Path:
+        # The release is an outside file, so none of its text becomes part of a path.
+        suffix = PurePosixPath(clip.path).suffix
+        return self._cache.path("unpacked", digest_of(clip.sha256), suffix * suffix[1:].isalnum())
+
+    def fetch(self, clips: Sequence[Clip]) -> None:
+        wanted: dict[Place, dict[str, Clip]] = {}
+        for clip in clips:
+            if (locked := self._lock().clips.get(clip.path)) and locked.place:
+                wanted.setdefault(locked.place, {})[clip.path] = clip
+        for place, of_group in wanted.items():
+            shard = self._file(place.shard)
+            try:
+                self._unpack(packed_clips(shard, place.row_group), of_group)
+            except ValueError as error:
+                raise EarmarkError(
+                    f"{shard} is damaged ({error}). Copy or download it again; "
+                    "`earmark verify` names all the damage."
+                ) from error
+
+    def _unpack(self, packed: Iterable[tuple[str, str, bytes]], wanted: dict[str, Clip]) -> None:
+        for _, path, content in packed:
+            if (clip := wanted.get(path)) and hashlib.sha256(content).hexdigest() == clip.sha256:
+                with replacing(self.place(wanted.pop(path))) as scratch:
+                    scratch.write_bytes(content)
+        if wanted:
+            raise ValueError(f"{next(iter(wanted))} is not as it was released")
+
+
+def _fields(item: Item) -> dict[str, Any]:
+    references = item.references or {}
+    return item.model_dump(mode="json", exclude={"audio", "references", "digest"}) | {
+        "audio": item.audio,
+        "reference_names": list(references),
+        "reference_audio": list(references.values()),
+    }
+
+
+def _schema(columns: Sequence[Column]) -> Any:
+    import pyarrow as pa
+
+    text, clip = pa.string(), pa.struct([("bytes", pa.binary()), ("path", pa.string())])
+    value = {"dtype": "string", "_type": "Value"}
+    kinds = {
+        "text": (text, value),
+        "json": (text, value),
+        "texts": (pa.list_(text), {"feature": value, "_type": "List"}),
+        "clips": (pa.list_(clip), {"feature": {"_type": "Audio"}, "_type": "List"}),
+    }
+    features = {column.name: kinds[column.kind][1] for column in columns}
+    metadata = {"huggingface": json.dumps({"info": {"features": features}})}
+    return pa.schema([(column.name, kinds[column.kind][0]) for column in columns], metadata)
+
+
+def _filled(entries: Iterable[T], size_of: Callable[[T], int], limit: int) -> Iterator[list[T]]:
+    """Consecutive batches within `limit`. An entry that is larger goes alone."""
+    batch: list[T] = []
+    filled = 0
+    for entry in entries:
+        if batch and filled + size_of(entry) > limit:
+            yield batch
+            batch, filled = [], 0
+        batch.append(entry)
+        filled += size_of(entry)
+    if batch:
+        yield batch

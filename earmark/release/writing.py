@@ -1,0 +1,200 @@
+"""A release from start to end: the gates, the shards, the card, the seal."""
+
+import datetime
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from earmark.annotation.status import ReviewStatus, status_of
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.header import tool_versions
+from earmark.core.cache import Cache
+from earmark.core.digests import file_digest
+from earmark.core.errors import EarmarkError, InputError, counted, listing
+from earmark.core.files import write_json, write_text
+from earmark.core.folders import new_folder
+from earmark.core.jsonl import write_records
+from earmark.core.parallel import Workers
+from earmark.core.progress import progress
+from earmark.qa.findings import QaReport
+from earmark.release import gates
+from earmark.release.about import About, credits_of
+from earmark.release.card import Facts, card_text
+from earmark.release.contents import Contents, measured_clips, public_contents, recipes_of
+from earmark.release.croissant import croissant_metadata
+from earmark.release.folder import (
+    CARD,
+    CROISSANT,
+    HEADER,
+    ITEMS,
+    LOCK,
+    RECIPES,
+    Release,
+    ReleasedFile,
+    ReleaseHeader,
+)
+from earmark.release.lock import Place
+from earmark.release.privacy import Scrubber
+from earmark.release.shards import ShardWriter, columns_of
+
+# Not the states, which name items, nor the policy, which may name accounts.
+_REVIEW_FIGURES = {
+    *("is_met", "counts", "stages", "annotators", "baseline"),
+    *("verdicts", "scripted_verdicts", "corrected_items"),
+}
+
+
+@dataclass(frozen=True)
+class ReleaseOptions:
+    version: str
+    force: bool = False
+    withhold: Sequence[str] = ()
+    recipes_only: bool = False
+    shard_bytes: int = 500_000_000
+    about: About = field(default_factory=About)
+
+
+@dataclass(frozen=True)
+class ReleaseSummary:
+    path: Path
+    header: ReleaseHeader
+    items: int
+    notes: tuple[str, ...]
+
+    @property
+    def size_bytes(self) -> int:
+        return sum(file.size_bytes for file in self.header.files.values())
+
+
+def write_release(
+    benchmark: Benchmark,
+    path: Path,
+    options: ReleaseOptions,
+    check: Callable[[Benchmark], QaReport],
+) -> ReleaseSummary:
+    _check_request(benchmark, path, options)
+    review = status_of(benchmark)
+    kept = tuple(item for item in benchmark.items if review.states[item.id] != "rejected")
+    benchmark, scrubber = replace(benchmark, items=kept), Scrubber(benchmark, review.pseudonyms)
+    gates.check_soundness(kept, options.withhold)
+    recipes = recipes_of(benchmark)
+    if options.recipes_only and any(c.recipe_sha256 not in recipes for i in kept for c in i.clips):
+        raise InputError("--recipes-only needs a folder that `earmark build` wrote, with its plan.")
+    with Cache() as cache, Workers() as workers, new_folder(path) as folder:
+        measured = measured_clips(benchmark, cache, workers)
+        contents = public_contents(benchmark, measured, recipes, options.withhold, scrubber)
+        facts = Facts(
+            header=_header(benchmark, options, check(benchmark), review, scrubber),
+            about=options.about,
+            items=contents.items,
+            drafts=Counter(
+                (name, scrubber.text(model))
+                for item in kept
+                for name, model in (item.drafted or {}).items()
+            ),
+            columns=columns_of(contents.items, has_audio=not options.recipes_only),
+            credits=credits_of(benchmark, recipes.values(), options.about),
+            review=review,
+        )
+        header = _write(folder, contents, facts, options, workers)
+    return ReleaseSummary(path, header, len(kept), tuple(_notes(facts)))
+
+
+def _check_request(benchmark: Benchmark, path: Path, options: ReleaseOptions) -> None:
+    gates.check_version(options.version)
+    if held := Release.at(path):
+        raise InputError(
+            f"{path} holds version {held.header.version} of {held.header.benchmark.name}, and a "
+            "release is never changed. Choose a new version and a new folder."
+        )
+    if options.shard_bytes < 1:
+        raise InputError(f"a shard needs a size above 0, not {options.shard_bytes}.")
+    if options.withhold and options.recipes_only:
+        raise InputError("a recipe tells its item's key, so --recipes-only cannot --withhold one.")
+    if options.withhold and not all(c.sha256 for item in benchmark.items for c in item.audio):
+        raise InputError(
+            "replies to withheld items can be scored only by a benchmark folder that has all its "
+            "audio. Make one with `earmark import`, and release that."
+        )
+
+
+def _header(
+    benchmark: Benchmark,
+    options: ReleaseOptions,
+    qa: QaReport,
+    review: ReviewStatus,
+    scrubber: Scrubber,
+) -> ReleaseHeader:
+    objections = gates.objections(qa, review)
+    if objections and not options.force:
+        raise EarmarkError(
+            f"{listing(f'{benchmark.name} is not ready, so nothing was written', objections)}\n"
+            "`earmark qa` and `earmark review status` tell more. --force releases it all the "
+            "same, and the card then says so."
+        )
+    public = scrubber.header(benchmark.header)
+    public = public.replace(tools=tool_versions() | public.tools)
+    if options.withhold:  # the seed and the corpora would give the keys back
+        public = public.replace(manifest=None, notes=())
+    return ReleaseHeader(
+        version=options.version,
+        date=datetime.datetime.now(datetime.UTC).date(),
+        benchmark=public,
+        recipes_only=options.recipes_only,
+        withheld=tuple(sorted(set(options.withhold))),
+        forced=tuple(objections),
+        findings=gates.tally(qa),
+        review=review.model_dump(mode="json", include=_REVIEW_FIGURES),
+    )
+
+
+def _write(
+    folder: Path, contents: Contents, facts: Facts, options: ReleaseOptions, workers: Workers
+) -> ReleaseHeader:
+    files = {} if options.recipes_only else contents.files
+    writer = ShardWriter(folder, facts.columns, files, options.shard_bytes)
+    places: dict[str, Place] = {}
+    with progress("Packing items", len(contents.items)) as advance:
+        for split in facts.splits:
+            members = [item for item in contents.items if item.split == split]
+            places = writer.write(split, members, advance) | places
+    shards = _described(folder, sorted(folder.glob("data/*")))
+    write_records(folder / ITEMS, contents.items)
+    lock = contents.lock(places, workers)
+    write_json(folder / LOCK, lock.model_dump(mode="json", exclude_none=True))
+    if options.recipes_only:
+        write_records(folder / RECIPES, contents.recipes.values())
+    write_text(folder / CARD, card_text(facts))
+    write_json(folder / CROISSANT, croissant_metadata(facts, shards))
+    others = _described(folder, sorted(filter(Path.is_file, folder.iterdir())))
+    header = facts.header.replace(files=others | shards).sealed()
+    write_json(folder / HEADER, header.model_dump(mode="json"))
+    return header
+
+
+def _described(folder: Path, paths: Sequence[Path]) -> dict[str, ReleasedFile]:
+    with progress("Sealing files", len(paths)) as advance:
+        described = {}
+        for path in paths:
+            file = ReleasedFile(sha256=file_digest(path), size_bytes=path.stat().st_size)
+            described[path.relative_to(folder).as_posix()] = file
+            advance()
+    return described
+
+
+def _notes(facts: Facts) -> Iterator[str]:
+    header = facts.header
+    if header.forced:
+        yield f"It was forced, as its card says: {'; '.join(header.forced)}."
+    if rejected := facts.review.counts["rejected"]:
+        yield f"{counted(rejected, 'item')} that review rejected stayed out."
+    if header.withheld:
+        yield "Keep the benchmark folder: only it can score replies to the withheld items."
+    if not facts.about.licence:
+        yield "The card states no licence. Give one with --licence or --about."
+    if not header.recipes_only and (closed := [c.title for c in facts.credits if not c.may_share]):
+        yield (
+            f"It holds audio that may not be yours to pass on ({'; '.join(closed)}). "
+            "Check the terms before publishing, or release with --recipes-only."
+        )
