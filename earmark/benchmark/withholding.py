@@ -8,6 +8,7 @@ from earmark.core.digests import digest_of
 
 _PREFIX = "withheld-"
 _ID_LENGTH = 16
+_SHOWN = {"split", "task", "question", "choices", "turns"}
 
 
 def has_key(item: Item) -> bool:
@@ -29,13 +30,21 @@ def without_keys(items: Iterable[Item]) -> dict[str, Item]:
     bare = {}
     for item in items:
         heard = [clip.sha256 for clip in item.audio]
-        shown = item.model_dump(mode="json", include={"task", "question", "choices", "turns"})
+        shown = item.model_dump(mode="json", include=_SHOWN)
         id_ = f"{_PREFIX}{digest_of([shown, heard])[:_ID_LENGTH]}"
         seen[id_] += 1
         id_ += f"-{seen[id_]}" if seen[id_] > 1 else ""
         audio = tuple(map(_bare_clip, item.audio))
-        bare[item.id] = Item(id=id_, group=id_, split=item.split, audio=audio, **shown)
+        bare[item.id] = Item(id=id_, group=id_, audio=audio, **shown)
     return dict(sorted(bare.items(), key=lambda pair: pair[1].id))
+
+
+def own_ids(ids: Iterable[str], items: Iterable[Item]) -> dict[str, str]:
+    """For those of `ids` that a release gave to withheld items, the ids of the whole items."""
+    whole = {item.id: item for item in items}
+    if not (wanted := {id_ for id_ in ids if id_.startswith(_PREFIX)} - whole.keys()):
+        return {}
+    return {bare.id: id_ for id_, bare in without_keys(whole.values()).items() if bare.id in wanted}
 
 
 def _bare_clip(clip: Clip) -> Clip:

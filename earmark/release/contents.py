@@ -96,8 +96,7 @@ def public_contents(
     files = {name: clip for name, (clip, _) in measured.items()}
     items = [with_clips(item, files) for item in benchmark.items]
     shown = [scrubber.item(item) for item in items if item.split not in withheld]
-    bare = without_keys(items)  # all of them, as whoever scores the replies will do
-    shown += [item for item in bare.values() if item.split in withheld]
+    shown += without_keys(item for item in items if item.split in withheld).values()
     if leaks := list(scrubber.leaks(shown)):
         headline = "These texts hold a local folder or a token; remove it from each"
         raise InputError(listing(headline, leaks))

@@ -49,8 +49,6 @@ class Scrubber:
         """Paths keep their last part, and private links and secrets nothing."""
         if text in self._pseudonyms:
             return self._pseudonyms[text]
-        if _ABSOLUTE.match(text) and "\n" not in text:
-            return PureWindowsPath(text).name
         cleaned, position = "", 0
         for url in _URL.finditer(text):
             cleaned += self._prose(text[position : url.start()]) + self._link(url[0])
@@ -86,6 +84,8 @@ class Scrubber:
                     yield f"{item.id}: {field}"
 
     def _prose(self, text: str) -> str:
+        if _ABSOLUTE.match(text) and "\n" not in text:  # a path, whose folders may have spaces
+            text = PureWindowsPath(text).name
         return _ADDRESS.sub(self._person, _FOLDERS.sub("", self._known_folder.sub("", text)))
 
     def _person(self, address: re.Match[str]) -> str:

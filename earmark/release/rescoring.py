@@ -1,16 +1,17 @@
 """What a new version does to a saved run. No model is called."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from statistics import fmean
 
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.withholding import has_key
+from earmark.benchmark.withholding import has_key, own_ids
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
 from earmark.core.records import Record
 from earmark.evaluate.playback import Playback
-from earmark.evaluate.predictions import read_predictions
 from earmark.evaluate.protocol import load_protocol
 from earmark.evaluate.results import Result, Trial
 from earmark.evaluate.run_folder import ReplyLine, Run
@@ -19,6 +20,8 @@ from earmark.release.diffing import Versions
 TrialKey = tuple[str, str]
 #: A metric's name, its scorer, and its task or "all".
 ScoreKey = tuple[str, str, str]
+
+_JUDGED_BY = frozenset({"answer", "thinking", "cue", "rubrics", "references"})
 
 
 class ScoreChange(Record):
@@ -52,7 +55,7 @@ class _Side:
         self._protocol = load_protocol(benchmark, run.header.options)
         self.trials: dict[TrialKey, Trial] = {
             (item.id, trial.variant): trial
-            for item in benchmark.items
+            for item in self._protocol.benchmark.items
             for trial in self._protocol.trials(item, playback)
         }
 
@@ -64,7 +67,12 @@ class _Side:
             for key, trial in self.trials.items()
             if has_key(trial.item) and (ids is None or trial.item.id in ids)
         ]
-        return {
+        # A protocol that keeps its judge's verdicts to itself has no metrics without judging.
+        judged = defaultdict(list)
+        for result in results:
+            for name, score in result.judged.items():
+                judged[name, "strict", "all"].append(score)
+        return {key: fmean(scores) for key, scores in judged.items()} | {
             (metric.name, metric.scorer, str(metric.slice.get("task", "all"))): metric.value
             for metric in (self._protocol.metrics(results) if results else ())
             if metric.slice.keys() <= {"task"}
@@ -79,8 +87,9 @@ class _Side:
 
 def run_change(versions: Versions, run: Run, cache: Cache, workers: Workers) -> RunChange:
     old, new = (_Side(side, run, cache, workers) for side in (versions.old, versions.new))
-    saved = read_predictions(run.path).with_ids_of(versions.old).lines
-    lines = {(line.id, line.variant or ""): line for line in saved if not line.control}
+    saved = [line for line in run.replies() if not line.control]
+    own = own_ids((line.id for line in saved), versions.old.items)
+    lines = {(own.get(line.id, line.id), line.variant or ""): line for line in saved}
     lines = {
         k: v for k, v in lines.items() if k in old.trials and not v.is_stale_for(old.trials[k])
     }
@@ -114,9 +123,6 @@ def run_change(versions: Versions, run: Run, cache: Cache, workers: Workers) -> 
         judge_again=tuple(judge_again),
         scores=tuple(_changes(columns)),
     )
-
-
-_JUDGED_BY = frozenset({"answer", "thinking", "cue", "rubrics", "references"})
 
 
 def _asks_the_same(versions: Versions, old: Trial, new: Trial) -> bool:
