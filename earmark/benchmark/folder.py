@@ -1,8 +1,9 @@
 """The benchmark folder on disk."""
 
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from earmark.benchmark.benchmark import Benchmark
@@ -15,6 +16,7 @@ from earmark.core.folders import OutputFolder
 from earmark.core.headers import read_header
 from earmark.core.jsonl import read_records, write_records
 
+_HEADER, _ITEMS, _PLAN = "benchmark.json", "items.jsonl", "plan.jsonl"
 _NAME_LENGTH = 32
 _OUR_AUDIO_NAME = re.compile(rf"[0-9a-f]{{{_NAME_LENGTH}}}\.\w+")
 
@@ -27,14 +29,24 @@ def audio_file_name(sha256: str, suffix: str = ".wav") -> str:
 class BenchmarkFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.header_path = path / "benchmark.json"
-        self.items_path = path / "items.jsonl"
-        self.plan_path = path / "plan.jsonl"
-        self._output = OutputFolder(path, "benchmark", self.header_path.name)
+        #: A new version's records, which appear together and then move into place one by one.
+        self._incoming = path / ".incoming"
+        self._output = OutputFolder(path, "benchmark", _HEADER)
+
+    @property
+    def header_path(self) -> Path:
+        return self._newest(_HEADER)
+
+    @property
+    def items_path(self) -> Path:
+        return self._newest(_ITEMS)
+
+    @property
+    def plan_path(self) -> Path:
+        return self._newest(_PLAN)
 
     @property
     def is_finished(self) -> bool:
-        """The header is written last."""
         return self.header_path.is_file()
 
     def read(self) -> Benchmark:
@@ -61,19 +73,35 @@ class BenchmarkFolder:
     def claimed(self, name: str) -> Iterator[None]:
         with self.locked():
             self.check_writable(name)
+            self._move_into_place()
             yield
 
     def write(
         self, header: Header, items: Sequence[Item], plan: Iterable[PlannedItem] | None = None
     ) -> None:
         """Switch a claimed folder to these items, whose audio must already be in place."""
+        staging = self.path / ".staging"
+        shutil.rmtree(staging, ignore_errors=True)  # what a killed attempt left
+        write_records(staging / _ITEMS, items)
+        write_json(staging / _HEADER, header.model_dump(mode="json"))
         if plan is None:
             self.plan_path.unlink(missing_ok=True)
         else:
-            write_records(self.plan_path, plan)
-        write_records(self.items_path, items)
-        write_json(self.header_path, header.model_dump(mode="json"))
+            write_records(staging / _PLAN, plan)
+        staging.rename(self._incoming)
+        self._move_into_place()
         self._remove_unused_audio(items)
+
+    def _newest(self, name: str) -> Path:
+        """So a kill between two moves cannot pair one version's items with another's header."""
+        return self._incoming / name if (self._incoming / name).exists() else self.path / name
+
+    def _move_into_place(self) -> None:
+        if self._incoming.exists():
+            for name in (_PLAN, _ITEMS, _HEADER):
+                with suppress(FileNotFoundError):
+                    (self._incoming / name).replace(self.path / name)
+            shutil.rmtree(self._incoming)
 
     def _remove_unused_audio(self, items: Sequence[Item]) -> None:
         used = {self.path / clip.path for item in items for clip in item.clips}

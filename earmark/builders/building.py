@@ -19,11 +19,12 @@ from earmark.builders.selection import spread
 from earmark.builders.stocking import Stock
 from earmark.builders.summary import BuildSummary, Changes, task_sizes
 from earmark.core.cache import Cache
+from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import EarmarkError, InputError, counted, listing
 from earmark.core.headers import read_header
 from earmark.core.jsonl import stream_records
 from earmark.core.parallel import Workers
-from earmark.core.watching import noting_inputs, state_of
+from earmark.core.watching import noting_inputs
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class _Build:
 
     def _records_state(self) -> str:
         paths = (self._folder.items_path, corrections_log(self._folder.path).path)
-        return state_of(map(str, paths)).digest
+        return digest_of([path.is_file() and file_digest(path) for path in paths])
 
     def _read_earlier(self) -> Benchmark:
         """Without the timelines and source lists, which are most of it and not needed here."""
@@ -110,7 +111,7 @@ class _Build:
             raise InputError(listing(f"{headline} without --strict", unusable))
         items = plan.items
         if (limit := self._options.limit) and limit < len(items):
-            built = self._earlier.items if self._earlier and self._pins.plan_path else ()
+            built = self._earlier.items if self._earlier and self._pins.folder else ()
             items = spread(items, limit, self._manifest.seed, {item.id for item in built})
             plan = replace(
                 plan, notes=[*plan.notes, f"limited to {limit} of {len(plan.items)} items"]

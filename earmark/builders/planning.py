@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from earmark.audio.edits import Convert, Span
 from earmark.benchmark.benchmark import Benchmark
@@ -16,6 +15,7 @@ from earmark.builders.manifest import Manifest
 from earmark.builders.selection import with_splits
 from earmark.core.errors import EarmarkError, InputError, counted, listing
 from earmark.core.jsonl import stream_records
+from earmark.core.limits import LONGEST_CLIP_S
 from earmark.corpora.corpus import MissingCorpus
 
 _WHOLE_TASK = "the whole task"
@@ -26,23 +26,22 @@ class Pins:
     """The decisions of the last build into a folder that a rebuild keeps."""
 
     #: The plan is read one task at a time, since it is as large as the new one.
-    plan_path: Path | None = None
+    folder: BenchmarkFolder | None = None
     keep_splits: bool = False
 
     @classmethod
     def read(cls, earlier: Benchmark | None, manifest: Manifest) -> "Pins":
         if earlier is None or (before := earlier.header.manifest) is None:
             return cls()
-        path = BenchmarkFolder(earlier.root).plan_path
         if (before["builder"], before["seed"]) != (manifest.builder, manifest.seed):
             return cls()
-        return cls(path, before["splits"] == manifest.splits) if path.exists() else cls()
+        return cls(BenchmarkFolder(earlier.root), before["splits"] == manifest.splits)
 
     def of(self, task: str) -> tuple[PlannedItem, ...]:
-        if self.plan_path is None:
+        if self.folder is None or not self.folder.plan_path.exists():
             return ()
         lines = stream_records(
-            self.plan_path, PlannedItem, holding=json.dumps(task, ensure_ascii=False)
+            self.folder.plan_path, PlannedItem, holding=json.dumps(task, ensure_ascii=False)
         )
         return tuple(item for item in lines if item.planned_by == task)
 
@@ -92,6 +91,12 @@ def _plan_task(task: Task, context: PlanContext) -> list[PlannedItem]:
         return []
     if not items and not any(omission.kind == "undone" for omission in context.left_out):
         context.leave_out(_WHOLE_TASK, "none of its input made an item", "undone")
+    for item in items:
+        if any(clip.recipe.shape.duration_s > LONGEST_CLIP_S for clip in item.clips):
+            raise InputError(
+                f"{context.task}: a clip of {item.id} would last over {LONGEST_CLIP_S // 3600} "
+                "hours. Check the task's lengths, which are in seconds."
+            )
     _note_conversions(items, context)
     return items
 

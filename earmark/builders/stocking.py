@@ -13,7 +13,7 @@ from earmark.benchmark.folder import audio_file_name
 from earmark.benchmark.item import Clip
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import Services
-from earmark.core.files import copy_file
+from earmark.core.files import check_room, copy_file
 from earmark.core.progress import progress
 
 
@@ -49,6 +49,7 @@ class Stock:
 
     def render(self) -> list[UnreadableAudio]:
         """Render what is lacking, and return the damage that this brought to light."""
+        check_room(self._services.cache.root, sum(clip.size_bytes for clip in self.to_render))
         results = self._store.render(self.to_render, self._services.sources.locations)
         self._in_store |= {key: got for key, got in results.items() if isinstance(got, Rendered)}
         return [got for got in results.values() if isinstance(got, UnreadableAudio)]

@@ -19,7 +19,11 @@ from earmark.core.errors import EarmarkError
 _log = logging.getLogger(__name__)
 
 _FORMAT_VERSION = 1
-_DAMAGE_CODES = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
+# Any other error means that the file's content is not what we wrote.
+_NOT_DAMAGE = {
+    getattr(sqlite3, f"SQLITE_{name}")
+    for name in ("BUSY", "CANTOPEN", "FULL", "IOERR", "LOCKED", "NOMEM", "PERM", "PROTOCOL")
+}
 
 
 class Cache:
@@ -53,13 +57,13 @@ class Cache:
         """The fact stored under `key`, or None."""
         rows = self._execute("SELECT value, seal FROM facts WHERE kind = ? AND key = ?", kind, key)
         # SQLite does not notice a flipped bit inside a value.
-        is_intact = rows and isinstance(rows[0][0], bytes) and rows[0][1] == zlib.crc32(rows[0][0])
+        is_intact = rows and isinstance(rows[0][0], bytes) and rows[0][1] == _seal(key, rows[0][0])
         return json.loads(rows[0][0]) if is_intact else None
 
     def put(self, kind: str, key: str, value: object) -> None:
         stored = json.dumps(value).encode()
         statement = "INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?)"
-        self._execute(statement, kind, key, stored, zlib.crc32(stored))
+        self._execute(statement, kind, key, stored, _seal(key, stored))
 
     def fact_sizes(self) -> dict[str, tuple[int, int]]:
         """For each kind of fact, their number and their bytes."""
@@ -92,8 +96,9 @@ class Cache:
         with self._lock:
             try:
                 return self._connect().execute(statement, parameters).fetchall()
-            except sqlite3.Error as error:
-                if error.sqlite_errorcode not in _DAMAGE_CODES:
+            except (sqlite3.Error, UnicodeDecodeError) as error:
+                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                if code in _NOT_DAMAGE or not os.access(self._index_path, os.W_OK):
                     raise EarmarkError(
                         f"the cache at {self.root} cannot be used: {error}. "
                         "Free some space there, or point EARMARK_CACHE at another folder."
@@ -119,6 +124,10 @@ class Cache:
                     " WITHOUT ROWID;"
                 )
         return self._connection
+
+
+def _seal(key: str, stored: bytes) -> int:
+    return zlib.crc32(key.encode() + stored)
 
 
 def file_stamp(path: Path) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from earmark.core.errors import InputError
+from earmark.core.errors import EarmarkError, InputError
 
 _PARTIAL_SUFFIX = ".partial"
 _BYTES_PER_COPY = 1 << 30
@@ -29,6 +29,16 @@ def replacing(path: Path) -> Iterator[Path]:
         raise
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def check_room(folder: Path, size_bytes: int) -> None:
+    """Refuse at once what would fill the disk after hours."""
+    existing = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    if size_bytes > (free_bytes := shutil.disk_usage(existing).free):
+        raise EarmarkError(
+            f"{folder} needs {size_bytes / 1e6:,.0f} MB, and has {free_bytes / 1e6:,.0f} free. "
+            "Make room (see `earmark cache prune`), or point EARMARK_CACHE at a larger disk."
+        )
 
 
 def partial_files(folder: Path) -> list[Path]:

@@ -25,6 +25,6 @@ def read_header(path: Path, kind: type[HeaderT]) -> HeaderT:
                 "Upgrade Earmark."
             )
         return kind.model_validate(content)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         reason = explain(error) if isinstance(error, ValidationError) else error
         raise InputError(f"{path} is damaged ({reason}). Mend it or restore it.") from error

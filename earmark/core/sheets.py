@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from earmark.core.errors import InputError, listing
+from earmark.core.limits import LARGEST_TEXT_BYTES, MOST_CELLS
 from earmark.core.text import read_bytes
 
 DELIMITERS = (",", "\t", ";", "|")
@@ -34,6 +35,9 @@ def worksheets(path: Path) -> Iterator[list[Line]]:
     import openpyxl
 
     try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > LARGEST_TEXT_BYTES:
+                raise InputError(f"{path} is too large when unpacked. Save its sheet as CSV.")
         with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
             workbook = openpyxl.load_workbook(io.BytesIO(read_bytes(path)), data_only=True)
     except (KeyError, OSError, ValueError, SyntaxError, zipfile.BadZipFile) as error:
@@ -41,6 +45,11 @@ def worksheets(path: Path) -> Iterator[list[Line]]:
     for sheet in workbook.worksheets:
         if sheet.sheet_state != "visible":
             continue
+        if sheet.max_row * sheet.max_column > MOST_CELLS:
+            raise InputError(
+                f"{path}: '{sheet.title}' reaches to {sheet.dimensions.partition(':')[2]}. "
+                "Delete the stray cells or formatting out there, or save it as CSV."
+            )
         rows = [list(row) for row in sheet.iter_rows(min_row=1, min_col=1, values_only=True)]
         for merged in sheet.merged_cells.ranges:
             column = merged.min_col - 1
@@ -114,6 +123,8 @@ def _json_values(text: str, path: Path) -> list[tuple[int, Any]]:
                 f"{path}, line {error.lineno}, column {error.colno}: not valid JSON "
                 f"({error.msg}). Mend or remove that line."
             ) from error
+        except ValueError as error:  # a number with thousands of digits
+            raise InputError(f"{path}, line {line}: not valid JSON ({error}).") from error
         except RecursionError:
             raise InputError(f"{path}, line {line}: the JSON is nested too deeply.") from None
         values.append((line, value))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from earmark.core.errors import InputError
+from earmark.core.limits import LARGEST_TEXT_BYTES
 from earmark.core.watching import note_input
 
 _log = logging.getLogger(__name__)
@@ -25,9 +26,14 @@ _NUMBER = re.compile(r"([0-9]{1,99})")
 _UNLIKE_WESTERN_TEXT = re.compile(rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]")
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most_bytes: int = LARGEST_TEXT_BYTES) -> bytes:
     note_input(path)
     try:
+        if (size_bytes := path.stat().st_size) > most_bytes:
+            raise InputError(
+                f"{path} holds {size_bytes / 1e6:,.0f} MB, and such a file may hold "
+                f"{most_bytes / 1e6:,.0f}. Check that it is the right file, or split it."
+            )
         return path.read_bytes()
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Check the path.") from None
@@ -37,9 +43,9 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_bytes: int = LARGEST_TEXT_BYTES) -> str:
     """The file's text, with `\\n` line ends and no byte order mark."""
-    content = read_bytes(path)
+    content = read_bytes(path, most_bytes)
     try:
         text = content.decode(_encoding_of(content, path))
     except UnicodeDecodeError:

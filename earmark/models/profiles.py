@@ -1,6 +1,7 @@
 """Endpoint profiles: the form in which a server takes audio, and how much of it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -8,11 +9,11 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 import yaml
-from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, ValidationError
+from pydantic import Field, JsonValue, PositiveFloat, PositiveInt
 
 from earmark.core.errors import InputError, suggestion
-from earmark.core.records import Settings, explain
-from earmark.core.text import read_text
+from earmark.core.records import Settings
+from earmark.core.yaml_files import YamlFile
 
 
 class Limits(Settings):
@@ -47,7 +48,7 @@ def shipped_profiles() -> dict[str, Profile]:
     text = resources.files("earmark.models").joinpath("profiles.yaml").read_text(encoding="utf-8")
     profiles: dict[str, Profile] = {}
     for name, content in yaml.safe_load(text).items():
-        profiles[name] = _extended(name, content, profiles)
+        profiles[name] = Profile(**_extended(name, content, profiles))
     return profiles
 
 
@@ -61,21 +62,18 @@ def load_profile(name: str | None, urls: Iterable[str] = ()) -> Profile:
         return profiles[name]
     if not Path(name).is_file():
         raise InputError(f"'{name}' is neither a profile nor a file. {suggestion(name, profiles)}")
-    try:
-        content = yaml.safe_load(read_text(Path(name)))
-        if not isinstance(content, dict):
-            raise ValueError("it should hold keys and values, such as `max_seconds: 30`")
-        return _extended(Path(name).stem, content, profiles)
-    except ValidationError as error:
-        raise InputError(f"{name}: {explain(error)}") from error
-    except (yaml.YAMLError, ValueError) as error:
-        raise InputError(f"{name} is not a profile: {error}") from error
+    file = YamlFile.read(Path(name))
+    if not isinstance(file.content, dict):
+        raise InputError(f"{name} is not a profile. Give it keys such as `max_seconds: 30`.")
+    base = str(file.content.get("extends", "generic"))
+    if base not in profiles:
+        raise InputError(f"{name} extends the unknown '{base}'. {suggestion(base, profiles)}")
+    return replace(file, content=_extended(Path(name).stem, file.content, profiles)).validated(
+        Profile
+    )
 
 
-def _extended(name: str, content: dict[str, Any], known: dict[str, Profile]) -> Profile:
-    own = dict(content, name=name)
-    if (base := own.pop("extends", None)) is None:
-        return Profile.model_validate(own)
-    if str(base) not in known:
-        raise ValueError(f"it extends the unknown '{base}'. {suggestion(str(base), known)}")
-    return Profile.model_validate(known[base].model_dump() | own)
+def _extended(name: str, content: dict[str, Any], known: dict[str, Profile]) -> dict[str, Any]:
+    own = {**content, "name": name}
+    base = own.pop("extends", None)
+    return own if base is None else known[base].model_dump() | own

@@ -64,7 +64,7 @@ def test_a_vendor_is_known_by_its_address():
 def test_a_wrong_profile_is_explained(profile):
     with pytest.raises(InputError, match="Did you mean 'vllm'"):
         load_profile("vlm")
-    with pytest.raises(InputError, match=r"mine\.yaml.*Did you mean 'max_seconds'"):
+    with pytest.raises(InputError, match=r"(?s)mine\.yaml.*line 1.*Did you mean 'max_seconds'"):
         load_profile(profile(max_second=3))
     with pytest.raises(InputError, match="extends the unknown 'gemni'"):
         load_profile(profile(extends="gemni"))

@@ -1,0 +1,10 @@
+"""What the server of `sabotage` imports once for all its children."""
+
+import matplotlib.figure  # noqa: F401
+
+import earmark
+import earmark.builders.audiomarathon
+import earmark.cli
+import earmark.evaluate.audiomarathon
+
+API = [getattr(earmark, name) for name in earmark.__all__]

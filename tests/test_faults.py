@@ -1,0 +1,122 @@
+"""Every writing command, killed or out of disk at seeded moments."""
+
+import random
+import re
+import shutil
+from contextlib import suppress
+
+import pytest
+
+import earmark
+from tests.support.corpora import label_manifest
+from tests.support.sabotage import run_in
+
+pytestmark = pytest.mark.slow
+
+COMMANDS = {
+    "init": "init mmar -o out/mmar.yaml",
+    "build": "build manifest.yaml -o out --seed 5",
+    "rebuild": "build manifest.yaml -o bench --seed 5",
+    "export": "export bench --format audiomarathon -o out",
+    "import": "import published -o out",
+    "eval": "eval bench --model python:listener:answer -o out",
+    "score": "score bench first -o out",
+    "compare": "compare first random -o out/board.csv",
+}
+MOMENTS = 6
+
+
+@pytest.fixture(scope="module")
+def start(tmp_path_factory):
+    """A folder with everything that the commands read."""
+    folder = tmp_path_factory.mktemp("start")
+    label_manifest(folder, labels=("bus", "park"), files=6)
+    (folder / "listener.py").write_text("def answer(prompt): return prompt.choices[0]")
+    for command in (
+        "build manifest.yaml -o bench",
+        "export bench --format audiomarathon -o published",
+        "eval bench --model first -o first",
+        "eval bench --model random -o random",
+    ):
+        assert run_in(folder, command.split())[0].status == 0
+    shutil.rmtree(folder / "cache")
+    return folder
+
+
+def outcome(folder):
+    """Every file outside the cache, less what a run's timing decides."""
+    timed = re.compile(rb'"latency_s":[\d.e-]+')
+    return {
+        str(path.relative_to(folder)): timed.sub(b"", path.read_bytes())
+        for path in folder.rglob("*")
+        if path.is_file()
+        and not {"cache", "__pycache__"} & set(path.relative_to(folder).parts)
+        and not path.name.startswith(".")
+        and not (path.parent.name == "out" and path.name in ("run.json", "report.html"))
+    }
+
+
+def versions(folder):
+    """What a reader is served from each benchmark folder."""
+    found = {}
+    for name in ("bench", "out"):
+        with suppress(earmark.InputError):
+            benchmark = earmark.open_benchmark(folder / name)
+            assert all(benchmark.audio_path(i.audio[0]).is_file() for i in benchmark.items)
+            found[name] = (benchmark.header, benchmark.items)
+    return found
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_rerun_after_any_fault_ends_as_a_clean_run_does(name, start, tmp_path):
+    folder, command = tmp_path / "work", COMMANDS[name].split()
+
+    def attempt(fault=None, at=0):
+        shutil.rmtree(folder, ignore_errors=True)
+        return run_in(shutil.copytree(start, folder), command, fault, at)
+
+    clean, changes = attempt()
+    assert clean.status == 0
+    expected, whole = outcome(folder), [*versions(start).values(), *versions(folder).values()]
+    moments = random.Random(name).sample(range(1, changes + 1), min(MOMENTS, changes))
+    switch = range(changes - 12, changes, 2) if name == "rebuild" else ()
+    faults = [("kill", at) for at in (*moments, *switch)] + [("full", at) for at in moments[:2]]
+    for fault, at in [*faults, ("quota", 100), ("quota", 30_000)]:
+        broken, _ = attempt(fault, at)
+        assert all(version in whole for version in versions(folder).values()), (fault, at)
+        if fault == "kill":
+            assert broken.status == -9
+        elif broken.status:
+            assert re.search(r"No space left|File too large|Free some space", broken.err), broken
+            assert "unexpected" not in broken.err
+        if outcome(folder) != expected:  # some commands refuse to repeat what they have finished
+            assert broken.status, (fault, at)
+            again, _ = run_in(folder, command)
+            assert (again.status, outcome(folder)) == (0, expected), (fault, at, again.err)
+
+
+def test_two_builds_into_one_folder_leave_one_whole_version(start, tmp_path):
+    from concurrent.futures import ThreadPoolExecutor
+
+    folder = shutil.copytree(start, tmp_path / "work")
+    commands = [f"build manifest.yaml -o out --seed {seed}".split() for seed in (5, 6)]
+    with ThreadPoolExecutor(2) as threads:
+        results = list(threads.map(lambda command: run_in(folder, command)[0], commands))
+    assert 0 in [each.status for each in results]
+    assert all(each.status == 0 or "another" in each.err for each in results)
+    header, items = versions(folder)["out"]
+    run_in(folder, ["build", "manifest.yaml", "-o", "alone", "--seed", header.manifest["seed"]])
+    assert items == earmark.open_benchmark(folder / "alone").items
+
+
+def test_every_corrupted_cache_entry_is_made_again(start, tmp_path):
+    folder = shutil.copytree(start, tmp_path / "work")
+    run_in(folder, ["build", "manifest.yaml", "-o", "one"])
+    damage = random.Random(0)
+    for path in (path for path in (folder / "cache").rglob("*") if path.is_file()):
+        content = bytearray(path.read_bytes())
+        for position in damage.sample(range(len(content)), len(content) // 200):
+            content[position] ^= 1
+        path.write_bytes(content)
+    assert run_in(folder, ["build", "manifest.yaml", "-o", "two"])[0].status == 0
+    assert outcome(folder / "two") == outcome(folder / "one")
