@@ -13,6 +13,7 @@ from earmark.annotation.studio import Studio
 from earmark.api.reviewing import pull_review, push_review, review_status
 from earmark.benchmark.item import Clip
 from earmark.benchmark.reordering import parts_of
+from earmark.builders.mmae import sheet as mmae_sheet
 from earmark.core.tables import column_key, read_table
 from tests.support.corpora import build, label_manifest, write_manifest, write_noise
 from tests.support.review import (
@@ -198,6 +199,22 @@ def test_a_collected_row_builds(tmp_path, annotators):
     (item,) = build(write_manifest(tmp_path, {"clips": {"sheet": str(sheet)}}, "mmar")).items
     assert (item.question, sorted(item.choices)) == ("=Who?", ["A boy", "A girl", "A man"])
     assert only_queue(bench).title == "trial: correction (correct)"
+
+
+def test_a_collected_editing_row_is_read_by_the_builder(tmp_path, annotators):
+    bench, clip = tmp_path / "bench", tmp_path / "clip.wav"
+    write_noise(clip, 3)
+    task = annotators[0].next_task(only_queue(bench, queue="collect-mmae", count=1))
+    typed = {"url": f"{clip}\n{clip}", "timestamp": "0:00,0:01\n0:01,0:03", "instruction": "Mix."}
+    ticked = {
+        "modality": ["sound"],
+        "complexity": ["multi-audio"],
+        "operations": ["local addition"],
+    }
+    annotators[0].annotate(task["id"], result(decision="Row complete", **typed, **ticked))
+    sheet = mmae_sheet.read_sheet(pull_review(bench).sheets[0], mmae_sheet.TAXONOMY)
+    (request,) = sheet.requests
+    assert (len(request.inputs), request.operations, sheet.problems) == (2, ("local addition",), [])
 
 
 def test_clips_that_a_browser_cannot_play_are_converted_or_held_back(tmp_path, desk, cli):

@@ -10,9 +10,8 @@ from earmark.annotation.verdicts import Judgement
 from earmark.builders.taxonomy import Taxonomy
 
 _COMPLETE = "Row complete"
-_MIXTURES = ("sound-music", "sound-speech", "music-speech", "sound-music-speech")
 _MMAR = Taxonomy.shipped("earmark.builders.mmar").facets
-_UNMIXED = ("sound", "music", "speech")
+_MMAE = Taxonomy.shipped("earmark.builders.mmae").facets
 
 
 class Column(NamedTuple):
@@ -99,10 +98,6 @@ MMAR_FORM = CollectingForm(
     ),
 )
 
-_LOCAL = ("addition", "removal", "replacement", "extraction", "alteration")
-_GLOBAL = ("background change", "foreground change", "alteration")
-_MULTIPLE = ("part", "instruction", "audio", "round", "hop")
-
 MMAE_FORM = CollectingForm(
     guide="Write an instruction for editing a clip, as somebody would really ask it.",
     instructions=(
@@ -116,15 +111,8 @@ MMAE_FORM = CollectingForm(
             Column("instruction", "Instruction"),
             Column("keywords", "Keywords, one a line", is_list=True, is_required=False),
         ),
-        (Column("modality", "What is heard", (*_UNMIXED, *_MIXTURES)),),
-        (Column("complexity", "Complexity", ("single", *(f"multi-{m}" for m in _MULTIPLE))),),
-        (
-            Column(
-                "operations",
-                "Operations",
-                (*(f"local {name}" for name in _LOCAL), *(f"global {name}" for name in _GLOBAL)),
-                is_list=True,
-            ),
-        ),
+        (Column("modality", "What is heard", tuple(_MMAE["modality"])),),
+        (Column("complexity", "Complexity", tuple(_MMAE["complexity"])),),
+        (Column("operations", "Operations", tuple(_MMAE["operation"]), is_list=True),),
     ),
 )

@@ -7,13 +7,12 @@ from earmark.annotation.queues.markup import entry, nth
 from earmark.annotation.queues.queue import Data, Editing, key_passages, request_of
 from earmark.benchmark.corrections import Edit
 from earmark.benchmark.item import Item
-from earmark.benchmark.rubrics import Rubric, RubricQuestion, ScoringPoint
+from earmark.benchmark.rubrics import CATEGORIES, Rubric, RubricQuestion, ScoringPoint
 
-_CATEGORIES = ("Instruction Following", "Consistency")
 _DELETE, _ADD = "Delete this rubric", "Add rubrics"
 _BLANKS = 5
 _BLANK_QUESTION = RubricQuestion(
-    category=_CATEGORIES[0], question="", right_choice="", wrong_choices=()
+    category=CATEGORIES[0], question="", right_choice="", wrong_choices=()
 )
 _BLANK_POINT = ScoringPoint(name="", scoring_point="")
 
@@ -125,7 +124,7 @@ def _point_boxes(rows: str) -> tuple[str, ...]:
 
 
 def _categories(rubric: RubricQuestion) -> list[str]:
-    return list(dict.fromkeys([*_CATEGORIES, rubric.category]))
+    return list(dict.fromkeys([*CATEGORIES, rubric.category]))
 
 
 def _shown(rubric: Rubric, title: str) -> Data:
