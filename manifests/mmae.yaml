@@ -11,6 +11,8 @@ tasks:
     # rate_hz: 16000          # by default a clip keeps its source's rate and channels
     # channels: 1
 
+    most_rubrics: 8           # of each category, in a draft
+
     # caption:                # an audio model that describes each clip
     #   model: openai:Qwen3-Omni-30B-A3B-Captioner
     #   base_urls: [http://127.0.0.1:8001/v1]

@@ -1,5 +1,6 @@
 """MMAE's metadata, `MMAE-meta.json`, with its audio in `wav/<id>/audio<N>.wav`."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
@@ -61,12 +62,12 @@ def spoken_by(role: str, messages: object) -> list[tuple[str, list[str]]]:
     """The text and the clips' paths of each turn that has that role."""
 
     def values(content: object, kind: str, key: str) -> list[str]:
-        found = (part.get(key) for part in _objects(content) if part.get("type") == kind)
+        found = (part.get(key) for part in _objects(content) if _is(kind, part.get("type")))
         return [
             _text(each.get("url") if isinstance(each, dict) else each) for each in found if each
         ]
 
-    contents = (each.get("content") for each in _objects(messages) if each.get("role") == role)
+    contents = (each.get("content") for each in _objects(messages) if _is(role, each.get("role")))
     return [
         (each, [])
         if isinstance(each, str)
@@ -204,6 +205,10 @@ def _notes(items: Sequence[Item]) -> Iterator[str]:
             f"{counted(len(outside), 'audio_url')} led outside the metadata's folder, such as "
             f"{outside[0]}; {_kept_inside(outside[0])} stands in"
         )
+
+
+def _is(keyword: str, value: object) -> bool:
+    return unicodedata.normalize("NFKC", _text(value)).strip(" .").casefold() == keyword
 
 
 def _listed(value: object) -> list[Any]:

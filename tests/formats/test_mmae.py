@@ -65,7 +65,9 @@ def test_built_items_export_with_upstreams_keys(tmp_path):
     assert "signal checks" in summary.notes[0]
     again = earmark.open_benchmark(tmp_path / "out")
     for old, new in zip(built.items, again.items, strict=True):
-        assert (old.turns, old.tags) == (new.turns, new.tags)
+        assert old.turns == new.turns
+        assert old.tags.keys() - new.tags.keys() == {"waveform"}
+        assert new.tags.items() < old.tags.items()
         assert (
             built.audio_path(old.audio[-1]).read_bytes()
             == again.audio_path(new.audio[-1]).read_bytes()

@@ -73,7 +73,7 @@ def single(stage: Stage) -> Script:
 
 def multi_part(stage: Stage) -> Script:
     targets = sorted(stage.generator.sample(stage.scene.events, 2), key=lambda part: part.start_s)
-    return stage.script(stage.edit(targets, f"both {' and '.join(map(stage.naming, targets))}"))
+    return stage.script(stage.edit(targets, " and ".join(map(stage.naming, targets))))
 
 
 def multi_instruction(stage: Stage) -> Script:
@@ -98,7 +98,7 @@ def multi_audio(stage: Stage) -> Script:
     else:
         shown = replace(target, start_s=0)
         alike = [event for event in scene.events if event.label == target.label]
-        edit = stage.edit(alike, "every sound of the first clip that is like the second clip")
+        edit = stage.edit(alike, "what in the first clip sounds like the second clip")
     return stage.script(edit, Scene((shown,), scene.rate_hz, shown.sound.shape.duration_s))
 
 

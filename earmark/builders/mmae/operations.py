@@ -75,7 +75,7 @@ def replacement(request: Request) -> Edit:
         beep = _beep(request, _BEEP_S)
         substitutes = [beep for _ in targets]
         each = " each" if len(targets) > 1 else ""
-        words = f"a {beep.label} of {_BEEP_S} s{each}, starting at the same time"
+        words = f"a {_BEEP_S} s {beep.label}{each}, starting at the same time"
     added = [
         replace(new, key=f"for {old.key}", start_s=old.start_s)
         for old, new in zip(targets, substitutes, strict=True)

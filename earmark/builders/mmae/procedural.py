@@ -135,6 +135,7 @@ class Procedural(Task):
         derivation = Derivation(scene, script.result)
         inputs = [each.clip() for each in (scene, script.second_clip) if each]
         heard = {stem.material.kind for stem in casting.cast}
+        is_warped = any(part.stem != part.sound for part in script.result.parts)
         references = {
             name: ClipPlan(recipe=part.stem, sources=sources_of([part]))
             for name, part in derivation.stems.items()
@@ -154,6 +155,8 @@ class Procedural(Task):
                 "modality": "-".join(kind for kind in KINDS if kind in heard),
                 "complexity": complexity,
                 **editing.operation_tags(script.operations),
+                # Each algorithm for pitch or speed gives other samples, all of them right.
+                "waveform": "free" if is_warped else "fixed",
             },
             group=id_,
             timeline=tuple(

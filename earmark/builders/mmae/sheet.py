@@ -65,7 +65,10 @@ class Sheet:
 
 
 def read_sheet(path: Path, taxonomy: Taxonomy) -> Sheet:
-    required = [_with_first(_LINK_COLUMNS), _with_first(_INSTRUCTION_COLUMNS)]
+    required = [
+        (*_LINK_COLUMNS, "url1", "path1", "audio1"),
+        (*_INSTRUCTION_COLUMNS, "instruction1"),
+    ]
     sheet, first_rows = Sheet(), dict[str, int]()
     for row in read_table(path, required).rows:
         reader = _RowReader(row, taxonomy)
@@ -79,10 +82,6 @@ def read_sheet(path: Path, taxonomy: Taxonomy) -> Sheet:
             )
         sheet.problems.extend((row.number, problem) for problem in reader.problems)
     return sheet
-
-
-def _with_first(columns: tuple[str, ...]) -> tuple[str, ...]:
-    return (*columns, *(f"{column}{end}" for column in columns for end in ("1", "_1")))
 
 
 class _RowReader:

@@ -18,7 +18,7 @@ from earmark.core.records import Settings
 #: The paper's name for every complexity but `single`.
 MULTIPLE = "multiple"
 
-_SELECTING_TAGS = ("task", "modality", "complexity", "granularity", "operation")
+_SELECTING_TAGS = ("task", "modality", "complexity", "granularity", "operation", "waveform")
 
 
 class Options(Settings):
@@ -28,6 +28,7 @@ class Options(Settings):
     complexity: str | None = None
     granularity: str | None = None
     operation: str | None = None
+    waveform: str | None = None
     #: Keeps only the items with no longer input.
     max_duration_s: PositiveFloat | None = None
 

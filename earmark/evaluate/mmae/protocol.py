@@ -32,7 +32,7 @@ from earmark.report.blocks import Section
 #: The judge that measures instead of listening.
 SIGNAL = "signal"
 
-_SLICES = ("task", "modality", "complexity", "operation")
+_SLICES = ("task", "modality", "complexity", "operation", "waveform")
 _MOST_NAMED = 10
 _WORDS = {1: "passed", 0: "failed", None: "not judged"}
 
@@ -41,6 +41,7 @@ class MmaeProtocol(Protocol):
     OPTIONS = Options
     HAS_JUDGE = True
     options: Options
+    _was_measured = False
 
     def __init__(
         self, benchmark: Benchmark, options: Options, locate: Callable[[Clip], Path] | None = None
@@ -86,6 +87,7 @@ class MmaeProtocol(Protocol):
         return {"prompt_sha256": self._wording_sha256}
 
     def judge(self, results: Sequence[Result], judge: Runner) -> Sequence[Result]:
+        self._was_measured = judge.model.spec == SIGNAL
         listener = judging.ModelJudge(self.benchmark, Voting(judge, self._wording, self.options))
 
         async def judged(result: Result) -> Result:
@@ -94,7 +96,7 @@ class MmaeProtocol(Protocol):
                 verdicts = judging.without_a_clip(item, "missing_prediction")
             else:
                 paths = judging.clip_paths(item, Path(edited), self._locate)
-                if judge.model.spec == SIGNAL:
+                if self._was_measured:
                     verdicts = judging.measured(self.benchmark, item, Path(edited))
                 else:
                     verdicts = await listener.verdicts(item, paths)
@@ -137,6 +139,11 @@ class MmaeProtocol(Protocol):
                 r.item for r in results if _names_an_absent_clip(r.item)
             ],
         }
+        if self._was_measured:
+            cases[
+                "The signal judge knows one way to change pitch or speed, and may have failed "
+                "another that is as right, in {}"
+            ] = [r.item for r in results if _may_be_right_otherwise(r)]
         for sentence, items in cases.items():
             if items:
                 ids = [item.id for item in items[:_MOST_NAMED]] + ["..."] * bool(
@@ -189,6 +196,12 @@ def _slices(results: Sequence[Result]) -> Iterator[tuple[Slice, Sequence[Result]
             for term in terms_of(result.item, tag):
                 members[term].append(result)
         yield from (({tag: term}, members[term]) for term in sorted(members))
+
+
+def _may_be_right_otherwise(result: Result) -> bool:
+    """The input itself, which keeps every Consistency rubric, is plainly not."""
+    is_free = result.item.tags.get("waveform") == "free"
+    return is_free and result.outcome == "answered" and result.judged.get("cr", 1) < 1
 
 
 def _names_an_absent_clip(item: Item) -> bool:

@@ -63,6 +63,8 @@ def test_items_cover_the_taxonomy_with_sound_rubrics(real):
         assert not list(rubric_faults(item.rubrics, durations_s, item.details["operations"]))
         assert len(item.audio) == 1 + (item.tags["complexity"] == "multi-audio")
         assert len(item.turns) == 1 + (item.tags["complexity"] == "multi-round")
+        is_warped = "pitch" in item.question
+        assert item.tags["waveform"] == ("free" if is_warped else "fixed")
         assert not any(clip.clipped_samples for clip in item.clips)
 
 

@@ -157,7 +157,7 @@ def test_unusable_outputs_score_zero_and_inputs_are_the_benchmarks(serve, mmae_s
     (tmp_path / "junk.wav").write_text("junk")
     own_input = turn("user", write_tone(tmp_path / "mine.wav", 500), text="Raise it.")
     outputs = {"a": write_tone(tmp_path / "a.wav", 900), "b": "junk.wav", "c": "absent.wav"}
-    rows = [{"id": i, "messages": [own_input, turn("assistant", p)]} for i, p in outputs.items()]
+    rows = [{"id": i, "messages": [own_input, turn("Assistant ", p)]} for i, p in outputs.items()]
     (tmp_path / "predictions.json").write_text(json.dumps(rows))
     endpoint = serve(choosing())
     finished = mmae_score(endpoint, [published_row(id_) for id_ in "abcd"], None)
