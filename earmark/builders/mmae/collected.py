@@ -22,6 +22,7 @@ from earmark.builders.taxonomy import Taxonomy
 from earmark.core.errors import counted
 from earmark.core.records import ManifestPath
 from earmark.core.tables import raise_for_rows
+from earmark.corpora.corpus import MissingCorpus
 from earmark.corpora.downloader import Fetching
 from earmark.corpora.excerpts import timestamp_of
 from earmark.models.prompt import AudioPart
@@ -53,6 +54,8 @@ class Collected(CuratedTask, Cutting):
         return [Entry(editing.request_text(row.instructions), row.labels) for row in rows]
 
     def plan(self, context: PlanContext) -> Iterable[PlannedItem]:
+        if not self.sheet.exists():
+            raise MissingCorpus(f"{self.sheet} does not exist. Write it, or take the task out.")
         sheet = read_sheet(self.sheet, self.whole_taxonomy)
         for idea in sheet.ideas:
             context.leave_out(f"row {idea.number}", "it has no clip yet", "unused")

@@ -9,6 +9,7 @@ from earmark.benchmark.rubric_lint import rubric_faults
 from earmark.core.tables import read_table
 from tests.support.mmae import KEPT, build_collected, pitch_hz, rubric
 from tests.support.mmar import asked_fields
+from tests.support.videos import ladder_hz, ladder_video
 
 ROW = {"id": "a", "path": "low.wav", "instruction": "Raise it.", "operations": "local alteration"}
 
@@ -96,6 +97,31 @@ def test_drafts_are_linted_marked_and_pinned(tmp_path, serve, cache_folder):
     shutil.rmtree(cache_folder)
     assert build_collected(tmp_path, rows, **models(endpoint.url))[0].items == (item,)
     assert len(endpoint.requests) == 4
+
+
+@pytest.mark.slow
+def test_linked_clips_are_fetched_captioned_and_pinned(tmp_path, serve, site, cache_folder, cli):
+    url = site.publish("ladder.webm", ladder_video(tmp_path / "ladder.webm", 6).read_bytes())
+    rows = [ROW | {"path": f"{url}\n{url}", "timestamp": "0:01,0:02.5\n0:04,0:05.5"}]
+    endpoint = serve(scripted)
+    settings = models(endpoint.url) | {"fetch": {"pause_s": 0}}
+    [item] = build_collected(tmp_path, rows, **settings)[0].items
+    assert item.details["captions"] == [f"A tone at {ladder_hz(n)} Hz." for n in (1, 4)]
+
+    shutil.rmtree(cache_folder)
+    asked = len(site.requests), len(endpoint.requests)
+    assert build_collected(tmp_path, rows, **settings)[0].items == (item,)
+    planned = cli("build", tmp_path / "m.yaml", "-o", tmp_path / "other", "--dry-run").out
+    assert "would draft rubrics for 1 item" in planned
+    assert (len(site.requests), len(endpoint.requests)) == asked
+
+
+@pytest.mark.slow
+def test_the_template_builds_its_scenes_while_the_sheet_is_lacking(tmp_path, cli):
+    cli("init", "mmae", "-o", tmp_path / "m.yaml")
+    finished = cli("build", tmp_path / "m.yaml", "-o", tmp_path / "bench", "--limit", 1)
+    assert (finished.status, len(earmark.open_benchmark(tmp_path / "bench").items)) == (1, 1)
+    assert "edits.csv does not exist" in finished.out
 
 
 def test_a_failed_draft_leaves_the_item_undone(tmp_path, serve):

@@ -160,6 +160,7 @@ def test_a_rebuild_keeps_the_items_whose_stems_remain(tmp_path):
     assert not any("low/a.wav" in clip.sources for item in third.items for clip in item.clips)
 
 
+@slow
 def test_one_label_makes_no_scene(tmp_path):
     write_tone(tmp_path / "stems" / "low" / "a.wav", 200)
     with pytest.raises(earmark.InputError, match="needs two labels"):
