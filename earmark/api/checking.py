@@ -2,20 +2,31 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar, cast
 
 from pydantic import ValidationError
 
 from earmark.api.opening import StrPath, open_benchmark
+from earmark.audio.decode import AUDIO_SUFFIXES
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.qa_settings import QaSettings
 from earmark.builders.manifest import read_qa_settings
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
 from earmark.core.records import explain
+from earmark.corpora.corpus import audio_files
+from earmark.evaluate.run_folder import Run, RunFolder
+from earmark.models.model import ModelSettings, load_model
+from earmark.models.runner import Runner
+from earmark.qa.files import Collection
 from earmark.qa.findings import QaReport
+from earmark.qa.page import check_page_path, write_qa_page
 from earmark.qa.running import chosen_checks, run_checks
 from earmark.qa.subject import Subject
+
+T = TypeVar("T")
 
 _SETTINGS_FILE = "qa.yaml"
 
@@ -23,9 +34,14 @@ _SETTINGS_FILE = "qa.yaml"
 def check_benchmark(
     benchmark: StrPath | Benchmark,
     *,
+    against: Sequence[StrPath | Benchmark] = (),
+    runs: Sequence[StrPath | Run] = (),
+    recogniser: str | None = None,
+    recogniser_settings: ModelSettings | None = None,
     settings: StrPath | QaSettings | None = None,
     only: Sequence[str] = (),
     skip: Sequence[str] = (),
+    page: StrPath | None = None,
     options: Mapping[str, object] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -33,15 +49,64 @@ def check_benchmark(
     """Run the checks on a benchmark folder, published metadata or any multiple-choice table.
 
     Args:
+        against: Benchmarks, and files or folders of training audio, to search for its sound.
+        runs: Finished runs, whose replies show suspect keys and items that need no audio.
+        recogniser: The spec of a model, such as "whisper:REPO", that checks the transcripts.
         settings: Thresholds and waivers, beyond the manifest's and the folder's `qa.yaml`.
         only: The checks to run, if not all.
+        page: Where to write the findings as a page, with their audio.
         options: The options of the published layout's reader.
     """
-    names = chosen_checks(only, skip)
+    names = chosen_checks(_listed(only), _listed(skip))
     opened = open_benchmark(benchmark, options=options)
+    if not opened.items:
+        raise InputError(f"{opened.name} in {opened.root} has no items, so nothing was checked.")
     whole_settings = _settings_of(opened, settings)
+    collections = [_collection(source, opened) for source in _listed(against)]
+    finished = [r if isinstance(r, Run) else RunFolder(Path(r)).read() for r in _listed(runs)]
+    if page:
+        check_page_path(Path(page))
+    model = load_model(recogniser, recogniser_settings) if recogniser else None
     with Cache() as cache, Workers(jobs, scheduler) as workers:
-        return run_checks(Subject(opened, cache, workers), whole_settings, names)
+        runner = Runner(model, cache) if model else None
+        subject = Subject(opened, cache, workers, collections, finished, runner)
+        report = run_checks(subject, whole_settings, names)
+        if page:
+            write_qa_page(Path(page), report, subject)
+    return report.replace(page=Path(page)) if page else report
+
+
+def _listed(given: Sequence[T]) -> Sequence[T]:
+    """One path or name serves as a list of one."""
+    return given if isinstance(given, list | tuple | set) else [cast(T, given)]
+
+
+def _collection(source: StrPath | Benchmark, own: Benchmark) -> Collection:
+    """Without the benchmark's own files, in case it lies within the folder."""
+    path = (source.root if isinstance(source, Benchmark) else Path(source)).absolute()
+    name, is_audio = str(path), path.suffix.lower() in AUDIO_SUFFIXES
+    if not path.exists():
+        raise InputError(f"--against {source} does not exist. Give a benchmark, or audio.")
+    if (
+        isinstance(source, Benchmark)
+        or BenchmarkFolder(path).is_finished
+        or (path.is_file() and not is_audio)
+    ):
+        other = open_benchmark(source)
+        files = {other.audio_path(clip): item.id for item in other.items for clip in item.audio}
+        name = f"the benchmark {other.name}"
+    elif path.is_dir():
+        files = {file: file.relative_to(path).as_posix() for file in audio_files(path)}
+    else:
+        files = {path: path.name}
+    ours = {(own.root / clip.path).resolve() for item in own.items for clip in item.clips}
+    files = {file: label for file, label in files.items() if file.resolve() not in ours}
+    if not any(file.is_file() for file in files):
+        raise InputError(
+            f"--against {path} holds no audio besides the benchmark's own, so nothing can be "
+            "compared. Give a folder of audio, or a benchmark with its clips."
+        )
+    return Collection(name, files)
 
 
 def _settings_of(benchmark: Benchmark, given: StrPath | QaSettings | None) -> QaSettings:

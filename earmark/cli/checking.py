@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import json
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from earmark.cli.arguments import Bench, Jobs, Options, Scheduler, as_mapping
-from earmark.cli.output import print_table, say
-from earmark.core.errors import counted
+from earmark.cli.model_flags import BaseUrls, MoreSettings, model_settings
+from earmark.cli.output import print_table, say, say_notes
+from earmark.core.errors import InputError, counted
 
 if TYPE_CHECKING:
     from earmark.qa.findings import QaReport
@@ -23,7 +25,25 @@ _MOST_SHOWN = {"error": 25, "warning": 25, "note": 3}
 @app.command()
 def qa(
     bench: Bench,
-    as_json: Annotated[bool, typer.Option("--json", help="Print every finding as JSON.")] = False,
+    against: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="Search this training audio or benchmark for its sound."),
+    ] = None,
+    runs: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--run", metavar="RUN", help="Learn from this run's replies; may be repeated."
+        ),
+    ] = None,
+    page: Annotated[
+        Path | None,
+        typer.Option(
+            "-o", "--output", help="The page; by default BENCH/qa.html, or ./NAME-qa.html."
+        ),
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print JSON, and write no page without -o.")
+    ] = False,
     settings: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Thresholds and waivers, or a manifest.")
     ] = None,
@@ -31,6 +51,11 @@ def qa(
     skip: Annotated[
         list[str] | None, typer.Option(metavar="CHECK", help="Leave these out.")
     ] = None,
+    recogniser: Annotated[
+        str | None, typer.Option(metavar="SPEC", help="Check transcripts, as with whisper:REPO.")
+    ] = None,
+    base_urls: BaseUrls = None,
+    setting: MoreSettings = None,
     option: Options = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -38,8 +63,15 @@ def qa(
     """Say what is wrong with a benchmark, or with any multiple-choice table. Exits 1 on errors."""
     from earmark.api.checking import check_benchmark
 
+    if (base_urls or setting) and not recogniser:
+        raise InputError("--base-url and --setting are the recogniser's. Give --recogniser too.")
     report = check_benchmark(
         bench,
+        against=against or (),
+        runs=runs or (),
+        recogniser=recogniser,
+        recogniser_settings=model_settings(setting, base_urls=base_urls) if recogniser else None,
+        page=page or (None if as_json else _default_page(Path(bench))),
         settings=settings,
         only=only or (),
         skip=skip or (),
@@ -53,6 +85,13 @@ def qa(
         _print_findings(report)
         _print_summary(report)
     raise typer.Exit(1 if report.errors else 0)
+
+
+def _default_page(bench: Path) -> Path:
+    """Only a folder of our own is written to."""
+    if (bench / ".earmark-benchmark").exists() and os.access(bench, os.W_OK):
+        return bench / "qa.html"
+    return Path(f"{bench.resolve().stem}-qa.html")
 
 
 def tally(report: QaReport) -> str:
@@ -75,6 +114,7 @@ def _print_findings(report: QaReport) -> None:
 
 def _print_summary(report: QaReport) -> None:
     from earmark.qa.subject import grouped
+    from earmark.qa.wording import some_of
 
     if report.findings:
         rows = [
@@ -82,12 +122,13 @@ def _print_summary(report: QaReport) -> None:
             for (check, severity), each in report.by_check().items()
         ]
         print_table(["Check", "Severity", "Findings", "Items"], rows, text_columns=2)
+    say_notes(report.notes)
     for check in report.checks:
         if check.ran and check.remark:
             say(f"Note: {check.name}: {check.remark}")
     idle = [check for check in report.checks if not check.ran]
     for reason, checks in grouped(idle, lambda check: check.remark).items():
-        say(f"Not run ({reason}): {', '.join(check.name for check in checks)}")
+        say(f"Not run ({reason}): {some_of((check.name for check in checks), 15)}")
     ran = counted(len(report.checks) - len(idle), "check")
     say(f"{report.benchmark}: {ran} on {counted(report.item_count, 'item')}: {tally(report)}")
     if report.page:

@@ -1,21 +1,21 @@
 """A benchmark's audio files, and what is computed from them once per content."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from earmark.audio.decode import DECODER_VERSION
 from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
-from earmark.audio.samples import Shape
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Clip, Item
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
+from earmark.qa.files import File
+from earmark.qa.measuring import MEASUREMENTS, Measurements, measure_file
 
 Job = TypeVar("Job")
 
@@ -23,29 +23,11 @@ _MOST_JOBS_PER_BATCH = 64
 _BATCHES_PER_WORKER = 16
 
 
-class File(NamedTuple):
-    #: Absolute, so that a cluster's workers find it.
-    path: Path
-    sha256: str
-    shape: Shape
-
-
-@dataclass(frozen=True)
-class Collection:
-    """Audio from elsewhere: another benchmark, or a training set."""
-
-    name: str
-    #: What a finding calls each file.
-    files: Mapping[Path, str]
-
-
 class Audio:
     def __init__(self, benchmark: Benchmark, cache: Cache, workers: Workers) -> None:
         self._benchmark = benchmark
         self._cache = cache
         self._workers = workers
-        #: Why a clip cannot be read, by its path within the benchmark. `files` fills it.
-        self.unreadable: dict[str, str] = {}
 
     @cached_property
     def paths(self) -> dict[str, Path]:
@@ -67,21 +49,48 @@ class Audio:
     @cached_property
     def files(self) -> dict[str, File]:
         """Those of `paths` that open."""
-        files, reasons = self.probe(list(self.paths.values()))
-        self.unreadable |= {name: reasons[p] for name, p in self.paths.items() if p in reasons}
-        return {name: files[path] for name, path in self.paths.items() if path in files}
+        return {name: file for name, file in self._probed.items() if isinstance(file, File)}
+
+    @cached_property
+    def _probed(self) -> dict[str, File | UnreadableAudio]:
+        probed = self.probe(self.paths.values())
+        return {name: probed[path] for name, path in self.paths.items()}
+
+    @cached_property
+    def _measured(self) -> dict[str, Measurements | UnreadableAudio]:
+        """By the files' digests."""
+        jobs = {file.sha256: file for file in self.files.values()}
+        return {
+            key: result if isinstance(result, UnreadableAudio) else Measurements(*result)
+            for key, result in self.computed(MEASUREMENTS, measure_file, jobs, "Measuring clips")
+        }
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether a check has asked for the measurements, which makes them free."""
+        return "_measured" in vars(self)
+
+    def damage(self, clip: Clip) -> str | None:
+        """Why a clip that is on disk cannot be decoded to its end, if so."""
+        file = self._probed.get(clip.path)
+        result = self._measured[file.sha256] if isinstance(file, File) else file
+        return result.reason if isinstance(result, UnreadableAudio) else None
+
+    def measured(self, item: Item) -> Iterator[tuple[Clip, File, Measurements]]:
+        """The clips that a model hears, as far as they decode."""
+        for clip, file in self.heard(item):
+            if isinstance(measurements := self._measured[file.sha256], Measurements):
+                yield clip, file, measurements
 
     def heard(self, item: Item) -> Iterator[tuple[Clip, File]]:
         """The readable clips that a model hears."""
         return ((clip, self.files[clip.path]) for clip in item.audio if clip.path in self.files)
 
-    def probe(self, paths: list[Path]) -> tuple[dict[Path, File], dict[Path, str]]:
-        """The files that open, and why the others do not."""
-        probed = Sources(self._cache, self._workers).probe(paths)
-        return (
-            {p: File(p, s.sha256, s.shape) for p, s in probed.items() if isinstance(s, Span)},
-            {p: e.reason for p, e in probed.items() if isinstance(e, UnreadableAudio)},
-        )
+    def probe(self, paths: Iterable[Path]) -> dict[Path, File | UnreadableAudio]:
+        return {
+            path: File(path, span.sha256, span.shape) if isinstance(span, Span) else span
+            for path, span in Sources(self._cache, self._workers).probe(paths).items()
+        }
 
     def computed(
         self, kind: str, work: Callable[[Job], Any], jobs: Mapping[str, Job], activity: str

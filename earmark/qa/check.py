@@ -50,6 +50,7 @@ class Check:
         severity: Severity | None = None,
         task: str | None = None,
         moments: Sequence[Moment] = (),
+        **details: Any,
     ) -> Finding:
         items = tuple(items)
         tasks = {item.task for item in items}
@@ -59,5 +60,6 @@ class Check:
             items=tuple(dict.fromkeys(item.id for item in items)),
             message=message,
             task=task or (tasks.pop() if len(tasks) == 1 else None),
+            details=details,
             moments=tuple(moments),
         )

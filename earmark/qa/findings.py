@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from earmark.core.records import Record
 
@@ -28,6 +28,8 @@ class Finding(Record):
     #: The evidence, then the remedy.
     message: str
     task: str | None = None
+    #: Evidence for programs, such as every match of a leak.
+    details: dict[str, JsonValue] = Field(default_factory=dict)
     moments: tuple[Moment, ...] = Field(default=(), exclude=True)
 
 
@@ -53,6 +55,8 @@ class QaReport(Record):
     findings: tuple[Finding, ...]
     waived: tuple[WaivedFinding, ...] = ()
     checks: tuple[CheckOutcome, ...] = ()
+    #: What reading a published file or table had to assume.
+    notes: tuple[str, ...] = ()
     page: Path | None = None
 
     @property

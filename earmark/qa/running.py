@@ -48,6 +48,7 @@ def run_checks(subject: Subject, settings: QaSettings, names: Sequence[str]) -> 
         findings=tuple(findings),
         waived=tuple(waived),
         checks=tuple(outcomes),
+        notes=() if subject.benchmark.header.manifest else subject.benchmark.header.notes,
     )
 
 

@@ -11,7 +11,10 @@ from earmark.core.cache import Cache
 from earmark.core.parallel import Workers
 from earmark.evaluate.run_folder import Run
 from earmark.models.runner import Runner
-from earmark.qa.audio import Audio, Collection
+from earmark.qa.answers import Answers
+from earmark.qa.audio import Audio
+from earmark.qa.files import Collection
+from earmark.qa.spans import stated_duration_s
 
 T = TypeVar("T")
 Key = TypeVar("Key", bound=Hashable)
@@ -38,6 +41,16 @@ class Subject:
     @cached_property
     def audio(self) -> Audio:
         return Audio(self.benchmark, self.cache, self.workers)
+
+    @cached_property
+    def answers(self) -> Answers:
+        return Answers(self.benchmark, self.runs)
+
+    def durations_s(self, item: Item) -> list[float]:
+        """Of its clips: as measured, or else as recorded, or else as its timestamp states."""
+        measured = [file.shape.duration_s for _, file in self.audio.heard(item)]
+        recorded = [clip.duration_s for clip in item.audio if clip.duration_s]
+        return measured or recorded or list(filter(None, [stated_duration_s(item)]))
 
     def task_settings(self, task: str) -> Mapping[str, Any]:
         """The task's section of the manifest. An imported benchmark has none."""

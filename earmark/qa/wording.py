@@ -4,8 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from earmark.benchmark.item import Item
-
 # Chinese and Japanese have no spaces, so each character is a word.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
 _LONGEST_QUOTE = 120
@@ -20,11 +18,6 @@ def holds_phrase(text: str, phrase: str) -> bool:
     """Whether the text has the phrase's words in a row."""
     wanted = " ".join(words(phrase))
     return bool(wanted) and f" {wanted} " in f" {' '.join(words(text))} "
-
-
-def is_about(item: Item, topic: re.Pattern[str]) -> bool:
-    """Whether the item asks about the topic, in which case the audio is meant to show it."""
-    return any(topic.search(text) for text in (item.task, item.question, *item.choices))
 
 
 def quoted(text: str) -> str:

@@ -8,8 +8,8 @@ from pydantic import Field, PositiveFloat
 from earmark.benchmark.item import Clip, Item
 from earmark.core.errors import counted
 from earmark.core.records import Settings
-from earmark.qa.audio import File
 from earmark.qa.check import Check
+from earmark.qa.files import File
 from earmark.qa.findings import Finding
 from earmark.qa.spans import stated_duration_s, stated_spans
 from earmark.qa.subject import grouped
@@ -40,6 +40,18 @@ class MissingAudio(Check):
         for path in dict.fromkeys(clip.path for clip in item.clips):
             if path not in self.subject.audio.paths:
                 yield f"The clip {quoted(path)} is missing. Restore it, or build again."
+
+
+class UndecodableAudio(Check):
+    """Clips that are empty, truncated or damaged."""
+
+    SEVERITY = "error"
+    NEEDS_AUDIO = True
+
+    def faults(self, item: Item) -> Iterator[str]:
+        for clip in dict.fromkeys(item.clips):
+            if reason := self.subject.audio.damage(clip):
+                yield f"The clip {quoted(clip.path)} is not usable audio: {reason}. Replace it."
 
 
 class ChangedAudio(Check):

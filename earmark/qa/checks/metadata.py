@@ -14,7 +14,7 @@ from earmark.core.plugins import plugin_names
 from earmark.core.records import Settings
 from earmark.qa.check import Check
 from earmark.qa.findings import Finding
-from earmark.qa.spans import stated_duration_s, stated_spans
+from earmark.qa.spans import stated_spans
 from earmark.qa.subject import grouped
 from earmark.qa.wording import quoted, some_of
 
@@ -145,7 +145,7 @@ class Length(Check):
         for task, items in self.subject.tasks.items():
             shortest_s, longest_s = self._limits_s(task)
             for item in items if shortest_s or longest_s else ():
-                for duration_s in self._durations_s(item):
+                for duration_s in self.subject.durations_s(item):
                     if longest_s and duration_s > longest_s + slack_s:
                         fault = f"over the limit of {longest_s:g} s. Shorten it"
                     elif shortest_s and duration_s < shortest_s - slack_s:
@@ -164,11 +164,6 @@ class Length(Check):
         else:
             shortest_s, longest_s = _STATED_LIMITS_S.get(header.protocol, (None, None))
         return self.options.shortest_s or shortest_s, self.options.longest_s or longest_s
-
-    def _durations_s(self, item: Item) -> list[float]:
-        measured = [file.shape.duration_s for _, file in self.subject.audio.heard(item)]
-        recorded = [clip.duration_s for clip in item.audio if clip.duration_s]
-        return measured or recorded or list(filter(None, [stated_duration_s(item)]))
 
 
 class LeftOut(Check):

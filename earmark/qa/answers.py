@@ -1,0 +1,67 @@
+"""The replies of saved runs, reduced to what they say about today's items."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.item import Item
+from earmark.core.errors import InputError
+from earmark.evaluate.results import Trial
+from earmark.evaluate.run_folder import ReplyLine, Run
+from earmark.models.prompt import Prompt
+
+#: Their answers say nothing about an item.
+_BASELINES = ("random", "first", "longest")
+
+
+class Answer(NamedTuple):
+    model: str
+    control: str | None
+    #: Whether the item was asked just as it stands: no rotation, no control.
+    is_plain: bool
+    choice: str | None
+    is_right: bool
+
+
+class Answers:
+    def __init__(self, benchmark: Benchmark, runs: Sequence[Run]) -> None:
+        self._by_id: dict[str, list[Answer]] = defaultdict(list)
+        self.models: set[str] = set()
+        self.controls: set[str | None] = set()
+        self.stale_count = 0
+        items = {item.id: item for item in benchmark.items}
+        for run in runs:
+            lines = run.replies()
+            if not any(line.id in items for line in lines):
+                raise InputError(
+                    f"{run.path} is a run of {run.header.benchmark}, and has no item of "
+                    f"{benchmark.name}. Give a run of this benchmark."
+                )
+            if run.header.model not in _BASELINES:
+                for line in lines:
+                    self._add(run.header.model, line, items.get(line.id))
+
+    def to(self, item: Item) -> Sequence[Answer]:
+        return self._by_id.get(item.id, ())
+
+    def _add(self, model: str, line: ReplyLine, item: Item | None) -> None:
+        if not line.choices or line.outcome in ("failed", "missing"):
+            return
+        if item is None or _is_stale(line, item):
+            self.stale_count += 1
+            return
+        # A variant may have a key of its own. Otherwise today's counts, in case it was corrected.
+        has_our_key = line.variant == line.control
+        is_right = line.parsed == item.answer if has_our_key else line.outcome == "correct"
+        if has_our_key or line.item_digest == item.digest:
+            answer = Answer(model, line.control, line.variant is None, line.parsed, is_right)
+            self._by_id[item.id].append(answer)
+            self.models.add(model)
+            self.controls.add(line.control)
+
+
+def _is_stale(line: ReplyLine, item: Item) -> bool:
+    shown = line.choices or ()
+    trial = Trial(item, Prompt((), shown), item.answer)
+    return set(shown) != set(item.choices) or line.is_stale_for(trial)

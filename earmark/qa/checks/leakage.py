@@ -1,0 +1,203 @@
+"""Sound that is heard twice: within a benchmark, in another, or in training data."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from pydantic import Field, PositiveFloat
+
+from earmark.audio.errors import UnreadableAudio
+from earmark.benchmark.item import Clip, Item
+from earmark.core.errors import counted
+from earmark.core.records import Settings
+from earmark.qa.check import Check
+from earmark.qa.files import Collection, File
+from earmark.qa.findings import Finding, Moment
+from earmark.qa.fingerprints import FINGERPRINTS, Fingerprint, Peaks, fingerprint_file
+from earmark.qa.index import Index, Match
+from earmark.qa.subject import grouped
+from earmark.qa.topics import is_synthesised
+from earmark.qa.wording import quoted, some_of
+
+#: A jingle in every clip would otherwise make a finding of every pair.
+_MOST_FINDINGS_PER_CLIP = 3
+
+
+class _Recording(NamedTuple):
+    """All the clips that have the same samples."""
+
+    file: File
+    peaks: Peaks
+    uses: list[tuple[Item, Clip]]
+
+    @property
+    def items(self) -> list[Item]:
+        return [item for item, _ in self.uses]
+
+
+class Leakage(Check):
+    """Audio shared by unrelated items, or with another benchmark or a training set."""
+
+    NEEDS_AUDIO = True
+
+    class Options(Settings):
+        #: The shortest shared stretch that counts. Exact copies count at any length.
+        shortest_s: PositiveFloat = 2.5
+        #: The share of the stretch's spectral peaks that must coincide.
+        least_agreement: float = Field(0.5, gt=0, le=1)
+
+    def findings(self) -> Iterator[Finding]:
+        recordings = list(self._recordings.values())
+        index = Index([recording.peaks for recording in recordings])
+        for number, recording in enumerate(recordings):
+            yield from self._copies(recording)
+            matches = self._search(index, recording.peaks, first=number + 1)
+            unintended = [m for m in matches if not _is_intended(recording, recordings, m)]
+            for match in unintended[:_MOST_FINDINGS_PER_CLIP]:
+                yield self._overlap(recording, recordings[match.recording], match)
+        for collection in self.subject.against:
+            yield from self._against(collection, recordings, index)
+
+    @cached_property
+    def _recordings(self) -> dict[str, _Recording]:
+        """By their samples' digest, in the items' order."""
+        audio = self.subject.audio
+        heard = [(item, *pair) for item in self.subject.items for pair in audio.heard(item)]
+        prints = {
+            sha256: (fingerprint.samples_sha256, fingerprint.peaks)
+            for sha256, fingerprint in self._fingerprints([file for *_, file in heard])
+        }
+        recordings: dict[str, _Recording] = {}
+        for item, clip, file in heard:
+            if file.sha256 in prints:
+                samples_sha256, peaks = prints[file.sha256]
+                recording = recordings.setdefault(samples_sha256, _Recording(file, peaks, []))
+                recording.uses.append((item, clip))
+        return recordings
+
+    def _fingerprints(self, files: Sequence[File]) -> Iterator[tuple[str, Fingerprint]]:
+        jobs = {file.sha256: file for file in files}
+        results = self.subject.audio.computed(
+            FINGERPRINTS, fingerprint_file, jobs, "Fingerprinting"
+        )
+        return ((k, Fingerprint(*r)) for k, r in results if not isinstance(r, UnreadableAudio))
+
+    def _search(self, index: Index, peaks: Peaks, first: int = 0) -> list[Match]:
+        matches = index.search(peaks, self.options.shortest_s, self.options.least_agreement, first)
+        return sorted(matches, key=lambda match: -match.duration_s)
+
+    def _copies(self, recording: _Recording) -> Iterator[Finding]:
+        items, clips = zip(*recording.uses, strict=True)
+        if all(map(_is_stimulus, items, clips)):
+            return
+        splits = sorted({item.split for item in items})
+        # Several questions on one file are meant; one sound under several names is not.
+        names = {clip.published_path or (clip.sources, clip.path) for clip in clips}
+        if len(splits) > 1:
+            fault, remedy = f"in the splits {some_of(splits)}", "Keep them in one split."
+        elif len(names) > 1 and len({item.group for item in items}) > 1:
+            fault, remedy = f"under {len(names)} names", "Replace one, or put them in one group."
+        else:
+            return
+        yield self.finding(f"The very same samples are heard {fault}. {remedy}", items)
+
+    def _overlap(self, query: _Recording, other: _Recording, match: Match) -> Finding:
+        first, second = query.items[0], other.items[0]
+        splits = sorted({item.split for item in (*query.items, *other.items)})
+        remedy = (
+            f"They lie in the splits {some_of(splits)}; keep them in one."
+            if len(splits) > 1
+            else "Replace one, or put them in one group."
+        )
+        return self.finding(
+            f"{match.duration_s:.1f} s of {first.id} from {match.query_start_s:.2f} s are heard "
+            f"again in {second.id} from {match.start_s:.2f} s ({_evidence(match)}). {remedy}",
+            [*query.items, *other.items],
+            moments=_moments(match, query.file, other.file),
+        )
+
+    def _against(
+        self, collection: Collection, recordings: Sequence[_Recording], index: Index
+    ) -> Iterator[Finding]:
+        probed = self.subject.audio.probe(collection.files)
+        files = [file for path in collection.files if isinstance(file := probed[path], File)]
+        by_digest = grouped(files, lambda file: file.sha256)
+        numbers = {digest: number for number, digest in enumerate(self._recordings)}
+        found: dict[int, list[tuple[File, Match | None]]] = {}
+        searched = 0
+        # One at a time, so that a training set of any size takes no memory.
+        for sha256, fingerprint in self._fingerprints(files):
+            searched += len(by_digest[sha256])
+            matches: dict[int, Match | None] = {
+                match.recording: match for match in self._search(index, fingerprint.peaks)
+            }
+            if len(fingerprint.peaks) and fingerprint.samples_sha256 in numbers:
+                matches[numbers[fingerprint.samples_sha256]] = None
+            for number, match in matches.items():
+                found.setdefault(number, []).extend((file, match) for file in by_digest[sha256])
+        for number in sorted(found):
+            yield self._leak(recordings[number], collection, found[number])
+        if unread := len(collection.files) - searched:
+            reasons = (str(e) for e in probed.values() if isinstance(e, UnreadableAudio))
+            yield self.finding(
+                f"{counted(unread, 'file')} of {collection.name} could not be searched. "
+                f"{next(reasons, 'Their decoding broke off.')} Restore or remove them."
+            )
+
+    def _leak(
+        self, recording: _Recording, collection: Collection, found: list[tuple[File, Match | None]]
+    ) -> Finding:
+        found.sort(key=lambda pair: (-pair[1].duration_s if pair[1] else -1e9, pair[0].path))
+        places = [
+            f"{match.duration_s:.1f} s from {match.start_s:.2f} s are in "
+            f"{quoted(collection.files[file.path])} from {match.query_start_s:.2f} s "
+            f"({_evidence(match)})"
+            if match
+            else f"the very same samples are in {quoted(collection.files[file.path])}"
+            for file, match in found
+        ]
+        file, match = found[0]
+        return self.finding(
+            f"Its audio is also in {collection.name}: {some_of(places, _MOST_FINDINGS_PER_CLIP)}. "
+            "Remove it from one of the two, or report the overlap.",
+            recording.items,
+            moments=_moments(match, file, recording.file)[::-1] if match else (),
+            matches=[
+                {
+                    "file": collection.files[file.path],
+                    "start_s": round(match.start_s, 3) if match else 0,
+                    "file_start_s": round(match.query_start_s, 3) if match else 0,
+                    "duration_s": round((match or file.shape).duration_s, 3),
+                }
+                for file, match in found
+            ],
+        )
+
+
+def _is_stimulus(item: Item, clip: Clip) -> bool:
+    """Tones, and sources placed in rooms, are used over and over by design."""
+    return is_synthesised(clip) or item.task.startswith(("range_", "sensitivity_"))
+
+
+def _is_intended(query: _Recording, recordings: Sequence[_Recording], match: Match) -> bool:
+    """Whether the benchmark itself says that the two share a source, and keeps them together."""
+    other = recordings[match.recording]
+    (first, first_clip), (second, second_clip) = query.uses[0], other.uses[0]
+    if _is_stimulus(first, first_clip) and _is_stimulus(second, second_clip):
+        return True
+    if len({item.split for item in (*query.items, *other.items)}) > 1:
+        return False
+    shares_a_group = not {i.group for i in query.items}.isdisjoint(i.group for i in other.items)
+    return shares_a_group or not set(first_clip.sources).isdisjoint(second_clip.sources)
+
+
+def _evidence(match: Match) -> str:
+    offset_s = match.start_s - match.query_start_s
+    return f"offset {offset_s:+.2f} s; {match.agreement:.0%} of the spectral peaks coincide"
+
+
+def _moments(match: Match, query: File, indexed: File) -> list[Moment]:
+    return [
+        Moment(path=file.path, start_s=start_s, end_s=start_s + match.duration_s)
+        for file, start_s in ((query, match.query_start_s), (indexed, match.start_s))
+    ]

@@ -1,0 +1,79 @@
+"""What a benchmark consists of, for its page."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from earmark.benchmark.item import Item
+from earmark.qa.subject import Subject
+from earmark.report.blocks import Cell, Figure, Section, Table
+from earmark.report.plots import plot
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_SIZE_INCHES = (3.4, 2.2)
+_MOST_POSITIONS = 10
+_MOST_VALUES = 20
+_MOST_TASKS = 50
+
+
+def distributions(subject: Subject) -> Section:
+    items = subject.items
+    durations_s = [each for item in items for each in subject.durations_s(item)]
+    levels_lufs = (
+        [
+            measurements.loudness_lufs
+            for item in items
+            for *_, measurements in subject.audio.measured(item)
+            if measurements.loudness_lufs is not None
+        ]
+        if subject.audio.is_measured
+        else []
+    )
+    figures = [
+        *_key_positions(items),
+        *_histogram(durations_s, "seconds", "The clips' lengths"),
+        *_histogram(levels_lufs, "LUFS", "The clips' loudness"),
+    ]
+    return Section("Distributions", [*figures, *_labels(subject)])
+
+
+def _histogram(values: Sequence[float], unit: str, caption: str) -> Iterator[Figure]:
+    def draw(axes: "Axes") -> None:
+        axes.hist(values, bins=30, range=(min(values) - 0.5, max(values) + 0.5))
+        axes.set(xlabel=unit, ylabel="clips")
+
+    if values:
+        yield plot(draw, caption, _SIZE_INCHES)
+
+
+def _key_positions(items: Sequence[Item]) -> Iterator[Figure]:
+    keyed = [item for item in items if item.answer in item.choices]
+    found = Counter(item.choices.index(item.answer or "") + 1 for item in keyed)
+    sizes = Counter(len(item.choices) for item in keyed)
+    positions = range(1, min(max(sizes, default=0), _MOST_POSITIONS) + 1)
+    expected = [sum(n / size for size, n in sizes.items() if size >= p) for p in positions]
+
+    def draw(axes: "Axes") -> None:
+        axes.bar(positions, [found[position] for position in positions])
+        axes.plot(positions, expected, "k_", markersize=24)
+        axes.set(xlabel="option", ylabel="items", xticks=positions)
+
+    if keyed:
+        yield plot(draw, "Where the key stands; the lines are chance", _SIZE_INCHES)
+
+
+def _labels(subject: Subject) -> Iterator[Table]:
+    """The tasks, the splits, and each tag that has few values."""
+    counts: dict[str, Counter[object]] = {}
+    for item in subject.items:
+        for name, value in {**item.tags, "task": item.task, "split": item.split}.items():
+            counts.setdefault(name, Counter())[value] += 1
+    rows: list[list[Cell]] = [
+        [name, " · ".join(f"{value} {count:,}" for value, count in values.most_common())]
+        for name, values in counts.items()
+        if 1 < len(values) <= (_MOST_TASKS if name == "task" else _MOST_VALUES)
+    ]
+    if rows:
+        yield Table(["Label", "Items with each value"], rows)

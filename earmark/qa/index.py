@@ -1,0 +1,112 @@
+"""Finding which recordings share sound, through one sorted array of landmarks."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.qa.fingerprints import STEP_S, Peaks, landmarks, most_landmarks, steps_of
+
+Integers = NDArray[np.int64]
+
+#: Looking no further along a common landmark's list is what keeps the search linear.
+_MOST_HITS_PER_LANDMARK = 32
+_LEAST_VOTES = 3
+_MOST_OFFSETS_TRIED = 3
+_LEAST_PEAKS = 16
+_LONGEST_GAP_STEPS = round(3 / STEP_S)
+_LOW_HALF = 2**32 - 1
+#: A peak may move by a step and a bin.
+_NEARBY = np.array([(step << 8) + bin_ for step in (-1, 0, 1) for bin_ in (-1, 0, 1)])
+
+
+class Match(NamedTuple):
+    #: The indexed recording's number.
+    recording: int
+    #: Where the shared sound starts in it, and in the query.
+    start_s: float
+    query_start_s: float
+    duration_s: float
+    #: The share of the two stretches' peaks that coincide.
+    agreement: float
+
+
+class Index:
+    """It takes about 28 bytes a peak, or 2 MB an hour."""
+
+    def __init__(self, recordings: Sequence[Peaks]) -> None:
+        self._recordings = recordings
+        lengths = [int(peaks[-1] >> 8) + 1 if len(peaks) else 0 for peaks in recordings]
+        #: Where each begins, were they played in a row.
+        self._starts = np.cumsum([0, *lengths])
+        entries, used = np.empty(sum(map(most_landmarks, recordings)), np.uint64), 0
+        for peaks, start in zip(recordings, self._starts, strict=False):
+            hashes, steps = landmarks(peaks)
+            entries[used : used + len(hashes)] = hashes << 32 | (steps + start).astype(np.uint64)
+            used += len(hashes)
+        self._entries = entries[:used]
+        self._entries.sort()
+
+    def search(
+        self, query: Peaks, shortest_s: float, least_agreement: float, first: int = 0
+    ) -> Iterator[Match]:
+        """The best match with each recording from number `first` on."""
+        recordings, offsets = self._candidates(query, first)
+        for recording in dict.fromkeys(recordings.tolist()):
+            matches = (
+                match
+                for offset in offsets[recordings == recording][:_MOST_OFFSETS_TRIED].tolist()
+                for match in self._aligned(query, recording, offset)
+                if match.duration_s >= shortest_s and match.agreement >= least_agreement
+            )
+            if best := max(matches, key=lambda m: m.duration_s * m.agreement, default=None):
+                yield best
+
+    def _candidates(self, query: Peaks, first: int) -> tuple[Integers, Integers]:
+        """Recordings and offsets at which several landmarks agree, best first."""
+        hashes, steps = landmarks(query)
+        order = np.argsort(hashes)  # sorted needles keep the search in the processor's cache
+        hashes, steps = hashes[order] << 32, steps[order]
+        lows = np.searchsorted(self._entries, hashes | np.uint64(self._starts[first]))
+        highs = np.searchsorted(self._entries, hashes | np.uint64(_LOW_HALF))
+        counts = np.minimum(highs - lows, _MOST_HITS_PER_LANDMARK)
+        hits = np.arange(counts.sum()) + np.repeat(lows - (np.cumsum(counts) - counts), counts)
+        places = (self._entries[hits] & _LOW_HALF).astype(np.int64)
+        recordings = np.searchsorted(self._starts, places, "right") - 1
+        offsets = places - self._starts[recordings] - np.repeat(steps, counts)
+        keys, own_votes = np.unique((recordings << 32) + offsets + 2**31, return_counts=True)
+        # A true offset lies between two steps, which share its votes.
+        votes, is_best = own_votes.copy(), np.ones(len(keys), bool)
+        left = np.flatnonzero(np.diff(keys) == 1)
+        votes[left] += own_votes[left + 1]
+        votes[left + 1] += own_votes[left]
+        is_best[left + (own_votes[left] >= own_votes[left + 1])] = False
+        chosen = np.flatnonzero(is_best & (votes >= _LEAST_VOTES))
+        keys = keys[chosen[np.argsort(-votes[chosen], kind="stable")]]
+        return keys >> 32, (keys & _LOW_HALF) - 2**31
+
+    def _aligned(self, query: Peaks, recording: int, offset: int) -> Iterator[Match]:
+        """The stretches in which the peaks themselves coincide at that offset."""
+        theirs = self._recordings[recording].astype(np.int64)
+        ours = query.astype(np.int64) + (offset << 8)
+        ours = ours[slice(*np.searchsorted(ours, [theirs[0] - 512, theirs[-1] + 512]))]
+        wanted = ours[:, np.newaxis] + _NEARBY
+        nearest = theirs[np.minimum(np.searchsorted(theirs, wanted), len(theirs) - 1)]
+        shared = np.flatnonzero((nearest == wanted).any(axis=1))
+        for run in _dense_runs(shared, ours >> 8):
+            start, end = int(ours[run[0]] >> 8), int(ours[run[-1]] >> 8)
+            their_count = np.ptp(np.searchsorted(steps_of(theirs), [start, end + 1]))
+            yield Match(
+                recording,
+                start_s=max(start, 0) * STEP_S,
+                query_start_s=(start - offset) * STEP_S,
+                duration_s=(end - start) * STEP_S,
+                agreement=min(1.0, 2 * len(run) / float(run[-1] - run[0] + 1 + their_count)),
+            )
+
+
+def _dense_runs(shared: Integers, steps: Integers) -> Iterator[Integers]:
+    """Divided wherever many peaks in a row have no partner, or none comes for long."""
+    breaks = (np.diff(shared) > 12) | (np.diff(steps[shared]) > _LONGEST_GAP_STEPS)
+    return (run for run in np.split(shared, np.flatnonzero(breaks) + 1) if len(run) >= _LEAST_PEAKS)

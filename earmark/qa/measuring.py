@@ -1,0 +1,129 @@
+"""The signal measurements of one file, streamed."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from earmark.audio.decode import decode
+from earmark.audio.edits import Span
+from earmark.audio.loudness import measure_level
+from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, as_float, to_frames
+from earmark.qa.files import File
+
+#: Raise this when a change alters any measurement.
+MEASUREMENTS = "measurements/1"
+
+_FULL_SCALE = 0.999
+_WINDOW_FRAMES = 1024
+_SILENT_POWER = 1e-7  # -70 dBFS
+_WINDOWS_PER_SPECTRUM = 4
+_BANDS = 64
+_CLIFF_BANDS = 5
+_CLIFF_DB = 30
+_AROUND_A_JOIN_S = 0.01
+_TAPER = np.kaiser(_WINDOW_FRAMES, 14).astype(np.float32)
+
+
+class Measurements(NamedTuple):
+    #: The largest sample, where full scale is 1.
+    peak: float
+    loudness_lufs: float | None
+    #: The mean of the channel where it is largest.
+    offset: float
+    silent_share: float
+    #: Of samples that end three in a row at full scale, and when the first is.
+    clipped_share: float
+    first_clipped_s: float | None
+    #: Where the spectrum falls off a cliff, if it does.
+    cutoff_hz: int | None
+    #: The first two channels' difference against their level. None for mono.
+    channel_difference_db: float | None
+
+
+def decibels(power_ratio: float) -> float:
+    return 10 * math.log10(max(power_ratio, 1e-20))
+
+
+def measure_file(file: File) -> Measurements:
+    """Raises UnreadableAudio."""
+    rate_hz, channels, frames = file.shape
+    reader, meter = BlockReader(decode(file.path, 0, frames)), _Meter(channels)
+    for start in range(0, frames, BLOCK_FRAMES):
+        meter.add(np.ascontiguousarray(reader.take_as_float(BLOCK_FRAMES).T), start)
+    whole = Span(sha256=file.sha256, start_frame=0, **file.shape._asdict())
+    difference_db = decibels(meter.difference / meter.energy if meter.energy else 0)
+    return Measurements(
+        peak=meter.peak,
+        loudness_lufs=measure_level(whole, {file.sha256: file.path}).loudness_lufs,
+        offset=float(max(meter.sums, key=abs)) / frames,
+        silent_share=meter.silent_windows / max(frames // _WINDOW_FRAMES, 1),
+        clipped_share=meter.clipped / (frames * channels),
+        first_clipped_s=None if meter.first_clipped is None else meter.first_clipped / rate_hz,
+        cutoff_hz=_cutoff_hz(meter.spectrum, rate_hz),
+        channel_difference_db=difference_db if channels > 1 else None,
+    )
+
+
+class _Meter:
+    def __init__(self, channels: int) -> None:
+        self.peak = self.energy = self.difference = 0.0
+        self.silent_windows = self.clipped = 0
+        self.first_clipped: int | None = None
+        self.sums = np.zeros(channels)
+        self.spectrum = np.zeros(_WINDOW_FRAMES // 2)
+
+    def add(self, waves: Block, start_frame: int) -> None:
+        """`waves` is channels by frames, so that each sum runs over adjacent memory."""
+        from scipy import fft
+
+        peak = float(max(waves.max(), -waves.min()))
+        self.peak = max(self.peak, peak)
+        self.sums += waves.sum(axis=1)
+        if peak >= _FULL_SCALE:
+            self._count_clipping(waves, start_frame)
+        if len(waves) > 1:
+            self.energy += float(np.square(waves[:2]).sum()) / 2
+            self.difference += float(np.square(waves[0] - waves[1]).sum())
+        if count := waves.shape[1] // _WINDOW_FRAMES:
+            windows = waves[:, : count * _WINDOW_FRAMES].reshape(-1, count, _WINDOW_FRAMES)
+            powers = np.einsum("cwf,cwf->cw", windows, windows).max(axis=0) / _WINDOW_FRAMES
+            self.silent_windows += int(np.count_nonzero(powers < _SILENT_POWER))
+            spectra = fft.rfft(windows[:, ::_WINDOWS_PER_SPECTRUM] * _TAPER)[..., 1:]
+            self.spectrum += np.square(np.abs(spectra)).sum(axis=(0, 1))
+
+    def _count_clipping(self, waves: Block, start_frame: int) -> None:
+        for at_rail in (waves >= _FULL_SCALE, waves <= -_FULL_SCALE):
+            flat = at_rail[:, 2:] & at_rail[:, 1:-1] & at_rail[:, :-2]
+            if count := int(np.count_nonzero(flat)):
+                self.clipped += count
+                if self.first_clipped is None:
+                    self.first_clipped = start_frame + int(flat.any(axis=0).argmax())
+
+
+def _cutoff_hz(spectrum: Block, rate_hz: int) -> int | None:
+    """A resampler's filter leaves a steep fall with nothing above it. Dull sound slopes."""
+    bands_db = 10 * np.log10(np.median(spectrum.reshape(_BANDS, -1), axis=1) + 1e-20)
+    above_db = np.maximum.accumulate(bands_db[::-1])[::-1]
+    falls_db = bands_db[:-_CLIFF_BANDS] - above_db[_CLIFF_BANDS:]
+    # Below an eighth of the band, a fall is the sound's own: a bass note, a hum.
+    cliffs = np.flatnonzero(falls_db[_BANDS // 8 :] > _CLIFF_DB) + _BANDS // 8
+    if not len(cliffs):
+        return None
+    edge = cliffs[-1] + int(np.argmax(above_db[cliffs[-1] :] < bands_db[cliffs[-1]] - _CLIFF_DB))
+    return int(round(edge / _BANDS * rate_hz / 2, -2))
+
+
+def measure_joins(job: tuple[File, Sequence[float]]) -> list[tuple[float, float, float]]:
+    """For each join: its time, the waveform's step there, and the largest step around it."""
+    file, times_s = job
+    rate_hz, _, frames = file.shape
+    reach, steps = max(to_frames(_AROUND_A_JOIN_S, rate_hz), 4), []
+    for time_s in times_s:
+        if reach <= (frame := to_frames(time_s, rate_hz)) <= frames - reach:
+            blocks = decode(file.path, frame - reach, frame + reach)
+            sizes = np.abs(np.diff(np.concatenate([*map(as_float, blocks)]), axis=0)).max(axis=1)
+            around = max(sizes[: reach - 2].max(), sizes[reach + 1 :].max())
+            steps.append((time_s, float(sizes[reach - 2 : reach + 1].max()), float(around)))
+    return steps

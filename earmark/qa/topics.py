@@ -1,0 +1,26 @@
+"""What an item is about. A property of the audio is no fault where it is the question."""
+
+import re
+
+from earmark.benchmark.item import Clip, Item
+
+
+def _topic(beginnings: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{beginnings})", re.IGNORECASE)
+
+
+LEVEL = _topic("loud|quiet|volume|audiogram|distance|far away|farther|音量|响度")
+LENGTH = _topic("duration|how long|longer|shorter|needle|时长")
+DAMAGE = _topic(
+    "clipping|clipped|declip|distort|overdriv|quality|bandwidth|muffled|sampl(?:e|ing) rate"
+    "|dc offset|失真|音质"
+)
+
+
+def is_about(item: Item, topic: re.Pattern[str]) -> bool:
+    return bool(topic.search(item.task) or topic.search(item.question))
+
+
+def is_synthesised(clip: Clip) -> bool:
+    """Whether a builder made it from no recording at all."""
+    return clip.recipe_sha256 is not None and not clip.sources
