@@ -6,16 +6,19 @@ python benchmarks/leakage_recall.py [--excerpts 300] [--seed 0]
 Speech, music and sound effects are each divided in two. One half is joined into a benchmark's
 clips of up to 300 s. The training folder gets 5 s excerpts of those clips, each changed in one of
 several ways, and as many decoys from the other half: the same speaker, the same sample library.
+
+A match with another recording than the excerpt's is false. Music repeats itself, so a match with
+another passage of the excerpt's own recording is counted apart, as a repeat.
 """
 
 import argparse
 import os
 import random
-import re
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import soundfile
@@ -45,14 +48,35 @@ CHANGES = {
 }
 
 
-def halves(kind: str, generator: random.Random) -> list[np.ndarray]:
+class Tape(NamedTuple):
+    """Recordings in a row."""
+
+    wave: np.ndarray
+    ends_s: np.ndarray
+
+    def recordings(self, start_s: float, duration_s: float) -> set[int]:
+        first, last = np.searchsorted(self.ends_s, [start_s, start_s + duration_s])
+        return set(range(first, last + 1))
+
+
+class Excerpt(NamedTuple):
+    kind: str
+    change: str
+    #: Where it starts on the benchmark's tape. None for a decoy.
+    start_s: float | None
+
+
+def halves(kind: str, generator: random.Random) -> list[Tape]:
     folder, pattern = SOURCES[kind]
     paths = sorted(path for path in Path(folder).glob(pattern) if path.parent.name != "silence")
     if not paths:
         raise SystemExit(f"{folder} holds no recordings. Install the packages named above.")
     generator.shuffle(paths)
     waves = [soxr.resample(s.mean(axis=1), hz, RATE_HZ) for s, hz in map(read_samples, paths)]
-    return [np.concatenate(waves[start::2]).clip(-1, 1) for start in (0, 1)]
+    return [
+        Tape(np.concatenate(half).clip(-1, 1), np.cumsum([len(wave) for wave in half]) / RATE_HZ)
+        for half in (waves[::2], waves[1::2])
+    ]
 
 
 def write_changed(path: Path, wave: np.ndarray, change: str) -> None:
@@ -66,51 +90,63 @@ def write_changed(path: Path, wave: np.ndarray, change: str) -> None:
     soundfile.write(path.with_suffix(".mp3"), wave, rate_hz, **options)
 
 
-def plant(folder: Path, count: int, seed: int) -> tuple[Benchmark, dict[str, tuple]]:
-    """The benchmark, and for each excerpt its kind, change, item and start; a decoy has no item."""
-    generator, items, truth = random.Random(seed), [], {}
-    (folder / "training").mkdir()
-    for kind in SOURCES:
-        kept, held_out = halves(kind, generator)
-        clips = np.array_split(kept, range(CLIP_S * RATE_HZ, len(kept), CLIP_S * RATE_HZ))
-        clips = {f"{kind}-{n}": c for n, c in enumerate(clips) if len(c) > 6 * EXCERPT_S * RATE_HZ}
-        for id_, wave in clips.items():
-            soundfile.write(folder / f"{id_}.wav", wave, RATE_HZ)
-            audio = (Clip(path=f"{id_}.wav"),)
-            items.append(Item(id=id_, task=kind, question="?", audio=audio, group=kind))
-        for number in range(count // len(SOURCES)):
-            change = list(CHANGES)[number % len(CHANGES)]
-            (source,) = generator.choices(list(clips), map(len, clips.values()))
-            for id_, wave in ((source, clips[source]), (None, held_out)):
-                start = generator.randrange(len(wave) - EXCERPT_S * RATE_HZ)
-                name = f"excerpt-{len(truth)}"
-                excerpt = wave[start : start + EXCERPT_S * RATE_HZ]
-                write_changed(folder / "training" / name, excerpt, change)
-                truth[name] = (kind, change, id_, start / RATE_HZ)
-    return Benchmark(folder, Header(name="debian"), tuple(items)), truth
+def write_clips(folder: Path, kind: str, tape: Tape) -> list[Item]:
+    items = []
+    for start_s in range(0, int(tape.ends_s[-1]), CLIP_S):
+        name = f"{kind}-{start_s}.wav"
+        soundfile.write(folder / name, tape.wave[start_s * RATE_HZ :][: CLIP_S * RATE_HZ], RATE_HZ)
+        fields = {"audio": (Clip(path=name),), "tags": {"start_s": start_s}}
+        items.append(Item(id=name, task=kind, question="?", group=kind, **fields))
+    return items
+
+
+def write_excerpt(path: Path, tape: Tape, change: str, generator: random.Random) -> float:
+    """Returns where on the tape it starts. It lies within one clip."""
+    while True:
+        start = generator.randrange(len(tape.wave) - EXCERPT_S * RATE_HZ)
+        if start / RATE_HZ % CLIP_S <= CLIP_S - EXCERPT_S:
+            write_changed(path, tape.wave[start : start + EXCERPT_S * RATE_HZ], change)
+            return start / RATE_HZ
+
+
+def outcome(excerpt: Excerpt, matches: list[tuple[Item, dict]], tape: Tape) -> Counter:
+    tally = Counter(searched=1, planted=int(excerpt.start_s is not None))
+    own = set() if excerpt.start_s is None else tape.recordings(excerpt.start_s, EXCERPT_S)
+    for item, match in matches:
+        start_s = item.tags["start_s"] + match["start_s"]
+        if item.task != excerpt.kind or not own & tape.recordings(start_s, match["duration_s"]):
+            tally["false"] = 1
+            continue
+        is_placed = abs(start_s - match["file_start_s"] - excerpt.start_s) <= OFFSET_TOLERANCE_S
+        tally["placed" if is_placed else "repeats"] = 1
+        if start_s // CLIP_S == excerpt.start_s // CLIP_S:
+            tally["found"] = 1
+    return tally
 
 
 def measure(folder: Path, count: int, seed: int) -> dict[str, Counter]:
     """For each kind and change, and for "all", how many excerpts had each outcome."""
-    benchmark, truth = plant(folder, count, seed)
-    report = check_benchmark(benchmark, against=[folder / "training"], only=["leakage"], jobs=1)
-    offsets_s = {name: {} for name in truth}
+    generator, items, tapes, excerpts = random.Random(seed), {}, {}, {}
+    (training := folder / "training").mkdir()
+    for kind in SOURCES:
+        tapes[kind], held_out = halves(kind, generator)
+        items |= {item.id: item for item in write_clips(folder, kind, tapes[kind])}
+        for number in range(count // len(SOURCES)):
+            name, change = f"{kind}-{number}", list(CHANGES)[number % len(CHANGES)]
+            start_s = write_excerpt(training / name, tapes[kind], change, generator)
+            write_excerpt(training / f"{name}-decoy", held_out, change, generator)
+            excerpts[name] = Excerpt(kind, change, start_s)
+            excerpts[f"{name}-decoy"] = Excerpt(kind, change, None)
+    benchmark = Benchmark(folder, Header(name="debian"), tuple(items.values()))
+    report = check_benchmark(benchmark, against=[training], only=["leakage"], jobs=1)
+    matches = {name: [] for name in excerpts}
     for finding in report.findings:
         for match in finding.details.get("matches", ()):
-            name = re.sub(r"\.\w+$", "", match["file"])
-            offsets_s[name][finding.items[0]] = match["start_s"] - match["file_start_s"]
+            matches[Path(match["file"]).stem].append((items[finding.items[0]], match))
     tallies = {row: Counter() for row in (*SOURCES, *CHANGES, "all")}
-    for name, (kind, change, id_, start_s) in truth.items():
-        error_s = abs(offsets_s[name].get(id_, np.inf) - start_s)
-        outcome = {
-            "planted": id_ is not None,
-            "found": id_ in offsets_s[name],
-            "placed": error_s <= OFFSET_TOLERANCE_S,
-            "searched": 1,
-            "false": bool(offsets_s[name].keys() - {id_}),
-        }
-        for row in (kind, change, "all"):
-            tallies[row].update({key: int(value) for key, value in outcome.items()})
+    for name, excerpt in excerpts.items():
+        for row in (excerpt.kind, excerpt.change, "all"):
+            tallies[row].update(outcome(excerpt, matches[name], tapes[excerpt.kind]))
     return tallies
 
 
@@ -122,11 +158,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["EARMARK_CACHE"] = f"{scratch}/cache"
         tallies = measure(Path(scratch), arguments.excerpts, arguments.seed)
-    print(f"{'':24}{'planted':>8}{'found':>8}{'at the offset':>15}{'false matches':>16}")
+    print(f"{'':24}{'planted':>8}{'found':>8}{'at the offset':>15}{'repeats':>9}{'false':>12}")
     for row, n in tallies.items():
         print(
             f"{row:24}{n['planted']:8}{n['found'] / n['planted']:8.1%}"
-            f"{n['placed'] / n['planted']:15.1%}{n['false']:9} of {n['searched']}"
+            f"{n['placed'] / n['planted']:15.1%}{n['repeats']:9}{n['false']:5} of {n['searched']}"
         )
     print(f"{time.process_time():.1f} s of CPU, planting included")
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _MOST_SHOWN = {"error": 25, "warning": 25, "note": 3}
+_MOST_IDLE_NAMED = 5
 
 
 @app.command()
@@ -94,11 +95,6 @@ def _default_page(bench: Path) -> Path:
     return Path(f"{bench.resolve().stem}-qa.html")
 
 
-def tally(report: QaReport) -> str:
-    counts = [counted(count, severity) for severity, count in report.counts.items()]
-    return ", ".join(counts + [f"{len(report.waived):,} waived"] * bool(report.waived))
-
-
 def _print_findings(report: QaReport) -> None:
     from earmark.qa.wording import some_of
 
@@ -128,8 +124,8 @@ def _print_summary(report: QaReport) -> None:
             say(f"Note: {check.name}: {check.remark}")
     idle = [check for check in report.checks if not check.ran]
     for reason, checks in grouped(idle, lambda check: check.remark).items():
-        say(f"Not run ({reason}): {some_of((check.name for check in checks), 15)}")
+        say(f"Not run ({reason}): {some_of((check.name for check in checks), _MOST_IDLE_NAMED)}")
     ran = counted(len(report.checks) - len(idle), "check")
-    say(f"{report.benchmark}: {ran} on {counted(report.item_count, 'item')}: {tally(report)}")
+    say(f"{report.benchmark}: {ran} on {counted(report.item_count, 'item')}: {report.tally}")
     if report.page:
         say(f"Page: {report.page.absolute()}")

@@ -16,12 +16,16 @@ def demo(
         "earmark-demo"
     ),
 ) -> None:
-    """Build and score small benchmarks from synthesised sound. Needs no download or key."""
-    from earmark.api.demo import run_demo
+    """Build, score and check small benchmarks of synthesised sound. Needs no download or key."""
+    from earmark.api.demo import PARTS, run_demo
 
     for run in run_demo(output):
         headline = run.scores.overall[0]
         chance = "" if headline.chance is None else f" (chance {percent(headline.chance)} %)"
         say(f"{run.header.describe()}: {headline.name} {percent(headline.value)} %{chance}")
         say(f"  {run.report_path.absolute()}")
-    say("Open any of these reports in a browser. The manifests lie two folders above them.")
+    for part in PARTS:
+        report = part.check(output.absolute() / part.name)
+        say(f"qa on {report.benchmark}: {report.tally}")
+        say(f"  {report.page}")
+    say("Open any of these pages in a browser. Each manifest lies beside its qa.html.")

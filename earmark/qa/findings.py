@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from earmark.core.errors import counted
 from earmark.core.records import Record
 
 Severity = Literal["error", "warning", "note"]
@@ -67,6 +68,12 @@ class QaReport(Record):
     def counts(self) -> dict[Severity, int]:
         found = Counter(finding.severity for finding in self.findings)
         return {severity: found[severity] for severity in SEVERITIES}
+
+    @property
+    def tally(self) -> str:
+        """Such as "1 error, 0 warnings, 2 notes"."""
+        counts = [counted(count, severity) for severity, count in self.counts.items()]
+        return ", ".join([*counts, f"{len(self.waived):,} waived"] if self.waived else counts)
 
     def by_check(self) -> dict[tuple[str, Severity], list[Finding]]:
         groups: dict[tuple[str, Severity], list[Finding]] = {}

@@ -108,10 +108,6 @@ def _is_among_the_strongest(strengths: Block) -> Block:
     return stronger < _MOST_STRONGER_RIVALS
 
 
-def steps_of(peaks: Peaks) -> NDArray[np.int64]:
-    return (peaks >> 8).astype(np.int64)
-
-
 def most_landmarks(peaks: Peaks) -> int:
     return len(_TRIPLES) * len(peaks)
 
@@ -122,7 +118,7 @@ def landmarks(peaks: Peaks) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
     Pairs would be sturdier, but have so few values that a search of hundreds of hours would
     compare nearly everything with everything.
     """
-    steps, bins = steps_of(peaks), (peaks & 255).astype(np.int64)
+    steps, bins = (peaks >> 8).astype(np.int64), (peaks & 255).astype(np.int64)
     codes, anchors = [], []
     for near, far in _TRIPLES:
         first = np.arange(len(peaks) - far)
@@ -132,4 +128,5 @@ def landmarks(peaks: Peaks) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
             code = code << 16 | bins[other] << 8 | (steps[other] - steps[first]) >> 1
         codes.append(code)
         anchors.append(steps[first])
-    return np.concatenate(codes).astype(np.uint64) * _MIXER >> 32, np.concatenate(anchors)
+    hashes: Block = np.concatenate(codes).astype(np.uint64) * _MIXER >> 32
+    return hashes, np.concatenate(anchors)

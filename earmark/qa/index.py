@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.qa.fingerprints import STEP_S, Peaks, landmarks, most_landmarks, steps_of
+from earmark.qa.fingerprints import STEP_S, Peaks, landmarks, most_landmarks
 
 Integers = NDArray[np.int64]
 
-#: Looking no further along a common landmark's list is what keeps the search linear.
-_MOST_HITS_PER_LANDMARK = 32
+#: Looking no further along a common landmark's list is what keeps the search linear. Within the
+#: index each recording need only reach the next few, since those reach the rest.
+_MOST_HITS_WITHIN, _MOST_HITS_FROM_OUTSIDE = 32, 512
 _LEAST_VOTES = 3
 _MOST_OFFSETS_TRIED = 3
 _LEAST_PEAKS = 16
@@ -67,10 +68,10 @@ class Index:
         """Recordings and offsets at which several landmarks agree, best first."""
         hashes, steps = landmarks(query)
         order = np.argsort(hashes)  # sorted needles keep the search in the processor's cache
-        hashes, steps = hashes[order] << 32, steps[order]
+        hashes, steps = (hashes[order] << 32).astype(np.uint64), steps[order]
         lows = np.searchsorted(self._entries, hashes | np.uint64(self._starts[first]))
         highs = np.searchsorted(self._entries, hashes | np.uint64(_LOW_HALF))
-        counts = np.minimum(highs - lows, _MOST_HITS_PER_LANDMARK)
+        counts = np.minimum(highs - lows, _MOST_HITS_WITHIN if first else _MOST_HITS_FROM_OUTSIDE)
         hits = np.arange(counts.sum()) + np.repeat(lows - (np.cumsum(counts) - counts), counts)
         places = (self._entries[hits] & _LOW_HALF).astype(np.int64)
         recordings = np.searchsorted(self._starts, places, "right") - 1
@@ -96,7 +97,7 @@ class Index:
         shared = np.flatnonzero((nearest == wanted).any(axis=1))
         for run in _dense_runs(shared, ours >> 8):
             start, end = int(ours[run[0]] >> 8), int(ours[run[-1]] >> 8)
-            their_count = np.ptp(np.searchsorted(steps_of(theirs), [start, end + 1]))
+            their_count = np.ptp(np.searchsorted(theirs, [start << 8, (end + 1) << 8]))
             yield Match(
                 recording,
                 start_s=max(start, 0) * STEP_S,

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from earmark.api.building import build_benchmark
+from earmark.api.checking import check_benchmark
 from earmark.api.evaluating import evaluate_model
 from earmark.builders.manifest import shipped_manifest
 from earmark.core.files import write_text
 from earmark.evaluate.run_folder import Run
+from earmark.qa.findings import QaReport
 
 
 @dataclass(frozen=True)
@@ -28,3 +30,8 @@ class DemoPart:
         build_benchmark(manifest, benchmark)
         for model in self.models:
             yield evaluate_model(benchmark, model, folder / "runs" / model, judge=self.judge)
+
+    def check(self, folder: Path) -> QaReport:
+        """Of what `run` built. Its few sounds are near copies, which are not worth a search."""
+        page = folder / "qa.html"
+        return check_benchmark(folder / "benchmark", skip=["leakage"], page=page, jobs=1)

@@ -97,6 +97,8 @@ class Leakage(Check):
             fault, remedy = f"in the splits {some_of(splits)}", "Keep them in one split."
         elif len(names) > 1 and len({item.group for item in items}) > 1:
             fault, remedy = f"under {len(names)} names", "Replace one, or put them in one group."
+        elif len({(i.task, i.group) for i in items}) > len({item.task for item in items}):
+            fault, remedy = "in several groups of one task", "Put them in one group."
         else:
             return
         yield self.finding(f"The very same samples are heard {fault}. {remedy}", items)

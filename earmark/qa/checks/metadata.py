@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import PositiveFloat
 
+from earmark.benchmark.editing import terms_in
 from earmark.benchmark.item import Item
 from earmark.builders.manifest import load_builder
 from earmark.builders.taxonomy import Taxonomy, Term
@@ -78,18 +79,18 @@ def _base_taxonomy(builder: str, task: str) -> Taxonomy | None:
 
 
 def _label_faults(item: Item, taxonomy: Taxonomy) -> Iterator[str]:
-    labels = {facet: str(item.tags[facet]) for facet in taxonomy.facets if facet in item.tags}
-    for facet, name in labels.items():
+    labels = {facet: terms_in(item.tags.get(facet)) for facet in taxonomy.facets}
+    for facet, name in [(each, term) for each in labels for term in labels[each]]:
         try:
             taxonomy.check(facet, name)
         except ValueError as error:
             yield f"It has an {error}"
             continue
         for broader, implied in taxonomy.facets[facet][name].within.items():
-            if labels.get(broader, implied) != implied:
+            if labels[broader] and implied not in labels[broader]:
                 yield (
                     f"The {facet} {quoted(name)} belongs to the {broader} {quoted(implied)}, not "
-                    f"{quoted(labels[broader])}. Mend one of the two."
+                    f"{quoted(labels[broader][0])}. Mend one of the two."
                 )
 
 

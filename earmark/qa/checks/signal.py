@@ -27,6 +27,8 @@ _NO_SOUND = re.compile(
 _SIDE = re.compile(r"\b(?:left|right)\b|[左右]", re.IGNORECASE)
 _BOTH_SIDES = re.compile(r"(?is)(?=.*(?:\bleft\b|左))(?=.*(?:\bright\b|右))")
 _LEAST_CLIPS_FOR_OUTLIERS = 8
+#: Nothing is recorded below a telephone's rate, so a lower edge is the sound's own.
+_LOWEST_CUTOFF_HZ = 3300
 _DEVIATIONS_PER_MAD = 1.4826
 
 
@@ -184,7 +186,9 @@ class Upsampled(_OfSound):
             for item in self.subject.items
             for clip, file, measurements in self.subject.audio.measured(item)
             if (cutoff_hz := measurements.cutoff_hz)
-            and cutoff_hz < self.options.least_band_share * file.shape.rate_hz / 2
+            and _LOWEST_CUTOFF_HZ
+            <= cutoff_hz
+            < self.options.least_band_share * file.shape.rate_hz / 2
             and not (is_synthesised(clip) or is_about(item, DAMAGE))
         ]
         for (task, rate_hz), each in grouped(narrow, lambda n: (n[0].task, n[1])).items():

@@ -1,0 +1,96 @@
+import runpy
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soxr
+
+from earmark.audio.decode import measure
+from earmark.benchmark.item import Clip
+from earmark.core.errors import InputError
+from earmark.qa import fingerprints
+from earmark.qa.files import File
+from tests.support import needs
+from tests.support.qa import RATE_HZ, benchmark, found, item, melody, save
+
+LONG = melody(1, 20)
+EXCERPT = LONG[round(7.33 * RATE_HZ) :][: 5 * RATE_HZ]
+
+
+@pytest.fixture
+def root(tmp_path):
+    save(tmp_path / "bench" / "a.wav", LONG)
+    save(tmp_path / "bench" / "b.wav", np.concatenate([melody(2, 3), EXCERPT / 4]))
+    save(tmp_path / "bench" / "c.wav", melody(3))
+    return tmp_path / "bench"
+
+
+def test_an_excerpt_within_the_benchmark_is_found_with_its_offset(root):
+    (finding,) = found("leakage", root, [item("a"), item("b"), item("c")])
+    assert finding.items == ("a", "b")
+    first, second = finding.moments
+    assert first.start_s - second.start_s == pytest.approx(7.33 - 3, abs=0.03)
+    assert first.end_s - first.start_s == pytest.approx(5, abs=0.6)
+
+
+def test_sharing_is_intended_within_a_group_or_a_source_but_not_across_splits(root):
+    assert not found("leakage", root, [item("a"), item("b", group="a")])
+    sourced = [item(n, audio=(Clip(path=f"{n}.wav", sources=("tape.wav",)),)) for n in "ab"]
+    assert not found("leakage", root, sourced)
+    (finding,) = found("leakage", root, [sourced[0], sourced[1].replace(split="dev")])
+    assert "dev, test" in finding.message
+
+
+def test_the_same_samples_in_another_container_are_an_exact_copy(root):
+    short = (melody(4, 0.5) * 30000).astype(np.int16)
+    save(root / "d.wav", short)
+    save(root / "e.flac", short)
+    (finding,) = found("leakage", root, [item("d"), item("e", clip="e.flac"), item("c")])
+    assert finding.items == ("d", "e")
+    assert not found("leakage", root, [item("d"), item("e", clip="d.wav", group="d")])
+
+
+def test_against_training_audio(root, tmp_path):
+    save(tmp_path / "train/x/leak.mp3", soxr.resample(EXCERPT / 3, RATE_HZ, 44100), 44100)
+    save(tmp_path / "train/other.wav", melody(5))
+    (tmp_path / "train/broken.wav").write_text("no audio")
+    shutil.copy(root / "c.wav", tmp_path / "train/copy.wav")
+    leak, copy, unread = found("leakage", root, [item("a"), item("c")], against=tmp_path / "train")
+    (match,) = leak.details["matches"]
+    assert (leak.items, match["file"]) == (("a",), "x/leak.mp3")
+    assert match["start_s"] - match["file_start_s"] == pytest.approx(7.33, abs=0.05)
+    assert "very same samples are in 'copy.wav'" in copy.message
+    assert "1 file" in unread.message
+    assert "broken.wav" in unread.message
+
+
+def test_against_another_benchmark(root):
+    other = benchmark(root, [item("theirs", clip="b.wav")])
+    (finding,) = found("leakage", root, [item("a"), item("c")], against=[other])
+    assert finding.items == ("a",)
+    assert "'theirs'" in finding.message
+
+
+def test_a_folder_with_only_our_own_audio_is_refused(root):
+    with pytest.raises(InputError, match="no audio besides"):
+        found("leakage", root, [item("a"), item("b"), item("c")], against=[root.parent])
+
+
+def test_the_edges_of_slabs_change_no_peak(root, monkeypatch):
+    file = File(root / "a.wav", "", measure(root / "a.wav"))
+    whole = fingerprints.fingerprint_file(file)
+    monkeypatch.setattr(fingerprints, "_STEPS_PER_SLAB", 100)
+    assert fingerprints.fingerprint_file(file) == whole
+    assert len(whole.peaks) > 100
+
+
+@pytest.mark.slow
+def test_real_excerpts_are_found_and_their_decoys_are_not(tmp_path):
+    needs.debian_file("/usr/share/asterisk/moh", "asterisk-moh-opsound-g722")
+    needs.debian_file("/usr/share/asterisk/sounds/en_US_f_Allison", "asterisk-core-sounds-en-g722")
+    needs.debian_file("/usr/share/sonic-pi/samples", "sonic-pi-samples")
+    script = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/leakage_recall.py"))
+    tally = script["measure"](tmp_path, 120, seed=1)["all"]
+    assert tally["placed"] >= 0.95 * tally["planted"]
+    assert tally["false"] <= 0.01 * tally["searched"]
