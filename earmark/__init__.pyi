@@ -1,6 +1,7 @@
 from .annotation.status import ReviewStatus
 from .api.building import build_benchmark, init_manifest
 from .api.comparing import compare_runs
+from .api.editing import calibrate_judge, reword_rubrics, score_mmae
 from .api.evaluating import (
     check_hearing,
     estimate_evaluation,
@@ -34,6 +35,7 @@ __all__ = [
     "ReviewStatus",
     "Run",
     "build_benchmark",
+    "calibrate_judge",
     "check_hearing",
     "compare_runs",
     "estimate_evaluation",
@@ -48,6 +50,8 @@ __all__ = [
     "push_review",
     "review_baseline",
     "review_status",
+    "reword_rubrics",
+    "score_mmae",
     "score_predictions",
     "serve_review",
     "sweep_model",

@@ -17,7 +17,8 @@ Spec = Annotated[
     typer.Option(
         "--model",
         help="random, first, longest, signal, openai:NAME, hf:REPO, whisper:REPO, "
-        "python:MODULE:NAME or cascade:LISTENER+READER.",
+        "python:MODULE:NAME or cascade:LISTENER+READER; to edit: identity, noise, target or "
+        "command:LINE.",
     ),
 ]
 BaseUrls = Annotated[
