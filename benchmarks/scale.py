@@ -46,7 +46,7 @@ def measure(folder: Path, items: int, pieces: int) -> dict[str, Spent]:
     write_recording(folder / "asc" / LABELS[0] / "0.wav", "changed")
     steps["one source changed"] = run(folder, *build)
     steps["planning afresh"] = run(folder, *build[:-1], "other", "--dry-run")
-    steps["qa"] = run(folder, *EARMARK, "qa", "bench", "--json", statuses=(0, 1, 2))
+    steps["qa"] = run(folder, *EARMARK, "qa", "bench", statuses=(0, 1))
     score = ("eval", "bench", "--model", "random", "-o", "run", "--embed-minutes", 0)
     steps["scoring"] = run(folder, *EARMARK, *score)
     return steps

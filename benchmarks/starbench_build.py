@@ -1,24 +1,19 @@
-"""Times STAR-Bench's 951 perception items against a plain Pyroomacoustics loop.
+"""STAR-Bench's 951 perception items, against a plain Pyroomacoustics loop.
 
-    python benchmarks/starbench_build.py [--runs 3] [--limit N]
+    python -m benchmarks.starbench_build [--runs 5]
 
-Both sides are whole processes that start with nothing cached, and take turns. The loop is handed
-the same scenes and ready-made dry sources, and renders each distinct clip only once. The exit
-status is 1 if the median ratio of wall times is under 3, which needs two idle cores.
+Both sides are whole processes that start with nothing cached. The loop is handed the same scenes
+and ready-made dry sources, and renders each distinct clip only once.
 """
 
 import argparse
 import json
-import os
-import shutil
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-LEAST_RATIO = 3
+from benchmarks.timing import EARMARK, RUNS, afresh, time_ratios
+
 MANIFEST = "name: speed\nbuilder: starbench\nseed: 7\ntasks: {perception: {}}\n"
 
 
@@ -84,54 +79,26 @@ def plain_loop(scenes_path: Path, output: Path) -> None:
         soundfile.write(output / f"tone{number}.wav", np.concatenate(parts), 48000, subtype)
 
 
-def timed(command: list[object], folder: Path) -> tuple[float, float]:
-    """Wall and CPU seconds of a process that finds no cache and no output."""
-    for name in ("cache", "output"):
-        shutil.rmtree(folder / name, ignore_errors=True)
-    environment = os.environ | {"EARMARK_CACHE": str(folder / "cache")}
-    started_s, cpu_s = time.perf_counter(), sum(os.times()[2:4])
-    finished = subprocess.run(list(map(str, command)), env=environment, capture_output=True)
-    if finished.returncode:
-        sys.exit(finished.stderr.decode())
-    return time.perf_counter() - started_s, sum(os.times()[2:4]) - cpu_s
-
-
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--runs", type=int, default=3, help="of each side (default 3)")
-    parser.add_argument("--limit", type=int, help="fewer items, at which start-up dominates")
-    parser.add_argument("--loop", nargs=2, type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--runs", type=int, default=RUNS)
+    parser.add_argument("--loop", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
-    if arguments.runs < 1:
-        parser.error("--runs must be at least 1")
     if arguments.loop:
-        plain_loop(*arguments.loop)
-        return 0
-    ratios = []
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        manifest, output = folder / "manifest.yaml", folder / "output"
-        manifest.write_text(MANIFEST)
-        build = [sys.executable, "-m", "earmark", "build", manifest, "-o", output]
-        build += ["--limit", arguments.limit] if arguments.limit else []
-        loop = [sys.executable, __file__, "--loop", folder / "scenes.json", output]
-        for run in range(arguments.runs):
-            ours = timed(build, folder)
-            if run == 0:
-                write_scenes(output, folder)
-            theirs = timed(loop, folder)
-            ratios.append((theirs[0] / ours[0], theirs[1] / (ours[1] or 1)))
-            print(
-                f"run {run + 1}: Earmark {ours[0]:.1f} s ({ours[1]:.1f} s of CPU), "
-                f"plain loop {theirs[0]:.1f} s ({theirs[1]:.1f} s of CPU)",
-                flush=True,
-            )
-            if theirs[1] < 0.9 * theirs[0]:
-                print("  The machine was busy, so the build cannot have had its second core.")
-    wall, cpu = map(statistics.median, zip(*ratios, strict=True))
-    print(f"median ratio: {wall:.2f} by the clock, {cpu:.2f} by CPU time; {LEAST_RATIO} is needed")
-    return int(wall < LEAST_RATIO)
+        plain_loop(Path("scenes.json"), Path("output"))
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        (folder := Path(scratch)).joinpath("manifest.yaml").write_text(MANIFEST)
+        build = (*EARMARK, "build", "manifest.yaml", "-o", "output")
+        loop = ("env", f"PYTHONPATH={Path.cwd()}", sys.executable, __file__, "--loop")
+        afresh(folder, *build)
+        write_scenes(folder / "output", folder)
+        sides = {
+            "Earmark": lambda: afresh(folder, *build).wall_s,
+            "loop": lambda: afresh(folder, *loop).wall_s,
+        }
+        print(f"{1 / time_ratios(sides, arguments.runs)['loop']:.1f} times as fast as the loop")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -26,7 +26,8 @@ def scored(folder, answered):
 
 @pytest.mark.slow
 def test_f1_is_over_classes_when_strict_and_over_letters_when_official(tmp_path):
-    f1_score = pytest.importorskip("sklearn.metrics").f1_score
+    from sklearn.metrics import f1_score
+
     generator, answered = random.Random(1), []
     for _ in range(200):
         choices = generator.sample(GENRES, 4)

@@ -61,7 +61,7 @@ def test_what_cannot_be_compared_is_explained(sounds, run_with, tmp_path, cli):
         ((a, b), "no unchanged item in common"),
         ((a, a), "at least two"),
         ((a, tmp_path), "is not a run"),
-        ((a, b, "--metric", "official"), "no 'official' score"),
+        ((a, b, "--metric", "reasoning"), "no 'reasoning' score"),
     ]:
         finished = cli("compare", *arguments)
         assert (finished.status, message in finished.err) == (2, True)

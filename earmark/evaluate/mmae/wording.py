@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
-import yaml
-from pydantic import ValidationError
-
 from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import InputError
-from earmark.core.records import Settings, explain
+from earmark.core.records import Settings
 from earmark.core.text import read_text
+from earmark.core.yaml_files import YamlFile
 
 _SYSTEM = (
     "You are a careful listener who answers questions about audio clips. Each clip follows its "
@@ -42,10 +40,5 @@ def read_wording(path: Path | None) -> tuple[Wording, str]:
     if not (text := read_text(path).strip()):
         raise InputError(f"{path} is empty. Put the judge's prompt in it.")
     is_mapping = path.suffix.lower() in (".yaml", ".yml", ".json")
-    try:
-        wording = Wording.model_validate(yaml.safe_load(text) if is_mapping else {"preamble": text})
-    except ValidationError as error:
-        raise InputError(f"{path}: {explain(error)}") from error
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML or JSON: {error}") from error
+    wording = YamlFile.read(path).validated(Wording) if is_mapping else Wording(preamble=text)
     return wording, file_digest(path)
