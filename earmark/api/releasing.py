@@ -108,7 +108,13 @@ def rebuild_release(
     with Workers(jobs) as workers:
         rebuild(open_release(release), list(map(Path, sources)), folder, fetch_videos, workers)
     rebuilt = folder.read()
-    return check_clips(rebuilt).replace(notes=rebuilt.header.notes)
+    verification, notes = check_clips(rebuilt), list(rebuilt.header.notes)
+    if verification.differences and not rebuilt.header.left_out:
+        notes.append(
+            "Every source is the locked file, so the clips differ by how this processor or these "
+            "libraries round."
+        )
+    return verification.replace(notes=notes)
 
 
 def publish_release(

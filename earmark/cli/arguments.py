@@ -7,7 +7,11 @@ import typer
 from earmark.core.errors import InputError
 
 Bench = Annotated[
-    str, typer.Argument(metavar="BENCH", help="A benchmark folder, or published metadata.")
+    str,
+    typer.Argument(
+        metavar="BENCH",
+        help="A benchmark folder, a release, published metadata, or hf://OWNER/NAME@REVISION.",
+    ),
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes; by default one per core.")]
 Scheduler = Annotated[

@@ -162,7 +162,7 @@ def _print_scores(run: Run) -> None:
 
 
 def _finish(run: Run) -> None:
-    if run.scores.outcomes["failed"] < sum(run.scores.outcomes.values()):
+    if run.scores.metrics and run.scores.outcomes["failed"] < sum(run.scores.outcomes.values()):
         _print_scores(run)
     outcomes = {name.replace("_", " "): count for name, count in run.scores.outcomes.items()}
     say("Outcomes: " + ", ".join(f"{count:,} {name}" for name, count in outcomes.items() if count))

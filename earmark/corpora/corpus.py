@@ -15,6 +15,7 @@ from earmark.core.errors import InputError, listing
 from earmark.core.plugins import check_plugin_name, load_plugin
 from earmark.core.text import natural_order
 from earmark.core.watching import note_input
+from earmark.corpora.credits import Credit
 
 #: The annotation that asks a reader for transcripts rather than for some kind of label.
 TEXT = "text"
@@ -101,6 +102,8 @@ class Corpus:
     is_chronological: bool = False
     #: Whether it is known to hold the same file under several names.
     has_copies: bool = False
+    #: For the dataset card. Those of the built-in readers are in `credits.yaml`.
+    credit: Credit | None = None
 
 
 def load_corpus(name: str) -> Corpus:

@@ -28,7 +28,7 @@ class Playback:
         self._derived: dict[Path, ClipPlan] = {}
 
     def original(self, clip: Clip) -> AudioPart:
-        path = self._benchmark.audio_path(clip)
+        path = self._benchmark.audio_path(clip, fetch=self._listens)
         # The file's digest rather than the recorded one: repaired audio must be asked again.
         is_heard = self._listens and path.is_file()
         return AudioPart(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from earmark.benchmark.withholding import own_ids
 from earmark.core.errors import InputError, counted
 from earmark.core.jsonl import Log
 from earmark.core.tables import Row, Table, read_table
@@ -43,7 +44,8 @@ class Predictions:
             lines, remarks = read_edits(self.path) if is_edit else (_read_lines(self.path), [])
             matched, notes = replace(self, lines=lines).match(trials)
             return matched, [*remarks, *notes]
-        by_trial = {(line.id, line.variant or ""): line for line in self.lines}
+        own = own_ids((line.id for line in self.lines), (trial.item for trial in trials))
+        by_trial = {(own.get(line.id, line.id), line.variant or ""): line for line in self.lines}
         matched = [by_trial.get((trial.item.id, trial.variant)) for trial in trials]
         if not any(matched):
             example = f"It has ids like '{self.lines[0].id}'" if self.lines else "It has no rows"

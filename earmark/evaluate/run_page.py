@@ -34,7 +34,7 @@ def run_page(
         *([control_section(effects)] if effects else []),
         *run_sections.slice_sections(scores.metrics),
         *run_sections.scorers_section(ordinary),
-        *protocol.sections(ordinary, own_metrics),
+        *(protocol.sections(ordinary, own_metrics) if ordinary else ()),
         *run_sections.position_section(ordinary),
         *run_sections.usage_section(results),
     ]
@@ -71,7 +71,7 @@ def _card(result: Result, benchmark: Benchmark, has_controls: bool) -> Card:
             Option(label, choice, is_key=choice == trial.answer, is_chosen=choice == result.parsed)
             for label, choice in zip(option_labels(choices), choices, strict=True)
         ],
-        clips=[*map(benchmark.audio_path, trial.clips), *edited],
+        clips=[*(benchmark.audio_path(clip, fetch=False) for clip in trial.clips), *edited],
         texts={heading: text for heading, text in _texts(result).items() if text},
         facets=facets | {tag: str(value) for tag, value in item.tags.items() if tag not in facets},
         needs_attention=result.score < 1 and not trial.control,

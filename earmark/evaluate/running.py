@@ -4,12 +4,14 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import starmap
 from pathlib import Path
 
 from pydantic import JsonValue
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.header import tool_versions
+from earmark.benchmark.withholding import has_key
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError, counted
 from earmark.core.files import write_json
@@ -126,6 +128,8 @@ class Evaluation:
             )
 
     def _for_model(self, model: Model) -> tuple[Playback, list[Trial]]:
+        if model.HEARS_AUDIO:
+            self._benchmark.fetch_audio(c for item in self._benchmark.items for c in item.audio)
         playback = Playback(self._benchmark, self._cache, self._workers, model.HEARS_AUDIO)
         trials = suited_to(model, self._trials(playback), playback)
         if model.HEARS_AUDIO:
@@ -165,7 +169,11 @@ class Evaluation:
         requests: Sequence[str | None],
     ) -> Run:
         protocol, folder = self._protocol, self._folder
-        graded = list(map(protocol.grade, trials, replies))
+        asked = list(zip(trials, replies, requests, strict=True))
+        keyed = [each for each in asked if has_key(each[0].item)]
+        keyless = [each for each in asked if not has_key(each[0].item)]
+        unscored = [_unscored(trial, reply) for trial, reply, _ in keyless]
+        graded = [protocol.grade(trial, reply) for trial, reply, _ in keyed]
         ordinary: Sequence[Result] = [result for result in graded if not result.trial.control]
         notes = [warning for each in header.hearing if (warning := each.warning())]
         if self._options.judge:
@@ -174,14 +182,17 @@ class Evaluation:
         results = [*ordinary, *graded[len(ordinary) :]]
         effects = control_effects(results)
         control_metrics = [metric for effect in effects for metric in effect.metrics]
-        scores = Scores.of([*protocol.metrics(ordinary), *control_metrics], results)
-        notes += [*header.notes, *_caveats(results), *protocol.notes(ordinary)]
+        metrics = protocol.metrics(ordinary) if ordinary else ()
+        scores = Scores.of([*metrics, *control_metrics], [*results, *unscored])
+        notes += [*_keyless_notes(unscored), *header.notes, *_caveats([*results, *unscored])]
+        notes += protocol.notes(ordinary) if ordinary else ()
         applied = [name for name in self._controls if name != "rotation" or not protocol.ROTATES]
         header = header.replace(notes=[*notes, *control_notes(applied, effects)])
-        lines = list(map(ReplyLine.scored, results, requests))
+        lines = list(map(ReplyLine.scored, results, [request for _, _, request in keyed]))
+        lines += starmap(ReplyLine.asked, keyless)
         write_records(folder.replies.path, map(folder.portable, lines))
         protocol.write_files(folder.path, ordinary)
-        write_sheet(folder.sheet_path, map(_sheet_row, results, lines))
+        write_sheet(folder.sheet_path, map(_sheet_row, [*results, *unscored], lines))
         folder.write_header(header)
         page = run_page(header, scores, results, effects, protocol)
         write_page(
@@ -189,6 +200,21 @@ class Evaluation:
         )
         write_json(folder.scores_path, scores.model_dump(mode="json", exclude_none=True))
         return Run(folder.path, header, scores)
+
+
+def _unscored(trial: Trial, reply: Reply | None) -> Result:
+    if reply is None:
+        return Result(trial, reply, "missing")
+    return Result(trial, reply, "answered" if reply.error is None else "failed")
+
+
+def _keyless_notes(unscored: Sequence[Result]) -> Iterator[str]:
+    if ids := sorted({result.item.id for result in unscored}):
+        yield (
+            f"Not scored, for want of a key: {counted(len(ids), 'item')}, such as '{ids[0]}'. "
+            "The replies are saved, and whoever holds the keys scores this run folder with "
+            "`earmark score`."
+        )
 
 
 def _sheet_row(result: Result, line: ReplyLine) -> dict[str, str | float | None]:

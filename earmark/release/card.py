@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import yaml
 
 from earmark.annotation.status import ReviewStatus
 from earmark.benchmark.item import Item
+from earmark.core.digests import digest_of
 from earmark.core.errors import counted
 from earmark.corpora.credits import Credit, shipped_credits
 from earmark.release.about import About
-from earmark.release.folder import ReleaseHeader
+from earmark.release.folder import ReleasedFile, ReleaseHeader
 from earmark.release.shards import Column
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~]|(?<!\w)_|_(?!\w)|^[#+-]")
@@ -46,19 +47,22 @@ class Facts:
         return f"An audio benchmark of {counted(len(self.items), 'item')} in {tasks}."
 
 
-def card_text(facts: Facts) -> str:
+def card_text(facts: Facts, shards: Mapping[str, ReleasedFile]) -> str:
     parts = (_opening, _counts, _loading, _sources, _drafts, _review, _checks, _citations)
-    blocks = [_front_matter(facts), *(block for part in parts for block in part(facts))]
+    blocks = [_front_matter(facts, shards), *(block for part in parts for block in part(facts))]
     return "\n\n".join(blocks)
 
 
-def _front_matter(facts: Facts) -> str:
+def _front_matter(facts: Facts, shards: Mapping[str, ReleasedFile]) -> str:
     files = [{"split": split, "path": f"data/{split}-*.parquet"} for split in facts.splits]
+    # `datasets` caches by the folder's name and this config, and would otherwise serve the rows of
+    # an earlier release that lay in a folder of the same name.
+    content = f"Content {digest_of([file.sha256 for file in shards.values()])[:16]}"
     metadata = {
         "pretty_name": facts.name,
         "license": facts.about.licence or "unknown",
         "tags": ["audio", "benchmark", "earmark"],
-        "configs": [{"config_name": "default", "data_files": files}],
+        "configs": [{"config_name": "default", "description": content, "data_files": files}],
     }
     return f"---\n{yaml.safe_dump(metadata, sort_keys=False, allow_unicode=True)}---"
 

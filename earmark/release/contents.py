@@ -1,5 +1,7 @@
 """A benchmark's items, clips and recipes in the form in which others may see them."""
 
+import os
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +15,6 @@ from earmark.benchmark.folder import BenchmarkFolder, audio_file_name
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.withholding import without_keys
 from earmark.builders.correcting import corrected
-from earmark.core.cache import Cache
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.parallel import Workers
 from earmark.formats.transfer import with_clips
@@ -24,8 +25,9 @@ from earmark.release.lock import (
     decoded_digest,
     source_digests,
     source_names,
+    without_span,
 )
-from earmark.release.privacy import Scrubber
+from earmark.release.privacy import Scrubber, local_paths
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class Contents:
     files: dict[str, Path]
     #: By their digests. A clip that only withheld items have is not among them.
     recipes: dict[str, ClipPlan]
+    #: The names of those recipes' sources, by their digests.
+    sources: dict[str, tuple[str, ...]]
+    #: The ids of the items from which something local was removed.
+    scrubbed: list[str]
 
     def lock(self, places: Mapping[str, Place], workers: Workers) -> Lock:
         clips = {clip.path: clip for item in self.items for clip in item.clips}
@@ -51,7 +57,7 @@ class Contents:
                 sources=source_digests(plan) if plan else (),
                 place=places.get(path),
             )
-        return Lock(sources=source_names(self.recipes.values()), clips=locked)
+        return Lock(sources=self.sources, clips=locked)
 
 
 def recipes_of(benchmark: Benchmark) -> dict[str, ClipPlan]:
@@ -62,14 +68,31 @@ def recipes_of(benchmark: Benchmark) -> dict[str, ClipPlan]:
     return {plan.recipe_sha256: plan for plan in plans if plan.recipe_sha256 in used}
 
 
-def measured_clips(
-    benchmark: Benchmark, cache: Cache, workers: Workers
-) -> dict[str, tuple[Clip, Path]]:
+def named_sources(
+    benchmark: Benchmark, plans: Collection[ClipPlan], scrubber: Scrubber, sources: Sources
+) -> dict[str, tuple[str, ...]]:
+    """The public names of these recipes' sources, by their digests."""
+    roots = {path if path.is_dir() else path.parent for path in local_paths(benchmark.header)}
+    candidates = {
+        (name, path)
+        for name in {name for plan in plans for name in plan.sources}
+        for root in roots
+        if os.path.isfile(path := root / without_span(name))  # noqa: PTH113 (takes any name)
+    }
+    probed, digests_of = sources.probe(path for _, path in candidates), defaultdict(set)
+    for name, path in candidates:
+        if not isinstance(span := probed[path], UnreadableAudio):
+            digests_of[name].add(span.sha256)
+    names = source_names(plans, digests_of)
+    return {sha256: tuple(map(scrubber.text, each)) for sha256, each in names.items()}
+
+
+def _measured_clips(benchmark: Benchmark, sources: Sources) -> dict[str, tuple[Clip, Path]]:
     """By its present path, each clip under a name that tells nothing, and its file."""
     clips = {clip.path: clip for item in benchmark.items for clip in item.clips}
     benchmark.fetch_audio(clips.values())
     paths = {name: benchmark.own_audio_path(clip) for name, clip in clips.items()}
-    probed = Sources(cache, workers).probe(paths.values())
+    probed = sources.probe(paths.values())
     measured, problems = {}, []
     for name, path in paths.items():
         if isinstance(span := probed[path], UnreadableAudio):
@@ -88,25 +111,29 @@ def measured_clips(
 
 def public_contents(
     benchmark: Benchmark,
-    measured: Mapping[str, tuple[Clip, Path]],
     recipes: Mapping[str, ClipPlan],
     withheld: Collection[str],
     scrubber: Scrubber,
+    sources: Sources,
 ) -> Contents:
+    measured = _measured_clips(benchmark, sources)
     files = {name: clip for name, (clip, _) in measured.items()}
     items = [with_clips(item, files) for item in benchmark.items]
-    shown = [scrubber.item(item) for item in items if item.split not in withheld]
+    pairs = [(item, scrubber.item(item)) for item in items if item.split not in withheld]
+    shown = [public for _, public in pairs]
     shown += without_keys(item for item in items if item.split in withheld).values()
     if leaks := list(scrubber.leaks(shown)):
         headline = "These texts hold a local folder or a token; remove it from each"
         raise InputError(listing(headline, leaks))
     used = {clip.recipe_sha256 for item in shown for clip in item.clips}
+    plans = {key: plan for key, plan in recipes.items() if key in used}
     return Contents(
         items=shown,
         files={clip.path: path for clip, path in measured.values()},
         recipes={
             key: plan.replace(sources=tuple(map(scrubber.text, plan.sources)))
-            for key, plan in recipes.items()
-            if key in used
+            for key, plan in plans.items()
         },
+        sources=named_sources(benchmark, plans.values(), scrubber, sources),
+        scrubbed=[item.id for item, public in pairs if item != public],
     )

@@ -4,17 +4,27 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import httpx2
-from huggingface_hub import HfApi, RepoFile, errors, snapshot_download
+from huggingface_hub import HfApi, RepoFile, constants, errors
+from huggingface_hub.file_download import repo_folder_name
 
+from earmark.core.cache import Cache
 from earmark.core.errors import EarmarkError, InputError
 
+_LISTINGS = "hub-listing"
 _REPO = r"\w[\w.-]*/\w[\w.-]*"
 _ADDRESS = re.compile(rf"hf:/+(?:datasets/)?({_REPO})(?:@(refs/pr/\d+|[^/]+))?(?:/(.*))?", re.ASCII)
+# The client wraps a failed upload in a RuntimeError.
+_TRANSFER_FAILURES = (
+    httpx2.HTTPError,
+    errors.EntryNotFoundError,
+    errors.RevisionResolutionError,
+    ConnectionError,
+    RuntimeError,
+)
 
 
 class Address(NamedTuple):
@@ -51,8 +61,8 @@ def explained(address: Address) -> Iterator[None]:
         raise InputError(
             f"{address} was not found. Check the name, and if it is private, {sign_in}."
         ) from error
-    except (httpx2.HTTPError, errors.EntryNotFoundError, RuntimeError, ConnectionError) as error:
-        cause = error.__cause__ if isinstance(error, RuntimeError) and error.__cause__ else error
+    except _TRANSFER_FAILURES as error:
+        cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__ or error
         if getattr(getattr(cause, "response", None), "status_code", None) in (401, 403):
             raise InputError(f"the Hub refused access to {address}: {sign_in}.") from error
         reason = " ".join(str(cause).split()) or type(cause).__name__
@@ -64,37 +74,35 @@ def explained(address: Address) -> Iterator[None]:
 
 
 class Snapshot:
-    """One commit of a data set, whose files come into Hugging Face's cache when asked for."""
+    """One commit of a data set, whose files come into Hugging Face's cache when asked for.
+
+    Without a network, the revision is the commit that it was last time.
+    """
 
     def __init__(self, address: Address) -> None:
         self.address = address
         self._api = client()
-        with explained(address):
-            # No file matches. This pins the commit, and without a network finds the last one used.
-            found = snapshot_download(
-                address.repo,
-                repo_type="dataset",
-                revision=address.revision,
-                allow_patterns=[],
-                endpoint=self._api.endpoint,
-            )
-        self.folder = Path(str(found))
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        with explained(self.address):
-            entries = self._api.list_repo_tree(
-                self.address.repo, recursive=True, revision=self.folder.name, repo_type="dataset"
-            )
-            return frozenset(entry.path for entry in entries if isinstance(entry, RepoFile))
+        with explained(address), Cache() as cache:
+            self._commit = self._api.resolve_revision(
+                address.repo, repo_type="dataset", revision=address.revision
+            ).resolved
+            if (names := cache.get(_LISTINGS, key := f"{address.repo}@{self._commit}")) is None:
+                entries = self._api.list_repo_tree(
+                    address.repo, recursive=True, revision=self._commit, repo_type="dataset"
+                )
+                names = [entry.path for entry in entries if isinstance(entry, RepoFile)]
+                cache.put(_LISTINGS, key, names)
+        self.names: frozenset[str] = frozenset(names)
+        storage = repo_folder_name(repo_id=address.repo, repo_type="dataset")
+        cache_root = Path(constants.HF_HUB_CACHE).expanduser().resolve()
+        self.folder = cache_root / storage / "snapshots" / self._commit
 
     def download(self, name: str) -> Path | None:
         """The file, or None if the repository has none of that name."""
+        if name not in self.names:
+            return None
         with explained(self.address):
-            try:
-                found = self._api.hf_hub_download(
-                    self.address.repo, name, repo_type="dataset", revision=self.folder.name
-                )
-            except errors.RemoteEntryNotFoundError:
-                return None
+            found = self._api.hf_hub_download(
+                self.address.repo, name, repo_type="dataset", revision=self._commit
+            )
         return Path(found)

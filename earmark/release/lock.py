@@ -1,6 +1,7 @@
 """`lock.json`: the digests that tie each clip to its recipe and its sources."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -9,9 +10,16 @@ from typing import Literal
 from pydantic import Field
 
 from earmark.audio.decode import decode, measure
-from earmark.audio.samples import encode
+from earmark.audio.samples import Encoding, encode
 from earmark.audio.store import ClipPlan
 from earmark.core.records import Record
+
+_ENCODINGS: dict[str, Encoding] = {
+    "int16": "pcm16",
+    "int32": "pcm32",
+    "float32": "float32",
+    "float64": "float64",
+}
 
 
 class Place(Record):
@@ -38,28 +46,42 @@ class Lock(Record):
     clips: dict[str, LockedClip] = Field(default_factory=dict)
 
     def source_name(self, sha256: str) -> str:
-        return " or ".join(self.sources.get(sha256) or [f"the file with digest {sha256[:16]}"])
+        names = self.sources.get(sha256) or [f"the file with digest {sha256[:16]}"]
+        return " or ".join(names[:3]) + (" or another" if names[3:] else "")
 
 
 def source_digests(plan: ClipPlan) -> tuple[str, ...]:
     return tuple(dict.fromkeys(sha256 for step in plan.recipe.walk() for sha256 in step.files))
 
 
-def source_names(plans: Iterable[ClipPlan]) -> dict[str, tuple[str, ...]]:
-    """What each source is called, as far as the clips' lists of names can be matched to digests."""
-    sure: dict[str, set[str]] = defaultdict(set)
-    possible: dict[str, set[str]] = {}
+def source_names(
+    plans: Iterable[ClipPlan], digests_of: Mapping[str, set[str]]
+) -> dict[str, tuple[str, ...]]:
+    """What each source is called. A clip lists its sources' names, but not which is which.
+
+    `digests_of` tells that for the files still at hand. The rest goes by the order of playing.
+    """
+    names_of: dict[str, set[str]] = defaultdict(set)
+    guessed: dict[str, tuple[str, ...]] = {}
     for plan in plans:
-        digests, names = source_digests(plan), list(dict.fromkeys(plan.sources))
-        if len(digests) == len(names):
-            for sha256, name in zip(digests, names, strict=True):
-                sure[sha256].add(name)
-        for sha256 in digests:
-            possible[sha256] = possible.get(sha256, set(names)).intersection(names)
-    return {
-        sha256: tuple(sorted(sure.get(sha256) or names))
-        for sha256, names in sorted(possible.items())
-    }
+        digests, names = source_digests(plan), []
+        for name in dict.fromkeys(plan.sources):
+            matches = digests_of.get(name, set()).intersection(digests)
+            names += [] if matches else [name]
+            for sha256 in matches:
+                names_of[sha256].add(name)
+        unknown = [sha256 for sha256 in digests if sha256 not in names_of]
+        if len(unknown) == len(names):
+            guessed |= {sha256: (name,) for sha256, name in zip(unknown, names, strict=True)}
+        for sha256 in unknown:
+            guessed.setdefault(sha256, tuple(names))
+    found = guessed | {sha256: tuple(sorted(names)) for sha256, names in names_of.items()}
+    return dict(sorted(found.items()))
+
+
+def without_span(name: str) -> str:
+    """The file that a source such as `talk.wav[3.000:9.500]` is a part of."""
+    return re.sub(r"\[[\d.]*:[\d.]*\]$", "", name)
 
 
 def decoded_digest(path: Path) -> str:
@@ -78,11 +100,3 @@ def changed_sources(expected: Lock, found: Mapping[str, tuple[str, ...]]) -> Ite
     names = {name for sha256 in found.keys() - expected.sources.keys() for name in found[sha256]}
     for sha256 in expected.sources.keys() - found.keys():
         yield from names.intersection(expected.sources[sha256])
-
-
-_ENCODINGS: dict[str, Literal["pcm16", "pcm32", "float32", "float64"]] = {
-    "int16": "pcm16",
-    "int32": "pcm32",
-    "float32": "float32",
-    "float64": "float64",
-}

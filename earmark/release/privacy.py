@@ -22,8 +22,8 @@ _SECRET_PARAMETER = re.compile(r"token|key|sig|secret|auth|pass|credential", re.
 _TOKEN = re.compile(r"\b(?:hf_[A-Za-z0-9]{20,}|sk-[\w-]{20,}|Bearer [\w.-]{20,})")
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b")
 _AUDIO_ENDING = re.compile(r"\.(wav|flac|mp[34]|m4a|ogg|opus|aiff?|webm)$", re.I)
-# They say how a server was reached, not what was built.
-_ACCESS_SETTING = re.compile(r"(^|_)(urls?|api_key\w*|cookies|headers?|token|proxy)$")
+# They say how a server was reached or which accounts review, not what was built.
+_ACCESS_SETTING = re.compile(r"^by$|(^|_)(urls?|api_key\w*|cookies|headers?|token|proxy)$")
 _PRIVATE_HOST = re.compile(r"^[^.]*$|\.(local|localhost|internal|lan|corp|home)$")
 
 #: What an item says about its making. The rest was written to be read, and is never altered.
@@ -34,7 +34,7 @@ class Scrubber:
     def __init__(self, benchmark: Benchmark, pseudonyms: Mapping[str, str]) -> None:
         self._pseudonyms = pseudonyms
         settings = list(_strings(benchmark.header.manifest))
-        paths = [Path(text) for _, text in settings if _ABSOLUTE.match(text)]
+        paths = local_paths(benchmark.header)
         folders = {path.parent for path in (*paths, benchmark.root.resolve())} | {Path.home()}
         # A known folder is found even if its name has spaces. `/data` alone could be any text.
         known = sorted((str(f) for f in folders if len(f.parts) > 2), key=len, reverse=True)
@@ -102,6 +102,11 @@ class Scrubber:
         if "@" not in url.netloc and "&".join(kept) == url.query:
             return link
         return url._replace(netloc=url.netloc.rpartition("@")[2], query="&".join(kept)).geturl()
+
+
+def local_paths(header: Header) -> list[Path]:
+    """The corpora, sheets and other files that the manifest names."""
+    return [Path(text) for _, text in _strings(header.manifest) if _ABSOLUTE.match(text)]
 
 
 def _without_access(settings: Any) -> Any:

@@ -25,11 +25,11 @@ from earmark.corpora.downloader import Fetching
 from earmark.corpora.links import Link, parse_link
 from earmark.corpora.videos import Videos
 from earmark.release.folder import RECIPES, Release
-from earmark.release.lock import Lock, source_digests
+from earmark.release.lock import Lock, source_digests, without_span
 from earmark.release.verifying import SOURCES_TASK, verify_release
 
 _SUFFIXES = AUDIO_SUFFIXES | {".sofa"}
-_SPAN = re.compile(r"\[[\d.]*:[\d.]*\]$")
+_SHA256 = re.compile("[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def rebuild(
     with Cache() as cache, folder.claimed(benchmark.name):
         plans = {}
         for name, clip in clips.items():
-            if not re.fullmatch("[0-9a-f]{64}", sha256 := clip.sha256 or "") or (
+            if not _SHA256.fullmatch(sha256 := clip.sha256 or "") or (
                 name != audio_file_name(sha256) or clip.recipe_sha256 not in recipes
             ):
                 raise InputError(
@@ -112,7 +112,7 @@ class _Search:
     def among_videos(self, fetch: bool) -> None:
         videos, links = Videos(self._cache), dict[str, Link]()
         for sha256 in self._lacking:
-            if re.fullmatch("[0-9a-f]{64}", sha256) and (path := videos.with_digest(sha256)):
+            if _SHA256.fullmatch(sha256) and (path := videos.with_digest(sha256)):
                 self._found[sha256] = path
                 continue
             for name in self._lock.sources.get(sha256, ()):
@@ -134,7 +134,7 @@ class _Search:
                 name = f"/{name_within(root.absolute().parent, path.absolute())}"
                 by_file_name[PurePosixPath(name).name].append((name, path))
         for sha256 in self._lacking:
-            for name in (_SPAN.sub("", each) for each in self._lock.sources.get(sha256, ())):
+            for name in map(without_span, self._lock.sources.get(sha256, ())):
                 for whole_name, path in by_file_name.get(PurePosixPath(name).name, ()):
                     if whole_name.endswith(f"/{name}") and sha256 not in self._found:
                         self._consider(sha256, path)

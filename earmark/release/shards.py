@@ -5,20 +5,26 @@ Each clip's file goes in byte for byte, so its rate, channels and bit depth cann
 
 import hashlib
 import json
+import logging
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from earmark.audio.decode import AUDIO_SUFFIXES
 from earmark.benchmark.benchmark import AudioSupply
 from earmark.benchmark.item import Clip, Item
 from earmark.core.cache import Cache
 from earmark.core.digests import digest_of
 from earmark.core.errors import EarmarkError, InputError
 from earmark.core.files import replacing
+from earmark.core.progress import progress
 from earmark.release.lock import Lock, Place
 
 T = TypeVar("T")
+
+_log = logging.getLogger(__name__)
 
 # A row group is what must be in memory to write or read one clip.
 _ROW_GROUP_BYTES = 16_000_000
@@ -153,34 +159,45 @@ class PackedAudio(AudioSupply):
         self._lock = lock
         self._file = file
         self._cache = Cache()
+        self._has_warned = False
 
     def place(self, clip: Clip) -> Path:
-        # The release is an outside file, so none of its text becomes part of a path.
-        suffix = PurePosixPath(clip.path).suffix
-        return self._cache.path("unpacked", digest_of(clip.sha256), suffix * suffix[1:].isalnum())
+        return self._place(clip.path, clip.sha256)
 
     def fetch(self, clips: Sequence[Clip]) -> None:
-        wanted: dict[Place, dict[str, Clip]] = {}
+        wanted: dict[Place, list[Clip]] = defaultdict(list)
         for clip in clips:
             if (locked := self._lock().clips.get(clip.path)) and locked.place:
-                wanted.setdefault(locked.place, {})[clip.path] = clip
-        for place, of_group in wanted.items():
-            shard = self._file(place.shard)
-            try:
-                self._unpack(packed_clips(shard, place.row_group), of_group)
-            except ValueError as error:
-                raise EarmarkError(
-                    f"{shard} is damaged ({error}). Copy or download it again; "
-                    "`earmark verify` names all the damage."
-                ) from error
+                wanted[locked.place].append(clip)
+            elif not self._has_warned:
+                _log.warning("This release has no audio. `earmark rebuild` renders it.")
+                self._has_warned = True
+        with progress("Unpacking clips", len(wanted) if len(wanted) > 1 else 0) as advance:
+            for place, of_group in wanted.items():
+                self._unpack(self._file(place.shard), place.row_group, of_group)
+                advance()
 
-    def _unpack(self, packed: Iterable[tuple[str, str, bytes]], wanted: dict[str, Clip]) -> None:
-        for _, path, content in packed:
-            if (clip := wanted.get(path)) and hashlib.sha256(content).hexdigest() == clip.sha256:
-                with replacing(self.place(wanted.pop(path))) as scratch:
-                    scratch.write_bytes(content)
-        if wanted:
-            raise ValueError(f"{next(iter(wanted))} is not as it was released")
+    def _unpack(self, shard: Path, row_group: int, wanted: Sequence[Clip]) -> None:
+        """The whole row group, since it had to be read: its other clips are usually next."""
+        try:
+            for _, path, content in packed_clips(shard, row_group):
+                locked = self._lock().clips.get(path)
+                if locked and hashlib.sha256(content).hexdigest() == locked.sha256:
+                    with replacing(self._place(path, locked.sha256)) as scratch:
+                        scratch.write_bytes(content)
+            for clip in wanted:
+                if not self.place(clip).is_file():
+                    raise ValueError(f"{clip.path} is not as it was released")
+        except ValueError as error:
+            raise EarmarkError(
+                f"{shard} is damaged ({error}). Copy or download it again; "
+                "`earmark verify` names all the damage."
+            ) from error
+
+    def _place(self, path: str, sha256: str | None) -> Path:
+        # The release is an outside file, so its text never becomes a folder's or a file's name.
+        suffix = PurePosixPath(path).suffix
+        return self._cache.path("unpacked", digest_of(sha256), suffix * (suffix in AUDIO_SUFFIXES))
 
 
 def _fields(item: Item) -> dict[str, Any]:

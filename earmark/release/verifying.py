@@ -9,16 +9,19 @@ from typing import Literal
 
 from earmark.audio.decode import measure
 from earmark.audio.errors import UnreadableAudio
+from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Clip, Item
+from earmark.core.cache import Cache
 from earmark.core.digests import file_digest
 from earmark.core.errors import InputError, counted
+from earmark.core.parallel import Workers
 from earmark.core.progress import progress
 from earmark.core.records import Record
-from earmark.release.contents import recipes_of
+from earmark.release.contents import named_sources, recipes_of
 from earmark.release.diffing import diff_items
 from earmark.release.folder import HEADER, ITEMS, LOCK, Release
-from earmark.release.lock import changed_sources, source_names
+from earmark.release.lock import changed_sources
 from earmark.release.privacy import Scrubber
 from earmark.release.shards import packed_clips
 
@@ -140,8 +143,9 @@ def _departures(benchmark: Benchmark, release: Release) -> Iterator[Difference]:
     if not (intact := verify_release(release)).is_equal:
         raise InputError(f"the release itself is damaged: {intact.differences[0]}")
     scrubber = Scrubber(benchmark, {})
-    built = source_names(recipes_of(benchmark).values())
-    names = {sha256: tuple(map(scrubber.text, each)) for sha256, each in built.items()}
+    with Cache() as cache, Workers() as workers:
+        plans = recipes_of(benchmark).values()
+        names = named_sources(benchmark, plans, scrubber, Sources(cache, workers))
     for name in sorted(set(changed_sources(release.lock, names))):
         yield Difference(kind="source", name=name, problem="it is not the file that was locked")
     shown = Benchmark(benchmark.root, benchmark.header, tuple(map(scrubber.item, benchmark.items)))

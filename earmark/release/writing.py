@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from earmark.annotation.status import ReviewStatus, status_of
+from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.header import tool_versions
 from earmark.core.cache import Cache
@@ -21,7 +22,7 @@ from earmark.qa.findings import QaReport
 from earmark.release import gates
 from earmark.release.about import About, credits_of
 from earmark.release.card import Facts, card_text
-from earmark.release.contents import Contents, measured_clips, public_contents, recipes_of
+from earmark.release.contents import Contents, public_contents, recipes_of
 from earmark.release.croissant import croissant_metadata
 from earmark.release.folder import (
     CARD,
@@ -82,8 +83,8 @@ def write_release(
     if options.recipes_only and any(c.recipe_sha256 not in recipes for i in kept for c in i.clips):
         raise InputError("--recipes-only needs a folder that `earmark build` wrote, with its plan.")
     with Cache() as cache, Workers() as workers, new_folder(path) as folder:
-        measured = measured_clips(benchmark, cache, workers)
-        contents = public_contents(benchmark, measured, recipes, options.withhold, scrubber)
+        sources = Sources(cache, workers)
+        contents = public_contents(benchmark, recipes, options.withhold, scrubber, sources)
         facts = Facts(
             header=_header(benchmark, options, check(benchmark), review, scrubber),
             about=options.about,
@@ -98,7 +99,7 @@ def write_release(
             review=review,
         )
         header = _write(folder, contents, facts, options, workers)
-    return ReleaseSummary(path, header, len(kept), tuple(_notes(facts)))
+    return ReleaseSummary(path, header, len(kept), tuple(_notes(facts, contents)))
 
 
 def _check_request(benchmark: Benchmark, path: Path, options: ReleaseOptions) -> None:
@@ -165,7 +166,7 @@ def _write(
     write_json(folder / LOCK, lock.model_dump(mode="json", exclude_none=True))
     if options.recipes_only:
         write_records(folder / RECIPES, contents.recipes.values())
-    write_text(folder / CARD, card_text(facts))
+    write_text(folder / CARD, card_text(facts, shards))
     write_json(folder / CROISSANT, croissant_metadata(facts, shards))
     others = _described(folder, sorted(filter(Path.is_file, folder.iterdir())))
     header = facts.header.replace(files=others | shards).sealed()
@@ -183,12 +184,17 @@ def _described(folder: Path, paths: Sequence[Path]) -> dict[str, ReleasedFile]:
     return described
 
 
-def _notes(facts: Facts) -> Iterator[str]:
+def _notes(facts: Facts, contents: Contents) -> Iterator[str]:
     header = facts.header
     if header.forced:
         yield f"It was forced, as its card says: {'; '.join(header.forced)}."
     if rejected := facts.review.counts["rejected"]:
         yield f"{counted(rejected, 'item')} that review rejected stayed out."
+    if ids := contents.scrubbed:
+        yield (
+            "Local folders, private links or addresses were taken out of "
+            f"{counted(len(ids), 'item')}, such as {ids[0]}; `earmark diff` shows the fields."
+        )
     if header.withheld:
         yield "Keep the benchmark folder: only it can score replies to the withheld items."
     if not facts.about.licence:

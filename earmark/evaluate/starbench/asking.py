@@ -88,8 +88,8 @@ def _run_count(item: Item, options: StarBenchOptions) -> int:
     if options.rotation == "none":
         return 1
     match family_of(item.task):
-        case "temporal":
-            return TEMPORAL_RUNS
+        case "temporal":  # the other presentations follow from the key
+            return TEMPORAL_RUNS if item.answer else 1
         case "spatial":
             return max(SPATIAL_RUNS, len(item.choices) if options.rotation == "full" else 0)
     return max(1, len(item.choices))

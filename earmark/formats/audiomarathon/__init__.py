@@ -5,7 +5,12 @@ from pathlib import Path
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.core.records import Settings
-from earmark.formats.audiomarathon.layout import task_files, transcripts_folder
+from earmark.formats.audiomarathon.layout import (
+    LAYOUTS,
+    TRANSCRIPTS,
+    task_files,
+    transcripts_folder,
+)
 from earmark.formats.audiomarathon.reading import read_release
 from earmark.formats.audiomarathon.writing import write_release
 from earmark.formats.format import Export, Format
@@ -18,6 +23,7 @@ class ImportOptions(Settings):
 
 class AudioMarathon(Format):
     OPTIONS = ImportOptions
+    METADATA = (f"{TRANSCRIPTS}/*/*/*.txt", *(layout.file for layout in LAYOUTS))
     options: ImportOptions
 
     @classmethod

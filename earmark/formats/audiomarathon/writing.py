@@ -54,7 +54,7 @@ def _write_transcripts(items: Sequence[Item], export: Export) -> Iterator[str]:
     for number, item in enumerate(items):
         speaker, chapter = _plain(item.group), _plain(item.tags.get("chapter", 0))
         name = item.audio[0].published_path or f"{speaker}/{chapter}/{chapter}_{number:04d}.flac"
-        relative, source = f"{TRANSCRIPTS}/{name}", export.benchmark.audio_path(item.audio[0])
+        relative, source = f"{TRANSCRIPTS}/{name}", export.benchmark.own_audio_path(item.audio[0])
         if item.answer is not None:
             write_text(export.path(relative).with_suffix(".txt"), item.answer)
         if source.is_file() and not item.audio[0].published_path:

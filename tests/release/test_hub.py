@@ -1,0 +1,211 @@
+"""The real huggingface_hub client against a stand-in on loopback. The live Hub is never asked."""
+
+import io
+import json
+import shutil
+import tarfile
+import zipfile
+
+import pytest
+from huggingface_hub import constants, set_client_factory
+from huggingface_hub.utils._http import default_client_factory
+
+import earmark
+from earmark.api.releasing import diff_benchmarks
+from tests.support import needs
+from tests.support.corpora import write_noise
+from tests.support.hub import TOKEN, Hub
+from tests.support.mmar import published_row
+from tests.support.releases import flip_byte, released
+from tests.support.starbench import spatial_row, temporal_row, write_release
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    server, home = Hub(), tmp_path / "hf-home"
+    for name, value in {"HF_ENDPOINT": server.url, "HF_TOKEN": TOKEN, "HF_HOME": home}.items():
+        monkeypatch.setenv(name, str(value))
+    for name, value in {  # the client read the environment when it was imported
+        "ENDPOINT": server.url,
+        "HUGGINGFACE_CO_URL_TEMPLATE": server.url + "/{repo_id}/resolve/{revision}/{filename}",
+        "HF_HOME": str(home),
+        "HF_HUB_CACHE": str(home / "hub"),
+        "HF_TOKEN_PATH": str(home / "token"),
+        "HF_HUB_DISABLE_XET": True,
+        "HF_HUB_DISABLE_TELEMETRY": True,
+        "HF_HUB_OFFLINE": False,
+    }.items():
+        monkeypatch.setattr(constants, name, value)
+
+    def refuse_other_servers(request):
+        if not str(request.url).startswith(f"{server.url}/"):
+            pytest.fail(f"{request.url} is not the stand-in")
+
+    def guarded_client():
+        client = default_client_factory()
+        client.event_hooks["request"].insert(0, refuse_other_servers)
+        return client
+
+    set_client_factory(guarded_client)
+    yield server
+    set_client_factory(default_client_factory)
+    server.shutdown()
+    server.server_close()
+
+
+def files_of(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def test_a_release_goes_up_private_and_tagged_and_comes_down_as_needed(hub, bench, release, cli):
+    released_files = files_of(release)
+    (release / "notes.txt").write_text("not for upload")
+    assert "Would upload" in cli("publish", release, "lab/sounds", "--dry-run").out
+    assert not hub.requests
+    assert "Published hf://lab/sounds@1.0.0 (private)" in cli("publish", release, "lab/sounds").out
+    repo = hub.repos["lab/sounds"]
+    assert repo.private
+    assert repo.files("1.0.0") == released_files | {".gitattributes": b"*.parquet filter=lfs\n"}
+    address = "hf://lab/sounds@1.0.0"
+    assert cli("eval", address, "--model", "first", "-o", release.parent / "run").status == 0
+    assert diff_benchmarks(address, bench).unchanged == len(bench.items)
+    assert sorted(hub.downloads) == ["items.jsonl", "release.json"]
+    clip = bench.items[0].audio[0]
+    fetched = earmark.open_benchmark(address).audio_path(clip)
+    assert fetched.read_bytes() == bench.audio_path(clip).read_bytes()
+    assert sum(name.endswith(".parquet") for name in hub.downloads) == 1
+    assert cli("verify", address).status == 0
+
+
+def test_an_upload_that_fails_resumes_and_shows_nothing_half_done(hub, release, cli):
+    shards = len(list(release.glob("data/*")))
+    refused = json.loads((release / "release.json").read_text())["files"].popitem()[1]["sha256"]
+    hub.fault = lambda method, path: 400 if path.endswith(refused) else None
+    failed = cli("publish", release, "lab/sounds")
+    assert (failed.status, "it resumes" in failed.err) == (1, True)
+    repo = hub.repos["lab/sounds"]
+    assert (list(repo.refs), list(repo.files())) == (["main"], [".gitattributes"])
+    assert 0 < len(hub.uploads) < shards
+    hub.fault = lambda method, path: 400 if "/tag/" in path else None
+    assert cli("publish", release, "lab/sounds").status == 1
+    hub.fault = lambda method, path: None
+    assert cli("publish", release, "lab/sounds").status == 0
+    assert (len(hub.uploads), len(repo.commits)) == (shards, 2)
+    assert repo.refs["1.0.0"] == repo.refs["main"]
+    assert "already is this release" in cli("publish", release, "lab/sounds").out
+
+
+def test_a_tag_is_never_moved_and_a_new_version_replaces_the_old_shards(hub, bench, release, cli):
+    cli("publish", release, "lab/sounds")
+    same_version = released(bench, release.parent / "same")
+    assert "a version is never changed" in cli("publish", same_version, "lab/sounds").err
+    later = released(bench, release.parent / "later", "1.1.0")
+    assert cli("publish", later, "lab/sounds").status == 0
+    repo = hub.repos["lab/sounds"]
+    assert repo.files().keys() == {".gitattributes", *files_of(later)}
+    assert cli("verify", "hf://lab/sounds@1.0.0").status == 0
+
+
+def test_what_is_not_published(hub, bench, release, cli, monkeypatch):
+    hub.host("lab/other", bench.root)
+    assert "is public. Add --public" in cli("publish", release, "lab/other").err
+    assert "holds another data set" in cli("publish", release, "lab/other", "--public").err
+    assert "is not a release" in cli("publish", bench.root, "lab/new").err
+    monkeypatch.setenv("HF_TOKEN", "another-made-up-token")
+    assert "hf auth login" in cli("publish", release, "lab/new").err
+    hub.requests.clear()
+    card = release / "README.md"
+    flip_byte(card, 5)
+    assert "README.md: its bytes differ" in cli("publish", release, "lab/new").err
+    flip_byte(card, 5)
+    card.symlink_to(card.rename(release.parent / "elsewhere.md"))
+    assert "leads by a link" in cli("publish", release, "lab/new").err
+    assert not hub.requests
+
+
+def test_bad_addresses_are_explained(hub, release, tmp_path, cli):
+    hub.host("lab/sounds", release)
+    hub.host("lab/bare", release / "data")
+    for address, message in [
+        ("hf://lab", "Write hf://OWNER/NAME@REVISION"),
+        ("hf://lab/none", "was not found"),
+        ("hf://lab/sounds@9", "no revision '9'"),
+        ("hf://lab/bare", "holds no release"),
+    ]:
+        finished = cli("verify", address)
+        assert (finished.status, message in finished.err) == (2, True), finished.err
+
+
+def test_a_release_that_was_read_once_opens_offline(hub, release, monkeypatch):
+    items = earmark.open_benchmark(address := hub.host("lab/sounds", release)).items
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert earmark.open_benchmark(address).items == items
+
+
+def test_mmar_with_its_audio_in_an_archive(hub, tmp_path, cli):
+    (source := tmp_path / "source").mkdir()
+    (source / "MMAR-meta.json").write_text(json.dumps([published_row(id_) for id_ in "abc"]))
+    write_noise(tmp_path / "a.wav")
+    with tarfile.open(source / "mmar-audio.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "a.wav", "./audio/a.wav")
+        archive.add(tmp_path / "a.wav", "../../escaped.wav")
+        link = tarfile.TarInfo("audio/b.wav")
+        link.type, link.linkname = tarfile.SYMTYPE, str(tmp_path / "a.wav")
+        archive.addfile(link, io.BytesIO())
+    address = hub.host("BoJack/MMAR", source)
+    assert cli("eval", address, "--model", "random", "-o", tmp_path / "run").status == 0
+    assert hub.downloads == ["MMAR-meta.json"]
+    imported = earmark.import_benchmark(address, tmp_path / "bench")
+    clip = imported.items[0].audio[0]
+    assert imported.audio_path(clip).read_bytes() == (tmp_path / "a.wav").read_bytes()
+    assert [each.name for each in imported.header.left_out] == ["./audio/b.wav", "./audio/c.wav"]
+    assert not list(tmp_path.parent.rglob("escaped.wav"))
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_starbench_whole_or_one_file(hub, tmp_path, is_zipped):
+    rows = [temporal_row("temporal_ISSE_1"), spatial_row("a"), spatial_row("b")]
+    source = write_release(tmp_path / "source", rows, with_audio=True)
+    hosted = shutil.copytree(source, tmp_path / "hosted")
+    if is_zipped:
+        with zipfile.ZipFile(hosted / "starbench_audios.zip", "w") as archive:
+            for path in hosted.rglob("*.wav"):
+                archive.write(path, path.relative_to(hosted))
+                path.unlink()
+    address = hub.host("internlm/STAR-Bench", hosted)
+    spatial = earmark.open_benchmark(f"{address}@main/meta_info/holistic_reasoning_spatial.json")
+    (wanted,) = rows[1]["audio_paths"]
+    assert spatial.audio_path(spatial.items[0].audio[0]).read_bytes() == files_of(source)[wanted]
+    assert hub.downloads[1:] == ["starbench_audios.zip" if is_zipped else wanted]
+    found = diff_benchmarks(source, earmark.import_benchmark(address, tmp_path / "bench"))
+    assert (found.unchanged, found.notes) == (3, ())
+
+
+def test_audiomarathon_whose_reader_looks_for_the_audio(hub, bench, tmp_path):
+    earmark.export_benchmark(bench, "audiomarathon", source := tmp_path / "source")
+    for split in ("test-clean", "dev-clean"):
+        write_noise(clip := source / f"librispeech-long/{split}/1/2/2_0000.flac")
+        clip.with_suffix(".txt").write_text("THE FERRY LEFT")
+    opened = earmark.open_benchmark(hub.host("Hezep/AudioMarathon", source))
+    assert opened.items == earmark.open_benchmark(source).items
+    assert len(hub.downloads) == 2
+    assert all(opened.audio_path(item.audio[0]).is_file() for item in opened.items)
+    assert len(hub.downloads) == 2 + len(opened.items)
+
+
+def test_mmae_with_its_metadata_there_or_elsewhere(hub, tmp_path, cli):
+    metadata = needs.shared_data("mmae/MMAE-meta.sample.json")
+    clips = {c.path for item in earmark.open_benchmark(metadata).items for c in item.audio}
+    for path in clips:
+        write_noise(tmp_path / "source" / path, 0.1)
+    address = hub.host("BoJack/MMAE", tmp_path / "source")
+    command = ("import", address, "-o", tmp_path / "bench")
+    assert "--option metadata=FILE" in cli(*command).err
+    assert cli(*command, "--option", f"metadata={metadata}").status == 0
+    assert set(hub.downloads) == clips
+    shutil.copy(metadata, tmp_path / "source/MMAE-meta.json")
+    whole = hub.host("BoJack/MMAE", tmp_path / "source")
+    assert diff_benchmarks(whole, tmp_path / "bench").unchanged == 7
