@@ -22,7 +22,7 @@ CONTRACT = "from earmark.testing import *; assert_builder_contract('repeats.yaml
 def installed(tmp_path_factory):
     target = tmp_path_factory.mktemp("site-packages")
     uv = shutil.which(ROOT / ".tools/uv/bin/uv") or needs.program("uv", "make install-dev")
-    options = ["--quiet", "--offline", "--no-deps", "--link-mode=copy", "--target", target]
+    options = ["--quiet", "--no-deps", "--link-mode=copy", "--target", target]
     subprocess.run(
         [uv, "pip", "install", "--python", sys.executable, *options, EXAMPLE], check=True
     )
