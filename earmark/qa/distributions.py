@@ -71,7 +71,7 @@ def _labels(subject: Subject) -> Iterator[Table]:
         for name, value in {**item.tags, "task": item.task, "split": item.split}.items():
             counts.setdefault(name, Counter())[value] += 1
     rows: list[list[Cell]] = [
-        [name, " · ".join(f"{value} {count:,}" for value, count in values.most_common())]
+        [name, " · ".join(f"{value} ({count:,})" for value, count in values.most_common())]
         for name, values in counts.items()
         if 1 < len(values) <= (_MOST_TASKS if name == "task" else _MOST_VALUES)
     ]

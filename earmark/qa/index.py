@@ -13,13 +13,15 @@ Integers = NDArray[np.int64]
 #: Looking no further along a common landmark's list is what keeps the search linear. Within the
 #: index each recording need only reach the next few, since those reach the rest.
 _MOST_HITS_WITHIN, _MOST_HITS_FROM_OUTSIDE = 32, 512
+_CANDIDATES_PER_HIT = 8
 _LEAST_VOTES = 3
 _MOST_OFFSETS_TRIED = 3
 _LEAST_PEAKS = 16
+_LEAST_PEAKS_AT_A_GLANCE = 12
 _LONGEST_GAP_STEPS = round(3 / STEP_S)
 _LOW_HALF = 2**32 - 1
 #: A peak may move by a step and a bin.
-_NEARBY = np.array([(step << 8) + bin_ for step in (-1, 0, 1) for bin_ in (-1, 0, 1)])
+_NEARBY = [(step << 8) + bin_ for step in (-1, 0, 1) for bin_ in (-1, 0, 1)]
 
 
 class Match(NamedTuple):
@@ -34,7 +36,7 @@ class Match(NamedTuple):
 
 
 class Index:
-    """It takes about 28 bytes a peak, or 2 MB an hour."""
+    """It takes 28 bytes a peak, which is about 2 MB an hour."""
 
     def __init__(self, recordings: Sequence[Peaks]) -> None:
         self._recordings = recordings
@@ -53,30 +55,36 @@ class Index:
         self, query: Peaks, shortest_s: float, least_agreement: float, first: int = 0
     ) -> Iterator[Match]:
         """The best match with each recording from number `first` on."""
-        recordings, offsets = self._candidates(query, first)
-        for recording in dict.fromkeys(recordings.tolist()):
+        offsets: dict[int, list[int]] = {}
+        for recording, offset, step in self._candidates(query, first):
+            tried = offsets.setdefault(recording, [])
+            if len(tried) < _MOST_OFFSETS_TRIED and self._is_likely(query, recording, offset, step):
+                tried.append(offset)
+        for recording, tried in offsets.items():
             matches = (
                 match
-                for offset in offsets[recordings == recording][:_MOST_OFFSETS_TRIED].tolist()
+                for offset in tried
                 for match in self._aligned(query, recording, offset)
                 if match.duration_s >= shortest_s and match.agreement >= least_agreement
             )
             if best := max(matches, key=lambda m: m.duration_s * m.agreement, default=None):
                 yield best
 
-    def _candidates(self, query: Peaks, first: int) -> tuple[Integers, Integers]:
-        """Recordings and offsets at which several landmarks agree, best first."""
+    def _candidates(self, query: Peaks, first: int) -> Iterator[tuple[int, int, int]]:
+        """Recordings and offsets at which several landmarks agree, best first, with one's step."""
+        most = _MOST_HITS_WITHIN if first else _MOST_HITS_FROM_OUTSIDE
         hashes, steps = landmarks(query)
         order = np.argsort(hashes)  # sorted needles keep the search in the processor's cache
         hashes, steps = (hashes[order] << 32).astype(np.uint64), steps[order]
         lows = np.searchsorted(self._entries, hashes | np.uint64(self._starts[first]))
         highs = np.searchsorted(self._entries, hashes | np.uint64(_LOW_HALF))
-        counts = np.minimum(highs - lows, _MOST_HITS_WITHIN if first else _MOST_HITS_FROM_OUTSIDE)
+        counts = np.minimum(highs - lows, most)
         hits = np.arange(counts.sum()) + np.repeat(lows - (np.cumsum(counts) - counts), counts)
         places = (self._entries[hits] & _LOW_HALF).astype(np.int64)
         recordings = np.searchsorted(self._starts, places, "right") - 1
-        offsets = places - self._starts[recordings] - np.repeat(steps, counts)
-        keys, own_votes = np.unique((recordings << 32) + offsets + 2**31, return_counts=True)
+        steps = np.repeat(steps, counts)
+        ballots = (recordings << 32) + places - self._starts[recordings] - steps + 2**31
+        keys, voters, own_votes = np.unique(ballots, return_index=True, return_counts=True)
         # A true offset lies between two steps, which share its votes.
         votes, is_best = own_votes.copy(), np.ones(len(keys), bool)
         left = np.flatnonzero(np.diff(keys) == 1)
@@ -84,8 +92,15 @@ class Index:
         votes[left + 1] += own_votes[left]
         is_best[left + (own_votes[left] >= own_votes[left + 1])] = False
         chosen = np.flatnonzero(is_best & (votes >= _LEAST_VOTES))
-        keys = keys[chosen[np.argsort(-votes[chosen], kind="stable")]]
-        return keys >> 32, (keys & _LOW_HALF) - 2**31
+        chosen = chosen[np.argsort(-votes[chosen], kind="stable")][: most * _CANDIDATES_PER_HIT]
+        columns = keys[chosen] >> 32, (keys[chosen] & _LOW_HALF) - 2**31, steps[voters[chosen]]
+        return zip(*(column.tolist() for column in columns), strict=True)
+
+    def _is_likely(self, query: Peaks, recording: int, offset: int, step: int) -> bool:
+        """A glance at the peaks around one landmark dismisses most coincidences cheaply."""
+        ours, theirs = _around(query, step), _around(self._recordings[recording], step + offset)
+        nearby = {peak + shift for peak in theirs for shift in _NEARBY}
+        return sum(peak + (offset << 8) in nearby for peak in ours) >= _LEAST_PEAKS_AT_A_GLANCE
 
     def _aligned(self, query: Peaks, recording: int, offset: int) -> Iterator[Match]:
         """The stretches in which the peaks themselves coincide at that offset."""
@@ -105,6 +120,12 @@ class Index:
                 duration_s=(end - start) * STEP_S,
                 agreement=min(1.0, 2 * len(run) / float(run[-1] - run[0] + 1 + their_count)),
             )
+
+
+def _around(peaks: Peaks, step: int) -> list[int]:
+    middle = int(peaks.searchsorted(np.uint32(max(step, 0) << 8)))
+    nearest: list[int] = peaks[max(middle - _LEAST_PEAKS, 0) : middle + _LEAST_PEAKS].tolist()
+    return nearest
 
 
 def _dense_runs(shared: Integers, steps: Integers) -> Iterator[Integers]:

@@ -50,7 +50,7 @@ def _draw(job: tuple[File, Moment]) -> str:
     hop = _WINDOW_FRAMES // 2
     per_column = -(-len(wave) // (hop * _COLUMNS))
     columns = -(-len(wave) // (hop * per_column))
-    wave = np.pad(wave, (0, columns * per_column * hop + hop - len(wave)))
+    wave = np.pad(wave, (0, columns * per_column * hop + hop - len(wave)), "reflect")
     windows = np.lib.stride_tricks.sliding_window_view(wave, _WINDOW_FRAMES)[::hop]
     power = np.abs(np.fft.rfft(windows * np.hanning(_WINDOW_FRAMES))) ** 2
     levels_db = 10 * np.log10(power.reshape(columns, per_column, -1).mean(axis=1).T + 1e-16)
