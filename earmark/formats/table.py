@@ -68,8 +68,8 @@ class ChoiceTable(Format):
             if "needs a column" not in str(error):
                 raise
             raise InputError(
-                f"{error} Or name it with --option question=COLUMN. It is not in any published "
-                "layout that Earmark reads, so it was taken for a table of questions."
+                f"{error} Or name it with --option question=COLUMN. The file was taken for a "
+                "table of questions, being neither a benchmark nor in a layout that Earmark reads."
             ) from error
         reader = _Reader(table, self.options)
         items = tuple(table.convert(reader.item))
