@@ -11,6 +11,13 @@ from .api.evaluating import (
 )
 from .api.ideas import propose_ideas
 from .api.opening import open_benchmark
+from .api.releasing import (
+    diff_benchmarks,
+    publish_release,
+    rebuild_release,
+    release_benchmark,
+    verify_benchmark,
+)
 from .api.reviewing import pull_review, push_review, review_baseline, review_status, serve_review
 from .api.sweeping import sweep_model
 from .api.transferring import export_benchmark, import_benchmark
@@ -38,6 +45,7 @@ __all__ = [
     "calibrate_judge",
     "check_hearing",
     "compare_runs",
+    "diff_benchmarks",
     "estimate_evaluation",
     "evaluate_model",
     "export_benchmark",
@@ -46,8 +54,11 @@ __all__ = [
     "open_benchmark",
     "open_run",
     "propose_ideas",
+    "publish_release",
     "pull_review",
     "push_review",
+    "rebuild_release",
+    "release_benchmark",
     "review_baseline",
     "review_status",
     "reword_rubrics",
@@ -55,4 +66,5 @@ __all__ = [
     "score_predictions",
     "serve_review",
     "sweep_model",
+    "verify_benchmark",
 ]

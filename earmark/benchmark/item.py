@@ -145,5 +145,7 @@ class Item(ItemOf[Clip]):
 
 def item_id(task: str, anchor: str) -> str:
     """A readable id, safe as a file name, for an item anchored at a file or passage."""
-    readable = re.sub(r"[^a-z0-9]+", "-", re.sub(r"\.\w+$", "", anchor).lower())[-32:].strip("-")
+    # Ids are published, and an absolute path's folders may hold a user's name.
+    name = re.sub(r"^(?:[A-Za-z]:)?/(?:.*/)?|\.\w+$", "", anchor)
+    readable = re.sub(r"[^a-z0-9]+", "-", name.lower())[-32:].strip("-")
     return "-".join(filter(None, [task, readable, digest_of(anchor)[:8]]))

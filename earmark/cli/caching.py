@@ -29,7 +29,7 @@ def show() -> None:
 def prune(
     kinds: Annotated[
         list[str] | None,
-        typer.Option("--kind", help="One that `show` lists; by default clips and previews."),
+        typer.Option("--kind", help="One that `show` lists; by default those quick to make again."),
     ] = None,
     older_than_days: Annotated[
         float, typer.Option("--older-than", min=0, help="Only files unused for so many days.")

@@ -11,7 +11,7 @@ from earmark.core.cache import Cache
 from earmark.core.errors import InputError, suggestion
 
 #: Quick to make again. Replies were paid for, speech is slow, and a video may be gone.
-CHEAP_KINDS = ("clips", "previews")
+CHEAP_KINDS = ("clips", "previews", "unpacked")
 
 _REPLIES, _FACTS = "replies", "facts"
 _SECONDS_PER_DAY = 86_400

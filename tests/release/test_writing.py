@@ -129,7 +129,7 @@ def test_no_local_folder_server_or_token_leaks(project, tmp_path):
     (bench.root / "benchmark.json").write_text(json.dumps(header))
     assert str(project).encode() in all_bytes(bench.root)
     everything = all_bytes(released(bench.root, tmp_path / "out", recipes_only=True))
-    for private in (str(project.parent), "private folder", "llm.example", "sk-k"):
+    for private in (str(project.parent), "private folder", "-scenes-", "llm.example", "sk-k"):
         assert private.encode() not in everything
     assert b"x.wav failed at hidden" in everything
 
