@@ -87,7 +87,7 @@ class _Trial:
         yield from _differences(built, self.build("grown"))
 
     def release_round_trip(self, built: Benchmark) -> Iterator[str]:
-        release_benchmark(built, "0.0.0", self.scratch / "release", force=True)
+        release_benchmark(built, "0.0.0", self.scratch / "release", force=True, jobs=1)
         imported = import_benchmark(self.scratch / "release", self.scratch / "from-release")
         yield from _differences(built, imported)
         yield from map(str, verify_benchmark(imported).differences)

@@ -1,6 +1,7 @@
 """Releasing a version, comparing two, proving one, and sharing it."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,6 +41,7 @@ def release_benchmark(
     licence: str | None = None,
     about: StrPath | None = None,
     shard_mb: float = 500,
+    jobs: int | None = None,
 ) -> ReleaseSummary:
     """Write an immutable version into the new folder `output`, whole or not at all.
 
@@ -59,8 +61,11 @@ def release_benchmark(
         recipes_only=recipes_only,
         shard_bytes=round(shard_mb * 1e6),
         about=told.replace(licence=licence or told.licence),
+        jobs=jobs,
     )
-    return write_release(open_benchmark(benchmark), Path(output), options, check_benchmark)
+    return write_release(
+        open_benchmark(benchmark), Path(output), options, partial(check_benchmark, jobs=jobs)
+    )
 
 
 def diff_benchmarks(

@@ -46,6 +46,7 @@ def release(
         Path | None, typer.Option(help="YAML for the card: description, authors, sources...")
     ] = None,
     shard_mb: Annotated[float, typer.Option(help="The most that a shard holds.")] = 500,
+    jobs: Jobs = None,
 ) -> None:
     """Write an immutable version: Parquet shards, a card, Croissant metadata and a lock."""
     from earmark.api.releasing import release_benchmark
@@ -60,6 +61,7 @@ def release(
         licence=licence,
         about=about,
         shard_mb=shard_mb,
+        jobs=jobs,
     )
     say(
         f"Released {summary.header.benchmark.name} {version} to {output}: "

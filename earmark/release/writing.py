@@ -54,6 +54,7 @@ class ReleaseOptions:
     recipes_only: bool = False
     shard_bytes: int = 500_000_000
     about: About = field(default_factory=About)
+    jobs: int | None = None
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def write_release(
     recipes = recipes_of(benchmark)
     if options.recipes_only and any(c.recipe_sha256 not in recipes for i in kept for c in i.clips):
         raise InputError("--recipes-only needs a folder that `earmark build` wrote, with its plan.")
-    with Cache() as cache, Workers() as workers, new_folder(path) as folder:
+    with Cache() as cache, Workers(options.jobs) as workers, new_folder(path) as folder:
         sources = Sources(cache, workers)
         contents = public_contents(benchmark, recipes, options.withhold, scrubber, sources)
         facts = Facts(

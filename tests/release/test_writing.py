@@ -34,7 +34,7 @@ def reviewed(path, decisions):
 
 def test_a_reviewed_benchmark_needs_no_force_and_loses_its_rejected_items(tmp_path, cli):
     bench = reviewed(tmp_path / "bench", {"a": "approved", "b": "rejected", "c": "approved"})
-    finished = cli("release", bench, "--version", "1.0.0", "-o", tmp_path / "out")
+    finished = cli("release", bench, "--version", "1.0.0", "--jobs=1", "-o", tmp_path / "out")
     assert (finished.status, finished.err) == (0, "")
     assert "1 item that review rejected stayed out" in finished.out
     assert [item.id for item in earmark.open_benchmark(tmp_path / "out").items] == ["a", "c"]
@@ -48,7 +48,7 @@ def test_a_reviewed_benchmark_needs_no_force_and_loses_its_rejected_items(tmp_pa
 
 def test_errors_and_unmet_review_refuse_unless_forced_and_the_card_says_so(bench, tmp_path, cli):
     rewritten(bench.root, lambda items: [items[0].replace(answer="no option"), *items[1:]])
-    command = ("release", bench.root, "--version", "2.0", "-o", tmp_path / "out")
+    command = ("release", bench.root, "--version", "2.0", "--jobs=1", "-o", tmp_path / "out")
     refused = cli(*command)
     assert refused.status == 1
     assert "QA has 1 open error" in refused.err
@@ -107,7 +107,17 @@ def test_the_card_tells_sources_drafts_and_the_maintainers_words(bench, tmp_path
     (bench.root / "benchmark.json").write_text(json.dumps(header))
     about = tmp_path / "about.yaml"
     about.write_text("description: Street sounds.\nlicence: cc-by-4.0\nsources: [{title: A|B}]")
-    command = ("release", benchmark.root, "--version", "1", "--force", "--about", about, "-o")
+    command = (
+        "release",
+        benchmark.root,
+        "--version",
+        "1",
+        "--force",
+        "--jobs=1",
+        "--about",
+        about,
+        "-o",
+    )
     assert "may not be yours to pass on (TAU Urban" in cli(*command, tmp_path / "out").out
     card = (tmp_path / "out/README.md").read_text()
     for expected in ("Street sounds.", "license: cc-by-4.0", "Mesaros", r"| A\|B | not stated |"):
@@ -198,7 +208,18 @@ def test_a_killed_release_leaves_nothing_that_looks_complete(bench, tmp_path, cl
         bench.root, lambda items: [i.replace(id=f"{i.id}-{n}") for i in items for n in range(60)]
     )
     out = tmp_path / "out"
-    command = ("release", bench.root, "--version", "1", "--force", "--shard-mb", 0.01, "-o", out)
+    command = (
+        "release",
+        bench.root,
+        "--version",
+        "1",
+        "--force",
+        "--jobs=1",
+        "--shard-mb",
+        0.01,
+        "-o",
+        out,
+    )
     kill_when(lambda: any(tmp_path.glob(".out.partial/*/data/*")), *command)
     assert not out.exists()
     assert not list(tmp_path.rglob("release.json"))
@@ -212,7 +233,7 @@ def test_releasing_needs_neither_datasets_nor_torch(bench, tmp_path):
     script = (
         "import sys; sys.modules.update(datasets=None, torch=None, mlcroissant=None)\n"
         "from earmark.api.releasing import release_benchmark\n"
-        "release_benchmark(sys.argv[1], '1', sys.argv[2], force=True)"
+        "release_benchmark(sys.argv[1], '1', sys.argv[2], force=True, jobs=1)"
     )
     subprocess.run([sys.executable, "-c", script, bench.root, tmp_path / "out"], check=True)
     assert (tmp_path / "out/release.json").is_file()

@@ -6,7 +6,7 @@ from earmark.benchmark.folder import BenchmarkFolder
 
 
 def released(benchmark, path, version="1.0.0", **options):
-    release_benchmark(benchmark, version, path, **{"force": True, **options})
+    release_benchmark(benchmark, version, path, **{"force": True, "jobs": 1, **options})
     return path
 
 
