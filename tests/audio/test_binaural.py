@@ -71,6 +71,17 @@ def test_clips_that_share_a_room_response_go_to_one_worker_which_computes_it_onc
     assert room_response.cache_info()[:2] == (1, 1)
 
 
+def test_a_room_renders_alike_in_any_process_and_order(tmp_path):
+    room = Room(size_m=(8, 6, 3.5), max_order=4)
+    clips = [ClipPlan(recipe=placed(Position(azimuth_deg), room)) for azimuth_deg in (0, 50, 200)]
+    digests = []
+    for jobs, order in ((1, clips), (2, clips[::-1])):
+        with Cache(tmp_path / str(jobs)) as cache, Workers(jobs) as workers:
+            digests.append(ClipStore(cache, workers).render(order, {}))
+    assert digests[0] == digests[1]
+    assert len(set(digests[0].values())) == 3
+
+
 def test_a_source_outside_the_room_is_refused():
     with pytest.raises(ValidationError, match="outside the room"):
         placed(Position(0, 0, 5))

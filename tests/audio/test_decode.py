@@ -1,9 +1,13 @@
+import io
+
+import matplotlib.image
 import numpy as np
 import pytest
 import soundfile
 
 from earmark.audio.decode import decode, measure, read_samples
 from earmark.audio.errors import UnreadableAudio
+from earmark.audio.transcode import file_recipe, mp3_bytes
 from tests.support.corpora import write_noise
 from tests.support.media import sine, strongest_frequency_hz, write_media
 
@@ -128,3 +132,29 @@ def test_24_bit_spans_equal_libsndfiles(tmp_path, container, channels):
     for start, end in [(0, None), (7, 9), (5, 140_001)]:
         decoded = np.concatenate(list(decode(tmp_path / "a", start, end)))
         np.testing.assert_array_equal(decoded, expected[start:end])
+
+
+def test_an_mp3_with_cover_art_has_the_length_of_its_sound(tmp_path):
+    plain = write_media(tmp_path / "plain.mp3", sine(440, 10, 16000), 16000, "libmp3lame")
+    picture = io.BytesIO()
+    matplotlib.image.imsave(picture, np.random.default_rng(0).random((200, 200)), format="png")
+    frame = b"\0image/png\0\3\0" + picture.getvalue()
+    frame = b"APIC" + len(frame).to_bytes(4) + bytes(2) + frame
+    size = bytes(len(frame) >> shift & 0x7F for shift in (21, 14, 7, 0))
+    sound = plain.read_bytes()
+    (tmp_path / "art.mp3").write_bytes(
+        b"ID3\3\0\0" + size + frame + sound[sound.index(b"\xff\xf3") :]
+    )
+    assert measure(tmp_path / "art.mp3") == measure(plain)
+    assert_holds_tone(tmp_path / "art.mp3", 10, slack_s=0.05)
+
+
+@pytest.mark.slow
+def test_two_minutes_of_silent_stereo_vorbis_are_read_and_previewed(tmp_path):
+    """Writing so much in one call kills some builds of libsndfile, so we write in blocks."""
+    with soundfile.SoundFile(tmp_path / "a.ogg", "w", 44100, 2) as file:
+        for _ in range(120):
+            file.write(np.zeros((44100, 2)))
+    recipe, locations = file_recipe(tmp_path / "a.ogg")
+    (tmp_path / "a.mp3").write_bytes(mp3_bytes(recipe.shape, recipe.blocks(locations), 0.7))
+    assert measure(tmp_path / "a.mp3") == recipe.shape == (44100, 2, 120 * 44100)

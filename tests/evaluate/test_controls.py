@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -106,3 +107,10 @@ def test_a_cascade_reads_captions_made_once_and_without_the_question(sounds, ser
     assert not any(sounds.items[0].question in request.text for request in ears.requests)
     assert not any(request.clips for request in reader.requests)
     assert run.replies()[0].reply.captions == (sounds.items[0].answer,)
+
+
+def test_options_that_are_letters_are_numbered_in_every_rotation(sounds, serve, tmp_path):
+    item = sounds.items[0].replace(choices=["B", "A", "D", "C"], answer="D")
+    endpoint = serve(lambda request: re.search(r"(\d)\. D", request.text)[1])
+    run = evaluate(replace(sounds, items=(item,)), endpoint, tmp_path, controls=["rotation"])
+    assert [line.outcome for line in run.replies()] == ["correct"] * 4

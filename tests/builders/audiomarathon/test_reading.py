@@ -169,7 +169,9 @@ def test_an_engine_that_cannot_work_says_why(tmp_path, serve):
 
 
 @pytest.mark.slow
-def test_piper_is_read_back_by_whisper_and_repeats_itself(tmp_path, monkeypatch):
+def test_piper_is_read_back_by_whisper_and_repeats_itself_on_a_cluster(
+    tmp_path, monkeypatch, request
+):
     pytest.importorskip("piper", reason="needs the extra `tts`")
     pytest.importorskip("torch", reason="needs the extra `local`")
     needs.hub_model("openai/whisper-tiny")
@@ -180,7 +182,8 @@ def test_piper_is_read_back_by_whisper_and_repeats_itself(tmp_path, monkeypatch)
     verdicts = {item.group: item.tags["speech"] for item in benchmark.items}
     assert verdicts == {"p0.txt": "faithful", "p1.txt": "strays"}
     monkeypatch.setenv("EARMARK_CACHE", str(tmp_path / "another-cache"))
-    again = build(manifest_with(tmp_path, speech, max_s=60), "again", jobs=2)
+    scheduler = request.getfixturevalue("cluster").scheduler_address
+    again = build(manifest_with(tmp_path, speech, max_s=60), "again", scheduler=scheduler)
     assert [item.audio for item in again.items] == [item.audio for item in benchmark.items]
 
 
