@@ -16,6 +16,7 @@ from earmark.core.errors import counted
 if TYPE_CHECKING:
     from earmark.api.evaluating import RunKeywords
     from earmark.evaluate.estimate import RunEstimate
+    from earmark.evaluate.metrics import Metric
     from earmark.evaluate.run_folder import Run
 
 app = typer.Typer()
@@ -141,8 +142,10 @@ def _print_estimate(estimate: RunEstimate, has_judge: bool) -> None:
 
 def _print_scores(run: Run) -> None:
     say(f"{run.header.describe()}, in percent:")
-    by_task = [metric for metric in run.scores.metrics if list(metric.slice) == ["task"]]
-    has_several_tasks = len({metric.slice["task"] for metric in by_task}) > 1
+    by_task: dict[object, Metric] = {}
+    for metric in run.scores.metrics:  # each task's first; the report has them all
+        if list(metric.slice) == ["task"]:
+            by_task.setdefault(metric.slice["task"], metric)
     print_table(
         ["task", "metric", "scorer", "score", "95 % interval", "chance", "items"],
         (
@@ -155,7 +158,7 @@ def _print_scores(run: Run) -> None:
                 percent(metric.chance),
                 f"{metric.n:,}",
             ]
-            for metric in (*run.scores.overall, *(by_task if has_several_tasks else ()))
+            for metric in (*run.scores.overall, *(by_task.values() if len(by_task) > 1 else ()))
         ),
         text_columns=3,
     )
@@ -165,7 +168,8 @@ def _finish(run: Run) -> None:
     if run.scores.metrics and run.scores.outcomes["failed"] < sum(run.scores.outcomes.values()):
         _print_scores(run)
     outcomes = {name.replace("_", " "): count for name, count in run.scores.outcomes.items()}
-    say("Outcomes: " + ", ".join(f"{count:,} {name}" for name, count in outcomes.items() if count))
+    heading = "Outcomes, controls included: " if run.header.controls else "Outcomes: "
+    say(heading + ", ".join(f"{count:,} {name}" for name, count in outcomes.items() if count))
     say_notes(run.header.notes)
     say(f"Report: {run.report_path}")
     hears_all = all(hearing.verdict == "heard" for hearing in run.header.hearing)

@@ -74,8 +74,9 @@ def control_section(effects: Sequence[ControlEffect]) -> Section:
     ]
     headings = ["The model gets", "Items", "Accuracy", "Ordinarily", "Drop", "Kept"]
     explanation = (
-        f"{counted(len(effects), 'control')}, each against the ordinary score on the same items. "
-        "What a model keeps above chance without the clip, it gets from the text."
+        f"{counted(len(effects), 'control')}, each against the ordinary score on the same items, "
+        "with each item counting once. What a model keeps above chance without the clip, it gets "
+        "from the text."
     )
     return Section("How much of the score needs the audio", [explanation, Table(headings, rows)])
 

@@ -110,7 +110,9 @@ class Evaluation:
                     f"The run stopped early, and resumes if run again: {runner.stop_reason}"
                 )
             if (reused := runner.counts["reused"]) and not model.IS_FREE:
-                notes.append(f"{reused:,} of {len(trials):,} replies came from the cache.")
+                notes.append(
+                    f"{reused:,} of {len(trials):,} replies were reused, not asked for again."
+                )
             return self._finish(header.replace(notes=notes), trials, replies, requests)
 
     def score(self, predictions: Predictions) -> Run:

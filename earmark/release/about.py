@@ -3,15 +3,12 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import yaml
-from pydantic import ValidationError
-
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.benchmark import Benchmark
-from earmark.core.errors import EarmarkError, InputError
+from earmark.core.errors import EarmarkError
 from earmark.core.plugins import load_plugin
-from earmark.core.records import Settings, explain
-from earmark.core.text import read_text
+from earmark.core.records import Settings
+from earmark.core.yaml_files import YamlFile
 from earmark.corpora.credits import Credit, shipped_credits
 
 
@@ -29,12 +26,7 @@ class About(Settings):
 
 
 def read_about(path: Path) -> About:
-    try:
-        return About.model_validate(yaml.safe_load(read_text(path)))
-    except ValidationError as error:
-        raise InputError(f"{path}: {explain(error)}") from error
-    except (yaml.YAMLError, ValueError) as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    return YamlFile.read(path).validated(About)
 
 
 def credits_of(benchmark: Benchmark, plans: Iterable[ClipPlan], about: About) -> list[Credit]:
