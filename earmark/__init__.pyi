@@ -1,5 +1,6 @@
 from .annotation.status import ReviewStatus
 from .api.building import build_benchmark, init_manifest
+from .api.checking import check_benchmark
 from .api.comparing import compare_runs
 from .api.editing import calibrate_judge, reword_rubrics, score_mmae
 from .api.evaluating import (
@@ -29,20 +30,24 @@ from .evaluate.run_folder import Run
 from .models.model import ModelSettings
 from .models.prompt import Prompt
 from .models.runner import Pace
+from .qa.findings import Finding, QaReport
 
 __all__ = [
     "Benchmark",
     "BuildSummary",
     "EarmarkError",
+    "Finding",
     "InputError",
     "Item",
     "ModelSettings",
     "Pace",
     "Prompt",
+    "QaReport",
     "ReviewStatus",
     "Run",
     "build_benchmark",
     "calibrate_judge",
+    "check_benchmark",
     "check_hearing",
     "compare_runs",
     "diff_benchmarks",
