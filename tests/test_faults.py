@@ -21,6 +21,9 @@ COMMANDS = {
     "import": "import published -o out",
     "eval": "eval bench --model python:listener:answer -o out",
     "score": "score bench first -o out",
+    "qa": "qa bench -o out/qa.html",
+    "release": "release bench --version 1 --force -o out",
+    "from recipes": "rebuild recipes --from scenes -o out",
     "compare": "compare first random -o out/board.csv",
 }
 MOMENTS = 6
@@ -35,6 +38,7 @@ def start(tmp_path_factory):
     for command in (
         "build manifest.yaml -o bench",
         "export bench --format audiomarathon -o published",
+        "release bench --version 1 --force --recipes-only -o recipes",
         "eval bench --model first -o first",
         "eval bench --model random -o random",
     ):

@@ -1,5 +1,6 @@
 """Ways to score without listening. Only a significant one is a finding."""
 
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import median
@@ -27,16 +28,16 @@ class _Significance(Settings):
     alpha: float = Field(0.01, gt=0, lt=1)
 
 
-class _Strategies(Check):
+class _Strategies(Check, ABC):
     REMEDY: ClassVar[str]
 
     class Options(_Significance):
         #: By how much a strategy must beat chance to matter.
         least_gain: float = Field(0.05, ge=0, le=1)
 
+    @abstractmethod
     def picks(self, item: Item) -> Iterator[tuple[str, str]]:
         """The name of each strategy that applies to the item, and the option that it picks."""
-        raise NotImplementedError
 
     def findings(self) -> Iterator[Finding]:
         tallies: dict[tuple[str, str], Tally] = defaultdict(Tally)
