@@ -28,8 +28,13 @@ Result = TypeVar("Result")
 
 _BATCHES_QUEUED_PER_WORKER = 3
 _SECONDS_BETWEEN_ROLL_CALLS = 5
-# Each worker has one core, and a thread pool for all of them costs time to start.
-_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
+_WORKER_ENVIRONMENT = {
+    # A worker has one core, and a thread pool for all of them takes time to start.
+    "OPENBLAS_NUM_THREADS": "1",
+    # Or glibc hands each block's memory back to the kernel, and faults it in again for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+}
 
 
 class Workers:
@@ -105,7 +110,7 @@ class Workers:
         if self._cluster:
             return self._cluster.executor
         self._pool = self._pool or loky.ProcessPoolExecutor(
-            self.count, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD
+            self.count, initializer=_follow_parent, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
         )
         return cast(Executor, self._pool)
 
