@@ -9,6 +9,7 @@ import numpy as np
 import soundfile
 
 from earmark.audio.errors import UnreadableAudio
+from earmark.audio.flac import read_flac16
 from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, Shape, as_float
 from earmark.audio.wav import read_pcm24, wav_data_offset
 
@@ -80,6 +81,9 @@ def read_samples(path: Path) -> tuple[Block, int]:
 
 def _blocks(path: Path, start_frame: int, end_frame: int) -> Iterator[Block]:
     frames = end_frame - start_frame
+    if not start_frame and (whole := read_flac16(path, frames)) is not None:
+        yield from (whole[start : start + BLOCK_FRAMES] for start in range(0, frames, BLOCK_FRAMES))
+        return
     with _opened(path) as sound:
         if sound is not None and sound.subtype in _EXACT_SUBTYPES:
             if sound.subtype == "PCM_24" and (start := wav_data_offset(path)) is not None:

@@ -19,7 +19,7 @@ class Span(Recipe, Numerous):
 
     STEP = f"span/{DECODER_VERSION}"
 
-    sha256: str
+    digest: str
     rate_hz: PositiveInt
     channels: PositiveInt
     start_frame: NonNegativeInt
@@ -31,7 +31,7 @@ class Span(Recipe, Numerous):
 
     @property
     def files(self) -> tuple[str, ...]:
-        return (self.sha256,)
+        return (self.digest,)
 
     def cut(self, start_frame: int, frames: int) -> Self:
         """A part of this span, counted from the span's own start."""
@@ -40,7 +40,7 @@ class Span(Recipe, Numerous):
         return self.replace(start_frame=self.start_frame + start_frame, frames=frames)
 
     def blocks(self, locations: Locations) -> Iterator[Block]:
-        return decode(locations[self.sha256], self.start_frame, self.start_frame + self.frames)
+        return decode(locations[self.digest], self.start_frame, self.start_frame + self.frames)
 
 
 class Excerpt(Effect):

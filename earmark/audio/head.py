@@ -122,7 +122,7 @@ class Binaural(Effect):
     """A step whose output is what a head's two ears receive. It holds its clip in memory."""
 
     #: The digest of a SOFA file; None for KEMAR.
-    head_sha256: str | None = None
+    head_digest: str | None = None
     #: For both ears alike.
     gain_db: float = 0
 
@@ -136,11 +136,11 @@ class Binaural(Effect):
 
     @property
     def files(self) -> tuple[str, ...]:
-        return (self.head_sha256,) if self.head_sha256 else ()
+        return (self.head_digest,) if self.head_digest else ()
 
     def blocks(self, locations: Locations) -> Iterator[Block]:
         rate_hz, _, frames = self.shape
-        head = read_head(locations[self.head_sha256] if self.head_sha256 else KEMAR, rate_hz)
+        head = read_head(locations[self.head_digest] if self.head_digest else KEMAR, rate_hz)
         yield self.at_ears(self.of.samples(locations), head)[:frames] * to_amplitude(self.gain_db)
 
 

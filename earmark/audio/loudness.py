@@ -67,7 +67,7 @@ def measure_levels(
         recipe: Level(*known) for recipe, key in keys.items() if (known := cache.get(_KIND, key))
     }
     jobs = [
-        (recipe, {span.sha256: locations[span.sha256] for span in recipe.find(Span)})
+        (recipe, {span.digest: locations[span.digest] for span in recipe.find(Span)})
         for recipe in keys
         if recipe not in levels
     ]

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, SerializeAsAny, computed_field
 from earmark.audio.samples import Block, Shape, as_float
 from earmark.core.records import Record
 
-#: Where each source is on this machine, by its SHA-256. Recipes hold no paths.
+#: Where each source is on this machine, by its digest. Recipes hold no paths.
 Locations = Mapping[str, Path]
 
 StepT = TypeVar("StepT", bound="Recipe")

@@ -1,4 +1,4 @@
-"""The one renderer: a recipe in, a WAV file and its digests out."""
+"""The one renderer: a recipe in, a WAV file and its digest out."""
 
 import hashlib
 from pathlib import Path
@@ -15,8 +15,6 @@ _RENDERER_VERSION = 1
 
 class Rendered(Record):
     sha256: str
-    #: Of the line "<rate> <channels> <encoding>\n" followed by the stored samples.
-    samples_sha256: str
     clipped_samples: int = 0
 
 
@@ -31,7 +29,6 @@ def render(
     shape = recipe.shape
     header, padding = wav_header(shape, encoding), wav_padding(shape, encoding)
     file_hash = hashlib.sha256(header)
-    samples_hash = hashlib.sha256(f"{shape.rate_hz} {shape.channels} {encoding}\n".encode())
     samples = clipped_samples = 0
     # Not synced to disk, which costs a fifth of the time: the digest exposes a torn clip.
     with replacing(path) as scratch, scratch.open("wb") as file:
@@ -40,7 +37,6 @@ def render(
             content, clipped = encode(block, encoding)
             file.write(content)
             file_hash.update(content)
-            samples_hash.update(content)
             samples += block.size
             clipped_samples += clipped
         if samples != shape.frames * shape.channels:
@@ -49,8 +45,4 @@ def render(
             )
         file.write(padding)
         file_hash.update(padding)
-    return Rendered(
-        sha256=file_hash.hexdigest(),
-        samples_sha256=samples_hash.hexdigest(),
-        clipped_samples=clipped_samples,
-    )
+    return Rendered(sha256=file_hash.hexdigest(), clipped_samples=clipped_samples)

@@ -80,7 +80,7 @@ class InRoom(Binaural):
 
     @property
     def shared_work(self) -> Hashable:
-        return self.room, self.listener_m, self.offset_m, self.head_sha256
+        return self.room, self.listener_m, self.offset_m, self.head_digest
 
     def at_ears(self, dry: Block, head: Head) -> Block:
         response = room_response(

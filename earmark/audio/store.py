@@ -51,10 +51,10 @@ class ClipStore:
         return self._cache.path(_KIND, clip.recipe_sha256, ".wav")
 
     def find(self, clip: ClipPlan) -> Rendered | None:
-        """The stored clip's digests, provided that its file is still intact."""
+        """The stored clip's digest, provided that its file is still intact."""
         known = self._cache.get(_KIND, clip.recipe_sha256)
         if known and self._cache.holds(self.path(clip), known["sha256"]):
-            return Rendered(**known)
+            return Rendered(sha256=known["sha256"], clipped_samples=known["clipped_samples"])
         return None
 
     def render(
@@ -78,7 +78,7 @@ class ClipStore:
 
 
 def _locations_for(clip: ClipPlan, locations: Locations) -> Locations:
-    return {sha256: locations[sha256] for step in clip.recipe.walk() for sha256 in step.files}
+    return {digest: locations[digest] for step in clip.recipe.walk() for digest in step.files}
 
 
 def _render_all(group: list[_Job]) -> list[Rendered | UnreadableAudio]:

@@ -17,8 +17,8 @@ MP3_RATES_HZ = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)
 def file_recipe(path: Path) -> tuple[Recipe, Locations]:
     """A finished clip as a recipe, ready for further steps. It skips the cost of a digest."""
     rate_hz, channels, frames = measure(path)
-    span = Span(sha256=str(path), rate_hz=rate_hz, channels=channels, start_frame=0, frames=frames)
-    return span, {span.sha256: path}
+    span = Span(digest=str(path), rate_hz=rate_hz, channels=channels, start_frame=0, frames=frames)
+    return span, {span.digest: path}
 
 
 def mp3_rate_hz(rate_hz: int) -> int:

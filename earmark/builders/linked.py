@@ -101,7 +101,7 @@ def _pins(rows: Sequence[LinkedRow], context: PlanContext) -> dict[LinkedRow, di
     for row in rows:
         videos = {} if row.id in services.lacking_sources else stored.get(row.id) or {}
         pins[row] = {name: Span(**fields) for name, fields in videos.items()}
-    digests = {whole.sha256 for videos in pins.values() for whole in videos.values()}
+    digests = {whole.digest for videos in pins.values() for whole in videos.values()}
     services.sources.probe(filter(None, map(services.videos.with_digest, sorted(digests))))
     return pins
 
@@ -161,7 +161,7 @@ def _clip(
 def _guess(excerpt: Excerpt) -> Span:
     end_s = excerpt.end_s or excerpt.start_s + _GUESSED_DURATION_S
     return Span(
-        sha256=digest_of(excerpt.link.name),
+        digest=digest_of(excerpt.link.name),
         rate_hz=_GUESSED_RATE_HZ,
         channels=_GUESSED_CHANNELS,
         start_frame=0,

@@ -43,7 +43,7 @@ class Stock:
         stuck = {
             clip.recipe_sha256
             for clip in self.to_render
-            if any(span.sha256 not in locations for span in clip.recipe.find(Span))
+            if any(span.digest not in locations for span in clip.recipe.find(Span))
         }
         return {item.id for item in items if any(c.recipe_sha256 in stuck for c in item.clips)}
 
@@ -92,7 +92,7 @@ def _file_of(clip: ClipPlan, rendered: Rendered) -> Clip:
     return Clip(
         path=audio_file_name(rendered.sha256),
         sha256=rendered.sha256,
-        samples_sha256=rendered.samples_sha256,
+        samples_sha256=rendered.sha256,  # our files hold nothing but the format and samples
         recipe_sha256=clip.recipe_sha256,
         clipped_samples=rendered.clipped_samples or None,
         **clip.recipe.shape._asdict(),

@@ -6,14 +6,14 @@ import os
 import sqlite3
 import threading
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import platformdirs
 from filelock import FileLock
 
-from earmark.core.digests import file_digest
+from earmark.core.digests import Algorithm, file_digest
 from earmark.core.errors import EarmarkError
 
 _log = logging.getLogger(__name__)
@@ -61,9 +61,17 @@ class Cache:
         return json.loads(rows[0][0]) if is_intact else None
 
     def put(self, kind: str, key: str, value: object) -> None:
-        stored = json.dumps(value).encode()
-        statement = "INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?)"
-        self._execute(statement, kind, key, stored, _seal(key, stored))
+        self.put_all(kind, {key: value})
+
+    def put_all(self, kind: str, values: Mapping[str, object]) -> None:
+        """Up to some thousands, in one transaction: committing costs more than storing."""
+        cells: list[str | bytes | int] = []
+        for key, value in values.items():
+            stored = json.dumps(value).encode()
+            cells += kind, key, stored, _seal(key, stored)
+        if cells:
+            rows = ", ".join(["(?, ?, ?, ?)"] * len(values))
+            self._execute(f"INSERT OR REPLACE INTO facts VALUES {rows}", *cells)
 
     def fact_sizes(self) -> dict[str, tuple[int, int]]:
         """For each kind of fact, their number and their bytes."""
@@ -76,21 +84,21 @@ class Cache:
         if kinds:
             self._execute("VACUUM")
 
-    def file_digest(self, path: Path) -> str:
-        """The file's SHA-256, computed again only if the file was touched."""
+    def file_digest(self, path: Path, algorithm: Algorithm = "sha256") -> str:
+        """Computed again only if the file was touched."""
         stamp = file_stamp(path)
-        sha256: str | None = self.get("digest", stamp)
-        if sha256 is None:
-            sha256 = file_digest(path)
-            self.put("digest", stamp, sha256)
-        return sha256
+        digest: str | None = self.get(algorithm, stamp)
+        if digest is None:
+            digest = file_digest(path, algorithm)
+            self.put(algorithm, stamp, digest)
+        return digest
 
-    def remember_digest(self, path: Path, sha256: str) -> None:
-        self.put("digest", file_stamp(path), sha256)
+    def remember_digest(self, path: Path, digest: str, algorithm: Algorithm = "sha256") -> None:
+        self.put(algorithm, file_stamp(path), digest)
 
-    def holds(self, path: Path, sha256: str) -> bool:
+    def holds(self, path: Path, digest: str, algorithm: Algorithm = "sha256") -> bool:
         """Whether `path` exists with exactly that content."""
-        return path.is_file() and self.file_digest(path) == sha256
+        return path.is_file() and self.file_digest(path, algorithm) == digest
 
     def _execute(self, statement: str, *parameters: str | bytes | int) -> list[Any]:
         with self._lock:

@@ -4,6 +4,16 @@ import hashlib
 import json
 import random
 from pathlib import Path
+from typing import Literal
+
+from blake3 import blake3
+
+Algorithm = Literal["sha256", "blake3"]
+
+#: Every byte of a corpus is hashed, and SHA-256 would take as long as rendering it.
+SOURCE_ALGORITHM: Algorithm = "blake3"
+
+_BYTES_PER_READ = 1 << 18
 
 
 def digest_of(content: object) -> str:
@@ -12,9 +22,12 @@ def digest_of(content: object) -> str:
     return hashlib.sha256(canonical.encode()).hexdigest()
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def file_digest(path: Path, algorithm: Algorithm = "sha256") -> str:
+    digest = blake3() if algorithm == "blake3" else hashlib.sha256()
+    with path.open("rb", buffering=0) as file:
+        while content := file.read(_BYTES_PER_READ):
+            digest.update(content)
+    return digest.hexdigest()
 
 
 def seeded_random(seed: int, *names: str | int) -> random.Random:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 from earmark.core.cache import Cache
-from earmark.core.digests import file_digest
+from earmark.core.digests import SOURCE_ALGORITHM, file_digest
 from earmark.core.errors import InputError
 from earmark.core.progress import progress
 from earmark.corpora.downloader import FetchFailed, Fetching, download
@@ -26,14 +26,14 @@ class Videos:
         #: Why each link failed in this build. The next build tries it again.
         self.failures: dict[Link, str] = {}
 
-    def with_digest(self, sha256: str) -> Path | None:
-        path = self._cache.path(_KIND, sha256, "")
-        return path if self._cache.holds(path, sha256) else None
+    def with_digest(self, digest: str) -> Path | None:
+        path = self._cache.path(_KIND, digest, "")
+        return path if self._cache.holds(path, digest, SOURCE_ALGORITHM) else None
 
     def find(self, link: Link) -> Path | None:
         """The link's file, if it has been fetched."""
-        sha256 = self._cache.get(_KIND, link.name)
-        return self.with_digest(sha256) if sha256 else None
+        digest = self._cache.get(_KIND, link.name)
+        return self.with_digest(digest) if digest else None
 
     def reject(self, link: Link, reason: str) -> None:
         """What came is no use, so the next build fetches it again."""
@@ -78,9 +78,9 @@ class Videos:
                 self._bot_checks[link.site] += failure.is_bot_check
 
     def _keep(self, link: Link, fetched: Path) -> None:
-        sha256 = file_digest(fetched)
-        path = self._cache.path(_KIND, sha256, "")
+        digest = file_digest(fetched, SOURCE_ALGORITHM)
+        path = self._cache.path(_KIND, digest, "")
         path.parent.mkdir(parents=True, exist_ok=True)
         fetched.replace(path)
-        self._cache.remember_digest(path, sha256)
-        self._cache.put(_KIND, link.name, sha256)
+        self._cache.remember_digest(path, digest, SOURCE_ALGORITHM)
+        self._cache.put(_KIND, link.name, digest)

@@ -93,7 +93,7 @@ def _changed(trial: Trial, control: str, playback: Playback) -> Trial:
 
     def fragment(span: Span) -> Recipe:
         frames = max(1, min(span.frames // 4, _LONGEST_FRAGMENT_S * span.rate_hz))
-        return span.cut(seeded_random(0, span.sha256).randint(0, span.frames - frames), frames)
+        return span.cut(seeded_random(0, span.digest).randint(0, span.frames - frames), frames)
 
     changes: dict[str, Callable[[Span], Recipe]] = {
         "silence": lambda span: Silence(**whole_seconds(span)),

@@ -37,16 +37,16 @@ def import_into(
     clips = {clip.path: clip for item in source.items for clip in item.clips}
     source.fetch_audio(clips.values())
     paths = {name: source.own_audio_path(clip) for name, clip in clips.items()}
-    probed = Sources(cache, workers).probe(path for path in paths.values() if path.is_file())
+    probed = Sources(cache, workers, "sha256").probe(filter(Path.is_file, paths.values()))
     stored: dict[str, Clip] = {}
     with folder.claimed(source.name), progress("Copying clips", len(probed)) as advance:
         for name, path in paths.items():
             if (span := probed.get(path)) is None or isinstance(span, UnreadableAudio):
                 continue
-            new_name = audio_file_name(span.sha256, path.suffix.lower() or ".wav")
-            if not cache.holds(folder.path / new_name, span.sha256):
+            new_name = audio_file_name(span.digest, path.suffix.lower() or ".wav")
+            if not cache.holds(folder.path / new_name, span.digest):
                 copy_file(path, folder.path / new_name)
-            stored[name] = Clip(path=new_name, sha256=span.sha256, **span.shape._asdict())
+            stored[name] = Clip(path=new_name, sha256=span.digest, **span.shape._asdict())
             advance()
         header = source.header.replace(tools=tool_versions())
         if clips and not probed:

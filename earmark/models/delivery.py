@@ -71,7 +71,7 @@ class Outgoing:
         return _base64_bytes(wav_size_bytes(self.shape, "pcm16"))
 
     def blocks(self) -> Iterator[Block]:
-        locations = {span.sha256: Path(span.sha256) for span in self.source.find(Span)}
+        locations = {span.digest: Path(span.digest) for span in self.source.find(Span)}
         whole = converted(self.source, self.rate_hz, self.channels).blocks(locations)
         return whole if self.cut_at_s is None else BlockReader(whole).take(self.shape.frames)
 
@@ -210,7 +210,7 @@ def _span(part: AudioPart) -> Span:
     """The path stands in for the digest, since this recipe is never stored."""
     rate_hz, channels, frames = part.shape
     return Span(
-        sha256=str(part.path), rate_hz=rate_hz, channels=channels, start_frame=0, frames=frames
+        digest=str(part.path), rate_hz=rate_hz, channels=channels, start_frame=0, frames=frames
     )
 
 

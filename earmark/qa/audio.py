@@ -88,8 +88,8 @@ class Audio:
 
     def probe(self, paths: Iterable[Path]) -> dict[Path, File | UnreadableAudio]:
         return {
-            path: File(path, span.sha256, span.shape) if isinstance(span, Span) else span
-            for path, span in Sources(self._cache, self._workers).probe(paths).items()
+            path: File(path, span.digest, span.shape) if isinstance(span, Span) else span
+            for path, span in Sources(self._cache, self._workers, "sha256").probe(paths).items()
         }
 
     def computed(

@@ -52,7 +52,7 @@ def measure_file(file: File) -> Measurements:
     reader, meter = BlockReader(decode(file.path, 0, frames)), _Meter(channels)
     for start in range(0, frames, BLOCK_FRAMES):
         meter.add(np.ascontiguousarray(reader.take_as_float(BLOCK_FRAMES).T), start)
-    whole = Span(sha256=file.sha256, start_frame=0, **file.shape._asdict())
+    whole = Span(digest=file.sha256, start_frame=0, **file.shape._asdict())
     difference_db = decibels(meter.difference / meter.energy if meter.energy else 0)
     return Measurements(
         peak=meter.peak,

@@ -42,7 +42,7 @@ def credits_of(benchmark: Benchmark, plans: Iterable[ClipPlan], about: About) ->
                 found.append(others["videos"])
             elif not any(_corpora(manifest)):
                 found.append(None)
-        if any(getattr(step, "head_sha256", ...) is None for step in plan.recipe.walk()):
+        if any(getattr(step, "head_digest", ...) is None for step in plan.recipe.walk()):
             found.append(others["kemar"])
     unnamed = [Credit(title="The maintainers' own recordings")] if None in found else []
     return list(dict.fromkeys([*filter(None, found), *(about.sources or unnamed)]))

@@ -15,6 +15,7 @@ from earmark.benchmark.folder import BenchmarkFolder, audio_file_name
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.withholding import without_keys
 from earmark.builders.correcting import corrected
+from earmark.core.cache import Cache
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.parallel import Workers
 from earmark.formats.transfer import with_clips
@@ -82,9 +83,9 @@ def named_sources(
     probed, digests_of = sources.probe(path for _, path in candidates), defaultdict(set)
     for name, path in candidates:
         if not isinstance(span := probed[path], UnreadableAudio):
-            digests_of[name].add(span.sha256)
+            digests_of[name].add(span.digest)
     names = source_names(plans, digests_of)
-    return {sha256: tuple(map(scrubber.text, each)) for sha256, each in names.items()}
+    return {digest: tuple(map(scrubber.text, each)) for digest, each in names.items()}
 
 
 def _measured_clips(benchmark: Benchmark, sources: Sources) -> dict[str, tuple[Clip, Path]]:
@@ -97,12 +98,12 @@ def _measured_clips(benchmark: Benchmark, sources: Sources) -> dict[str, tuple[C
     for name, path in paths.items():
         if isinstance(span := probed[path], UnreadableAudio):
             problems.append(f"{name}: {span.reason}")
-        elif clips[name].sha256 not in (None, span.sha256):
+        elif clips[name].sha256 not in (None, span.digest):
             problems.append(f"{name}: it has changed since it was built or imported")
         else:
             suffix = path.suffix.lower() if path.suffix.lower() in AUDIO_SUFFIXES else ".wav"
-            new_name, shape = audio_file_name(span.sha256, suffix), span.shape._asdict()
-            measured[name] = Clip(path=new_name, sha256=span.sha256, **shape), path
+            new_name, shape = audio_file_name(span.digest, suffix), span.shape._asdict()
+            measured[name] = Clip(path=new_name, sha256=span.digest, **shape), path
     if problems:
         headline = f"{counted(len(problems), 'clip')} cannot be released; restore or build again"
         raise InputError(listing(headline, problems, most=20))
@@ -114,9 +115,10 @@ def public_contents(
     recipes: Mapping[str, ClipPlan],
     withheld: Collection[str],
     scrubber: Scrubber,
-    sources: Sources,
+    cache: Cache,
+    workers: Workers,
 ) -> Contents:
-    measured = _measured_clips(benchmark, sources)
+    measured = _measured_clips(benchmark, Sources(cache, workers, "sha256"))
     files = {name: clip for name, (clip, _) in measured.items()}
     items = [with_clips(item, files) for item in benchmark.items]
     pairs = [(item, scrubber.item(item)) for item in items if item.split not in withheld]
@@ -134,6 +136,6 @@ def public_contents(
             key: plan.replace(sources=tuple(map(scrubber.text, plan.sources)))
             for key, plan in plans.items()
         },
-        sources=named_sources(benchmark, plans.values(), scrubber, sources),
+        sources=named_sources(benchmark, plans.values(), scrubber, Sources(cache, workers)),
         scrubbed=[item.id for item, public in pairs if item != public],
     )

@@ -12,6 +12,7 @@ from pydantic import Field
 from earmark.audio.decode import decode, measure
 from earmark.audio.samples import Encoding, encode
 from earmark.audio.store import ClipPlan
+from earmark.audio.wav import wav_header
 from earmark.core.records import Record
 
 _ENCODINGS: dict[str, Encoding] = {
@@ -45,13 +46,13 @@ class Lock(Record):
     #: By the path that the items give.
     clips: dict[str, LockedClip] = Field(default_factory=dict)
 
-    def source_name(self, sha256: str) -> str:
-        names = self.sources.get(sha256) or [f"the file with digest {sha256[:16]}"]
+    def source_name(self, digest: str) -> str:
+        names = self.sources.get(digest) or [f"the file with digest {digest[:16]}"]
         return " or ".join(names[:3]) + (" or another" if names[3:] else "")
 
 
 def source_digests(plan: ClipPlan) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(sha256 for step in plan.recipe.walk() for sha256 in step.files))
+    return tuple(dict.fromkeys(digest for step in plan.recipe.walk() for digest in step.files))
 
 
 def source_names(
@@ -68,14 +69,14 @@ def source_names(
         for name in dict.fromkeys(plan.sources):
             matches = digests_of.get(name, set()).intersection(digests)
             names += [] if matches else [name]
-            for sha256 in matches:
-                names_of[sha256].add(name)
-        unknown = [sha256 for sha256 in digests if sha256 not in names_of]
+            for digest in matches:
+                names_of[digest].add(name)
+        unknown = [digest for digest in digests if digest not in names_of]
         if len(unknown) == len(names):
-            guessed |= {sha256: (name,) for sha256, name in zip(unknown, names, strict=True)}
-        for sha256 in unknown:
-            guessed.setdefault(sha256, tuple(names))
-    found = guessed | {sha256: tuple(sorted(names)) for sha256, names in names_of.items()}
+            guessed |= {digest: (name,) for digest, name in zip(unknown, names, strict=True)}
+        for digest in unknown:
+            guessed.setdefault(digest, tuple(names))
+    found = guessed | {digest: tuple(sorted(names)) for digest, names in names_of.items()}
     return dict(sorted(found.items()))
 
 
@@ -85,18 +86,18 @@ def without_span(name: str) -> str:
 
 
 def decoded_digest(path: Path) -> str:
-    """For a clip that we did not render: as `samples_sha256`, of the samples as decoded."""
+    """For a clip that we did not render: the digest that it would have if we had."""
     shape, digest = measure(path), hashlib.sha256()
     for number, block in enumerate(decode(path, 0, shape.frames)):
         encoding = _ENCODINGS[block.dtype.name]
         if not number:
-            digest.update(f"{shape.rate_hz} {shape.channels} {encoding}\n".encode())
+            digest.update(wav_header(shape, encoding))
         digest.update(encode(block, encoding)[0])
     return digest.hexdigest()
 
 
 def changed_sources(expected: Lock, found: Mapping[str, tuple[str, ...]]) -> Iterator[str]:
     """The names that stand for another file than the lock has."""
-    names = {name for sha256 in found.keys() - expected.sources.keys() for name in found[sha256]}
-    for sha256 in expected.sources.keys() - found.keys():
-        yield from names.intersection(expected.sources[sha256])
+    names = {name for digest in found.keys() - expected.sources.keys() for name in found[digest]}
+    for digest in expected.sources.keys() - found.keys():
+        yield from names.intersection(expected.sources[digest])

@@ -16,6 +16,7 @@ from earmark.audio.store import ClipPlan
 from earmark.benchmark.folder import BenchmarkFolder, audio_file_name
 from earmark.benchmark.header import Omission, tool_versions
 from earmark.core.cache import Cache
+from earmark.core.digests import SOURCE_ALGORITHM
 from earmark.core.errors import InputError, listing
 from earmark.core.jsonl import read_records
 from earmark.core.parallel import Workers
@@ -29,7 +30,7 @@ from earmark.release.lock import Lock, source_digests, without_span
 from earmark.release.verifying import SOURCES_TASK, verify_release
 
 _SUFFIXES = AUDIO_SUFFIXES | {".sofa"}
-_SHA256 = re.compile("[0-9a-f]{64}")
+_DIGEST = re.compile("[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def rebuild(
     with Cache() as cache, folder.claimed(benchmark.name):
         plans = {}
         for name, clip in clips.items():
-            if not _SHA256.fullmatch(sha256 := clip.sha256 or "") or (
+            if not _DIGEST.fullmatch(sha256 := clip.sha256 or "") or (
                 name != audio_file_name(sha256) or clip.recipe_sha256 not in recipes
             ):
                 raise InputError(
@@ -62,7 +63,7 @@ def rebuild(
                 )
             if not cache.holds(folder.path / name, sha256):
                 plans[folder.path / name] = recipes[clip.recipe_sha256]
-        needed = {sha256 for plan in plans.values() for sha256 in source_digests(plan)}
+        needed = {digest for plan in plans.values() for digest in source_digests(plan)}
         search = _Search(release.lock, needed, cache)
         search.among_videos(fetch_videos)
         search.below([*roots, *cache.root.glob("speech*")])
@@ -111,21 +112,21 @@ class _Search:
 
     def among_videos(self, fetch: bool) -> None:
         videos, links = Videos(self._cache), dict[str, Link]()
-        for sha256 in self._lacking:
-            if _SHA256.fullmatch(sha256) and (path := videos.with_digest(sha256)):
-                self._found[sha256] = path
+        for digest in self._lacking:
+            if _DIGEST.fullmatch(digest) and (path := videos.with_digest(digest)):
+                self._found[digest] = path
                 continue
-            for name in self._lock.sources.get(sha256, ()):
+            for name in self._lock.sources.get(digest, ()):
                 with suppress(ValueError):
                     if (link := parse_link(name, Path())).path is None:
-                        links[sha256] = link
+                        links[digest] = link
         if fetch:
             videos.fetch(links.values(), Fetching())
-        for sha256, link in links.items():
+        for digest, link in links.items():
             if path := videos.find(link):
-                self._consider(sha256, path)
+                self._consider(digest, path)
             else:
-                self._failures[sha256] = videos.failures.get(link, "fetch it with --fetch-videos")
+                self._failures[digest] = videos.failures.get(link, "fetch it with --fetch-videos")
 
     def below(self, roots: Sequence[Path]) -> None:
         by_file_name: dict[str, list[tuple[str, Path]]] = defaultdict(list)
@@ -133,35 +134,37 @@ class _Search:
             for path in files_below(root, _SUFFIXES):
                 name = f"/{name_within(root.absolute().parent, path.absolute())}"
                 by_file_name[PurePosixPath(name).name].append((name, path))
-        for sha256 in self._lacking:
-            for name in map(without_span, self._lock.sources.get(sha256, ())):
+        for digest in self._lacking:
+            for name in map(without_span, self._lock.sources.get(digest, ())):
                 for whole_name, path in by_file_name.get(PurePosixPath(name).name, ()):
-                    if whole_name.endswith(f"/{name}") and sha256 not in self._found:
-                        self._consider(sha256, path)
+                    if whole_name.endswith(f"/{name}") and digest not in self._found:
+                        self._consider(digest, path)
         others = [path for named in by_file_name.values() for _, path in named]
         lacking = self._lacking
         with progress("Looking for renamed sources", len(others) if lacking else 0) as advance:
             while lacking and others:
-                if (sha256 := self._cache.file_digest(path := others.pop())) in lacking:
-                    self._found[sha256] = path
-                    lacking.remove(sha256)
+                path = others.pop()
+                if (digest := self._cache.file_digest(path, SOURCE_ALGORITHM)) in lacking:
+                    self._found[digest] = path
+                    lacking.remove(digest)
                 advance()
 
     def locations(self, plan: ClipPlan) -> Locations:
         paths = {s: self._found.get(s) or self._namesakes.get(s) for s in source_digests(plan)}
-        return {sha256: path for sha256, path in paths.items() if path}
+        return {digest: path for digest, path in paths.items() if path}
 
     def omissions(self) -> Iterator[Omission]:
-        for sha256 in sorted(self._lacking, key=self._lock.source_name):
-            if namesake := self._namesakes.get(sha256):
+        for digest in sorted(self._lacking, key=self._lock.source_name):
+            if namesake := self._namesakes.get(digest):
                 reason = f"your copy, {namesake}, is not the file that was locked"
             else:
-                reason = self._failures.get(sha256, "it was not found; add its folder with --from")
-            name = self._lock.source_name(sha256)
+                reason = self._failures.get(digest, "it was not found; add its folder with --from")
+            name = self._lock.source_name(digest)
             yield Omission(task=SOURCES_TASK, name=name, reason=reason, kind="unusable")
 
-    def _consider(self, sha256: str, path: Path) -> None:
-        (self._found if self._cache.holds(path, sha256) else self._namesakes)[sha256] = path
+    def _consider(self, digest: str, path: Path) -> None:
+        is_same = self._cache.holds(path, digest, SOURCE_ALGORITHM)
+        (self._found if is_same else self._namesakes)[digest] = path
 
 
 def _can_run(job: _Job) -> bool:
@@ -176,8 +179,8 @@ def _render(job: _Job) -> None:
 
 
 def _fit_their_files(plan: ClipPlan, locations: Mapping[str, Path]) -> bool:
-    forms = {(span.sha256, span.rate_hz, span.channels) for span in plan.recipe.find(Span)}
-    return all(measure(locations[sha256])[:2] == tuple(form) for sha256, *form in forms)
+    forms = {(span.digest, span.rate_hz, span.channels) for span in plan.recipe.find(Span)}
+    return all(measure(locations[digest])[:2] == tuple(form) for digest, *form in forms)
 
 
 def _tool_notes(release: Release) -> Iterator[str]:

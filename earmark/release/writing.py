@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from earmark.annotation.status import ReviewStatus, status_of
-from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.header import tool_versions
 from earmark.core.cache import Cache
@@ -84,8 +83,7 @@ def write_release(
     if options.recipes_only and any(c.recipe_sha256 not in recipes for i in kept for c in i.clips):
         raise InputError("--recipes-only needs a folder that `earmark build` wrote, with its plan.")
     with Cache() as cache, Workers(options.jobs) as workers, new_folder(path) as folder:
-        sources = Sources(cache, workers)
-        contents = public_contents(benchmark, recipes, options.withhold, scrubber, sources)
+        contents = public_contents(benchmark, recipes, options.withhold, scrubber, cache, workers)
         facts = Facts(
             header=_header(benchmark, options, check(benchmark), review, scrubber),
             about=options.about,

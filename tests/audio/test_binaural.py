@@ -90,7 +90,7 @@ def test_a_source_outside_the_room_is_refused():
 @pytest.mark.parametrize("swap_ears", [False, True])
 def test_a_sofa_file_keeps_its_sides_whichever_ear_it_lists_first(tmp_path, swap_ears):
     locations = {"digest": write_sofa(tmp_path / "head.sofa", swap_ears=swap_ears)}
-    ears = placed(Position(90), head_sha256="digest").samples(locations)
+    ears = placed(Position(90), head_digest="digest").samples(locations)
     assert right_minus_left_db(ears) == pytest.approx(20 * np.log10(9), abs=0.01)
 
 

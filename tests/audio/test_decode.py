@@ -7,6 +7,7 @@ import soundfile
 
 from earmark.audio.decode import decode, measure, read_samples
 from earmark.audio.errors import UnreadableAudio
+from earmark.audio.flac import read_flac16
 from earmark.audio.transcode import file_recipe, mp3_bytes
 from tests.support.corpora import write_noise
 from tests.support.media import sine, strongest_frequency_hz, write_media
@@ -132,6 +133,30 @@ def test_24_bit_spans_equal_libsndfiles(tmp_path, container, channels):
     for start, end in [(0, None), (7, 9), (5, 140_001)]:
         decoded = np.concatenate(list(decode(tmp_path / "a", start, end)))
         np.testing.assert_array_equal(decoded, expected[start:end])
+
+
+@pytest.mark.parametrize("channels", [1, 2, 8])
+@pytest.mark.parametrize("level", [0, 1])
+def test_whole_flac_files_equal_libsndfiles(tmp_path, channels, level):
+    tone = sine(440, 9, 16000)[:, np.newaxis]
+    samples = tone + np.random.default_rng(0).uniform(-0.5, 0.5, (len(tone), channels))
+    soundfile.write(tmp_path / "a.flac", samples, 16000, compression_level=level)
+    expected = soundfile.read(tmp_path / "a.flac", dtype="int16", always_2d=True)[0]
+    np.testing.assert_array_equal(read_flac16(tmp_path / "a.flac", len(tone)), expected)
+    for start, end in [(0, len(tone)), (0, 5000), (7, len(tone))]:
+        decoded = np.concatenate(list(decode(tmp_path / "a.flac", start, end)))
+        np.testing.assert_array_equal(decoded, expected[start:end])
+
+
+def test_a_flipped_bit_anywhere_in_a_flacs_sound_is_refused(tmp_path):
+    frames = len(write_noise(path := tmp_path / "a.flac"))
+    intact, generator = path.read_bytes(), np.random.default_rng(0)
+    for position in generator.integers(intact.index(b"\xff\xf8", 42), len(intact), 200):
+        damaged = bytearray(intact)
+        damaged[position] ^= 1 << generator.integers(8)
+        path.write_bytes(damaged)
+        with pytest.raises(UnreadableAudio, match=r"a\.flac.*(damaged|truncated)"):
+            list(decode(path, 0, frames))
 
 
 def test_an_mp3_with_cover_art_has_the_length_of_its_sound(tmp_path):

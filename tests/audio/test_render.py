@@ -14,6 +14,7 @@ from earmark.audio.sources import whole_file
 from earmark.audio.store import ClipPlan
 from earmark.audio.synthesis import Noise, Silence, Tone
 from earmark.audio.wav import wav_header, wav_size_bytes
+from earmark.release.lock import decoded_digest
 from tests.support.corpora import write_noise
 
 RATES_HZ = st.sampled_from([8000, 16000, 22050, 44100, 48000])
@@ -42,7 +43,7 @@ def test_cutting_and_joining_keeps_every_sample_and_the_subtype(tmp_path, subtyp
     soundfile.write(source, np.random.default_rng(0).uniform(-1, 1, (200_001, 1)), 16000, subtype)
     span = whole_file(source)
     recipe = Join(parts=(span.cut(150_000, 50_001), span.cut(0, 150_000)))
-    render(recipe, tmp_path / "out.wav", encoding, {span.sha256: source})
+    render(recipe, tmp_path / "out.wav", encoding, {span.digest: source})
     assert soundfile.info(tmp_path / "out.wav").subtype == subtype
     assert (tmp_path / "out.wav").stat().st_size == wav_size_bytes(recipe.shape, encoding)
     expected = np.roll(soundfile.read(source)[0], 50_001)
@@ -51,9 +52,9 @@ def test_cutting_and_joining_keeps_every_sample_and_the_subtype(tmp_path, subtyp
 
 def test_digests_are_those_that_the_format_describes(tmp_path):
     rendered = render(tone(), tmp_path / "a.wav")
-    stored = soundfile.read(tmp_path / "a.wav", dtype="int16")[0].tobytes()
+    soundfile.write(tmp_path / "a.flac", *soundfile.read(tmp_path / "a.wav", dtype="int16"))
     assert rendered.sha256 == hashlib.sha256((tmp_path / "a.wav").read_bytes()).hexdigest()
-    assert rendered.samples_sha256 == hashlib.sha256(b"16000 1 pcm16\n" + stored).hexdigest()
+    assert decoded_digest(tmp_path / "a.flac") == rendered.sha256
 
 
 def test_resampling_keeps_the_band_and_lets_nothing_fold_back():
@@ -76,7 +77,7 @@ def test_conversion_yields_the_promised_shape(from_hz, to_hz, frames, channels, 
 def test_mixing_down_averages_the_channels(tmp_path):
     samples = write_noise(tmp_path / "a.wav", channels=3)
     span = whole_file(tmp_path / "a.wav")
-    mono = converted(span, 16000, 1).samples({span.sha256: tmp_path / "a.wav"})
+    mono = converted(span, 16000, 1).samples({span.digest: tmp_path / "a.wav"})
     np.testing.assert_allclose(mono[:, 0], samples.mean(axis=1) / 2**15, atol=1e-7)
 
 

@@ -3,10 +3,10 @@ import shutil
 
 import pytest
 import soundfile
+from blake3 import blake3
 
 import earmark
 from earmark.api.releasing import rebuild_release, verify_benchmark
-from earmark.core.digests import file_digest
 from earmark.core.errors import EarmarkError
 from tests.support.corpora import build, label_manifest, write_noise
 from tests.support.mmar import sheet_row, write_project
@@ -129,7 +129,8 @@ def test_linked_videos_are_fetched_only_when_asked(tmp_path, site, monkeypatch):
 def test_the_lock_gives_each_source_its_own_name(tmp_path, is_corpus_gone):
     bench = build(label_manifest(tmp_path))
     scenes = tmp_path / "scenes"
-    names = {file_digest(p): [p.relative_to(scenes).as_posix()] for p in scenes.glob("*/*")}
+    files = scenes.glob("*/*")
+    names = {blake3(p.read_bytes()).hexdigest(): [p.relative_to(scenes).as_posix()] for p in files}
     if is_corpus_gone:
         shutil.rmtree(scenes)
     lock = json.loads((released(bench, tmp_path / "out") / "lock.json").read_text())

@@ -162,7 +162,7 @@ class Narrator:
     def _estimate(self, script: Script) -> Span:
         self.estimated_s.append(len(script.text.encode()) / self._engine.speed / _USUAL_BYTES_PER_S)
         return Span(
-            sha256=self._studio.key(script),
+            digest=self._studio.key(script),
             rate_hz=_ESTIMATE_RATE_HZ,
             channels=1,
             start_frame=0,

@@ -52,7 +52,7 @@ class CutJob:
 def propose_cuts(job: CutJob) -> Cuts | UnreadableAudio:
     """The two cuts at which the most new sound begins, with a mild pull towards equal thirds."""
     try:
-        samples = converted(job.span, _RATE_HZ, 1).samples({job.span.sha256: job.path})[:, 0]
+        samples = converted(job.span, _RATE_HZ, 1).samples({job.span.digest: job.path})[:, 0]
     except UnreadableAudio as error:
         return error
     power = _band_power(samples)

@@ -20,7 +20,7 @@ _LEAST_FRAMES = 10  # a sound must be heard for a second to be asked about
 
 
 def labelled_items(
-    piece: Piece, clip_s: float, margin_deg: float, head_sha256: str | None, context: PlanContext
+    piece: Piece, clip_s: float, margin_deg: float, head_digest: str | None, context: PlanContext
 ) -> Iterator[PlannedItem]:
     """For each stretch of the recording, up to one question of each kind."""
     recording, span = piece.recording, piece.span
@@ -44,7 +44,7 @@ def labelled_items(
         questions = list(_questions(tracks, margin_deg, name, context))
         if not questions:
             context.leave_out(name, "no question about it has a clear answer", "unused")
-        recipe = FromAmbisonics(of=excerpt, head_sha256=head_sha256)
+        recipe = FromAmbisonics(of=excerpt, head_digest=head_digest)
         for question in questions:
             yield question.item(
                 item_id(

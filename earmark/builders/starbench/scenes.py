@@ -107,4 +107,4 @@ def _question(
 def _in_open_air(source: DrySource, path: _Path, stage: Stage) -> Recipe:
     """For still sounds too: were only they in a room, its echo would be the answer."""
     moving = Moving(of=source.recipe, start_m=path[0].offset_m, end_m=path[1].offset_m)
-    return PastHead(of=moving, head_sha256=stage.head_sha256, gain_db=stage.gain_db())
+    return PastHead(of=moving, head_digest=stage.head_digest, gain_db=stage.gain_db())

@@ -63,7 +63,7 @@ class Spatial(SourcedTask):
             item
             for piece in usable_pieces(read_corpus("starss23", path, "direction"), None, context)
             for item in labelled_items(
-                piece, self.clip_s, self.margin_deg, stage.head_sha256, context
+                piece, self.clip_s, self.margin_deg, stage.head_digest, context
             )
         ]
         reason = f"max_per_key ({self.max_per_key}) was reached"

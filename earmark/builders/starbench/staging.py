@@ -94,7 +94,7 @@ class Stage:
         self._head = read_head(self._head_path, RATE_HZ)
         self._substitutes: dict[Position, Position] = {}
         sofa = settings.sofa
-        self.head_sha256 = context.services.sources.register(sofa) if sofa else None
+        self.head_digest = context.services.sources.register(sofa) if sofa else None
         self.sources = list(_dry_sources(settings, context))
         self.spots = [
             Spot(name, Room(**room.model_dump(exclude={"listeners_m"})), listener_m)
@@ -126,7 +126,7 @@ class Stage:
             room=spot.room,
             listener_m=spot.listener_m,
             offset_m=position.offset_m,
-            head_sha256=self.head_sha256,
+            head_digest=self.head_digest,
             gain_db=self.gain_db(nearest_m),
         )
 

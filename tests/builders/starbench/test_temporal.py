@@ -54,7 +54,7 @@ def test_recut_moves_the_parts_and_nothing_else(tmp_path):
     assert parts_of(moved) == ((0.5, 2), (3, 4), (6.5, 9))
     assert (moved.id, moved.answer, moved.references) == (item.id, item.answer, item.references)
     first = moved.audio[item.details["true_order"][0] - 1].recipe
-    locations = {sha256: source for step in first.walk() for sha256 in step.files}
+    locations = {digest: source for step in first.walk() for digest in step.files}
     assert np.array_equal(first.samples(locations)[:, 0], soundfile.read(source)[0][8000:32000, 0])
     for parts_s, complaint in [
         ([(0, 2), (1, 3), (4, 5)], "overlap"),
