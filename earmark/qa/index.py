@@ -20,8 +20,9 @@ _LEAST_PEAKS = 16
 _LEAST_PEAKS_AT_A_GLANCE = 12
 _LONGEST_GAP_STEPS = round(3 / STEP_S)
 _LOW_HALF = 2**32 - 1
-#: A peak may move by a step and a bin.
-_NEARBY = [(step << 8) + bin_ for step in (-1, 0, 1) for bin_ in (-1, 0, 1)]
+_STEP_SHIFTS = np.array([[-1], [0], [1]]) << 8
+#: Recordings start at multiples of this, so that a table tells in which one a step lies.
+_STEPS_PER_PAGE = 256
 
 
 class Match(NamedTuple):
@@ -40,9 +41,11 @@ class Index:
 
     def __init__(self, recordings: Sequence[Peaks]) -> None:
         self._recordings = recordings
-        lengths = [int(peaks[-1] >> 8) + 1 if len(peaks) else 0 for peaks in recordings]
+        last_steps = [int(peaks[-1] >> 8) if len(peaks) else 0 for peaks in recordings]
+        pages = np.array(last_steps, np.int64) // _STEPS_PER_PAGE + 1
         #: Where each begins, were they played in a row.
-        self._starts = np.cumsum([0, *lengths])
+        self._starts = np.cumsum([0, *pages]) * _STEPS_PER_PAGE
+        self._owners = np.repeat(np.arange(len(recordings)), pages)
         entries, used = np.empty(sum(map(most_landmarks, recordings)), np.uint64), 0
         for peaks, start in zip(recordings, self._starts, strict=False):
             hashes, steps = landmarks(peaks)
@@ -81,10 +84,10 @@ class Index:
         counts = np.minimum(highs - lows, most)
         hits = np.arange(counts.sum()) + np.repeat(lows - (np.cumsum(counts) - counts), counts)
         places = (self._entries[hits] & _LOW_HALF).astype(np.int64)
-        recordings = np.searchsorted(self._starts, places, "right") - 1
+        recordings = self._owners[places // _STEPS_PER_PAGE]
         steps = np.repeat(steps, counts)
         ballots = (recordings << 32) + places - self._starts[recordings] - steps + 2**31
-        keys, voters, own_votes = np.unique(ballots, return_index=True, return_counts=True)
+        keys, own_votes = np.unique(ballots, return_counts=True)
         # A true offset lies between two steps, which share its votes.
         votes, is_best = own_votes.copy(), np.ones(len(keys), bool)
         left = np.flatnonzero(np.diff(keys) == 1)
@@ -93,23 +96,22 @@ class Index:
         is_best[left + (own_votes[left] >= own_votes[left + 1])] = False
         chosen = np.flatnonzero(is_best & (votes >= _LEAST_VOTES))
         chosen = chosen[np.argsort(-votes[chosen], kind="stable")][: most * _CANDIDATES_PER_HIT]
-        columns = keys[chosen] >> 32, (keys[chosen] & _LOW_HALF) - 2**31, steps[voters[chosen]]
-        return zip(*(column.tolist() for column in columns), strict=True)
+        elected = keys[chosen]
+        voters = np.flatnonzero(_ends_alike(ballots, elected))[::-1]
+        step_of = dict(zip(ballots[voters].tolist(), steps[voters].tolist(), strict=True))
+        return ((key >> 32, (key & _LOW_HALF) - 2**31, step_of[key]) for key in elected.tolist())
 
     def _is_likely(self, query: Peaks, recording: int, offset: int, step: int) -> bool:
         """A glance at the peaks around one landmark dismisses most coincidences cheaply."""
         ours, theirs = _around(query, step), _around(self._recordings[recording], step + offset)
-        nearby = {peak + shift for peak in theirs for shift in _NEARBY}
-        return sum(peak + (offset << 8) in nearby for peak in ours) >= _LEAST_PEAKS_AT_A_GLANCE
+        return bool(_partnered(ours + (offset << 8), theirs).sum() >= _LEAST_PEAKS_AT_A_GLANCE)
 
     def _aligned(self, query: Peaks, recording: int, offset: int) -> Iterator[Match]:
         """The stretches in which the peaks themselves coincide at that offset."""
         theirs = self._recordings[recording].astype(np.int64)
         ours = query.astype(np.int64) + (offset << 8)
         ours = ours[slice(*np.searchsorted(ours, [theirs[0] - 512, theirs[-1] + 512]))]
-        wanted = ours[:, np.newaxis] + _NEARBY
-        nearest = theirs[np.minimum(np.searchsorted(theirs, wanted), len(theirs) - 1)]
-        shared = np.flatnonzero((nearest == wanted).any(axis=1))
+        shared = np.flatnonzero(_partnered(ours, theirs))
         for run in _dense_runs(shared, ours >> 8):
             start, end = int(ours[run[0]] >> 8), int(ours[run[-1]] >> 8)
             their_count = np.ptp(np.searchsorted(theirs, [start << 8, (end + 1) << 8]))
@@ -122,13 +124,28 @@ class Index:
             )
 
 
-def _around(peaks: Peaks, step: int) -> list[int]:
+def _ends_alike(ballots: Integers, elected: Integers) -> NDArray[np.bool_]:
+    """By the last 16 bits, which admits a few too many in a fraction of `np.isin`'s time."""
+    is_wanted = np.zeros(1 << 16, bool)
+    is_wanted[elected.astype(np.uint16)] = True
+    return is_wanted[ballots.astype(np.uint16)]
+
+
+def _around(peaks: Peaks, step: int) -> Integers:
     middle = int(peaks.searchsorted(np.uint32(max(step, 0) << 8)))
-    nearest: list[int] = peaks[max(middle - _LEAST_PEAKS, 0) : middle + _LEAST_PEAKS].tolist()
-    return nearest
+    return peaks[max(middle - _LEAST_PEAKS, 0) : middle + _LEAST_PEAKS].astype(np.int64)
+
+
+def _partnered(ours: Integers, theirs: Integers) -> NDArray[np.bool_]:
+    """Which of our peaks have one of theirs within a step and a bin."""
+    centres = ours + _STEP_SHIFTS
+    nearest = theirs.take(theirs.searchsorted(centres - 1), mode="clip")
+    is_partnered: NDArray[np.bool_] = (np.abs(nearest - centres) <= 1).any(axis=0)
+    return is_partnered
 
 
 def _dense_runs(shared: Integers, steps: Integers) -> Iterator[Integers]:
     """Divided wherever many peaks in a row have no partner, or none comes for long."""
     breaks = (np.diff(shared) > 12) | (np.diff(steps[shared]) > _LONGEST_GAP_STEPS)
-    return (run for run in np.split(shared, np.flatnonzero(breaks) + 1) if len(run) >= _LEAST_PEAKS)
+    edges = np.r_[0, np.flatnonzero(breaks) + 1, len(shared)]
+    return (shared[edges[n] : edges[n + 1]] for n in np.flatnonzero(np.diff(edges) >= _LEAST_PEAKS))
