@@ -12,8 +12,10 @@ pytest_plugins = [
     "tests.support.browser",
     "tests.support.cluster",
     "tests.support.endpoint",
+    "tests.support.hub",
     "tests.support.llama",
     "tests.support.videos",
+    "tests.support.manual",
 ]
 
 

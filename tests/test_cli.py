@@ -17,6 +17,14 @@ def test_help_imports_no_audio_library():
     assert not imported & {"numpy", "soundfile", "av", "pydantic", "openai", "torch"}
 
 
+@pytest.mark.parametrize("group", [[], ["review"], ["cache"]])
+def test_help_cuts_no_summary_short_in_80_columns(cli, group, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    summaries = cli(*group, "--help").out.partition("Commands:")[2]
+    assert summaries
+    assert "..." not in summaries
+
+
 def test_every_public_name_resolves():
     assert [getattr(earmark, name).__name__ for name in earmark.__all__] == earmark.__all__ != []
 

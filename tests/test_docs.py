@@ -1,24 +1,15 @@
-"""The manual is true: its links lead somewhere, its commands parse, and the README's run."""
+"""The manual's links lead somewhere, and its commands exist. `test_manual.py` runs them."""
 
 import re
-import shlex
-from pathlib import Path
 
 import pytest
 import typer
 
 from earmark.cli import app
+from tests.support.manual import ROOT, commands_in
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def commands_in(page):
-    """The words after `earmark`, on each line of a code block that begins with it."""
-    text = page.read_text(encoding="utf-8").replace("\\\n", " ")
-    lines = re.findall(r"^ *(?:\$ )?earmark (.*)$", text, re.MULTILINE)
-    return [shlex.split(re.sub(r" [>|&] .*| &$", "", line), comments=True) for line in lines]
 
 
 def anchors_in(page):
@@ -51,11 +42,7 @@ def test_commands_and_flags_exist(page):
         assert {word.partition("=")[0] for word in words if re.match(r"--?[a-z]", word)} <= flags
 
 
-@pytest.mark.slow
-def test_the_readmes_commands_run(cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    commands = commands_in(PAGES[0])
-    assert len(commands) > 5
-    for words in commands:
-        finished = cli(*words)
-        assert finished.status == 0, (words, finished.out, finished.err)
+def test_a_test_follows_every_page_that_has_commands():
+    tests = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("tests/**/test_*.py"))
+    followed = set(re.findall(r'follow\(\s*"([\w/.-]+)"', tests))
+    assert followed == {page.relative_to(ROOT).as_posix() for page in PAGES if commands_in(page)}

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import earmark
+from earmark.core import plugins
 from tests.support import needs
 from tests.support.releases import rewritten
 
@@ -53,9 +54,11 @@ def test_the_page_shows_the_package_as_it_is():
 
 
 @pytest.mark.slow
-def test_the_tutorial(python, tmp_path):
-    python("-m", "earmark", "build", "repeats.yaml", "-o", "bench", "--jobs", "1")
-    python("-m", "earmark", "eval", "bench", "--model", "python:try_it:listen", "-o", "run")
+def test_the_tutorial(python, follow, tmp_path, monkeypatch):
+    (tmp_path / "repeats.yaml").unlink()
+    monkeypatch.syspath_prepend(tmp_path / "packages")
+    monkeypatch.setattr(plugins, "_entry_points", plugins._entry_points.__wrapped__)
+    follow("docs/extending.md")
     accuracy = earmark.open_run(tmp_path / "run").scores.metric("accuracy")
     assert (accuracy.value, accuracy.n, accuracy.chance) == (1, 12, 0.25)
     rewritten(tmp_path / "bench", lambda items: [items[0].replace(question="Count."), *items[1:]])

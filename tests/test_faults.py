@@ -8,7 +8,11 @@ from contextlib import suppress
 import pytest
 
 import earmark
+from earmark.core.sheet_writing import write_sheet
+from tests.support import mmae, tiny_models
 from tests.support.corpora import label_manifest
+from tests.support.endpoint import Endpoint
+from tests.support.manual import any_model
 from tests.support.sabotage import run_in
 
 pytestmark = pytest.mark.slow
@@ -25,8 +29,20 @@ COMMANDS = {
     "release": "release bench --version 1 --force -o out",
     "from recipes": "rebuild recipes --from scenes -o out",
     "compare": "compare first random -o out/board.csv",
+    "ideas": "ideas m.yaml --count 2 --model openai:m --base-url URL -o out/ideas.csv",
+    "reword": "reword edits --model openai:m --base-url URL",
+    "calibrate": "calibrate edits --judge openai:m --judge-base-url URL -o out",
+    "mmae-score": "mmae-score --metadata mmae/MMAE-meta.json --predictions mmae/predictions.json "
+    "--output_dir out --base_urls URL",
 }
 MOMENTS = 6
+
+
+@pytest.fixture(scope="module")
+def url():
+    endpoint = Endpoint(any_model)
+    yield endpoint.url
+    endpoint.stop()
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +50,12 @@ def start(tmp_path_factory):
     """A folder with everything that the commands read."""
     folder = tmp_path_factory.mktemp("start")
     label_manifest(folder, labels=("bus", "park"), files=6)
+    mmae.write_published(folder / "mmae", [mmae.published_row("a")])
+    mmae.write_predictions(folder / "mmae", ["a"])
+    row = {"path": "mmae/wav/a/audio1.wav", "instruction": "Raise it."}
+    write_sheet(folder / "edits.csv", [row | {"rubrics": [mmae.rubric(), mmae.KEPT]}])
+    mmae.build(folder, collected={"sheet": "edits.csv"}, procedural={"items": 1, "duration_s": 6})
+    (folder / "bench").rename(folder / "edits")
     (folder / "listener.py").write_text("def answer(prompt): return prompt.choices[0]")
     for command in (
         "build manifest.yaml -o bench",
@@ -56,14 +78,14 @@ def outcome(folder):
         if path.is_file()
         and not {"cache", "__pycache__"} & set(path.relative_to(folder).parts)
         and not path.name.startswith(".")
-        and not (path.parent.name == "out" and path.name in ("run.json", "report.html"))
+        and not ("out" in path.parts and path.name in ("run.json", "report.html"))
     }
 
 
 def versions(folder):
     """What a reader is served from each benchmark folder."""
     found = {}
-    for name in ("bench", "out"):
+    for name in ("bench", "edits", "out"):
         with suppress(earmark.InputError):
             benchmark = earmark.open_benchmark(folder / name)
             assert all(benchmark.audio_path(i.audio[0]).is_file() for i in benchmark.items)
@@ -72,8 +94,8 @@ def versions(folder):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_a_rerun_after_any_fault_ends_as_a_clean_run_does(name, start, tmp_path):
-    folder, command = tmp_path / "work", COMMANDS[name].split()
+def test_a_rerun_after_any_fault_ends_as_a_clean_run_does(name, start, url, tmp_path):
+    folder, command = tmp_path / "work", COMMANDS[name].replace("URL", url).split()
 
     def attempt(fault=None, at=0):
         shutil.rmtree(folder, ignore_errors=True)
@@ -97,6 +119,30 @@ def test_a_rerun_after_any_fault_ends_as_a_clean_run_does(name, start, tmp_path)
             assert broken.status, (fault, at)
             again, _ = run_in(folder, command)
             assert (again.status, outcome(folder)) == (0, expected), (fault, at, again.err)
+
+
+def test_a_sweep_that_is_killed_or_out_of_disk_resumes(start, tmp_path):
+    """Apart from the others, since its files hold timings and each start imports torch."""
+    pytest.importorskip("torch", reason="needs torch: make test installs it")
+    folder = shutil.copytree(start, tmp_path / "work")
+    tiny_models.write_qwen2_audio(folder / "tiny")
+    options = ["--model=hf:tiny", "--prune=frame", "--ratio=0.5", "--max-tokens=2"]
+    command = ["sweep", "bench", *options, "-o", "out"]
+    assert run_in(folder, command, "kill", 25)[0].status == -9
+    assert "No space left" in run_in(folder, command, "full", 25)[0].err
+    assert run_in(folder, command)[0].status == 0
+    runs = [earmark.open_run(path.parent) for path in folder.glob("out/*/run.json")]
+    assert [run.is_complete for run in runs] == [True, True]
+    assert (folder / "out/sweep.csv").read_text().count("frame") == 1
+
+
+@pytest.mark.parametrize("at", [3, 4, 5])
+def test_a_cache_whose_pruning_was_killed_still_serves(start, tmp_path, at):
+    folder = shutil.copytree(start, tmp_path / "work")
+    run_in(folder, ["build", "manifest.yaml", "-o", "one"])
+    assert run_in(folder, ["cache", "prune"], "kill", at)[0].status == -9
+    assert run_in(folder, ["build", "manifest.yaml", "-o", "two"])[0].status == 0
+    assert outcome(folder / "two") == outcome(folder / "one")
 
 
 def test_two_builds_into_one_folder_leave_one_whole_version(start, tmp_path):

@@ -98,6 +98,8 @@ def _print_size(summary: BuildSummary) -> None:
 
 def _print_coverage(summary: BuildSummary) -> None:
     for task, facets in summary.coverage.items():
+        if not any(each.unlabelled or any(t.items for t in each.tallies) for each in facets):
+            continue  # the omissions say why the task is empty
         say(f"Coverage of {task}:")
         rows = []
         for each in facets:
@@ -107,7 +109,9 @@ def _print_coverage(summary: BuildSummary) -> None:
                 rows.append([each.facet, tally.term, f"{tally.items:,}", target, lacking])
             if each.unlabelled:
                 rows.append([each.facet, "(none given)", f"{each.unlabelled:,}", "", ""])
-        print_table(["facet", "term", "items", "target", "lacking"], rows, text_columns=2)
+        shown = slice(None) if any(row[3] for row in rows) else slice(3)
+        headings = ["facet", "term", "items", "target", "lacking"][shown]
+        print_table(headings, (row[shown] for row in rows), text_columns=2)
 
 
 def _print_omissions(summary: BuildSummary) -> None:

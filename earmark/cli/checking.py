@@ -61,7 +61,7 @@ def qa(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Say what is wrong with a benchmark, or with any multiple-choice table. Exits 1 on errors."""
+    """Say what is wrong with a benchmark. Any multiple-choice table serves. Exits 1 on errors."""
     from earmark.api.checking import check_benchmark
 
     if (base_urls or setting) and not recogniser:

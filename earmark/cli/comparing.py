@@ -22,7 +22,7 @@ def compare(
         typer.Option("-o", "--output", help="A .md, .csv, .xlsx or .html file; may be repeated."),
     ] = None,
 ) -> None:
-    """Rank runs on the items that they share, and test which differences are real."""
+    """Rank runs, and test which differences are real. Only the items that they share count."""
     from earmark.evaluate import leaderboard
 
     comparison = earmark.compare_runs(runs, metric=metric, outputs=outputs or ())

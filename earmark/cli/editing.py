@@ -41,7 +41,7 @@ def mmae_score(
     key_variable: flags.KeyVariable = None,
     judge_settings: flags.JudgeSettings = None,
 ) -> None:
-    """Score edits with the flags and the output files of MMAE's own scorer."""
+    """Score edits with the flags and files of MMAE's own scorer."""
     from earmark.api.editing import score_mmae
 
     server = {"base_urls": base_urls.strip(", "), "api_key_env": key_variable, "timeout_s": timeout}
@@ -78,7 +78,7 @@ def calibrate(
     rate_limit: flags.RateLimit = None,
     options: Options = None,
 ) -> None:
-    """Measure how often a judge of edits is right, on items whose truth is known."""
+    """Measure how often a judge of edits is right. It judges items whose truth is known."""
     from earmark.api.editing import calibrate_judge
 
     found = calibrate_judge(
@@ -118,7 +118,7 @@ def reword(
     more_settings: flags.MoreSettings = None,
     concurrency: flags.Concurrency = 8,
 ) -> None:
-    """Have a model give one style to the rubrics of edits, once people have edited them."""
+    """Have a model give one style to the rubrics of edits. Run it once people have edited them."""
     from earmark.api.editing import reword_rubrics
 
     settings = flags.model_settings(more_settings, base_urls=base_urls, api_key_env=key_variable)

@@ -36,7 +36,7 @@ def hear(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print only JSON.")] = False,
 ) -> None:
-    """Test whether a model hears audio, a long clip's end, a second clip, left from right."""
+    """Test what a model hears. It probes any audio, a long clip's end, a second clip and sides."""
     settings = flags.model_settings(
         more_settings,
         base_urls=base_urls,

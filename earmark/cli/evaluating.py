@@ -106,7 +106,7 @@ def score(
     judge_settings: flags.JudgeSettings = None,
     embed_minutes: EmbedMinutes = 120,
 ) -> None:
-    """Score predictions that already exist, or score a run's replies again."""
+    """Score existing predictions, or a run's replies again."""
     run = earmark.score_predictions(
         benchmark,
         predictions,

@@ -29,7 +29,7 @@ def ideas(
         Path | None, typer.Option(metavar="BENCH", help="Count its items, not the sheet's rows.")
     ] = None,
 ) -> None:
-    """Have a model propose sheet rows for the thinnest cells of the taxonomy."""
+    """Have a model propose rows where the taxonomy is thinnest."""
     found = earmark.propose_ideas(
         manifest, output, count=count, model=model, base_urls=base_urls or (), built=built
     )

@@ -48,7 +48,7 @@ def release(
     shard_mb: Annotated[float, typer.Option(help="The most that a shard holds.")] = 500,
     jobs: Jobs = None,
 ) -> None:
-    """Write an immutable version: Parquet shards, a card, Croissant metadata and a lock."""
+    """Write an immutable version. It has Parquet shards, a card, Croissant metadata and a lock."""
     from earmark.api.releasing import release_benchmark
 
     summary = release_benchmark(
@@ -80,7 +80,7 @@ def publish(
         bool, typer.Option("--dry-run", help="List the files, and contact nobody.")
     ] = False,
 ) -> None:
-    """Upload a release to the Hugging Face Hub, private by default. Run it again to resume."""
+    """Upload a release to the Hugging Face Hub. It is private by default. A rerun resumes."""
     from earmark.api.releasing import publish_release
 
     done = publish_release(folder, repo, public=public, dry_run=dry_run)
@@ -110,7 +110,7 @@ def rebuild(
     ] = False,
     jobs: Jobs = None,
 ) -> None:
-    """Render a recipe-only release from your copies of its sources, and verify the result."""
+    """Render a recipe-only release from your copies of its sources. The result is verified."""
     from earmark.api.releasing import rebuild_release
 
     _finish(
@@ -126,7 +126,7 @@ def verify(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Prove a release or a benchmark equal to its digests, or name what differs."""
+    """Prove a release or a benchmark equal to its digests. Whatever differs is named."""
     from earmark.api.releasing import verify_benchmark
 
     _finish(verify_benchmark(benchmark, against=against), as_json)
@@ -142,7 +142,7 @@ def diff(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the items that were added, removed and changed, and the effect on saved runs."""
+    """List the items that changed, and the effect on saved runs."""
     from earmark.api.releasing import diff_benchmarks
 
     found = diff_benchmarks(old, new, runs=runs or ())

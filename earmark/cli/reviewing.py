@@ -30,7 +30,7 @@ _QUEUES = "answer, verify, correct, cuts, rubrics, adjudicate, errors, collect-m
 def serve(
     port: Annotated[int, typer.Option(min=1, max=65535, help="On 127.0.0.1.")] = 8080,
 ) -> None:
-    """Run a Label Studio server until Ctrl-C, installing it on first use."""
+    """Run a Label Studio server until Ctrl-C. It is installed on first use."""
     from earmark.api.reviewing import serve_review
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server stops with us
@@ -92,7 +92,7 @@ def push(
 
 @app.command()
 def pull(benchmark: Folder) -> None:
-    """Fetch new verdicts into the benchmark's log, and apply their corrections."""
+    """Fetch new verdicts, and apply their corrections."""
     from earmark.api.reviewing import pull_review, review_status
 
     summary = pull_review(benchmark)
@@ -109,7 +109,7 @@ def status(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="With every item's state.")] = False,
 ) -> None:
-    """Show progress, agreement, annotators and the human baseline, as of the last pull."""
+    """Show progress, agreement, annotators and the human baseline. It needs no server."""
     from earmark.api.reviewing import review_baseline, review_status
 
     found = review_status(benchmark)

@@ -28,7 +28,7 @@ def sweep(
     split: Annotated[str | None, typer.Option(help="Use only this split.")] = None,
     options: Options = None,
 ) -> None:
-    """Measure score, latency and memory under token pruning and cache eviction. It resumes."""
+    """Measure what token pruning and cache eviction cost and save. A rerun resumes."""
     try:
         shares = [float(ratio) for ratio in _words(ratios)]
     except ValueError as error:

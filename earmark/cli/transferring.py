@@ -19,7 +19,7 @@ def import_(
     output: Annotated[Path, typer.Option("-o", "--output", help="The benchmark folder.")],
     options: Options = None,
 ) -> None:
-    """Copy a published benchmark, with whatever audio it has, into a benchmark folder."""
+    """Copy a published benchmark into a benchmark folder. Its audio is optional."""
     benchmark = earmark.import_benchmark(source, output, options=as_mapping(options))
     say(f"Imported {benchmark.name} into {output}: {counted(len(benchmark.items), 'item')}.")
     say_notes(benchmark.header.notes)
@@ -34,7 +34,7 @@ def export(
     output: Annotated[Path, typer.Option("-o", "--output", help="A new or empty folder.")],
     options: Options = None,
 ) -> None:
-    """Write a benchmark in a published layout, for that benchmark's own tools."""
+    """Write a benchmark in a published layout, for other tools."""
     summary = earmark.export_benchmark(benchmark, layout, output, options=as_mapping(options))
     say(f"Exported {counted(summary.items, 'item')} to {summary.path}.")
     say_notes(summary.notes)

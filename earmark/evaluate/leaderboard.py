@@ -16,8 +16,9 @@ from earmark.report.page import write_page
 TextTable = tuple[list[str], list[list[str]]]
 
 METHOD = (
-    "Each item counts once. Intervals are 95 %, clustered by group. A rank is one more than the "
-    "number of runs that are significantly better (paired test, Holm-adjusted p under 0.05)."
+    "Each item counts once, so a score may differ from a run's own mean over tasks. Intervals are "
+    "95 %, clustered by group. A rank is one more than the number of runs that are significantly "
+    "better (paired test, Holm-adjusted p under 0.05)."
 )
 
 _SUFFIXES = (".md", ".csv", ".xlsx", ".html")

@@ -7,52 +7,17 @@ import tarfile
 import zipfile
 
 import pytest
-from huggingface_hub import constants, set_client_factory
-from huggingface_hub.utils._http import default_client_factory
+from huggingface_hub import constants
 
 import earmark
 from earmark.api.releasing import diff_benchmarks
 from tests.support import needs
 from tests.support.corpora import write_noise
-from tests.support.hub import TOKEN, Hub
 from tests.support.mmar import published_row
 from tests.support.releases import flip_byte, released
 from tests.support.starbench import spatial_row, temporal_row, write_release
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture
-def hub(tmp_path, monkeypatch):
-    server, home = Hub(), tmp_path / "hf-home"
-    for name, value in {"HF_ENDPOINT": server.url, "HF_TOKEN": TOKEN, "HF_HOME": home}.items():
-        monkeypatch.setenv(name, str(value))
-    for name, value in {  # the client read the environment when it was imported
-        "ENDPOINT": server.url,
-        "HUGGINGFACE_CO_URL_TEMPLATE": server.url + "/{repo_id}/resolve/{revision}/{filename}",
-        "HF_HOME": str(home),
-        "HF_HUB_CACHE": str(home / "hub"),
-        "HF_TOKEN_PATH": str(home / "token"),
-        "HF_HUB_DISABLE_XET": True,
-        "HF_HUB_DISABLE_TELEMETRY": True,
-        "HF_HUB_OFFLINE": False,
-    }.items():
-        monkeypatch.setattr(constants, name, value)
-
-    def refuse_other_servers(request):
-        if not str(request.url).startswith(f"{server.url}/"):
-            pytest.fail(f"{request.url} is not the stand-in")
-
-    def guarded_client():
-        client = default_client_factory()
-        client.event_hooks["request"].insert(0, refuse_other_servers)
-        return client
-
-    set_client_factory(guarded_client)
-    yield server
-    set_client_factory(default_client_factory)
-    server.shutdown()
-    server.server_close()
 
 
 def files_of(folder):

@@ -1,6 +1,7 @@
 """What the server of `sabotage` imports once for all its children."""
 
 import matplotlib.figure  # noqa: F401
+import openai  # noqa: F401
 
 import earmark
 import earmark.builders.audiomarathon
