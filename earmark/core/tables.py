@@ -158,7 +158,8 @@ def _from_lines(path: Path, lines: list[sheets.Line], *, decimal_comma: bool = F
         )
     rows, problems = [], []
     for number, cells in body:
-        if not any(map(_as_text, cells)) or _repeats_header(cells, keys):
+        # A table that was copied from a chat keeps its Markdown fence.
+        if "".join(map(_as_text, cells)) in ("", "```") or _repeats_header(cells, keys):
             continue
         if any(map(_as_text, cells[len(keys) :])):
             surplus = f"{len(cells)} cells under {len(keys)} headings"

@@ -10,7 +10,7 @@ from earmark.core.errors import InputError, counted, suggestion
 from earmark.core.records import Record
 from earmark.evaluate.run_folder import ReplyLine, Run
 from earmark.evaluate.significance import holm_adjusted, paired_p_value
-from earmark.evaluate.statistics import Estimate, estimate_fraction, estimate_mean
+from earmark.evaluate.statistics import Estimate, estimate_difference, estimate_fraction
 
 SIGNIFICANCE_LEVEL = 0.05
 
@@ -136,7 +136,7 @@ def _pairs(values: Mapping[str, list[float]], groups: Sequence[str]) -> list[Pai
         Pair(
             first=first,
             second=second,
-            difference=estimate_mean(differences[first, second], groups),
+            difference=estimate_difference(differences[first, second], groups),
             p_value=p_value,
             adjusted_p_value=adjusted,
         )

@@ -9,7 +9,7 @@ from earmark.core.errors import counted
 from earmark.evaluate.controls import CONTROLS
 from earmark.evaluate.metrics import Metric, chance_level, mean_metric
 from earmark.evaluate.results import Result
-from earmark.evaluate.statistics import Estimate, estimate_mean
+from earmark.evaluate.statistics import Estimate, estimate_difference
 from earmark.report.blocks import Cell, Section, Table
 
 _WITHOUT_THE_CLIP = ("no_audio", "silence", "noise")
@@ -97,7 +97,7 @@ def _effect(control: str, pairs: Sequence[tuple[list[Result], list[Result]]]) ->
         all_right = [(result, float(score == 1)) for result, score in after]
         metrics.append(mean_metric("acr", "strict", {"control": control}, all_right))
     drops = [old - new for old, (_, new) in zip(before, after, strict=True)]
-    drop = estimate_mean(drops, [result.item.group for result, _ in after])
+    drop = estimate_difference(drops, [result.item.group for result, _ in after])
     drop = drop._replace(low=max(drop.low, -1), high=min(drop.high, 1))
     return ControlEffect(control, metrics, fmean(before), drop)
 

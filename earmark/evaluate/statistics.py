@@ -58,6 +58,13 @@ def estimate_mean(
     return Estimate(mean, mean - margin, mean + margin)
 
 
+def estimate_difference(differences: Sequence[float], groups: Sequence[str]) -> Estimate:
+    """The mean gap between paired scores. Few groups would give limits that no scores can reach."""
+    mean, low, high = estimate_mean(differences, groups)
+    widest = max(1, *map(abs, differences))
+    return Estimate(mean, max(low, -widest), min(high, widest))
+
+
 def estimate_fraction(
     values: Sequence[float], groups: Sequence[str], weights: Sequence[float] | None = None
 ) -> Estimate:

@@ -25,6 +25,7 @@ SAVED_AS = {
     "tab": 'path\tlabel\na.wav\tcafé\nb.wav\train, "heavy"\n'.encode(),
     "blank rows": CLEAN.replace("\n", "\n\n,\n").encode(),
     "title": f'The 7" singles, 2026\n\n{CLEAN}'.encode(),
+    "fenced": f"```csv\n{CLEAN}```\n".encode(),
     "header case": CLEAN.replace("path,label", " PATH , Label").encode(),
     "padded": 'path, label\na.wav, café\nb.wav, "rain, ""heavy"""\n'.encode(),
     "trailing commas": CLEAN.replace("\n", ",,\n").encode(),

@@ -54,6 +54,12 @@ def test_names_stay_text_in_every_form(run_with, tmp_path, cli):
     assert read_table(files[1], ["run"]).rows[1]["value"] == "0.25"
 
 
+def test_a_gap_on_three_items_stays_within_what_scores_can_differ_by(sounds, run_with):
+    few = replace(sounds, items=sounds.items[:3])
+    (pair,) = earmark.compare_runs([run_with("a", 3, few).path, run_with("b", 1, few).path]).pairs
+    assert -1 <= pair.difference.low < 0 < pair.difference.value < pair.difference.high == 1
+
+
 def test_what_cannot_be_compared_is_explained(sounds, run_with, tmp_path, cli):
     first, second = (replace(sounds, items=sounds.items[half::2]) for half in (0, 1))
     a, b = run_with("a", 1, first).path, run_with("b", 1, second).path

@@ -1,6 +1,5 @@
 """The annotators' sheet: one question a row, with every fault of every row collected."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from earmark.benchmark.item import item_id
 from earmark.benchmark.rubrics import ScoringPoint
 from earmark.builders.linked import LinkedRow
+from earmark.builders.sheet_choices import CHOICE_COLUMN, answer_in, choices_in
 from earmark.builders.taxonomy import Taxonomy
 from earmark.core.records import explain
 from earmark.core.tables import Row, column_key, read_table
@@ -19,7 +19,6 @@ from earmark.corpora.excerpts import Excerpt, read_excerpts, timestamp_of
 T = TypeVar("T")
 
 _LINK_COLUMNS = ("url", "path")
-_CHOICE_COLUMN = re.compile(r"(?:choice|option)_?([a-j]|\d+)")
 _KNOWN_COLUMNS = {
     *_LINK_COLUMNS,
     "group",
@@ -117,7 +116,7 @@ class _RowReader:
             other_tags={
                 name: row[name]
                 for name in row.raw
-                if row[name] and name not in known and not _CHOICE_COLUMN.fullmatch(name)
+                if row[name] and name not in known and not CHOICE_COLUMN.fullmatch(name)
             },
             drafted=attempt(self._drafted) or {},
         )
@@ -132,44 +131,15 @@ class _RowReader:
     def _remark(self, text: str) -> None:
         self._sheet.remarks.setdefault(text, []).append(self._row.number)
 
-    def _lettered(self) -> dict[str, str]:
-        """The filled cells of `choice_a`, `choice_b`..., by their letter or number."""
-        matches = filter(None, map(_CHOICE_COLUMN.fullmatch, self._row.raw))
-        in_order = sorted(matches, key=lambda match: match[1].rjust(9))
-        return {match[1]: self._row[match[0]] for match in in_order if self._row[match[0]]}
-
     def _choices(self) -> tuple[str, ...] | None:
-        listed = self._row.texts("choices") or self._row.texts("options")
-        lettered = tuple(self._lettered().values())
-        if listed and lettered and listed != lettered:
-            raise ValueError("choices and the choice_ columns differ; empty one of the two")
-        if not (choices := listed or lettered):
-            return None
-        if len(filled := list(filter(None, choices))) < 2:
-            raise ValueError(
-                'there is only one option; list two or more, as ["Yes", "No"], or none'
-            )
-        if repeated := [choice for choice in filled if filled.count(choice) > 1]:
-            raise ValueError(f"the option '{repeated[0]}' is listed twice; change one")
-        if "" in choices:
+        choices = choices_in(self._row)
+        if choices and "" in choices:
             self._remark("an empty option was kept")
         return choices
 
     def _answer(self, choices: tuple[str, ...] | None) -> str:
-        answer = self._row.required("answer")
-        if choices is None or answer in choices:
-            return answer
-        if len(alike := [c for c in choices if c.casefold() == answer.casefold()]) == 1:
-            self._remark("the answer was given its option's letter case")
-            return alike[0]
-        by_letter = self._lettered() or dict(zip("abcdefghij", choices, strict=False))
-        # Among the notes A, C and E, the answer B is a mistake and not the second option.
-        could_be_an_option = any(len(choice) == 1 and choice.isalpha() for choice in choices)
-        if answer.isalpha() and not could_be_an_option and by_letter.get(answer.lower()):
-            self._remark("the answer was read as an option's letter")
-            return by_letter[answer.lower()]
-        options = ", ".join(f"'{choice}'" for choice in choices)
-        raise ValueError(f"the answer '{answer}' is no option; copy one of {options}")
+        row = self._row
+        return answer_in(row, choices, self._remark) if choices else row.required("answer")
 
     def _rubrics(self) -> tuple[ScoringPoint, ...] | None:
         given = self._row.nested("rubric") or self._row.nested("rubrics")

@@ -1,9 +1,7 @@
 """Spatial items from a sheet of questions that people wrote about stereo recordings or videos."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
-from string import ascii_uppercase
 from typing import NamedTuple
 
 from earmark.audio.edits import Span
@@ -12,6 +10,7 @@ from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.starbench import SPATIAL_CATEGORIES, SpatialKind
 from earmark.builders.builder import PlanContext
 from earmark.builders.linked import Cutting, LinkedClip, LinkedRow, cut_clips
+from earmark.builders.sheet_choices import answer_in, choices_in
 from earmark.builders.starbench.bearings import Question
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted, suggestion
@@ -21,7 +20,6 @@ from earmark.corpora.downloader import Fetching
 from earmark.corpora.excerpts import read_excerpts, timestamp_of
 
 _COLUMNS = (("url", "path"), "question", ("choices", "options", "choice_a"), "answer", "category")
-_CHOICE_COLUMN = re.compile(r"choice_[a-z]")
 _KINDS: dict[str, SpatialKind] = {
     name.casefold(): kind
     for kind, title in SPATIAL_CATEGORIES.items()
@@ -66,7 +64,8 @@ def _entry(row: Row, folder: Path) -> _Entry:
     if (kind := _KINDS.get(category.casefold())) is None:
         hint = suggestion(category, SPATIAL_CATEGORIES)
         raise ValueError(f"unknown category '{category}'. {hint}")
-    question = Question(kind, row.required("question"), choices, _key(row, choices))
+    key = choices.index(answer_in(row, choices))
+    question = Question(kind, row.required("question"), choices, key)
     anchor = digest_of([timestamp_of(excerpts), kind])[:8]
     id_ = item_id("spatial", row["id"]) if row["id"] else f"spatial_{kind}_{anchor}"
     return _Entry(
@@ -75,21 +74,10 @@ def _entry(row: Row, folder: Path) -> _Entry:
 
 
 def _choices(row: Row) -> tuple[str, ...]:
-    lettered = [row[name] for name in sorted(row.raw) if _CHOICE_COLUMN.fullmatch(name)]
-    choices = tuple(filter(None, row.texts("choices") or row.texts("options") or lettered))
-    if not 2 <= len({choice.casefold() for choice in choices}) == len(choices) <= 26:
+    choices = choices_in(row) or ()
+    if not 2 <= len({choice.casefold() for choice in choices if choice}) == len(choices) <= 26:
         raise ValueError("give 2 to 26 choices, all different")
     return choices
-
-
-def _key(row: Row, choices: tuple[str, ...]) -> int:
-    answer = row.required("answer")
-    # Among the options A, C and E, the answer B is a mistake and not the second.
-    letters = "" if any(len(each) == 1 for each in choices) else ascii_uppercase[: len(choices)]
-    for names in (choices, letters):
-        if answer.casefold() in (folded := [name.casefold() for name in names]):
-            return folded.index(answer.casefold())
-    raise ValueError(f"the answer '{answer}' is not a choice. {suggestion(answer, choices)}")
 
 
 def _not_stereo(clip: LinkedClip) -> str | None:

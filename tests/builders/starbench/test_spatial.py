@@ -4,6 +4,7 @@ import pytest
 import soundfile
 
 import earmark
+from earmark.core.sheet_writing import write_sheet
 from tests.support.corpora import write_noise
 from tests.support.starbench import build_star, right_minus_left_db, write_starss
 
@@ -78,6 +79,14 @@ def test_a_sheet_of_files_and_links(tmp_path, site):
     assert "1 channel; use a stereo one" in benchmark.header.left_out[0].reason
 
 
+def test_a_letter_names_its_column_also_after_an_empty_one(tmp_path):
+    write_noise(tmp_path / "a.wav", channels=2)
+    options = {"choice_a": "Left", "choice_b": "", "choice_c": "Right", "choice_d": "Behind"}
+    row = {"url": "a.wav", "category": "localisation", "question": "Where?", "answer": "C"}
+    write_sheet(tmp_path / "sheet.csv", [row | options])
+    assert answers(build_star(tmp_path, spatial={"sheet": "sheet.csv"})) == {"Where?": "Right"}
+
+
 def test_a_sheets_faults_are_reported_together(tmp_path):
     with pytest.raises(earmark.InputError) as raised:
         from_sheet(
@@ -90,6 +99,6 @@ def test_a_sheets_faults_are_reported_together(tmp_path):
         )
     message = str(raised.value)
     assert "row 2: unknown category 'relatoin'. Did you mean 'relation'" in message
-    assert "row 3: the answer 'Tram' is not a choice" in message
+    assert "row 3: the answer 'Tram' is no option" in message
     assert "row 4: give 2 to 26 choices" in message
     assert "row 6: it repeats row 5" in message
