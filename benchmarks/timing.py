@@ -55,7 +55,7 @@ def time_ratios(sides: Mapping[str, Callable[[], float]], runs: int = RUNS) -> d
     rounds = []
     for number in range(1, runs + 1):
         rounds.append({name: side() for name, side in sides.items()})
-        times = ", ".join(f"{name} {seconds:.1f} s" for name, seconds in rounds[-1].items())
+        times = ", ".join(f"{name} {seconds:.2f} s" for name, seconds in rounds[-1].items())
         print(f"  run {number}: {times}", flush=True)
     ours, *peers = sides
     return {peer: statistics.median(each[ours] / each[peer] for each in rounds) for peer in peers}
