@@ -136,6 +136,18 @@ def test_a_sweep_that_is_killed_or_out_of_disk_resumes(start, tmp_path):
     assert (folder / "out/sweep.csv").read_text().count("frame") == 1
 
 
+def test_a_demo_that_is_interrupted_again_and_again_still_finishes(tmp_path):
+    """Apart from the others, since a whole demo for each moment would take minutes."""
+    clean, changes = run_in(tmp_path, ["demo", "-o", "clean"])
+    shutil.rmtree(tmp_path / "cache")
+    for at in sorted(random.Random(0).sample(range(1, changes // 4), MOMENTS)):
+        assert run_in(tmp_path, ["demo", "-o", "out"], "kill", at)[0].status == -9
+    assert "No space left" in run_in(tmp_path, ["demo", "-o", "out"], "full", 25)[0].err
+    again, _ = run_in(tmp_path, ["demo", "-o", "out"])
+    assert again.out.replace("/out/", "/clean/") == clean.out
+    assert again.status == 0
+
+
 @pytest.mark.parametrize("at", [3, 4, 5])
 def test_a_cache_whose_pruning_was_killed_still_serves(start, tmp_path, at):
     folder = shutil.copytree(start, tmp_path / "work")
