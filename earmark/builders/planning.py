@@ -43,7 +43,12 @@ class Pins:
         lines = stream_records(
             self.folder.plan_path, PlannedItem, holding=json.dumps(task, ensure_ascii=False)
         )
-        return tuple(item for item in lines if item.planned_by == task)
+        try:
+            return tuple(item for item in lines if item.planned_by == task)
+        except InputError as error:
+            raise InputError(
+                f"{error}\nOr build with --replan, which may give the items other recordings."
+            ) from error
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ SettingsT = TypeVar("SettingsT", bound="Settings")
 
 KeyPath = tuple[str | int, ...]
 
+_MOST_FAULTS_ON_A_LINE = 5
+
 
 class Record(BaseModel):
     """Immutable data that rejects keys it does not know."""
@@ -97,9 +99,10 @@ def dotted(place: KeyPath) -> str:
 
 def explain(error: ValidationError) -> str:
     """A validation error on one line."""
-    return "; ".join(
-        f"{dotted(place)}: {message}" if place else message for place, message in problems_in(error)
-    )
+    faults = [f"{dotted(place)}: {text}" if place else text for place, text in problems_in(error)]
+    if len(faults) > _MOST_FAULTS_ON_A_LINE:
+        faults[_MOST_FAULTS_ON_A_LINE:] = [f"and {len(faults) - _MOST_FAULTS_ON_A_LINE:,} more"]
+    return "; ".join(faults)
 
 
 def parse_options(

@@ -53,6 +53,16 @@ def test_a_second_build_renders_nothing(manifest, tmp_path, cache_folder):
     assert contents(tmp_path / "a") == contents(tmp_path / "b") == before
 
 
+def test_a_damaged_plan_is_named_briefly_and_can_be_made_again(manifest):
+    built = build(manifest)
+    before, plan = contents(built.root), built.root / "plan.jsonl"
+    plan.write_text(plan.read_text().replace('"frames"', '"farmes"'))
+    with pytest.raises(earmark.InputError, match=r"(?s)plan.jsonl .*line 1: .*--replan") as caught:
+        build(manifest)
+    assert max(line.count("; ") for line in str(caught.value).splitlines()) < 10
+    assert contents(build(manifest, replan=True).root) == before
+
+
 @pytest.mark.parametrize("added", [["park/00.wav"], [f"zoo/{n}.wav" for n in range(4)]])
 def test_added_sources_leave_the_other_items_as_they_were(manifest, tmp_path, cache_folder, added):
     before = digests(build(manifest))
