@@ -98,7 +98,6 @@ def _effect(control: str, pairs: Sequence[tuple[list[Result], list[Result]]]) ->
         metrics.append(mean_metric("acr", "strict", {"control": control}, all_right))
     drops = [old - new for old, (_, new) in zip(before, after, strict=True)]
     drop = estimate_difference(drops, [result.item.group for result, _ in after])
-    drop = drop._replace(low=max(drop.low, -1), high=min(drop.high, 1))
     return ControlEffect(control, metrics, fmean(before), drop)
 
 
