@@ -13,8 +13,6 @@ Algorithm = Literal["sha256", "blake3"]
 #: Every byte of a corpus is hashed, and SHA-256 would take as long as rendering it.
 SOURCE_ALGORITHM: Algorithm = "blake3"
 
-_BYTES_PER_READ = 1 << 18
-
 
 def digest_of(content: object) -> str:
     """SHA-256 of JSON-like content, whatever the order of its keys."""
@@ -23,11 +21,10 @@ def digest_of(content: object) -> str:
 
 
 def file_digest(path: Path, algorithm: Algorithm = "sha256") -> str:
-    digest = blake3() if algorithm == "blake3" else hashlib.sha256()
+    hasher = blake3 if algorithm == "blake3" else algorithm
     with path.open("rb", buffering=0) as file:
-        while content := file.read(_BYTES_PER_READ):
-            digest.update(content)
-    return digest.hexdigest()
+        # blake3's stubs do not match hashlib's protocol, though its objects serve.
+        return hashlib.file_digest(file, hasher).hexdigest()  # type: ignore[arg-type]
 
 
 def seeded_random(seed: int, *names: str | int) -> random.Random:
