@@ -4,19 +4,22 @@
 
 The peer is the same command at the smaller size. Recordings last a thousandth of the usual 10 s,
 so what is timed is the bookkeeping. A real item joins about 20 recordings. The larger benchmark is
-planned but not rendered: for scoring, the smaller one's items are repeated.
+planned but not rendered: for scoring, the smaller one's items are repeated. It writes 1.4
+million small files and takes about an hour.
 """
 
 import argparse
 import json
 import random
-import shutil
 import tempfile
 import wave
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from statistics import median
 
 import earmark
-from benchmarks.timing import EARMARK, Spent, run
+from benchmarks.timing import EARMARK, RUNS, Spent, afresh, run
 from earmark.benchmark.folder import BenchmarkFolder
 
 ITEMS = 6567
@@ -25,7 +28,8 @@ TASKS = {"sgr": 1614, "asc": 1399, "sar": 1449, "er": 1165, "mc": 940}
 LABELS = ("a", "b", "c", "d")
 PIECE_FRAMES = 160
 BUILD = (*EARMARK, "build", "manifest.yaml", "-o", "bench")
-SCORE = (*EARMARK, "eval", "bench", "--model", "random", "-o", "run", "--embed-minutes", 0)
+PLAN = (*EARMARK, "build", "manifest.yaml", "-o", "output", "--dry-run")
+SCORE = (*EARMARK, "eval", "bench", "--model", "random", "-o", "output", "--embed-minutes", 0)
 
 
 def write_recording(path: Path, seed: object) -> None:
@@ -49,25 +53,7 @@ def write_corpora(folder: Path, items: int, pieces: int) -> None:
     (folder / "manifest.yaml").write_text(json.dumps(manifest))
 
 
-def report(name: str, spent: Spent, smaller: Spent | None = None) -> Spent:
-    growth = f", {spent.cpu_s / smaller.cpu_s:.1f} times the CPU" if smaller else ""
-    rendered = [line for line in spent.output.splitlines() if line.startswith("Rendered")]
-    figures = f"{spent.wall_s:.1f} s ({spent.cpu_s:.1f} s of CPU), {spent.peak_mb:,.0f} MB{growth}."
-    print(f"  {name}: {figures}", *rendered, flush=True)
-    return spent
-
-
-def compare(small: Path, large: Path, pieces: int, times: int) -> None:
-    print(f"{ITEMS:,} items of {pieces} recordings")
-    write_corpora(small, ITEMS, pieces)
-    planning = report("planning", run(small, *BUILD, "--dry-run"))
-    report("rendering", run(small, *BUILD))
-    report("unchanged rebuild", run(small, *BUILD))
-    write_recording(small / "asc" / LABELS[0] / "0.wav", "changed")
-    report("one source changed", run(small, *BUILD))
-    scoring = report("scoring", run(small, *SCORE))
-
-    print(f"{ITEMS * times:,} items")
+def repeat_items(small: Path, large: Path, times: int) -> None:
     built = earmark.open_benchmark(small / "bench")
     repeated = [
         item.replace(
@@ -77,10 +63,43 @@ def compare(small: Path, large: Path, pieces: int, times: int) -> None:
         for item in built.items
     ]
     BenchmarkFolder(large / "bench").write(built.header, repeated)
-    report("scoring", run(large, *SCORE), scoring)
-    shutil.rmtree(large / "bench")
+
+
+def describe(runs: Sequence[Spent]) -> str:
+    times_s = sorted(spent.wall_s for spent in runs)
+    peak_mb = max(spent.peak_mb for spent in runs)
+    return f"{median(times_s):.1f} s ({times_s[0]:.1f} to {times_s[-1]:.1f}), {peak_mb:,.0f} MB"
+
+
+def compare_sizes(name: str, command: Sequence[object], small: Path, large: Path) -> None:
+    pairs = [(afresh(small, *command), afresh(large, *command)) for _ in range(RUNS)]
+    smaller, larger = zip(*pairs, strict=True)
+    growths = sorted(ours.wall_s / peer.wall_s for peer, ours in pairs)
+    print(f"{name}: {describe(smaller)}; larger: {describe(larger)}")
+    print(f"  {median(growths):.1f} times as long ({growths[0]:.1f} to {growths[-1]:.1f})")
+
+
+def time_rebuilds(folder: Path) -> None:
+    print(f"First build: {describe([run(folder, *BUILD)])}")
+    print(f"Unchanged rebuild: {describe([run(folder, *BUILD) for _ in range(RUNS)])}")
+    rebuilds = []
+    for number in range(RUNS):
+        write_recording(folder / "asc" / LABELS[0] / "0.wav", ("changed", number))
+        rebuilds.append(run(folder, *BUILD))
+    print(f"One source changed: {describe(rebuilds)}")
+    print(" ", *(line for line in rebuilds[-1].output.splitlines() if line.startswith("Rendered")))
+
+
+def compare(small: Path, large: Path, pieces: int, times: int) -> None:
+    print(f"{ITEMS:,} items of {pieces} recordings, against {ITEMS * times:,}")
+    write_corpora(small, ITEMS, pieces)
     write_corpora(large, ITEMS * times, pieces)
-    report("planning", run(large, *BUILD, "--dry-run"), planning)
+    compare_sizes("Planning", PLAN, small, large)
+    time_rebuilds(small)
+    # Not in this process: its peak memory would be counted for every command that it starts.
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(repeat_items, small, large, times).result()
+    compare_sizes("Scoring", SCORE, small, large)
 
 
 def main() -> None:
