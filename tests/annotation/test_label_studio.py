@@ -1,5 +1,6 @@
 """Pushing to and pulling from the real server. Every verdict here is scripted."""
 
+import itertools
 import json
 import shutil
 import stat
@@ -9,7 +10,6 @@ import soundfile
 
 import earmark
 from earmark.annotation.ledger import ReviewFolder
-from earmark.annotation.studio import Studio
 from earmark.api.reviewing import pull_review, push_review, review_status
 from tests.support.corpora import build, label_manifest
 from tests.support.review import (
@@ -20,6 +20,7 @@ from tests.support.review import (
     result,
     write_benchmark,
 )
+from tests.support.sabotage import run_in
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("server")]
 
@@ -130,25 +131,20 @@ def test_what_the_server_lets_through_is_sorted_out(tmp_path, annotators, tasks_
     assert push_review(bench).created == 0
 
 
-@pytest.mark.parametrize("method", ["create_project", "share_folder", "add_tasks"])
-def test_a_push_cut_short_doubles_and_loses_nothing(
-    tmp_path, annotators, tasks_of, monkeypatch, method
-):
+def test_a_push_killed_at_any_change_doubles_and_loses_nothing(tmp_path, annotators, tasks_of):
     policy = {"stages": [{"name": "experts", "by": [annotators[0].email]}]}
-    bench = write_benchmark(tmp_path / "bench", [question("q1"), question("q2")], "mmar", policy)
-    original = getattr(Studio, method)
-
-    def then_die(*arguments, **options):
-        original(*arguments, **options)
-        raise SystemExit
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Studio, method, then_die)
-        with pytest.raises(SystemExit):
-            push_review(bench)
-    queue = only_queue(bench)
-    assert sorted(step.item for _, step in tasks_of(bench)) == ["q1", "q2"]
-    assert [bool(person.next_task(queue)) for person in annotators[:2]] == [True, False]
+    items = [question("q1"), question("q2")]
+    for at in itertools.count(1):
+        bench = write_benchmark(tmp_path / f"bench-{at}", items, "mmar", policy)
+        status = run_in(tmp_path, ["review", "push", bench], "kill", at)[0].status
+        queue = only_queue(bench)
+        tasks = tasks_of(bench)
+        assert sorted(step.item for _, step in tasks) == ["q1", "q2"], at
+        assert [bool(person.next_task(queue)) for person in annotators[:2]] == [True, False], at
+        assert annotators[0].http.get(tasks[0][0].data["url"]).content.startswith(b"RIFF"), at
+        if status != -9:
+            break
+    assert (status, at > 5) == (0, True)
 
 
 def test_a_pull_cut_short_finishes_next_time(tmp_path, annotators):
@@ -159,11 +155,19 @@ def test_a_pull_cut_short_finishes_next_time(tmp_path, annotators):
     before, log = (bench / "items.jsonl").read_bytes(), ReviewFolder(bench).verdicts.path
     expected = pulled(bench)
     whole = log.read_bytes()
-    for logged in (whole[:40], whole):
+
+    def pull_from(logged, fault=None, at=0):
         log.write_bytes(logged)
         (bench / "items.jsonl").write_bytes(before)
         ReviewFolder(bench).corrections.path.unlink()
-        assert (pulled(bench), log.read_bytes()) == (expected, whole)
+        finished, changes = run_in(tmp_path, ["review", "pull", bench], fault, at)
+        assert (pulled(bench), log.read_bytes()) == (expected, whole), (fault, at)
+        return finished, changes
+
+    assert pull_from(whole[:40])[0].status == 0
+    for at in range(1, pull_from(b"")[1] + 1):
+        assert pull_from(b"", "kill", at)[0].status == -9
+    assert "No space left" in pull_from(b"", "full", 1)[0].err
 
 
 def test_a_changed_item_is_withdrawn_and_a_moved_folder_still_plays(tmp_path, annotators, tasks_of):

@@ -1,6 +1,7 @@
 """The real huggingface_hub client against a stand-in on loopback. The live Hub is never asked."""
 
 import io
+import itertools
 import json
 import shutil
 import tarfile
@@ -15,6 +16,7 @@ from tests.support import needs
 from tests.support.corpora import write_noise
 from tests.support.mmar import published_row
 from tests.support.releases import flip_byte, released
+from tests.support.sabotage import run_in
 from tests.support.starbench import spatial_row, temporal_row, write_release
 
 pytestmark = pytest.mark.slow
@@ -61,6 +63,21 @@ def test_an_upload_that_fails_resumes_and_shows_nothing_half_done(hub, release, 
     assert (len(hub.uploads), len(repo.commits)) == (shards, 2)
     assert repo.refs["1.0.0"] == repo.refs["main"]
     assert "already is this release" in cli("publish", release, "lab/sounds").out
+
+
+def test_an_upload_that_is_killed_after_any_request_resumes(hub, release):
+    whole = files_of(release) | {".gitattributes": b"*.parquet filter=lfs\n"}
+    for at in itertools.count(1):
+        hub.large_files.clear()
+        command = ["publish", release, name := f"lab/sounds-{at}"]
+        if (status := run_in(release.parent, command, "kill", at)[0].status) != -9:
+            break
+        if repo := hub.repos.get(name):
+            assert repo.files() == whole or list(repo.files()) == [".gitattributes"], at
+        assert run_in(release.parent, command)[0].status == 0
+        assert (hub.repos[name].files("1.0.0"), len(hub.repos[name].commits)) == (whole, 2), at
+    assert status == 0
+    assert at > len(list(release.glob("data/*")))
 
 
 def test_a_tag_is_never_moved_and_a_new_version_replaces_the_old_shards(hub, bench, release, cli):

@@ -185,7 +185,8 @@ def hub(tmp_path, monkeypatch):
     from huggingface_hub.utils._http import default_client_factory
 
     server, home = Hub(), tmp_path / "hf-home"
-    for name, value in {"HF_ENDPOINT": server.url, "HF_TOKEN": TOKEN, "HF_HOME": home}.items():
+    settings = {"HF_ENDPOINT": server.url, "HF_TOKEN": TOKEN, "HF_HOME": home}
+    for name, value in (settings | {"HF_HUB_DISABLE_XET": 1}).items():
         monkeypatch.setenv(name, str(value))
     for name, value in {  # the client read the environment when it was imported
         "ENDPOINT": server.url,
