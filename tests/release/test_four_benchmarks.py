@@ -55,8 +55,17 @@ MANIFESTS = {make.__name__: make for make in (audiomarathon, mmar, starbench, mm
 # In a process of its own, where the libraries are offline from their import on.
 READ_WITH_THE_REAL_LIBRARIES = """
 import json, pathlib, sys
+from importlib.machinery import PathFinder
+
+class WithoutTorch(PathFinder):
+    @classmethod
+    def find_spec(cls, name, *rest):
+        return None if name.startswith("torch") else super().find_spec(name, *rest)
+
+sys.meta_path[sys.meta_path.index(PathFinder)] = WithoutTorch
 import datasets, mlcroissant
 
+assert not datasets.config.TORCH_AVAILABLE
 for folder in map(pathlib.Path, sys.argv[1:]):
     croissant = mlcroissant.Dataset(folder / "croissant.json")
     found = {"warnings": sorted(croissant.metadata.ctx.issues.warnings), "rows": {}}

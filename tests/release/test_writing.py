@@ -99,6 +99,16 @@ def test_shards_follow_real_bytes(release):
     assert sorted(ids) == sorted(row["id"] for row in read_jsonl(release / "items.jsonl"))
 
 
+def test_large_clips_after_many_tiny_ones_keep_to_the_shard_size(tmp_path):
+    items = [question(f"q{number:04}") for number in range(1020)]
+    for item, duration_s in zip(items, [0.01] * 1000 + [30] * 20, strict=True):
+        write_noise(tmp_path / "bench" / item.audio[0].path, duration_s)
+    out = released(write_benchmark(tmp_path / "bench", items), tmp_path / "out", shard_mb=2)
+    shards = list(out.glob("data/*.parquet"))
+    assert max(shard.stat().st_size for shard in shards) <= 2_000_000
+    assert sum(parquet.read_metadata(shard).num_rows for shard in shards) == len(items)
+
+
 def test_the_card_tells_sources_drafts_and_the_maintainers_words(bench, tmp_path, cli):
     drafted = {"choices": "hf:/home/ada/models/tiny<b>"}
     benchmark = rewritten(bench.root, lambda items: [i.replace(drafted=drafted) for i in items[:2]])
