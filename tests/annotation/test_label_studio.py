@@ -164,7 +164,8 @@ def test_a_pull_cut_short_finishes_next_time(tmp_path, annotators):
         assert (pulled(bench), log.read_bytes()) == (expected, whole), (fault, at)
         return finished, changes
 
-    assert pull_from(whole[:40])[0].status == 0
+    for logged in (whole[:40], whole):
+        assert pull_from(logged)[0].status == 0
     for at in range(1, pull_from(b"")[1] + 1):
         assert pull_from(b"", "kill", at)[0].status == -9
     assert "No space left" in pull_from(b"", "full", 1)[0].err

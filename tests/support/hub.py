@@ -185,8 +185,12 @@ def hub(tmp_path, monkeypatch):
     from huggingface_hub.utils._http import default_client_factory
 
     server, home = Hub(), tmp_path / "hf-home"
-    settings = {"HF_ENDPOINT": server.url, "HF_TOKEN": TOKEN, "HF_HOME": home}
-    for name, value in (settings | {"HF_HUB_DISABLE_XET": 1}).items():
+    for name, value in {  # child processes have only these to go by
+        "HF_ENDPOINT": server.url,
+        "HF_TOKEN": TOKEN,
+        "HF_HOME": home,
+        "HF_HUB_DISABLE_XET": 1,
+    }.items():
         monkeypatch.setenv(name, str(value))
     for name, value in {  # the client read the environment when it was imported
         "ENDPOINT": server.url,

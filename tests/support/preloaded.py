@@ -1,5 +1,6 @@
 """What the server of `sabotage` imports once for all its children."""
 
+import httpx  # noqa: F401
 import matplotlib.figure  # noqa: F401
 import openai  # noqa: F401
 

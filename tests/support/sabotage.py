@@ -20,7 +20,7 @@ _PROCESSES.set_forkserver_preload(["tests.support.preloaded"])
 def run_in(folder, arguments, fault=None, at=0):
     """Returns how it finished, and how many changes it made if it was let finish.
 
-    A change is a write to a file in `folder`, or a request that a server has just acted on.
+    A change is a write to a file in `folder`, or a request, other than a read, just answered.
     `fault` is "kill" or "full" from change number `at` on, or "quota": no file over `at` bytes.
     """
     receiver, sender = _PROCESSES.Pipe(duplex=False)
@@ -46,7 +46,7 @@ def _child(folder, arguments, environment, fault, at, sender):
     from earmark.cli import main
 
     os.chdir(folder)
-    os.environ.clear()  # it is that of whichever test started the server
+    os.environ.clear()  # the fork server has the environment of the first test that used it
     os.environ.update(environment, EARMARK_CACHE=str(folder / "cache"))
     loky.cpu_count = lambda: 1  # so that every write passes the hook below, in one order
     sys.stdout, sys.stderr, changes = io.StringIO(), io.StringIO(), 0
