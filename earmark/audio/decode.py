@@ -9,7 +9,7 @@ import numpy as np
 import soundfile
 
 from earmark.audio.errors import UnreadableAudio
-from earmark.audio.flac import read_flac16
+from earmark.audio.flac import measure_flac16, read_flac16
 from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, Shape, as_float
 from earmark.audio.wav import read_pcm24, wav_data_offset
 
@@ -47,6 +47,8 @@ class _Streamed(soundfile.SoundFile):  # type: ignore[misc]
 
 def measure(path: Path) -> Shape:
     """The file's true shape. Raises UnreadableAudio if it is missing, empty or truncated."""
+    if shape := measure_flac16(path):
+        return shape
     with _opened(path) as sound:
         if sound is None:
             from earmark.audio import ffmpeg

@@ -7,7 +7,7 @@ import soundfile
 
 from earmark.audio.decode import decode, measure, read_samples
 from earmark.audio.errors import UnreadableAudio
-from earmark.audio.flac import read_flac16
+from earmark.audio.flac import measure_flac16, read_flac16
 from earmark.audio.transcode import file_recipe, mp3_bytes
 from tests.support.corpora import write_noise
 from tests.support.media import sine, strongest_frequency_hz, write_media
@@ -138,14 +138,34 @@ def test_24_bit_spans_equal_libsndfiles(tmp_path, container, channels):
 @pytest.mark.parametrize("channels", [1, 2, 8])
 @pytest.mark.parametrize("level", [0, 1])
 def test_whole_flac_files_equal_libsndfiles(tmp_path, channels, level):
-    tone = sine(440, 9, 16000)[:, np.newaxis]
+    tone = sine(440, 9.5, 16000)[:, np.newaxis]
     samples = tone + np.random.default_rng(0).uniform(-0.5, 0.5, (len(tone), channels))
     soundfile.write(tmp_path / "a.flac", samples, 16000, compression_level=level)
     expected = soundfile.read(tmp_path / "a.flac", dtype="int16", always_2d=True)[0]
+    assert measure_flac16(tmp_path / "a.flac") == (16000, channels, len(tone))
     np.testing.assert_array_equal(read_flac16(tmp_path / "a.flac", len(tone)), expected)
     for start, end in [(0, len(tone)), (0, 5000), (7, len(tone))]:
         decoded = np.concatenate(list(decode(tmp_path / "a.flac", start, end)))
         np.testing.assert_array_equal(decoded, expected[start:end])
+
+
+@pytest.mark.parametrize("frames", [1, 4095, 4096, 4097, 8192, 9000])
+@pytest.mark.parametrize("trailer", [b"", b"TAG" + bytes(125)], ids=["plain", "tagged"])
+def test_a_flac_is_measured_however_it_ends(tmp_path, frames, trailer):
+    soundfile.write(path := tmp_path / "a.flac", sine(440, 1, 16000)[:frames], 16000)
+    path.write_bytes(path.read_bytes() + trailer)
+    assert measure(path) == (16000, 1, frames)
+
+
+@pytest.mark.parametrize("frames", [3 * 4096, 3 * 4096 + 100])
+def test_a_flac_cut_at_any_byte_is_not_taken_at_its_word(tmp_path, frames):
+    samples = np.zeros(frames, np.int16)  # silent packets are so small that several end the file
+    samples[:4096] = np.random.default_rng(0).integers(-2, 2, 4096)
+    soundfile.write(path := tmp_path / "a.flac", samples, 16000)
+    intact = path.read_bytes()
+    for size in range(len(intact)):
+        path.write_bytes(intact[:size])
+        assert measure_flac16(path) is None, size
 
 
 def test_a_flipped_bit_anywhere_in_a_flacs_sound_is_refused(tmp_path):
