@@ -80,14 +80,26 @@ class BenchmarkFolder:
         self, header: Header, items: Sequence[Item], plan: Iterable[PlannedItem] | None = None
     ) -> None:
         """Switch a claimed folder to these items, whose audio must already be in place."""
+        with self.switching(header, items, plan):
+            pass
+
+    @contextmanager
+    def switching(
+        self, header: Header, items: Sequence[Item], plan: Iterable[PlannedItem] | None = None
+    ) -> Iterator[None]:
+        """Switch to these items once the block has put their audio in place.
+
+        The records are synced first, or they would queue behind all that audio on its way to disk.
+        """
         staging = self.path / ".staging"
         shutil.rmtree(staging, ignore_errors=True)  # what a killed attempt left
         write_records(staging / _ITEMS, items)
         write_json(staging / _HEADER, header.model_dump(mode="json"))
+        if plan is not None:
+            write_records(staging / _PLAN, plan)
+        yield
         if plan is None:
             self.plan_path.unlink(missing_ok=True)
-        else:
-            write_records(staging / _PLAN, plan)
         staging.rename(self._incoming)
         self._move_into_place()
         self._remove_unused_audio(items)

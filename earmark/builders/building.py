@@ -83,12 +83,12 @@ class _Build:
                 for error in damage:
                     self._services.sources.condemn(error)
                 plan, items, stock = self._prepare()
-            files = stock.deliver(self._folder.path)
+            files = stock.files()
             plan = replace(plan, notes=[*plan.notes, *_clipping_notes(files)])
+            finished = [item.with_files(files) for item in items]
             # The whole plan is pinned, so that raising --limit adds items and changes none.
-            self._folder.write(
-                self._header(plan), [item.with_files(files) for item in items], plan.items
-            )
+            with self._folder.switching(self._header(plan), finished, plan.items):
+                stock.deliver(self._folder.path)
         return self._summary(plan, items, stock)
 
     def _records_state(self) -> str:

@@ -54,14 +54,18 @@ class Stock:
         self._in_store |= {key: got for key, got in results.items() if isinstance(got, Rendered)}
         return [got for got in results.values() if isinstance(got, UnreadableAudio)]
 
-    def deliver(self, folder: Path) -> dict[str, Clip]:
-        """Copy from the store what the folder lacks. Returns each recipe's file."""
+    def files(self) -> dict[str, Clip]:
+        """Each recipe's file, as it will be once it is delivered."""
+        new = {key: _file_of(self.wanted[key], got) for key, got in self._in_store.items()}
+        return self._in_folder | new
+
+    def deliver(self, folder: Path) -> None:
+        """Copy from the store what the folder lacks."""
         cache = self._services.cache
-        files = {key: _file_of(self.wanted[key], got) for key, got in self._in_store.items()}
         copies = {
-            folder / files[key].path: (self._store.path(self.wanted[key]), rendered.sha256)
-            for key, rendered in self._in_store.items()
-            if not cache.holds(folder / files[key].path, rendered.sha256)
+            destination: (self._store.path(self.wanted[key]), got.sha256)
+            for key, got in self._in_store.items()
+            if not cache.holds(destination := folder / audio_file_name(got.sha256), got.sha256)
         }
 
         def copy(destination: Path) -> Path:
@@ -75,7 +79,6 @@ class Stock:
             for destination in threads.map(copy, copies):
                 cache.remember_digest(destination, copies[destination][1])
                 advance()
-        return self._in_folder | files
 
     def _intact_files(self, earlier: Benchmark) -> dict[str, Clip]:
         return {

@@ -1,5 +1,6 @@
 """What every build promises: repeatability, reuse, stable items, and no harm done."""
 
+import errno
 import json
 import shutil
 from collections import Counter
@@ -105,6 +106,22 @@ def test_damaged_clips_are_replaced_and_never_spread(manifest, cache_folder):
             file.write(b"oops")
     assert contents(first.root.with_name("second")) == intact
     assert contents(build(manifest, "first").root) == intact
+
+
+def test_a_failed_copy_leaves_the_earlier_version_whole(manifest, monkeypatch):
+    def fail(source, destination):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    root = build(manifest).root
+    before = earmark.open_benchmark(root).items
+    with monkeypatch.context() as patch:
+        patch.setattr("earmark.builders.stocking.copy_file", fail)
+        with pytest.raises(OSError, match="No space"):
+            earmark.build_benchmark(manifest, root, seed=99)
+    assert earmark.open_benchmark(root).items == before
+    assert all((root / clip.path).is_file() for item in before for clip in item.clips)
+    earmark.build_benchmark(manifest, root, seed=99)
+    assert contents(root) == contents(build(manifest, "clean", seed=99).root)
 
 
 def test_dry_run_tells_the_true_size_and_writes_nothing(manifest, tmp_path, cli):
