@@ -26,9 +26,9 @@ from earmark.audio.decode import measure
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item
-from earmark.qa.files import File
+from earmark.qa.files import AudioFile
+from earmark.qa.fingerprint_index import FingerprintIndex
 from earmark.qa.fingerprints import STEP_S, fingerprint_file
-from earmark.qa.index import Index
 
 RECORDINGS = Path("/usr/share/asterisk")
 CLIP_STEPS = round(300 / STEP_S)
@@ -65,7 +65,7 @@ def check_items(count: int, folder: Path) -> tuple[float, str]:
 def search_hours(hours: int, _: Path) -> tuple[float, str]:
     steps, bins, end = [], [], 0
     for path in sorted(RECORDINGS.glob("**/*.g722")):
-        peaks = fingerprint_file(File(path, "", measure(path))).peaks.astype(np.int64)
+        peaks = fingerprint_file(AudioFile(path, "", measure(path))).peaks.astype(np.int64)
         steps.append((peaks >> 8) + end)
         bins.append(peaks & 255)
         end += round(measure(path).duration_s / STEP_S)
@@ -77,7 +77,7 @@ def search_hours(hours: int, _: Path) -> tuple[float, str]:
         part = slice(*np.searchsorted(steps, [start, start + CLIP_STEPS * pace]))
         warped_steps, warped_bins = (steps[part] - start) / pace, bins[part] * pitch
         clips.append(np.unique(warped_steps.astype("<u4") << 8 | warped_bins.astype("<u4")))
-    start_s, index = time.process_time(), Index(clips)
+    start_s, index = time.process_time(), FingerprintIndex(clips)
     pairs = sum(len(list(index.search(c, 2.5, 0.5, first=n + 1))) for n, c in enumerate(clips))
     return time.process_time() - start_s, f"{pairs:,} pairs were warped alike enough to match"
 

@@ -19,9 +19,9 @@ import numpy as np
 import soundfile
 from label_studio_sdk import LabelStudio
 
-from earmark.annotation.ledger import ReviewFolder
 from earmark.annotation.pulling import project_mark
-from earmark.annotation.server import Home
+from earmark.annotation.server import ServerFolder
+from earmark.annotation.verdict_log import ReviewFolder
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item
@@ -54,7 +54,7 @@ def timed_push(bench):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--items", type=int, default=6567)
-    count, account = parser.parse_args().items, Home().account()
+    count, account = parser.parse_args().items, ServerFolder().account()
     client = LabelStudio(base_url=account.url, api_key=account.token, timeout=600)
     with tempfile.TemporaryDirectory() as scratch:
         write_benchmark(bench := Path(scratch), count)

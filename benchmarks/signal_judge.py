@@ -14,7 +14,7 @@ import numpy as np
 import soundfile
 
 import earmark
-from earmark.benchmark.signal_checks import check_edit
+from earmark.suites.mmae.signal_checks import check_edit
 
 
 def sox(source, output, *effects):

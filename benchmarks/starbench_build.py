@@ -22,7 +22,7 @@ def write_scenes(benchmark: Path, folder: Path) -> None:
     import soundfile
 
     import earmark
-    from earmark.audio.head import KEMAR
+    from earmark.audio.hrtf import KEMAR
     from earmark.audio.rooms import InRoom, shifted
     from earmark.audio.synthesis import Tone
     from earmark.benchmark.folder import BenchmarkFolder

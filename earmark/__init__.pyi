@@ -2,7 +2,6 @@ from .annotation.status import ReviewStatus
 from .api.building import build_benchmark, init_manifest
 from .api.checking import check_benchmark
 from .api.comparing import compare_runs
-from .api.editing import calibrate_judge, reword_rubrics, score_mmae
 from .api.evaluating import (
     check_hearing,
     estimate_evaluation,
@@ -11,6 +10,7 @@ from .api.evaluating import (
     score_predictions,
 )
 from .api.ideas import propose_ideas
+from .api.import_export import export_benchmark, import_benchmark
 from .api.opening import open_benchmark
 from .api.releasing import (
     diff_benchmarks,
@@ -21,7 +21,6 @@ from .api.releasing import (
 )
 from .api.reviewing import pull_review, push_review, review_baseline, review_status, serve_review
 from .api.sweeping import sweep_model
-from .api.transferring import export_benchmark, import_benchmark
 from .benchmark.benchmark import Benchmark
 from .benchmark.item import Item
 from .builders.summary import BuildSummary
@@ -31,6 +30,7 @@ from .models.model import ModelSettings
 from .models.prompt import Prompt
 from .models.runner import Pace
 from .qa.findings import Finding, QaReport
+from .suites.mmae.api import calibrate_judge, reword_rubrics, score_mmae
 
 __all__ = [
     "Benchmark",

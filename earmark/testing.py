@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from earmark.api.building import build_benchmark
+from earmark.api.import_export import export_benchmark, import_benchmark
 from earmark.api.opening import StrPath, open_benchmark
 from earmark.api.releasing import diff_benchmarks, release_benchmark, verify_benchmark
-from earmark.api.transferring import export_benchmark, import_benchmark
 from earmark.audio.decode import read_samples
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item

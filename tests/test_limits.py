@@ -48,7 +48,7 @@ def test_tables(tmp_path, monkeypatch):
     workbook.save(tmp_path / "stray.xlsx")
     with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", bytes(200_000))
-    monkeypatch.setattr("earmark.core.sheets.LARGEST_TEXT_BYTES", 100_000)
+    monkeypatch.setattr("earmark.core.table_files.LARGEST_TEXT_BYTES", 100_000)
     for name, message in {
         "huge.csv": "holds 2,000 MB",
         "deep.json": "nested too deeply",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from earmark.annotation.ledger import Ledger, ReviewFolder
+from earmark.annotation.verdict_log import ReviewFolder, VerdictLog
 from earmark.annotation.verdicts import Verdict
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
@@ -22,7 +22,7 @@ from earmark.models.prompt import Reply
 Answers = Sequence[tuple[Item, Verdict]]
 
 
-def first_answers(benchmark: Benchmark, ledger: Ledger) -> Answers:
+def first_answers(benchmark: Benchmark, ledger: VerdictLog) -> Answers:
     """For each item as it is now, the first answer by somebody who had not met it before.
 
     Not a majority: a crowd is better than its members, and a model gets one try. Scripted answers
@@ -49,7 +49,7 @@ def listeners_of(answers: Answers) -> str:
 def write_baseline(benchmark: Benchmark, path: Path, cache: Cache, workers: Workers) -> Run:
     """A run over the items that have a blind answer."""
     folder = ReviewFolder(benchmark.root)
-    if not (answers := first_answers(benchmark, Ledger(folder.verdicts.read()))):
+    if not (answers := first_answers(benchmark, VerdictLog(folder.verdicts.read()))):
         raise InputError(
             f"{benchmark.name} has no blind answers yet. Ask for some with `earmark review push "
             "--queue answer`, then pull them."

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from earmark.annotation.ledger import Ledger, ReviewFolder
+from earmark.annotation.label_studio import LabelStudio, Project, ServerTask
 from earmark.annotation.queues import FORMS, QUEUES
-from earmark.annotation.queues.form import Form
 from earmark.annotation.queues.markup import CLIP_SLOTS
-from earmark.annotation.studio import Project, ServerTask, Studio
+from earmark.annotation.queues.submission import Submission
+from earmark.annotation.verdict_log import ReviewFolder, VerdictLog
 from earmark.annotation.verdicts import Judgement, Step, Ticket, Verdict
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.corrections import Correction, lapsed, with_corrections
@@ -36,11 +36,11 @@ class PullSummary:
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class ReviewSnapshot:
     """The server and the benchmark just after a pull."""
 
     benchmark: Benchmark
-    ledger: Ledger
+    ledger: VerdictLog
     accounts: dict[int, str]
     projects: list[Project]
     tasks: list[tuple[ServerTask, Ticket]]
@@ -58,7 +58,7 @@ def project_mark(folder: ReviewFolder) -> str:
     return f"earmark:{folder.opaque('project')}"
 
 
-def pull(benchmark: Benchmark, studio: Studio) -> Snapshot:
+def pull(benchmark: Benchmark, studio: LabelStudio) -> ReviewSnapshot:
     """Each part can be repeated, and follows from the log alone, so a kill loses nothing."""
     folder, accounts = ReviewFolder(benchmark.root), studio.accounts()
     projects = [p for p in studio.projects() if project_mark(folder) in p.description]
@@ -67,13 +67,13 @@ def pull(benchmark: Benchmark, studio: Studio) -> Snapshot:
     tasks = [(t, ticket) for t in listed if (ticket := tickets.get(str(t.data.get(TICKET_FIELD))))]
 
     log = folder.verdicts.read()
-    reader = _Reader(folder, accounts, studio.url)
+    reader = _VerdictReader(folder, accounts, studio.url)
     found = [verdict for task, ticket in tasks for verdict in reader.verdicts(task, ticket)]
     logged = {verdict.id for verdict in log}
     new = sorted((v for v in found if v.id not in logged), key=lambda verdict: verdict.created_at)
     for verdict in new:
         folder.verdicts.append(verdict)
-    ledger = Ledger([*log, *new])
+    ledger = VerdictLog([*log, *new])
 
     corrections = _record_corrections(benchmark, folder, ledger)
     items = tuple(with_corrections(benchmark.items, corrections))
@@ -86,11 +86,11 @@ def pull(benchmark: Benchmark, studio: Studio) -> Snapshot:
     if strangers := len(listed) - len(tasks):
         notes.append(f"{counted(strangers, 'task')} not pushed from this folder: ignored")
     summary = PullSummary(tuple(new), corrected, _write_sheets(folder, ledger), tuple(notes))
-    return Snapshot(benchmark, ledger, accounts, projects, tasks, frozenset(tickets), summary)
+    return ReviewSnapshot(benchmark, ledger, accounts, projects, tasks, frozenset(tickets), summary)
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _VerdictReader:
     folder: ReviewFolder
     accounts: Mapping[int, str]
     server: str
@@ -126,7 +126,7 @@ class _Reader:
             raise ValueError(f"it was overwritten by {self._name(annotation['updated_by'])}")
         if ticket_key(self.folder, ticket.step, task.data) != ticket.key:
             raise ValueError("the task's text was changed on the server")
-        form = Form(annotation["result"])
+        form = Submission(annotation["result"])
         if ticket.item is None:
             return FORMS[ticket.step.queue].read(form)
         return QUEUES[ticket.step.queue].read(form, ticket.item)
@@ -136,7 +136,7 @@ class _Reader:
 
 
 def _record_corrections(
-    benchmark: Benchmark, folder: ReviewFolder, ledger: Ledger
+    benchmark: Benchmark, folder: ReviewFolder, ledger: VerdictLog
 ) -> list[Correction]:
     """Add the new edits. One that its maker changed before it took effect gives way."""
     before = folder.corrections.read()
@@ -157,7 +157,7 @@ def _record_corrections(
 
 
 def _vanished(
-    benchmark: Benchmark, ledger: Ledger, found: Sequence[Verdict], server: str
+    benchmark: Benchmark, ledger: VerdictLog, found: Sequence[Verdict], server: str
 ) -> Iterator[str]:
     present = {verdict.annotation for verdict in found}
     if gone := [v for v in ledger.standing if v.server == server and v.annotation not in present]:
@@ -169,7 +169,7 @@ def _vanished(
             )
 
 
-def _write_sheets(folder: ReviewFolder, ledger: Ledger) -> tuple[Path, ...]:
+def _write_sheets(folder: ReviewFolder, ledger: VerdictLog) -> tuple[Path, ...]:
     paths = []
     for queue in FORMS:
         rows = [

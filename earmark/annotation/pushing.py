@@ -6,23 +6,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from earmark.annotation.ledger import ReviewFolder
-from earmark.annotation.media import Delivery, Playable, Playables
-from earmark.annotation.orders import Order, Orders
+from earmark.annotation.clip_delivery import ClipDelivery, Playable, Playables
+from earmark.annotation.label_studio import LabelStudio, Project, ServerTask
 from earmark.annotation.policies import policy_of
-from earmark.annotation.process import Standing, standings
 from earmark.annotation.pulling import (
     TICKET_FIELD,
     PullSummary,
-    Snapshot,
+    ReviewSnapshot,
     project_mark,
     ticket_key,
 )
 from earmark.annotation.queues import FORMS, QUEUES
 from earmark.annotation.queues.markup import CLIP_SLOTS
 from earmark.annotation.queues.queue import Data, passage
-from earmark.annotation.studio import Project, ServerTask, Studio
+from earmark.annotation.task_selection import TaskSelector, WorkItem
+from earmark.annotation.verdict_log import ReviewFolder
 from earmark.annotation.verdicts import Step, Ticket
+from earmark.annotation.workflow import ItemState, item_states
 from earmark.audio.errors import UnreadableAudio
 from earmark.benchmark.policy import EXTRA
 from earmark.core.digests import digest_of
@@ -80,7 +80,7 @@ _Clips = list[tuple[str, Playable]]
 class Push:
     """It starts from a fresh pull, so that work which was just done is not asked for again."""
 
-    def __init__(self, snapshot: Snapshot, studio: Studio) -> None:
+    def __init__(self, snapshot: ReviewSnapshot, studio: LabelStudio) -> None:
         self._snapshot = snapshot
         self._benchmark = snapshot.benchmark
         self._policy = policy_of(self._benchmark)
@@ -88,13 +88,13 @@ class Push:
         self._folder = ReviewFolder(self._benchmark.root)
         self._playables = Playables(self._benchmark, self._folder)
         self._problems = {v.step: v.problem for v in snapshot.ledger.log}
-        self._delivery = Delivery(studio, self._folder, self._benchmark.name)
+        self._delivery = ClipDelivery(studio, self._folder, self._benchmark.name)
 
-    def run(self, orders: Orders) -> PushSummary:
+    def run(self, orders: TaskSelector) -> PushSummary:
         items, ledger = self._benchmark.items, self._snapshot.ledger
-        standing = standings(items, self._policy, ledger)
+        standing = item_states(items, self._policy, ledger)
         waiting, withdrawn = self._withdraw(standing)
-        grouped: dict[_Layout, list[tuple[Order, _Clips]]] = defaultdict(list)
+        grouped: dict[_Layout, list[tuple[WorkItem, _Clips]]] = defaultdict(list)
         unplayable = []
         for order in orders.wanted(items, standing, ledger):
             try:
@@ -107,7 +107,7 @@ class Push:
         notes = (*orders.notes, *self._notes(orders))
         return PushSummary(self._snapshot.summary, queues, withdrawn, tuple(unplayable), notes)
 
-    def _withdraw(self, standing: Mapping[str, Standing]) -> tuple[dict[Step, ServerTask], int]:
+    def _withdraw(self, standing: Mapping[str, ItemState]) -> tuple[dict[Step, ServerTask], int]:
         """Delete the open tasks that nobody should spend time on. Returns the others."""
         digests = {item.id: item.digest for item in self._benchmark.items} | {"": ""}
         needed = {each.need.step for each in standing.values() if each.need}
@@ -131,14 +131,14 @@ class Push:
             self._studio.recount(project)
         return waiting, sum(map(len, doomed.values()))
 
-    def _clips(self, order: Order) -> _Clips:
+    def _clips(self, order: WorkItem) -> _Clips:
         clips = QUEUES[order.need.step.queue].clips(order.item) if order.item else []
         return [(title, self._playables.of(clip)) for title, clip in clips]
 
     def _fill(
         self,
         layout: _Layout,
-        work: Sequence[tuple[Order, _Clips]],
+        work: Sequence[tuple[WorkItem, _Clips]],
         waiting: Mapping[Step, ServerTask],
     ) -> QueueSummary:
         new = [(order, clips) for order, clips in work if order.need.step not in waiting]
@@ -180,7 +180,7 @@ class Push:
         projects.append(project)
         return project
 
-    def _task(self, order: Order, clips: _Clips, urls: Mapping[str, str]) -> dict[str, Any]:
+    def _task(self, order: WorkItem, clips: _Clips, urls: Mapping[str, str]) -> dict[str, Any]:
         step, item, context = order.need.step, order.item, list(order.context)
         queue = QUEUES.get(step.queue)
         if (problem := self._problems.get(step)) and not (queue and queue.IS_BLIND):
@@ -205,7 +205,7 @@ class Push:
             task["predictions"] = [{"model_version": _MODEL_VERSION, "result": marks}]
         return task
 
-    def _notes(self, orders: Orders) -> Iterator[str]:
+    def _notes(self, orders: TaskSelector) -> Iterator[str]:
         for reason, ids in orders.refused.items():
             yield f"{counted(len(ids), 'item')} not sent, such as {ids[0]}: {reason}"
         for stage in self._policy.stages or ():
@@ -217,7 +217,7 @@ class Push:
             yield f"{counted(uploaded, 'clip')} uploaded, as the server cannot see this disk"
 
 
-def _layout(order: Order) -> _Layout:
+def _layout(order: WorkItem) -> _Layout:
     step = order.need.step
     page = QUEUES[step.queue].page(order.item) if order.item else FORMS[step.queue].page()
     return _Layout(step.stage, step.queue, page, order.need.people)

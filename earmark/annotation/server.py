@@ -45,7 +45,7 @@ class Account(Record):
     token: str
 
 
-class Home:
+class ServerFolder:
     """The folder with the server's program, data and token."""
 
     def __init__(self) -> None:

@@ -9,10 +9,10 @@ from pydantic import Field
 
 from earmark.annotation.agreement import krippendorff_alpha
 from earmark.annotation.baseline import first_answers, listeners_of
-from earmark.annotation.ledger import Ledger, ReviewFolder
 from earmark.annotation.policies import policy_of
-from earmark.annotation.process import Standing, State, standings
+from earmark.annotation.verdict_log import ReviewFolder, VerdictLog
 from earmark.annotation.verdicts import Verdict
+from earmark.annotation.workflow import ItemState, State, item_states
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.corrections import lapsed
 from earmark.benchmark.policy import EDITING_QUEUES, Policy
@@ -48,7 +48,7 @@ class AnnotatorStatus(Record):
     scripted: bool
 
 
-class Baseline(Record):
+class HumanBaseline(Record):
     #: "human", or "scripted" if programs gave the answers.
     listeners: str
     items: int
@@ -74,14 +74,14 @@ class ReviewStatus(Record):
     reasons: dict[str, int]
     #: For each run, how many of its mistakes were of each kind.
     error_kinds: dict[str, dict[str, int]]
-    baseline: Baseline | None
+    baseline: HumanBaseline | None
     notes: tuple[str, ...]
 
 
 def status_of(benchmark: Benchmark) -> ReviewStatus:
     folder, policy = ReviewFolder(benchmark.root), policy_of(benchmark)
-    ledger = Ledger(folder.verdicts.read())
-    standing = standings(benchmark.items, policy, ledger)
+    ledger = VerdictLog(folder.verdicts.read())
+    standing = item_states(benchmark.items, policy, ledger)
     states = {id_: each.state for id_, each in standing.items()}
     counts = Counter(states.values())
     # The log only grows, so a pseudonym never passes to somebody else.
@@ -112,7 +112,9 @@ def status_of(benchmark: Benchmark) -> ReviewStatus:
     )
 
 
-def _stages(policy: Policy, standing: Sequence[Standing], ledger: Ledger) -> Iterable[StageStatus]:
+def _stages(
+    policy: Policy, standing: Sequence[ItemState], ledger: VerdictLog
+) -> Iterable[StageStatus]:
     ineligible = {verdict.id for each in standing for verdict in each.ineligible}
     eligible = (verdict for verdict in ledger.standing if verdict.id not in ineligible)
     given = _grouped(eligible, lambda verdict: verdict.step.stage)
@@ -142,7 +144,7 @@ def _value(verdict: Verdict) -> Hashable:
     return verdict.reasons[0] if verdict.decision == "labelled" else verdict.decision
 
 
-def _annotator(account: str, pseudonym: str, ledger: Ledger) -> AnnotatorStatus:
+def _annotator(account: str, pseudonym: str, ledger: VerdictLog) -> AnnotatorStatus:
     own = [verdict for verdict in ledger.standing if verdict.annotator == account]
     logged = [verdict for verdict in ledger.log if verdict.annotator == account]
     marks = [verdict.is_right for verdict in own if verdict.is_right is not None]
@@ -159,14 +161,14 @@ def _annotator(account: str, pseudonym: str, ledger: Ledger) -> AnnotatorStatus:
     )
 
 
-def _baseline(benchmark: Benchmark, ledger: Ledger) -> Baseline | None:
+def _baseline(benchmark: Benchmark, ledger: VerdictLog) -> HumanBaseline | None:
     answers = first_answers(benchmark, ledger)
     if not (marked := [(i, v) for i, v in answers if v.is_right is not None]):
         return None
     estimate = estimate_fraction(
         [float(bool(verdict.is_right)) for _, verdict in marked], [item.group for item, _ in marked]
     )
-    return Baseline(
+    return HumanBaseline(
         listeners=listeners_of(answers),
         items=len(marked),
         accuracy=estimate.value,
@@ -176,7 +178,7 @@ def _baseline(benchmark: Benchmark, ledger: Ledger) -> Baseline | None:
 
 
 def _uncounted(
-    benchmark: Benchmark, ledger: Ledger, standing: Mapping[str, Standing]
+    benchmark: Benchmark, ledger: VerdictLog, standing: Mapping[str, ItemState]
 ) -> Iterable[str]:
     current = {verdict.id for item in benchmark.items for verdict in ledger.history(item)}
     groups = {

@@ -20,7 +20,7 @@ from earmark.corpora.corpus import audio_files
 from earmark.evaluate.run_folder import Run, RunFolder
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.runner import Runner
-from earmark.qa.files import Collection
+from earmark.qa.files import AudioCollection
 from earmark.qa.findings import QaReport
 from earmark.qa.page import check_page_path, write_qa_page
 from earmark.qa.running import chosen_checks, run_checks
@@ -81,7 +81,7 @@ def _listed(given: Sequence[T]) -> Sequence[T]:
     return given if isinstance(given, list | tuple | set) else [cast(T, given)]
 
 
-def _collection(source: StrPath | Benchmark, own: Benchmark) -> Collection:
+def _collection(source: StrPath | Benchmark, own: Benchmark) -> AudioCollection:
     """Without the benchmark's own files, in case it lies within the folder."""
     path = (source.root if isinstance(source, Benchmark) else Path(source)).absolute()
     name, is_audio = str(path), path.suffix.lower() in AUDIO_SUFFIXES
@@ -106,7 +106,7 @@ def _collection(source: StrPath | Benchmark, own: Benchmark) -> Collection:
             f"--against {path} holds no audio besides the benchmark's own, so nothing can be "
             "compared. Give a folder of audio, or a benchmark with its clips."
         )
-    return Collection(name, files)
+    return AudioCollection(name, files)
 
 
 def _settings_of(benchmark: Benchmark, given: StrPath | QaSettings | None) -> QaSettings:

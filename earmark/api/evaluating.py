@@ -13,7 +13,7 @@ from earmark.core.cache import Cache
 from earmark.core.errors import suggestion
 from earmark.core.parallel import Workers
 from earmark.evaluate.estimate import RunEstimate
-from earmark.evaluate.hearing import Hearing, run_hearing_test
+from earmark.evaluate.hearing_test import ProbeResult, run_hearing_test
 from earmark.evaluate.predictions import read_predictions
 from earmark.evaluate.run_folder import Run, RunFolder
 from earmark.evaluate.running import Evaluation, RunOptions
@@ -94,7 +94,7 @@ def check_hearing(
     settings: ModelSettings | None = None,
     long_clip_s: float | None = None,
     **keywords: Unpack[RunKeywords],
-) -> list[Hearing]:
+) -> list[ProbeResult]:
     """Test what a model hears: everything, or what `benchmark` relies on."""
     listener = load_model(model, settings)
     listener.check_ready()

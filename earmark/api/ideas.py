@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from earmark.api.opening import StrPath, open_benchmark
-from earmark.builders.curated import CuratedTask, Entry
 from earmark.builders.ideas import Ideas, brainstorm
 from earmark.builders.manifest import read_manifest
+from earmark.builders.taxonomy_task import Entry, TaxonomyTask
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError
 from earmark.core.sheet_writing import check_sheet_name, write_sheet
@@ -34,7 +34,7 @@ def propose_ideas(
         raise InputError(f"{path} already exists and was left as it is. Choose another name.")
     if count < 1:
         raise InputError(f"count must be at least 1, not {count}.")
-    task = next((task for task in settings.tasks.values() if isinstance(task, CuratedTask)), None)
+    task = next((task for task in settings.tasks.values() if isinstance(task, TaxonomyTask)), None)
     if task is None:
         raise InputError(f"{manifest} has no task with a taxonomy, such as mmar's `clips`.")
     section = task.draft or (ModelSection(model=model) if model else None)

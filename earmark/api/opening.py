@@ -66,10 +66,10 @@ def open_release_or_benchmark(
 
 
 def _from_the_hub(address: str, options: Mapping[str, object]) -> Release | Benchmark:
-    from earmark.release.hub import Address, Snapshot
-    from earmark.release.published import read_published
+    from earmark.formats.hub import HubAddress, HubSnapshot
+    from earmark.formats.hub_benchmark import read_published
 
-    snapshot = Snapshot(Address.parse(address))
+    snapshot = HubSnapshot(HubAddress.parse(address))
     if snapshot.download(HEADER) and Release.at(snapshot.folder):
         return Release(snapshot.folder, snapshot.download)
     return read_published(snapshot, options)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from earmark.annotation.baseline import write_baseline
-from earmark.annotation.ledger import ReviewFolder
-from earmark.annotation.orders import Orders, Selection
+from earmark.annotation.label_studio import connected, connected_to
 from earmark.annotation.pulling import PullSummary, pull
 from earmark.annotation.pushing import Push, PushSummary
 from earmark.annotation.queues import FORMS
-from earmark.annotation.server import DEFAULT_PORT, Home
+from earmark.annotation.server import DEFAULT_PORT, ServerFolder
 from earmark.annotation.status import ReviewStatus, status_of
-from earmark.annotation.studio import connected, connected_to
+from earmark.annotation.task_selection import PushSelection, TaskSelector
+from earmark.annotation.verdict_log import ReviewFolder
 from earmark.api.opening import StrPath, open_benchmark
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.folder import BenchmarkFolder
@@ -39,7 +39,7 @@ class ReviewServer:
 def serve_review(port: int = DEFAULT_PORT) -> Iterator[ReviewServer]:
     """Run Earmark's own Label Studio on loopback for the block, installing it on first use."""
     import_extra("label_studio_sdk", "review")  # say so now, not after a long install
-    home = Home()
+    home = ServerFolder()
     with home.running(port) as (account, process):
 
         def wait() -> None:
@@ -73,7 +73,7 @@ def push_review(
         run: For the queue "errors", the run whose wrong answers are to be labelled.
         count: For a collecting queue, how many forms there should be in all.
     """
-    selection = Selection(
+    selection = PushSelection(
         queue=queue,
         filters={k: [v] if isinstance(v, str) else v for k, v in (filters or {}).items()},
         flagged=Path(flagged) if flagged else None,
@@ -83,7 +83,7 @@ def push_review(
         count=count,
     )
     with _claimed(Path(benchmark), may_be_new=queue in FORMS) as opened:
-        orders = Orders(opened, selection)
+        orders = TaskSelector(opened, selection)
         with connected() as studio:
             ReviewFolder(opened.root).start()
             return Push(pull(opened, studio), studio).run(orders)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from earmark.audio.head import Binaural, Head, convolved
+from earmark.audio.hrtf import Binaural, Head, convolved
 from earmark.audio.samples import Block
 
 # Above this, first order cannot follow a head's phase, and trying to costs the level difference.

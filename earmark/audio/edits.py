@@ -11,10 +11,10 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 from earmark.audio.decode import DECODER_VERSION, decode
 from earmark.audio.recipe import AnyRecipe, Effect, Locations, Recipe
 from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, Shape, as_float, to_amplitude
-from earmark.core.records import Numerous, Record
+from earmark.core.records import CompactRecord, Record
 
 
-class Span(Recipe, Numerous):
+class Span(Recipe, CompactRecord):
     """Frames of a source file, which is known by its digest alone."""
 
     STEP = f"span/{DECODER_VERSION}"

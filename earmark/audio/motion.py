@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pydantic import model_validator
 
 from earmark.audio.geometry import SPEED_OF_SOUND_M_S, Point
-from earmark.audio.head import Binaural, Head, convolved
+from earmark.audio.hrtf import Binaural, Head, convolved
 from earmark.audio.recipe import Effect, Locations
 from earmark.audio.samples import BLOCK_FRAMES, Block, to_frames
 

@@ -24,8 +24,8 @@ _BUILT_IN_STEP_MODULES = (
     "ambisonics",
     "motion",
     "rooms",
-    "sounds",
-    "warping",
+    "everyday_sounds",
+    "tempo_pitch",
 )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
 from earmark.audio.geometry import SPEED_OF_SOUND_M_S, Point
-from earmark.audio.head import LONGEST_RESPONSE_S, Binaural, Head, convolved
+from earmark.audio.hrtf import LONGEST_RESPONSE_S, Binaural, Head, convolved
 from earmark.audio.samples import Block, Shape, to_frames
 from earmark.core.records import Settings
 

@@ -11,8 +11,8 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.core.cache import Cache, file_stamp
 from earmark.core.digests import SOURCE_ALGORITHM, Algorithm, file_digest
 from earmark.core.errors import EarmarkError
+from earmark.core.file_changes import note_input
 from earmark.core.parallel import Workers
-from earmark.core.watching import note_input
 
 _FILES_PER_BATCH = 32
 _FACTS_PER_WRITE = 200

@@ -36,7 +36,7 @@ class ClipPlan(Record):
 
 
 @dataclass(frozen=True)
-class _Job:
+class _RenderJob:
     clip: ClipPlan
     path: Path
     locations: Locations
@@ -61,9 +61,9 @@ class ClipStore:
         self, clips: Iterable[ClipPlan], locations: Locations
     ) -> dict[str, Rendered | UnreadableAudio]:
         """Render the clips into the store. Each is recorded as it ends, so a kill loses little."""
-        groups: dict[Hashable, list[_Job]] = defaultdict(list)
+        groups: dict[Hashable, list[_RenderJob]] = defaultdict(list)
         for key, clip in {clip.recipe_sha256: clip for clip in clips}.items():
-            job = _Job(clip, self.path(clip), _locations_for(clip, locations))
+            job = _RenderJob(clip, self.path(clip), _locations_for(clip, locations))
             groups[clip.recipe.shared_work or key].append(job)
         are_single = all(len(group) == 1 for group in groups.values())
         activity = "Rendering clips" if are_single else "Rendering groups of clips"
@@ -81,11 +81,11 @@ def _locations_for(clip: ClipPlan, locations: Locations) -> Locations:
     return {digest: locations[digest] for step in clip.recipe.walk() for digest in step.files}
 
 
-def _render_all(group: list[_Job]) -> list[Rendered | UnreadableAudio]:
+def _render_all(group: list[_RenderJob]) -> list[Rendered | UnreadableAudio]:
     return list(map(_render, group))
 
 
-def _render(job: _Job) -> Rendered | UnreadableAudio:
+def _render(job: _RenderJob) -> Rendered | UnreadableAudio:
     try:
         return render(job.clip.recipe, job.path, job.clip.encoding, job.locations)
     except UnreadableAudio as error:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from earmark.core.records import Numerous, Record
+from earmark.core.records import CompactRecord, Record
 
 FORMAT_VERSION = 1
 
@@ -17,7 +17,7 @@ OmissionKind = Literal["unusable", "unused", "undone"]
 _TOOLS_THAT_SHAPE_AUDIO = ("earmark", "av", "numpy", "soundfile", "soxr")
 
 
-class Omission(Numerous):
+class Omission(CompactRecord):
     task: str
     name: str
     reason: str

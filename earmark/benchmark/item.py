@@ -8,7 +8,7 @@ from pydantic import Field, JsonValue, computed_field, model_validator
 
 from earmark.benchmark.rubrics import Rubric
 from earmark.core.digests import digest_of
-from earmark.core.records import Numerous, Record
+from earmark.core.records import CompactRecord, Record
 
 Tag = str | int | float
 
@@ -55,7 +55,7 @@ class Turn(Record):
     audio: tuple[int, ...] = ()
 
 
-class Event(Numerous):
+class Event(CompactRecord):
     """What is heard during a stretch of the item's first clip."""
 
     start_s: float

@@ -11,7 +11,7 @@ _ID_LENGTH = 16
 _SHOWN = {"split", "task", "question", "choices", "turns"}
 
 
-def has_key(item: Item) -> bool:
+def has_answer(item: Item) -> bool:
     """Whether a reply to it can be scored. An edit's key is its rubrics."""
     return not is_withheld(item) and (item.kind == "edit" or item.answer is not None)
 
@@ -20,7 +20,7 @@ def is_withheld(item: Item) -> bool:
     return item.answer is None and item.id.startswith(_PREFIX)
 
 
-def without_keys(items: Iterable[Item]) -> dict[str, Item]:
+def without_answers(items: Iterable[Item]) -> dict[str, Item]:
     """By each item's id, what a model is given of it and nothing else.
 
     Ids, tags, groups, sources and the items' order may all tell the key. The new id is a digest of
@@ -44,7 +44,9 @@ def own_ids(ids: Iterable[str], items: Iterable[Item]) -> dict[str, str]:
     whole = {item.id: item for item in items}
     if not (wanted := {id_ for id_ in ids if id_.startswith(_PREFIX)} - whole.keys()):
         return {}
-    return {bare.id: id_ for id_, bare in without_keys(whole.values()).items() if bare.id in wanted}
+    return {
+        bare.id: id_ for id_, bare in without_answers(whole.values()).items() if bare.id in wanted
+    }
 
 
 def _bare_clip(clip: Clip) -> Clip:

@@ -11,20 +11,20 @@ from earmark.benchmark.header import Header, tool_versions
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import Services
+from earmark.builders.clip_files import ClipFiles
 from earmark.builders.correcting import corrected
 from earmark.builders.manifest import Manifest, load_builder
 from earmark.builders.planning import Pins, Plan, make_plan
-from earmark.builders.receipt import Receipt
 from earmark.builders.selection import spread
-from earmark.builders.stocking import Stock
 from earmark.builders.summary import BuildSummary, Changes, task_sizes
+from earmark.builders.up_to_date import UpToDateCheck
 from earmark.core.cache import Cache
 from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import EarmarkError, InputError, counted, listing
+from earmark.core.file_changes import noting_inputs
 from earmark.core.headers import read_header
 from earmark.core.jsonl import stream_records
 from earmark.core.parallel import Workers
-from earmark.core.watching import noting_inputs
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
         raise InputError(f"limit must be at least 1, not {options.limit}.")
     folder.check_writable(manifest.name)
     with Cache() as cache:
-        receipt = Receipt(manifest, folder.path, [options.limit, options.strict], cache)
+        receipt = UpToDateCheck(manifest, folder.path, [options.limit, options.strict], cache)
         may_be_done = not (options.replan or options.dry_run)
         if may_be_done and (summary := receipt.unchanged_summary()):
             return summary
@@ -103,7 +103,7 @@ class _Build:
         )
         return Benchmark(self._folder.path, read_header(self._folder.header_path, Header), items)
 
-    def _prepare(self) -> tuple[Plan, Sequence[PlannedItem], Stock]:
+    def _prepare(self) -> tuple[Plan, Sequence[PlannedItem], ClipFiles]:
         plan = make_plan(self._manifest, self._services, self._pins)
         unusable = [str(omission) for omission in plan.left_out if omission.kind == "unusable"]
         if unusable and self._options.strict:
@@ -118,7 +118,7 @@ class _Build:
             )
         items, review_notes = corrected(items, self._folder.path)
         plan = replace(plan, notes=[*plan.notes, *review_notes])
-        stock = Stock(items, self._earlier, self._services)
+        stock = ClipFiles(items, self._earlier, self._services)
         if lacking := stock.lacking_sources(items) - self._services.lacking_sources:
             self._services.lacking_sources.update(lacking)
             return self._prepare()
@@ -134,7 +134,7 @@ class _Build:
             notes=tuple(plan.notes),
         )
 
-    def _summary(self, plan: Plan, items: Sequence[PlannedItem], stock: Stock) -> BuildSummary:
+    def _summary(self, plan: Plan, items: Sequence[PlannedItem], stock: ClipFiles) -> BuildSummary:
         return BuildSummary(
             name=self._manifest.name,
             path=self._folder.path,

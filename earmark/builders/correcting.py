@@ -5,8 +5,8 @@ from pathlib import Path
 
 from earmark.benchmark.corrections import corrections_log, lapsed, with_corrections
 from earmark.benchmark.planned import PlannedItem
-from earmark.benchmark.reordering import recut
 from earmark.core.errors import counted
+from earmark.suites.starbench.recutting import recut
 
 
 def corrected(items: Sequence[PlannedItem], folder: Path) -> tuple[list[PlannedItem], list[str]]:

@@ -13,7 +13,7 @@ Targets = Mapping[str, int | Mapping[str, int]]
 
 
 @dataclass(frozen=True)
-class Tally:
+class TermCount:
     term: str
     items: int
     target: int | None
@@ -26,7 +26,7 @@ class Tally:
 @dataclass(frozen=True)
 class Coverage:
     facet: str
-    tallies: tuple[Tally, ...]
+    tallies: tuple[TermCount, ...]
     #: Items that carry none of the facet's terms.
     unlabelled: int
 
@@ -40,7 +40,7 @@ def measure_coverage(
         carried = [terms.keys() & {each.get(facet), *terms_in(each.get(facet))} for each in tags]
         counts, wanted = Counter(name for each in carried for name in each), targets.get(facet, {})
         tallies = tuple(
-            Tally(term, counts[term], wanted if isinstance(wanted, int) else wanted.get(term))
+            TermCount(term, counts[term], wanted if isinstance(wanted, int) else wanted.get(term))
             for term in terms
         )
         coverage.append(Coverage(facet, tallies, carried.count(set())))

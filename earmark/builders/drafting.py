@@ -21,7 +21,7 @@ from earmark.models.structured import DraftError, DraftT, ModelSection, ask_for
 
 
 @dataclass(frozen=True)
-class Commission(Generic[DraftT]):
+class DraftRequest(Generic[DraftT]):
     """What to ask for one item in one step."""
 
     kind: type[DraftT]
@@ -49,7 +49,7 @@ class Drafter:
         self.failures: dict[str, dict[str, str]] = defaultdict(dict)
 
     def draft(
-        self, step: str, commissions: Mapping[str, Commission[DraftT]], model: ModelSection | None
+        self, step: str, commissions: Mapping[str, DraftRequest[DraftT]], model: ModelSection | None
     ) -> dict[str, DraftT]:
         """The drafts by item id. Without a model, and in a dry run, only the pinned ones."""
         drafts = {
@@ -89,7 +89,7 @@ class Drafter:
     def assignment(self, id_: str) -> dict[str, JsonValue]:
         return {"drafts": {step: pin.model_dump() for step, pin in self._kept[id_].items()}}
 
-    def _from_pin(self, id_: str, step: str, commission: Commission[DraftT]) -> DraftT | None:
+    def _from_pin(self, id_: str, step: str, commission: DraftRequest[DraftT]) -> DraftT | None:
         try:
             pin = _Pin.model_validate(self._pinned.get(id_, {}).get(step))
             draft = commission.kind.model_validate(pin.content)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel
 
 from earmark.builders.coverage import measure_coverage, thinnest_cells
-from earmark.builders.curated import CuratedTask, Entry
 from earmark.builders.taxonomy import Labels
+from earmark.builders.taxonomy_task import Entry, TaxonomyTask
 from earmark.core.digests import seeded_rank
 from earmark.models.prompt import Prompt
 from earmark.models.runner import Runner
@@ -29,7 +29,7 @@ class Ideas:
 
 
 def brainstorm(
-    task: CuratedTask, entries: Sequence[Entry], count: int, seed: int, runner: Runner
+    task: TaxonomyTask, entries: Sequence[Entry], count: int, seed: int, runner: Runner
 ) -> Ideas:
     taxonomy, form = task.whole_taxonomy, task.IDEAS
     coverage = measure_coverage(taxonomy, task.targets, [entry.tags for entry in entries])

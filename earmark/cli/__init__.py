@@ -15,17 +15,17 @@ from earmark.cli import (
     checking,
     comparing,
     demo,
-    editing,
     endpoints,
     evaluating,
     ideas,
+    import_export,
     releasing,
     reviewing,
     sweeping,
-    transferring,
 )
 from earmark.cli.output import printable
 from earmark.core.errors import EarmarkError
+from earmark.suites.mmae import commands
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -34,20 +34,20 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for commands in (
+for module in (
     demo,
     building,
     ideas,
-    transferring,
+    import_export,
     checking,
     evaluating,
     comparing,
     sweeping,
-    editing,
+    commands,
     endpoints,
     releasing,
 ):
-    app.add_typer(commands.app)
+    app.add_typer(module.app)
 app.add_typer(reviewing.app, name="review")
 app.add_typer(caching.app, name="cache")
 

@@ -10,7 +10,7 @@ import typer
 from earmark.cli.output import print_table, say
 
 if TYPE_CHECKING:
-    from earmark.core.upkeep import Holding
+    from earmark.core.cache_pruning import CacheUsage
 
 app = typer.Typer(no_args_is_help=True, help="See what the cache holds, and make room in it.")
 
@@ -18,11 +18,11 @@ app = typer.Typer(no_args_is_help=True, help="See what the cache holds, and make
 @app.command()
 def show() -> None:
     """List what the cache holds."""
-    from earmark.core import upkeep
+    from earmark.core import cache_pruning
     from earmark.core.cache import Cache
 
     with Cache() as cache:
-        _print(f"{cache.root} holds", upkeep.holdings(cache))
+        _print(f"{cache.root} holds", cache_pruning.holdings(cache))
 
 
 @app.command()
@@ -40,16 +40,16 @@ def prune(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only tell what would go.")] = False,
 ) -> None:
     """Remove what can be made again. No benchmark or run is touched."""
-    from earmark.core import upkeep
+    from earmark.core import cache_pruning
     from earmark.core.cache import Cache
 
     with Cache() as cache:
-        kinds = kinds or list(upkeep.CHEAP_KINDS)
-        removed = upkeep.prune(cache, kinds, older_than_days, keep_gb * 1e9, dry_run)
+        kinds = kinds or list(cache_pruning.CHEAP_KINDS)
+        removed = cache_pruning.prune(cache, kinds, older_than_days, keep_gb * 1e9, dry_run)
     _print("Would remove" if dry_run else "Removed", removed)
 
 
-def _print(opening: str, holdings: Sequence[Holding]) -> None:
+def _print(opening: str, holdings: Sequence[CacheUsage]) -> None:
     from rich.filesize import decimal as describe_size
 
     say(f"{opening} {describe_size(sum(each.size_bytes for each in holdings))}.")

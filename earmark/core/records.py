@@ -37,7 +37,7 @@ class Record(BaseModel):
         return type(self)(**fields | changes)
 
 
-class Numerous(Record):
+class CompactRecord(Record):
     """A record that is held by the million. They share their largest part, the field names."""
 
     def model_post_init(self, _: Any) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from earmark.core.errors import InputError
 from earmark.core.files import replacing, writable, write_json, write_lines
-from earmark.core.sheets import LIKE_A_FORMULA
+from earmark.core.table_files import LIKE_A_FORMULA
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 

@@ -12,7 +12,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
-from earmark.core import sheets
+from earmark.core import table_files
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.files import writable
 from earmark.core.text import read_text
@@ -98,12 +98,12 @@ class Table:
 
 def read_table(path: Path, required: Sequence[Requirement]) -> Table:
     """Read a table whose header is the first line that has the `required` columns."""
-    if sheets.is_workbook(path):
+    if table_files.is_workbook(path):
         return _from_workbook(path, required)
     text = read_text(path)
     if not text.strip():
         raise InputError(f"{path} is empty. It needs a header with {_describe(required)}.")
-    if sheets.looks_like_json(text, path):
+    if table_files.looks_like_json(text, path):
         return _from_json(path, text, required)
     return _from_delimited(path, text, required)
 
@@ -114,7 +114,7 @@ def column_key(heading: object) -> str:
 
 def _from_workbook(path: Path, required: Sequence[Requirement]) -> Table:
     seen = []
-    for lines in sheets.worksheets(path):
+    for lines in table_files.worksheets(path):
         for index, (_, cells) in enumerate(lines[:_MOST_LINES_ABOVE_HEADER]):
             if not _lacking(cells, required):
                 return _from_lines(path, lines[index:])
@@ -127,12 +127,12 @@ def _from_delimited(path: Path, text: str, required: Sequence[Requirement]) -> T
     for index, line in enumerate(text.split("\n")[:_MOST_LINES_ABOVE_HEADER]):
         readings = {
             delimiter: next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            for delimiter in sheets.DELIMITERS
+            for delimiter in table_files.DELIMITERS
         }
         for delimiter, cells in sorted(readings.items(), key=lambda reading: -len(reading[1])):
             if not _lacking(cells, required):
                 untitled = "\n" * index + text.split("\n", index)[-1]
-                lines = sheets.delimited_lines(untitled, delimiter, path)
+                lines = table_files.delimited_lines(untitled, delimiter, path)
                 return _from_lines(path, lines[index:], decimal_comma=delimiter == ";")
             seen.append(cells)
     raise _no_header(path, required, seen)
@@ -141,7 +141,7 @@ def _from_delimited(path: Path, text: str, required: Sequence[Requirement]) -> T
 def _from_json(path: Path, text: str, required: Sequence[Requirement]) -> Table:
     rows = tuple(
         Row(number, {column_key(key): value for key, value in content.items()})
-        for number, content in sheets.json_objects(text, path)
+        for number, content in table_files.json_objects(text, path)
     )
     columns = tuple(dict.fromkeys(column for row in rows for column in row.raw))
     if rows and _lacking(columns, required):
@@ -149,7 +149,7 @@ def _from_json(path: Path, text: str, required: Sequence[Requirement]) -> Table:
     return Table(path, columns, rows)
 
 
-def _from_lines(path: Path, lines: list[sheets.Line], *, decimal_comma: bool = False) -> Table:
+def _from_lines(path: Path, lines: list[table_files.Line], *, decimal_comma: bool = False) -> Table:
     (header_number, headings), *body = lines
     keys = [column_key(heading) for heading in headings]
     if repeated := [key for key, count in Counter(keys).items() if key and count > 1]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from earmark.core.errors import InputError
+from earmark.core.file_changes import note_input
 from earmark.core.limits import LARGEST_TEXT_BYTES
-from earmark.core.watching import note_input
 
 _log = logging.getLogger(__name__)
 

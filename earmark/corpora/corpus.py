@@ -12,9 +12,9 @@ from pydantic import AfterValidator
 
 from earmark.audio.decode import AUDIO_SUFFIXES
 from earmark.core.errors import InputError, listing
+from earmark.core.file_changes import note_input
 from earmark.core.plugins import check_plugin_name, load_plugin
 from earmark.core.text import natural_order
-from earmark.core.watching import note_input
 from earmark.corpora.credits import Credit
 
 #: The annotation that asks a reader for transcripts rather than for some kind of label.

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from earmark.core.tables import Row, read_table
 from earmark.core.text import read_text
 from earmark.corpora.corpus import Corpus, Mark, MissingCorpus, Recording, name_within
-from earmark.corpora.listings import AudioIndex, listings_at
+from earmark.corpora.label_files import AudioIndex, listings_at
 
 _LAYOUT = (
     "metadata/**/*.tsv beside audio/**/*.wav, such as the public evaluation set at "

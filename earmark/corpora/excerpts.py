@@ -18,7 +18,7 @@ _IMPLAUSIBLE_SPAN_S = 120
 
 
 @dataclass(frozen=True, slots=True)
-class Excerpt:
+class LinkedExcerpt:
     link: Link
     start_s: float = 0.0
     #: None runs to the recording's end.
@@ -32,7 +32,7 @@ class Excerpt:
         return f"{clock_time(self.start_s)},{end}"
 
 
-def read_excerpts(row: Row, folder: Path, link_column: str = "url") -> tuple[Excerpt, ...]:
+def read_excerpts(row: Row, folder: Path, link_column: str = "url") -> tuple[LinkedExcerpt, ...]:
     """The row's excerpts in playing order. Raises ValueError, for use in `Table.convert`.
 
     Times are a `timestamp` of `start,end`, with `;` between the spans of one link and a line for
@@ -42,13 +42,13 @@ def read_excerpts(row: Row, folder: Path, link_column: str = "url") -> tuple[Exc
     if row["timestamp"]:
         return _from_timestamp(links, row["timestamp"])
     if not (row["start"] or row["end"]):
-        return tuple(map(Excerpt, links))
+        return tuple(map(LinkedExcerpt, links))
     if len(links) > 1:
         raise ValueError("start and end fit one link; for several, give a timestamp line for each")
     return (_from_columns(links[0], row),)
 
 
-def timestamp_of(excerpts: tuple[Excerpt, ...]) -> tuple[str, str]:
+def timestamp_of(excerpts: tuple[LinkedExcerpt, ...]) -> tuple[str, str]:
     """The link cell and the timestamp cell that `read_excerpts` reads as these excerpts."""
     runs: list[tuple[Link, list[str]]] = []
     for excerpt in excerpts:
@@ -62,7 +62,7 @@ def _lines(cell: str) -> list[str]:
     return [line.strip() for line in cell.splitlines() if line.strip()]
 
 
-def _from_timestamp(links: list[Link], timestamp: str) -> tuple[Excerpt, ...]:
+def _from_timestamp(links: list[Link], timestamp: str) -> tuple[LinkedExcerpt, ...]:
     lines = _lines(timestamp.translate(str.maketrans("：，；", ":,;")))
     if len(links) == 1:
         lines = [";".join(lines)]
@@ -75,7 +75,7 @@ def _from_timestamp(links: list[Link], timestamp: str) -> tuple[Excerpt, ...]:
     )
 
 
-def _from_span(link: Link, span: str) -> Excerpt:
+def _from_span(link: Link, span: str) -> LinkedExcerpt:
     ends = _BETWEEN_START_AND_END.split(span)
     if len(ends) != 2 or not ends[0]:
         ends = span.split(",")
@@ -86,10 +86,10 @@ def _from_span(link: Link, span: str) -> Excerpt:
         end_s = parse_seconds(ends[1], decimal_comma=True) if ends[1].strip() else None
     except ValueError as error:
         raise ValueError(f"timestamp: {error}") from None
-    return _checked(Excerpt(link, start_s, end_s), span)
+    return _checked(LinkedExcerpt(link, start_s, end_s), span)
 
 
-def _from_columns(link: Link, row: Row) -> Excerpt:
+def _from_columns(link: Link, row: Row) -> LinkedExcerpt:
     typed = f"{row['start'] or 0} to {row['end']}"
     start, end = (_without_am_or_pm(row[column]) for column in ("start", "end"))
     if end != "0" and all(_FRACTION_OF_A_DAY.fullmatch(text or "0") for text in (start, end)):
@@ -102,9 +102,9 @@ def _from_columns(link: Link, row: Row) -> Excerpt:
     if is_retyped and end_s and end_s - start_s >= _IMPLAUSIBLE_SPAN_S:
         start_s, end_s = start_s / 60, end_s / 60
     elif (start, end) == (row["start"], row["end"]):
-        return _checked(Excerpt(link, start_s, end_s), typed)
-    reading = f"{typed} was read as {Excerpt(link, start_s, end_s).times}"
-    return _checked(Excerpt(link, start_s, end_s, reading), typed)
+        return _checked(LinkedExcerpt(link, start_s, end_s), typed)
+    reading = f"{typed} was read as {LinkedExcerpt(link, start_s, end_s).times}"
+    return _checked(LinkedExcerpt(link, start_s, end_s, reading), typed)
 
 
 def _without_am_or_pm(text: str) -> str:
@@ -113,7 +113,7 @@ def _without_am_or_pm(text: str) -> str:
     return f"{int(match[1]) % 12 + (12 if match[3].upper() == 'P' else 0)}{match[2]}"
 
 
-def _checked(excerpt: Excerpt, typed: str) -> Excerpt:
+def _checked(excerpt: LinkedExcerpt, typed: str) -> LinkedExcerpt:
     if excerpt.end_s is not None and excerpt.end_s <= excerpt.start_s:
         raise ValueError(f"the span {typed} does not end after it starts; swap or mend its times")
     return excerpt

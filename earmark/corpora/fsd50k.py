@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from earmark.core.sheets import json_objects
+from earmark.core.table_files import json_objects
 from earmark.core.tables import read_table
 from earmark.core.text import read_text
 from earmark.corpora.corpus import Corpus, Recording, name_within

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from earmark.core.text import read_text
 from earmark.corpora.corpus import Corpus, Recording, audio_files, name_within
-from earmark.corpora.listings import listings_at
+from earmark.corpora.label_files import listings_at
 
 _LABELS = "blues classical country disco hiphop jazz metal pop reggae rock"
 _GENRES = {label: label.capitalize() for label in _LABELS.split()} | {"hiphop": "Hip-hop"}

@@ -11,7 +11,7 @@ from pathlib import Path
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.text import read_text
 from earmark.corpora.corpus import Corpus, Mark, Recording, name_within
-from earmark.corpora.listings import AudioIndex, required_listings
+from earmark.corpora.label_files import AudioIndex, required_listings
 
 _LAYOUT = (
     "HAD_<split>/HAD_<split>_label.txt with its audio anywhere below, as unpacked from "

@@ -11,7 +11,7 @@ from earmark.corpora.corpus import TEXT, TagFilter, read_checked
 
 
 @dataclass(frozen=True)
-class Question:
+class PassageQuestion:
     text: str
     options: tuple[str, ...]
     #: The right option's position.
@@ -24,7 +24,7 @@ class Question:
 class Passage:
     name: str
     text: str = ""
-    questions: tuple[Question, ...] = ()
+    questions: tuple[PassageQuestion, ...] = ()
     tags: Mapping[str, str] = field(default_factory=dict)
     #: What is wrong with its file, if that could not be read.
     fault: str | None = None

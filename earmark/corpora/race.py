@@ -16,7 +16,7 @@ from earmark.core.files import writable
 from earmark.core.tables import Row, Table, read_table
 from earmark.core.text import read_text
 from earmark.corpora.corpus import files_below, name_within
-from earmark.corpora.passages import Passage, PassageCorpus, Question
+from earmark.corpora.passages import Passage, PassageCorpus, PassageQuestion
 
 _COLUMNAR_SUFFIXES = {".parquet", ".arrow"}
 _SUFFIXES = {".txt", ".json", ".jsonl", ".csv", ".tsv", ".xlsx", *_COLUMNAR_SUFFIXES}
@@ -96,13 +96,13 @@ def _options(row: Row) -> list[str]:
         return [ast.literal_eval(quoted) for quoted in _QUOTED.findall(row["options"])]
 
 
-def _question(text: str, options: list[str], letter: str) -> Question:
+def _question(text: str, options: list[str], letter: str) -> PassageQuestion:
     letters = list(ascii_uppercase[: len(options)])
     if len(options) < 2:
         raise ValueError('give at least two options, as a list like ["Rain", "Work"]')
     if (answer := str(letter).strip().upper()) not in letters:
         raise ValueError(f"the answer should be a letter from A to {letters[-1]}, not '{letter}'")
-    return Question(_tidied(text), tuple(map(_tidied, options)), letters.index(answer))
+    return PassageQuestion(_tidied(text), tuple(map(_tidied, options)), letters.index(answer))
 
 
 def _tidied(text: object) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from earmark.core.tables import Row, read_table
 from earmark.corpora.corpus import ENTITIES, TEXT, Corpus, Mark, Recording, name_within
-from earmark.corpora.listings import AudioIndex, required_listings
+from earmark.corpora.label_files import AudioIndex, required_listings
 
 _LAYOUT = (
     "slue-voxpopuli_<split>.tsv beside <split>/<id>.ogg, as downloaded by "

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from earmark.core.tables import Row, read_table
 from earmark.corpora.corpus import Corpus, Recording, name_within
-from earmark.corpora.listings import AudioIndex, required_listings
+from earmark.corpora.label_files import AudioIndex, required_listings
 
 _LAYOUT = (
     "meta.csv beside audio/*.wav, with all the archives of "

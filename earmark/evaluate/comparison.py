@@ -15,7 +15,7 @@ from earmark.evaluate.statistics import Estimate, estimate_difference, estimate_
 SIGNIFICANCE_LEVEL = 0.05
 
 
-class Standing(Record):
+class RankedRun(Record):
     name: str
     #: One more than the number of runs that are significantly better.
     rank: int
@@ -42,7 +42,7 @@ class Comparison(Record):
     metric: str
     items: int
     chance: float | None
-    standings: tuple[Standing, ...]
+    standings: tuple[RankedRun, ...]
     pairs: tuple[Pair, ...]
     notes: tuple[str, ...]
 
@@ -80,7 +80,7 @@ def compare(runs: Sequence[Run], metric: str = "strict") -> Comparison:
         items=len(shared),
         chance=fmean(chances) if len(chances) == len(lines) else None,
         standings=tuple(
-            Standing(
+            RankedRun(
                 name=name,
                 rank=1 + beaten[name],
                 score=estimate_fraction(each, groups),

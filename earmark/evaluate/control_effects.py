@@ -10,7 +10,7 @@ from earmark.evaluate.controls import CONTROLS
 from earmark.evaluate.metrics import Metric, chance_level, mean_metric
 from earmark.evaluate.results import Result
 from earmark.evaluate.statistics import Estimate, estimate_difference
-from earmark.report.blocks import Cell, Section, Table
+from earmark.report.blocks import Cell, PageTable, Section
 
 _WITHOUT_THE_CLIP = ("no_audio", "silence", "noise")
 
@@ -78,7 +78,9 @@ def control_section(effects: Sequence[ControlEffect]) -> Section:
         "with each item counting once. What a model keeps above chance without the clip, it gets "
         "from the text."
     )
-    return Section("How much of the score needs the audio", [explanation, Table(headings, rows)])
+    return Section(
+        "How much of the score needs the audio", [explanation, PageTable(headings, rows)]
+    )
 
 
 def _effect(control: str, pairs: Sequence[tuple[list[Result], list[Result]]]) -> ControlEffect:

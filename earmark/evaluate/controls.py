@@ -10,7 +10,7 @@ from earmark.audio.recipe import Recipe
 from earmark.audio.samples import Encoding
 from earmark.audio.synthesis import Noise, Silence
 from earmark.benchmark.item import Clip
-from earmark.benchmark.pointing import movable_options
+from earmark.benchmark.option_order import movable_options
 from earmark.core.digests import seeded_random
 from earmark.core.errors import InputError, suggestion
 from earmark.evaluate.playback import Playback

@@ -9,8 +9,8 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.core.errors import InputError, counted
 from earmark.core.tables import Row, read_table
 from earmark.evaluate.run_folder import ReplyLine
-from earmark.formats.mmae import spoken_by
 from earmark.models.prompt import Reply
+from earmark.suites.mmae.layout import spoken_by
 
 _PATH_COLUMNS = ("audio_path", "prediction", "output")
 

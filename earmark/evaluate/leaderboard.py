@@ -10,7 +10,7 @@ from earmark.core.files import write_text
 from earmark.core.parallel import Workers
 from earmark.core.sheet_writing import write_sheet
 from earmark.evaluate.comparison import Comparison
-from earmark.report.blocks import Cell, Page, Score, Section, Table
+from earmark.report.blocks import Cell, Page, PageTable, Score, Section
 from earmark.report.page import write_page
 
 TextTable = tuple[list[str], list[list[str]]]
@@ -114,12 +114,12 @@ def _page(comparison: Comparison) -> Page:
         [task, *(Score(*each.by_task[task]) for each in standings)] for task in standings[0].by_task
     ]
     sections = [
-        Section("Leaderboard", [Table(["Rank", "Run", "Score"], board), METHOD]),
-        Section("Paired tests", [Table(*pairs_table(comparison))]),
+        Section("Leaderboard", [PageTable(["Rank", "Run", "Score"], board), METHOD]),
+        Section("Paired tests", [PageTable(*pairs_table(comparison))]),
     ]
     if len(by_task) > 1:
         sections.append(
-            Section("By task", [Table(["Task", *(s.name for s in standings)], by_task)])
+            Section("By task", [PageTable(["Task", *(s.name for s in standings)], by_task)])
         )
     return Page(title_of(comparison), notes=comparison.notes, sections=sections)
 

@@ -7,8 +7,8 @@ opens with; the only option that it names without ruling it out.
 import re
 from collections.abc import Sequence
 
-from earmark.evaluate.labels import option_labels
 from earmark.evaluate.mentions import Mention, find_mentions
+from earmark.evaluate.option_labels import option_labels
 from earmark.evaluate.unwrapping import plain, unwrap
 from earmark.models.prompt import split_thinking
 

@@ -10,16 +10,16 @@ from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
 from earmark.core.plugins import load_plugin
 from earmark.core.records import Settings, parse_options
-from earmark.evaluate.labels import option_labels
 from earmark.evaluate.metrics import Metric, sliced_means, slicing_tags
+from earmark.evaluate.option_labels import option_labels
 from earmark.evaluate.parsing import parse_choice
 from earmark.evaluate.playback import Playback
 from earmark.evaluate.results import Outcome, Result, Trial
-from earmark.evaluate.transcripts import word_accuracy
 from earmark.models.model import Model
 from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.models.runner import Runner
 from earmark.report.blocks import Section
+from earmark.suites.audiomarathon.scoring.official import word_accuracy
 
 
 class Protocol:

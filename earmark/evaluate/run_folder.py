@@ -18,7 +18,7 @@ from earmark.core.folders import OutputFolder
 from earmark.core.headers import read_header
 from earmark.core.jsonl import Log
 from earmark.core.records import Record
-from earmark.evaluate.hearing import Hearing
+from earmark.evaluate.hearing_test import ProbeResult
 from earmark.evaluate.metrics import Scores
 from earmark.evaluate.results import Outcome, Result, Trial
 from earmark.models.prompt import Reply
@@ -39,7 +39,7 @@ class RunHeader(Record):
     judging: dict[str, JsonValue] = Field(default_factory=dict)
     options: dict[str, JsonValue] = Field(default_factory=dict)
     controls: tuple[str, ...] = ()
-    hearing: tuple[Hearing, ...] = ()
+    hearing: tuple[ProbeResult, ...] = ()
     settings: dict[str, JsonValue] = Field(default_factory=dict)
     tools: dict[str, str] = Field(default_factory=dict)
     notes: tuple[str, ...] = ()

@@ -9,8 +9,8 @@ from earmark.core.errors import counted
 from earmark.evaluate import run_sections
 from earmark.evaluate.control_effects import ControlEffect, control_section
 from earmark.evaluate.controls import CONTROLS
-from earmark.evaluate.labels import option_labels
 from earmark.evaluate.metrics import Scores, metric_title
+from earmark.evaluate.option_labels import option_labels
 from earmark.evaluate.protocol import Protocol
 from earmark.evaluate.results import Result
 from earmark.evaluate.run_folder import RunHeader

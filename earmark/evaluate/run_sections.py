@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from earmark.core.errors import counted
-from earmark.evaluate.hearing import Hearing
+from earmark.evaluate.hearing_test import ProbeResult
 from earmark.evaluate.metrics import Metric, metric_title
 from earmark.evaluate.results import Result
-from earmark.report.blocks import Cell, Figure, Section, Table
+from earmark.report.blocks import Cell, Figure, PageTable, Section
 from earmark.report.plots import plot
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def slice_sections(metrics: Sequence[Metric]) -> Iterator[Section]:
         ]
         title = " and ".join(tags).replace("_", " ")
         headings = [f"{metric_title(name)} ({scorer})" for name, scorer in columns]
-        table = Table([title.capitalize(), "Items", *headings], rows)
+        table = PageTable([title.capitalize(), "Items", *headings], rows)
         yield Section(f"By {title}", [table], is_folded=tags != ("task",))
 
 
@@ -57,8 +57,8 @@ def scorers_section(results: Sequence[Result]) -> Iterator[Section]:
     )
     summary = f"The two scorers differ on {cases.total():,} of {counted(len(chosen), 'request')}."
     rows: list[list[Cell]] = [[*case, count] for case, count in cases.most_common()]
-    details: list[str | Table] = [
-        Table(["Official", "Strict", "Requests"], rows),
+    details: list[str | PageTable] = [
+        PageTable(["Official", "Strict", "Requests"], rows),
         'To read them, set the filter "scorers" below to "differ".',
     ]
     yield Section("Official against strict", [summary, *(details if cases else ())], not cases)
@@ -89,13 +89,15 @@ def position_section(results: Sequence[Result]) -> Iterator[Section]:
     yield Section("Answer positions", [plot(draw, caption)], is_folded=True)
 
 
-def hearing_section(hearing: Sequence[Hearing]) -> Iterator[Section]:
+def hearing_section(hearing: Sequence[ProbeResult]) -> Iterator[Section]:
     rows: list[list[Cell]] = [
         [each.faculty, each.verdict, f"{each.right} of {each.asked}", ", ".join(each.invalidates)]
         for each in hearing
     ]
     if rows:
-        yield Section("Hearing test", [Table(["Faculty", "Verdict", "Right", "Invalidates"], rows)])
+        yield Section(
+            "Hearing test", [PageTable(["Faculty", "Verdict", "Right", "Invalidates"], rows)]
+        )
 
 
 def usage_section(results: Sequence[Result]) -> Iterator[Section]:
@@ -128,8 +130,8 @@ def usage_section(results: Sequence[Result]) -> Iterator[Section]:
         axes.scatter(audio_s, [reply.latency_s or 0 for reply in replies], s=8, alpha=0.5)
         axes.set(xlabel="Audio sent (s)", ylabel="Latency (s)", xlim=(0, None), ylim=(0, None))
 
-    blocks: list[Table | Figure] = [
-        Table(["Per request", "Requests", "Median", "95th percentile", "Total"], rows),
+    blocks: list[PageTable | Figure] = [
+        PageTable(["Per request", "Requests", "Median", "95th percentile", "Total"], rows),
         plot(draw, "Each request's latency, retries aside.", image_format="png"),
     ]
     yield Section("Usage", blocks, is_folded=True)

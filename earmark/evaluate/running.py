@@ -11,7 +11,7 @@ from pydantic import JsonValue
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.header import tool_versions
-from earmark.benchmark.withholding import has_key
+from earmark.benchmark.withholding import has_answer
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError, counted
 from earmark.core.files import write_json
@@ -22,7 +22,7 @@ from earmark.evaluate.asking import ask_all, check_audio_present, suited_to
 from earmark.evaluate.control_effects import control_effects, control_notes
 from earmark.evaluate.controls import checked_controls, control_trials
 from earmark.evaluate.estimate import RunEstimate, estimate_run
-from earmark.evaluate.hearing import Hearing, run_hearing_test
+from earmark.evaluate.hearing_test import ProbeResult, run_hearing_test
 from earmark.evaluate.metrics import Scores
 from earmark.evaluate.playback import Playback
 from earmark.evaluate.predictions import Predictions
@@ -84,7 +84,7 @@ class Evaluation:
         paid = {line.request or "" for line in lines if line.reply and line.reply.error is None}
         return estimate_run(trials, Runner(model, self._cache), paid)
 
-    def hear(self, model: Model, long_clip_s: float | None = None) -> list[Hearing]:
+    def hear(self, model: Model, long_clip_s: float | None = None) -> list[ProbeResult]:
         """The probes of the hearing test that this benchmark relies on."""
         _, trials = self._for_model(model)
         return run_hearing_test(model, self._options.pace, trials, long_clip_s)
@@ -172,8 +172,8 @@ class Evaluation:
     ) -> Run:
         protocol, folder = self._protocol, self._folder
         asked = list(zip(trials, replies, requests, strict=True))
-        keyed = [each for each in asked if has_key(each[0].item)]
-        keyless = [each for each in asked if not has_key(each[0].item)]
+        keyed = [each for each in asked if has_answer(each[0].item)]
+        keyless = [each for each in asked if not has_answer(each[0].item)]
         unscored = [_unscored(trial, reply) for trial, reply, _ in keyless]
         graded = [protocol.grade(trial, reply) for trial, reply, _ in keyed]
         ordinary: Sequence[Result] = [result for result in graded if not result.trial.control]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from earmark.evaluate.metrics import Metric, metric_title
 from earmark.evaluate.run_folder import Run
 from earmark.models.prompt import Cost
-from earmark.report.blocks import Cell, Figure, Page, Section, Table
+from earmark.report.blocks import Cell, Figure, Page, PageTable, Section
 from earmark.report.plots import plot
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def sweep_page(points: Sequence[SweepPoint]) -> Page:
         sections=[
             Section("Score against cost", trade_offs),
             Section("Cost against audio length", lengths),
-            Section("Runs", [Table(headings, rows)]),
+            Section("Runs", [PageTable(headings, rows)]),
         ],
     )
 

@@ -71,7 +71,7 @@ class ChoiceTable(Format):
                 f"{error} Or name it with --option question=COLUMN. The file was taken for a "
                 "table of questions, being neither a benchmark nor in a layout that Earmark reads."
             ) from error
-        reader = _Reader(table, self.options)
+        reader = _TableReader(table, self.options)
         items = tuple(table.convert(reader.item))
         return Benchmark(path.parent, Header(name=path.stem, notes=reader.notes()), items)
 
@@ -91,7 +91,7 @@ class ChoiceTable(Format):
             yield "a table holds no rubrics, cues, timelines or references, so they were left out"
 
 
-class _Reader:
+class _TableReader:
     """Faults are read as they stand, so that checks can report them."""
 
     def __init__(self, table: Table, options: _Columns) -> None:

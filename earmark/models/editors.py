@@ -74,7 +74,7 @@ class Editor(BlockingModel):
         return output
 
 
-class Identity(Editor):
+class IdentityEditor(Editor):
     """Returns the first clip as it is."""
 
     IS_FREE = True
@@ -83,13 +83,13 @@ class Identity(Editor):
         shutil.copyfile(turn.audio[0].path, output)
 
 
-class Target(Identity):
+class TargetEditor(IdentityEditor):
     """Returns the right answer, which shows the best score that a judge will give."""
 
     HEARS_TARGET = True
 
 
-class Noise(Editor):
+class NoiseEditor(Editor):
     """Returns white noise as long as the first clip."""
 
     IS_FREE = True
@@ -100,7 +100,7 @@ class Noise(Editor):
         render(NoiseRecipe(rms_dbfs=_NOISE_DBFS, seed=seed, **clip.shape._asdict()), output)
 
 
-class Command(Editor):
+class CommandEditor(Editor):
     """`command:PROGRAM {input} {output} {instruction}`. No shell is involved."""
 
     ARGUMENT = "LINE"

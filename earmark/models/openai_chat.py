@@ -5,11 +5,11 @@ from collections.abc import AsyncIterator, Sequence
 
 import openai
 
-from earmark.models.chat.allowance import Allowance
+from earmark.models.audio_fitting import AudioFitter, plan_delivery
+from earmark.models.chat.memory_limit import MemoryLimit
 from earmark.models.chat.replies import ReplyReader
 from earmark.models.chat.requests import request_body
 from earmark.models.chat.servers import Servers
-from earmark.models.delivery import Delivery, plan_delivery
 from earmark.models.model import Model, ModelSettings
 from earmark.models.prompt import Prompt, Reply
 
@@ -24,7 +24,7 @@ class OpenAIChat(Model):
         super().__init__(spec, settings)
         self._servers = Servers(settings)
         self._profile = self._servers.profile
-        self._allowance = Allowance(_MOST_BYTES_IN_FLIGHT)
+        self._allowance = MemoryLimit(_MOST_BYTES_IN_FLIGHT)
 
     def identity(self) -> list[object]:
         settings = self.settings
@@ -54,10 +54,10 @@ class OpenAIChat(Model):
         return reply.replace(text=redacted(reply.text), thinking=thinking, sent=sent)
 
     async def close(self) -> None:
-        self._allowance = Allowance(_MOST_BYTES_IN_FLIGHT)
+        self._allowance = MemoryLimit(_MOST_BYTES_IN_FLIGHT)
         await self._servers.close()
 
-    def _plan(self, prompt: Prompt) -> Delivery:
+    def _plan(self, prompt: Prompt) -> AudioFitter:
         return plan_delivery(prompt, self._profile, self.settings.adapt)
 
     def _fields(self, prompt: Prompt) -> dict[str, object]:

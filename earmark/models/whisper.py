@@ -8,7 +8,7 @@ import numpy as np
 from earmark.audio.edits import converted
 from earmark.audio.transcode import file_recipe
 from earmark.core.errors import InputError
-from earmark.models.delivery import describe_conversion
+from earmark.models.audio_fitting import describe_conversion
 from earmark.models.model import BlockingModel, RequestError
 from earmark.models.pretrained import import_transformers, loading
 from earmark.models.prompt import AudioPart, Prompt, Reply, Sent

@@ -14,7 +14,7 @@ from earmark.benchmark.item import Clip, Item
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
-from earmark.qa.files import File
+from earmark.qa.files import AudioFile
 from earmark.qa.measuring import MEASUREMENTS, Measurements, measure_file
 
 Job = TypeVar("Job")
@@ -23,7 +23,7 @@ _MOST_JOBS_PER_BATCH = 64
 _BATCHES_PER_WORKER = 16
 
 
-class Audio:
+class BenchmarkAudio:
     def __init__(self, benchmark: Benchmark, cache: Cache, workers: Workers) -> None:
         self._benchmark = benchmark
         self._cache = cache
@@ -47,12 +47,12 @@ class Audio:
         return bool(self.paths)
 
     @cached_property
-    def files(self) -> dict[str, File]:
+    def files(self) -> dict[str, AudioFile]:
         """Those of `paths` that open."""
-        return {name: file for name, file in self._probed.items() if isinstance(file, File)}
+        return {name: file for name, file in self._probed.items() if isinstance(file, AudioFile)}
 
     @cached_property
-    def _probed(self) -> dict[str, File | UnreadableAudio]:
+    def _probed(self) -> dict[str, AudioFile | UnreadableAudio]:
         probed = self.probe(self.paths.values())
         return {name: probed[path] for name, path in self.paths.items()}
 
@@ -73,22 +73,22 @@ class Audio:
     def damage(self, clip: Clip) -> str | None:
         """Why a clip that is on disk cannot be decoded to its end, if so."""
         file = self._probed.get(clip.path)
-        result = self._measured[file.sha256] if isinstance(file, File) else file
+        result = self._measured[file.sha256] if isinstance(file, AudioFile) else file
         return result.reason if isinstance(result, UnreadableAudio) else None
 
-    def measured(self, item: Item) -> Iterator[tuple[Clip, File, Measurements]]:
+    def measured(self, item: Item) -> Iterator[tuple[Clip, AudioFile, Measurements]]:
         """The clips that a model hears, as far as they decode."""
         for clip, file in self.heard(item):
             if isinstance(measurements := self._measured[file.sha256], Measurements):
                 yield clip, file, measurements
 
-    def heard(self, item: Item) -> Iterator[tuple[Clip, File]]:
+    def heard(self, item: Item) -> Iterator[tuple[Clip, AudioFile]]:
         """The readable clips that a model hears."""
         return ((clip, self.files[clip.path]) for clip in item.audio if clip.path in self.files)
 
-    def probe(self, paths: Iterable[Path]) -> dict[Path, File | UnreadableAudio]:
+    def probe(self, paths: Iterable[Path]) -> dict[Path, AudioFile | UnreadableAudio]:
         return {
-            path: File(path, span.digest, span.shape) if isinstance(span, Span) else span
+            path: AudioFile(path, span.digest, span.shape) if isinstance(span, Span) else span
             for path, span in Sources(self._cache, self._workers, "sha256").probe(paths).items()
         }
 

@@ -19,7 +19,7 @@ def live_options(item: Item) -> tuple[str, ...]:
 
 
 @dataclass
-class Tally:
+class HitCount:
     """A strategy's tries, in groups that need not be independent within."""
 
     hits: int = 0

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from earmark.benchmark.item import Item
 from earmark.qa.subject import Subject
-from earmark.report.blocks import Cell, Figure, Section, Table
+from earmark.report.blocks import Cell, Figure, PageTable, Section
 from earmark.report.plots import plot
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def _key_positions(items: Sequence[Item]) -> Iterator[Figure]:
         yield plot(draw, "Where the key stands; the lines are chance", _SIZE_INCHES)
 
 
-def _labels(subject: Subject) -> Iterator[Table]:
+def _labels(subject: Subject) -> Iterator[PageTable]:
     """The tasks, the splits, and each tag that has few values."""
     counts: dict[str, Counter[object]] = {}
     for item in subject.items:
@@ -76,4 +76,4 @@ def _labels(subject: Subject) -> Iterator[Table]:
         if 1 < len(values) <= (_MOST_TASKS if name == "task" else _MOST_VALUES)
     ]
     if rows:
-        yield Table(["Label", "Items with each value"], rows)
+        yield PageTable(["Label", "Items with each value"], rows)

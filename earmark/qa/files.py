@@ -8,7 +8,7 @@ from typing import NamedTuple
 from earmark.audio.samples import Shape
 
 
-class File(NamedTuple):
+class AudioFile(NamedTuple):
     #: Absolute, so that a cluster's workers find it.
     path: Path
     sha256: str
@@ -16,7 +16,7 @@ class File(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Collection:
+class AudioCollection:
     """Audio from elsewhere: another benchmark, or a training set."""
 
     name: str

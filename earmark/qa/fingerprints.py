@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from earmark.audio.decode import decode
 from earmark.audio.samples import Block, as_float
-from earmark.qa.files import File
+from earmark.qa.files import AudioFile
 
 #: Raise this when a change alters any peak.
 FINGERPRINTS = "fingerprints/1"
@@ -48,7 +48,7 @@ class Fingerprint(NamedTuple):
         return np.frombuffer(base64.b64decode(self.encoded_peaks), "<u4")
 
 
-def fingerprint_file(file: File) -> Fingerprint:
+def fingerprint_file(file: AudioFile) -> Fingerprint:
     """Raises UnreadableAudio."""
     digest = hashlib.sha256(f"{file.shape}".encode())
 

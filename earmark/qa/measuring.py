@@ -10,7 +10,7 @@ from earmark.audio.decode import decode
 from earmark.audio.edits import Span
 from earmark.audio.loudness import measure_level
 from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, as_float, to_frames
-from earmark.qa.files import File
+from earmark.qa.files import AudioFile
 
 #: Raise this when a change alters any measurement.
 MEASUREMENTS = "measurements/1"
@@ -46,7 +46,7 @@ def decibels(power_ratio: float) -> float:
     return 10 * math.log10(max(power_ratio, 1e-20))
 
 
-def measure_file(file: File) -> Measurements:
+def measure_file(file: AudioFile) -> Measurements:
     """Raises UnreadableAudio."""
     rate_hz, channels, frames = file.shape
     reader, meter = BlockReader(decode(file.path, 0, frames)), _Meter(channels)
@@ -115,7 +115,7 @@ def _cutoff_hz(spectrum: Block, rate_hz: int) -> int | None:
     return int(round(edge / _BANDS * rate_hz / 2, -2))
 
 
-def measure_joins(job: tuple[File, Sequence[float]]) -> list[tuple[float, float, float]]:
+def measure_joins(job: tuple[AudioFile, Sequence[float]]) -> list[tuple[float, float, float]]:
     """For each join: its time, the waveform's step there, and the largest step around it."""
     file, times_s = job
     rate_hz, _, frames = file.shape

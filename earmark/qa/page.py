@@ -6,14 +6,14 @@ from pathlib import Path
 
 from earmark.benchmark.item import Item
 from earmark.core.errors import InputError, counted
-from earmark.evaluate.labels import option_labels
+from earmark.evaluate.option_labels import option_labels
 from earmark.qa.distributions import distributions
-from earmark.qa.files import File
+from earmark.qa.files import AudioFile
 from earmark.qa.findings import Finding, Moment, QaReport
 from earmark.qa.spectrograms import spectrograms
 from earmark.qa.subject import Subject
 from earmark.qa.wording import some_of
-from earmark.report.blocks import Card, Cell, Figure, Option, Page, Section, Table
+from earmark.report.blocks import Card, Cell, Figure, Option, Page, PageTable, Section
 from earmark.report.page import write_page
 
 _TITLE = "Earmark QA"
@@ -45,7 +45,7 @@ def write_qa_page(path: Path, report: QaReport, subject: Subject) -> None:
     illustrated = dict.fromkeys([key for key in moments if moments[key]][:_MOST_ILLUSTRATED])
     drawn = [moment for key in illustrated for moment in moments[key]]
     probed = subject.audio.probe(moment.path for moment in drawn)
-    files = {moment: file for moment in drawn if isinstance(file := probed[moment.path], File)}
+    files = {moment: file for moment in drawn if isinstance(file := probed[moment.path], AudioFile)}
     figures = spectrograms(files, subject.audio)
     cards = [
         _card(finding, items, moments[id(finding)], figures if id(finding) in illustrated else {})
@@ -120,10 +120,14 @@ def _summaries(report: QaReport) -> Iterator[Section]:
         for (check, severity), each in report.by_check().items()
     ]
     if rows:
-        yield Section("Summary", [Table(["Check", "Severity", "Findings", "Items", "What"], rows)])
+        yield Section(
+            "Summary", [PageTable(["Check", "Severity", "Findings", "Items", "What"], rows)]
+        )
     if report.waived:
         rows = [[f.check, some_of(f.items), f.message, f.reason] for f in report.waived]
-        table = Table(["Check", "Items", "Finding", "Reason"], rows[:_MOST_WAIVED_ROWS])
+        table = PageTable(["Check", "Items", "Finding", "Reason"], rows[:_MOST_WAIVED_ROWS])
         yield Section(f"Waived ({len(rows):,})", [table], is_folded=True)
     rows = [[c.name, "yes" if c.ran else "no", c.about, c.remark or ""] for c in report.checks]
-    yield Section("Checks", [Table(["Check", "Ran", "Looks for", "Remark"], rows)], is_folded=True)
+    yield Section(
+        "Checks", [PageTable(["Check", "Ran", "Looks for", "Remark"], rows)], is_folded=True
+    )

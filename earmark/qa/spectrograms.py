@@ -8,8 +8,8 @@ import numpy as np
 from earmark.audio.decode import decode
 from earmark.audio.samples import as_float, to_frames
 from earmark.core.digests import digest_of
-from earmark.qa.audio import Audio
-from earmark.qa.files import File
+from earmark.qa.audio import BenchmarkAudio
+from earmark.qa.files import AudioFile
 from earmark.qa.findings import Moment
 from earmark.report.blocks import Figure
 from earmark.report.plots import plot
@@ -25,7 +25,7 @@ _RANGE_DB = 80
 _SHADES = 12  # few colours keep the picture small
 
 
-def spectrograms(files: Mapping[Moment, File], audio: Audio) -> dict[Moment, Figure]:
+def spectrograms(files: Mapping[Moment, AudioFile], audio: BenchmarkAudio) -> dict[Moment, Figure]:
     keys = {m: digest_of([file.sha256, m.start_s, m.end_s]) for m, file in files.items()}
     jobs = {key: (files[moment], moment) for moment, key in keys.items()}
     drawn = dict(audio.computed("spectrograms/1", _draw, jobs, "Drawing spectrograms"))
@@ -36,7 +36,7 @@ def spectrograms(files: Mapping[Moment, File], audio: Audio) -> dict[Moment, Fig
     }
 
 
-def _draw(job: tuple[File, Moment]) -> str:
+def _draw(job: tuple[AudioFile, Moment]) -> str:
     from matplotlib import colormaps
 
     file, moment = job

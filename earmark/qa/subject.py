@@ -11,9 +11,9 @@ from earmark.core.cache import Cache
 from earmark.core.parallel import Workers
 from earmark.evaluate.run_folder import Run
 from earmark.models.runner import Runner
-from earmark.qa.answers import Answers
-from earmark.qa.audio import Audio
-from earmark.qa.files import Collection
+from earmark.qa.audio import BenchmarkAudio
+from earmark.qa.files import AudioCollection
+from earmark.qa.run_answers import Answers
 from earmark.qa.spans import stated_duration_s
 
 T = TypeVar("T")
@@ -26,7 +26,7 @@ class Subject:
     cache: Cache
     workers: Workers
     #: Other benchmarks and training audio, which should share no sound with it.
-    against: Sequence[Collection] = ()
+    against: Sequence[AudioCollection] = ()
     runs: Sequence[Run] = ()
     recogniser: Runner | None = None
 
@@ -39,8 +39,8 @@ class Subject:
         return grouped(self.items, lambda item: item.task)
 
     @cached_property
-    def audio(self) -> Audio:
-        return Audio(self.benchmark, self.cache, self.workers)
+    def audio(self) -> BenchmarkAudio:
+        return BenchmarkAudio(self.benchmark, self.cache, self.workers)
 
     @cached_property
     def answers(self) -> Answers:

@@ -14,7 +14,7 @@ from earmark.core.errors import counted
 from earmark.corpora.credits import Credit, shipped_credits
 from earmark.release.about import About
 from earmark.release.folder import ReleasedFile, ReleaseHeader
-from earmark.release.shards import Column
+from earmark.release.shards import ShardColumn
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~]|(?<!\w)_|_(?!\w)|^[#+-]")
 
@@ -29,7 +29,7 @@ class Facts:
     items: Sequence[Item]
     #: For each field and model, how many items it drafted, withheld ones included.
     drafts: Counter[tuple[str, str]]
-    columns: Sequence[Column]
+    columns: Sequence[ShardColumn]
     credits: Sequence[Credit]
     review: ReviewStatus
 

@@ -13,12 +13,12 @@ from earmark.audio.store import ClipPlan
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.folder import BenchmarkFolder, audio_file_name
 from earmark.benchmark.item import Clip, Item
-from earmark.benchmark.withholding import without_keys
+from earmark.benchmark.withholding import without_answers
 from earmark.builders.correcting import corrected
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.parallel import Workers
-from earmark.formats.transfer import with_clips
+from earmark.formats.import_export import with_clips
 from earmark.release.lock import (
     Lock,
     LockedClip,
@@ -123,7 +123,7 @@ def public_contents(
     items = [with_clips(item, files) for item in benchmark.items]
     pairs = [(item, scrubber.item(item)) for item in items if item.split not in withheld]
     shown = [public for _, public in pairs]
-    shown += without_keys(item for item in items if item.split in withheld).values()
+    shown += without_answers(item for item in items if item.split in withheld).values()
     if leaks := list(scrubber.leaks(shown)):
         headline = "These texts hold a local folder or a token; remove it from each"
         raise InputError(listing(headline, leaks))

@@ -5,7 +5,7 @@ from typing import Any
 
 from earmark.release.card import Facts
 from earmark.release.folder import ReleasedFile
-from earmark.release.shards import Column
+from earmark.release.shards import ShardColumn
 
 _PARQUET = "application/x-parquet"
 _CROISSANT_TERMS = (
@@ -83,7 +83,7 @@ def _file_set(split: str) -> dict[str, Any]:
     }
 
 
-def _field(split: str, column: Column) -> dict[str, Any]:
+def _field(split: str, column: ShardColumn) -> dict[str, Any]:
     field = {
         "@type": "cr:Field",
         "@id": f"{split}/{column.name}",

@@ -7,7 +7,7 @@ from functools import cache
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Clip, Item
-from earmark.benchmark.withholding import is_withheld, without_keys
+from earmark.benchmark.withholding import is_withheld, without_answers
 from earmark.core.digests import file_digest
 from earmark.core.errors import counted
 from earmark.core.records import Record
@@ -109,7 +109,7 @@ def _fields(versions: Versions, old: Item, new: Item) -> tuple[str, ...]:
 
 
 def _as_released(benchmark: Benchmark, withheld: set[str]) -> Benchmark:
-    bare = without_keys(benchmark.items) if withheld else {}
+    bare = without_answers(benchmark.items) if withheld else {}
     items = (
         bare[item.id] if item.split in withheld and not is_withheld(item) else item
         for item in benchmark.items

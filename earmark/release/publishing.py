@@ -8,8 +8,8 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 
 from earmark.core.errors import InputError, listing
 from earmark.core.headers import read_header
+from earmark.formats.hub import HubAddress, client, explained
 from earmark.release.folder import CARD, HEADER, Release, ReleaseHeader
-from earmark.release.hub import Address, client, explained
 from earmark.release.verifying import verify_release
 
 _IN_A_NEW_REPOSITORY = {".gitattributes", CARD}
@@ -27,13 +27,13 @@ class Publication:
 
 def publish(release: Release, repo: str, public: bool, dry_run: bool) -> Publication:
     """Only the files that the release lists are sent, whatever else its folder holds."""
-    given = Address.parse(repo if repo.startswith("hf:") else f"hf://{repo}")
+    given = HubAddress.parse(repo if repo.startswith("hf:") else f"hf://{repo}")
     if given.revision or given.within:
         raise InputError(f"Give the repository alone, {given.repo}. The version becomes its tag.")
     if differences := verify_release(release).differences:
         headline = f"{release.path} is no longer as it was released, so nothing was sent"
         raise InputError(listing(headline, list(map(str, differences))))
-    address = Address(given.repo, release.header.version)
+    address = HubAddress(given.repo, release.header.version)
     files = {name: release.file(name) for name in (*release.header.files, HEADER)}
     sizes = {name: path.stat().st_size for name, path in files.items()}
     if dry_run:
@@ -68,7 +68,7 @@ def publish(release: Release, repo: str, public: bool, dry_run: bool) -> Publica
     return Publication(str(address), "published", bool(info.private), sizes)
 
 
-def _is_tagged(api: HfApi, address: Address, header: ReleaseHeader) -> bool:
+def _is_tagged(api: HfApi, address: HubAddress, header: ReleaseHeader) -> bool:
     tags = api.list_repo_refs(address.repo, repo_type="dataset").tags
     if address.revision not in {tag.name for tag in tags}:
         return False
@@ -84,7 +84,7 @@ def _is_tagged(api: HfApi, address: Address, header: ReleaseHeader) -> bool:
 def _earlier_files(api: HfApi, repo: str, present: set[str]) -> set[str]:
     """The last version's, which stay reachable under its tag. Nobody else's file is removed."""
     if HEADER in present:
-        return present.intersection(_header_at(api, Address(repo)).files)
+        return present.intersection(_header_at(api, HubAddress(repo)).files)
     if others := sorted(present - _IN_A_NEW_REPOSITORY):
         raise InputError(
             f"{repo} holds another data set (such as {others[0]}), so nothing was sent. "
@@ -93,6 +93,6 @@ def _earlier_files(api: HfApi, repo: str, present: set[str]) -> set[str]:
     return set()
 
 
-def _header_at(api: HfApi, address: Address) -> ReleaseHeader:
+def _header_at(api: HfApi, address: HubAddress) -> ReleaseHeader:
     path = api.hf_hub_download(address.repo, HEADER, repo_type="dataset", revision=address.revision)
     return read_header(Path(path), ReleaseHeader)

@@ -34,7 +34,7 @@ _DIGEST = re.compile("[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
-class _Job:
+class _RebuildJob:
     plan: ClipPlan
     path: Path
     locations: Locations
@@ -67,7 +67,7 @@ def rebuild(
         search = _Search(release.lock, needed, cache)
         search.among_videos(fetch_videos)
         search.below([*roots, *cache.root.glob("speech*")])
-        jobs = [_Job(plan, path, search.locations(plan)) for path, plan in plans.items()]
+        jobs = [_RebuildJob(plan, path, search.locations(plan)) for path, plan in plans.items()]
         list(workers.run(_render, [job for job in jobs if _can_run(job)], "Rendering clips"))
         header = release.header.benchmark.replace(
             manifest=None,
@@ -167,11 +167,11 @@ class _Search:
         (self._found if is_same else self._namesakes)[digest] = path
 
 
-def _can_run(job: _Job) -> bool:
+def _can_run(job: _RebuildJob) -> bool:
     return len(job.locations) == len(source_digests(job.plan))
 
 
-def _render(job: _Job) -> None:
+def _render(job: _RebuildJob) -> None:
     """Never through the store: a namesake's samples must not be kept under the true address."""
     with suppress(UnreadableAudio):  # the clip stays missing, and `verify` names it
         if _fit_their_files(job.plan, job.locations):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.withholding import has_key, own_ids
+from earmark.benchmark.withholding import has_answer, own_ids
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
@@ -65,7 +65,7 @@ class _Side:
         results = [
             self._graded(trial, lines.get(key))
             for key, trial in self.trials.items()
-            if has_key(trial.item) and (ids is None or trial.item.id in ids)
+            if has_answer(trial.item) and (ids is None or trial.item.id in ids)
         ]
         # A protocol that keeps its judge's verdicts to itself has no metrics without judging.
         judged = defaultdict(list)

@@ -32,36 +32,36 @@ _ROW_GROUP_BYTES = 16_000_000
 _LARGEST_ROW_BYTES = 2_000_000_000
 
 
-class Column(NamedTuple):
+class ShardColumn(NamedTuple):
     name: str
     kind: Literal["text", "texts", "json", "clips"]
     meaning: str
 
 
 COLUMNS = (
-    Column("id", "text", "The item's identity across versions."),
-    Column("task", "text", "The task that it belongs to."),
-    Column("question", "text", "The question, or the editing instruction."),
-    Column("choices", "texts", "The options; none for a transcript or an edit."),
-    Column("answer", "text", "The exact text of one option, or the transcript."),
-    Column("audio", "clips", "What a model hears, in the order heard."),
-    Column("group", "text", "The unit of independence, such as a speaker or a location."),
-    Column("tags", "json", "Labels to slice scores by, as JSON."),
-    Column("thinking", "text", "The reasoning that leads to the answer."),
-    Column("cue", "texts", "What must be heard to answer."),
-    Column("rubrics", "json", "What a judge checks, as JSON."),
-    Column("turns", "json", "The rounds of an editing request, as JSON."),
-    Column("reference_names", "texts", "The names of the clips in reference_audio."),
-    Column("reference_audio", "clips", "Clips that a model is not given, such as a target."),
-    Column("timeline", "json", "What is heard when, as JSON."),
-    Column("details", "json", "Facts that only this task has, as JSON."),
-    Column("drafted", "json", "Which model wrote which field, as JSON."),
+    ShardColumn("id", "text", "The item's identity across versions."),
+    ShardColumn("task", "text", "The task that it belongs to."),
+    ShardColumn("question", "text", "The question, or the editing instruction."),
+    ShardColumn("choices", "texts", "The options; none for a transcript or an edit."),
+    ShardColumn("answer", "text", "The exact text of one option, or the transcript."),
+    ShardColumn("audio", "clips", "What a model hears, in the order heard."),
+    ShardColumn("group", "text", "The unit of independence, such as a speaker or a location."),
+    ShardColumn("tags", "json", "Labels to slice scores by, as JSON."),
+    ShardColumn("thinking", "text", "The reasoning that leads to the answer."),
+    ShardColumn("cue", "texts", "What must be heard to answer."),
+    ShardColumn("rubrics", "json", "What a judge checks, as JSON."),
+    ShardColumn("turns", "json", "The rounds of an editing request, as JSON."),
+    ShardColumn("reference_names", "texts", "The names of the clips in reference_audio."),
+    ShardColumn("reference_audio", "clips", "Clips that a model is not given, such as a target."),
+    ShardColumn("timeline", "json", "What is heard when, as JSON."),
+    ShardColumn("details", "json", "Facts that only this task has, as JSON."),
+    ShardColumn("drafted", "json", "Which model wrote which field, as JSON."),
 )
 _ALWAYS = {"id", "task", "question", "choices", "answer", "audio"}
 _CLIP_COLUMNS = [column.name for column in COLUMNS if column.kind == "clips"]
 
 
-def columns_of(items: Sequence[Item], has_audio: bool) -> list[Column]:
+def columns_of(items: Sequence[Item], has_audio: bool) -> list[ShardColumn]:
     """Those that some item fills."""
     filled = {name for item in items for name, value in _fields(item).items() if value}
     return [
@@ -74,7 +74,7 @@ def columns_of(items: Sequence[Item], has_audio: bool) -> list[Column]:
 @dataclass(frozen=True)
 class ShardWriter:
     folder: Path
-    columns: Sequence[Column]
+    columns: Sequence[ShardColumn]
     #: Each clip's file, by its path in the release. Empty if the release holds only recipes.
     files: Mapping[str, Path]
     shard_bytes: int
@@ -209,7 +209,7 @@ def _fields(item: Item) -> dict[str, Any]:
     }
 
 
-def _schema(columns: Sequence[Column]) -> Any:
+def _schema(columns: Sequence[ShardColumn]) -> Any:
     import pyarrow as pa
 
     text, clip = pa.string(), pa.struct([("bytes", pa.binary()), ("path", pa.string())])

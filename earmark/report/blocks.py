@@ -19,7 +19,7 @@ Cell = str | int | float | Score | None
 
 
 @dataclass(frozen=True)
-class Table:
+class PageTable:
     headings: Sequence[str]
     rows: Sequence[Sequence[Cell]]
 
@@ -35,7 +35,7 @@ class Figure:
 class Section:
     title: str
     #: A string is a paragraph.
-    blocks: Sequence[str | Table | Figure]
+    blocks: Sequence[str | PageTable | Figure]
     is_folded: bool = False
 
 

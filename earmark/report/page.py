@@ -12,7 +12,7 @@ import jinja2
 from earmark.core.cache import Cache
 from earmark.core.files import replacing
 from earmark.core.parallel import Workers
-from earmark.report.blocks import Card, Figure, Page, Score, Table
+from earmark.report.blocks import Card, Figure, Page, PageTable, Score
 from earmark.report.previews import previews
 
 
@@ -59,7 +59,7 @@ def _environment() -> jinja2.Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters["percent"] = lambda fraction: f"{100 * fraction:.1f}"
     environment.filters["position"] = lambda fraction: f"{100 * min(max(fraction, 0), 1):.2f}%"
-    for name, kind in {"score": Score, "table": Table, "figure": Figure}.items():
+    for name, kind in {"score": Score, "table": PageTable, "figure": Figure}.items():
         environment.tests[name] = lambda value, kind=kind: isinstance(value, kind)
     return environment
 

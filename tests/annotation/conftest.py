@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
-from earmark.annotation.ledger import ReviewFolder
+from earmark.annotation.label_studio import connected
 from earmark.annotation.pulling import project_mark
-from earmark.annotation.studio import connected
+from earmark.annotation.verdict_log import ReviewFolder
 from earmark.api.reviewing import serve_review
 from tests.support import needs
 

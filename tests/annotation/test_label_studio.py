@@ -9,7 +9,7 @@ import pytest
 import soundfile
 
 import earmark
-from earmark.annotation.ledger import ReviewFolder
+from earmark.annotation.verdict_log import ReviewFolder
 from earmark.api.reviewing import pull_review, push_review, review_status
 from tests.support.corpora import build, label_manifest
 from tests.support.review import (

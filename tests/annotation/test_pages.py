@@ -6,9 +6,9 @@ import soundfile
 import earmark
 from earmark.api.reviewing import pull_review, push_review, review_status
 from earmark.benchmark.item import Clip
-from earmark.benchmark.reordering import parts_of
-from earmark.builders.mmae import sheet as mmae_sheet
 from earmark.core.tables import column_key, read_table
+from earmark.suites.mmae.builder import sheet as mmae_sheet
+from earmark.suites.starbench.recutting import parts_of
 from tests.support.corpora import build, write_manifest, write_noise
 from tests.support.review import (
     AWKWARD,

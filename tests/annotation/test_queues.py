@@ -3,7 +3,7 @@
 import pytest
 
 from earmark.annotation.queues import QUEUES
-from earmark.annotation.queues.form import Form
+from earmark.annotation.queues.submission import Submission
 from earmark.benchmark.corrections import Edit
 from earmark.benchmark.item import Clip
 from tests.support.review import DONE, editing_request, question, reasoned_question, result
@@ -11,7 +11,7 @@ from tests.support.review import DONE, editing_request, question, reasoned_quest
 
 def corrected(item, **typed):
     boxes = {name: text for name, text in (QUEUES["correct"].data(item) | typed).items() if text}
-    return QUEUES["correct"].read(Form(result(decision=DONE, **boxes)), item)
+    return QUEUES["correct"].read(Submission(result(decision=DONE, **boxes)), item)
 
 
 def test_untouched_boxes_correct_nothing_however_untidy_the_item():
@@ -48,7 +48,9 @@ def test_a_correction_that_would_break_the_item_is_refused(typed, problem):
 
 
 def test_the_last_rubric_cannot_be_deleted():
-    form = Form(result(decision=DONE, **{f"delete_{n}": ["Delete this rubric"] for n in (0, 1)}))
+    form = Submission(
+        result(decision=DONE, **{f"delete_{n}": ["Delete this rubric"] for n in (0, 1)})
+    )
     with pytest.raises(ValueError, match="no rubric is left"):
         QUEUES["rubrics"].read(form, editing_request())
 
@@ -57,14 +59,14 @@ def test_overlapping_cuts_are_refused():
     uncut = Clip(path="uncut.wav", rate_hz=10, frames=90)
     item = question(references={"uncut": uncut}, details={"parts_s": [[0, 2], [3, 5], [6, 9]]})
     regions = QUEUES["cuts"].marks(item)
-    assert QUEUES["cuts"].read(Form(regions + result(decision=DONE)), item).edit is None
+    assert QUEUES["cuts"].read(Submission(regions + result(decision=DONE)), item).edit is None
     regions[0]["value"]["end"] = 3.5
     with pytest.raises(ValueError, match="overlap"):
-        QUEUES["cuts"].read(Form(regions + result(decision=DONE)), item)
+        QUEUES["cuts"].read(Submission(regions + result(decision=DONE)), item)
 
 
 def test_a_blind_transcript_is_taken_as_typed():
-    form = Form(result(decision="Transcribed", transcript="hello there"))
+    form = Submission(result(decision="Transcribed", transcript="hello there"))
     judgement = QUEUES["answer"].read(form, question(choices=(), answer="HELLO"))
     assert (judgement.answer, judgement.is_right) == ("hello there", None)
 
@@ -72,9 +74,11 @@ def test_a_blind_transcript_is_taken_as_typed():
 @pytest.mark.parametrize("queue", QUEUES)
 def test_every_queue_takes_broken_audio_and_refuses_an_empty_page(queue):
     item = reasoned_question()
-    assert QUEUES[queue].read(Form(result(decision="Audio broken")), item).decision == "broken"
+    assert (
+        QUEUES[queue].read(Submission(result(decision="Audio broken")), item).decision == "broken"
+    )
     with pytest.raises(ValueError, match="one decision must be chosen"):
-        QUEUES[queue].read(Form([]), item)
+        QUEUES[queue].read(Submission([]), item)
 
 
 @pytest.mark.parametrize(
@@ -82,4 +86,4 @@ def test_every_queue_takes_broken_audio_and_refuses_an_empty_page(queue):
 )
 def test_a_malformed_result_is_a_problem_and_not_a_crash(submitted):
     with pytest.raises(ValueError, match=r"not a list|other than text"):
-        QUEUES["answer"].read(Form(submitted), question())
+        QUEUES["answer"].read(Submission(submitted), question())

@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 from earmark.audio.edits import Channels, Excerpt, Join
 from earmark.audio.geometry import Position
-from earmark.audio.head import KEMAR, read_head
+from earmark.audio.hrtf import KEMAR, read_head
 from earmark.audio.motion import Moving, PastHead
 from earmark.audio.rooms import InRoom, Room, room_response
 from earmark.audio.store import ClipPlan, ClipStore

@@ -115,7 +115,7 @@ def test_a_failed_copy_leaves_the_earlier_version_whole(manifest, monkeypatch):
     root = build(manifest).root
     before = earmark.open_benchmark(root).items
     with monkeypatch.context() as patch:
-        patch.setattr("earmark.builders.stocking.copy_file", fail)
+        patch.setattr("earmark.builders.clip_files.copy_file", fail)
         with pytest.raises(OSError, match="No space"):
             earmark.build_benchmark(manifest, root, seed=99)
     assert earmark.open_benchmark(root).items == before

@@ -6,7 +6,7 @@ import pytest
 
 import earmark
 from earmark.benchmark.item import Clip
-from earmark.benchmark.pointing import movable_options
+from earmark.benchmark.option_order import movable_options
 from tests.support.corpora import write_noise
 from tests.support.endpoint import failure
 from tests.support.listeners import evaluate, listen, listener

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from earmark.evaluate.labels import option_labels
+from earmark.evaluate.option_labels import option_labels
 from earmark.evaluate.parsing import parse_choice
 from tests.support import needs
 from tests.support.cli import read_jsonl

@@ -9,8 +9,8 @@ from email.utils import format_datetime
 import pytest
 
 from earmark import InputError
-from earmark.models.chat.allowance import Allowance
 from earmark.models.chat.failures import failure_of
+from earmark.models.chat.memory_limit import MemoryLimit
 from earmark.models.model import ModelUnavailableError
 from earmark.models.prompt import Prompt
 from earmark.models.runner import Runner
@@ -193,7 +193,7 @@ def test_the_allowance_bounds_the_bytes_held():
             held.remove(size)
 
     async def all_at_once():
-        allowance = Allowance(10)
+        allowance = MemoryLimit(10)
         await asyncio.gather(*(hold(allowance, size) for size in (4, 4, 4, 25, 4)))
 
     asyncio.run(all_at_once())

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from earmark.qa.chance import Tally
+from earmark.qa.chance import HitCount
 from tests.support.qa import RATE_HZ, found, item, melody, save
 
 CHECKS = ("answer-position", "longest-option", "constant-answer")
@@ -42,7 +42,7 @@ def test_fair_sets_rarely_raise_an_alarm(tmp_path):
 
 
 def test_items_of_one_group_count_as_one():
-    apart, together = Tally(), Tally()
+    apart, together = HitCount(), HitCount()
     for number in range(100):
         apart.add(number < 75, 0.5, f"{number}")
         together.add(number < 75, 0.5, f"{number // 25}")

@@ -10,7 +10,7 @@ from earmark.audio.decode import measure
 from earmark.benchmark.item import Clip
 from earmark.core.errors import InputError
 from earmark.qa import fingerprints
-from earmark.qa.files import File
+from earmark.qa.files import AudioFile
 from tests.support import needs
 from tests.support.qa import RATE_HZ, benchmark, found, item, melody, save
 
@@ -78,7 +78,7 @@ def test_a_folder_with_only_our_own_audio_is_refused(root):
 
 
 def test_the_edges_of_slabs_change_no_peak(root, monkeypatch):
-    file = File(root / "a.wav", "", measure(root / "a.wav"))
+    file = AudioFile(root / "a.wav", "", measure(root / "a.wav"))
     whole = fingerprints.fingerprint_file(file)
     monkeypatch.setattr(fingerprints, "_STEPS_PER_SLAB", 100)
     assert fingerprints.fingerprint_file(file) == whole

@@ -6,7 +6,7 @@ import pytest
 from pyarrow import parquet
 
 import earmark
-from earmark.annotation.ledger import ReviewFolder
+from earmark.annotation.verdict_log import ReviewFolder
 from earmark.annotation.verdicts import Step, Verdict
 from earmark.benchmark.item import Clip
 from earmark.core.errors import InputError

@@ -5,8 +5,8 @@ import matplotlib.figure  # noqa: F401
 import openai  # noqa: F401
 
 import earmark
-import earmark.builders.audiomarathon
 import earmark.cli
-import earmark.evaluate.audiomarathon
+import earmark.suites.audiomarathon.builder
+import earmark.suites.audiomarathon.scoring
 
 API = [getattr(earmark, name) for name in earmark.__all__]

@@ -3,18 +3,18 @@
 from earmark.annotation.queues.answering import Answering
 from earmark.annotation.queues.collecting import MMAE_FORM, MMAR_FORM, CollectingForm
 from earmark.annotation.queues.correcting import Correcting
-from earmark.annotation.queues.cutting import Cutting
 from earmark.annotation.queues.judging import Adjudicating, LabellingErrors, Verifying
 from earmark.annotation.queues.queue import Queue
 from earmark.annotation.queues.rubrics import EditingRubrics
 from earmark.benchmark.item import Item
 from earmark.benchmark.policy import EDITING_QUEUES
+from earmark.suites.starbench.review import MovingCuts
 
 QUEUES: dict[str, Queue] = {
     "answer": Answering(),
     "verify": Verifying(),
     "correct": Correcting(),
-    "cuts": Cutting(),
+    "cuts": MovingCuts(),
     "rubrics": EditingRubrics(),
     "adjudicate": Adjudicating(),
     "errors": LabellingErrors(),

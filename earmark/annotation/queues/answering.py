@@ -3,11 +3,11 @@
 import html
 
 from earmark.annotation.queues import markup
-from earmark.annotation.queues.form import Form
 from earmark.annotation.queues.queue import Data, Queue, heard_clips
+from earmark.annotation.queues.submission import Submission
 from earmark.annotation.verdicts import Judgement
 from earmark.benchmark.item import Clip, Item
-from earmark.evaluate.labels import option_labels
+from earmark.evaluate.option_labels import option_labels
 
 _TRANSCRIBED = "Transcribed"
 _NUMBER_KEYS = 9
@@ -55,7 +55,7 @@ class Answering(Queue):
         broken = {"value": markup.BROKEN, "html": f"<i>{markup.BROKEN}</i>", "hotkey": "b"}
         return {"question": item.question, "options": [*options, broken]}
 
-    def read(self, form: Form, item: Item) -> Judgement:
+    def read(self, form: Submission, item: Item) -> Judgement:
         options, note = self._labelled(item), form.text("note") or None
         chosen = form.chosen("decision", [*(options or [_TRANSCRIBED]), markup.BROKEN])
         if chosen == markup.BROKEN:

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from earmark.annotation.queues import markup
-from earmark.annotation.queues.form import Form
+from earmark.annotation.queues.submission import Submission
 from earmark.annotation.verdicts import Judgement
 from earmark.builders.taxonomy import Taxonomy
 
 _COMPLETE = "Row complete"
-_MMAR = Taxonomy.shipped("earmark.builders.mmar").facets
-_MMAE = Taxonomy.shipped("earmark.builders.mmae").facets
+_MMAR = Taxonomy.shipped("earmark.suites.mmar.builder").facets
+_MMAE = Taxonomy.shipped("earmark.suites.mmae.builder").facets
 
 
-class Column(NamedTuple):
+class FormField(NamedTuple):
     """A text box, or a choice if it has `options`."""
 
     name: str
@@ -36,7 +36,7 @@ class Column(NamedTuple):
             self.name, hotkeys, choice=kind, showInline="true", **demand
         )
 
-    def cell(self, form: Form) -> str:
+    def cell(self, form: Submission) -> str:
         values = form.ticked(self.name, self.options) if self.options else form.lines(self.name)
         if self.is_list and values:
             return json.dumps(values, ensure_ascii=False)
@@ -47,10 +47,10 @@ class Column(NamedTuple):
 class CollectingForm:
     guide: str
     instructions: tuple[str, ...]
-    rows: tuple[tuple[Column, ...], ...]
+    rows: tuple[tuple[FormField, ...], ...]
 
     @property
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[FormField]:
         return [column for row in self.rows for column in row]
 
     def page(self) -> str:
@@ -62,7 +62,7 @@ class CollectingForm:
             markup.decision(_COMPLETE),
         )
 
-    def read(self, form: Form) -> Judgement:
+    def read(self, form: Submission) -> Judgement:
         note = form.text("note") or None
         if form.chosen("decision", [_COMPLETE, markup.BROKEN]) == markup.BROKEN:
             return Judgement(decision="broken", note=note)
@@ -73,8 +73,8 @@ class CollectingForm:
 
 
 _SOURCE = (
-    Column("url", "Link to the video"),
-    Column("timestamp", "Start and end, such as 1:05,1:23"),
+    FormField("url", "Link to the video"),
+    FormField("timestamp", "Start and end, such as 1:05,1:23"),
 )
 _FINDING = "Find a public video, and give the stretch to use. Join stretches with a semicolon."
 
@@ -87,14 +87,14 @@ MMAR_FORM = CollectingForm(
     ),
     rows=(
         _SOURCE,
-        (Column("question", "Question"), Column("rationale", "How the answer follows")),
+        (FormField("question", "Question"), FormField("rationale", "How the answer follows")),
         (
-            Column("answer", "Right answer"),
-            Column("choices", "Wrong options, one a line", is_list=True, is_required=False),
+            FormField("answer", "Right answer"),
+            FormField("choices", "Wrong options, one a line", is_list=True, is_required=False),
         ),
-        (Column("modality", "What is heard", tuple(_MMAR["modality"])),),
-        (Column("sub-category", "Kind of reasoning", tuple(_MMAR["sub-category"])),),
-        (Column("language", "Language spoken, such as en", is_required=False),),
+        (FormField("modality", "What is heard", tuple(_MMAR["modality"])),),
+        (FormField("sub-category", "Kind of reasoning", tuple(_MMAR["sub-category"])),),
+        (FormField("language", "Language spoken, such as en", is_required=False),),
     ),
 )
 
@@ -108,11 +108,11 @@ MMAE_FORM = CollectingForm(
     rows=(
         _SOURCE,
         (
-            Column("instruction", "Instruction"),
-            Column("keywords", "Keywords, one a line", is_list=True, is_required=False),
+            FormField("instruction", "Instruction"),
+            FormField("keywords", "Keywords, one a line", is_list=True, is_required=False),
         ),
-        (Column("modality", "What is heard", tuple(_MMAE["modality"])),),
-        (Column("complexity", "Complexity", tuple(_MMAE["complexity"])),),
-        (Column("operations", "Operations", tuple(_MMAE["operation"]), is_list=True),),
+        (FormField("modality", "What is heard", tuple(_MMAE["modality"])),),
+        (FormField("complexity", "Complexity", tuple(_MMAE["complexity"])),),
+        (FormField("operations", "Operations", tuple(_MMAE["operation"]), is_list=True),),
     ),
 )

@@ -1,8 +1,8 @@
 """Correcting an item's question, options, key and reasoning."""
 
 from earmark.annotation.queues import markup
-from earmark.annotation.queues.form import Form, as_lines, kept_or_typed, tidy
 from earmark.annotation.queues.queue import Data, Editing
+from earmark.annotation.queues.submission import Submission, as_lines, kept_or_typed, tidy
 from earmark.benchmark.corrections import Edit
 from earmark.benchmark.item import Item
 
@@ -48,7 +48,7 @@ class Correcting(Editing):
             "cue": as_lines(item.cue or ()),
         }
 
-    def edit(self, form: Form, item: Item) -> Edit:
+    def edit(self, form: Submission, item: Item) -> Edit:
         if not form.text("question") or not form.text("answer"):
             raise ValueError("the question or the right answer is empty")
         typed: Data = {
@@ -64,7 +64,7 @@ class Correcting(Editing):
 
 
 def read_options(
-    form: Form, right_box: str, wrong_box: str, originals: tuple[str, ...]
+    form: Submission, right_box: str, wrong_box: str, originals: tuple[str, ...]
 ) -> tuple[str, tuple[str, ...]]:
     """A right answer and the wrong ones, which must all differ."""
     typed = (as_lines([form.text(right_box)]), *form.lines(wrong_box))
@@ -76,7 +76,7 @@ def read_options(
     return right, tuple(wrong)
 
 
-def _options(form: Form, item: Item) -> tuple[str, tuple[str, ...]]:
+def _options(form: Submission, item: Item) -> tuple[str, tuple[str, ...]]:
     """The key and the options. The key keeps its place, so that positions stay balanced."""
     answer, wrong = read_options(form, "answer", "wrong", item.choices)
     if sorted((answer, *wrong)) == sorted(item.choices):

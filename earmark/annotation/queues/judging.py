@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from earmark.annotation.queues import markup
-from earmark.annotation.queues.form import Form
 from earmark.annotation.queues.queue import Data, Queue, key_passages, request_of
+from earmark.annotation.queues.submission import Submission
 from earmark.annotation.verdicts import Decision, Judgement
 from earmark.benchmark.item import Item
 
@@ -59,7 +59,7 @@ class Verifying(_Judging):
         )
         return (markup.when("decision", _REJECT, markup.label("Why?"), reasons),)
 
-    def read(self, form: Form, item: Item) -> Judgement:
+    def read(self, form: Submission, item: Item) -> Judgement:
         judgement = super().read(form, item)
         if judgement.decision != "rejected":
             return judgement
@@ -94,6 +94,6 @@ class LabellingErrors(_Judging):
         "Key is wrong": "rejected",
     }
 
-    def read(self, form: Form, item: Item) -> Judgement:
+    def read(self, form: Submission, item: Item) -> Judgement:
         kind = form.chosen("decision", [*self.DECISIONS, markup.BROKEN])
         return super().read(form, item).replace(reasons=(kind.lower(),))

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
 from earmark.annotation.queues import markup
-from earmark.annotation.queues.form import Form
+from earmark.annotation.queues.submission import Submission
 from earmark.annotation.verdicts import Decision, Judgement
 from earmark.benchmark.corrections import Edit
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.rubrics import Rubric, ScoringPoint
-from earmark.evaluate.labels import option_labels
+from earmark.evaluate.option_labels import option_labels
 
 Data = dict[str, Any]
 
@@ -52,7 +52,7 @@ class Queue(ABC):
         """What is already drawn or ticked when the page opens, in the form of a result."""
         return []
 
-    def read(self, form: Form, item: Item) -> Judgement:
+    def read(self, form: Submission, item: Item) -> Judgement:
         """Raises ValueError for a page that makes no sense."""
         chosen = form.chosen("decision", [*self.DECISIONS, markup.BROKEN])
         return Judgement(
@@ -69,10 +69,10 @@ class Editing(Queue):
     }
 
     @abstractmethod
-    def edit(self, form: Form, item: Item) -> Edit:
+    def edit(self, form: Submission, item: Item) -> Edit:
         """Only what differs from the item."""
 
-    def read(self, form: Form, item: Item) -> Judgement:
+    def read(self, form: Submission, item: Item) -> Judgement:
         judgement = super().read(form, item)
         if judgement.objects or (edit := self.edit(form, item)) == Edit():
             return judgement

@@ -2,9 +2,9 @@
 
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.correcting import read_options
-from earmark.annotation.queues.form import Form, as_lines, tidy
 from earmark.annotation.queues.markup import entry, nth
 from earmark.annotation.queues.queue import Data, Editing, key_passages, request_of
+from earmark.annotation.queues.submission import Submission, as_lines, tidy
 from earmark.benchmark.corrections import Edit
 from earmark.benchmark.item import Item
 from earmark.benchmark.rubrics import CATEGORIES, Rubric, RubricQuestion, ScoringPoint
@@ -66,7 +66,7 @@ class EditingRubrics(Editing):
             if isinstance(rubric, RubricQuestion)
         ]
 
-    def edit(self, form: Form, item: Item) -> Edit:
+    def edit(self, form: Submission, item: Item) -> Edit:
         rubrics = [
             _read(form, "old", position, rubric)
             for position, rubric in enumerate(item.rubrics or ())
@@ -140,7 +140,7 @@ def _shown(rubric: Rubric, title: str) -> Data:
     }
 
 
-def _read(form: Form, rows: str, position: int, before: Rubric) -> Rubric:
+def _read(form: Submission, rows: str, position: int, before: Rubric) -> Rubric:
     def control(field: str) -> str:
         return f"{rows}_{field}_{position}"
 

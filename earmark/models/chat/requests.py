@@ -5,13 +5,13 @@ import json
 import uuid
 from collections.abc import Mapping
 
-from earmark.models.delivery import Delivery
+from earmark.models.audio_fitting import AudioFitter
 from earmark.models.profiles import Profile
 from earmark.models.prompt import Prompt, Sent
 
 
 def request_body(
-    prompt: Prompt, delivery: Delivery, profile: Profile, fields: Mapping[str, object]
+    prompt: Prompt, delivery: AudioFitter, profile: Profile, fields: Mapping[str, object]
 ) -> tuple[list[bytes], tuple[Sent, ...]]:
     """The JSON in pieces, and the record of its audio. `fields` name the model and the sampling.
 

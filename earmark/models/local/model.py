@@ -6,7 +6,7 @@ import numpy as np
 
 from earmark.audio.samples import Block, as_float
 from earmark.core.errors import InputError
-from earmark.models.delivery import Delivery, plan_delivery
+from earmark.models.audio_fitting import AudioFitter, plan_delivery
 from earmark.models.model import BlockingModel, ModelSettings, RequestError
 from earmark.models.pretrained import import_transformers
 from earmark.models.profiles import Limits
@@ -59,12 +59,12 @@ class LocalModel(BlockingModel):
         reply = generate(checkpoint, inputs, settings, max_tokens, temperature or 0)
         return reply.replace(sent=tuple(clip.record("float32") for clip in delivery.clips))
 
-    def _plan(self, prompt: Prompt) -> Delivery:
+    def _plan(self, prompt: Prompt) -> AudioFitter:
         longest_s = max((part.shape.duration_s for part in prompt.audio), default=0)
         limits = Limits(max_channels=1, max_seconds=self._checkpoint.window_s(longest_s))
         return plan_delivery(prompt, limits, self.settings.adapt)
 
-    def _inputs(self, delivery: Delivery, system: str | None) -> Any:
+    def _inputs(self, delivery: AudioFitter, system: str | None) -> Any:
         parts: list[str | Block] = [
             part
             if isinstance(part, str)

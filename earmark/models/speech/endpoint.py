@@ -17,7 +17,7 @@ from earmark.models.speech.text import in_parts
 _OPENAI_URL = "https://api.openai.com/v1"
 
 
-class Endpoint(Engine):
+class SpeechEndpoint(Engine):
     engine: Literal["openai"] = "openai"
     model: str
     voices: Grid[str] = ("alloy", "echo", "nova", "onyx")

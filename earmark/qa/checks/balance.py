@@ -11,7 +11,7 @@ from pydantic import Field
 from earmark.benchmark.item import Item
 from earmark.core.records import Settings
 from earmark.evaluate.protocol import load_protocol
-from earmark.qa.chance import Tally, live_options, p_text
+from earmark.qa.chance import HitCount, live_options, p_text
 from earmark.qa.check import Check
 from earmark.qa.findings import Finding
 from earmark.qa.subject import grouped
@@ -40,7 +40,7 @@ class _Strategies(Check, ABC):
         """The name of each strategy that applies to the item, and the option that it picks."""
 
     def findings(self) -> Iterator[Finding]:
-        tallies: dict[tuple[str, str], Tally] = defaultdict(Tally)
+        tallies: dict[tuple[str, str], HitCount] = defaultdict(HitCount)
         for item in self.subject.items:
             if item.answer in item.choices:
                 chance = 1 / len(live_options(item))
@@ -84,7 +84,7 @@ class AnswerPosition(_OfVaryingOptions):
             yield f"always picking option {number}", choice
 
 
-class LongestOption(_OfVaryingOptions):
+class LongestOptionWins(_OfVaryingOptions):
     """Keys that tend to be the longest option, or the shortest."""
 
     REMEDY = "Write the wrong options at the key's length."

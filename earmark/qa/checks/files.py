@@ -9,7 +9,7 @@ from earmark.benchmark.item import Clip, Item
 from earmark.core.errors import counted
 from earmark.core.records import Settings
 from earmark.qa.check import Check
-from earmark.qa.files import File
+from earmark.qa.files import AudioFile
 from earmark.qa.findings import Finding
 from earmark.qa.spans import stated_duration_s, stated_spans
 from earmark.qa.subject import grouped
@@ -115,7 +115,7 @@ class AudioFormat(Check):
                     )
 
 
-def _unlike_the_record(clip: Clip, file: File) -> str | None:
+def _unlike_the_record(clip: Clip, file: AudioFile) -> str | None:
     differences = [
         f"{name} {found:,}, not {recorded:,}"
         for name, found in file.shape._asdict().items()

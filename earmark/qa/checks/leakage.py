@@ -11,10 +11,10 @@ from earmark.benchmark.item import Clip, Item
 from earmark.core.errors import counted
 from earmark.core.records import Settings
 from earmark.qa.check import Check
-from earmark.qa.files import Collection, File
+from earmark.qa.files import AudioCollection, AudioFile
 from earmark.qa.findings import Finding, Moment
+from earmark.qa.fingerprint_index import FingerprintIndex, Match
 from earmark.qa.fingerprints import FINGERPRINTS, Fingerprint, Peaks, fingerprint_file
-from earmark.qa.index import Index, Match
 from earmark.qa.subject import grouped
 from earmark.qa.topics import is_synthesised
 from earmark.qa.wording import quoted, some_of
@@ -26,7 +26,7 @@ _MOST_FINDINGS_PER_CLIP = 3
 class _Recording(NamedTuple):
     """All the clips that have the same samples."""
 
-    file: File
+    file: AudioFile
     peaks: Peaks
     uses: list[tuple[Item, Clip]]
 
@@ -48,7 +48,7 @@ class Leakage(Check):
 
     def findings(self) -> Iterator[Finding]:
         recordings = list(self._recordings.values())
-        index = Index([recording.peaks for recording in recordings])
+        index = FingerprintIndex([recording.peaks for recording in recordings])
         for number, recording in enumerate(recordings):
             yield from self._copies(recording)
             matches = self._search(index, recording.peaks, first=number + 1)
@@ -75,14 +75,14 @@ class Leakage(Check):
                 recording.uses.append((item, clip))
         return recordings
 
-    def _fingerprints(self, files: Sequence[File]) -> Iterator[tuple[str, Fingerprint]]:
+    def _fingerprints(self, files: Sequence[AudioFile]) -> Iterator[tuple[str, Fingerprint]]:
         jobs = {file.sha256: file for file in files}
         results = self.subject.audio.computed(
             FINGERPRINTS, fingerprint_file, jobs, "Fingerprinting"
         )
         return ((k, Fingerprint(*r)) for k, r in results if not isinstance(r, UnreadableAudio))
 
-    def _search(self, index: Index, peaks: Peaks, first: int = 0) -> list[Match]:
+    def _search(self, index: FingerprintIndex, peaks: Peaks, first: int = 0) -> list[Match]:
         matches = index.search(peaks, self.options.shortest_s, self.options.least_agreement, first)
         return sorted(matches, key=lambda match: -match.duration_s)
 
@@ -119,13 +119,13 @@ class Leakage(Check):
         )
 
     def _against(
-        self, collection: Collection, recordings: Sequence[_Recording], index: Index
+        self, collection: AudioCollection, recordings: Sequence[_Recording], index: FingerprintIndex
     ) -> Iterator[Finding]:
         probed = self.subject.audio.probe(collection.files)
-        files = [file for path in collection.files if isinstance(file := probed[path], File)]
+        files = [file for path in collection.files if isinstance(file := probed[path], AudioFile)]
         by_digest = grouped(files, lambda file: file.sha256)
         numbers = {digest: number for number, digest in enumerate(self._recordings)}
-        found: dict[int, list[tuple[File, Match | None]]] = {}
+        found: dict[int, list[tuple[AudioFile, Match | None]]] = {}
         searched = 0
         # One at a time, so that a training set of any size takes no memory.
         for sha256, fingerprint in self._fingerprints(files):
@@ -147,7 +147,10 @@ class Leakage(Check):
             )
 
     def _leak(
-        self, recording: _Recording, collection: Collection, found: list[tuple[File, Match | None]]
+        self,
+        recording: _Recording,
+        collection: AudioCollection,
+        found: list[tuple[AudioFile, Match | None]],
     ) -> Finding:
         found.sort(key=lambda pair: (-pair[1].duration_s if pair[1] else -1e9, pair[0].path))
         places = [
@@ -198,7 +201,7 @@ def _evidence(match: Match) -> str:
     return f"offset {offset_s:+.2f} s; {match.agreement:.0%} of the spectral peaks coincide"
 
 
-def _moments(match: Match, query: File, indexed: File) -> list[Moment]:
+def _moments(match: Match, query: AudioFile, indexed: AudioFile) -> list[Moment]:
     return [
         Moment(path=file.path, start_s=start_s, end_s=start_s + match.duration_s)
         for file, start_s in ((query, match.query_start_s), (indexed, match.start_s))

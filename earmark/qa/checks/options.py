@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
 from earmark.benchmark.item import Item
-from earmark.benchmark.pointing import movable_options, order_bound
+from earmark.benchmark.option_order import movable_options, order_dependent_options
 from earmark.core.errors import counted
-from earmark.evaluate.labels import option_labels
 from earmark.evaluate.mentions import find_mentions
+from earmark.evaluate.option_labels import option_labels
 from earmark.qa.check import Check
 from earmark.qa.findings import Finding
 from earmark.qa.subject import grouped
@@ -38,7 +38,7 @@ _QUALIFIES = re.compile(
 _MOST_WORDS_BESIDE_A_CONCLUSION = 6
 
 
-class Key(Check):
+class AnswerAmongOptions(Check):
     """A key that is not among the options, or is missing."""
 
     SEVERITY = "error"
@@ -111,12 +111,12 @@ class Whitespace(Check):
             yield f"There is stray whitespace in {' and '.join(stray)}. Remove it."
 
 
-class PointingOption(Check):
+class OrderDependentOption(Check):
     """Options such as "both A and B", which break when the options are moved."""
 
     def findings(self) -> Iterator[Finding]:
         for item in self.subject.items:
-            if not (pointing := order_bound(item.choices)):
+            if not (pointing := order_dependent_options(item.choices)):
                 continue
             is_last = movable_options(item.choices) == len(item.choices) - 1
             risk = (
@@ -178,7 +178,7 @@ def _gives_away(text: str, item: Item, shortest: int = _SHORTEST_TELLING_KEY) ->
     )
 
 
-class Reasoning(Check):
+class ReasoningConclusion(Check):
     """Reference reasoning that ends on another option than the key."""
 
     def faults(self, item: Item) -> Iterator[str]:

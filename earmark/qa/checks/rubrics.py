@@ -50,7 +50,7 @@ class RubricReferences(Check):
             yield f"{_sentence(fault)} Mend the rubric."
 
 
-class Rubrics(Check):
+class RubricFaults(Check):
     """Rubrics that are missing, repeated, double-barrelled or cannot be scored."""
 
     def faults(self, item: Item) -> Iterator[str]:
@@ -100,7 +100,7 @@ class EditWitness(Check):
 
 
 def _failures(job: tuple[Path, Item]) -> list[str]:
-    from earmark.benchmark.signal_checks import check_edit
+    from earmark.suites.mmae.signal_checks import check_edit
 
     root, item = job
     alone = Benchmark(root, Header(name=""), (item,))

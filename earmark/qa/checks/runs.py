@@ -10,7 +10,7 @@ from pydantic import Field, PositiveInt
 from earmark.benchmark.item import Item
 from earmark.core.errors import counted
 from earmark.core.records import Settings
-from earmark.qa.chance import Tally, live_options, p_text
+from earmark.qa.chance import HitCount, live_options, p_text
 from earmark.qa.check import Check
 from earmark.qa.findings import Finding
 from earmark.qa.wording import quoted, some_of
@@ -44,7 +44,7 @@ class _Controlled(_OfRuns):
         return super().obstacle()
 
     def findings(self) -> Iterator[Finding]:
-        tallies: dict[tuple[str, str], Tally] = defaultdict(Tally)
+        tallies: dict[tuple[str, str], HitCount] = defaultdict(HitCount)
         solved = []
         for item in self.subject.items:
             # A model's repeats are not independent, so it counts once, if it was always right.
@@ -89,7 +89,7 @@ class FragmentSuffices(_Controlled):
     REMEDY = "If the whole clip should matter, ask about more of it."
 
 
-class SuspectKey(_OfRuns):
+class SuspectAnswer(_OfRuns):
     """Items on which several models agree on one option that is not the key."""
 
     class Options(Settings):

@@ -8,17 +8,17 @@ from pydantic import Field, PositiveFloat
 
 from earmark.audio.errors import UnreadableAudio
 from earmark.benchmark.item import Clip, Item
-from earmark.benchmark.starbench import is_binaural
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
 from earmark.core.records import Settings
 from earmark.qa.check import Check
-from earmark.qa.files import File
+from earmark.qa.files import AudioFile
 from earmark.qa.findings import Finding, Moment
 from earmark.qa.measuring import Measurements, decibels, measure_joins
 from earmark.qa.subject import grouped
 from earmark.qa.topics import DAMAGE, LEVEL, is_about, is_synthesised
 from earmark.qa.wording import quoted
+from earmark.suites.starbench.taxonomy import is_binaural
 
 _NO_SOUND = re.compile(
     r"\bno (?:sound|tone|audio)|\bsilen(?:ce|t)\b|\bnothing\b|not present|absent|静音|没有声音",
@@ -36,7 +36,7 @@ class _OfSound(Check):
     NEEDS_AUDIO = True
 
 
-class Silence(_OfSound):
+class SilentClips(_OfSound):
     """Clips that are silent or nearly so, unless that is the answer."""
 
     class Options(Settings):
@@ -126,7 +126,7 @@ class Clicks(_OfSound):
                 yield from self._among(joins[key], items[key], file)
 
     def _among(
-        self, joins: list[tuple[float, float, float]], item: Item, file: File
+        self, joins: list[tuple[float, float, float]], item: Item, file: AudioFile
     ) -> Iterator[Finding]:
         clicks = [
             (step, time_s)
@@ -144,7 +144,7 @@ class Clicks(_OfSound):
             )
 
 
-class Loudness(_OfSound):
+class LoudnessOutliers(_OfSound):
     """Clips far louder or quieter than the others of their task."""
 
     class Options(Settings):

@@ -1,0 +1,123 @@
+"""Getting clips to the annotator's browser: playable, and under names that tell nothing."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import soundfile
+
+from earmark.annotation.label_studio import LabelStudio, Project
+from earmark.annotation.verdict_log import ReviewFolder
+from earmark.audio.decode import measure
+from earmark.audio.errors import UnreadableAudio
+from earmark.audio.render import render
+from earmark.audio.transcode import file_recipe
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.item import Clip
+from earmark.core.files import copy_file
+from earmark.core.progress import progress
+
+# What the editor draws and plays. It lets people submit on anything else, or goes blank.
+_WAV_SUBTYPES = ("PCM_16", "PCM_24", "FLOAT")
+_PLAYABLE = {
+    **{(kind, subtype): ".wav" for kind in ("WAV", "WAVEX") for subtype in _WAV_SUBTYPES},
+    ("FLAC", "PCM_16"): ".flac",
+    ("FLAC", "PCM_24"): ".flac",
+    ("MP3", "MPEG_LAYER_III"): ".mp3",
+}
+
+
+@dataclass(frozen=True)
+class Playable:
+    name: str
+    path: Path
+
+
+class Playables:
+    """Checks each clip once, and copies into WAV those that a browser would stumble over."""
+
+    def __init__(self, benchmark: Benchmark, folder: ReviewFolder) -> None:
+        self._benchmark = benchmark
+        self._folder = folder
+        self._checked: dict[str, Playable] = {}
+        self.converted = 0
+
+    def of(self, clip: Clip) -> Playable:
+        """Raises UnreadableAudio."""
+        if clip.path not in self._checked:
+            self._checked[clip.path] = self._check(clip)
+        return self._checked[clip.path]
+
+    def _check(self, clip: Clip) -> Playable:
+        path = self._benchmark.audio_path(clip)
+        frames = measure(path).frames
+        if clip.frames and frames != clip.frames:
+            raise UnreadableAudio(path, f"it has {frames:,} frames instead of {clip.frames:,}")
+        stem = self._folder.opaque(clip.sha256 or clip.path)
+        if suffix := _playable_suffix(path, frames):
+            return Playable(stem + suffix, path)
+        copy = self._folder.path / "playable" / f"{stem}.wav"
+        if not copy.exists():
+            recipe, locations = file_recipe(path)
+            render(recipe, copy, "pcm24", locations)
+            self.converted += 1
+        return Playable(copy.name, copy)
+
+
+def _playable_suffix(path: Path, frames: int) -> str | None:
+    with suppress(soundfile.LibsndfileError, TypeError), soundfile.SoundFile(path) as sound:
+        if sound.format != "FLAC" or sound.frames == frames:  # one written to a pipe has no length
+            return _PLAYABLE.get((sound.format, sound.subtype))
+    return None
+
+
+class ClipDelivery:
+    """Links clips into the folder that the server serves, or uploads them if it has none."""
+
+    def __init__(self, studio: LabelStudio, folder: ReviewFolder, benchmark_name: str) -> None:
+        self._studio = studio
+        self._folder = folder
+        self._name = benchmark_name
+        self.uploaded = 0
+
+    def addresses(self, clips: Mapping[str, Path], project: Project) -> dict[str, str]:
+        """Where the project's pages find each clip, by its name."""
+        return (self._linked(clips, project) or self._uploaded(clips)) if clips else {}
+
+    def _linked(self, clips: Mapping[str, Path], project: Project) -> dict[str, str] | None:
+        if self._studio.audio_root is None:
+            return None
+        folder = self._studio.audio_root / self._folder.opaque("audio")
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, path in clips.items():
+            _link(folder / name, path)
+        urls = {name: f"/data/local-files/?d={folder.name}/{name}" for name in clips}
+        is_shared = self._studio.share_folder(project, folder)
+        return urls if is_shared and self._studio.serves(next(iter(urls.values()))) else None
+
+    def _uploaded(self, clips: Mapping[str, Path]) -> dict[str, str]:
+        """Into a project of their own, since one whose page shows several things takes no file."""
+        studio, mark = self._studio, f"earmark:{self._folder.opaque('uploads')}"
+        store = next((p for p in studio.projects() if mark in p.description), None)
+        store = store or studio.create_project(
+            f"{self._name[:30]}: audio files", f"The queues play these files. Keep it. {mark}"
+        )
+        lacking = sorted(clips.keys() - studio.uploads(store).keys())
+        with progress("Uploading clips", len(lacking)) as advance:
+            for name in lacking:
+                studio.upload(store, name, clips[name])
+                self.uploaded += 1
+                advance()
+        return studio.uploads(store)
+
+
+def _link(link: Path, target: Path) -> None:
+    """Made again if the benchmark has moved."""
+    if link.exists() and (not link.is_symlink() or link.readlink() == target.absolute()):
+        return
+    link.unlink(missing_ok=True)
+    try:
+        link.symlink_to(target.absolute())
+    except OSError:  # Windows lets few accounts make links
+        copy_file(target, link)

@@ -1,0 +1,221 @@
+"""Talking to a Label Studio server, ours or another."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from earmark.annotation.server import ServerFolder
+from earmark.core.errors import EarmarkError, InputError, import_extra
+
+_TIMEOUT_S = 300
+_PAGE_SIZE = 2000
+# The SDK would repeat a POST whose answer was lost, and the server would obey twice.
+_ONCE = {"max_retries": 0}
+_SKIPS_GO_TO_OTHERS = "REQUEUE_FOR_OTHERS"
+_NO_ANNOTATORS = {"filter": "filter:tasks:annotators", "type": "List", "operator": "empty"}
+_ANNOTATED = json.dumps(
+    {"filters": {"conjunction": "and", "items": [{**_NO_ANNOTATORS, "value": False}]}}
+)
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+@dataclass(frozen=True)
+class Project:
+    id: int
+    title: str
+    description: str
+    is_requeuing: bool = True
+
+
+@dataclass(frozen=True)
+class ServerTask:
+    id: int
+    project: Project
+    data: dict[str, Any]
+    #: Skips among them, but no drafts.
+    annotations: list[dict[str, Any]]
+    #: How many people it wants.
+    overlap: int
+    is_offered: bool
+
+    @property
+    def is_open(self) -> bool:
+        people = {each["completed_by"] for each in self.annotations if not each["was_cancelled"]}
+        return len(people) < self.overlap
+
+
+class LabelStudio:
+    def __init__(self, url: str, token: str, audio_root: Path | None, http: Any) -> None:
+        self.url = url
+        #: The folder that the server serves local files from, if we know of one.
+        self.audio_root = audio_root
+        self._http = http
+        sdk = import_extra("label_studio_sdk", "review")
+        self._sdk = sdk.LabelStudio(
+            base_url=url, api_key=token, httpx_client=http, timeout=_TIMEOUT_S
+        )
+
+    def accounts(self) -> dict[int, str]:
+        users = self._sdk.users.list(request_options=_ONCE)
+        return {user.id: user.email.lower() for user in users}
+
+    def invitation(self) -> str:
+        return f"{self.url}{self._get('/api/invite').raise_for_status().json()['invite_url']}"
+
+    def link(self, project: Project) -> str:
+        """Straight to the next task, past the table in which colleagues' answers can be read."""
+        return f"{self.url}/projects/{project.id}/data?labeling=1"
+
+    def projects(self) -> list[Project]:
+        return [
+            Project(p.id, p.title, p.description or "", p.skip_queue == _SKIPS_GO_TO_OTHERS)
+            for p in self._sdk.projects.list(
+                page_size=100, ordering="id", include="id,title,description,skip_queue"
+            )
+        ]
+
+    def create_project(self, title: str, description: str, **settings: object) -> Project:
+        created = self._sdk.projects.create(
+            title=title,
+            description=description,
+            skip_queue=_SKIPS_GO_TO_OTHERS,
+            enable_empty_annotation=False,
+            request_options=_ONCE,
+            **settings,
+        )
+        return Project(created.id, title, description)
+
+    def tasks(self, project: Project) -> list[ServerTask]:
+        """Annotations come only with all fields, which is slow, so that is asked of few tasks."""
+        listing = partial(
+            self._sdk.tasks.list, project=project.id, page_size=_PAGE_SIZE, resolve_uri=False
+        )
+        tasks = list(listing(include="id,data,overlap,is_labeled"))
+        annotations = {t.id: t.annotations for t in listing(fields="all", query=_ANNOTATED)}
+        return [
+            ServerTask(
+                t.id, project, t.data, annotations.get(t.id, []), t.overlap, not t.is_labeled
+            )
+            for t in tasks
+        ]
+
+    def add_tasks(self, project: Project, tasks: Sequence[dict[str, Any]]) -> None:
+        self._sdk.projects.import_tasks(id=project.id, request=tasks, request_options=_ONCE)
+
+    def delete_tasks(self, project: Project, ids: Sequence[int]) -> None:
+        self._sdk.actions.create(
+            id="delete_tasks", project=project.id, selected_items={"all": False, "included": ids}
+        )
+
+    def recount(self, project: Project) -> None:
+        """An imported skip marks its task as done, until a change of this setting recounts."""
+        for setting in ("REQUEUE_FOR_ME", _SKIPS_GO_TO_OTHERS):
+            self._sdk.projects.update(id=project.id, skip_queue=setting)
+
+    def share_folder(self, project: Project, folder: Path) -> bool:
+        """Let the project serve files from the folder. False if the server will not."""
+        storages = self._sdk.import_storage.local
+        try:
+            if not any(each.path == str(folder) for each in storages.list(project=project.id)):
+                storages.create(project=project.id, path=str(folder), request_options=_ONCE)
+        except import_extra("label_studio_sdk.core", "review").ApiError as error:
+            if error.status_code not in (400, 403, 404):
+                raise
+            return False
+        return True
+
+    def serves(self, path: str) -> bool:
+        return bool(self._get(path, Range="bytes=0-3").is_success)  # it refuses HEAD
+
+    def uploads(self, project: Project) -> dict[str, str]:
+        """Each uploaded file's address, by its name without the prefix that the server adds."""
+        files = [each.file for each in self._sdk.files.list(project.id, all_=True)]
+        return {file.rpartition("-")[2]: f"/data/{file}" for file in files}
+
+    def upload(self, project: Project, name: str, path: Path) -> None:
+        with path.open("rb") as file:
+            self._http.post(
+                f"{self.url}/api/projects/{project.id}/import?commit_to_project=false",
+                files={"file": (name, file)},
+                headers=self._headers(),
+            ).raise_for_status()
+
+    def _get(self, path: str, **headers: str) -> Any:
+        return self._http.get(f"{self.url}{path}", headers=self._headers() | headers)
+
+    def _headers(self) -> dict[str, str]:
+        """The SDK's, because it knows both kinds of token and renews the short-lived one."""
+        return dict(self._sdk._client_wrapper.get_headers())
+
+
+@contextmanager
+def connected() -> Iterator[LabelStudio]:
+    """The server that the environment names, or else our own."""
+    home, url = ServerFolder(), os.environ.get("LABEL_STUDIO_URL", "").strip().rstrip("/")
+    token = os.environ.get("LABEL_STUDIO_API_KEY", "").strip()
+    root = os.environ.get("LABEL_STUDIO_LOCAL_FILES_DOCUMENT_ROOT")
+    audio_root = Path(root).absolute() if root else None
+    if (own := home.account()) and url in ("", own.url):
+        url, token, audio_root = own.url, (url and token) or own.token, home.audio_root
+    if not url:
+        raise InputError(
+            "there is no review server. Start one with `earmark review serve`, or set "
+            "LABEL_STUDIO_URL and LABEL_STUDIO_API_KEY."
+        )
+    if not url.startswith(("http://", "https://")):
+        raise InputError(f"LABEL_STUDIO_URL is '{url}'. Begin it with http:// or https://.")
+    if not (token and token.isascii() and token.isprintable()):
+        raise InputError(f"set LABEL_STUDIO_API_KEY to a token from {url}/user/account.")
+    with connected_to(url, token, audio_root) as studio:
+        yield studio
+
+
+@contextmanager
+def connected_to(url: str, token: str, audio_root: Path | None = None) -> Iterator[LabelStudio]:
+    """Whatever goes wrong with the server inside the block becomes one line."""
+    sdk_core = import_extra("label_studio_sdk.core", "review")
+    httpx = import_extra("httpx", "review")
+    try:
+        with httpx.Client(
+            timeout=_TIMEOUT_S,
+            follow_redirects=True,
+            trust_env=urlsplit(url).hostname not in _LOOPBACK,
+        ) as http:
+            yield LabelStudio(url, token, audio_root, http)
+    except httpx.InvalidURL as error:
+        raise InputError(f"LABEL_STUDIO_URL is not an address: {error}.") from error
+    except httpx.TransportError as error:
+        raise EarmarkError(
+            f"Label Studio at {url} does not answer ({str(error) or type(error).__name__}). Start "
+            "it (`earmark review serve`) or mend LABEL_STUDIO_URL, then run this again."
+        ) from error
+    except httpx.HTTPStatusError as error:
+        response = error.response
+        is_json = "json" in response.headers.get("content-type", "")
+        body = response.json() if is_json else response.text
+        raise _refusal(url, response.status_code, body) from error
+    except sdk_core.ApiError as error:
+        raise _refusal(url, error.status_code, error.body) from error
+
+
+def _refusal(url: str, status: int, body: object) -> EarmarkError:
+    if isinstance(body, dict):
+        body = body.get("validation_errors") or body.get("detail") or body
+    detail = " ".join(str(body).split())[:200].rstrip(".")
+    if detail.startswith("<"):
+        return EarmarkError(
+            f"{url} answered {status} with a web page, not as Label Studio would. "
+            "Check LABEL_STUDIO_URL and the server's log."
+        )
+    if status in (401, 403):
+        return InputError(
+            f"Label Studio at {url} refused the token ({detail}). "
+            f"Set LABEL_STUDIO_API_KEY to one from {url}/user/account."
+        )
+    return EarmarkError(f"Label Studio at {url} answered {status}: {detail}.")

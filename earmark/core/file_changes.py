@@ -1,0 +1,68 @@
+"""Which files some work read, and whether any of them has changed since."""
+
+# pathlib would take longer than the file system itself, for a million files.
+# ruff: noqa: PTH100, PTH116, PTH208
+
+import hashlib
+import os
+import stat
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import NamedTuple
+
+_noted: ContextVar[set[str] | None] = ContextVar("noted", default=None)
+
+
+class FilesState(NamedTuple):
+    #: Changes whenever a file does, or comes, or goes.
+    digest: str
+    last_change_ns: int
+
+
+@contextmanager
+def noting_inputs() -> Iterator[set[str]]:
+    noted: set[str] = set()
+    token = _noted.set(noted)
+    try:
+        yield noted
+    finally:
+        _noted.reset(token)
+
+
+def note_input(path: Path) -> None:
+    """A file that is read or looked for, or a folder that is searched to any depth."""
+    if (noted := _noted.get()) is None:
+        return
+    name = ancestor = os.path.abspath(path)
+    while ancestor and ancestor not in noted:
+        ancestor = ancestor.rpartition(os.sep)[0]
+    if not ancestor or f"{os.sep}." in name[len(ancestor) :]:
+        noted.add(name)
+
+
+def state_of(paths: Iterable[str], ignored: Collection[str] = ()) -> FilesState:
+    """Of these files, and of all within these folders that is neither hidden nor `ignored`."""
+    digest, last_change_ns, visited = hashlib.sha256(), 0, set()
+    waiting = sorted(paths, reverse=True)
+    while waiting:
+        path = waiting.pop()
+        try:
+            status = os.stat(path)
+            is_folder = stat.S_ISDIR(status.st_mode)
+            is_new = is_folder and (status.st_dev, status.st_ino) not in visited
+            names = os.listdir(path) if is_new else []
+        except OSError:
+            digest.update(os.fsencode(f"{path} absent\0"))
+            continue
+        if is_folder:
+            visited.add((status.st_dev, status.st_ino))
+            inside = (f"{path}{os.sep}{n}" for n in names if not n.startswith((".", "__pycache__")))
+            waiting += sorted((each for each in inside if each not in ignored), reverse=True)
+        else:
+            stamp = f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}\0"
+            digest.update(os.fsencode(stamp))
+        if not (is_folder and any(each.startswith(path + os.sep) for each in ignored)):
+            last_change_ns = max(last_change_ns, status.st_ctime_ns)
+    return FilesState(digest.hexdigest(), last_change_ns)

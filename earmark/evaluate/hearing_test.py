@@ -1,0 +1,118 @@
+"""The hearing test: what an endpoint really hears, found out before a run is paid for."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import soundfile
+
+from earmark.audio.errors import UnreadableAudio
+from earmark.core.cache import Cache
+from earmark.core.digests import file_digest
+from earmark.core.errors import counted
+from earmark.core.records import Record
+from earmark.evaluate.hearing_probes import RATE_HZ, WINDOW_S, Probe, probes
+from earmark.evaluate.parsing import parse_choice
+from earmark.evaluate.protocol import choice_prompt, numbered
+from earmark.evaluate.results import Trial
+from earmark.models.model import Model
+from earmark.models.prompt import AudioPart, Prompt
+from earmark.models.runner import Pace, Runner
+
+# Guessing passes one time in a hundred, and a model may slip once.
+_QUESTIONS, _PASS_MARK = 10, 9
+_DEFAULT_LONG_CLIP_S = 45
+
+
+class ProbeResult(Record):
+    """The result of one probe."""
+
+    probe: str
+    faculty: str
+    #: "refused": the requests failed. "untested": it hears no audio, so the rest was not asked.
+    verdict: Literal["heard", "not heard", "refused", "untested"]
+    right: int = 0
+    asked: int = 0
+    error: str | None = None
+    #: If it failed, the tasks that rely on it, each with its number of such items.
+    invalidates: dict[str, int]
+
+    def warning(self) -> str | None:
+        if self.verdict in ("heard", "untested"):
+            return None
+        evidence = (self.error or "").rstrip(".") or f"{self.right} of {self.asked} right"
+        finding = (
+            f"The hearing test found no sign that the model hears {self.faculty} ({evidence})."
+        )
+        if not self.invalidates:
+            return finding
+        tasks = ", ".join(f"{task} ({counted(n, 'item')})" for task, n in self.invalidates.items())
+        condition = "Where direction matters, this" if self.probe == "stereo" else "This"
+        return f"{finding} {condition} invalidates {tasks}."
+
+
+def run_hearing_test(
+    model: Model,
+    pace: Pace,
+    trials: Sequence[Trial] | None = None,
+    long_clip_s: float | None = None,
+) -> list[ProbeResult]:
+    """Every probe, or with `trials` those that they rely on. Replies are never reused."""
+    readable = [trial for trial in trials or () if _is_readable(trial.prompt)]
+    longest_s = max((p.shape.duration_s for t in readable for p in t.prompt.audio), default=0)
+    # The cue must lie wholly beyond the window.
+    long_clip_s = long_clip_s or max(longest_s, WINDOW_S + 5 if trials else _DEFAULT_LONG_CLIP_S)
+    found: list[ProbeResult] = []
+    with tempfile.TemporaryDirectory() as folder, Cache(Path(folder)) as cache:
+        runner = Runner(model, cache, pace)
+        for probe in probes(long_clip_s):
+            needing = {(t.item.task, t.item.id) for t in readable if probe.is_needed_by(t.prompt)}
+            if trials is not None and not needing:
+                continue
+            hearing = ProbeResult(
+                probe=probe.name, faculty=probe.faculty, verdict="untested", invalidates={}
+            )
+            if not found or found[0].verdict == "heard":
+                hearing = _examined(hearing, probe, runner, Path(folder))
+            if hearing.verdict != "heard":
+                hearing = hearing.replace(invalidates=Counter(task for task, _ in sorted(needing)))
+            found.append(hearing)
+    return found
+
+
+def _examined(hearing: ProbeResult, probe: Probe, runner: Runner, folder: Path) -> ProbeResult:
+    keys, prompts = zip(*_questions(probe, folder), strict=True)
+    replies = runner.run(runner.ask, prompts, f"Testing {probe.faculty}")
+    picks = [parse_choice(r.text, p.choices) for r, p in zip(replies, prompts, strict=True)]
+    right = sum(
+        pick is not None and prompt.choices[pick] == key
+        for pick, prompt, key in zip(picks, prompts, keys, strict=True)
+    )
+    hearing = hearing.replace(right=right, asked=len(prompts))
+    if right >= _PASS_MARK:
+        return hearing.replace(verdict="heard")
+    if error := next((reply.error for reply in replies if reply.error), None):
+        return hearing.replace(verdict="refused", error=error)
+    return hearing.replace(verdict="not heard")
+
+
+def _questions(probe: Probe, folder: Path) -> Iterator[tuple[str, Prompt]]:
+    """In pairs that differ only in the cue, so that a deaf model gets one of each right."""
+    for number in range(_QUESTIONS):
+        variation, key = divmod(number, 2)
+        parts = []
+        for index, samples in enumerate(probe.clips(key, variation)):
+            path = folder / f"{probe.name}-{number}-{index}.wav"
+            soundfile.write(path, samples, RATE_HZ, subtype="PCM_16")
+            parts.append(AudioPart(path, file_digest(path)))
+        choices = probe.choices[:: -1 if variation % 2 else 1]
+        yield probe.choices[key], choice_prompt(numbered(parts), probe.question, choices)
+
+
+def _is_readable(prompt: Prompt) -> bool:
+    with suppress(UnreadableAudio):
+        return all(part.shape for part in prompt.audio)
+    return False

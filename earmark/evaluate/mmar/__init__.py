@@ -1,5 +1,0 @@
-"""MMAR's two scores: accuracy, and the quality of the reasoning as a judge model rates it."""
-
-from earmark.evaluate.mmar.protocol import MmarProtocol
-
-__all__ = ["MmarProtocol"]

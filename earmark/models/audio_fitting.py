@@ -1,0 +1,234 @@
+"""Audio on its way to a model: fitted to the limits if that was asked for, and always recorded."""
+
+import itertools
+import math
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from earmark.audio.edits import Join, Span, converted
+from earmark.audio.recipe import Recipe
+from earmark.audio.samples import Block, BlockReader, Shape, as_float, encode, to_frames
+from earmark.audio.synthesis import Silence
+from earmark.audio.transcode import mp3_bytes, mp3_rate_hz
+from earmark.audio.wav import wav_header, wav_size_bytes
+from earmark.models.model import Adaptation, RequestError
+from earmark.models.profiles import Limits
+from earmark.models.prompt import AudioPart, Prompt, Sent
+
+ROUNDED_TO_SILENCE = "rounded to silence in 16 bits"
+
+_SPEECH_RATE_HZ = 16000
+_JOIN_GAP_S = 1
+_MP3_COMPRESSIONS = (0.2, 0.5, 0.8)
+_MP3_MOST_BYTES_PER_S = 40_000
+
+
+def describe_conversion(before: Shape, after: Shape, codec: str, *more_changes: str) -> Sent:
+    changes = [
+        *([f"resampled to {after.rate_hz} Hz"] if after.rate_hz != before.rate_hz else []),
+        *(["mixed down to mono"] if after.channels < before.channels else []),
+        *more_changes,
+    ]
+    return Sent(
+        duration_s=round(after.duration_s, 3),
+        rate_hz=after.rate_hz,
+        channels=after.channels,
+        codec=codec,
+        changes=tuple(changes),
+    )
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """A clip as it will be sent. Making one reads no samples."""
+
+    source: Recipe
+    rate_hz: int
+    channels: int
+    cut_at_s: float | None = None
+    is_chunk: bool = False
+    #: 16-bit WAV is the one form that every endpoint takes.
+    format: Literal["wav", "mp3"] = "wav"
+
+    @classmethod
+    def of(cls, source: Recipe) -> "Outgoing":
+        return cls(source, *source.shape[:2])
+
+    @property
+    def shape(self) -> Shape:
+        whole = converted(self.source, self.rate_hz, self.channels).shape
+        if self.cut_at_s is None:
+            return whole
+        return whole._replace(frames=min(whole.frames, to_frames(self.cut_at_s, self.rate_hz)))
+
+    @property
+    def most_bytes(self) -> int:
+        """As base64: exact for WAV, and an upper bound for MP3."""
+        if self.format == "mp3":
+            return _base64_bytes(round(self.shape.duration_s * _MP3_MOST_BYTES_PER_S))
+        return _base64_bytes(wav_size_bytes(self.shape, "pcm16"))
+
+    def blocks(self) -> Iterator[Block]:
+        locations = {span.digest: Path(span.digest) for span in self.source.find(Span)}
+        whole = converted(self.source, self.rate_hz, self.channels).blocks(locations)
+        return whole if self.cut_at_s is None else BlockReader(whole).take(self.shape.frames)
+
+    def record(self, codec: str | None = None) -> Sent:
+        before, after = self.source.shape, self.shape
+        changes = {
+            "joined into one clip": isinstance(self.source, Join),
+            "as one of several chunks": self.is_chunk,
+            f"cut to {after.duration_s:.0f} s": after.duration_s < before.duration_s - 0.001,
+            "compressed to MP3": self.format == "mp3",
+        }
+        codec = codec or ("mp3" if self.format == "mp3" else "pcm16")
+        return describe_conversion(before, after, codec, *(c for c in changes if changes[c]))
+
+
+@dataclass(frozen=True)
+class AudioFitter:
+    """A prompt's parts, within the limits."""
+
+    parts: tuple[str | Outgoing, ...]
+    max_bytes: int | None = None
+
+    @property
+    def clips(self) -> list[Outgoing]:
+        return [part for part in self.parts if isinstance(part, Outgoing)]
+
+    @property
+    def most_bytes(self) -> int:
+        return sum(clip.most_bytes for clip in self.clips)
+
+    def at_rate(self, rate_hz: int) -> "AudioFitter":
+        parts = (p if isinstance(p, str) else replace(p, rate_hz=rate_hz) for p in self.parts)
+        return replace(self, parts=tuple(parts))
+
+    def adaptations(self) -> list[object] | None:
+        """What tells this delivery from a faithful one, for the request's key."""
+        records = [clip.record() for clip in self.clips]
+        if not any(record.changes for record in records):
+            return None
+        return [self.max_bytes, *(record.model_dump() for record in records)]
+
+    def encoded(self) -> list[tuple[bytes, Sent]]:
+        """Each clip's file, with the record of it."""
+        if all(clip.format == "wav" for clip in self.clips):
+            return [_as_wav16(clip) for clip in self.clips]
+        for compression in _MP3_COMPRESSIONS:
+            files = [mp3_bytes(clip.shape, clip.blocks(), compression) for clip in self.clips]
+            if sum(_base64_bytes(len(file)) for file in files) <= (self.max_bytes or 0):
+                return [(file, clip.record()) for file, clip in zip(files, self.clips, strict=True)]
+        raise RequestError("refused before sending: even as MP3 the audio is over the byte limit")
+
+
+def plan_delivery(prompt: Prompt, limits: Limits, allowed: Collection[Adaptation]) -> AudioFitter:
+    """Applies only the allowed adaptations that are needed. Raises RequestError if none fits."""
+
+    def require(adaptation: Adaptation, excess: str) -> None:
+        if adaptation not in allowed:
+            raise _refusal(excess, "chunk or cut" if adaptation == "cut" else adaptation)
+
+    parts = [part if isinstance(part, str) else Outgoing.of(_span(part)) for part in prompt.parts]
+    if limits.max_seconds and "chunk" in allowed:
+        parts = [chunk for part in parts for chunk in _chunks(part, limits.max_seconds)]
+    if limits.max_clips and len(AudioFitter(tuple(parts)).clips) > limits.max_clips:
+        require("join", f"more clips than the {limits.max_clips} that the model takes")
+        parts = _joined(parts)
+    for index, clip in enumerate(parts):
+        if isinstance(clip, str):
+            continue
+        if limits.max_channels and clip.channels > limits.max_channels:
+            require("mono", f"more channels than the {limits.max_channels} that the model hears")
+            clip = replace(clip, channels=1)
+        if limits.max_seconds and clip.shape.duration_s > limits.max_seconds:
+            require(
+                "cut", f"a clip is longer than the {limits.max_seconds:g} s that the model hears"
+            )
+            clip = replace(clip, cut_at_s=limits.max_seconds)
+        parts[index] = clip
+    return _within_bytes(AudioFitter(tuple(parts), limits.max_bytes), allowed)
+
+
+def _within_bytes(delivery: AudioFitter, allowed: Collection[Adaptation]) -> AudioFitter:
+    """Tries the adaptations from the least harmful to the most."""
+    if (limit := delivery.max_bytes) is None:
+        return delivery
+    for adaptation in ("resample", "mono", "mp3", "cut"):
+        if adaptation in allowed and delivery.most_bytes > limit:
+            share = limit / delivery.most_bytes
+            parts = [
+                p if isinstance(p, str) else _smaller(p, adaptation, share) for p in delivery.parts
+            ]
+            delivery = replace(delivery, parts=tuple(parts))
+            if adaptation == "mp3":  # its size is known only once it is encoded
+                return delivery
+    if delivery.most_bytes > limit:
+        raise _refusal(f"more audio than the {limit / 1e6:g} MB that the model takes", "mp3")
+    return delivery
+
+
+def _smaller(clip: Outgoing, adaptation: str, share: float) -> Outgoing:
+    if adaptation == "resample":
+        return replace(clip, rate_hz=min(clip.rate_hz, _SPEECH_RATE_HZ))
+    if adaptation == "mono":
+        return replace(clip, channels=1)
+    if adaptation == "mp3":
+        channels = 2 if clip.channels == 2 else 1
+        return replace(clip, format="mp3", rate_hz=mp3_rate_hz(clip.rate_hz), channels=channels)
+    return replace(clip, cut_at_s=clip.shape.duration_s * share * 0.99)  # room for the header
+
+
+def _chunks(part: str | Outgoing, max_seconds: float) -> list[str | Outgoing]:
+    """Consecutive clips of equal length, so that none is a mere scrap."""
+    if isinstance(part, str) or part.shape.duration_s <= max_seconds:
+        return [part]
+    (span,) = part.source.find(Span)
+    count = math.ceil(span.frames / int(max_seconds * span.rate_hz))
+    edges = [span.frames * index // count for index in range(count + 1)]
+    cuts = (span.cut(start, end - start) for start, end in itertools.pairwise(edges))
+    return [replace(part, source=cut, is_chunk=True) for cut in cuts]
+
+
+def _joined(parts: Sequence[str | Outgoing]) -> list[str | Outgoing]:
+    """One clip at the front, and words where each of the clips stood."""
+    clips = [part for part in parts if isinstance(part, Outgoing)]
+    rate_hz, channels = max(c.rate_hz for c in clips), max(c.channels for c in clips)
+    gap = Silence(rate_hz=rate_hz, channels=channels, frames=_JOIN_GAP_S * rate_hz)
+    pieces = [piece for clip in clips for piece in (gap, converted(clip.source, rate_hz, channels))]
+    places = (f"(part {number} of the recording)" for number in range(1, len(clips) + 1))
+    return [
+        f"This recording has {len(clips)} parts, with a second of silence between them.",
+        Outgoing.of(Join(parts=tuple(pieces[1:]))),
+        *(part if isinstance(part, str) else next(places) for part in parts),
+    ]
+
+
+def _span(part: AudioPart) -> Span:
+    """The path stands in for the digest, since this recipe is never stored."""
+    rate_hz, channels, frames = part.shape
+    return Span(
+        digest=str(part.path), rate_hz=rate_hz, channels=channels, start_frame=0, frames=frames
+    )
+
+
+def _as_wav16(clip: Outgoing) -> tuple[bytes, Sent]:
+    chunks, had_sound, has_sound = [wav_header(clip.shape, "pcm16")], False, False
+    for block in clip.blocks():
+        chunks.append(encode(block, "pcm16")[0])
+        had_sound = had_sound or bool(block.any())
+        has_sound = has_sound or bool(abs(as_float(block)).max() > 0.5 / 2**15)
+    sent = clip.record()
+    if had_sound and not has_sound:
+        sent = sent.replace(changes=(*sent.changes, ROUNDED_TO_SILENCE))
+    return b"".join(chunks), sent
+
+
+def _base64_bytes(size_bytes: int) -> int:
+    return -(-size_bytes // 3) * 4
+
+
+def _refusal(excess: str, remedy: str) -> RequestError:
+    return RequestError(f"refused before sending: {excess}. Allow --adapt {remedy} to send it.")

@@ -1,0 +1,104 @@
+"""Having texts spoken, by whichever engine, and never twice."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+import soundfile
+from pydantic import BeforeValidator, SerializeAsAny, ValidationInfo
+
+from earmark.audio.samples import to_amplitude, to_frames
+from earmark.core.cache import Cache
+from earmark.core.digests import digest_of
+from earmark.core.errors import suggestion
+from earmark.core.files import replacing
+from earmark.core.parallel import Workers
+from earmark.models.model import RequestError
+from earmark.models.speech.coqui import Coqui
+from earmark.models.speech.endpoint import SpeechEndpoint
+from earmark.models.speech.engine import Engine
+from earmark.models.speech.piper import Piper
+
+_KIND = "speech-1"
+_ENGINES: dict[str, type[Engine]] = {"piper": Piper, "coqui": Coqui, "openai": SpeechEndpoint}
+_PAUSE_S = 0.3
+# Leaves room for the overshoot of resampling.
+_PEAK_DBFS = -3
+
+
+def _as_its_engine(given: Any, info: ValidationInfo) -> Any:
+    if isinstance(given, Engine):
+        return given
+    name = str(given.get("engine", "piper")) if isinstance(given, dict) else "piper"
+    if name not in _ENGINES:
+        raise ValueError(f"unknown engine '{name}'. {suggestion(name, _ENGINES)}")
+    return _ENGINES[name].model_validate(given, context=info.context)
+
+
+#: In a manifest: the key `engine` says which other keys there are.
+AnyEngine = Annotated[SerializeAsAny[Engine], BeforeValidator(_as_its_engine)]
+
+
+class SpeechRequest(NamedTuple):
+    voice: str
+    text: str
+
+
+@dataclass(frozen=True)
+class _SpeechJob:
+    engine: Engine
+    script: SpeechRequest
+    path: Path
+
+
+class Synthesiser:
+    """An engine with the cache of what it has said."""
+
+    def __init__(self, engine: Engine, cache: Cache, workers: Workers) -> None:
+        self._engine = engine
+        self._cache = cache
+        self._workers = workers
+        self._identities = {voice: engine.identity(voice) for voice in engine.voices}
+
+    def key(self, script: SpeechRequest) -> str:
+        return digest_of([self._identities[script.voice], float(self._engine.speed), script.text])
+
+    def path(self, script: SpeechRequest) -> Path:
+        return self._cache.path(_KIND, self.key(script), ".flac")
+
+    def has(self, script: SpeechRequest) -> bool:
+        sha256 = self._cache.get(_KIND, self.key(script))
+        return bool(sha256) and self._cache.holds(self.path(script), sha256)
+
+    def record(self, scripts: Iterable[SpeechRequest]) -> dict[SpeechRequest, str]:
+        """Speak whatever the cache lacks. Returns the reason for each script that failed."""
+        # Voice by voice, so that a worker seldom loads another model.
+        lacking = sorted(script for script in set(scripts) if not self.has(script))
+        jobs = [_SpeechJob(self._engine, script, self.path(script)) for script in lacking]
+        failures = {}
+        for job, failure in self._workers.run(_record, jobs, "Speaking"):
+            if failure is None:
+                self._cache.put(_KIND, self.key(job.script), self._cache.file_digest(job.path))
+            else:
+                failures[job.script] = failure
+        return failures
+
+
+def _record(job: _SpeechJob) -> str | None:
+    try:
+        stretches = list(job.engine.speak(job.script.text, job.script.voice))
+    except RequestError as error:
+        return str(error)
+    if not stretches or not all(np.any(s) and np.isfinite(s).all() for s, _ in stretches):
+        return "the engine gave silence, or samples that are not numbers"
+    rate_hz, *other_rates = {rate_hz for _, rate_hz in stretches}
+    if other_rates:
+        return "the engine changed its sample rate within the text"
+    pause = np.zeros(to_frames(_PAUSE_S / job.engine.speed, rate_hz), np.float32)
+    samples = np.concatenate([each for stretch, _ in stretches for each in (pause, stretch)][1:])
+    samples *= to_amplitude(_PEAK_DBFS) / np.abs(samples).max()
+    with replacing(job.path) as scratch:
+        soundfile.write(scratch, samples, rate_hz, "PCM_16", format="FLAC")
+    return None

@@ -1,0 +1,120 @@
+"""Keys measured back from the audio, by code that never sees how it was made."""
+
+from collections.abc import Iterator
+from importlib import metadata
+
+from pydantic import Field
+
+from earmark.audio.decode import read_samples
+from earmark.audio.errors import UnreadableAudio
+from earmark.benchmark.item import Item
+from earmark.core.digests import digest_of
+from earmark.core.errors import counted
+from earmark.core.records import Settings
+from earmark.models.prompt import AudioPart, Prompt, Reply
+from earmark.qa.check import Check
+from earmark.qa.files import AudioFile
+from earmark.qa.findings import Finding
+from earmark.qa.wording import quoted, some_of
+
+_DICTATION = "Write down every word spoken, and nothing else."
+
+
+class SignalWitness(Check):
+    """A procedural item whose key contradicts what plain signal processing measures."""
+
+    SEVERITY = "error"
+    NEEDS_AUDIO = True
+
+    def findings(self) -> Iterator[Finding]:
+        audio, jobs, items = self.subject.audio, {}, []
+        for item in filter(_is_procedural, self.subject.items):
+            files = [file for _, file in audio.heard(item)]
+            if files and len(files) == len(item.audio):
+                key = digest_of([item.question, item.choices, [file.sha256 for file in files]])
+                jobs[key] = (item.question, item.choices, files)
+                items.append((key, item))
+        kind = f"witness/{metadata.version('earmark')}"
+        hearings = dict(audio.computed(kind, _listen, jobs, "Measuring keys"))
+        undecided = 0
+        for key, item in items:
+            if isinstance(hearings[key], UnreadableAudio) or not hearings[key][1]:
+                undecided += 1
+                continue
+            evidence, possible = hearings[key]
+            if item.answer not in possible:
+                yield self.finding(
+                    f"The key is {quoted(item.answer or '')}, but {evidence}, which means "
+                    f"{some_of(map(quoted, possible))}. Build it again, or mend the key.",
+                    [item],
+                )
+        if items:
+            self.remark = (
+                f"it could decide {len(items) - undecided:,} of "
+                f"{counted(len(items), 'procedural item')}"
+            )
+
+
+def _is_procedural(item: Item) -> bool:
+    is_perception = item.task.startswith(("range_", "sensitivity_"))
+    return bool(item.choices) and (is_perception or item.tags.get("origin") == "simulated")
+
+
+def _listen(job: tuple[str, tuple[str, ...], list[AudioFile]]) -> tuple[str, tuple[str, ...]]:
+    from earmark.suites.starbench.witness import Sound, listen
+
+    question, choices, files = job
+    hearing = listen(question, choices, [Sound(*read_samples(file.path)) for file in files])
+    return hearing.evidence, hearing.possible
+
+
+class Transcript(Check):
+    """A transcript, or a text that was to be spoken, that a recogniser does not hear."""
+
+    NEEDS_AUDIO = True
+
+    class Options(Settings):
+        least_word_accuracy: float = Field(0.7, ge=0, le=1)
+
+    def obstacle(self) -> str | None:
+        return super().obstacle() if self.subject.recogniser else "no --recogniser"
+
+    def findings(self) -> Iterator[Finding]:
+        from earmark.core.word_accuracy import word_accuracy
+
+        cases: dict[tuple[Prompt, str], list[Item]] = {}
+        for item in self.subject.items:
+            parts = [AudioPart(f.path, f.sha256) for _, f in self.subject.audio.heard(item)]
+            if parts and (text := _spoken_text(item)):
+                cases.setdefault((Prompt((*parts, _DICTATION)), text), []).append(item)
+        failed: list[Item] = []
+        replies = self._transcribed([prompt for prompt, _ in cases])
+        for ((_, text), items), reply in zip(cases.items(), replies, strict=True):
+            if reply.error is not None or reply.cut_short:
+                failed += items
+                reason = reply.error or "it ran into the token limit"
+            elif (accuracy := word_accuracy(text, reply.text)) < self.options.least_word_accuracy:
+                yield self.finding(
+                    f"The recogniser's word accuracy is only {accuracy:.0%}: it heard "
+                    f"{quoted(reply.text)} for {quoted(text)}. Listen, and mend the text.",
+                    items,
+                )
+        if failed:
+            yield self.finding(
+                f"{counted(len(failed), 'transcript')} went unchecked, such as that of "
+                f"{failed[-1].id} ({reason}). Mend that and run again; it resumes.",
+                severity="error",
+            )
+        self.remark = f"{counted(len(cases), 'text')} to compare"
+
+    def _transcribed(self, prompts: list[Prompt]) -> list[Reply]:
+        if not (prompts and (runner := self.subject.recogniser)):
+            return []
+        runner.model.check_ready()
+        return runner.run(runner.ask, prompts, "Transcribing")
+
+
+def _spoken_text(item: Item) -> str | None:
+    if item.kind == "transcript":
+        return item.answer
+    return str((item.details or {}).get("spoken_text") or "")

@@ -1,0 +1,27 @@
+"""AudioMarathon (arXiv 2510.07293): short recordings joined into clips of 90 to 300 s."""
+
+from earmark.builders.builder import Builder
+from earmark.builders.manifest import shipped_manifest
+from earmark.suites.audiomarathon.builder import label_tasks, long_context_tasks
+from earmark.suites.audiomarathon.builder.comprehension import Comprehension
+from earmark.suites.audiomarathon.builder.speech_tasks import EntityCount, Transcription
+
+BUILDER = Builder(
+    tasks={
+        "asr": Transcription,
+        "scr": Comprehension,
+        "ser": EntityCount,
+        "asc": label_tasks.AcousticScene,
+        "mc": label_tasks.Genre,
+        "sed": label_tasks.SoundEvent,
+        "er": label_tasks.Emotion,
+        "sd": label_tasks.Authenticity,
+        "sar": label_tasks.Age,
+        "sgr": label_tasks.Gender,
+        "needle": long_context_tasks.NeedleTask,
+        "count": long_context_tasks.CountTask,
+        "order": long_context_tasks.OrderTask,
+    },
+    template=shipped_manifest("audiomarathon.yaml"),
+    protocol="audiomarathon",
+)

@@ -1,0 +1,238 @@
+"""Joining a corpus's recordings into long clips, and keeping those clips across rebuilds."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal, Self
+
+from pydantic import JsonValue, NonNegativeFloat, model_validator
+
+from earmark.audio.edits import Span, converted
+from earmark.benchmark.item import Tag, item_id
+from earmark.benchmark.planned import PlannedItem
+from earmark.builders.builder import PlanContext
+from earmark.builders.pieces import Piece, corpus_pieces
+from earmark.builders.selection import Balance, in_turns, largest_class
+from earmark.core.digests import digest_of
+from earmark.core.errors import counted
+from earmark.corpora.corpus import load_corpus
+from earmark.suites.audiomarathon.builder.concatenation import Splice, prepared_parts
+from earmark.suites.audiomarathon.builder.packing import pack, pack_greedily
+from earmark.suites.audiomarathon.builder.settings import CorpusTask, Extent
+
+Pool = tuple[str, ...]
+
+# Changing one of these asks for other clips, so it releases the pinned ones.
+_SETTINGS_THAT_SHAPE_CLIPS = {
+    "min_s",
+    "max_s",
+    "order",
+    "packing",
+    "join_across_groups",
+    "join_across_sequences",
+}
+
+
+@dataclass(frozen=True)
+class JoinedClip:
+    id: str
+    pieces: Sequence[Piece]
+    #: The item that this clip was in the last build, if it was one.
+    pinned: PlannedItem | None = None
+
+    @property
+    def group(self) -> str:
+        groups = {piece.recording.group for piece in self.pieces}
+        return (groups.pop() if len(groups) == 1 else None) or self.id
+
+    def leave_out(self, reason: str, context: PlanContext) -> None:
+        for piece in self.pieces:
+            context.leave_out(piece.key, reason, "unused")
+
+
+class JoiningTask(Extent, CorpusTask):
+    """The settings and steps that all joined tasks share."""
+
+    #: What the corpus reader is asked for: transcripts, or a kind of label.
+    ANNOTATION: ClassVar[str]
+    #: Whether a clip's pieces share one label, which then also holds for any excerpt of them.
+    HAS_CLASSES: ClassVar[bool] = False
+
+    #: By default `name` where the corpus's names are chronological, and else `random`.
+    order: Literal["name", "random"] | None = None
+    packing: Literal["drawn", "greedy"] = "drawn"
+    join_across_groups: bool = False
+    join_across_sequences: bool = False
+    gap_s: NonNegativeFloat = 0
+    crossfade_s: NonNegativeFloat = 0
+
+    @model_validator(mode="after")
+    def _one_kind_of_joint(self) -> Self:
+        if self.gap_s and self.crossfade_s:
+            raise ValueError("pieces cannot both overlap and lie apart; drop gap_s or crossfade_s")
+        if max(self.gap_s, 2 * self.crossfade_s) >= self.min_s:
+            raise ValueError(f"the gap or crossfade is too long for clips of {self.min_s:g} s")
+        return self
+
+    def join(self, context: PlanContext) -> list[JoinedClip]:
+        """Every clip that the corpus yields. No recording is used twice."""
+        usable = corpus_pieces(self.corpus, self.path, self.ANNOTATION, self.only, context)
+        pieces = {piece.key: piece for piece in self._fitted(usable, context)}
+        clips = list(self._take_pinned(pieces, context))
+        pools: dict[Pool, list[Piece]] = defaultdict(list)
+        for piece in pieces.values():
+            pools[self._pool_of(piece)].append(piece)
+        for pool in pools.values():
+            clips += self._pack(pool, context)
+        if usable and not clips:
+            context.leave_out("the whole task", self._why_no_clips(usable), "undone")
+        return clips
+
+    def select(
+        self, clips: Sequence[JoinedClip], context: PlanContext, balance: Balance = "none"
+    ) -> list[JoinedClip]:
+        """Up to `count` clips, taken in turn from each class and within it from each group."""
+        ranked = sorted(clips, key=lambda clip: context.rank("selection", clip.id))
+        ranked = in_turns(ranked, lambda clip: (self.class_of(clip), clip.group))
+        ranked.sort(key=lambda clip: clip.pinned is None)
+        most = largest_class(Counter(map(self.class_of, clips)).values(), balance)
+        taken: Counter[str] = Counter()
+        chosen: list[JoinedClip] = []
+        for clip in in_turns(ranked, self.class_of):
+            if len(chosen) == self.count:
+                clip.leave_out(f"the task has its count of {self.count:,} items", context)
+            elif taken[label := self.class_of(clip)] == most:
+                clip.leave_out(f"'{label}' has its share of {counted(most, 'clip')}", context)
+            else:
+                taken[label] += 1
+                chosen.append(clip)
+        if len(chosen) < len(clips) and len(chosen) != self.count:
+            context.note(
+                f"{counted(len(clips) - len(chosen), 'clip')} left out to balance the classes; "
+                "`balance: none` keeps them"
+            )
+        if self.count and 0 < len(chosen) < self.count:
+            context.note(f"the corpus yields {len(chosen):,} of the {self.count:,} items asked for")
+        return sorted(chosen, key=lambda clip: clip.id)
+
+    def items(
+        self, clips: Sequence[JoinedClip], question: str, context: PlanContext
+    ) -> Iterator[tuple[JoinedClip, PlannedItem]]:
+        """Each clip with its item, which still lacks the answer."""
+        spans = (piece.span for clip in clips for piece in clip.pieces)
+        prepared = prepared_parts(spans, self, context)
+        for clip in clips:
+            splice = Splice(clip.pieces, prepared, self._joint_frames)
+            keys: list[JsonValue] = [piece.key for piece in clip.pieces]
+            marks = splice.marks()
+            item = PlannedItem(
+                id=clip.id,
+                task=context.task,
+                question=question,
+                audio=(splice.clip(self),),
+                tags=_shared_tags(clip.pieces),
+                group=clip.group,
+                timeline=splice.timeline(),
+                details={"marks": marks} if marks else None,
+                assignment={"rule": self._rule, "pieces": keys},
+            )
+            yield clip, item
+
+    def class_of(self, clip: JoinedClip) -> str:
+        return self._pool_of(clip.pieces[0])[0]
+
+    @property
+    def _rule(self) -> str:
+        return digest_of(self.model_dump(include=_SETTINGS_THAT_SHAPE_CLIPS))[:16]
+
+    @property
+    def _joint_frames(self) -> int:
+        return self.frames_in(self.gap_s) - self.frames_in(self.crossfade_s)
+
+    @property
+    def _limits(self) -> tuple[int, int]:
+        """For a sum of strides, which counts one joint more than the clip has."""
+        joint = self._joint_frames
+        return (self.frames_in(self.min_s) or 1) + joint, self.frames_in(self.max_s) + joint
+
+    def _stride(self, span: Span) -> int:
+        """From a piece's start to the next one's."""
+        return converted(span, self.rate_hz, self.channels).shape.frames + self._joint_frames
+
+    def _pool_of(self, piece: Piece) -> Pool:
+        """Pieces may share a clip only if they share this."""
+        recording = piece.recording
+        label = (recording.label or "") if self.HAS_CLASSES else ""
+        if self.join_across_groups:
+            return (label,)
+        sequence = None if self.join_across_sequences else recording.sequence
+        return label, recording.group or "", sequence or ""
+
+    def _fitted(self, pieces: list[Piece], context: PlanContext) -> Iterator[Piece]:
+        """The pieces, with any that is longer than a clip cut down or left out."""
+        excerpts = 0
+        for piece in pieces:
+            span, stride = piece.span, self._stride(piece.span)
+            if stride < self.frames_in(self.crossfade_s):
+                context.leave_out(piece.key, "it is shorter than its two crossfades", "unused")
+            elif stride <= self._limits[1]:
+                yield piece
+            elif not self.HAS_CLASSES or piece.recording.marks:
+                reason = f"it lasts over {self.max_s:g} s, and a cut would spoil its annotation"
+                context.leave_out(piece.key, reason, "unused")
+            else:
+                frames = int(self.max_s * span.rate_hz)
+                start_frame = context.random("excerpt", piece.key).randint(0, span.frames - frames)
+                excerpts += 1
+                yield Piece(piece.recording, span.cut(start_frame, frames))
+        if excerpts:
+            context.note(f"{counted(excerpts, 'recording')} cut to an excerpt of {self.max_s:g} s")
+
+    def _take_pinned(self, pieces: dict[str, Piece], context: PlanContext) -> Iterator[JoinedClip]:
+        """Last build's clips that still obey the rules. Their pieces are taken out of `pieces`."""
+        (shortest, longest), rule = self._limits, self._rule
+        for item in context.pinned:
+            match item.assignment:
+                case {"rule": pinned_rule, "pieces": list(keys)} if pinned_rule == rule:
+                    kept = [pieces[key] for key in map(str, keys) if key in pieces]
+                case _:
+                    continue
+            length = sum(self._stride(piece.span) for piece in kept)
+            if len(set(map(self._pool_of, kept))) == 1 and shortest <= length <= longest:
+                for piece in kept:
+                    del pieces[piece.key]
+                yield JoinedClip(item_id(context.task, kept[0].key), kept, pinned=item)
+
+    def _pack(self, pool: list[Piece], context: PlanContext) -> Iterator[JoinedClip]:
+        if self.order == "random" or not (self.order or load_corpus(self.corpus).is_chronological):
+            pool = sorted(pool, key=lambda piece: context.rank("order", piece.key))
+        strides = [self._stride(piece.span) for piece in pool]
+        if self.packing == "greedy":
+            runs, left_over = pack_greedily(strides, *self._limits)
+        else:
+            runs, left_over = pack(
+                strides,
+                *self._limits,
+                draw=lambda first: context.random("length", pool[first].key).random(),
+            )
+        for index in left_over:
+            reason = f"too little is left to join it with for a clip of {self.min_s:g} s"
+            context.leave_out(pool[index].key, reason, "unused")
+        for run in runs:
+            yield JoinedClip(item_id(context.task, pool[run[0]].key), [pool[i] for i in run])
+
+    def _why_no_clips(self, pieces: Sequence[Piece]) -> str:
+        is_grouped = not self.join_across_groups and any(piece.recording.group for piece in pieces)
+        return (
+            f"no recordings that may be joined add up to {self.min_s:g}-{self.max_s:g} s. "
+            "Add recordings or change min_s and max_s"
+            + (", or set join_across_groups: true." if is_grouped else ".")
+        )
+
+
+def _shared_tags(pieces: Sequence[Piece]) -> dict[str, Tag]:
+    return {
+        name: value
+        for name, value in pieces[0].recording.tags.items()
+        if all(piece.recording.tags.get(name) == value for piece in pieces)
+    }

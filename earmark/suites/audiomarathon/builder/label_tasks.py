@@ -1,0 +1,126 @@
+"""The tasks in which one label holds throughout a clip, and is offered among others."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Literal
+
+from pydantic import field_validator
+
+from earmark.benchmark.planned import PlannedItem
+from earmark.builders.builder import PlanContext
+from earmark.builders.options import OptionDealer
+from earmark.builders.selection import Balance
+from earmark.core.text import natural_order
+from earmark.corpora.corpus import load_corpus
+from earmark.suites.audiomarathon.builder.joined_clips import JoinedClip, JoiningTask
+
+
+class LabelTask(JoiningTask):
+    HAS_CLASSES = True
+
+    question: str
+    #: How many labels to offer, or all of them in a fixed order.
+    options: int | Literal["all"] = 4
+    balance: Balance = "loose"
+
+    @field_validator("options", mode="plain")
+    @classmethod
+    def _a_count_or_all(cls, options: object) -> object:
+        if options != "all" and not (isinstance(options, int) and 2 <= options <= 26):
+            raise ValueError(f"give a number from 2 to 26, or 'all', not {options!r}")
+        return options
+
+    def plan(self, context: PlanContext) -> Iterator[PlannedItem]:
+        clips = self.join(context)
+        found = sorted(set(map(self.class_of, clips)), key=natural_order)
+        if len(found) == 1:
+            reason = f"only '{found[0]}' has enough audio for a clip; a question needs two labels"
+            context.leave_out("the whole task", reason, "undone")
+            return
+        wording = dict(load_corpus(self.corpus).wordings.get(self.ANNOTATION, {}))
+        if found and (absent := [label for label in wording if label not in found]):
+            context.note(f"no clip has the label {', '.join(absent)}")
+        wording |= {label: label for label in found if label not in wording}
+        clips = self.select(list(self._askable(clips, wording, context)), context, self.balance)
+        choices = self._choices(clips, wording, context)
+        for clip, item in self.items(clips, self.question, context):
+            yield item.replace(
+                choices=choices[clip.id],
+                answer=wording[self.class_of(clip)],
+                tags=item.tags | {self.ANNOTATION: self.class_of(clip)},
+                assignment={**(item.assignment or {}), "options": self.options},
+            )
+
+    def _askable(
+        self, clips: Sequence[JoinedClip], labels: Collection[str], context: PlanContext
+    ) -> Iterator[JoinedClip]:
+        needed = 1 if self.options == "all" else min(self.options, len(labels)) - 1
+        for clip in clips:
+            if len(set(labels) - _heard_in(clip)) >= needed:
+                yield clip
+            else:
+                clip.leave_out("its clip holds so many labels that too few are wrong", context)
+
+    def _choices(
+        self, clips: Sequence[JoinedClip], wording: Mapping[str, str], context: PlanContext
+    ) -> dict[str, tuple[str, ...]]:
+        answers = {clip.id: wording[self.class_of(clip)] for clip in clips}
+        dealer, choices = OptionDealer(answers.values()), {}
+        for clip in sorted(clips, key=lambda c: (c.pinned is None, context.rank("options", c.id))):
+            answer, heard = answers[clip.id], _heard_in(clip)
+            wrong = [text for label, text in wording.items() if label not in heard]
+            if self.options == "all":
+                choices[clip.id] = tuple(t for t in wording.values() if t == answer or t in wrong)
+            elif clip.pinned and self._still_offerable(clip.pinned, answer, wrong):
+                choices[clip.id] = clip.pinned.choices
+                dealer.keep(clip.pinned.choices, answer)
+            else:
+                choices[clip.id] = dealer.deal(answer, wrong, self.options, context.random(clip.id))
+        return choices
+
+    def _still_offerable(self, pinned: PlannedItem, answer: str, wrong: Sequence[str]) -> bool:
+        same_count = (pinned.assignment or {}).get("options") == self.options
+        return same_count and pinned.answer == answer and set(pinned.choices) <= {answer, *wrong}
+
+
+def _heard_in(clip: JoinedClip) -> set[str]:
+    return {label for piece in clip.pieces for label in piece.recording.labels}
+
+
+class AcousticScene(LabelTask):
+    ANNOTATION = "scene"
+    question: str = "In what kind of place was this recorded?"
+
+
+class Genre(LabelTask):
+    ANNOTATION = "genre"
+    question: str = "What kind of music is this?"
+
+
+class SoundEvent(LabelTask):
+    ANNOTATION = "event"
+    question: str = "Which of these sounds can be heard in the recording?"
+
+
+class Emotion(LabelTask):
+    ANNOTATION = "emotion"
+    question: str = "Which emotion does the speaker's voice convey?"
+
+
+class Authenticity(LabelTask):
+    ANNOTATION = "authenticity"
+    question: str = "Is this speech real throughout, or is some of it fake?"
+    options: int | Literal["all"] = "all"
+    balance: Balance = "exact"
+
+
+class Age(LabelTask):
+    ANNOTATION = "age"
+    question: str = "To which age group does the speaker belong?"
+    options: int | Literal["all"] = "all"
+
+
+class Gender(LabelTask):
+    ANNOTATION = "gender"
+    question: str = "What is the speaker's gender?"
+    options: int | Literal["all"] = "all"
+    balance: Balance = "exact"

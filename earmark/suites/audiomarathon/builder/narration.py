@@ -1,0 +1,179 @@
+"""Passages read aloud: their voices, their lengths, and whether the speech keeps to the text."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from pydantic import Field
+
+from earmark.audio.edits import Span
+from earmark.audio.errors import UnreadableAudio
+from earmark.audio.store import ClipPlan
+from earmark.benchmark.item import Tag
+from earmark.builders.builder import PlanContext
+from earmark.core.digests import digest_of
+from earmark.core.errors import InputError, counted
+from earmark.core.records import Settings
+from earmark.core.word_accuracy import word_accuracy
+from earmark.corpora.corpus import MissingCorpus
+from earmark.corpora.passages import Passage
+from earmark.models.model import ModelSettings, ModelUnavailableError, load_model
+from earmark.models.prompt import AudioPart, Prompt
+from earmark.models.runner import Pace, Runner
+from earmark.models.speech.engine import Engine
+from earmark.models.speech.synthesiser import SpeechRequest, Synthesiser
+from earmark.models.speech.text import for_speech
+from earmark.suites.audiomarathon.builder.concatenation import prepared_parts
+from earmark.suites.audiomarathon.builder.settings import CorpusTask
+
+# Of UTF-8, because its bytes follow speaking time in any script better than characters do.
+_USUAL_BYTES_PER_S, _SLOWEST_BYTES_PER_S, _FASTEST_BYTES_PER_S = 16, 8, 35
+_ESTIMATE_RATE_HZ = 22050
+_MOST_NAMED = 10
+
+
+class SpeechCheck(Settings):
+    model: str = "whisper:openai/whisper-small"
+    base_url: str | None = None
+    max_word_error: float = Field(0.1, ge=0, le=1)
+
+
+@dataclass(frozen=True)
+class Narration:
+    passage: Passage
+    script: SpeechRequest
+    #: Changes with anything that the clip or its check depends on.
+    signature: str
+    clip: ClipPlan
+    #: `faithful` or `strays`, if a recogniser has read it back.
+    verdict: Tag | None = None
+
+    @property
+    def duration_s(self) -> float:
+        return self.clip.recipe.shape.duration_s
+
+
+class Narrator:
+    def __init__(
+        self, task: CorpusTask, engine: Engine, check: SpeechCheck | None, context: PlanContext
+    ) -> None:
+        self._task = task
+        self._engine = engine
+        self._check = check
+        self._context = context
+        self._studio = Synthesiser(engine, context.services.cache, context.services.workers)
+        lacking = {i.group for i in context.pinned if i.id in context.services.lacking_sources}
+        self._pinned = {item.group: item for item in context.pinned if item.group not in lacking}
+        #: In a dry run, the speech that is yet to be made.
+        self.estimated_s: list[float] = []
+
+    def could_last(self, passage: Passage, min_s: float, max_s: float) -> bool:
+        """Whether any voice might bring it within the limits. If not, it is not worth speaking."""
+        size = len(for_speech(passage.text).encode()) / self._engine.speed
+        return size / _SLOWEST_BYTES_PER_S >= min_s and size / _FASTEST_BYTES_PER_S <= max_s
+
+    def narrate(self, passages: Sequence[Passage]) -> list[Narration]:
+        """A server need not say the same thing twice, so the last build's clips are kept."""
+        scripts = {p.name: SpeechRequest(self._voice_of(p), for_speech(p.text)) for p in passages}
+        signatures = {name: self._signature(script) for name, script in scripts.items()}
+        kept = {
+            name: item
+            for name, item in self._pinned.items()
+            if name in scripts and item.assignment == {"speech": signatures[name]}
+        }
+        clips = self._clips({name: scripts[name] for name in scripts if name not in kept})
+        clips |= {name: item.audio[0] for name, item in kept.items()}
+        verdicts = {name: item.tags.get("speech") for name, item in kept.items()}
+        return [
+            Narration(passage, scripts[name], signatures[name], clips[name], verdicts.get(name))
+            for passage in passages
+            if (name := passage.name) in clips
+        ]
+
+    def checked(self, narrations: Sequence[Narration]) -> Sequence[Narration]:
+        check, context = self._check, self._context
+        if check is None:
+            return narrations
+        unheard = [narration for narration in narrations if narration.verdict is None]
+        if context.services.dry_run:
+            context.note(f"{check.model} would check {counted(len(unheard), 'passage')}")
+            return narrations
+        verdicts = dict(self._verdicts(unheard, check))
+        narrations = [
+            replace(n, verdict=n.verdict or verdicts.get(n.passage.name)) for n in narrations
+        ]
+        strays = [n.passage.name for n in narrations if n.verdict == "strays"]
+        context.note(
+            f"{len(strays):,} of {counted(len(narrations), 'passage')} read back with over "
+            f"{check.max_word_error:.0%} word error"
+            + (f", tagged `speech: strays`: {', '.join(strays[:_MOST_NAMED])}" if strays else "")
+        )
+        return narrations
+
+    def _clips(self, scripts: Mapping[str, SpeechRequest]) -> dict[str, ClipPlan]:
+        services, studio = self._context.services, self._studio
+        failures = {} if services.dry_run else self._record(scripts.values())
+        probed = services.sources.probe(map(studio.path, filter(studio.has, scripts.values())))
+        spans = {}
+        for name, script in scripts.items():
+            span = probed.get(studio.path(script))
+            if script in failures or isinstance(span, UnreadableAudio):
+                reason = f"it could not be spoken: {failures.get(script, span)}"
+                self._context.leave_out(name, reason, "undone")
+            else:
+                spans[name] = span or self._estimate(script)
+        prepared = prepared_parts(spans.values(), self._task, self._context)
+        return {
+            name: ClipPlan(recipe=prepared[span], encoding=self._task.encoding, sources=(name,))
+            for name, span in spans.items()
+        }
+
+    def _record(self, scripts: Iterable[SpeechRequest]) -> dict[SpeechRequest, str]:
+        try:
+            return self._studio.record(scripts)
+        except (ModelUnavailableError, InputError) as error:  # the other tasks can still be built
+            raise MissingCorpus(str(error)) from error
+
+    def _verdicts(
+        self, unheard: Sequence[Narration], check: SpeechCheck
+    ) -> Iterator[tuple[str, str]]:
+        self._record(narration.script for narration in unheard)  # in case the cache lost some
+        settings = ModelSettings(base_urls=(check.base_url,) if check.base_url else ())
+        runner = Runner(load_model(check.model, settings), self._context.services.cache, Pace())
+        replies = runner.run(runner.ask, list(map(self._dictation, unheard)), "Checking speech")
+        for narration, reply in zip(unheard, replies, strict=True):
+            name = narration.passage.name
+            if reply.error:
+                self._context.leave_out(f"the check of {name}", reply.error, "undone")
+            else:
+                word_error = 1 - word_accuracy(narration.script.text, reply.text)
+                yield name, "strays" if word_error > check.max_word_error else "faithful"
+
+    def _signature(self, script: SpeechRequest) -> str:
+        settings = {"rate_hz", "channels", "encoding", "loudness_lufs", "check"}
+        return digest_of([self._studio.key(script), self._task.model_dump(include=settings)])[:16]
+
+    def _voice_of(self, passage: Passage) -> str:
+        """By rank, so that a new passage changes no other's voice, and a new voice only a few."""
+        return min(
+            self._engine.voices,
+            key=lambda voice: self._context.rank("voice", passage.name, voice_name(voice)),
+        )
+
+    def _estimate(self, script: SpeechRequest) -> Span:
+        self.estimated_s.append(len(script.text.encode()) / self._engine.speed / _USUAL_BYTES_PER_S)
+        return Span(
+            digest=self._studio.key(script),
+            rate_hz=_ESTIMATE_RATE_HZ,
+            channels=1,
+            start_frame=0,
+            frames=round(self.estimated_s[-1] * _ESTIMATE_RATE_HZ),
+        )
+
+    def _dictation(self, narration: Narration) -> Prompt:
+        audio = AudioPart(self._studio.path(narration.script), narration.clip.recipe_sha256)
+        return Prompt((audio, "Write down every word spoken, and nothing else."))
+
+
+def voice_name(voice: str) -> str:
+    """Without the folder of a local model, which differs from machine to machine."""
+    return voice.replace("\\", "/").rpartition("/")[2].replace(".onnx", "")

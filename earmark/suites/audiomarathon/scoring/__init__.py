@@ -1,0 +1,1 @@
+"""Asking and scoring the items as AudioMarathon does."""

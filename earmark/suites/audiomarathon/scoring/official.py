@@ -1,0 +1,32 @@
+"""Word accuracy: ours, and AudioMarathon's published one."""
+
+import re
+
+import jiwer
+
+from earmark.core.word_accuracy import word_accuracy
+
+__all__ = ["published_word_accuracy", "without_heading", "word_accuracy"]
+
+_MARKERS = ("spoken content:", "content:", "transcription:", "transcript:")
+_HEADING = re.compile(rf"\A[\s*#]*(?:{'|'.join(_MARKERS)})", re.IGNORECASE)
+_PUBLISHED_PUNCTUATION = str.maketrans('.!?,;:"()[]{}', " " * 13, "-'")
+
+
+def without_heading(reply: str) -> str:
+    """The published prompt asks for "Spoken Content:" first, which is no word of the speech."""
+    return _HEADING.sub("", reply)
+
+
+def published_word_accuracy(reference: str, reply: str) -> float | None:
+    """It can fall below 0, knows nothing of numbers, and is None for an empty transcript."""
+    text = reply.lower()
+    if marker := next((marker for marker in _MARKERS if marker in text), None):
+        text = text.split(marker)[1]
+    if not (text := text.partition("<sep>")[0].strip()):
+        return None
+    expected, heard = (
+        " ".join(side.translate(_PUBLISHED_PUNCTUATION).split())
+        for side in (reference.lower(), text)
+    )
+    return 1 - jiwer.wer(expected, heard) if expected and heard else 0.0

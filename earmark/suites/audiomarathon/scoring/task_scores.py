@@ -1,0 +1,117 @@
+"""Macro-F1 and the mean over tasks, with intervals from resampling each task's groups."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.core.digests import seeded_random
+from earmark.evaluate.metrics import Metric, Slice
+from earmark.evaluate.results import Result, Scorer
+from earmark.evaluate.statistics import estimate_fraction
+from earmark.suites.audiomarathon.scoring.published import PAPER_TASKS
+
+Floats = NDArray[np.float64]
+
+_RESAMPLES = 1000
+# The other tasks' options differ from item to item, so their only classes are the letters.
+_TASKS_WITH_CLASSES = {"asc", "mc", "sed", "er", "sd", "sar", "sgr", "count"}
+_OFFICIALLY_OVER_EVERY_LETTER = {"scr", "mc"}
+_OFFICIALLY_OVER_KEYS_ONLY = {"sar"}
+
+
+@dataclass(frozen=True)
+class _TaskScore:
+    task: str
+    #: Those that the scorer counts.
+    results: Sequence[Result]
+    is_f1: bool
+    #: The score itself, and then that of each resample.
+    values: Floats
+
+
+def task_metrics(results: Sequence[Result]) -> Iterator[Metric]:
+    tasks = sorted({result.item.task for result in results})
+    by_task = {task: [result for result in results if result.item.task == task] for task in tasks}
+    by_scorer = {
+        scorer: [_task_score(task, by_task[task], scorer) for task in tasks]
+        for scorer in get_args(Scorer)
+    }
+    for scorer, scores in by_scorer.items():
+        f1_scores = [score for score in scores if score.is_f1]
+        yield from _mean("macro_f1", scorer, {}, f1_scores)
+        for score in f1_scores:
+            yield from _mean("macro_f1", scorer, {"task": score.task}, [score])
+    for scorer, scores in by_scorer.items():
+        yield from _mean("task_mean", scorer, {}, [s for s in scores if s.task in PAPER_TASKS])
+
+
+def _task_score(task: str, results: Sequence[Result], scorer: Scorer) -> _TaskScore:
+    is_f1 = results[0].item.kind == "choice"
+    kept = [r for r in results if scorer == "strict" or r.official_score is not None]
+    if not kept:
+        return _TaskScore(task, kept, is_f1, np.zeros(1 + _RESAMPLES))
+    weights = _resampled(task, kept)
+    if is_f1:
+        return _TaskScore(task, kept, is_f1, _macro_f1(task, kept, scorer, weights))
+    scores = np.array([r.score if scorer == "strict" else r.official_score for r in kept])
+    return _TaskScore(task, kept, is_f1, (weights * scores).sum(axis=1) / weights.sum(axis=1))
+
+
+def _resampled(task: str, results: Sequence[Result]) -> Floats:
+    """How often each result counts: once in the first row, and as drawn in the others."""
+    groups, group_of = np.unique([result.item.group for result in results], return_inverse=True)
+    generator = np.random.default_rng(seeded_random(0, task).getrandbits(64))
+    drawn = generator.multinomial(len(groups), np.full(len(groups), 1 / len(groups)), _RESAMPLES)
+    return np.vstack([np.ones(len(groups)), drawn])[:, group_of]
+
+
+def _macro_f1(task: str, results: Sequence[Result], scorer: Scorer, weights: Floats) -> Floats:
+    by_text = scorer == "strict" and task in _TASKS_WITH_CLASSES
+
+    def class_of(option: str | None, result: Result) -> Hashable:
+        choices = result.trial.prompt.choices
+        return option if by_text or option not in choices else choices.index(option)
+
+    keys = [class_of(result.trial.answer, result) for result in results]
+    chosen = [class_of(result.parsed, result) for result in results]
+    classes: list[Hashable] = list(keys)
+    if scorer == "official" and task not in _OFFICIALLY_OVER_KEYS_ONLY:
+        classes += chosen
+    if scorer == "official" and task in _OFFICIALLY_OVER_EVERY_LETTER:
+        classes += range(max(len(result.trial.prompt.choices) for result in results))
+    totals, counts = np.zeros(len(weights)), np.zeros(len(weights))
+    for label in dict.fromkeys(classes):
+        is_key = np.array([key == label for key in keys])
+        is_chosen = np.array([each == label and each is not None for each in chosen])
+        mentions = weights[:, is_key].sum(axis=1) + weights[:, is_chosen].sum(axis=1)
+        totals += 2 * weights[:, is_key & is_chosen].sum(axis=1) / np.maximum(mentions, 1)
+        # A class that a resample happens to miss is not thereby failed.
+        counts += (mentions > 0) | (mentions[0] == 0)
+    return totals / counts
+
+
+def _mean(
+    name: str, scorer: Scorer, slice_: Slice, scores: Sequence[_TaskScore]
+) -> Iterator[Metric]:
+    """Each task counts alike. One whose every reply was dropped counts as 0."""
+    if not (results := [result for score in scores for result in score.results]):
+        return
+    value = fmean(score.values[0] for score in scores)
+    low, high = np.quantile(np.mean([s.values[1:] for s in scores], axis=0), [0.025, 0.975])
+    if np.isclose(low, high):  # resampling cannot see the doubt in a perfect score, or one group
+        groups = [result.item.group for result in results]
+        _, low, high = estimate_fraction([value] * len(results), groups)
+    low, high = min(low, value), max(high, value)
+    yield Metric(
+        name=name,
+        scorer=scorer,
+        slice=dict(slice_),
+        value=value,
+        low=low,
+        high=high,
+        n=len(results),
+    )

@@ -1,0 +1,123 @@
+"""What only editing benchmarks need: MMAE's own scorer, a judge's calibration, and rewording."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from earmark.api.evaluating import evaluate_model
+from earmark.api.opening import StrPath, open_benchmark
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.editing import TARGET
+from earmark.benchmark.folder import BenchmarkFolder
+from earmark.core.cache import Cache
+from earmark.core.errors import InputError
+from earmark.core.files import write_json
+from earmark.core.folders import OutputFolder
+from earmark.core.records import parse_options
+from earmark.models.model import ModelSettings, load_model
+from earmark.models.runner import Pace, Runner
+from earmark.suites.mmae.builder.rewording import Reworded, reword
+from earmark.suites.mmae.scoring.calibration import TRUTHS, Calibration, calibration_of
+from earmark.suites.mmae.scoring.official_script import (
+    UPSTREAM_PROFILE,
+    UpstreamScores,
+    score_as_upstream,
+)
+from earmark.suites.mmae.scoring.options import MmaeOptions
+
+
+def score_mmae(
+    metadata: StrPath | Benchmark,
+    predictions: StrPath,
+    output: StrPath,
+    judge: str,
+    *,
+    settings: ModelSettings | None = None,
+    pace: Pace | None = None,
+    options: Mapping[str, JsonValue] | None = None,
+    audio_root: StrPath | None = None,
+    rows: slice = slice(None),
+) -> UpstreamScores:
+    """Judge predictions, and write the files of MMAE's own scorer to `output`."""
+    if not Path(predictions).is_file():
+        raise InputError(f"{predictions} does not exist. Give the file of predictions.")
+    if audio_root and not Path(audio_root).is_dir():
+        raise InputError(f"{audio_root} is not a folder. Give the folder that holds the audio.")
+    settings = settings or ModelSettings()
+    settings = settings.replace(profile=settings.profile or str(UPSTREAM_PROFILE))
+    roots: Sequence[Path] = [Path(audio_root)] if audio_root else []
+    benchmark, chosen = _editing_items(metadata), parse_options(MmaeOptions, options or {})
+    with Cache() as cache:
+        runner = Runner(load_model(judge, settings), cache, pace, raises=False)
+        return score_as_upstream(
+            benchmark, Path(predictions), Path(output), runner, chosen, roots, rows
+        )
+
+
+def calibrate_judge(
+    benchmark: StrPath | Benchmark,
+    judge: str,
+    output: StrPath,
+    *,
+    settings: ModelSettings | None = None,
+    pace: Pace | None = None,
+    options: Mapping[str, JsonValue] | None = None,
+) -> Calibration:
+    """Have a judge score `target`, `identity` and `noise` on the procedural items.
+
+    `output` gets the three runs, and `calibration.json`.
+    """
+    whole = _editing_items(benchmark)
+    known = replace(whole, items=tuple(i for i in whole.items if TARGET in (i.references or {})))
+    if not known.items:
+        raise InputError(
+            f"{whole.name} has no procedural items, and only their truth is known. "
+            "`earmark init mmae` writes a manifest that builds some."
+        )
+    with OutputFolder(Path(output), "calibration").claimed() as folder:
+        runs = {
+            editor: evaluate_model(
+                known,
+                editor,
+                folder / editor,
+                judge=judge,
+                judge_settings=settings,
+                pace=pace,
+                options=options,
+            )
+            for editor in TRUTHS
+        }
+        calibration = calibration_of(known, judge, runs)
+        content = calibration.model_dump(mode="json")
+        content["agreements"] = [
+            {"of": each.of, "rubrics": each.rubrics, **each.rate._asdict()}
+            for each in calibration.agreements
+        ]
+        write_json(folder / "calibration.json", content)
+    return calibration
+
+
+def reword_rubrics(
+    benchmark: StrPath,
+    model: str,
+    *,
+    settings: ModelSettings | None = None,
+    pace: Pace | None = None,
+) -> Reworded:
+    """Have a text model give one style to a benchmark folder's rubrics, after people's edits."""
+    folder = BenchmarkFolder(_editing_items(benchmark).root)
+    if not folder.is_finished:
+        raise InputError(f"{benchmark} is published metadata. Run `earmark import` on it first.")
+    writer = load_model(model, settings)
+    writer.check_ready()
+    with Cache() as cache:
+        return reword(folder, Runner(writer, cache, pace, raises=False))
+
+
+def _editing_items(source: StrPath | Benchmark) -> Benchmark:
+    benchmark = open_benchmark(source)
+    if not benchmark.items or any(item.kind != "edit" for item in benchmark.items):
+        raise InputError(f"{benchmark.name} is not a benchmark of edits. Give one like MMAE.")
+    return benchmark

@@ -1,0 +1,153 @@
+"""Rubrics that follow from the difference between a scene and its edit.
+
+Each Instruction Following rubric states a difference, so the untouched input fails it. Each
+Consistency rubric holds for the input and the target alike. Noise fails them all.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from earmark.audio.recipe import Recipe
+from earmark.benchmark.audio_references import OUTPUT, AudioReference
+from earmark.benchmark.rubrics import (
+    CONSISTENCY,
+    FOLLOWING,
+    NONE_OF_THE_ABOVE,
+    RubricQuestion,
+    SignalCheck,
+)
+from earmark.suites.mmae.builder.scenes import Part, Scene
+from earmark.suites.mmae.signal_checks import GONE_DB
+
+#: A level within this of the stem's own is the same, and beyond it louder or softer.
+_SAME_DB = 4.0
+_NOT_HEARD = "It cannot be heard in <audio output>"
+
+
+class Derivation:
+    def __init__(self, before: Scene, after: Scene) -> None:
+        self._before = {part.key: part for part in before.parts}
+        self._after = {part.key: part for part in after.parts}
+        plain = map(_unaltered, (part for part in after.parts if part.key not in self._before))
+        forms = {_form(part): part for part in (*before.parts, *plain, *after.parts)}
+        self._names = {form: f"stem{number}" for number, form in enumerate(forms, 1)}
+        #: Every form of every sound, by its name among the item's references.
+        self.stems = {self._names[form]: part for form, part in forms.items()}
+        self._untouched = [part for part in before.parts if part in after.parts]
+
+    def rubrics(self) -> Iterator[RubricQuestion]:
+        for key, old in self._before.items():
+            if key not in self._after:
+                yield self._gone(old)
+        for key, new in self._after.items():
+            if key not in self._before:
+                yield self._added(new)
+            yield from self._changes(new, self._before.get(key) or _unaltered(new))
+        for key, old in self._before.items():
+            if key in self._after:
+                yield self._kept(old, self._after[key])
+        yield _rubric(
+            CONSISTENCY,
+            "Compared with <audio input1>, has noise or distortion crept into <audio output>?",
+            ["No, <audio output> is as clean", "Yes, <audio output> is noisier or distorted"],
+            SignalCheck(),
+        )
+
+    def _gone(self, old: Part) -> RubricQuestion:
+        now = old.heard_in(OUTPUT)
+        if (tempo := next(iter(self._after.values())).tempo) != 1:
+            now = AudioReference(OUTPUT, *(round(time_s / tempo, 1) for time_s in old.window_s))
+        return _rubric(
+            FOLLOWING,
+            f"In {old.origin} there is {old.name}. What has become of it in {now}?",
+            ["It is gone, and not merely drowned in noise", "It can still be heard"],
+            self._check([old], highest_db=GONE_DB),
+        )
+
+    def _added(self, new: Part) -> RubricQuestion:
+        like = f", as in {new.origin}," if new.origin else ""
+        return _rubric(
+            FOLLOWING,
+            f"Can {new.name}{like} be heard in {new.heard_in(OUTPUT)}?",
+            ["Yes, it is there", "No, it is not there"],
+            self._check([new, _unaltered(new)], lowest_db=GONE_DB),
+        )
+
+    def _changes(self, new: Part, old: Part) -> Iterator[RubricQuestion]:
+        def comparing(quality: str, choices: Sequence[str], check: SignalCheck) -> RubricQuestion:
+            question = (
+                f"How does the {quality} of {new.name} in {new.heard_in(OUTPUT)} compare with "
+                f"its {quality} in {new.origin}?"
+            )
+            answers = [f"It is {choice} in <audio output>" for choice in choices]
+            return _rubric(
+                FOLLOWING, question, [*answers, "It is about the same", _NOT_HEARD], check
+            )
+
+        forms = [new, old]
+        if new.gain_db > 0:
+            yield comparing("level", ["louder", "softer"], self._check(forms, _SAME_DB))
+        elif new.gain_db < 0:
+            yield comparing("level", ["softer", "louder"], self._check(forms, GONE_DB, -_SAME_DB))
+        reshaped = self._check([new], GONE_DB, instead_of=[old])
+        if new.semitones:
+            yield comparing("pitch", _first(new.semitones > 0, "higher", "lower"), reshaped)
+        if new.tempo != 1:
+            yield comparing("speed", _first(new.tempo > 1, "faster", "slower"), reshaped)
+
+    def _kept(self, old: Part, new: Part) -> RubricQuestion:
+        if old == new:
+            question = f"Is {old.name} of {old.origin} the same in {new.heard_in(OUTPUT)}?"
+            choices = ["Yes, it is unchanged", "No, it has clearly changed", _NOT_HEARD]
+            return _rubric(CONSISTENCY, question, choices, self._check([old], -_SAME_DB, _SAME_DB))
+        # A change of speed moves the sound, so then the question gives no time.
+        place = new.heard_in(OUTPUT) if new.tempo == 1 else AudioReference(OUTPUT)
+        return _rubric(
+            CONSISTENCY,
+            f"Can {old.name} of {old.origin} still be recognised in {place}?",
+            ["Yes, it can be recognised", "No, it is gone or has become something else"],
+            self._check([old, new], GONE_DB),
+        )
+
+    def _check(
+        self,
+        forms: Sequence[Part],
+        lowest_db: float | None = None,
+        highest_db: float | None = None,
+        instead_of: Sequence[Part] = (),
+    ) -> SignalCheck:
+        def names(parts: Sequence[Part]) -> tuple[str, ...]:
+            return tuple(dict.fromkeys(self._names[_form(part)] for part in parts))
+
+        return SignalCheck(
+            stems=names(forms),
+            lowest_db=lowest_db,
+            highest_db=highest_db,
+            instead_of=names(instead_of),
+            beside=names(self._untouched),
+        )
+
+
+def _unaltered(part: Part) -> Part:
+    """A sound as it was when an earlier turn added it."""
+    return replace(part, gain_db=0, semitones=0)
+
+
+def _form(part: Part) -> tuple[Recipe, float]:
+    return part.stem, part.start_s
+
+
+def _first(is_in_order: bool, one: str, other: str) -> list[str]:
+    return [one, other] if is_in_order else [other, one]
+
+
+def _rubric(
+    category: str, question: str, choices: Sequence[str], check: SignalCheck
+) -> RubricQuestion:
+    return RubricQuestion(
+        category=category,
+        question=question,
+        right_choice=choices[0],
+        wrong_choices=(*choices[1:], NONE_OF_THE_ABOVE),
+        check=check,
+    )

@@ -1,0 +1,67 @@
+"""The last step in writing rubrics: a model gives one style to what people have edited."""
+
+from dataclasses import dataclass, field
+
+from earmark.benchmark.corrections import Correction, Edit, corrections_log, with_corrections
+from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.item import Item
+from earmark.benchmark.rubrics import RubricQuestion
+from earmark.core.jsonl import write_records
+from earmark.models.runner import Runner
+from earmark.models.structured import DraftError, ask_for
+from earmark.suites.mmae.builder import prompts
+
+_ID_PREFIX = "rewording-"
+
+
+@dataclass(frozen=True)
+class Reworded:
+    changed: list[str] = field(default_factory=list)
+    #: Items that the model left as they were, or had reworded before.
+    unchanged: list[str] = field(default_factory=list)
+    #: By item, why its rubrics stay as they are.
+    failures: dict[str, str] = field(default_factory=dict)
+
+
+def reword(folder: BenchmarkFolder, runner: Runner) -> Reworded:
+    """Each rewording is kept as a correction, so that it outlasts a rebuild, as people's do."""
+    outcome, log = Reworded(), corrections_log(folder.path)
+
+    async def correction_of(item: Item) -> Correction | None:
+        originals = [each for each in item.rubrics or () if isinstance(each, RubricQuestion)]
+        if item.corrections and item.corrections[-1].startswith(_ID_PREFIX):
+            outcome.unchanged.append(item.id)
+            return None
+        wanted = prompts.rewording(originals)
+        try:
+            draft = await ask_for(wanted.kind, wanted.prompt, runner, wanted.faults_of)
+        except DraftError as error:
+            outcome.failures[item.id] = str(error)
+            return None
+        if (rubrics := draft.of(originals)) == item.rubrics:
+            outcome.unchanged.append(item.id)
+            return None
+        outcome.changed.append(item.id)
+        return Correction(
+            id=f"{_ID_PREFIX}{item.digest[:16]}",
+            item=item.id,
+            base_digest=item.digest,
+            edit=Edit(rubrics=rubrics),
+            model=runner.model.spec,
+        )
+
+    with folder.locked():
+        items = with_corrections(folder.read().items, log.read())
+        due = [item for item in items if _is_written_freely(item)]
+        corrections = list(filter(None, runner.run(correction_of, due, "Rewording")))
+        for correction in corrections:
+            log.path.parent.mkdir(exist_ok=True)
+            log.append(correction)
+        write_records(folder.items_path, with_corrections(items, corrections))
+    return outcome
+
+
+def _is_written_freely(item: Item) -> bool:
+    """Rubrics with signal checks come from templates, and so have one style already."""
+    rubrics = [each for each in item.rubrics or () if isinstance(each, RubricQuestion)]
+    return bool(rubrics) and not any(rubric.check for rubric in rubrics)

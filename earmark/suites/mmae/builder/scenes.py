@@ -1,0 +1,95 @@
+"""A scene: sounds in slots over a background. An edit turns one scene into another."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from earmark.audio.edits import Gain, Layer, Mix
+from earmark.audio.recipe import Recipe
+from earmark.audio.samples import to_frames
+from earmark.audio.store import ClipPlan
+from earmark.audio.synthesis import Silence
+from earmark.audio.tempo_pitch import Pitch, Tempo
+from earmark.benchmark.audio_references import AudioReference
+from earmark.suites.mmae.builder.stems import Material
+
+_SHORTEST_WINDOW_S = 0.4
+
+
+@dataclass(frozen=True)
+class Part:
+    """One sound of a scene, with what has been done to it."""
+
+    #: Stays the same through every edit.
+    key: str
+    label: str
+    sound: Recipe
+    start_s: float = 0
+    is_background: bool = False
+    material: Material | None = None
+    #: Where an input lets this sound be heard as it was. Nowhere, for a beep.
+    origin: AudioReference | None = None
+    gain_db: float = 0
+    semitones: float = 0
+    tempo: float = 1
+
+    @property
+    def name(self) -> str:
+        """What instructions and rubrics call it."""
+        if self.material is None:
+            return f"the {self.label}"
+        return f'the {"background " * self.is_background}sound "{self.label}"'
+
+    @property
+    def stem(self) -> Recipe:
+        """The sound in its present form, at its first level."""
+        sound = Pitch(of=self.sound, semitones=self.semitones) if self.semitones else self.sound
+        return sound if self.tempo == 1 else Tempo(of=sound, factor=self.tempo)
+
+    @property
+    def layer(self) -> Layer:
+        stem = self.stem
+        heard = Gain(of=stem, gain_db=self.gain_db) if self.gain_db else stem
+        return Layer(of=heard, start_frame=to_frames(self.start_s, stem.shape.rate_hz))
+
+    @property
+    def window_s(self) -> tuple[float, float]:
+        """Rounded outwards to tenths of a second."""
+        end_s = self.start_s + max(self.stem.shape.duration_s, _SHORTEST_WINDOW_S)
+        return math.floor(round(self.start_s * 10, 6)) / 10, math.ceil(round(end_s * 10, 6)) / 10
+
+    def heard_in(self, clip: str) -> AudioReference:
+        return AudioReference(clip) if self.is_background else AudioReference(clip, *self.window_s)
+
+
+@dataclass(frozen=True)
+class Scene:
+    parts: tuple[Part, ...]
+    rate_hz: int
+    duration_s: float
+    #: Where a further sound would overlap none of the others.
+    free_starts_s: tuple[float, ...] = ()
+
+    @property
+    def events(self) -> list[Part]:
+        """The foreground, in the order heard."""
+        return sorted((p for p in self.parts if not p.is_background), key=lambda p: p.start_s)
+
+    @property
+    def background(self) -> Part:
+        return next(part for part in self.parts if part.is_background)
+
+    def changed(self, removed: Sequence[Part] = (), added: Iterable[Part] = ()) -> Self:
+        keys = {part.key for part in removed}
+        return replace(self, parts=(*(p for p in self.parts if p.key not in keys), *added))
+
+    def clip(self) -> ClipPlan:
+        length = Silence(rate_hz=self.rate_hz, frames=to_frames(self.duration_s, self.rate_hz))
+        parts = sorted(self.parts, key=lambda part: part.start_s)
+        layers = (Layer(of=length), *(part.layer for part in parts))
+        return ClipPlan(recipe=Mix(layers=layers), sources=sources_of(parts))
+
+
+def sources_of(parts: Iterable[Part]) -> tuple[str, ...]:
+    return tuple(part.material.source for part in parts if part.material and part.material.source)

@@ -1,0 +1,161 @@
+"""The labelled sounds of which scenes are made, each cut to where it sounds and levelled."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from earmark.audio.edits import Fade, Gain, Join, converted, excerpt
+from earmark.audio.errors import UnreadableAudio
+from earmark.audio.everyday_sounds import EverydaySound, SoundName
+from earmark.audio.loudness import Level, measure_level
+from earmark.audio.recipe import Locations, Recipe
+from earmark.audio.samples import to_amplitude, to_frames
+from earmark.builders.builder import PlanContext
+from earmark.builders.pieces import Piece
+from earmark.core.digests import digest_of
+from earmark.core.records import Record
+
+Kind = Literal["sound", "music", "speech"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+#: Loudness and the highest peak. They leave room for an edit that adds 10 dB.
+EVENT_LUFS, _EVENT_PEAK_DBFS = -27, -14
+_BACKGROUND_LUFS, _BACKGROUND_PEAK_DBFS = -36, -20
+
+_CACHE_KIND = "stem/1"
+_LONGEST_HEARD_S = 60
+_STEP_S = 0.02
+_ONSET_DB, _TAIL_DB = -20, -30
+_FADE_S = 0.01
+_SYNTHESISED_S = (0.8, 1.4, 2.0, 12.0)
+
+
+class _Cut(Record):
+    start_frame: int
+    frames: int
+    level: Level
+
+
+@dataclass(frozen=True)
+class Material:
+    """A recording that may become a stem."""
+
+    label: str
+    kind: Kind
+    #: Its path within the corpus. A synthesised sound has none.
+    source: str | None
+    recipe: Recipe
+
+    @property
+    def identity(self) -> str:
+        return digest_of([self.label, self.kind, self.source, self.recipe.model_dump(mode="json")])
+
+
+@dataclass(frozen=True)
+class Stem:
+    material: Material
+    #: Its start, short enough for one slot of a scene.
+    event: Recipe
+    #: As long as a scene, and softer.
+    background: Recipe
+    #: How much of the background is heard before it repeats, from 0 to 1.
+    fresh_share: float
+
+
+def synthesised(rate_hz: int) -> list[Material]:
+    return [
+        Material(
+            name, "sound", None, EverydaySound(name=name, seed=take, rate_hz=rate_hz, frames=frames)
+        )
+        for name in get_args(SoundName)
+        for take, frames in enumerate(to_frames(each, rate_hz) for each in _SYNTHESISED_S)
+    ]
+
+
+def recorded(
+    pieces: Sequence[Piece], kind_of: Callable[[Piece], Kind], rate_hz: int
+) -> list[Material]:
+    def material(piece: Piece) -> Material:
+        span, recording = piece.span, piece.recording
+        opening = span.cut(0, min(span.frames, _LONGEST_HEARD_S * span.rate_hz))
+        label = (recording.label or "").replace("_", " ")
+        return Material(label, kind_of(piece), recording.name, converted(opening, rate_hz, 1))
+
+    return list(map(material, pieces))
+
+
+def prepare_stems(
+    materials: Sequence[Material], event_frames: int, scene_frames: int, context: PlanContext
+) -> dict[str, list[Stem]]:
+    """By label. A recording that is silent or damaged is left out by name."""
+    cache, locations = context.services.cache, context.services.sources.locations
+    lengths = (event_frames, scene_frames)
+    keys = {m.recipe: digest_of([m.recipe.model_dump(mode="json"), lengths]) for m in materials}
+    found = {recipe: cache.get(_CACHE_KIND, key) for recipe, key in keys.items()}
+    jobs = [
+        (recipe, lengths, {sha: locations[sha] for step in recipe.walk() for sha in step.files})
+        for recipe, known in found.items()
+        if known is None
+    ]
+    for (recipe, *_), result in context.services.workers.run(_cuts, jobs, "Measuring stems", 16):
+        found[recipe] = result
+        if not isinstance(result, str):
+            cache.put(_CACHE_KIND, keys[recipe], result)
+    stems = defaultdict(list)
+    for material in materials:
+        if isinstance(cuts := found[material.recipe], str):
+            context.leave_out(material.source or material.label, cuts, "unusable")
+        else:
+            event, background = map(_Cut.model_validate, cuts)
+            stems[material.label].append(_stem(material, event, background, scene_frames))
+    return dict(stems)
+
+
+def softened(recipe: Recipe) -> Recipe:
+    """Without a click at either end."""
+    rate_hz, _, frames = recipe.shape
+    fade = min(to_frames(_FADE_S, rate_hz), frames // 2)
+    return Fade(of=recipe, in_frames=fade // 4, out_frames=fade)
+
+
+def _stem(material: Material, event: _Cut, background: _Cut, scene_frames: int) -> Stem:
+    def levelled(cut: _Cut, loudness_lufs: float, peak_dbfs: float) -> Recipe:
+        loudness, peak = cut.level
+        gain_db = min(loudness_lufs - (loudness or 0), peak_dbfs - (peak or 0))
+        sound = softened(excerpt(material.recipe, cut.start_frame, cut.frames))
+        return Gain(of=sound, gain_db=round(gain_db, 1))
+
+    once = levelled(background, _BACKGROUND_LUFS, _BACKGROUND_PEAK_DBFS)
+    repeats = -(-scene_frames // background.frames)
+    looped = softened(excerpt(Join(parts=(once,) * repeats), 0, scene_frames))
+    return Stem(
+        material,
+        levelled(event, EVENT_LUFS, _EVENT_PEAK_DBFS),
+        looped,
+        background.frames / scene_frames,
+    )
+
+
+def _cuts(job: tuple[Recipe, Sequence[int], Locations]) -> list[dict[str, object]] | str:
+    """For each greatest length, the stretch from the sound's onset; or why there is none."""
+    recipe, lengths, locations = job
+    try:
+        wave = recipe.samples(locations)[:, 0]
+    except UnreadableAudio as error:
+        return error.reason
+    step = to_frames(_STEP_S, recipe.shape.rate_hz)
+    levels = np.sqrt(np.add.reduceat(np.square(wave - wave.mean()), range(0, len(wave), step)))
+    first = int(np.argmax(levels >= levels.max() * to_amplitude(_ONSET_DB)))
+    cuts = []
+    for most_frames in lengths:
+        kept = levels[first : first + most_frames // step]
+        steps = int(np.flatnonzero(kept >= kept.max() * to_amplitude(_TAIL_DB))[-1]) + 1
+        start, frames = first * step, min(steps * step, len(wave) - first * step)
+        level = measure_level(excerpt(recipe, start, frames), locations)
+        if level.loudness_lufs is None:
+            return "it is silent"
+        cuts.append(_Cut(start_frame=start, frames=frames, level=level).model_dump())
+    return cuts

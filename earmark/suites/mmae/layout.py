@@ -1,0 +1,223 @@
+"""MMAE's metadata, `MMAE-meta.json`, with its audio in `wav/<id>/audio<N>.wav`."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
+
+from earmark.benchmark import editing
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.header import Header
+from earmark.benchmark.item import Clip, Item, Turn, item_id
+from earmark.benchmark.rubrics import RubricQuestion
+from earmark.core.errors import InputError, counted, listing
+from earmark.core.files import writable, write_json
+from earmark.core.table_files import json_objects
+from earmark.core.tables import raise_for_rows
+from earmark.core.text import read_text
+from earmark.formats.format import Export, Format
+
+Row = dict[str, Any]
+
+FILE_NAME = "MMAE-meta.json"
+
+_TELLING_KEYS = (b'"messages"', b'"complexity"', b'"rubrics"')
+_BYTES_TO_RECOGNISE = 200_000
+
+
+class MmaeLayout(Format):
+    @classmethod
+    def recognises(cls, path: Path) -> bool:
+        return _metadata_file(path) is not None
+
+    def read(self, path: Path) -> Benchmark:
+        file = _metadata_file(path) or path
+        rows = json_objects(writable(read_text(file)), file)
+        raise_for_rows(file, [(n, fault) for n, row in rows for fault in _fatal_faults(row)])
+        items = tuple(_imported(row) for _, row in rows)
+        header = Header(name="mmae", protocol="mmae", notes=tuple(_notes(items)))
+        return Benchmark(file.parent, header, items)
+
+    def write(self, export: Export) -> Iterable[str]:
+        items = export.benchmark.items
+        if unfit := [item.id for item in items if item.kind != "edit"]:
+            raise InputError(listing("MMAE's layout holds editing items, unlike", unfit, most=5))
+        for item in items:
+            for clip, path in zip(item.audio, _audio_paths(item), strict=True):
+                export.copy_audio(clip, _kept_inside(path))
+            if target := (item.references or {}).get(editing.TARGET):
+                export.copy_audio(target, f"{_folder_of(item)}/target{Path(target.path).suffix}")
+        write_json(export.path(FILE_NAME), list(map(_exported, items)))
+        yield from _notes(items)
+        if any(item.references for item in items):
+            yield (
+                "MMAE's layout has no stems or signal checks, so `--judge signal` needs the "
+                "benchmark itself; each target lies beside its inputs"
+            )
+        if len({item.split for item in items}) > 1:
+            yield "MMAE's layout has no splits, so all items are in one file"
+
+
+def spoken_by(role: str, messages: object) -> list[tuple[str, list[str]]]:
+    """The text and the clips' paths of each turn that has that role."""
+
+    def values(content: object, kind: str, key: str) -> list[str]:
+        found = (part.get(key) for part in _objects(content) if _is(kind, part.get("type")))
+        return [
+            _text(each.get("url") if isinstance(each, dict) else each) for each in found if each
+        ]
+
+    contents = (each.get("content") for each in _objects(messages) if _is(role, each.get("role")))
+    return [
+        (each, [])
+        if isinstance(each, str)
+        else (" ".join(values(each, "text", "text")), values(each, "audio", "audio_url"))
+        for each in contents
+    ]
+
+
+def _metadata_file(path: Path) -> Path | None:
+    files = [path / FILE_NAME, *sorted(path.glob("*.json"))] if path.is_dir() else [path]
+    for file in filter(Path.is_file, files):
+        with file.open("rb") as stream:
+            start = stream.read(_BYTES_TO_RECOGNISE).replace(b"\0", b"")  # UTF-16 too
+        if all(key in start for key in _TELLING_KEYS):
+            return file
+    return None
+
+
+def _fatal_faults(row: Row) -> Iterator[str]:
+    if not _text(row.get("id")):
+        yield "it has no id; give it one"
+    if not spoken_by("user", row.get("messages")):
+        yield "its messages hold no user turn; add one"
+
+
+def _item_of(row: Row) -> Item:
+    """Whatever is malformed is read as well as it can be, so that checks can report it."""
+    spoken = spoken_by("user", row.get("messages"))
+    paths = list(dict.fromkeys(path for _, of_turn in spoken for path in of_turn))
+    operations = [
+        f"{_text(each.get('granularity'))} {_text(each.get('operation'))}"
+        for each in _objects(row.get("operations"))
+    ]
+    labels = {tag: _text(row[tag]) for tag in ("modality", "complexity") if row.get(tag)}
+    drafted = row.get("drafted")
+    return Item(
+        id=_text(row.get("id")),
+        task="collected",
+        question=editing.request_text(text for text, _ in spoken),
+        turns=tuple(
+            Turn(instruction=text, audio=tuple(map(paths.index, of_turn)))
+            for text, of_turn in spoken
+        ),
+        audio=tuple(Clip(path=_kept_inside(path), published_path=path) for path in paths),
+        tags={**labels, **editing.operation_tags(operations)},
+        group=_text(row.get("id")),
+        rubrics=tuple(map(_rubric_of, _listed(row.get("rubrics")))),
+        details={editing.OPERATIONS: list(operations), editing.KEYWORDS: _listed(row.get("tags"))},
+        drafted={k: _text(v) for k, v in drafted.items()} if isinstance(drafted, dict) else None,
+    )
+
+
+def _rubric_of(given: object) -> RubricQuestion:
+    """Even a stray entry becomes one, because a rubric's id is its position."""
+    fields = given if isinstance(given, dict) else {}
+    return RubricQuestion(
+        category=_text(fields.get("category")),
+        question=_text(fields.get("question")),
+        right_choice=_text(fields.get("right_choice")),
+        wrong_choices=tuple(map(_text, _listed(fields.get("wrong_choices")))),
+    )
+
+
+def _row_of(item: Item) -> Row:
+    operations, paths, turns = editing.listed_operations(item), _audio_paths(item), item.turns or ()
+    row = {
+        "id": item.id,
+        "complexity": item.tags.get("complexity"),
+        "modality": item.tags.get("modality"),
+        "granularity": list(dict.fromkeys(each["granularity"] for each in operations)),
+        "operations": operations,
+        "messages": [
+            {
+                "role": "user",
+                "content": [
+                    {"type": "text", "text": turn.instruction},
+                    *({"type": "audio", "audio_url": paths[index]} for index in turn.audio),
+                ],
+            }
+            for turn in turns
+        ],
+        "tags": (item.details or {}).get(editing.KEYWORDS, [[] for _ in turns]),
+        "rubrics": [each.model_dump(mode="json", exclude={"check"}) for each in item.rubrics or ()],
+    }
+    return row | ({"drafted": item.drafted} if item.drafted else {})
+
+
+def _imported(row: Row) -> Item:
+    """Keeps the row's keys in order, and every value that the item would not give back."""
+    item = _item_of(row)
+    ours = _row_of(item)
+    verbatim = {key: value for key, value in row.items() if ours.get(key, ...) != value}
+    return item.replace(published={"keys": list(row), "verbatim": verbatim})
+
+
+def _exported(item: Item) -> Row:
+    """An imported row comes back as it was, but for what has been corrected since."""
+    row = _row_of(item)
+    published: dict[str, Any] = item.published or {}
+    if (verbatim := published.get("verbatim")) is None:
+        return row
+    before = _row_of(_item_of(row | verbatim))
+    kept = {key: value for key, value in verbatim.items() if before.get(key) == row.get(key)}
+    added = [key for key in ("rubrics", "drafted") if row.get(key)]
+    return {key: kept.get(key, row.get(key)) for key in [*published["keys"], *added]}
+
+
+def _audio_paths(item: Item) -> list[str]:
+    return [
+        clip.published_path or f"{_folder_of(item)}/audio{number}{Path(clip.path).suffix}"
+        for number, clip in enumerate(item.audio, 1)
+    ]
+
+
+def _folder_of(item: Item) -> str:
+    is_plain = item.id.replace("-", "").replace("_", "").isalnum() and len(item.id.encode()) < 200
+    return f"wav/{item.id if is_plain else item_id('', item.id)}"
+
+
+def _kept_inside(spelled: str) -> str:
+    """A path that leads out of the metadata's folder is sought as wav/<its folder>/<its name>."""
+    path = PureWindowsPath(spelled.replace("\0", ""))  # which takes both kinds of slash
+    if not path.anchor and ".." not in path.parts:
+        return path.as_posix()
+    names = [name for name in path.parts if name not in (path.anchor, "..")]
+    return PurePosixPath("wav", *names[-2:]).as_posix()
+
+
+def _notes(items: Sequence[Item]) -> Iterator[str]:
+    paths = [clip.published_path for item in items for clip in item.audio if clip.published_path]
+    if outside := [
+        path for path in paths if _kept_inside(path) != PureWindowsPath(path).as_posix()
+    ]:
+        yield (
+            f"{counted(len(outside), 'audio_url')} led outside the metadata's folder, such as "
+            f"{outside[0]}; {_kept_inside(outside[0])} stands in"
+        )
+
+
+def _is(keyword: str, value: object) -> bool:
+    return unicodedata.normalize("NFKC", _text(value)).strip(" .").casefold() == keyword
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _objects(value: object) -> list[Row]:
+    return [each for each in _listed(value) if isinstance(each, dict)]
+
+
+def _text(value: object) -> str:
+    return "" if value is None else str(value)

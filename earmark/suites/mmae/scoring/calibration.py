@@ -1,0 +1,102 @@
+"""How often a judge agrees with what is known to be true of three editors."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.editing import judged_rubrics
+from earmark.benchmark.rubrics import CATEGORIES, CONSISTENCY
+from earmark.core.records import Record
+from earmark.core.text import read_text
+from earmark.evaluate.run_folder import Run
+from earmark.evaluate.statistics import Estimate, estimate_fraction
+from earmark.suites.mmae.scoring.official_files import FILE_NAMES
+
+#: For each editor, whether it passes a procedural rubric of that category. The builder sees to it.
+TRUTHS: dict[str, Callable[[str], bool]] = {
+    "target": lambda category: True,
+    "identity": lambda category: category == CONSISTENCY,
+    "noise": lambda category: False,
+}
+
+
+class Agreement(Record):
+    #: Which verdicts: "all", "identity, Consistency"...
+    of: str
+    rubrics: int
+    #: With a 95 % interval, clustered by item.
+    rate: Estimate
+
+
+class Calibration(Record):
+    format_version: int = 1
+    benchmark: str
+    judge: str
+    agreements: tuple[Agreement, ...]
+    #: Cohen's: 0 for a judge that does not listen, and 1 for a perfect one.
+    kappa: float | None
+    #: Rubrics on which the judge gave no verdict. They are in no rate.
+    unjudged: int
+    notes: tuple[str, ...]
+
+
+class _Case(NamedTuple):
+    editor: str
+    item: str
+    category: str
+    should_pass: bool
+    passed: bool | None
+
+
+def calibration_of(benchmark: Benchmark, judge: str, runs: Mapping[str, Run]) -> Calibration:
+    """`runs` are those of the editors in TRUTHS, by name."""
+    every = [case for editor, run in runs.items() for case in _cases(benchmark, editor, run)]
+    cases = [case for case in every if case.passed is not None]
+    groups = {
+        "all": cases,
+        "should pass": [case for case in cases if case.should_pass],
+        "should fail": [case for case in cases if not case.should_pass],
+        **{
+            f"{editor}, {category}": [
+                c for c in cases if (c.editor, c.category) == (editor, category)
+            ]
+            for editor in runs
+            for category in CATEGORIES
+        },
+    }
+    return Calibration(
+        benchmark=benchmark.name,
+        judge=judge,
+        agreements=tuple(_agreement(name, each) for name, each in groups.items() if each),
+        kappa=_kappa(cases),
+        unjudged=len(every) - len(cases),
+        notes=tuple(f"{name}: {note}" for name, run in runs.items() for note in run.header.notes),
+    )
+
+
+def _cases(benchmark: Benchmark, editor: str, run: Run) -> Iterator[_Case]:
+    """A rubric that a reviewer rewrote has lost its check, and with it the known truth."""
+    rubrics = {item.id: judged_rubrics(item) for item in benchmark.items}
+    for row in map(json.loads, filter(None, read_text(run.path / FILE_NAMES[0]).split("\n"))):
+        id_, category = row["sample_id"], row["category"]
+        if rubrics[id_][row["rubric_id"]].check:
+            is_known = row["has_prediction"] and row["score"] is not None
+            passed = bool(row["score"]) if is_known else None
+            yield _Case(editor, id_, category, TRUTHS[editor](category), passed)
+
+
+def _agreement(name: str, cases: Sequence[_Case]) -> Agreement:
+    agrees = [float(case.passed == case.should_pass) for case in cases]
+    rate = estimate_fraction(agrees, [case.item for case in cases])
+    return Agreement(of=name, rubrics=len(cases), rate=rate)
+
+
+def _kappa(cases: Sequence[_Case]) -> float | None:
+    if len({case.should_pass for case in cases}) < 2:
+        return None
+    true = sum(case.should_pass for case in cases) / len(cases)
+    judged = sum(bool(case.passed) for case in cases) / len(cases)
+    by_chance = true * judged + (1 - true) * (1 - judged)
+    observed = sum(case.passed == case.should_pass for case in cases) / len(cases)
+    return round((observed - by_chance) / (1 - by_chance), 6) + 0.0

@@ -1,0 +1,98 @@
+"""Judging one item's edited clip: by a model's votes, or by measurement."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from earmark.audio.edits import Span
+from earmark.audio.errors import UnreadableAudio
+from earmark.audio.samples import to_frames
+from earmark.benchmark.audio_references import (
+    OUTPUT,
+    AudioReference,
+    clips_named,
+    input_names,
+    references_in,
+)
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.editing import judged_rubrics
+from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.rubrics import RubricQuestion
+from earmark.core.errors import InputError
+from earmark.core.parallel import Workers
+from earmark.evaluate.playback import Playback
+from earmark.models.prompt import AudioPart, Prompt
+from earmark.suites.mmae.scoring.verdicts import Attempt, RubricVerdict
+from earmark.suites.mmae.scoring.voting import Voting
+from earmark.suites.mmae.signal_checks import check_edit
+
+_NO_CHECK = "a rubric has no signal check; judge with a model, or use --option task=procedural"
+
+
+def clip_paths(item: Item, edited: Path, locate: Callable[[Clip], Path]) -> dict[str, Path]:
+    """By the names that rubrics use. The inputs are always the benchmark's own."""
+    inputs = zip(input_names(len(item.audio)), map(locate, item.audio), strict=True)
+    return {**dict(inputs), OUTPUT: edited}
+
+
+def without_a_clip(item: Item, reason: str) -> list[RubricVerdict]:
+    rubrics = judged_rubrics(item).items()
+    return [RubricVerdict(id_, rubric, due=0, errors=[reason]) for id_, rubric in rubrics]
+
+
+def measured(benchmark: Benchmark, item: Item, edited: Path) -> list[RubricVerdict]:
+    try:
+        measurements, fault = check_edit(benchmark, item, edited), _NO_CHECK
+    except (UnreadableAudio, InputError) as error:
+        measurements, fault = {}, str(error)
+
+    def verdict(id_: str, rubric: RubricQuestion) -> RubricVerdict:
+        if id_ not in measurements:
+            return RubricVerdict(id_, rubric, due=1, errors=[fault])
+        passes, evidence = measurements[id_]
+        choices = [f"A. {rubric.right_choice}", "B. Anything else"]
+        attempt = Attempt(choices, "A", "A" if passes else "B", int(passes), evidence)
+        return RubricVerdict(id_, rubric, due=1, attempts=1, details=[attempt])
+
+    return [verdict(*each) for each in judged_rubrics(item).items()]
+
+
+@dataclass(frozen=True)
+class ModelJudge:
+    benchmark: Benchmark
+    voting: Voting
+
+    async def verdicts(self, item: Item, paths: Mapping[str, Path]) -> list[RubricVerdict]:
+        verdicts = []
+        for id_, rubric in judged_rubrics(item).items():
+            verdicts.append(verdict := RubricVerdict(id_, rubric, due=self.voting.options.votes))
+            try:
+                audio = [part for pair in self._labelled(rubric, paths) for part in pair]
+            except UnreadableAudio as error:
+                verdict.errors.append(f"an input clip is unusable: {error}")
+            else:
+                await self.voting.vote(item.id, verdict, audio)
+        return verdicts
+
+    def _labelled(
+        self, rubric: RubricQuestion, paths: Mapping[str, Path]
+    ) -> Iterator[tuple[str, str | AudioPart]]:
+        cache = self.voting.runner.cache
+        cuts = references_in(rubric) if self.voting.options.cut_slices else []
+        for name in filter(paths.__contains__, clips_named(rubric)):
+            if not paths[name].is_file():
+                raise UnreadableAudio(paths[name], "it does not exist")
+            whole = AudioPart(paths[name], cache.file_digest(paths[name]))
+            for reference in [cut for cut in cuts if cut.clip == name] or [AudioReference(name)]:
+                yield f"{reference}: ", self._cut(whole, reference) if reference.is_slice else whole
+
+    def _cut(self, whole: AudioPart, reference: AudioReference) -> str | AudioPart:
+        rate_hz, _, frames = whole.shape
+        first, last = (to_frames(at_s, rate_hz) for at_s in reference.window_s(frames / rate_hz))
+        if first == last:
+            return f"(nothing, because the clip lasts only {whole.shape.duration_s:.1f} s)"
+        playback = Playback(self.benchmark, self.voting.runner.cache, Workers(1), listens=True)
+        part = playback.derived(whole, partial(Span.cut, start_frame=first, frames=last - first))
+        playback.prepare([Prompt((part,))])
+        return part

@@ -1,0 +1,212 @@
+"""How editing items are asked, judged and scored."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+from pydantic import JsonValue
+
+from earmark.benchmark.audio_references import clips_named, input_names
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.editing import judged_rubrics
+from earmark.benchmark.item import Clip, Item
+from earmark.core.errors import InputError, counted
+from earmark.evaluate.metrics import Metric, Slice, mean_metric
+from earmark.evaluate.playback import Playback
+from earmark.evaluate.protocol import Protocol
+from earmark.evaluate.results import Outcome, Result, Scorer, Trial
+from earmark.models.model import Model
+from earmark.models.prompt import AudioPart, Prompt, Reply
+from earmark.models.runner import Runner
+from earmark.report.blocks import Section
+from earmark.suites.mmae.scoring import judging
+from earmark.suites.mmae.scoring.judge_prompt import read_wording
+from earmark.suites.mmae.scoring.official_files import FILE_NAMES, Sample, write_upstream_files
+from earmark.suites.mmae.scoring.options import MmaeOptions, selected, terms_of
+from earmark.suites.mmae.scoring.published import published_section
+from earmark.suites.mmae.scoring.verdicts import METRICS, RubricVerdict, item_scores
+from earmark.suites.mmae.scoring.voting import Voting
+
+#: The judge that measures instead of listening.
+SIGNAL = "signal"
+
+_SLICES = ("task", "modality", "complexity", "operation", "waveform")
+_MOST_NAMED = 10
+_WORDS = {1: "passed", 0: "failed", None: "not judged"}
+
+
+class MmaeProtocol(Protocol):
+    OPTIONS = MmaeOptions
+    HAS_JUDGE = True
+    options: MmaeOptions
+    _was_measured = False
+
+    def __init__(
+        self,
+        benchmark: Benchmark,
+        options: MmaeOptions,
+        locate: Callable[[Clip], Path] | None = None,
+    ) -> None:
+        """`locate` finds an input's file, if that is not simply within the benchmark."""
+        self._locate = locate or benchmark.audio_path
+        self._positions = {item.id: index for index, item in enumerate(benchmark.items)}
+        super().__init__(selected(benchmark, options, self._locate), options)
+        self._wording, self._wording_sha256 = read_wording(options.prompt)
+        #: By item id, once judged.
+        self.samples: dict[str, Sample] = {}
+
+    def prompt(self, item: Item, choices: Sequence[str], playback: Playback) -> Prompt:
+        parts: list[str | AudioPart] = []
+        for turn in item.turns or ():
+            parts += [*(playback.original(item.audio[i]) for i in turn.audio), turn.instruction]
+        return Prompt(tuple(parts), is_edit=True)
+
+    def grade(self, trial: Trial, reply: Reply | None) -> Result:
+        outcome: Outcome = "missing" if reply is None else "answered" if reply.audio else "failed"
+        return Result(trial, reply, outcome)
+
+    def prepare_judging(self, judge: Model) -> dict[str, JsonValue]:
+        name, items = self.benchmark.name, self.benchmark.items
+        rubrics = [rubric for item in items for rubric in judged_rubrics(item).values()]
+        if not rubrics:
+            raise InputError(f"{name} has no rubrics yet. Write or draft them, or omit --judge.")
+        if judge.spec == SIGNAL:
+            if not any(rubric.check for rubric in rubrics):
+                raise InputError(
+                    f"{name} has no signal checks; only procedural items do. Give a model that "
+                    "hears audio as the judge, such as openai:NAME."
+                )
+            return {}
+        if not judge.GIVES_TEXT:
+            raise InputError(f"{judge.spec} edits audio, and cannot judge it.")
+        inputs = [self._locate(clip) for item in items for clip in item.audio]
+        if inputs and not any(path.is_file() for path in inputs):
+            raise InputError(
+                f"The judge needs the benchmark's input clips, but none is there (such as "
+                f"{inputs[0]}). Put them in place."
+            )
+        return {"prompt_sha256": self._wording_sha256}
+
+    def judge(self, results: Sequence[Result], judge: Runner) -> Sequence[Result]:
+        self._was_measured = judge.model.spec == SIGNAL
+        listener = judging.ModelJudge(self.benchmark, Voting(judge, self._wording, self.options))
+
+        async def judged(result: Result) -> Result:
+            item, paths = result.item, {}
+            if not (edited := result.reply and result.reply.audio):
+                verdicts = judging.without_a_clip(item, "missing_prediction")
+            else:
+                paths = judging.clip_paths(item, Path(edited), self._locate)
+                if self._was_measured:
+                    verdicts = judging.measured(self.benchmark, item, Path(edited))
+                else:
+                    verdicts = await listener.verdicts(item, paths)
+            self.samples[item.id] = Sample(self._positions[item.id], item, paths, verdicts)
+            return _with_verdicts(result, verdicts)
+
+        return judge.run(judged, results, "Judging the edits")
+
+    def metrics(self, results: Sequence[Result]) -> Iterator[Metric]:
+        judged = [result for result in results if result.item.id in self.samples]
+        for scorer in get_args(Scorer):
+            scores = {id_: item_scores(each.verdicts, scorer) for id_, each in self.samples.items()}
+            for slice_, members in _slices(judged):
+                for name in METRICS:
+                    known = [(r, scores[r.item.id]) for r in members if name in scores[r.item.id]]
+                    if scored := [(result, each[name]) for result, each in known]:
+                        yield mean_metric(name, scorer, slice_, scored)
+
+    def notes(self, results: Sequence[Result]) -> Iterator[str]:
+        if not self.samples:
+            yield (
+                "The edits were stored, but nothing is scored without a judge. Run the command "
+                "again with --judge signal, for procedural items, or --judge openai:NAME."
+            )
+            return
+        verdicts = [verdict for sample in self.samples.values() for verdict in sample.verdicts]
+        if unjudged := sum(not verdict.is_settled for verdict in verdicts):
+            yield (
+                f"The judge gave no verdict on {unjudged:,} of {counted(len(verdicts), 'rubric')}. "
+                "They are left out of the scores, and their items out of the exact-match rate."
+            )
+        cases = {
+            "No usable output, so every rubric fails, for {}": [
+                r.item for r in results if r.outcome != "answered"
+            ],
+            "The scores leave out {}, for lack of rubrics": [
+                r.item for r in results if not judged_rubrics(r.item)
+            ],
+            "A rubric names a clip that does not exist in {}": [
+                r.item for r in results if _names_an_absent_clip(r.item)
+            ],
+        }
+        if self._was_measured:
+            cases[
+                "The signal judge knows one way to change pitch or speed, and may have failed "
+                "another that is as right, in {}"
+            ] = [r.item for r in results if _may_be_right_otherwise(r)]
+        for sentence, items in cases.items():
+            if items:
+                ids = [item.id for item in items[:_MOST_NAMED]] + ["..."] * bool(
+                    items[_MOST_NAMED:]
+                )
+                yield f"{sentence.format(counted(len(items), 'item'))}: {', '.join(ids)}."
+        if any(result.outcome == "missing" for result in results):
+            yield "To score only a subset, select it, as with --option complexity=single."
+
+    def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterable[Section]:
+        is_collected = all(result.item.task == "collected" for result in results)
+        return [published_section(metrics)] if metrics and is_collected else []
+
+    def write_files(self, folder: Path, results: Sequence[Result]) -> None:
+        for name in FILE_NAMES:
+            (folder / name).unlink(missing_ok=True)
+        if self.samples:
+            write_upstream_files(folder, list(self.samples.values()))
+
+
+def _with_verdicts(result: Result, verdicts: Sequence[RubricVerdict]) -> Result:
+    scores = item_scores(verdicts, "strict")
+    faults = Counter(each.errors[-1] for each in verdicts if not each.is_settled and each.errors)
+    return replace(
+        result,
+        score=scores.get("emr", 0),
+        official_score=item_scores(verdicts, "official").get("emr") if "emr" in scores else None,
+        judged=scores,
+        remarks=dict(map(_remark, verdicts)) if result.outcome == "answered" else {},
+        judge_error=faults.most_common(1)[0][0] if faults else None,
+    )
+
+
+def _remark(verdict: RubricVerdict) -> tuple[str, str]:
+    score, rubric = verdict.score("strict"), verdict.rubric
+    reasons = [each.raw_response for each in verdict.details if each.score == score]
+    lines = [rubric.question, f"Right: {rubric.right_choice}"]
+    if verdict.due > 1:
+        lines.append(f"Votes: {sum(verdict.votes)} of {len(verdict.votes)} right")
+    lines += [f"Judge: {reason}" for reason in (reasons or verdict.errors)[:1]]
+    return f"{verdict.rubric_id}, {rubric.category}: {_WORDS[score]}", "\n".join(lines)
+
+
+def _slices(results: Sequence[Result]) -> Iterator[tuple[Slice, Sequence[Result]]]:
+    """An item counts under each of its operations."""
+    yield {}, results
+    for tag in _SLICES:
+        members = defaultdict(list)
+        for result in results:
+            for term in terms_of(result.item, tag):
+                members[term].append(result)
+        yield from (({tag: term}, members[term]) for term in sorted(members))
+
+
+def _may_be_right_otherwise(result: Result) -> bool:
+    """The input itself, which keeps every Consistency rubric, is plainly not."""
+    is_free = result.item.tags.get("waveform") == "free"
+    return is_free and result.outcome == "answered" and result.judged.get("cr", 1) < 1
+
+
+def _names_an_absent_clip(item: Item) -> bool:
+    named = {name for rubric in judged_rubrics(item).values() for name in clips_named(rubric)}
+    return bool(named - {*input_names(len(item.audio)), "output"})

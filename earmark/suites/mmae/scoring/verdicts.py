@@ -1,0 +1,64 @@
+"""What a judge made of each rubric, and the scores that follow."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from earmark.benchmark.rubrics import CONSISTENCY, FOLLOWING, RubricQuestion
+from earmark.evaluate.results import Scorer
+
+METRICS = ("ifr", "cr", "emr")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One reply of the judge. The fields are those of MMAE's `attempts_detail`."""
+
+    choices: list[str]
+    right_letter: str
+    model_choice: str | None
+    #: None if the reply chose no option that was offered.
+    score: int | None
+    raw_response: str
+
+
+@dataclass
+class RubricVerdict:
+    rubric_id: str
+    rubric: RubricQuestion
+    #: How many valid votes are due. Zero if there is no clip to judge, which fails the rubric.
+    due: int
+    attempts: int = 0
+    details: list[Attempt] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+    @property
+    def votes(self) -> list[int]:
+        return [each.score for each in self.details if each.score is not None]
+
+    def score(self, scorer: Scorer) -> int | None:
+        """None while the votes that are lacking could still decide it."""
+        if not self.due:
+            return 0
+        needed = self.due // 2 + 1 if scorer == "strict" else min(2, self.due)
+        if sum(self.votes) >= needed:
+            return 1
+        return 0 if self.votes.count(0) > self.due - needed else None
+
+    @property
+    def is_settled(self) -> bool:
+        return None not in (self.score("strict"), self.score("official"))
+
+
+def item_scores(verdicts: Sequence[RubricVerdict], scorer: Scorer) -> dict[str, float]:
+    """Those of "ifr", "cr" and "emr" that can be told. An unjudged rubric counts neither way."""
+    scores = [(verdict.rubric.category, verdict.score(scorer)) for verdict in verdicts]
+    found = {
+        name: fmean(known)
+        for name, category in (("ifr", FOLLOWING), ("cr", CONSISTENCY))
+        if (known := [score for of, score in scores if of == category and score is not None])
+    }
+    # Counting only the failures among half-judged items would drag the rate down.
+    if scores and all(score is not None for _, score in scores):
+        found["emr"] = float(all(score for _, score in scores))
+    return found

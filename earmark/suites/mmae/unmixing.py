@@ -1,0 +1,148 @@
+"""How loud each of some known stems is in a clip, and how much of the clip they leave unexplained.
+
+The stems are mixed with free gains, and the mix's spectrogram is fitted to the clip's. Only
+magnitudes are compared, so resampling, a lossy codec or a changed phase do little harm.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import soxr
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.fft import irfft, next_fast_len, rfft
+from scipy.optimize import nnls
+
+from earmark.audio.samples import Block, to_amplitude, to_frames
+
+#: The level of a stem that is not there at all.
+ABSENT_DB = -60.0
+
+_RATE_HZ = 16000
+_WINDOW, _HOP = 512, 256
+_LOWEST_HZ, _HIGHEST_HZ = 60, 6000
+_SHARE_OF_A_RATE_KEPT = 0.43  # resamplers and codecs roll off below half the rate
+_LONGEST_DELAY_S = 0.15  # an MP3 encoder's, at 8 kHz
+#: Against the stems' mix, the level below which a difference hardly counts.
+_NEGLIGIBLE_DB = -30
+_ROUNDS = 8
+_STRETCH_S = 0.5
+
+
+class TimedSamples(NamedTuple):
+    #: Frames by channels. The channels are mixed down.
+    samples: Block
+    rate_hz: int
+    start_s: float = 0
+
+
+@dataclass(frozen=True)
+class Fit:
+    #: By stem, against its own level.
+    levels_db: dict[str, float]
+    #: What the stems do not explain, against the clip: overall, and in the worst half second.
+    foreign_db: float
+    worst_foreign_db: float
+
+
+class Unmixing:
+    """One clip set against its stems."""
+
+    def __init__(self, clip: TimedSamples, stems: Mapping[str, TimedSamples]) -> None:
+        placed = {name: _placed(stem) for name, stem in stems.items()}
+        wave = _placed(clip)
+        frames = max(len(each) for each in (wave, *placed.values()))
+        highest_hz = min(_HIGHEST_HZ, _SHARE_OF_A_RATE_KEPT * clip.rate_hz)
+        band = slice(*(round(hz * _WINDOW / _RATE_HZ) for hz in (_LOWEST_HZ, highest_hz)))
+        self._names = list(stems)
+        self._stems = np.stack([_spectra(each, frames)[:, band] for each in placed.values()])
+        self._sizes = np.abs(self._stems)
+        power = float(np.square(self._sizes).sum(axis=0).mean())
+        self._negligible = max(power**0.5 * to_amplitude(_NEGLIGIBLE_DB), 1e-9)
+        mixed = np.sum([_fitted(each, frames) for each in placed.values()], axis=0)
+        # A delay found by correlation may be chance, so it must explain the clip better than none.
+        versions = [
+            np.abs(_spectra(_moved_earlier(wave, delay), frames)[:, band])
+            for delay in dict.fromkeys([0, _delay(_fitted(wave, frames), mixed)])
+        ]
+        fits = [self._fit(version, slice(None)) for version in versions]
+        self.whole = min(fits, key=lambda fit: fit.foreign_db)
+        self._clip = versions[fits.index(self.whole)]
+
+    def within(self, start_s: float, end_s: float) -> Fit:
+        first, last = (to_frames(time_s, _RATE_HZ) // _HOP for time_s in (start_s, end_s))
+        return self._fit(self._clip, slice(first, last + 1))
+
+    def _fit(self, clip: Block, window: slice) -> Fit:
+        clip, stems, sizes = clip[window], self._stems[:, window], self._sizes[:, window]
+        # Like hearing, the weights compress, so that a loud stem does not decide for a soft one.
+        weights = 1 / (clip + sizes.sum(axis=0) + self._negligible)
+        gains = np.sqrt(_least_squares(np.square(sizes), np.square(clip), weights**3))
+        for _ in range(_ROUNDS):  # Gauss-Newton: each stem's part in the mix's magnitude
+            mix = _mixed(stems, gains)
+            parts = (stems * (mix.conj() / (np.abs(mix) + 1e-12))).real
+            before, gains = gains, _least_squares(parts, clip, weights)
+            if np.abs(gains - before).max() < 0.002:
+                break
+        fitted = np.abs(_mixed(stems, gains))
+        weights = np.sqrt(weights)  # less so here, or a codec's faint damage would seem foreign
+        errors = (weights * np.square(clip - fitted)).sum(axis=1)
+        totals = (weights * (np.square(np.maximum(clip, fitted)) + self._negligible**2)).sum(axis=1)
+        stretch = np.ones(min(len(errors), to_frames(_STRETCH_S, _RATE_HZ) // _HOP))
+        shares = np.convolve(errors, stretch, "valid") / np.convolve(totals, stretch, "valid")
+        levels_db = {
+            name: _decibels(gain**2) for name, gain in zip(self._names, gains, strict=True)
+        }
+        return Fit(levels_db, _decibels(errors.sum() / totals.sum()), _decibels(shares.max()))
+
+
+def _least_squares(columns: Block, wanted: Block, weights: Block) -> Block:
+    """The factors, none negative, by which the columns best add up to what is wanted."""
+    flat = columns.reshape(len(columns), -1).astype(np.float64)
+    weighted = flat * weights.ravel()
+    # Not by BLAS, whose threads cost more than they save on sums this small.
+    gram = np.einsum("in,jn->ij", weighted, flat)
+    moments = np.einsum("in,n->i", weighted, wanted.ravel())
+    root = np.linalg.cholesky(gram + np.eye(len(gram)) * (1e-9 * gram.max() + 1e-30))
+    factors: Block = nnls(root.T, np.linalg.solve(root, moments), maxiter=1000)[0]
+    return factors
+
+
+def _mixed(stems: Block, gains: Block) -> Block:
+    mix: Block = (stems * gains.astype(np.float32)[:, np.newaxis, np.newaxis]).sum(axis=0)
+    return mix
+
+
+def _placed(heard: TimedSamples) -> Block:
+    wave = heard.samples.mean(axis=1, dtype=np.float32)
+    if heard.rate_hz != _RATE_HZ:
+        wave = soxr.resample(wave, heard.rate_hz, _RATE_HZ)
+    return np.pad(wave, (to_frames(heard.start_s, _RATE_HZ), 0))
+
+
+def _fitted(wave: Block, frames: int) -> Block:
+    return np.pad(wave[:frames], (0, max(0, frames - len(wave))))
+
+
+def _moved_earlier(wave: Block, frames: int) -> Block:
+    return wave[frames:] if frames >= 0 else np.pad(wave, (-frames, 0))
+
+
+def _spectra(wave: Block, frames: int) -> Block:
+    windows = sliding_window_view(np.pad(_fitted(wave, frames), _WINDOW // 2), _WINDOW)[::_HOP]
+    spectra: Block = rfft(windows * np.hanning(_WINDOW).astype(np.float32))
+    return spectra
+
+
+def _delay(wave: Block, reference: Block) -> int:
+    """In frames, by a correlation that is whitened so that a steady tone cannot mislead it."""
+    most = to_frames(_LONGEST_DELAY_S, _RATE_HZ)
+    size = next_fast_len(len(wave) + 2 * most, real=True)
+    cross = rfft(wave, size) * rfft(reference, size).conj()
+    correlation = irfft(cross / (np.abs(cross) + 1e-12) ** 0.8, size)
+    return int(np.abs(np.roll(correlation, most)[: 2 * most + 1]).argmax()) - most
+
+
+def _decibels(power_ratio: float) -> float:
+    return max(ABSENT_DB, float(10 * np.log10(power_ratio + 1e-12)))

@@ -1,0 +1,147 @@
+"""The task `clips`: from a sheet of links and questions to items."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+from pydantic import Field, JsonValue, PositiveFloat
+
+from earmark.benchmark.planned import PlannedItem
+from earmark.builders.builder import PlanContext
+from earmark.builders.linked_clips import CutSettings, LinkedClip, cut_clips
+from earmark.builders.taxonomy import Taxonomy
+from earmark.builders.taxonomy_task import Entry, IdeaForm, TaxonomyTask
+from earmark.core.errors import counted
+from earmark.core.records import ManifestPath
+from earmark.core.tables import raise_for_rows
+from earmark.corpora.downloader import Fetching
+from earmark.corpora.excerpts import timestamp_of
+from earmark.suites.mmar.builder import prompts
+from earmark.suites.mmar.builder.drafted_fields import Completion
+from earmark.suites.mmar.builder.sheet import QuestionRow, QuestionSheet, read_sheet
+
+_log = logging.getLogger(__name__)
+
+_MOST_ROWS_NAMED = 8
+
+
+class Clips(TaxonomyTask, CutSettings):
+    BASE_TAXONOMY: ClassVar[Taxonomy] = Taxonomy.shipped("earmark.suites.mmar.builder")
+    IDEAS: ClassVar[IdeaForm] = prompts.IDEAS
+
+    sheet: ManifestPath
+    fetch: Fetching = Field(default_factory=Fetching)
+    #: How many options a row gets if it has none.
+    options: int = Field(default=4, ge=2, le=10)
+    #: A longer clip is kept, and named in a note.
+    longest_s: PositiveFloat = 30
+
+    def entries(self) -> Sequence[Entry]:
+        if not self.sheet.exists():
+            _log.warning("%s does not exist yet, so every cell counts as empty.", self.sheet)
+            return []
+        sheet = read_sheet(self.sheet, self.whole_taxonomy)
+        raise_for_rows(self.sheet, sheet.problems)
+        return [Entry(row.question, row.labels) for row in (*sheet.questions, *sheet.ideas)]
+
+    def plan(self, context: PlanContext) -> Iterable[PlannedItem]:
+        sheet = read_sheet(self.sheet, self.whole_taxonomy)
+        for idea in sheet.ideas:
+            context.leave_out(f"row {idea.number}", "it has no link or answer yet", "unused")
+        clips = self._cut(sheet, context)
+        completion = Completion((r for r in sheet.questions if r.id in clips), self.draft, context)
+        completion.add_reasoning()
+        completion.add_choices(self.options)
+        completion.add_sub_category(self.whole_taxonomy)
+        completion.add_rubrics()
+        _list_undone(completion, context)
+        rows = list(filter(completion.can_be_asked, completion.rows.values()))
+        self._note(rows, clips, sheet, context)
+        return [_item(row, clips[row.id], completion.assignment(row), context) for row in rows]
+
+    def _cut(self, sheet: QuestionSheet, context: PlanContext) -> dict[str, LinkedClip]:
+        """A span can be checked only against its video, so even a faulty sheet is fetched for."""
+        rows = [row.linked for row in sheet.questions if row.excerpts]
+        wanted = context.worth_planning([row.id for row in rows])
+        is_remote = any(not excerpt.link.path for row in rows for excerpt in row.excerpts)
+        if sheet.problems and is_remote and not context.services.dry_run:
+            _log.warning(
+                "%s has problems. They are listed once the spans have been checked against the "
+                "videos; --dry-run lists them now.",
+                self.sheet,
+            )
+        cuts = cut_clips([row for row in rows if row.id in wanted], self, self.fetch, context)
+        raise_for_rows(self.sheet, [*sheet.problems, *cuts.problems])
+        return {row.id: clip for row, clip in cuts.clips.items()}
+
+    def _note(
+        self,
+        rows: Sequence[QuestionRow],
+        clips: dict[str, LinkedClip],
+        sheet: QuestionSheet,
+        context: PlanContext,
+    ) -> None:
+        remarks = sheet.remarks | {
+            f"the clip lasts over {self.longest_s:g} s": [
+                row.number
+                for row in rows
+                if round(clips[row.id].plan.recipe.shape.duration_s, 3) > self.longest_s
+            ],
+            "without a rationale, there is no thinking to draft": [
+                row.number for row in rows if not (row.thinking or row.rationale)
+            ],
+            "thinking or rubrics are lacking, and no `draft` model is set": [
+                row.number
+                for row in rows
+                if (row.thinking or row.rationale) and not (row.rubrics or self.draft)
+            ],
+        }
+        for remark, numbers in remarks.items():
+            if numbers:
+                named = ", ".join(map(str, numbers[:_MOST_ROWS_NAMED]))
+                more = ", ..." if len(numbers) > _MOST_ROWS_NAMED else ""
+                context.note(f"in {counted(len(numbers), 'row')} ({named}{more}), {remark}")
+        # A mistyped heading, such as `timestamps`, shows here.
+        if others := {name for row in rows for name in row.other_tags} - {"language", "source"}:
+            context.note(f"these columns were kept only as tags: {', '.join(sorted(others))}")
+        if drafted := Counter(name for row in rows for name in row.drafted):
+            counts = ", ".join(f"{name} of {count:,}" for name, count in drafted.items())
+            context.note(f"a model drafted these, which await review: {counts}")
+
+
+def _list_undone(completion: Completion, context: PlanContext) -> None:
+    for row in completion.rows.values():
+        failures = completion.drafter.failures[row.id]
+        reasons = [f"drafting {step} failed ({reason})" for step, reason in failures.items()]
+        if not completion.can_be_asked(row):
+            reasons.append("it has no options; write them, or set `draft` to a model that can")
+        elif reasons:
+            reasons.append("it was built without that; write it, or try another model")
+        if reasons:
+            context.leave_out(f"{row.id} (row {row.number})", "; ".join(reasons), "undone")
+
+
+def _item(
+    row: QuestionRow, clip: LinkedClip, assignment: dict[str, JsonValue], context: PlanContext
+) -> PlannedItem:
+    url, timestamp = timestamp_of(clip.excerpts)
+    details: dict[str, JsonValue] = {"url": url, "timestamp": timestamp}
+    if row.rationale:
+        details["rationale"] = row.rationale
+    return PlannedItem(
+        id=row.id,
+        task=context.task,
+        question=row.question,
+        choices=row.choices or (),
+        answer=row.answer,
+        audio=(clip.plan,),
+        tags={**row.labels, "source": row.excerpts[0].link.site, **row.other_tags},
+        group=row.group,
+        thinking=row.thinking,
+        cue=row.cue,
+        rubrics=row.rubrics,
+        details=details,
+        drafted=row.drafted or None,
+        assignment=clip.assignment | assignment,
+    )

@@ -1,0 +1,111 @@
+"""Filling what a sheet's rows leave empty. Nothing that a row holds is ever replaced."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+from pydantic import JsonValue
+
+from earmark.benchmark.rubrics import ScoringPoint
+from earmark.builders.builder import PlanContext
+from earmark.builders.drafting import Drafter, DraftRequest
+from earmark.builders.options import OptionDealer
+from earmark.builders.taxonomy import Taxonomy
+from earmark.models.structured import DraftT, ModelSection
+from earmark.suites.mmar.builder import prompts
+from earmark.suites.mmar.builder.sheet import QuestionRow
+
+_SUB_CATEGORY = "sub-category"
+
+
+class Completion:
+    """The rows, as the drafting steps fill them in one after another."""
+
+    def __init__(
+        self, rows: Iterable[QuestionRow], model: ModelSection | None, context: PlanContext
+    ) -> None:
+        self.rows = {row.id: row for row in rows}
+        self.drafter = Drafter(context)
+        self._model = model
+        self._context = context
+        self._is_estimate = context.services.dry_run and model is not None
+
+    def add_reasoning(self) -> None:
+        drafts = self._draft(
+            "reasoning",
+            lambda row: row.cue is None if row.thinking else bool(row.rationale),
+            prompts.reasoning,
+        )
+        for row, draft in drafts:
+            fields = {"thinking": draft.thinking, "cue": tuple(dict.fromkeys(draft.cue))}
+            empty = {name: value for name, value in fields.items() if getattr(row, name) is None}
+            self._fill(row, "reasoning", empty, empty)
+
+    def add_choices(self, count: int) -> None:
+        drafts = self._draft(
+            "distractors",
+            lambda row: row.choices is None,
+            lambda row: prompts.distractors(row, count - 1),
+        )
+        dealer, waiting = OptionDealer(), []
+        earlier: dict[str, Any] = {
+            item.id: (item.assignment or {}).get("choices") or () for item in self._context.pinned
+        }
+        for row, draft in drafts:
+            if sorted(order := earlier.get(row.id, ())) == sorted([row.answer, *draft.distractors]):
+                dealer.keep(order, row.answer)
+                self._fill(row, "distractors", {"choices": tuple(order)}, ["choices"])
+            else:
+                waiting.append((row, draft.distractors))
+        for row, wrong in sorted(waiting, key=lambda pair: self._context.rank(pair[0].id)):
+            choices = dealer.deal(row.answer, wrong, count, self._context.random(row.id))
+            self._fill(row, "distractors", {"choices": choices}, ["choices"])
+
+    def add_sub_category(self, taxonomy: Taxonomy) -> None:
+        drafts = self._draft(
+            _SUB_CATEGORY,
+            lambda row: (
+                _SUB_CATEGORY not in row.labels
+                and bool(taxonomy.candidates(_SUB_CATEGORY, row.labels))
+            ),
+            lambda row: prompts.sub_category(row, taxonomy.candidates(_SUB_CATEGORY, row.labels)),
+        )
+        for row, draft in drafts:
+            labels = taxonomy.completed(row.labels | {_SUB_CATEGORY: draft.sub_category})
+            new = [facet for facet in labels if facet not in row.labels]
+            self._fill(row, _SUB_CATEGORY, {"labels": labels}, new)
+
+    def add_rubrics(self) -> None:
+        drafts = self._draft(
+            "rubrics",
+            lambda row: (
+                row.rubrics is None and bool(row.thinking or (self._is_estimate and row.rationale))
+            ),
+            prompts.rubrics,
+        )
+        for row, draft in drafts:
+            points = tuple(ScoringPoint(**point.model_dump()) for point in draft.rubrics)
+            self._fill(row, "rubrics", {"rubrics": points}, ["rubrics"])
+
+    def can_be_asked(self, row: QuestionRow) -> bool:
+        """Whether the row has options, or in a dry run would get them."""
+        return bool(row.choices) or self._is_estimate
+
+    def assignment(self, row: QuestionRow) -> dict[str, JsonValue]:
+        return self.drafter.assignment(row.id) | {"choices": list(row.choices or ())}
+
+    def _draft(
+        self,
+        step: str,
+        needs_it: Callable[[QuestionRow], bool],
+        commission: Callable[[QuestionRow], DraftRequest[DraftT]],
+    ) -> list[tuple[QuestionRow, DraftT]]:
+        wanted = {id_: commission(row) for id_, row in self.rows.items() if needs_it(row)}
+        drafts = self.drafter.draft(step, wanted, self._model)
+        return [(self.rows[id_], drafts[id_]) for id_ in wanted if id_ in drafts]
+
+    def _fill(
+        self, row: QuestionRow, step: str, values: dict[str, Any], names: Iterable[str]
+    ) -> None:
+        marks = dict.fromkeys(names, self.drafter.authors(row.id)[step])
+        self.rows[row.id] = replace(row, **values, drafted=row.drafted | marks)

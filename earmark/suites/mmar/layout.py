@@ -1,0 +1,212 @@
+"""MMAR's metadata: `MMAR-meta.jsonl`, or the first release's array without reasoning."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path, PureWindowsPath
+from typing import Any, Literal
+
+from pydantic import TypeAdapter, ValidationError
+
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.header import Header
+from earmark.benchmark.item import Clip, Item, item_id
+from earmark.benchmark.rubrics import ScoringPoint
+from earmark.core.errors import InputError, counted, listing
+from earmark.core.files import writable, write_json, write_lines
+from earmark.core.records import Settings
+from earmark.core.table_files import json_objects
+from earmark.core.tables import raise_for_rows
+from earmark.core.text import read_text
+from earmark.corpora.links import parse_link
+from earmark.formats.format import Export, Format
+
+Row = dict[str, Any]
+
+_FILE_NAMES = {"current": "MMAR-meta.jsonl", "first": "MMAR-meta.json"}
+_TAGS = ("modality", "category", "sub-category", "language", "source")
+_ORIGIN = ("url", "timestamp")
+_REASONING = ("thinking", "cue", "rubric")
+_KEYS = ("id", "audio_path", "question", "choices", "answer", *_TAGS, *_ORIGIN, *_REASONING)
+_RUBRICS = TypeAdapter(tuple[ScoringPoint, ...])
+_BYTES_TO_RECOGNISE = 200_000
+
+
+class _LayoutOptions(Settings):
+    #: Which file to export. By default the one that was imported, or else the current one.
+    release: Literal["current", "first"] | None = None
+
+
+class MmarLayout(Format):
+    OPTIONS = _LayoutOptions
+    options: _LayoutOptions
+
+    @classmethod
+    def recognises(cls, path: Path) -> bool:
+        return _metadata_file(path) is not None
+
+    def read(self, path: Path) -> Benchmark:
+        file = _metadata_file(path) or path
+        text = read_text(file)
+        rows = json_objects(writable(text), file)
+        problems = [(n, "it has no id; give it one") for n, row in rows if not _text(row.get("id"))]
+        raise_for_rows(file, problems)
+        release = "first" if text.lstrip().startswith("[") else "current"
+        items = tuple(_with_remainder(_item_of(row), row, release) for _, row in rows)
+        notes = _notes(items)
+        pairs = zip(rows, items, strict=True)
+        if unread := [n for (n, row), item in pairs if row.get("rubric") and not item.rubrics]:
+            where = f"{counted(len(unread), 'row')}, such as row {unread[0]}"
+            notes += (f"the rubric is malformed, and so unused, in {where}",)
+        return Benchmark(file.parent, Header(name="mmar", protocol="mmar", notes=notes), items)
+
+    def write(self, export: Export) -> Iterable[str]:
+        items = export.benchmark.items
+        if unfit := [i.id for i in items if len(i.audio) > 1 or not (i.choices or i.published)]:
+            headline = "MMAR's layout holds questions with options and one clip, unlike"
+            raise InputError(listing(headline, unfit, most=5))
+        rows = [_restored(_row_of(item), item) for item in items]
+        for item, row in zip(items, rows, strict=True):
+            if item.audio:
+                if not _is_inside(row["audio_path"]):
+                    row["audio_path"] = _stand_in(row["audio_path"])
+                export.copy_audio(item.audio[0], row["audio_path"].replace("\\", "/"))
+        was_first = all((item.published or {}).get("release") == "first" for item in items)
+        release = self.options.release or ("first" if was_first else "current")
+        if self.options.release == "first":
+            if any(row.get(key) for row in rows for key in _REASONING):
+                yield "the first release has no thinking, cue or rubric, so they were left out"
+            rows = [{k: v for k, v in row.items() if k not in _REASONING} for row in rows]
+        if release == "first":
+            write_json(export.path(_FILE_NAMES[release]), rows)
+        else:
+            lines = (json.dumps(row, ensure_ascii=False) for row in rows)
+            write_lines(export.path(_FILE_NAMES[release]), lines)
+        yield from _notes(items)
+        if len({item.split for item in items}) > 1:
+            yield "MMAR's layout has no splits, so all items are in one file"
+
+
+def _metadata_file(path: Path) -> Path | None:
+    """The file itself, or the folder's; the current release comes before the first."""
+    if path.is_dir():
+        named = (path / name for name in _FILE_NAMES.values())
+        files = [*named, *sorted(path.glob("*.jsonl")), *sorted(path.glob("*.json"))]
+    else:
+        files = [path]
+    return next((file for file in files if file.is_file() and _has_our_keys(file)), None)
+
+
+def _has_our_keys(file: Path) -> bool:
+    with file.open("rb") as stream:
+        start = stream.read(_BYTES_TO_RECOGNISE).replace(b"\0", b"")  # UTF-16 too
+    is_json = start.lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith((b"{", b"["))
+    keys = (b'"audio_path"', b'"question"', b'"choices"', b'"modality"')
+    return is_json and all(key in start for key in keys)
+
+
+def _item_of(row: Row) -> Item:
+    """Whatever is malformed is read as well as it can be, so that checks can report it."""
+    spelled, drafted = _text(row.get("audio_path")), row.get("drafted")
+    path = spelled if _is_inside(spelled) else _stand_in(spelled)
+    try:
+        rubrics = _RUBRICS.validate_python(row.get("rubric"), extra="ignore")
+    except ValidationError:
+        rubrics = None
+    return Item(
+        id=_text(row.get("id")),
+        task="clips",
+        question=_text(row.get("question")),
+        choices=_texts(row.get("choices")) or (),
+        answer=None if row.get("answer") is None else _text(row["answer"]),
+        audio=(Clip(path=path.replace("\\", "/"), published_path=spelled),) if spelled else (),
+        tags={tag: _text(row[tag]) for tag in _TAGS if _text(row.get(tag))},
+        group=_video_of(row),
+        thinking=_text(row.get("thinking")) or None,
+        cue=_texts(row.get("cue")),
+        rubrics=rubrics,
+        details={key: _text(row[key]) for key in _ORIGIN if row.get(key)} or None,
+        drafted={k: _text(v) for k, v in drafted.items()} if isinstance(drafted, dict) else None,
+    )
+
+
+def _row_of(item: Item) -> Row:
+    details = item.details or {}
+    own = {
+        "id": item.id,
+        "audio_path": (item.audio[0].published_path or _audio_path(item)) if item.audio else None,
+        "question": item.question,
+        "choices": list(item.choices),
+        "answer": item.answer,
+        "thinking": item.thinking,
+        "cue": None if item.cue is None else list(item.cue),
+        "rubric": [point.model_dump(mode="json") for point in item.rubrics or ()] or None,
+    }
+    optional = {"rationale": details.get("rationale"), "drafted": item.drafted}
+    row = dict.fromkeys(_KEYS) | item.tags | {key: details.get(key) for key in _ORIGIN} | own
+    return row | {key: value for key, value in optional.items() if value}
+
+
+def _with_remainder(item: Item, row: Row, release: str) -> Item:
+    """Keeps the row's keys in order, and every value that the item would not give back."""
+    ours = _row_of(item)
+    verbatim = {key: value for key, value in row.items() if key not in ours or ours[key] != value}
+    return item.replace(published={"release": release, "keys": list(row), "verbatim": verbatim})
+
+
+def _restored(row: Row, item: Item) -> Row:
+    """The row as it was imported, but for the fields that have been corrected since."""
+    published: dict[str, Any] = item.published or {}
+    if not published.keys() >= {"keys", "verbatim"}:
+        return row
+    as_imported = _row_of(_item_of(row | published["verbatim"]))
+    unchanged = {k: v for k, v in published["verbatim"].items() if as_imported.get(k) == row.get(k)}
+    keys = dict.fromkeys([*published["keys"], *(key for key in row if row[key])])
+    return {key: unchanged.get(key, row.get(key)) for key in keys}
+
+
+def _notes(items: Iterable[Item]) -> tuple[str, ...]:
+    outside = [
+        clip.published_path
+        for item in items
+        for clip in item.audio
+        if clip.published_path and not _is_inside(clip.published_path)
+    ]
+    if not outside:
+        return ()
+    return (
+        f"{counted(len(outside), 'audio_path')} led outside the metadata's folder, such as "
+        f"{outside[0]}; the file of the same name in ./audio stands in",
+    )
+
+
+def _audio_path(item: Item) -> str:
+    is_a_file_name = len(item.id.encode()) < 200 and all(c.isalnum() or c in "-_." for c in item.id)
+    name = item.id if is_a_file_name else item_id("", item.id)
+    return f"./audio/{name}{Path(item.audio[0].path).suffix}"
+
+
+def _is_inside(spelled: str) -> bool:
+    path = PureWindowsPath(spelled)  # which takes both kinds of slash
+    return not (path.anchor or ".." in path.parts or "\0" in spelled)
+
+
+def _stand_in(spelled: str) -> str:
+    name = PureWindowsPath(spelled).name.replace("\0", "").strip(".")
+    return f"./audio/{name or 'unnamed'}"
+
+
+def _video_of(row: Row) -> str:
+    try:
+        return parse_link(_text(row.get("url")).strip().splitlines()[0].strip(), Path()).name
+    except (IndexError, ValueError):
+        return _text(row.get("id"))
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return writable(value)
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def _texts(value: object) -> tuple[str, ...] | None:
+    return tuple(map(_text, value)) if isinstance(value, list) else None

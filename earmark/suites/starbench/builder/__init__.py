@@ -1,0 +1,13 @@
+"""STAR-Bench (arXiv 2510.24693): a hearing test, temporal re-ordering and spatial reasoning."""
+
+from earmark.builders.builder import Builder
+from earmark.builders.manifest import shipped_manifest
+from earmark.suites.starbench.builder.perception import Perception
+from earmark.suites.starbench.builder.spatial import Spatial
+from earmark.suites.starbench.builder.temporal import Temporal
+
+BUILDER = Builder(
+    tasks={"perception": Perception, "temporal": Temporal, "spatial": Spatial},
+    template=shipped_manifest("starbench.yaml"),
+    protocol="starbench",
+)

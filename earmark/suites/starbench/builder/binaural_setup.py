@@ -1,0 +1,164 @@
+"""The head, rooms and dry sources with which binaural clips are staged."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, PositiveFloat, model_validator
+
+from earmark.audio.edits import Fade, converted
+from earmark.audio.everyday_sounds import EverydaySound, SoundName
+from earmark.audio.geometry import Point, Position
+from earmark.audio.hrtf import KEMAR, read_head
+from earmark.audio.recipe import Recipe
+from earmark.audio.rooms import InRoom, Room, shifted
+from earmark.audio.samples import to_frames
+from earmark.builders.builder import PlanContext
+from earmark.builders.pieces import Piece, usable_pieces
+from earmark.core.errors import InputError, counted
+from earmark.core.records import Grid, ManifestPath, Settings
+from earmark.corpora.corpus import read_corpus
+
+RATE_HZ = 44100
+#: Nearer to a wall, its reflection would merge with the direct sound.
+WALL_CLEARANCE_M = 0.25
+
+_SYNTHESISED: tuple[SoundName, ...] = ("alarm", "applause", "telephone")
+
+
+class FurnishedRoom(Room):
+    #: Each listener faces along the first axis.
+    listeners_m: Grid[Point]
+
+    @model_validator(mode="after")
+    def _listeners_are_inside(self) -> Self:
+        for listener_m in self.listeners_m:
+            if not self.holds(listener_m):
+                raise ValueError(f"the listener at {list(listener_m)} is outside the room; move it")
+        return self
+
+
+_ROOMS = {
+    "small": FurnishedRoom(size_m=(4, 3.5, 2.8), listeners_m=((2.1, 1.6, 1.4), (1.4, 2.1, 1.5))),
+    "medium": FurnishedRoom(size_m=(8, 6, 3.5), listeners_m=((3.8, 2.8, 1.5), (1.5, 3.4, 1.6))),
+    "large": FurnishedRoom(size_m=(20, 15, 8), listeners_m=((9, 7, 1.6), (4, 9, 1.5))),
+}
+
+
+class BinauralSettings(Settings):
+    #: A SOFA file; KEMAR if there is none.
+    sofa: ManifestPath | None = None
+    #: What becomes of a direction for which the head has no measurement.
+    unmeasured: Literal["nearest", "error"] = "nearest"
+    rooms: dict[str, FurnishedRoom] = Field(default_factory=_ROOMS.copy, min_length=1)
+    #: A folder of dry recordings, each named after its sound; synthesised ones if there is none.
+    sources: ManifestPath | None = None
+    source_s: PositiveFloat = Field(2.4, ge=0.5, le=60)
+    #: One gain for every clip and both ears.
+    gain_db: float = Field(-6, ge=-60, le=60)
+
+
+@dataclass(frozen=True)
+class DrySource:
+    #: What a question calls it.
+    name: str
+    recipe: Recipe
+    files: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A listener's place in a room."""
+
+    room_name: str
+    room: Room
+    listener_m: Point
+
+    @property
+    def name(self) -> str:
+        return f"{self.room_name} {self.listener_m}"
+
+    def fits(self, positions: Sequence[Position]) -> bool:
+        points_m = (shifted(self.listener_m, position.offset_m) for position in positions)
+        return all(self.room.holds(point_m, WALL_CLEARANCE_M) for point_m in points_m)
+
+
+class BinauralSetup:
+    """The settings, with their files read."""
+
+    def __init__(self, settings: BinauralSettings, context: PlanContext) -> None:
+        self._settings = settings
+        self._head_path = settings.sofa or KEMAR
+        self._head = read_head(self._head_path, RATE_HZ)
+        self._substitutes: dict[Position, Position] = {}
+        sofa = settings.sofa
+        self.head_digest = context.services.sources.register(sofa) if sofa else None
+        self.sources = list(_dry_sources(settings, context))
+        self.spots = [
+            Spot(name, Room(**room.model_dump(exclude={"listeners_m"})), listener_m)
+            for name, room in settings.rooms.items()
+            for listener_m in room.listeners_m
+        ]
+
+    def is_measured(self, position: Position) -> bool:
+        return self._substitute(position) == position
+
+    def heard(self, position: Position) -> Position:
+        """The position whose measurement carries the direct sound."""
+        substitute = self._substitute(position)
+        if substitute != position and self._settings.unmeasured == "error":
+            raise InputError(
+                f"{self._head_path.name} has no measurement at azimuth {position.azimuth_deg:g}°, "
+                f"elevation {position.elevation_deg:g}°. Change the grid, give another `sofa`, "
+                "or set `unmeasured: nearest`."
+            )
+        return substitute
+
+    def gain_db(self, nearest_m: float = 1) -> float:
+        """The gain for a whole comparison, with room for a source that is closer than 1 m."""
+        return round(self._settings.gain_db + 20 * math.log10(min(1, nearest_m)), 2)
+
+    def placed(self, dry: Recipe, spot: Spot, position: Position, nearest_m: float = 1) -> Recipe:
+        return InRoom(
+            of=dry,
+            room=spot.room,
+            listener_m=spot.listener_m,
+            offset_m=position.offset_m,
+            head_digest=self.head_digest,
+            gain_db=self.gain_db(nearest_m),
+        )
+
+    def _substitute(self, position: Position) -> Position:
+        if position not in self._substitutes:
+            self._substitutes[position] = self._head.substitute(position) or position
+        return self._substitutes[position]
+
+
+def _dry_sources(settings: BinauralSettings, context: PlanContext) -> Iterator[DrySource]:
+    if settings.sources is None:
+        frames = to_frames(settings.source_s, RATE_HZ)
+        for name in _SYNTHESISED:
+            seed = context.random("take", name).getrandbits(32)
+            yield DrySource(
+                name, EverydaySound(name=name, seed=seed, rate_hz=RATE_HZ, frames=frames)
+            )
+        return
+    pieces = usable_pieces(read_corpus("folder", settings.sources, "sound"), None, context)
+    if not pieces:
+        raise InputError(f"No recording in {settings.sources} can be read. Mend or replace them.")
+    if long := sum(piece.span.shape.duration_s > settings.source_s for piece in pieces):
+        context.note(f"{counted(long, 'dry source')} cut to the first {settings.source_s:g} s")
+    for piece in pieces:
+        recording = piece.recording
+        label = (recording.label or Path(recording.name).stem).replace("_", " ")
+        yield DrySource(label, _opening(piece, settings.source_s), (recording.name,))
+
+
+def _opening(piece: Piece, duration_s: float) -> Recipe:
+    span = piece.span
+    frames = to_frames(duration_s, span.rate_hz)
+    if span.frames <= frames:
+        return converted(span, RATE_HZ, 1)
+    return Fade(of=converted(span.cut(0, frames), RATE_HZ, 1), out_frames=RATE_HZ // 100)

@@ -1,0 +1,184 @@
+"""The six binaural tasks: where one sound is, and how two placings of it differ."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, ClassVar, Self
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
+
+from earmark.audio.geometry import Position
+from earmark.suites.starbench.builder.placed_task import Layout, PlacedTask
+
+Azimuth = Annotated[float, Field(ge=0, lt=360)]
+Elevation = Annotated[float, Field(ge=-90, le=90)]
+Angle = Annotated[float, Field(ge=0, le=180)]
+Distance = Annotated[float, Field(ge=0.1, le=100)]
+
+_PAIR = "The two recordings hold the same sound in the same room."
+
+
+def _grid(values: Sequence[float], count: int) -> dict[float, int]:
+    return dict.fromkeys(map(float, values), count)
+
+
+class AzimuthRange(PlacedTask):
+    TASK, TAG = "range_azimuth", "azimuth_deg"
+    CHOICES = (
+        "Front-right (0°-90°)",
+        "Back-right (90°-180°)",
+        "Back-left (180°-270°)",
+        "Front-left (270°-360°)",
+    )
+
+    grid: dict[Azimuth, NonNegativeInt] = _grid((30, 60, 120, 150, 210, 240, 300, 330), 12)
+    distance_m: Distance = 1
+
+    @model_validator(mode="after")
+    def _within_quadrants(self) -> Self:
+        if between := [azimuth for azimuth in self.grid if azimuth % 90 == 0]:
+            raise ValueError(f"{between[0]:g}° lies between two quadrants; take it out of the grid")
+        return self
+
+    @property
+    def question(self) -> str:
+        return (
+            "Straight ahead is 0°, and angles grow clockwise as seen from above. "
+            "From which quadrant does the sound come?"
+        )
+
+    def layouts(self, value: float) -> Sequence[Layout]:
+        return [(Position(value, 0, self.distance_m),)]
+
+    def key(self, layout: Layout) -> int:
+        return int(layout[0].azimuth_deg // 90)
+
+
+class ElevationRange(PlacedTask):
+    TASK, TAG = "range_elevation", "elevation_deg"
+    CHOICES = ("Above the ears", "Below the ears", "Level with the ears")
+
+    grid: dict[Elevation, NonNegativeInt] = _grid((-75, -45, -15, 15, 45, 75), 12)
+    distance_m: Distance = 1
+    level_within_deg: Angle = 20
+
+    @property
+    def question(self) -> str:
+        return (
+            "How high is the source of the sound? "
+            f"Up to {self.level_within_deg:g}° above or below the ears counts as level."
+        )
+
+    def layouts(self, value: float) -> Sequence[Layout]:
+        return [(Position(0, value, self.distance_m),)]
+
+    def key(self, layout: Layout) -> int:
+        elevation_deg = layout[0].elevation_deg
+        return 2 if abs(elevation_deg) <= self.level_within_deg else int(elevation_deg < 0)
+
+
+class DistanceRange(PlacedTask):
+    TASK, TAG = "range_distance", "distance_m"
+    CHOICES = ("Near (up to 3 m)", "Medium (between 3 m and 8 m)", "Far (8 m or more)")
+
+    grid: dict[Distance, NonNegativeInt] = _grid(range(1, 8), 6) | _grid((8, 9, 10), 3)
+
+    @property
+    def question(self) -> str:
+        return "How far away is the source of the sound?"
+
+    def layouts(self, value: float) -> Sequence[Layout]:
+        return [(Position(0, 0, value),)]
+
+    def key(self, layout: Layout) -> int:
+        return (layout[0].distance_m > 3) + (layout[0].distance_m >= 8)
+
+
+class PlacedPairs(PlacedTask):
+    """The grid holds differences. Those below the threshold are controls, whose key is "same"."""
+
+    SAME_BELOW: ClassVar[float]
+
+    def counts(self, balanced: bool) -> Mapping[float, int]:
+        controls = [
+            value for value, count in self.grid.items() if count and value < self.SAME_BELOW
+        ]
+        if not (balanced and controls):
+            return self.grid
+        different = sum(count for value, count in self.grid.items() if value not in controls)
+        share = -(-different // ((len(self.CHOICES) - 1) * len(controls)))
+        return self.grid | {value: max(self.grid[value], share) for value in controls}
+
+    def greater(self, first: float, second: float) -> int:
+        return 2 if abs(first - second) < self.SAME_BELOW else int(second > first)
+
+
+class AzimuthPairs(PlacedPairs):
+    TASK, TAG, SAME_BELOW = "sensitivity_azimuth", "difference_deg", 45
+    CHOICES = ("The same direction", "Different directions")
+
+    grid: dict[Angle, NonNegativeInt] = _grid((30, 60, 90, 120, 150, 180), 20)
+    distance_m: Distance = 2
+
+    @property
+    def question(self) -> str:
+        return (
+            f"{_PAIR} Does it come from the same direction in both? "
+            f"Less than {self.SAME_BELOW}° apart counts as the same."
+        )
+
+    def layouts(self, value: float) -> Sequence[Layout]:
+        return [
+            tuple(Position(azimuth % 360, 0, self.distance_m) for azimuth in (base, base + value))
+            for base in range(0, 180 if value == 180 else 360, 30)
+        ]
+
+    def key(self, layout: Layout) -> int:
+        return int(round(layout[0].angle_to(layout[1]), 2) >= self.SAME_BELOW)
+
+
+class ElevationPairs(PlacedPairs):
+    TASK, TAG, SAME_BELOW = "sensitivity_elevation", "difference_deg", 45
+    CHOICES = ("Higher in Audio 1", "Higher in Audio 2", "The same height")
+
+    grid: dict[Angle, NonNegativeInt] = _grid([15], 18) | _grid([90, 120], 17) | _grid([150], 12)
+    distance_m: Distance = 1
+
+    @property
+    def question(self) -> str:
+        return (
+            f"{_PAIR} In which is its source higher above the floor? "
+            f"Less than {self.SAME_BELOW}° of elevation apart counts as the same."
+        )
+
+    def layouts(self, value: float) -> Sequence[Layout]:
+        return [
+            (Position(0, lower, self.distance_m), Position(0, lower + value, self.distance_m))
+            for lower in range(-90, 91, 10)
+            if lower + value <= 90
+        ]
+
+    def key(self, layout: Layout) -> int:
+        return self.greater(layout[0].elevation_deg, layout[1].elevation_deg)
+
+
+class DistancePairs(PlacedPairs):
+    TASK, TAG, SAME_BELOW = "sensitivity_distance", "difference_m", 3
+    CHOICES = ("Farther in Audio 1", "Farther in Audio 2", "The same distance")
+
+    grid: dict[Distance, NonNegativeInt] = (
+        _grid((1, 2, 4, 5, 6, 7), 6) | _grid([8], 5) | _grid([9], 4)
+    )
+    farthest_m: PositiveFloat = Field(10, le=100)
+
+    @property
+    def question(self) -> str:
+        return (
+            f"{_PAIR} In which is its source farther away? "
+            f"Less than {self.SAME_BELOW} m apart counts as the same."
+        )
+
+    def layouts(self, value: float) -> Sequence[Layout]:
+        nearer = range(1, int(self.farthest_m - value) + 1)
+        return [(Position(0, 0, near), Position(0, 0, near + value)) for near in nearer]
+
+    def key(self, layout: Layout) -> int:
+        return self.greater(layout[0].distance_m, layout[1].distance_m)

@@ -1,0 +1,200 @@
+"""The curation funnel: rules, a text model, an audio model. Each rejection is recorded."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+
+from earmark.audio.edits import Span, converted
+from earmark.audio.errors import UnreadableAudio
+from earmark.audio.samples import to_frames
+from earmark.audio.store import ClipPlan, ClipStore
+from earmark.builders.builder import PlanContext
+from earmark.builders.pieces import Piece
+from earmark.core.digests import digest_of
+from earmark.core.errors import counted
+from earmark.core.records import Record
+from earmark.corpora.folder import transcript_beside
+from earmark.models.prompt import AudioPart, Prompt
+from earmark.models.structured import DraftError, ModelSection, ask_for
+from earmark.suites.starbench.builder.cut_points import (
+    CUTS_VERSION,
+    CutJob,
+    CutPoints,
+    CutRules,
+    propose_cuts,
+)
+from earmark.suites.starbench.builder.temporal_classes import class_named, class_suggested
+from earmark.suites.starbench.taxonomy import TEMPORAL_CLASSES, TemporalCode
+
+_KIND = f"cuts/{CUTS_VERSION}"
+_PURPOSE = (
+    "We are collecting recordings for a test in which three parts of one recording are shuffled "
+    "and must be put back in order. A recording suits it only if physics or common sense allows "
+    "just one order. Steady, repetitive or random sound does not suit, and nor does speech or "
+    "music. The classes are:\n"
+    + "\n".join(f"{code}: {kind.meaning}" for code, kind in TEMPORAL_CLASSES.items())
+)
+_REQUEST = (
+    "Reply with a JSON object: `reason` (one sentence), `suits` (true or false), `kind` (the code "
+    "of the closest class) and `caption` (one sentence that describes the whole recording)."
+)
+
+
+class FunnelVerdict(Record):
+    reason: str = Field(max_length=300)
+    suits: bool
+    kind: TemporalCode
+    caption: str = Field(max_length=300)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    piece: Piece
+    caption: str | None
+    #: All that the corpus says about it, for keywords and models.
+    description: str
+    code: TemporalCode | None
+    #: What gave the class: "label", "keywords", "model", or as a last resort "sound".
+    class_from: str
+    cuts: CutPoints = field(default_factory=CutPoints)
+    #: Which model last accepted it, and whether that model wrote the caption.
+    accepted_by: str | None = None
+    captioned_by: str | None = None
+
+    @classmethod
+    def of(cls, piece: Piece) -> Self:
+        recording = piece.recording
+        caption = recording.text or transcript_beside(recording.path)
+        facts = [recording.label, caption, recording.tags.get("keywords"), recording.name]
+        description = "\n".join(filter(None, facts))
+        if code := class_named(recording.tags.get("class")) or class_named(recording.label):
+            return cls(piece, caption, description, code, "label")
+        code = class_suggested(description)
+        return cls(piece, caption, description, code, "keywords" if code else "sound")
+
+    @property
+    def uncut(self) -> Span:
+        """From the start of the first part to the end of the last."""
+        span, parts_s = self.piece.span, self.cuts.parts_s
+        start, end = (to_frames(s, span.rate_hz) for s in (parts_s[0][0], parts_s[-1][1]))
+        return span.cut(start, min(end, span.frames) - start)
+
+
+class Funnel(CutRules):
+    min_s: PositiveFloat = 6
+    max_s: PositiveFloat = 60
+    #: The RMS that each part must reach.
+    min_level_dbfs: float = -55
+    #: Parts that are more alike than this have no audible order.
+    min_contrast_db: NonNegativeFloat = 1
+    text_model: ModelSection | None = None
+    audio_model: ModelSection | None = None
+
+    @model_validator(mode="after")
+    def _limits_in_order(self) -> Self:
+        if self.min_s > self.max_s:
+            raise ValueError(f"min_s ({self.min_s:g}) is above max_s ({self.max_s:g}); lower it")
+        return self
+
+    def of_right_length(self, pieces: Sequence[Piece], context: PlanContext) -> Iterator[Piece]:
+        for piece in pieces:
+            if self.min_s <= (duration_s := piece.span.shape.duration_s) <= self.max_s:
+                yield piece
+            else:
+                reason = f"rules: it lasts {duration_s:.1f} s, not {self.min_s:g}-{self.max_s:g} s"
+                context.leave_out(piece.key, reason, "unused")
+
+    def sift(self, candidates: Sequence[Candidate], context: PlanContext) -> list[Candidate]:
+        kept = list(self._with_cuts(candidates, context))
+        for stage, section in (("text model", self.text_model), ("audio model", self.audio_model)):
+            if section and kept and context.services.dry_run:
+                context.note(f"the {stage} would judge up to {counted(len(kept), 'recording')}")
+            elif section and kept:
+                kept = list(_judged(kept, stage, section, context))
+        return kept
+
+    def _with_cuts(
+        self, candidates: Sequence[Candidate], context: PlanContext
+    ) -> Iterator[Candidate]:
+        cache, rules = (
+            context.services.cache,
+            CutRules(min_part_s=self.min_part_s, gap_s=self.gap_s),
+        )
+        jobs = [CutJob(each.piece.span, each.piece.recording.path, rules) for each in candidates]
+        keys = {job: digest_of([job.span.model_dump(), rules.model_dump()]) for job in jobs}
+        found: dict[CutJob, CutPoints | UnreadableAudio] = {
+            job: CutPoints(**known) for job in jobs if (known := cache.get(_KIND, keys[job]))
+        }
+        lacking = [job for job in keys if job not in found]
+        for job, cuts in context.services.workers.run(propose_cuts, lacking, "Finding cuts", 16):
+            found[job] = cuts
+            if isinstance(cuts, CutPoints):
+                cache.put(_KIND, keys[job], cuts.model_dump())
+        for candidate, job in zip(candidates, jobs, strict=True):
+            if isinstance(cuts := found[job], UnreadableAudio):
+                context.leave_out(candidate.piece.key, cuts.reason, "unusable")
+            elif fault := self._fault(cuts):
+                context.leave_out(candidate.piece.key, f"rules: {fault}", "unused")
+            else:
+                yield replace(candidate, cuts=cuts)
+
+    def _fault(self, cuts: CutPoints) -> str | None:
+        if not cuts.parts_s:
+            return f"it has too little sound for three parts of {self.min_part_s:g} s"
+        if cuts.level_dbfs < self.min_level_dbfs:
+            return f"a part is at {cuts.level_dbfs:g} dBFS, under min_level_dbfs"
+        if cuts.contrast_db < self.min_contrast_db:
+            return f"its parts differ by {cuts.contrast_db:g} dB, under min_contrast_db"
+        return None
+
+
+def _judged(
+    candidates: Sequence[Candidate], stage: str, section: ModelSection, context: PlanContext
+) -> Iterator[Candidate]:
+    runner = section.runner(context.services.cache)
+    heard = _audio_parts(candidates, context) if stage == "audio model" else {}
+
+    async def judge(candidate: Candidate) -> FunnelVerdict | DraftError:
+        facts = f"What its corpus says about the recording:\n{candidate.description}"
+        audio = heard.get(candidate.piece.key, ())
+        try:
+            return await ask_for(FunnelVerdict, Prompt((_PURPOSE, *audio, facts, _REQUEST)), runner)
+        except DraftError as error:
+            return error
+
+    verdicts = runner.run(judge, candidates, f"Asking the {stage}")
+    for candidate, verdict in zip(candidates, verdicts, strict=True):
+        if isinstance(verdict, DraftError):
+            context.leave_out(candidate.piece.key, f"{stage}: {verdict}", "undone")
+        elif not verdict.suits:
+            context.leave_out(candidate.piece.key, f"{stage}: {verdict.reason}", "unused")
+        else:
+            yield _amended(candidate, verdict, section.model, has_heard=bool(heard))
+
+
+def _amended(
+    candidate: Candidate, verdict: FunnelVerdict, model: str, has_heard: bool
+) -> Candidate:
+    """What people wrote stands: the model fills in only a class or a caption that is lacking."""
+    candidate = replace(candidate, accepted_by=model)
+    if candidate.class_from != "label":
+        candidate = replace(candidate, code=verdict.kind, class_from="model")
+    if has_heard and verdict.caption and not candidate.caption:
+        candidate = replace(candidate, caption=verdict.caption, captioned_by=model)
+    return candidate
+
+
+def _audio_parts(
+    candidates: Sequence[Candidate], context: PlanContext
+) -> dict[str, tuple[AudioPart, ...]]:
+    services = context.services
+    store = ClipStore(services.cache, services.workers)
+    clips = {
+        each.piece.key: ClipPlan(recipe=converted(each.uncut, each.uncut.rate_hz, 1))
+        for each in candidates
+    }
+    lacking = [clip for clip in clips.values() if store.find(clip) is None]
+    store.render(lacking, services.sources.locations)
+    return {key: (AudioPart(store.path(clip), clip.recipe_sha256),) for key, clip in clips.items()}

@@ -1,0 +1,127 @@
+"""What the six binaural tasks share: from a grid of values to items on a stage."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import ClassVar, NamedTuple
+
+from earmark.audio.geometry import Position
+from earmark.audio.store import ClipPlan
+from earmark.benchmark.item import Tag
+from earmark.benchmark.planned import PlannedItem
+from earmark.builders.builder import PlanContext
+from earmark.core.errors import InputError, counted
+from earmark.core.records import Settings
+from earmark.suites.starbench.builder.answer_balance import UNDECIDED, balanced_coin
+from earmark.suites.starbench.builder.binaural_setup import (
+    WALL_CLEARANCE_M,
+    BinauralSetup,
+    DrySource,
+    Spot,
+)
+
+#: Where the source is in each of an item's clips.
+Layout = tuple[Position, ...]
+
+
+class Placement(NamedTuple):
+    spot: Spot
+    source: DrySource
+    layout: Layout
+
+
+class PlacedTask(Settings):
+    """A task whose clips are one dry source, placed in one room around one listener."""
+
+    TASK: ClassVar[str]
+    #: The tag that holds the grid's value, and ends in its unit.
+    TAG: ClassVar[str]
+    CHOICES: ClassVar[tuple[str, ...]]
+
+    #: How many items each value of the grid gets.
+    grid: dict[float, int]
+
+    @property
+    @abstractmethod
+    def question(self) -> str: ...
+
+    @abstractmethod
+    def layouts(self, value: float) -> Sequence[Layout]:
+        """The ways of staging a value of the grid."""
+
+    @abstractmethod
+    def key(self, layout: Layout) -> int: ...
+
+    def counts(self, balanced: bool) -> Mapping[float, int]:
+        return self.grid
+
+    def items(
+        self, stage: BinauralSetup, context: PlanContext, balanced: bool
+    ) -> Iterator[PlannedItem]:
+        grid = {value: count for value, count in self.counts(balanced).items() if count}
+        layouts = [layout for value in grid for layout in self.layouts(value)]
+        nearest_m = min((each.distance_m for layout in layouts for each in layout), default=1)
+        substituted = 0
+        for value, count in grid.items():
+            series = f"{self.TASK}_{value:g}{self.TAG.rpartition('_')[2]}"
+            for index, scene in enumerate(self._scenes(value, count, stage, context)):
+                id_ = f"{series}_{index:02d}"
+                if balanced_coin(context, series, index):
+                    scene = scene._replace(layout=scene.layout[::-1])
+                heard = tuple(map(stage.heard, scene.layout))
+                if self.key(heard) != self.key(scene.layout):
+                    reason = "the head's nearest measured direction would have another key"
+                    context.leave_out(id_, reason, "unused")
+                    continue
+                substituted += heard != scene.layout
+                yield self._item(id_, value, scene, stage, nearest_m)
+        if substituted:
+            context.note(
+                f"in {counted(substituted, 'item')} of {self.TASK}, the head's nearest measured "
+                "direction stands in for one that it lacks; see `heard_as` in their details"
+            )
+
+    def _scenes(
+        self, value: float, count: int, stage: BinauralSetup, context: PlanContext
+    ) -> list[Placement]:
+        """Scenes taken from each spot in turn, and from measured directions if there are any."""
+        layouts = self.layouts(value)
+        measured = [layout for layout in layouts if all(map(stage.is_measured, layout))]
+        turns: list[tuple[int, str, Placement]] = []
+        for spot in stage.spots:
+            fitting = [layout for layout in measured or layouts if spot.fits(layout)]
+            ranked = {
+                context.rank(
+                    self.TASK, str(layout), spot.name, source.name, *source.files
+                ): Placement(spot, source, layout)
+                for layout in fitting
+                for source in stage.sources
+            }
+            turns += [(turn, rank, ranked[rank]) for turn, rank in enumerate(sorted(ranked))]
+        if len(turns) < count:
+            raise InputError(
+                f"{self.TASK}: {counted(count, 'item')} wanted at {self.TAG} {value:g}, but only "
+                f"{counted(len(turns), 'scene')} would keep the source inside a room, "
+                f"{WALL_CLEARANCE_M} m from its walls. Ask for fewer in `grid`, or under "
+                "`binaural` add larger rooms, listeners or sources."
+            )
+        return [scene for *_, scene in sorted(turns, key=lambda turn: turn[:2])[:count]]
+
+    def _item(
+        self, id_: str, value: float, scene: Placement, stage: BinauralSetup, nearest_m: float
+    ) -> PlannedItem:
+        spot, source, layout = scene
+        recipes = (stage.placed(source.recipe, spot, position, nearest_m) for position in layout)
+        tags: dict[str, Tag] = {"room": spot.room_name, "source": source.name}
+        heard = tuple(map(stage.heard, layout))
+        details = {"positions": layout} | ({"heard_as": heard} if heard != layout else {})
+        return PlannedItem(
+            id=id_,
+            task=self.TASK,
+            question=self.question,
+            choices=(*self.CHOICES, UNDECIDED),
+            answer=self.CHOICES[self.key(layout)],
+            audio=tuple(ClipPlan(recipe=recipe, sources=source.files) for recipe in recipes),
+            tags={self.TAG: int(value) if value.is_integer() else value, **tags},
+            group=id_,
+            details={name: [each._asdict() for each in found] for name, found in details.items()},
+        )

@@ -1,0 +1,121 @@
+"""Spatial items from simulated scenes, in which several sounds take turns."""
+
+import random
+from collections.abc import Iterator, Sequence
+
+from earmark.audio.edits import Join
+from earmark.audio.geometry import Position
+from earmark.audio.motion import Moving, PastHead
+from earmark.audio.recipe import Recipe
+from earmark.audio.store import ClipPlan
+from earmark.audio.synthesis import Silence
+from earmark.benchmark.planned import PlannedItem
+from earmark.builders.builder import PlanContext
+from earmark.core.errors import InputError
+from earmark.suites.starbench.builder import direction_questions
+from earmark.suites.starbench.builder.binaural_setup import RATE_HZ, BinauralSetup, DrySource
+from earmark.suites.starbench.builder.direction_questions import DirectionQuestion, Track
+from earmark.suites.starbench.taxonomy import SPATIAL_CATEGORIES, SpatialKind
+
+#: Where a sound starts and ends.
+_Path = tuple[Position, Position]
+
+_ORDINALS = ("first", "second", "third")
+_AZIMUTHS_DEG = (270, 285, 300, 315, 330, 0, 30, 45, 60, 75, 90)
+_DISTANCES_M = (1, 1.5, 2)
+_MOST_DRAWS = 2000
+_PAUSE = Silence(rate_hz=RATE_HZ, channels=2, frames=RATE_HZ * 3 // 5)
+
+
+def simulated_items(
+    count: int, margin_deg: float, stage: BinauralSetup, context: PlanContext
+) -> Iterator[PlannedItem]:
+    """The three kinds in turn, and within each kind the three keys in turn."""
+    if len({source.name for source in stage.sources}) < 2:
+        raise InputError("spatial: a scene needs two sounds. Add one to the folder of `sources`.")
+    kinds = list(SPATIAL_CATEGORIES)
+    for index in range(count):
+        number, kind = index // len(kinds), kinds[index % len(kinds)]
+        keys = context.random("keys", kind, number // 3).sample(range(3), 3)
+        id_ = f"spatial_{kind}_simulated_{number:03d}"
+        yield _item(id_, kind, keys[number % 3], margin_deg, stage, context.random("scene", id_))
+
+
+def _item(
+    id_: str,
+    kind: SpatialKind,
+    key: int,
+    margin_deg: float,
+    stage: BinauralSetup,
+    draw: random.Random,
+) -> PlannedItem:
+    sources = _cast(stage.sources, draw)
+    for _ in range(_MOST_DRAWS):
+        spot = draw.choice(stage.spots)
+        paths = [_path(draw, moves=kind == "trajectory" and draw.random() < 2 / 3) for _ in sources]
+        places = [place for path in paths for place in path]
+        tracks = [
+            Track(f"the {ordinal} sound ({source.name})", path)
+            for ordinal, source, path in zip(_ORDINALS, sources, paths, strict=False)
+        ]
+        question = _question(kind, tracks, margin_deg, draw)
+        is_staged = kind == "trajectory" or spot.fits(places)
+        if question and question.key == key and is_staged and all(map(stage.is_measured, places)):
+            break
+    else:
+        raise InputError(
+            f"spatial: no {kind} scene fits the rooms and the head with a margin of "
+            f"{margin_deg:g}°. Lower margin_deg, or change the `binaural` settings."
+        )
+    turns = [
+        _in_open_air(source, path, stage)
+        if kind == "trajectory"
+        else stage.placed(source.recipe, spot, path[0])
+        for source, path in zip(sources, paths, strict=True)
+    ]
+    recipe = Join(parts=tuple(part for turn in turns for part in (_PAUSE, turn)))
+    files = tuple(name for source in sources for name in source.files)
+    lead_in = f"{'Three' if len(sources) == 3 else 'Two'} sounds play one after another."
+    return question._replace(text=f"{lead_in} {question.text}").item(
+        id_,
+        ClipPlan(recipe=recipe, sources=files),
+        "simulated",
+        details={"paths": [[place._asdict() for place in path] for path in paths]},
+    )
+
+
+def _cast(sources: Sequence[DrySource], draw: random.Random) -> list[DrySource]:
+    """Up to three sources, no two of one name."""
+    by_name = {source.name: source for source in draw.sample(sources, len(sources))}
+    return list(by_name.values())[: len(_ORDINALS)]
+
+
+def _path(draw: random.Random, moves: bool) -> _Path:
+    start = Position(draw.choice(_AZIMUTHS_DEG), 0, draw.choice(_DISTANCES_M))
+    if not moves:
+        return start, start
+    # Far enough out that the straight line between the ends stays 1 m from the head.
+    first, last = draw.sample([draw.choice((300, 315, 330)), draw.choice((30, 45, 60))], 2)
+    return Position(first, 0, 2), Position(last, 0, 2)
+
+
+def _question(
+    kind: SpatialKind, tracks: list[Track], margin_deg: float, draw: random.Random
+) -> DirectionQuestion | None:
+    if kind == "relation":
+        first, second = (tracks[index] for index in sorted(draw.sample(range(len(tracks)), 2)))
+        return direction_questions.relation(
+            first, second, draw.choice(("left", "right")), margin_deg
+        )
+    ask = (
+        direction_questions.localisation
+        if kind == "localisation"
+        else direction_questions.trajectory
+    )
+    return ask(draw.choice(tracks), margin_deg)
+
+
+def _in_open_air(source: DrySource, path: _Path, stage: BinauralSetup) -> Recipe:
+    """For still sounds too: were only they in a room, its echo would be the answer."""
+    moving = Moving(of=source.recipe, start_m=path[0].offset_m, end_m=path[1].offset_m)
+    return PastHead(of=moving, head_digest=stage.head_digest, gain_db=stage.gain_db())

@@ -1,0 +1,118 @@
+"""The `temporal` task key: three parts of one recording, to be put back in order."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pydantic import Field, PositiveInt
+
+from earmark.audio.edits import converted
+from earmark.benchmark.item import Tag, item_id
+from earmark.benchmark.planned import PlannedItem
+from earmark.builders.builder import PlanContext
+from earmark.builders.pieces import usable_pieces
+from earmark.core.digests import digest_of
+from earmark.core.errors import InputError, counted
+from earmark.corpora.corpus import TEXT, Recording, read_corpus
+from earmark.suites.starbench.builder.corpus_task import ReasoningCorpusTask
+from earmark.suites.starbench.builder.funnel import Candidate, Funnel
+from earmark.suites.starbench.builder.pass_by import passing_item
+from earmark.suites.starbench.builder.temporal_items import ordering_item
+
+_LEAST_BATCH = 32
+# How a model is reached does not change what it says, so it releases no pinned item.
+_ROUTING = {"base_urls", "listener_base_urls", "api_key_env", "concurrency", "timeout_s"}
+
+
+class Temporal(ReasoningCorpusTask):
+    SIMULATED_BY_DEFAULT = 60
+
+    #: Of those from the corpus.
+    max_items: PositiveInt = 900
+    funnel: Funnel = Field(default_factory=Funnel)
+
+    def plan(self, context: PlanContext) -> Iterator[PlannedItem]:
+        if self.corpus and self.path:
+            pieces = usable_pieces(_recordings(self.corpus, self.path), None, context)
+            candidates = list(map(Candidate.of, self.funnel.of_right_length(pieces, context)))
+            items = sorted(self._curated(candidates, context), key=lambda item: item.id)
+            _note_doubts(items, context)
+            yield from items
+        for number in range(self.simulated_count(has_input=bool(self.corpus))):
+            yield passing_item(number, context)
+
+    def _curated(self, candidates: list[Candidate], context: PlanContext) -> list[PlannedItem]:
+        """The last build's items, then the likeliest candidates until there are enough."""
+        pinned = {item.assignment["from"]: item for item in context.pinned if item.assignment}
+        waiting = {self._origin(candidate): candidate for candidate in candidates}
+        kept = [origin for origin in waiting if origin in pinned][: self.max_items]
+        items = [pinned[origin] for origin in kept]
+        queue = sorted(
+            (waiting[origin] for origin in waiting.keys() - set(kept)),
+            key=lambda each: (each.code is None, context.rank(each.piece.key)),
+        )
+        surplus: list[Candidate] = []
+        while queue and (room := self.max_items - len(items)):
+            size = max(room, _LEAST_BATCH)
+            passed, queue = self.funnel.sift(queue[:size], context), queue[size:]
+            items += map(self._item, passed[:room])
+            surplus += passed[room:]
+        for candidate in (*surplus, *queue):
+            reason = f"max_items ({self.max_items}) was reached"
+            context.leave_out(candidate.piece.key, reason, "unused")
+        return items
+
+    def _origin(self, candidate: Candidate) -> str:
+        """Changes with anything that could change the candidate's item."""
+        rules = self.funnel.model_dump(exclude={"text_model": _ROUTING, "audio_model": _ROUTING})
+        piece = candidate.piece
+        facts = [
+            piece.key,
+            piece.recording.group,
+            dict(piece.recording.tags),
+            candidate.description,
+        ]
+        return digest_of([rules, piece.span.model_dump(), *facts])
+
+    def _item(self, candidate: Candidate) -> PlannedItem:
+        recording, uncut = candidate.piece.recording, candidate.uncut
+        first_s = candidate.cuts.parts_s[0][0]
+        stem = item_id("temporal", recording.key)
+        tags: dict[str, Tag] = {"origin": self.corpus or "", "class_from": candidate.class_from}
+        drafted = {"answer": candidate.accepted_by or "the cut finder"}
+        drafted |= {"details": candidate.captioned_by} if candidate.captioned_by else {}
+        return ordering_item(
+            stem,
+            candidate.code or ("DSS" if candidate.cuts.are_at_events else "ISSE"),
+            int(digest_of(recording.key), 16) % 600,
+            converted(uncut, uncut.rate_hz, 1),
+            [(start_s - first_s, end_s - first_s) for start_s, end_s in candidate.cuts.parts_s],
+            caption=candidate.caption,
+            tags={name: tag for name, tag in recording.tags.items() if name != "keywords"} | tags,
+            files=(recording.name,),
+            group=recording.group or recording.name,
+            drafted=drafted,
+            assignment={"from": self._origin(candidate)},
+        )
+
+
+def _recordings(corpus: str, path: Path) -> list[Recording]:
+    try:
+        return read_corpus(corpus, path, "event")
+    except InputError as lacking_labels:
+        try:  # a table may have captions and no labels
+            return read_corpus(corpus, path, TEXT)
+        except InputError:
+            raise lacking_labels from None
+
+
+def _note_doubts(items: Sequence[PlannedItem], context: PlanContext) -> None:
+    if items:
+        context.note(
+            f"{counted(len(items), 'item')} awaiting review: the cuts are proposals, "
+            "and nobody has checked that only one order makes sense"
+        )
+    if guessed := sum(item.tags["class_from"] == "sound" for item in items):
+        context.note(
+            f"the class of {counted(guessed, 'item')} was guessed from the sound alone; "
+            "label recordings OSM, ISSE, TAO, DSS or ETC, or give the funnel a model"
+        )

@@ -1,0 +1,53 @@
+"""A temporal item, whatever its three parts come from."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from earmark.audio.recipe import Recipe
+from earmark.audio.store import ClipPlan
+from earmark.benchmark.item import Tag
+from earmark.benchmark.planned import PlannedItem
+from earmark.suites.starbench.recutting import UNCUT, recut
+from earmark.suites.starbench.taxonomy import (
+    ORDERS,
+    TEMPORAL_CLASSES,
+    TemporalCode,
+    inverse,
+    order_text,
+    played_parts,
+)
+
+_QUESTION = (
+    "Three clips were cut from one recording and shuffled. From what you hear, and from how such "
+    "events unfold in the real world, work out the order in which they happened."
+)
+_CHOICES = (*map(order_text, ORDERS), "I don't know.")
+
+
+def ordering_item(
+    stem: str,
+    code: TemporalCode,
+    number: int,
+    uncut: Recipe,
+    parts_s: Sequence[tuple[float, float]],
+    *,
+    caption: str | None,
+    tags: dict[str, Tag],
+    files: tuple[str, ...] = (),
+    **fields: Any,
+) -> PlannedItem:
+    """The parts of `uncut` at those times, stored as the first official run plays them."""
+    id_ = f"{stem}_{code}_{number}"
+    played, kind = played_parts(id_), TEMPORAL_CLASSES[code]
+    item = PlannedItem(
+        id=id_,
+        task="temporal",
+        question=_QUESTION,
+        choices=_CHOICES,
+        answer=order_text(inverse(played)),
+        references={UNCUT: ClipPlan(recipe=uncut, sources=files)},
+        tags={"category": kind.category, "sub_category": kind.name, **tags},
+        details={"true_order": list(inverse(played)), "caption": caption},
+        **{"group": id_, **fields},
+    )
+    return recut(item, parts_s)

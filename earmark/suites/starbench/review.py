@@ -1,0 +1,67 @@
+"""Moving the cuts of a temporal item on the waveform of its uncut recording."""
+
+from earmark.annotation.queues import markup
+from earmark.annotation.queues.queue import Data, Editing, passage
+from earmark.annotation.queues.submission import Submission
+from earmark.benchmark.corrections import Edit
+from earmark.benchmark.item import Clip, Item
+from earmark.suites.starbench.recutting import UNCUT, checked_parts, parts_of
+
+_COLOURS = {"Part 1": "#0072b2", "Part 2": "#e69f00", "Part 3": "#009e73"}
+
+
+class MovingCuts(Editing):
+    GUIDE = "Drag the edges of the three parts until only one order of them makes sense."
+    INSTRUCTIONS = (
+        "A listener gets the three parts shuffled, and must tell their order from what happens.",
+        "Each part should hold one stage of the event. Leave a gap between parts, so that no sound "
+        "runs across a cut and gives the order away. Parts must not overlap.",
+        "To draw a part anew, click it, press Backspace, choose its label and drag.",
+        "If no cut makes the order certain, choose Beyond repair.",
+    )
+
+    def refusal(self, item: Item) -> str | None:
+        if parts_of(item) and UNCUT in (item.references or {}):
+            return None
+        return "only a temporal item that was built here has cuts to move"
+
+    def clips(self, item: Item) -> list[tuple[str, Clip]]:
+        return [("Uncut recording", (item.references or {})[UNCUT])]
+
+    def body(self, item: Item) -> tuple[str, ...]:
+        labels = (
+            markup.tag("Label", value=name, background=colour, hotkey=hotkey)
+            for (name, colour), hotkey in zip(_COLOURS.items(), "qwe", strict=True)
+        )
+        return (
+            markup.label("$clip1[0].title"),
+            markup.player(UNCUT, "$url", hotkey="alt+1", height=160),
+            markup.tag("Labels", *labels, name="parts", toName=UNCUT),
+            markup.passages("facts"),
+            markup.decision(*self.DECISIONS),
+        )
+
+    def data(self, item: Item) -> Data:
+        facts = {
+            "Class": item.tags.get("sub_category"),
+            "Caption": (item.details or {}).get("caption"),
+        }
+        return {"facts": [passage(title, str(fact)) for title, fact in facts.items() if fact]}
+
+    def marks(self, item: Item) -> list[Data]:
+        return [
+            {
+                "id": f"part{number}",
+                "from_name": "parts",
+                "to_name": UNCUT,
+                "type": "labels",
+                "value": {"start": start_s, "end": end_s, "labels": [f"Part {number}"]},
+            }
+            for number, (start_s, end_s) in enumerate(parts_of(item) or (), 1)
+        ]
+
+    def edit(self, form: Submission, item: Item) -> Edit:
+        spans = [[value.get("start"), value.get("end")] for value in form.values("parts")]
+        times_s = [[time for time in span if isinstance(time, int | float)] for span in spans]
+        parts_s = checked_parts(times_s, self.clips(item)[0][1].duration_s or 0)
+        return Edit(parts_s=None if parts_s == parts_of(item) else parts_s)

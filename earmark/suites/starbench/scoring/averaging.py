@@ -1,0 +1,100 @@
+"""Average accuracy (AA) and the all-correct rate (ACR), weighted as STAR-Bench weights them.
+
+One rule serves every slice: runs are pooled within a task, a family is the mean of its tasks, and
+the whole is the mean of its families. Only perception has several tasks, so its mean is the
+paper's macro mean, and the other two are its pooled ones.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from statistics import fmean
+from typing import cast
+
+from earmark.evaluate.metrics import Metric, Slice, mean_metric, slices, slicing_tags
+from earmark.evaluate.results import Result, Scorer
+from earmark.suites.starbench.scoring.trials import StarTrial
+from earmark.suites.starbench.taxonomy import FAMILIES, family_of
+
+#: A score, with the results that it rests on.
+_Unit = tuple[list[Result], float]
+
+
+def trial_of(result: Result) -> StarTrial:
+    return cast("StarTrial", result.trial)
+
+
+def strict_runs(results: Iterable[Result]) -> list[Result]:
+    return [r for r in results if not (trial_of(r).is_swapped or trial_of(r).is_repeat)]
+
+
+def task_shares(tasks: Iterable[str]) -> dict[str, float]:
+    distinct = dict.fromkeys(tasks)
+    sizes = Counter(map(family_of, distinct))
+    return {task: 1 / (len(sizes) * sizes[family_of(task)]) for task in distinct}
+
+
+def official_mean(scored: Iterable[tuple[str, float]]) -> float:
+    """Of scores given with their tasks. Each task is rounded to a hundredth of a percent first."""
+    by_task = defaultdict(list)
+    for task, score in scored:
+        by_task[task].append(score)
+    shares = task_shares(by_task)
+    return round(sum(shares[t] * round(100 * fmean(by_task[t]), 2) for t in shares) / 100, 10)
+
+
+def star_metrics(results: Sequence[Result]) -> Iterator[Metric]:
+    runs: dict[Scorer, list[Result]] = {
+        "strict": strict_runs(results),
+        "official": [result for result in results if trial_of(result).is_official],
+    }
+    for name in ("aa", "acr"):
+        for scorer, counted in runs.items():
+            for slice_, members in _slices(counted):
+                if name == "aa":
+                    units = [([result], _score(result, scorer)) for result in members]
+                else:
+                    units = _all_right(members, scorer, lambda result: result.item.id)
+                yield _metric(name, scorer, slice_, units)
+    swapped = {result.item.id for result in results if trial_of(result).is_swapped}
+    pairs = [r for r in results if r.item.id in swapped and not trial_of(r).is_repeat]
+    for slice_, members in slices(pairs, ["category"]) if pairs else ():
+        units = _all_right(members, "strict", lambda r: (r.item.id, trial_of(r).run))
+        yield _metric("swap_accuracy", "strict", slice_, units)
+
+
+def _slices(results: Sequence[Result]) -> Iterator[tuple[Slice, list[Result]]]:
+    whole, *parts = slices(results, ["category", "sub_category", *slicing_tags(results)])
+    yield whole
+    for family in FAMILIES:
+        if members := [result for result in results if family_of(result.item.task) == family]:
+            yield {"family": family}, members
+    yield from parts
+
+
+def _score(result: Result, scorer: Scorer) -> float:
+    return result.score if scorer == "strict" else result.official_score or 0
+
+
+def _all_right(
+    results: Iterable[Result], scorer: Scorer, key: Callable[[Result], Hashable]
+) -> list[_Unit]:
+    together = defaultdict(list)
+    for result in results:
+        together[key(result)].append(result)
+    return [(each, min(_score(result, scorer) for result in each)) for each in together.values()]
+
+
+def _metric(name: str, scorer: Scorer, slice_: Slice, units: Sequence[_Unit]) -> Metric:
+    tasks = [members[0].item.task for members, _ in units]
+    shares, sizes = task_shares(tasks), Counter(tasks)
+    weights = [shares[task] / sizes[task] for task in tasks]
+    chances = [math.prod(r.trial.chance or 0 for r in members) for members, _ in units]
+    scored = [(members[0], score) for members, score in units]
+    metric = mean_metric(
+        name, scorer, slice_, scored, weights=weights, chance=fmean(chances, weights)
+    )
+    if scorer == "strict":
+        return metric
+    value = official_mean(zip(tasks, (score for _, score in units), strict=True))
+    return metric.replace(value=value, low=min(metric.low, value), high=max(metric.high, value))

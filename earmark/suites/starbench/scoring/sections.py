@@ -1,0 +1,196 @@
+"""The report's own parts: published scores, the audiogram and the psychometric curves."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from earmark.evaluate.metrics import Metric
+from earmark.evaluate.results import Result
+from earmark.report.blocks import Cell, PageTable, Score, Section
+from earmark.report.plots import plot
+from earmark.suites.starbench.scoring.notes import rounds_to_silence
+from earmark.suites.starbench.scoring.psychometrics import CRITERION, Curve, fit_curve
+from earmark.suites.starbench.taxonomy import (
+    CONTINUOUS,
+    DISCRETE,
+    RANGE,
+    SENSITIVITY,
+    SPATIAL_CATEGORIES,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+#: AA in percent of people and of Gemini 2.5 Pro, from the table for v0.5 in STAR-Bench's README.
+PUBLISHED = {
+    RANGE: (79.42, 39.90),
+    SENSITIVITY: (74.55, 51.13),
+    "perception": (75.60, 46.64),
+    CONTINUOUS: (90.12, 54.88),
+    DISCRETE: (85.51, 62.74),
+    "temporal": (88.00, 58.52),
+    SPATIAL_CATEGORIES["localisation"]: (70.00, 40.87),
+    SPATIAL_CATEGORIES["relation"]: (80.00, 48.97),
+    SPATIAL_CATEGORIES["trajectory"]: (77.00, 45.28),
+    "spatial": (73.72, 43.62),
+}
+
+_UNITS = {"cents": "cents", "db": "dB", "percent": "%", "deg": "degrees", "m": "m"}
+_SAME = re.compile(r"\b(?:same|equal\w*)\b", re.IGNORECASE)
+_NORMAL_HEARING_DB_HL = 20
+
+
+@dataclass(frozen=True)
+class Series:
+    """Scores by the size of the stimulus."""
+
+    scores: dict[float, list[float]]
+    unit: str
+    is_logarithmic: bool = False
+
+    @cached_property
+    def curve(self) -> Curve:
+        pairs = [(size, score) for size, scores in self.scores.items() for score in scores]
+        return fit_curve(self.scaled([size for size, _ in pairs]), [score for _, score in pairs])
+
+    def scaled(self, sizes: Any) -> Any:
+        return np.log(sizes) if self.is_logarithmic else sizes
+
+    @property
+    def threshold(self) -> float:
+        return float(np.exp(self.curve.threshold) if self.is_logarithmic else self.curve.threshold)
+
+    @property
+    def threshold_text(self) -> str:
+        least, most = min(self.scores), max(self.scores)
+        if self.threshold > most:
+            return f"not reached by {most:g} {self.unit}"
+        if self.threshold <= least:
+            return f"{least:g} {self.unit} or less"
+        return f"{round(self.threshold, 0 if abs(self.threshold) >= 10 else 1):g} {self.unit}"
+
+
+def star_sections(results: Sequence[Result], metrics: Sequence[Metric]) -> Iterator[Section]:
+    yield _beside_published(metrics)
+    if tones := [r for r in results if {"frequency_hz", "level_db_hl"} <= r.item.tags.keys()]:
+        yield _audiogram(tones)
+    yield from _psychometric(results)
+
+
+def _beside_published(metrics: Sequence[Metric]) -> Section:
+    ours = {
+        metric.slice.get("category") or metric.slice.get("family"): metric
+        for metric in metrics
+        if (metric.name, metric.scorer) == ("aa", "official")
+    }
+    rows: list[list[Cell]] = [
+        [
+            f"All {part}" if part.islower() else part,
+            metric.as_score(),
+            *(Score(percent / 100) for percent in published),
+        ]
+        for part, published in PUBLISHED.items()
+        if (metric := ours.get(part))
+    ]
+    source = (
+        "Official AA, beside the figures that STAR-Bench publishes for its own items (v0.5). "
+        "For items that were built anew, they are a guide and no like-for-like comparison."
+    )
+    table = PageTable(["Part", "This run", "People", "Gemini 2.5 Pro"], rows)
+    return Section("Beside the published scores", [source, table])
+
+
+def _by_tag(results: Iterable[Result], tag: str) -> dict[float, list[Result]]:
+    members = defaultdict(list)
+    for result in results:
+        if isinstance(value := result.item.tags.get(tag), int | float):
+            members[float(value)].append(result)
+    return dict(sorted(members.items()))
+
+
+def _scores(results: Iterable[Result], tag: str) -> dict[float, list[float]]:
+    return {size: [r.score for r in members] for size, members in _by_tag(results, tag).items()}
+
+
+def _audiogram(results: Sequence[Result]) -> Section:
+    series = {
+        frequency_hz: Series(_scores(members, "level_db_hl"), "dB HL")
+        for frequency_hz, members in _by_tag(results, "frequency_hz").items()
+    }
+    silent = _by_tag((r for r in results if rounds_to_silence(r.item)), "frequency_hz")
+    floors = {hz: max(_by_tag(members, "level_db_hl")) for hz, members in silent.items()}
+    caption = (
+        f"The level at which {CRITERION:.0%} of answers are right. Each dot is a tone, darker the "
+        "more often it was heard. A triangle marks a threshold beyond the levels tested."
+    )
+    figure = plot(partial(_draw_audiogram, series, floors), caption, (6.4, 4.4))
+    rows = [[f"{hz:g} Hz", each.threshold_text] for hz, each in series.items()]
+    return Section("Audiogram", [figure, PageTable(["Frequency", "Threshold"], rows)])
+
+
+def _draw_audiogram(series: dict[float, Series], floors: dict[float, float], axes: "Axes") -> None:
+    dots = [(hz, db, fmean(s)) for hz, each in series.items() for db, s in each.scores.items()]
+    frequencies_hz, levels_db, shares = zip(*dots, strict=True)
+    axes.scatter(frequencies_hz, levels_db, 18, shares, cmap="Greys", vmin=0, vmax=1, ec="0.7")
+    shown = [float(np.clip(s.threshold, min(s.scores), max(s.scores))) for s in series.values()]
+    axes.plot(list(series), shown, color="C3", label="Threshold")
+    for (hz, each), level_db in zip(series.items(), shown, strict=True):
+        marker = "v" if each.threshold > level_db else "^" if each.threshold < level_db else "o"
+        axes.plot(hz, level_db, marker, color="C3")
+    if floors:
+        axes.plot(list(floors), list(floors.values()), ":C0", label="Loudest tone lost in 16 bits")
+    axes.axhline(_NORMAL_HEARING_DB_HL, color="C2", ls="--", label="Limit of normal hearing")
+    axes.set(xscale="log", xlabel="Frequency (Hz)", ylabel="Hearing level (dB HL)")
+    axes.set_xticks(list(series), [f"{hz:g}" for hz in series], fontsize=8)
+    axes.minorticks_off()
+    axes.invert_yaxis()
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, fontsize=8)
+
+
+def _psychometric(results: Sequence[Result]) -> Iterator[Section]:
+    by_task: dict[tuple[str, str], list[Result]] = defaultdict(list)
+    for result in results:
+        for unit in _UNITS:
+            if f"difference_{unit}" in result.item.tags:
+                by_task[result.item.task, unit].append(result)
+    figures = []
+    rows: list[list[Cell]] = []
+    for (task, unit), members in by_task.items():
+        controls = [r.score for r in members if _SAME.search(r.item.answer or "")]
+        differing = (r for r in members if not _SAME.search(r.item.answer or ""))
+        scores = {
+            size: s for size, s in _scores(differing, f"difference_{unit}").items() if size > 0
+        }
+        if scores:
+            series = Series(scores, _UNITS[unit], is_logarithmic=True)
+            caption = f"{task}: threshold {series.threshold_text}"
+            if len(scores) > 1:
+                figures.append(plot(partial(_draw_curve, series), caption, (3.6, 2.6)))
+            rows.append([task, series.threshold_text, Score(fmean(controls)) if controls else None])
+    if rows:
+        method = (
+            f"A threshold is the difference at which the fitted curve reaches {CRITERION:.0%}. "
+            "Controls, whose key is 'the same', are not fitted: a low threshold means little "
+            "if they are missed. The dashed line is people's published mean over all six tasks."
+        )
+        table = PageTable(["Task", "Threshold", "Controls"], rows)
+        yield Section("Psychometric curves", [method, table, *figures])
+
+
+def _draw_curve(series: Series, axes: "Axes") -> None:
+    sizes = list(series.scores)
+    fine = np.geomspace(sizes[0], sizes[-1], 60)
+    axes.plot(fine, 100 * series.curve.at(series.scaled(fine)), color="C3")
+    axes.plot(sizes, [100 * fmean(scores) for scores in series.scores.values()], "o", color="0.2")
+    axes.axhline(PUBLISHED[SENSITIVITY][0], color="C2", ls="--")
+    if sizes[0] < series.threshold <= sizes[-1]:
+        axes.axvline(series.threshold, color="C3", ls=":")
+    axes.set(xscale="log", ylim=(-4, 104), xlabel=f"Difference ({series.unit})", ylabel="Right (%)")
+    axes.set_xticks(sizes, [f"{size:g}" for size in sizes])
+    axes.minorticks_off()

@@ -1,0 +1,97 @@
+"""An unchanged rebuild skips planning, and any change to what the build read ends that."""
+
+import time
+
+import pytest
+
+import earmark
+from earmark.benchmark.corrections import corrections_log
+from earmark.builders import building
+from earmark.core.files import write_text
+from tests.support.corpora import label_manifest, write_manifest, write_noise
+
+
+@pytest.fixture
+def plans(monkeypatch):
+    """How often a plan has been made."""
+    made, make_plan = [], building.make_plan
+    monkeypatch.setattr(building, "make_plan", lambda *given: made.append(1) or make_plan(*given))
+    return made
+
+
+@pytest.fixture
+def manifest(tmp_path):
+    """Its table lies beside the output, and names audio elsewhere."""
+    label_manifest(tmp_path, labels=("bus", "park"), files=3)
+    rows = [f"../scenes/{label}/{n}.wav,{label}\n" for label in ("bus", "park") for n in range(4)]
+    (folder := tmp_path / "project").mkdir()
+    (folder / "clips.csv").write_text("path,label\n" + "".join(rows))
+    lengths = {"min_s": 0.9, "max_s": 3}
+    tasks = {
+        "asc": {"corpus": "table", "path": "clips.csv", **lengths},
+        "mc": {"corpus": "folder", "path": "music", **lengths},
+    }
+    for label in ("folk", "jazz"):
+        write_noise(folder / "music" / label / "1.wav")
+    return write_manifest(folder, tasks)
+
+
+def rebuild(manifest, **options):
+    time.sleep(0.03)  # an input written within a tick of the start counts as changed meanwhile
+    return earmark.build_benchmark(manifest, manifest.parent / "bench", jobs=1, **options)
+
+
+def test_an_unchanged_rebuild_tells_the_same_without_planning(manifest, plans):
+    rebuild(manifest)
+    quick, slow = rebuild(manifest), rebuild(manifest, replan=True)
+    assert (quick, len(plans)) == (slow, 2)
+    assert quick.left_out
+
+
+CHANGES = {
+    "listed audio": lambda folder: write_noise(folder.parent / "scenes/bus/0.wav", 0.4),
+    "listed audio appears": lambda folder: write_noise(folder.parent / "scenes/bus/3.wav"),
+    "table": lambda folder: (folder / "clips.csv").touch(),
+    "new label": lambda folder: write_noise(folder / "music/rock/1.wav"),
+    "source removed": lambda folder: (folder.parent / "scenes/bus/0.wav").unlink(),
+    "clip removed": lambda folder: next((folder / "bench/audio").iterdir()).unlink(),
+    "correction": lambda folder: write_text(corrections_log(folder / "bench").path, ""),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_any_change_plans_again(change, manifest, plans):
+    rebuild(manifest)
+    CHANGES[change](manifest.parent)
+    rebuild(manifest)
+    assert len(plans) == 2
+
+
+@pytest.mark.parametrize("options", [{"seed": 2}, {"limit": 1}, {"dry_run": True}])
+def test_other_options_plan_again(options, manifest, plans):
+    rebuild(manifest)
+    rebuild(manifest, **options)
+    assert len(plans) == 2
+
+
+def test_a_source_that_changes_during_a_build_is_picked_up_by_the_next(manifest, monkeypatch):
+    def deliver_then_change(stock, folder, deliver=building.ClipFiles.deliver):
+        write_noise(manifest.parent / "music/folk/1.wav", 2)
+        return deliver(stock, folder)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(building.ClipFiles, "deliver", deliver_then_change)
+        rebuild(manifest)
+    assert rebuild(manifest).changes.changed == 1
+
+
+def test_a_build_that_was_overtaken_while_planning_writes_nothing(manifest, monkeypatch):
+    def overtaken(*given, make_plan=building.make_plan):
+        monkeypatch.setattr(building, "make_plan", make_plan)
+        rebuild(manifest, seed=9)
+        return make_plan(*given)
+
+    monkeypatch.setattr(building, "make_plan", overtaken)
+    with pytest.raises(earmark.EarmarkError, match="another command changed"):
+        rebuild(manifest)
+    assert earmark.open_benchmark(manifest.parent / "bench").header.manifest["seed"] == 9

@@ -1,0 +1,130 @@
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import soundfile
+
+import earmark
+from earmark.audio.decode import read_samples
+from earmark.suites.starbench.witness import Sound, listen
+from tests.support.starbench import build_star, write_events, write_sofa
+
+pytestmark = pytest.mark.slow
+
+TONE_TASKS = (
+    "range_audiogram",
+    "sensitivity_pitch",
+    "sensitivity_loudness",
+    "sensitivity_duration",
+)
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    """All 951 perception items, and simulated reasoning items."""
+    tasks = {"perception": {}, "temporal": {"simulated": 6}, "spatial": {"simulated": 18}}
+    return build_star(tmp_path_factory.mktemp("whole"), **tasks)
+
+
+def sounds_of(benchmark, item):
+    return [Sound(*read_samples(benchmark.audio_path(clip))) for clip in item.audio]
+
+
+def hearing_of(benchmark, item):
+    return listen(item.question, item.choices, sounds_of(benchmark, item))
+
+
+def some(benchmark, *tasks, step=1):
+    return replace(benchmark, items=tuple(i for i in benchmark.items if i.task in tasks)[::step])
+
+
+def test_it_witnesses_every_key_that_can_be_measured(whole):
+    right, sure = Counter(), Counter()
+    for item in whole.items:
+        hearing = hearing_of(whole, item)
+        assert not hearing.contradicts(item.answer), (item.id, hearing)
+        right[item.task] += hearing.choice == item.answer
+        sure[item.task] += bool(hearing.possible)
+    sizes = Counter(item.task for item in whole.items)
+    for task in (*TONE_TASKS, "range_azimuth", "temporal", "spatial"):
+        assert right[task] == sure[task] == sizes[task]
+    for task in ("range_elevation", "range_distance", "sensitivity_elevation"):
+        assert right[task] == sure[task] == 0
+    assert not any(clip.clipped_samples for item in whole.items for clip in item.clips)
+
+
+def test_it_catches_a_swapped_channel(whole):
+    for item in some(whole, "range_azimuth").items:
+        ((samples, rate_hz),) = sounds_of(whole, item)
+        swapped = listen(item.question, item.choices, [Sound(samples[:, ::-1], rate_hz)])
+        assert swapped.contradicts(item.answer)
+
+
+def test_it_catches_a_flipped_key(whole):
+    for item in some(whole, *TONE_TASKS, "temporal", "spatial", step=7).items:
+        hearing = hearing_of(whole, item)
+        assert all(hearing.contradicts(each) for each in item.choices if each != item.answer)
+
+
+def test_with_an_unknown_head_it_is_sure_of_the_side_alone(tmp_path):
+    write_sofa(tmp_path / "head.sofa")
+    perception = {
+        "only": ["range_azimuth"],
+        "range_azimuth": {"grid": {120: 1, 330: 1}},
+        "binaural": {"sofa": "head.sofa", "source_s": 0.5},
+    }
+    benchmark = build_star(tmp_path, perception=perception)
+    right, left = (hearing_of(benchmark, item) for item in benchmark.items)
+    assert (right.possible, left.possible) == (
+        benchmark.items[0].choices[:2],
+        benchmark.items[0].choices[2:4],
+    )
+
+
+def test_it_claims_nothing_about_other_audio():
+    noise = np.random.default_rng(0).normal(0, 0.1, (16000, 2))
+    pair = np.concatenate([noise, 0 * noise, 2 * noise])[:, :1]
+    for question, choices, samples in [
+        ("Which is louder?", ["The first", "The second"], pair),
+        ("Where is the dog?", ["Left", "Right"], noise * [1, 2]),
+        ("Which genre?", ["Jazz", "Rock"], noise[:0]),
+    ]:
+        assert not listen(question, choices, [Sound(samples, 16000)]).possible
+
+
+@pytest.mark.parametrize("layout", ["native", "channel_wise"])
+def test_as_a_model_it_passes_the_swap_test(whole, tmp_path, layout):
+    benchmark = some(whole, "range_azimuth", "spatial", step=8)
+    options = {"swap_ears": True, "input": layout}
+    run = earmark.evaluate_model(benchmark, "signal", tmp_path, options=options, embed_minutes=0)
+    assert (
+        run.scores.metric("acr", "official").value == run.scores.metric("swap_accuracy").value == 1
+    )
+
+
+def test_it_orders_a_recording_only_with_the_uncut_audio(tmp_path):
+    write_events(tmp_path / "events" / "a.wav")
+    benchmark = build_star(tmp_path, temporal={"corpus": "folder", "path": "events"})
+    for context, score in (("none", 0), ("uncut", 1)):
+        run = earmark.evaluate_model(
+            benchmark, "signal", tmp_path / context, options={"context": context}
+        )
+        assert run.scores.metric("aa").value == score
+
+
+def hard_of_hearing(prompt):
+    """Hears what peaks above -80 dBFS, which at 1 kHz lies between 70 and 80 dB HL."""
+    samples = soundfile.read(prompt.audio[0].path)[0]
+    half = "first" if np.abs(samples).argmax() < len(samples) / 2 else "second"
+    return f"In the {half} half" if np.abs(samples).max() > 1e-4 else "There is no sound"
+
+
+def test_the_report_finds_a_listeners_threshold_and_warns_of_silence(whole, tmp_path):
+    benchmark = replace(whole, items=tuple(i for i in whole.items if "_1000Hz_" in i.id))
+    model = f"python:{__name__}:hard_of_hearing"
+    run = earmark.evaluate_model(benchmark, model, tmp_path, embed_minutes=0)
+    page = run.report_path.read_text(encoding="utf-8")
+    assert any(f">{level} dB HL<" in page for level in range(71, 80))
+    assert "79.4" in page
+    assert any("7 of 13 audiogram tones round to silence" in note for note in run.header.notes)
