@@ -11,6 +11,7 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.audio.recipe import Locations, Recipe
 from earmark.audio.samples import Block, BlockReader, to_amplitude, to_frames
 from earmark.core.cache import Cache
+from earmark.core.cached_map import cached_map
 from earmark.core.digests import digest_of
 from earmark.core.parallel import Workers
 
@@ -62,27 +63,29 @@ def measure_levels(
     recipes: Iterable[Recipe], locations: Locations, cache: Cache, workers: Workers
 ) -> dict[Recipe, Level]:
     """A damaged source counts as silent here; rendering is what reports it."""
-    keys = {recipe: digest_of(recipe.model_dump(mode="json")) for recipe in recipes}
-    levels = {
-        recipe: Level(*known) for recipe, key in keys.items() if (known := cache.get(_KIND, key))
-    }
-    jobs = [
+    jobs = (
         (recipe, {span.digest: locations[span.digest] for span in recipe.find(Span)})
-        for recipe in keys
-        if recipe not in levels
-    ]
-    for (recipe, _), level in workers.run(_measure, jobs, "Measuring loudness", _RECIPES_PER_BATCH):
-        levels[recipe] = level or Level(None, None)
-        if level:
-            cache.put(_KIND, keys[recipe], level)
-    return levels
+        for recipe in dict.fromkeys(recipes)
+    )
+    results = cached_map(
+        _measure,
+        jobs,
+        key_of=lambda job: digest_of(job[0].model_dump(mode="json")),
+        kind=_KIND,
+        cache=cache,
+        workers=workers,
+        activity="Measuring loudness",
+        catch=UnreadableAudio,
+        batch_size=_RECIPES_PER_BATCH,
+    )
+    return {
+        recipe: Level(None, None) if isinstance(result, UnreadableAudio) else Level(*result)
+        for (recipe, _), result in results
+    }
 
 
-def _measure(job: tuple[Recipe, Locations]) -> Level | None:
-    try:
-        return measure_level(*job)
-    except UnreadableAudio:
-        return None
+def _measure(job: tuple[Recipe, Locations]) -> Level:
+    return measure_level(*job)
 
 
 def _k_weighting(rate_hz: int) -> Block:

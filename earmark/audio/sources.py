@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from earmark.audio.decode import ABSENT, DECODER_VERSION, measure
 from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
 from earmark.core.cache import Cache, file_stamp
+from earmark.core.cached_map import cached_map
 from earmark.core.digests import SOURCE_ALGORITHM, Algorithm, file_digest
 from earmark.core.errors import EarmarkError
 from earmark.core.file_changes import note_input
 from earmark.core.parallel import Workers
 
 _FILES_PER_BATCH = 32
-_FACTS_PER_WRITE = 200
 
 
 class _Locations(Mapping[str, Path]):
@@ -59,30 +59,32 @@ class Sources:
     def probe(self, paths: Iterable[Path]) -> dict[Path, Span | UnreadableAudio]:
         """For each path, the span of the whole file or the reason why it is unusable."""
         found: dict[Path, Span | UnreadableAudio] = {}
-        unknown: dict[Path, str | None] = {}
+        wanted = []
         for path in dict.fromkeys(paths):
             note_input(path)
-            stamp = _stamp_if_present(path)
             if path in self._condemned:
                 found[path] = self._condemned[path]
-            elif not stamp or (known := self._cache.get(self._kind, stamp)) is None:
-                unknown[path] = stamp
             else:
-                is_damaged = isinstance(known, str)
-                found[path] = UnreadableAudio(path, known) if is_damaged else Span(**known)
-        probe = partial(_probe, algorithm=self._algorithm)
-        probed = self._workers.run(probe, list(unknown), "Reading recordings", _FILES_PER_BATCH)
-        while results := dict(islice(probed, _FACTS_PER_WRITE)):
-            facts = {}
-            for path, result in results.items():
+                wanted.append(path)
+        for path, result in cached_map(
+            partial(_span_fields, algorithm=self._algorithm),
+            wanted,
+            key_of=_stamp_if_present,
+            kind=self._kind,
+            cache=self._cache,
+            workers=self._workers,
+            activity="Reading recordings",
+            catch=UnreadableAudio,
+            batch_size=_FILES_PER_BATCH,
+        ):
+            if isinstance(result, UnreadableAudio):
                 _check_seen_by_worker(result)
-                if isinstance(result, Span) and (stamp := unknown[path]):
-                    facts[stamp] = result.model_dump(exclude={"step"})
-            self._cache.put_all(self._kind, facts)
-            found |= results
-        for path, result in found.items():
-            if isinstance(result, Span):
-                self.locations.add(result.digest, path)
+                found[path] = result
+            elif isinstance(result, str):  # This is a reason that `condemn` stored.
+                found[path] = UnreadableAudio(path, result)
+            else:
+                found[path] = span = Span(**result)
+                self.locations.add(span.digest, path)
         return found
 
     def register(self, path: Path) -> str:
@@ -111,16 +113,13 @@ def _stamp_if_present(path: Path) -> str | None:
         return None
 
 
-def _check_seen_by_worker(result: Span | UnreadableAudio) -> None:
+def _check_seen_by_worker(error: UnreadableAudio) -> None:
     """A cluster's missing mount must not pass for a missing recording."""
-    if isinstance(result, UnreadableAudio) and result.reason == ABSENT and result.path.is_file():
+    if error.reason == ABSENT and error.path.is_file():
         raise EarmarkError(
-            f"a worker does not see {result.path}. Mount the corpus at that path on every worker."
+            f"a worker does not see {error.path}. Mount the corpus at that path on every worker."
         )
 
 
-def _probe(path: Path, algorithm: Algorithm) -> Span | UnreadableAudio:
-    try:
-        return whole_file(path, algorithm)
-    except UnreadableAudio as error:
-        return error
+def _span_fields(path: Path, algorithm: Algorithm) -> dict[str, Any]:
+    return whole_file(path, algorithm).model_dump(exclude={"step"})

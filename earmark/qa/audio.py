@@ -12,15 +12,13 @@ from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Clip, Item
 from earmark.core.cache import Cache
+from earmark.core.cached_map import cached_map
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
 from earmark.qa.files import AudioFile
 from earmark.qa.measuring import MEASUREMENTS, Measurements, measure_file
 
 Job = TypeVar("Job")
-
-_MOST_JOBS_PER_BATCH = 64
-_BATCHES_PER_WORKER = 16
 
 
 class BenchmarkAudio:
@@ -99,23 +97,18 @@ class BenchmarkAudio:
 
         Results come from the cache where they can, and otherwise from the workers.
         """
-        kind, lacking = f"{kind}/{DECODER_VERSION}", []
-        for key, job in jobs.items():
-            if (known := self._cache.get(kind, key)) is None:
-                lacking.append((key, job))
-            else:
-                yield key, known
-        share = len(lacking) // (self._workers.count * _BATCHES_PER_WORKER)
-        batch_size = min(max(share, 4), _MOST_JOBS_PER_BATCH)
-        attempt = partial(_attempt, work)
-        for (key, _), result in self._workers.run(attempt, lacking, activity, batch_size):
-            if not isinstance(result, UnreadableAudio):
-                self._cache.put(kind, key, result)
-            yield key, result
+        results = cached_map(
+            partial(_run_keyed, work),
+            jobs.items(),
+            key_of=lambda keyed_job: keyed_job[0],
+            kind=f"{kind}/{DECODER_VERSION}",
+            cache=self._cache,
+            workers=self._workers,
+            activity=activity,
+            catch=UnreadableAudio,
+        )
+        return ((key, result) for (key, _), result in results)
 
 
-def _attempt(work: Callable[[Job], Any], keyed_job: tuple[str, Job]) -> Any:
-    try:
-        return work(keyed_job[1])
-    except UnreadableAudio as error:
-        return error
+def _run_keyed(work: Callable[[Job], Any], keyed_job: tuple[str, Job]) -> Any:
+    return work(keyed_job[1])

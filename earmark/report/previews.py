@@ -2,18 +2,26 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from earmark.audio.decode import measure
 from earmark.audio.edits import converted
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.transcode import file_recipe, mp3_bytes, mp3_rate_hz
 from earmark.core.cache import Cache
+from earmark.core.cached_map import cached_map
+from earmark.core.digests import file_digest
 from earmark.core.files import replacing
 from earmark.core.parallel import Workers
 
 _KIND = "previews"
 _COMPRESSION = 0.7
 _HIGHEST_RATE_HZ = 32000
+
+
+class _PreviewJob(NamedTuple):
+    clip: Path
+    preview: Path
 
 
 def previews(
@@ -29,32 +37,31 @@ def previews(
         if budget_s < 0:
             break
         chosen[path] = cache.path(_KIND, cache.file_digest(path), ".mp3")
-    lacking = [pair for pair in chosen.items() if not _is_intact(pair[1], cache)]
-    for (path, preview), is_written in workers.run(
-        _write, lacking, "Preparing audio", batch_size=4
+    for job, result in cached_map(
+        _write_preview,
+        [_PreviewJob(clip, preview) for clip, preview in chosen.items()],
+        key_of=lambda job: job.preview.stem,
+        kind=_KIND,
+        cache=cache,
+        workers=workers,
+        activity="Preparing audio",
+        catch=UnreadableAudio,
+        batch_size=4,
+        is_valid=lambda job, sha256: cache.holds(job.preview, sha256),
     ):
-        if is_written:
-            cache.put(_KIND, preview.stem, cache.file_digest(preview))
-        else:
-            del chosen[path]
+        if isinstance(result, UnreadableAudio):
+            del chosen[job.clip]
     return chosen
 
 
-def _is_intact(preview: Path, cache: Cache) -> bool:
-    return cache.holds(preview, cache.get(_KIND, preview.stem))
-
-
-def _write(paths: tuple[Path, Path]) -> bool:
-    path, preview = paths
-    try:
-        original, locations = file_recipe(path)
-        rate_hz, channels, _ = original.shape
-        recipe = converted(
-            original, mp3_rate_hz(min(rate_hz, _HIGHEST_RATE_HZ)), 2 if channels == 2 else 1
-        )
-        content = mp3_bytes(recipe.shape, recipe.blocks(locations), _COMPRESSION)
-    except UnreadableAudio:
-        return False
-    with replacing(preview) as scratch:
+def _write_preview(job: _PreviewJob) -> str:
+    """Write the MP3 file and return its digest."""
+    original, locations = file_recipe(job.clip)
+    rate_hz, channels, _ = original.shape
+    recipe = converted(
+        original, mp3_rate_hz(min(rate_hz, _HIGHEST_RATE_HZ)), 2 if channels == 2 else 1
+    )
+    content = mp3_bytes(recipe.shape, recipe.blocks(locations), _COMPRESSION)
+    with replacing(job.preview) as scratch:
         scratch.write_bytes(content)
-    return True
+    return file_digest(job.preview)

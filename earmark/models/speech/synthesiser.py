@@ -11,7 +11,8 @@ from pydantic import BeforeValidator, SerializeAsAny, ValidationInfo
 
 from earmark.audio.samples import to_amplitude, to_frames
 from earmark.core.cache import Cache
-from earmark.core.digests import digest_of
+from earmark.core.cached_map import cached_map
+from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import suggestion
 from earmark.core.files import replacing
 from earmark.core.parallel import Workers
@@ -75,30 +76,37 @@ class Synthesiser:
     def record(self, scripts: Iterable[SpeechRequest]) -> dict[SpeechRequest, str]:
         """Speak whatever the cache lacks. Returns the reason for each script that failed."""
         # Voice by voice, so that a worker seldom loads another model.
-        lacking = sorted(script for script in set(scripts) if not self.has(script))
-        jobs = [_SpeechJob(self._engine, script, self.path(script)) for script in lacking]
-        failures = {}
-        for job, failure in self._workers.run(_record, jobs, "Speaking"):
-            if failure is None:
-                self._cache.put(_KIND, self.key(job.script), self._cache.file_digest(job.path))
-            else:
-                failures[job.script] = failure
-        return failures
+        jobs = [
+            _SpeechJob(self._engine, script, self.path(script)) for script in sorted(set(scripts))
+        ]
+        results = cached_map(
+            _write_speech,
+            jobs,
+            key_of=lambda job: self.key(job.script),
+            kind=_KIND,
+            cache=self._cache,
+            workers=self._workers,
+            activity="Speaking",
+            catch=RequestError,
+            batch_size=1,
+            is_valid=lambda job, sha256: self._cache.holds(job.path, sha256),
+        )
+        return {
+            job.script: str(result) for job, result in results if isinstance(result, RequestError)
+        }
 
 
-def _record(job: _SpeechJob) -> str | None:
-    try:
-        stretches = list(job.engine.speak(job.script.text, job.script.voice))
-    except RequestError as error:
-        return str(error)
+def _write_speech(job: _SpeechJob) -> str:
+    """Write the FLAC file and return its digest."""
+    stretches = list(job.engine.speak(job.script.text, job.script.voice))
     if not stretches or not all(np.any(s) and np.isfinite(s).all() for s, _ in stretches):
-        return "the engine gave silence, or samples that are not numbers"
+        raise RequestError("the engine gave silence, or samples that are not numbers")
     rate_hz, *other_rates = {rate_hz for _, rate_hz in stretches}
     if other_rates:
-        return "the engine changed its sample rate within the text"
+        raise RequestError("the engine changed its sample rate within the text")
     pause = np.zeros(to_frames(_PAUSE_S / job.engine.speed, rate_hz), np.float32)
     samples = np.concatenate([each for stretch, _ in stretches for each in (pause, stretch)][1:])
     samples *= to_amplitude(_PEAK_DBFS) / np.abs(samples).max()
     with replacing(job.path) as scratch:
         soundfile.write(scratch, samples, rate_hz, "PCM_16", format="FLAC")
-    return None
+    return file_digest(job.path)

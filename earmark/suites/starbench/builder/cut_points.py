@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from pydantic import PositiveFloat
 
 from earmark.audio.edits import Span, converted
-from earmark.audio.errors import UnreadableAudio
 from earmark.core.records import Record, Settings
 
 #: Raise this when a change moves any cut.
@@ -49,12 +48,9 @@ class CutJob:
     rules: CutRules
 
 
-def propose_cuts(job: CutJob) -> CutPoints | UnreadableAudio:
+def propose_cuts(job: CutJob) -> CutPoints:
     """The two cuts at which the most new sound begins, with a mild pull towards equal thirds."""
-    try:
-        samples = converted(job.span, _RATE_HZ, 1).samples({job.span.digest: job.path})[:, 0]
-    except UnreadableAudio as error:
-        return error
+    samples = converted(job.span, _RATE_HZ, 1).samples({job.span.digest: job.path})[:, 0]
     power = _band_power(samples)
     total = power.sum(axis=1)
     sounding = np.flatnonzero(total > total.max(initial=0) * 10 ** (-_RANGE_DB / 10))

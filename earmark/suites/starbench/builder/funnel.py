@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
@@ -12,6 +12,7 @@ from earmark.audio.samples import to_frames
 from earmark.audio.store import ClipPlan, ClipStore
 from earmark.builders.builder import PlanContext
 from earmark.builders.pieces import Piece
+from earmark.core.cached_map import cached_map
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
 from earmark.core.records import Record
@@ -118,24 +119,26 @@ class Funnel(CutRules):
     def _with_cuts(
         self, candidates: Sequence[Candidate], context: PlanContext
     ) -> Iterator[Candidate]:
-        cache, rules = (
-            context.services.cache,
-            CutRules(min_part_s=self.min_part_s, gap_s=self.gap_s),
-        )
+        rules = CutRules(min_part_s=self.min_part_s, gap_s=self.gap_s)
         jobs = [CutJob(each.piece.span, each.piece.recording.path, rules) for each in candidates]
-        keys = {job: digest_of([job.span.model_dump(), rules.model_dump()]) for job in jobs}
-        found: dict[CutJob, CutPoints | UnreadableAudio] = {
-            job: CutPoints(**known) for job in jobs if (known := cache.get(_KIND, keys[job]))
-        }
-        lacking = [job for job in keys if job not in found]
-        for job, cuts in context.services.workers.run(propose_cuts, lacking, "Finding cuts", 16):
-            found[job] = cuts
-            if isinstance(cuts, CutPoints):
-                cache.put(_KIND, keys[job], cuts.model_dump())
+        results = cached_map(
+            _cuts_as_json,
+            dict.fromkeys(jobs),
+            key_of=lambda job: digest_of([job.span.model_dump(), rules.model_dump()]),
+            kind=_KIND,
+            cache=context.services.cache,
+            workers=context.services.workers,
+            activity="Finding cuts",
+            catch=UnreadableAudio,
+            batch_size=16,
+        )
+        found = dict(results)
         for candidate, job in zip(candidates, jobs, strict=True):
-            if isinstance(cuts := found[job], UnreadableAudio):
-                context.leave_out(candidate.piece.key, cuts.reason, "unusable")
-            elif fault := self._fault(cuts):
+            if isinstance(result := found[job], UnreadableAudio):
+                context.leave_out(candidate.piece.key, result.reason, "unusable")
+                continue
+            cuts = CutPoints(**result)
+            if fault := self._fault(cuts):
                 context.leave_out(candidate.piece.key, f"rules: {fault}", "unused")
             else:
                 yield replace(candidate, cuts=cuts)
@@ -148,6 +151,10 @@ class Funnel(CutRules):
         if cuts.contrast_db < self.min_contrast_db:
             return f"its parts differ by {cuts.contrast_db:g} dB, under min_contrast_db"
         return None
+
+
+def _cuts_as_json(job: CutJob) -> dict[str, Any]:
+    return propose_cuts(job).model_dump()
 
 
 def _judged(
