@@ -49,7 +49,7 @@ CHANGES = {
 
 
 class Tape(NamedTuple):
-    """Recordings in a row."""
+    """Recordings that are joined one after another."""
 
     wave: np.ndarray
     ends_s: np.ndarray
@@ -62,7 +62,8 @@ class Tape(NamedTuple):
 class Excerpt(NamedTuple):
     kind: str
     change: str
-    #: Where it starts on the benchmark's tape. None for a decoy.
+    #: Where the excerpt starts in the benchmark's joined recordings. It is None for an excerpt that
+    #: is not in the benchmark.
     start_s: float | None
 
 
@@ -101,7 +102,7 @@ def write_clips(folder: Path, kind: str, tape: Tape) -> list[Item]:
 
 
 def write_excerpt(path: Path, tape: Tape, change: str, generator: random.Random) -> float:
-    """Returns where on the tape it starts. It lies within one clip."""
+    """Return where the excerpt starts in the joined recordings. It lies within one clip."""
     while True:
         start = generator.randrange(len(tape.wave) - EXCERPT_S * RATE_HZ)
         if start / RATE_HZ % CLIP_S <= CLIP_S - EXCERPT_S:

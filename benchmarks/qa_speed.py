@@ -51,7 +51,7 @@ def checking_s(folder: Path, items: list[Item], checks: list[str]) -> float:
 
 
 def ffmpeg_s(folder: Path, items: list[Item]) -> float:
-    """In one process, so that it too starts only once."""
+    """Run all files in one FFmpeg process, so that its start-up is counted once, like ours."""
     listing = folder / "clips.txt"
     listing.write_text("".join(f"file '{item.audio[0].path}'\n" for item in items))
     command = ["ffmpeg", "-v", "error", "-f", "concat", "-i", listing, "-af", METERS, "-f", "null"]

@@ -1,4 +1,4 @@
-"""What the signal judge forgives: its scores for right edits that were made or stored otherwise.
+"""The signal judge's scores for correct edits that were made or stored in a different way.
 
 python examples/debian_edits.py edits && earmark build edits/manifest.yaml -o edits/bench
 python benchmarks/signal_judge.py edits/bench     # needs sox and ffmpeg

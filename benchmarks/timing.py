@@ -18,13 +18,13 @@ RUNS = 5
 class Spent(NamedTuple):
     wall_s: float
     cpu_s: float
-    #: Of the largest process.
+    #: The peak memory of the largest process.
     peak_mb: float
     output: str
 
 
 def run(folder: Path, *command: object, statuses: tuple[int, ...] = (0,)) -> Spent:
-    """A command in `folder`, which also holds its cache."""
+    """Run and measure a command in `folder`, which also holds its cache."""
     environment = os.environ | {"EARMARK_CACHE": str(folder / "cache")}
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
@@ -43,7 +43,7 @@ def run(folder: Path, *command: object, statuses: tuple[int, ...] = (0,)) -> Spe
 
 
 def afresh(folder: Path, *command: object) -> Spent:
-    """The same, finding no `cache`, no `output` and no writes pending from the last run."""
+    """Like `run`, but first remove `cache` and `output` and flush the last run's writes."""
     for name in ("cache", "output"):
         shutil.rmtree(folder / name, ignore_errors=True)
     os.sync()
@@ -51,7 +51,7 @@ def afresh(folder: Path, *command: object) -> Spent:
 
 
 def time_ratios(sides: Mapping[str, Callable[[], float]], runs: int = RUNS) -> dict[str, float]:
-    """Lets the sides take turns. Returns the median of the first one's time over each other's."""
+    """Run the sides in turn. Return the median ratio of the first side's time to each other's."""
     rounds = []
     for number in range(1, runs + 1):
         rounds.append({name: side() for name, side in sides.items()})

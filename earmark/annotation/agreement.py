@@ -1,13 +1,14 @@
-"""How far annotators agree, beyond chance."""
+"""Agreement between annotators, corrected for the agreement that is expected by chance."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
 
 def krippendorff_alpha(units: Iterable[Sequence[Hashable]]) -> float | None:
-    """Nominal alpha of the values given to each unit, however many each has.
+    """Return Krippendorff's nominal alpha. Each unit may have any number of values.
 
-    None where it is undefined: no unit has two values, or only one value was ever given.
+    The result is None if alpha is undefined: no unit has two values, or all values are equal. The
+    `krippendorff` package gives the same result, but its GPL licence does not suit Earmark's.
     """
     totals: Counter[Hashable] = Counter()
     observed = 0.0

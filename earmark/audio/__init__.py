@@ -1,1 +1,1 @@
-"""Audio as recipes: describe what is heard, decode what it is made of, render it once."""
+"""Audio as recipes. A recipe lists the source files of a clip and the steps that render it."""

@@ -1,4 +1,4 @@
-"""First-order ambisonics (W, Y, Z, X with SN3D gains) for two ears."""
+"""Convert first-order ambisonics (W, Y, Z, X with SN3D gains) to binaural audio."""
 
 from functools import lru_cache
 from typing import Self
@@ -9,13 +9,14 @@ from pydantic import model_validator
 from earmark.audio.hrtf import Binaural, Head, convolved
 from earmark.audio.samples import Block
 
-# Above this, first order cannot follow a head's phase, and trying to costs the level difference.
+# Above this frequency, first-order ambisonics cannot match the phase of the head's responses.
+# Trying to match it would spoil the level difference between the ears.
 _PHASE_LIMIT_HZ = 1200
 _REGULARISATION = 1e-3
 
 
 class FromAmbisonics(Binaural):
-    """Decoded by magnitude least squares, with the head facing the array's front."""
+    """Decodes by magnitude least squares. The head faces the front of the microphone array."""
 
     STEP = "ambisonics/1"
 
@@ -32,14 +33,15 @@ class FromAmbisonics(Binaural):
 
 @lru_cache(maxsize=4)
 def _filters(head: Head, rate_hz: int) -> Block:
-    """Taps by ambisonic channels by ears."""
+    """Return the decoding filters, with the shape (taps, ambisonic channels, ears)."""
     x, y, z = head.directions.T
     encoder = np.stack([np.ones_like(x), y, z, x], axis=1)
     gram = np.einsum("da,db->ab", encoder, encoder) + _REGULARISATION * len(x) * np.eye(4)
     fit = np.einsum("ab,db->ad", np.linalg.inv(gram), encoder)
     taps = 2 * head.responses.shape[1]
     spectra = np.fft.rfft(head.responses.astype(np.float64), taps, axis=1)
-    # Each bin continues the last one's phase at the head's own delay, which keeps it causal.
+    # Each bin continues the phase of the previous bin at the head's own delay. This keeps the
+    # filter causal.
     advance = np.exp(-2j * np.pi * np.median(np.abs(head.responses).argmax(axis=1)) / taps)
     bins: list[Block] = []
     for index, target in enumerate(spectra.transpose(1, 0, 2)):

@@ -1,4 +1,9 @@
-"""The one decoder: libsndfile where it is exact, FFmpeg (through PyAV) for everything else."""
+"""Decode audio files to exact frames.
+
+Three libraries do the work, and each is needed. libsndfile seeks to an exact frame, and reads WAV
+many times faster than FFmpeg. FFmpeg (through PyAV) reads the formats that libsndfile does not,
+such as AAC and video files. miniaudio is a fast path for short FLAC files (see `flac.py`).
+"""
 
 import re
 from collections.abc import Iterator
@@ -24,29 +29,32 @@ _SUFFIXES = (
 )
 AUDIO_SUFFIXES = frozenset(_SUFFIXES.split())
 
-# Subtypes whose header gives the true length and in which seeking is exact.
+# For these subtypes, the header gives the true length and seeking is exact.
 _EXACT_SUBTYPES = {
     **dict.fromkeys(["PCM_S8", "PCM_U8", "PCM_16", "ULAW", "ALAW"], "int16"),
     **dict.fromkeys(["PCM_24", "PCM_32"], "int32"),
     "FLOAT": "float32",
     "DOUBLE": "float64",
 }
-# Programs that write to a pipe cannot know the size, and put zero or a huge number instead.
+# A program that writes to a pipe does not know the size, so it writes zero or a huge number.
 _PLACEHOLDER_SIZES = range(0x7F000000, 0x80001000), range(0xFFFFFF00, 2**64)
 _UNKNOWN_FRAMES = 2**62
-# libsndfile shortens a truncated file quietly, and mentions it only in its log.
+# libsndfile opens a truncated file without an error, and reports the problem only in its log.
 _SHORT_DATA = re.compile(r"(?:data|Data Size|SSND|riff|Riff size)\s*: (\d+) \(should be (\d+)\)")
 _UNFINISHED_OGG = "lacks an end-of-stream bit"
 
 
-class _Streamed(soundfile.SoundFile):  # type: ignore[misc]
+class _SequentialSoundFile(soundfile.SoundFile):  # type: ignore[misc]
     def seekable(self) -> bool:
-        """Or soundfile seeks after every read, which makes FLAC search the file. `seek` works."""
+        """Stop soundfile from seeking after every read, which is slow in FLAC.
+
+        `seek` still works.
+        """
         return False
 
 
 def measure(path: Path) -> Shape:
-    """The file's true shape. Raises UnreadableAudio if it is missing, empty or truncated."""
+    """Return the file's true shape. Raises UnreadableAudio if it is missing, empty or truncated."""
     if shape := measure_flac16(path):
         return shape
     with _opened(path) as sound:
@@ -75,7 +83,7 @@ def decode(path: Path, start_frame: int = 0, end_frame: int | None = None) -> It
 
 
 def read_samples(path: Path) -> tuple[Block, int]:
-    """The whole file as floats, frames by channels, and its rate in hertz."""
+    """Return all samples as floats with the shape (frames, channels), and the sample rate in Hz."""
     shape = measure(path)
     blocks = [as_float(block) for block in decode(path, 0, shape.frames)]
     return np.concatenate(blocks), shape.rate_hz
@@ -98,7 +106,7 @@ def _blocks(path: Path, start_frame: int, end_frame: int) -> Iterator[Block]:
             return
         from earmark.audio import ffmpeg
 
-        # Seeking in compressed audio lands near the target, not on it.
+        # Seeking in compressed audio is not exact, so we decode from the start and skip frames.
         reader = BlockReader(ffmpeg.blocks(path) if sound is None else _read(sound, end_frame))
         reader.skip(start_frame)
         yield from reader.take(frames)
@@ -116,7 +124,7 @@ def _read(sound: soundfile.SoundFile, frames: int) -> Iterator[Block]:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[soundfile.SoundFile | None]:
-    """The file in libsndfile, or None if it is one for FFmpeg."""
+    """Open the file with libsndfile, or yield None if FFmpeg must decode it."""
     sound = _open_in_libsndfile(path)
     if sound is None:
         yield None
@@ -139,11 +147,12 @@ def _open_in_libsndfile(path: Path) -> soundfile.SoundFile | None:
         raise UnreadableAudio(path, f"it cannot be opened ({error.strerror})") from error
     if not signature:
         raise UnreadableAudio(path, "it is empty") from None
-    # libsndfile stops at an MP3's estimated length, and guesses at headerless files.
+    # libsndfile stops at the estimated length of an MP3, and it guesses the format of a file that
+    # has no header. We leave such files to FFmpeg.
     if signature not in {b"RIFF", b"RIFX", b"RF64", b"riff", b"fLaC", b"OggS", b".snd", b"FORM"}:
         return None
     try:
-        sound = _Streamed(path)
+        sound = _SequentialSoundFile(path)
     except (soundfile.LibsndfileError, TypeError):
         return None
     if 0 < sound.frames < _UNKNOWN_FRAMES and not sound.subtype.startswith("MPEG"):
@@ -160,14 +169,16 @@ def _check_complete(sound: soundfile.SoundFile, path: Path) -> None:
     for sizes in _SHORT_DATA.findall(log):
         stated, present = map(int, sizes)
         is_placeholder = any(stated in placeholders for placeholders in _PLACEHOLDER_SIZES)
-        if stated > present + 1 and not is_placeholder:  # the last byte may be mere padding
+        if stated > present + 1 and not is_placeholder:  # The last byte may be padding.
             raise UnreadableAudio(path, f"it is truncated, with {present:,} of {stated:,} bytes")
 
 
 def _count_frames(sound: soundfile.SoundFile, path: Path) -> int:
     if sound.subtype not in _EXACT_SUBTYPES:
         return sum(map(len, _read(sound, _UNKNOWN_FRAMES)))
-    if sound.format == "FLAC":  # its header outlives its end; rendering checks the middle
+    # A truncated FLAC file keeps its original length in the header, so we read the last frame.
+    # Damage in the middle is found during rendering.
+    if sound.format == "FLAC":
         sound.seek(sound.frames - 1)
         if not len(sound.read(1)):
             raise UnreadableAudio(path, "it is truncated")

@@ -15,7 +15,7 @@ from earmark.core.records import CompactRecord, Record
 
 
 class Span(Recipe, CompactRecord):
-    """Frames of a source file, which is known by its digest alone."""
+    """A range of frames in a source file. The file is identified by its digest, not by its path."""
 
     STEP = f"span/{DECODER_VERSION}"
 
@@ -34,7 +34,7 @@ class Span(Recipe, CompactRecord):
         return (self.digest,)
 
     def cut(self, start_frame: int, frames: int) -> Self:
-        """A part of this span, counted from the span's own start."""
+        """Return a part of this span. `start_frame` counts from the start of the span."""
         if start_frame < 0 or frames < 1 or start_frame + frames > self.frames:
             raise ValueError(f"{frames} frames from {start_frame} do not fit in {self.frames}")
         return self.replace(start_frame=self.start_frame + start_frame, frames=frames)
@@ -44,7 +44,7 @@ class Span(Recipe, CompactRecord):
 
 
 class Excerpt(Effect):
-    """Frames of any recipe."""
+    """A range of frames in the output of any recipe."""
 
     STEP = "excerpt/1"
 
@@ -68,14 +68,14 @@ class Excerpt(Effect):
 
 
 def excerpt(recipe: Recipe, start_frame: int, frames: int) -> Recipe:
-    """Those frames of the recipe. A file is entered there, rather than read from its start."""
+    """Return these frames of the recipe. For a source file, decoding then starts at that frame."""
     if isinstance(recipe, Span):
         return recipe.cut(start_frame, frames)
     return Excerpt(of=recipe, start_frame=start_frame, frames=frames)
 
 
 class Convert(Effect):
-    """Band-limited resampling, and a change of channel count by way of the channels' mean."""
+    """Resamples, and changes the number of channels by taking the mean of the channels."""
 
     STEP = "convert/1"
 
@@ -102,14 +102,15 @@ class Convert(Effect):
 
 
 def converted(recipe: Recipe, rate_hz: int, channels: int) -> Recipe:
-    """The recipe at that rate and channel count; itself if it already is."""
+    """Return the recipe at this sample rate and channel count, or unchanged if it has them."""
     if recipe.shape[:2] == (rate_hz, channels):
         return recipe
     return Convert(of=recipe, rate_hz=rate_hz, channels=channels)
 
 
 def _mixed_down(block: Block) -> Block:
-    # Column by column: several times faster than mean(axis=1), and no BLAS to vary the result.
+    # Adding column by column is several times faster than mean(axis=1). It also avoids BLAS, whose
+    # results differ between machines.
     is_float = block.dtype.kind == "f"
     total = block[:, 0].astype(block.dtype if is_float else np.float32)
     for channel in range(1, block.shape[1]):
@@ -127,7 +128,7 @@ def _resampled(blocks: Iterable[Block], from_hz: int, to_hz: int, channels: int)
 
 
 class Channels(Effect):
-    """Channels picked by index, untouched: `(0,)` is the left one, and `(1, 0)` swaps the ears."""
+    """Selects channels by index: `(0,)` is the left channel, and `(1, 0)` swaps left and right."""
 
     STEP = "channels/1"
 
@@ -158,7 +159,7 @@ class Gain(Effect):
 
 
 class Fade(Effect):
-    """Quarter-sine fades, so that two overlapping ones keep the power constant."""
+    """Fades in and out along a quarter sine, so that a crossfade keeps the power constant."""
 
     STEP = "fade/1"
 
@@ -174,18 +175,18 @@ class Fade(Effect):
     def blocks(self, locations: Locations) -> Iterator[Block]:
         reader = BlockReader(self.of.blocks(locations))
         if self.in_frames:
-            yield reader.take_as_float(self.in_frames) * _rising(self.in_frames)
+            yield reader.take_as_float(self.in_frames) * _fade_in_curve(self.in_frames)
         yield from reader.take(self.shape.frames - self.in_frames - self.out_frames)
         if self.out_frames:
-            yield reader.take_as_float(self.out_frames) * _rising(self.out_frames)[::-1]
+            yield reader.take_as_float(self.out_frames) * _fade_in_curve(self.out_frames)[::-1]
 
 
-def _rising(frames: int) -> Block:
+def _fade_in_curve(frames: int) -> Block:
     return np.sin(np.pi / 2 * (np.arange(frames) + 0.5) / frames)[:, np.newaxis]
 
 
 class Join(Recipe):
-    """One part after another, sample for sample."""
+    """Plays the parts one after another, without changing any sample."""
 
     STEP = "join/1"
 
@@ -219,7 +220,7 @@ class Layer(Record):
 
 
 class Mix(Recipe):
-    """The sum of layers, lasting until the last one ends."""
+    """Adds the layers together. The mix lasts until the last layer ends."""
 
     STEP = "mix/1"
 

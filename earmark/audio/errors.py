@@ -1,4 +1,4 @@
-"""The error that every decoding path raises."""
+"""The error that all decoders raise."""
 
 from pathlib import Path
 
@@ -7,7 +7,8 @@ from earmark.core.errors import InputError
 
 class UnreadableAudio(InputError):  # noqa: N818
     def __init__(self, path: Path, reason: str) -> None:
-        super().__init__(path, reason)  # both in `args`, so that it can leave a worker process
+        # Both values go into `args`, so that the error can be pickled by a worker process.
+        super().__init__(path, reason)
         self.path = path
         self.reason = reason
 

@@ -1,7 +1,7 @@
 """Synthesised everyday sounds, for scenes that need no recording.
 
-Each is broadband, as cues to height and to front or back need, and begins abruptly, as the
-precedence effect needs.
+Each sound is broadband, because listeners need that to hear elevation and to tell front from back.
+Each also begins abruptly, which the precedence effect needs.
 """
 
 from collections.abc import Callable, Iterator
@@ -26,7 +26,7 @@ class EverydaySound(Generator):
     STEP = "sound/1"
 
     name: SoundName
-    #: Picks the take: its pitch, rhythm and noise.
+    #: Selects one variant of the sound, with its own pitch, rhythm and noise.
     seed: NonNegativeInt = 0
 
     def blocks(self, locations: Locations) -> Iterator[Block]:

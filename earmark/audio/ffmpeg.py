@@ -1,4 +1,4 @@
-"""Decoding through PyAV: MP3, AAC, video containers and whatever else libsndfile declines."""
+"""Decode with PyAV the formats that libsndfile does not read, such as MP3, AAC and video."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,11 +11,12 @@ from av.container import InputContainer
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.samples import BLOCK_FRAMES, Block, Shape
 
-# Codec delay and a last partial frame make honest durations differ by about this much.
+# Because of codec delay and a partial last frame, the stated and the decoded duration of an intact
+# file can differ by about this much.
 _DURATION_SLACK_S = 0.25
 _CONTAINERS_WITH_EXACT_DURATION = ("mov", "matroska", "flac")
 _MP3_LENGTH_TAGS = (b"Xing", b"Info", b"VBRI")
-# Playlists would pull in other files, whose content no digest covers.
+# A playlist refers to other files, and its digest would not cover their content.
 _PLAYLIST_FORMATS = {"concat", "hls", "dash"}
 
 
@@ -45,7 +46,10 @@ def measure(path: Path) -> Shape:
 
 
 def blocks(path: Path) -> Iterator[Block]:
-    """All of the first audio stream. Codec frames are tiny, so they are gathered into blocks."""
+    """Decode the whole first audio stream.
+
+    The codec's small frames are joined into larger blocks.
+    """
     with _opened(path) as container:
         gathered: list[Block] = []
         gathered_frames = 0
@@ -83,7 +87,7 @@ def _opened(path: Path) -> Iterator[InputContainer]:
 
 
 def _stated_duration_s(container: InputContainer, path: Path) -> float | None:
-    """The duration that the file declares, unless FFmpeg only estimated it from the bit rate."""
+    """Return the duration that the file states, or None if FFmpeg only estimated it."""
     name = container.format.name
     is_stated = name.startswith(_CONTAINERS_WITH_EXACT_DURATION) or (
         name == "mp3" and _has_mp3_length_tag(path)

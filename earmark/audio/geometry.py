@@ -1,4 +1,4 @@
-"""Places around a listener, who faces +x with the left ear towards +y and +z above."""
+"""Positions around a listener. The listener faces +x, the left ear points to +y, and +z is up."""
 
 import math
 from typing import NamedTuple, Self
@@ -25,7 +25,8 @@ class Position(NamedTuple):
         azimuth, elevation = math.radians(self.azimuth_deg), math.radians(self.elevation_deg)
         ground_m = self.distance_m * math.cos(elevation)
         x, y = ground_m * math.cos(azimuth), -ground_m * math.sin(azimuth)
-        # Rounded, so that the last bit of one machine's cosine cannot change a recipe's digest.
+        # We round, so that tiny differences in the cosine between machines cannot change a recipe's
+        # digest.
         return round(x, 6) + 0.0, round(y, 6) + 0.0, round(self.distance_m * math.sin(elevation), 6)
 
     @property

@@ -1,4 +1,7 @@
-"""A measured head: what each ear receives from each direction, read from a SOFA file."""
+"""Head-related transfer functions (HRTFs), read from a SOFA file.
+
+They describe what each ear receives from each direction.
+"""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -18,7 +21,8 @@ from earmark.core.errors import InputError
 
 KEMAR = Path(__file__).parent / "kemar" / "MIT_KEMAR_normal_pinna.sofa"
 
-#: Longer responses hold a room, which would be heard on top of the simulated one.
+#: A longer response includes the reverberation of a real room, which would be added to the
+#: simulated room.
 LONGEST_RESPONSE_S = 0.05
 _WIDEST_GAP_DEG = 10
 
@@ -27,17 +31,18 @@ _WIDEST_GAP_DEG = 10
 class Head:
     #: Unit vectors, one row for each measurement.
     directions: NDArray[np.float64]
-    #: Measurements by taps by ears, left first. No frequency from any direction gains over 0 dB.
+    #: The shape is (measurements, taps, ears), with the left ear first. The responses are scaled so
+    #: that no frequency from any direction has a gain above 0 dB.
     responses: NDArray[np.float32]
 
     def nearest(self, offsets_m: NDArray[Any]) -> NDArray[np.intp]:
-        """For each row, the index of the measurement that is closest in direction."""
+        """Return, for each row, the index of the measurement with the closest direction."""
         lengths = np.sqrt((offsets_m**2).sum(axis=1, keepdims=True))
         indices: NDArray[np.intp] = self._tree.query(offsets_m / lengths)[1]
         return indices
 
     def substitute(self, position: Position) -> Position | None:
-        """What would be heard instead, if the position lies outside the measured range."""
+        """If the position is outside the measured range, return the nearest measured position."""
         wanted = np.array(position._replace(distance_m=1).offset_m)
         x, y, z = self.directions[np.argmin(((self.directions - wanted) ** 2).sum(axis=1))]
         nearest, heights = Position.at((x, y, z)), self.directions[:, 2]
@@ -61,8 +66,8 @@ def read_head(path: Path, rate_hz: int) -> Head:
         raise InputError(f"{path} does not exist. Check the path of the SOFA file.") from None
     except (OSError, KeyError, ValueError, IndexError) as error:
         raise InputError(
-            f"{path} is not a usable SOFA file ({error}). "
-            "Give one of the convention SimpleFreeFieldHRIR."
+            f"{path} is not a usable SOFA file ({error}). Use a file that follows the convention "
+            "SimpleFreeFieldHRIR."
         ) from error
 
 
@@ -73,7 +78,7 @@ def _read_head(path: Path, rate_hz: int, _modified_ns: int) -> Head:
     with h5py.File(path, "r") as sofa:
         responses = np.array(sofa["Data.IR"], dtype=np.float64)
         if responses.ndim != 3 or responses.shape[1] != 2:
-            raise ValueError("it does not hold two ears")
+            raise ValueError("it does not have responses for two ears")
         if not (np.isfinite(responses).all() and responses.any()):
             raise ValueError("its responses are silent or not numbers")
         if "Data.Delay" in sofa:
@@ -88,10 +93,10 @@ def _read_head(path: Path, rate_hz: int, _modified_ns: int) -> Head:
     if len(sources) != count or not distances_m.all():
         raise ValueError("it does not give a source position for each response")
     if not 0 < taps <= LONGEST_RESPONSE_S * measured_hz:
-        raise ValueError(f"its responses last over {LONGEST_RESPONSE_S} s, so they hold a room")
+        raise ValueError(f"its responses last over {LONGEST_RESPONSE_S} s, so they include a room")
     if measured_hz != rate_hz:
         responses = np.array([soxr.resample(pair.T, measured_hz, rate_hz).T for pair in responses])
-    # Of a head that was measured at several distances, the far field is wanted.
+    # If the head was measured at several distances, we use only the far-field measurements.
     far = distances_m > 0.8 * distances_m.max()
     responses = responses[far] / np.abs(np.fft.rfft(responses[far])).max()
     return Head(
@@ -110,7 +115,7 @@ def _cartesian(variable: Any) -> NDArray[np.float64]:
 
 
 def _delayed(responses: NDArray[Any], delays: NDArray[Any]) -> NDArray[Any]:
-    """Minimum-phase sets keep the delay between the ears apart from the responses."""
+    """Add the delay between the ears, which minimum-phase sets store separately."""
     frames = np.broadcast_to(np.rint(delays - delays.min()).astype(int), responses.shape[:2])
     taps = responses.shape[2]
     shifted = np.zeros((*frames.shape, taps + frames.max()))
@@ -119,16 +124,16 @@ def _delayed(responses: NDArray[Any], delays: NDArray[Any]) -> NDArray[Any]:
 
 
 class Binaural(Effect):
-    """A step whose output is what a head's two ears receive. It holds its clip in memory."""
+    """A step that outputs the signals at the two ears. It keeps the whole clip in memory."""
 
-    #: The digest of a SOFA file; None for KEMAR.
+    #: The digest of a SOFA file. None selects the built-in KEMAR head.
     head_digest: str | None = None
-    #: For both ears alike.
+    #: The same gain is applied to both ears.
     gain_db: float = 0
 
     @abstractmethod
     def at_ears(self, dry: Block, head: Head) -> Block:
-        """At least `shape.frames` frames."""
+        """Return the signals at the two ears, with at least `shape.frames` frames."""
 
     @property
     def shape(self) -> Shape:
@@ -145,12 +150,12 @@ class Binaural(Effect):
 
 
 def convolved(signal: Block, response: Block) -> Block:
-    """The full convolution along the first axis. The other axes broadcast."""
+    """Return the full convolution along the first axis. The other axes are broadcast."""
     from scipy import fft
 
     frames = len(signal) + len(response) - 1
     size = fft.next_fast_len(frames, real=True)
-    # Transposed, because transforms along the last axis are about twice as fast.
+    # We transpose, because FFTs along the last axis are about twice as fast.
     first, second = (fft.rfft(each.T.astype(np.float32), size) for each in (signal, response))
     result: Block = fft.irfft(first * second, size).T[:frames]
     return result

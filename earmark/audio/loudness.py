@@ -1,4 +1,8 @@
-"""Integrated loudness after ITU-R BS.1770-4, streamed, and measured once per recipe."""
+"""Integrated loudness according to ITU-R BS.1770-4.
+
+We do not use pyloudnorm. It needs the whole clip in memory and refuses clips shorter than 0.4 s.
+Its results also differ from ours in the last digits, and recipes store gains computed from them.
+"""
 
 import math
 from collections.abc import Iterable
@@ -32,7 +36,11 @@ class Level(NamedTuple):
 
 
 def measure_level(recipe: Recipe, locations: Locations) -> Level:
-    """Every channel counts alike. A sound shorter than the 0.4 s window is one window."""
+    """Measure loudness and peak level.
+
+    All channels have the same weight. A sound that is shorter than the 0.4 s window is measured as
+    one window.
+    """
     from scipy.signal import sosfilt
 
     rate_hz, channels, frames = recipe.shape
@@ -62,7 +70,10 @@ def measure_level(recipe: Recipe, locations: Locations) -> Level:
 def measure_levels(
     recipes: Iterable[Recipe], locations: Locations, cache: Cache, workers: Workers
 ) -> dict[Recipe, Level]:
-    """A damaged source counts as silent here; rendering is what reports it."""
+    """Measure each recipe, using the cache.
+
+    A damaged source counts as silent here, and is reported when the clip is rendered.
+    """
     jobs = (
         (recipe, {span.digest: locations[span.digest] for span in recipe.find(Span)})
         for recipe in dict.fromkeys(recipes)
@@ -89,7 +100,7 @@ def _measure(job: tuple[Recipe, Locations]) -> Level:
 
 
 def _k_weighting(rate_hz: int) -> Block:
-    """The standard's shelf and high-pass, from their analogue forms, so as to suit any rate."""
+    """Return the standard's shelf and high-pass filters, designed for this sample rate."""
     k, q = math.tan(math.pi * 38.13547 / rate_hz), 0.500327
     a0 = 1 + k / q + k**2
     sections = [[1, -2, 1, 1, 2 * (k**2 - 1) / a0, (1 - k / q + k**2) / a0]]

@@ -21,14 +21,14 @@ _CROSSFADE_S = 0.02
 
 
 class Moving(Effect):
-    """What a point at the origin receives: the Doppler shift, and 1 / distance in metres.
+    """The sound at the origin, with its Doppler shift and a gain of 1 / distance in metres.
 
     The clip begins when the first sound arrives.
     """
 
     STEP = "moving/2"
 
-    #: Where the source is when its first frame and its last leave it.
+    #: The positions of the source when it emits its first frame and its last frame.
     start_m: Point
     end_m: Point
 
@@ -45,7 +45,7 @@ class Moving(Effect):
         return self
 
     def emitted(self, frames: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-        """For frames as heard: when each left the source, in frames, and from where."""
+        """For each heard frame, return when (in frames) and where the source emitted it."""
         rate_hz, _, length = self.shape
         start = np.array(self.start_m)
         velocity = (self.end_m - start) / length
@@ -62,7 +62,7 @@ class Moving(Effect):
         rate_hz, _, frames = self.shape
         dry = self.of.samples(locations)[:, 0].astype(np.float32)
         fine = np.pad(soxr.resample(dry, rate_hz, rate_hz * _OVERSAMPLING), (0, 2))
-        # The path is smooth, so it is solved only at knots.
+        # The path is smooth, so we solve it only every few frames and interpolate in between.
         knots = np.arange(0, frames + _KNOT_FRAMES, _KNOT_FRAMES)
         times, places_m = self.emitted(knots)
         gains = 1 / np.sqrt((places_m**2).sum(axis=1))
@@ -75,7 +75,7 @@ class Moving(Effect):
 
 
 class PastHead(Binaural):
-    """A `Moving` source at the two ears, fading from one direction's response to the next."""
+    """Renders a `Moving` source binaurally, by crossfading between the directions' responses."""
 
     STEP = "past_head/1"
 

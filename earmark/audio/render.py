@@ -1,4 +1,4 @@
-"""The one renderer: a recipe in, a WAV file and its digest out."""
+"""Render a recipe to a WAV file, and compute the file's digest."""
 
 import hashlib
 from pathlib import Path
@@ -19,7 +19,7 @@ class Rendered(Record):
 
 
 def recipe_digest(recipe: Recipe, encoding: Encoding) -> str:
-    """A clip's address: its steps with their versions, and its sources' digests."""
+    """Return the digest of a clip's steps, their versions and its source files."""
     return digest_of([_RENDERER_VERSION, encoding, recipe.model_dump(mode="json")])
 
 
@@ -30,7 +30,8 @@ def render(
     header, padding = wav_header(shape, encoding), wav_padding(shape, encoding)
     file_hash = hashlib.sha256(header)
     samples = clipped_samples = 0
-    # Not synced to disk, which costs a fifth of the time: the digest exposes a torn clip.
+    # We do not sync the file to disk, which would take a fifth of the time. If a crash leaves the
+    # file incomplete, its digest no longer matches.
     with replacing(path) as scratch, scratch.open("wb") as file:
         file.write(header)
         for block in recipe.blocks(locations or {}):
@@ -41,7 +42,7 @@ def render(
             clipped_samples += clipped
         if samples != shape.frames * shape.channels:
             raise RuntimeError(
-                f"the step {recipe.step} promised {shape} but gave {samples} samples"
+                f"the step {recipe.step} declared {shape} but produced {samples} samples"
             )
         file.write(padding)
         file_hash.update(padding)

@@ -1,7 +1,8 @@
-"""A source in a rectangular room, heard by a head.
+"""A source in a rectangular room, rendered binaurally.
 
-Pyroomacoustics finds the image sources. Each then adds the head's response for its direction, at
-the nearest whole frame: the delay between the ears lies within that response, so it stays exact.
+Pyroomacoustics finds the image sources. For each one, we add the head's response for its direction
+at the nearest whole frame. The delay between the ears is part of that response, so the rounding
+does not change it.
 """
 
 import math
@@ -19,7 +20,7 @@ from earmark.core.records import Settings
 
 
 class Room(Settings):
-    #: Along the listener's gaze, across it, and up.
+    #: The length (in the direction that the listener faces), the width and the height.
     size_m: tuple[PositiveFloat, PositiveFloat, PositiveFloat]
     #: The share of energy that each surface absorbs, at all frequencies.
     absorption: float = Field(0.25, gt=0, le=1)
@@ -36,7 +37,7 @@ class Room(Settings):
 
     @property
     def ring_s(self) -> float:
-        """No response in this room lasts longer, wherever source and listener are."""
+        """An upper limit on the length of any impulse response in this room."""
         *others, longest = sorted(self.size_m)
         farthest_m = math.hypot((self.max_order + 1) * longest, *others)
         return farthest_m / SPEED_OF_SOUND_M_S + LONGEST_RESPONSE_S
@@ -48,17 +49,17 @@ def shifted(point_m: Point, offset_m: Point) -> Point:
 
 
 class InRoom(Binaural):
-    """The direct sound falls as 1 / distance in metres.
+    """A source in a room. The gain of the direct sound is 1 / distance in metres.
 
-    It always arrives at once, and the room alone sets the clip's length, so that neither the
-    silence before a sound nor the size of its file tells where it is.
+    The direct sound always starts at the first frame, and the clip's length does not depend on the
+    position. So neither the silence before a sound nor the size of its file reveals where it is.
     """
 
     STEP = "room/1"
 
     room: Room
     listener_m: Point
-    #: From the listener to the source.
+    #: The vector from the listener to the source.
     offset_m: Point
 
     @model_validator(mode="after")
@@ -93,7 +94,7 @@ class InRoom(Binaural):
 def room_response(
     room: Room, listener_m: Point, offset_m: Point, head: Head, rate_hz: int
 ) -> Block:
-    """Frames by ears."""
+    """Return the binaural room impulse response, with the shape (frames, ears)."""
     import pyroomacoustics
 
     shoebox = pyroomacoustics.ShoeBox(

@@ -6,8 +6,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-#: Frames by channels. Integers span their type's whole range; floats span -1 to 1. Blocks keep
-#: their source's type until a step needs arithmetic, which is what makes plain joins exact.
+#: An array with the shape (frames, channels). Integers use the whole range of their type, and
+#: floats run from -1 to 1. A block keeps the type of its source until a step needs arithmetic, so
+#: joining recordings does not change any sample.
 Block = NDArray[Any]
 
 Encoding = Literal["pcm16", "pcm24", "pcm32", "float32", "float64"]
@@ -33,7 +34,7 @@ class Shape(NamedTuple):
 
 
 def to_frames(seconds: float, rate_hz: int) -> int:
-    """The one place where seconds become frames."""
+    """Convert seconds to frames. All code uses this function, so that it rounds in the same way."""
     return round(seconds * rate_hz)
 
 
@@ -48,7 +49,7 @@ def as_float(block: Block) -> Block:
 
 
 def encode(block: Block, encoding: Encoding) -> tuple[bytes, int]:
-    """The block as little-endian interleaved bytes, and how many samples had to be clipped."""
+    """Return the block as little-endian interleaved bytes, and the number of clipped samples."""
     width = BYTES_PER_SAMPLE[encoding]
     if encoding in ("float32", "float64"):
         if block.dtype.kind == "i":
@@ -68,7 +69,7 @@ def _quantise(block: Block, bits: int) -> tuple[Block, int]:
     precision = np.float32 if bits == 16 and block.dtype == np.float32 else np.float64
     scaled = np.multiply(block, full_scale / block_scale, dtype=precision, order="C")
     np.rint(scaled, out=scaled)
-    # A sample of exactly 1.0 loses one step, which is rounding rather than clipping.
+    # A sample of exactly 1.0 is lowered by one step. We count that as rounding, not as clipping.
     clipped = int(np.count_nonzero(np.abs(scaled) > full_scale))
     return np.clip(scaled, -full_scale, full_scale - 1, out=scaled), clipped
 
@@ -81,7 +82,7 @@ class BlockReader:
         self._rest: Block | None = None
 
     def take(self, frames: int) -> Iterator[Block]:
-        """The next `frames` frames, or as many as are left."""
+        """Yield the next `frames` frames, or as many as are left."""
         while frames > 0:
             block = next(self._blocks, None) if self._rest is None else self._rest
             if block is None:

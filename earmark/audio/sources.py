@@ -1,4 +1,4 @@
-"""Source files: what each one is, learnt once and remembered until the file changes."""
+"""Read the digest and shape of each source file, and cache them until the file changes."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
@@ -19,7 +19,7 @@ _FILES_PER_BATCH = 32
 
 
 class _Locations(Mapping[str, Path]):
-    """Held as text, which takes a quarter of a Path's memory."""
+    """The path of each digest. Paths are stored as strings, which need a quarter of the memory."""
 
     def __init__(self) -> None:
         self._names: dict[str, str] = {}
@@ -41,9 +41,9 @@ class _Locations(Mapping[str, Path]):
 
 
 class Sources:
-    """Turns paths into spans, and remembers for the renderer where each digest is found.
+    """Turns paths into spans, and remembers the path of each digest for the renderer.
 
-    A benchmark's own clips are known by their SHA-256, which `algorithm` then names.
+    A benchmark's own clips are identified by their SHA-256, so pass that as `algorithm` for them.
     """
 
     def __init__(
@@ -53,17 +53,17 @@ class Sources:
         self._kind = f"source/{algorithm}/{DECODER_VERSION}"
         self._cache = cache
         self._workers = workers
-        self._condemned: dict[Path, UnreadableAudio] = {}
+        self._damaged: dict[Path, UnreadableAudio] = {}
         self.locations = _Locations()
 
     def probe(self, paths: Iterable[Path]) -> dict[Path, Span | UnreadableAudio]:
-        """For each path, the span of the whole file or the reason why it is unusable."""
+        """Return, for each path, the span of the whole file or the reason why it is unusable."""
         found: dict[Path, Span | UnreadableAudio] = {}
         wanted = []
         for path in dict.fromkeys(paths):
             note_input(path)
-            if path in self._condemned:
-                found[path] = self._condemned[path]
+            if path in self._damaged:
+                found[path] = self._damaged[path]
             else:
                 wanted.append(path)
         for path, result in cached_map(
@@ -88,15 +88,15 @@ class Sources:
         return found
 
     def register(self, path: Path) -> str:
-        """The digest by which a recipe names a file that is not audio, such as a SOFA file."""
+        """Return the digest that recipes use for a non-audio file, such as a SOFA file."""
         digest = self._cache.file_digest(path, self._algorithm)
         self.locations.add(digest, path)
         return digest
 
     def condemn(self, damage: UnreadableAudio) -> None:
-        """Remember damage that only rendering revealed, so that no later plan uses the file."""
+        """Remember damage that was found during rendering, so that no later plan uses the file."""
         _check_seen_by_worker(damage)
-        self._condemned[damage.path] = damage
+        self._damaged[damage.path] = damage
         if damage.path.is_file() and not isinstance(damage.__cause__, OSError):
             self._cache.put(self._kind, file_stamp(damage.path), damage.reason)
 
@@ -114,7 +114,7 @@ def _stamp_if_present(path: Path) -> str | None:
 
 
 def _check_seen_by_worker(error: UnreadableAudio) -> None:
-    """A cluster's missing mount must not pass for a missing recording."""
+    """Stop if the file exists here but not on a worker, instead of reporting it as missing."""
     if error.reason == ABSENT and error.path.is_file():
         raise EarmarkError(
             f"a worker does not see {error.path}. Mount the corpus at that path on every worker."

@@ -1,4 +1,4 @@
-"""The content-addressed store: each distinct clip is rendered once."""
+"""The store of rendered clips. Clips are stored by recipe digest, so each is rendered once."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
@@ -19,11 +19,12 @@ _KIND = "clips"
 
 
 class ClipPlan(Record):
-    """A clip that is yet to be rendered."""
+    """A clip that has not been rendered yet."""
 
     recipe: AnyRecipe
     encoding: Encoding = "pcm16"
-    #: The sources' names within their corpus, in playing order. No part of the address.
+    #: The names of the sources within their corpus, in playing order. They are not part of the
+    #: recipe digest.
     sources: tuple[str, ...] = ()
 
     @cached_property
@@ -51,7 +52,7 @@ class ClipStore:
         return self._cache.path(_KIND, clip.recipe_sha256, ".wav")
 
     def find(self, clip: ClipPlan) -> Rendered | None:
-        """The stored clip's digest, provided that its file is still intact."""
+        """Return the stored clip's digest, or None if its file is missing or has changed."""
         known = self._cache.get(_KIND, clip.recipe_sha256)
         if known and self._cache.holds(self.path(clip), known["sha256"]):
             return Rendered(sha256=known["sha256"], clipped_samples=known["clipped_samples"])
@@ -60,7 +61,10 @@ class ClipStore:
     def render(
         self, clips: Iterable[ClipPlan], locations: Locations
     ) -> dict[str, Rendered | UnreadableAudio]:
-        """Render the clips into the store. Each is recorded as it ends, so a kill loses little."""
+        """Render the clips into the store.
+
+        Each clip is recorded as soon as it is finished, so an interrupted build loses little work.
+        """
         groups: dict[Hashable, list[_RenderJob]] = defaultdict(list)
         for key, clip in {clip.recipe_sha256: clip for clip in clips}.items():
             job = _RenderJob(clip, self.path(clip), _locations_for(clip, locations))

@@ -1,4 +1,4 @@
-"""Recipe steps that make sound from nothing."""
+"""Recipe steps that generate sound without a source file."""
 
 from collections.abc import Iterator
 from typing import Self
@@ -53,7 +53,8 @@ class Tone(Generator):
         steps = np.arange(_SINE_ROW_FRAMES) * radians_per_frame
         sines, cosines = (to_amplitude(self.peak_dbfs) * wave(steps) for wave in (np.sin, np.cos))
         for frames in self._block_ranges():
-            # By sin(a + b) = sin a cos b + cos a sin b, which is faster than a sine for each frame.
+            # Using sin(a + b) = sin a cos b + cos a sin b is faster than computing a sine for each
+            # frame.
             starts = np.array(frames[::_SINE_ROW_FRAMES])[:, np.newaxis] * radians_per_frame
             wave = np.sin(starts) * cosines
             wave += np.cos(starts) * sines
@@ -70,7 +71,7 @@ class Noise(Generator):
     seed: NonNegativeInt
 
     def blocks(self, locations: Locations) -> Iterator[Block]:
-        # The legacy generator is the one whose stream NumPy promises never to change.
+        # NumPy guarantees that the legacy generator gives the same numbers in every version.
         generator = np.random.RandomState(self.seed % 2**32)
         for frames in self._block_ranges():
             yield generator.normal(0, to_amplitude(self.rms_dbfs), (len(frames), self.channels))

@@ -1,4 +1,4 @@
-"""Recipe steps that change speed without pitch, and pitch without speed."""
+"""Recipe steps that change only the speed, or only the pitch."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -14,7 +14,7 @@ from earmark.audio.samples import Block, Shape
 class Tempo(Effect):
     STEP = "tempo/1"
 
-    #: Above 1 is faster.
+    #: A factor above 1 makes the clip faster.
     factor: float = Field(ge=0.5, le=2)
 
     @property
@@ -39,7 +39,10 @@ class Pitch(Effect):
 
 
 def _stretched(samples: Block, rate_hz: int, factor: float) -> Block:
-    """By FFmpeg's overlap-add, which keeps attacks crisp. Silence follows, to be cut to length."""
+    """Stretch with FFmpeg's overlap-add filter, which keeps attacks sharp.
+
+    The result ends in silence, and the caller cuts it to length.
+    """
     import av
 
     def stretched_channel(channel: Block) -> Block:

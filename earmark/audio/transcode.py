@@ -15,19 +15,22 @@ MP3_RATES_HZ = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)
 
 
 def file_recipe(path: Path) -> tuple[Recipe, Locations]:
-    """A finished clip as a recipe, ready for further steps. It skips the cost of a digest."""
+    """Return a recipe for an existing file, so that more steps can be added.
+
+    The path is used in place of a digest, which would take time to compute.
+    """
     rate_hz, channels, frames = measure(path)
     span = Span(digest=str(path), rate_hz=rate_hz, channels=channels, start_frame=0, frames=frames)
     return span, {span.digest: path}
 
 
 def mp3_rate_hz(rate_hz: int) -> int:
-    """The lowest rate that MP3 offers and that loses nothing, or else its highest."""
+    """Return the lowest MP3 sample rate that is at least `rate_hz`, or else the highest one."""
     return next((offered for offered in MP3_RATES_HZ if offered >= rate_hz), MP3_RATES_HZ[-1])
 
 
 def mp3_bytes(shape: Shape, blocks: Iterable[Block], compression: float) -> bytes:
-    """Variable-rate MP3; `compression` runs from 0 (best) to 0.9 (smallest)."""
+    """Encode as variable-bit-rate MP3. `compression` runs from 0 (best) to 0.9 (smallest)."""
     buffer = io.BytesIO()
     with soundfile.SoundFile(
         buffer,

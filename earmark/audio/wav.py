@@ -1,7 +1,7 @@
-"""WAV files, where libsndfile does not serve.
+"""Write WAV headers, and read 24-bit WAV quickly.
 
-Headers are written here because a recipe's length is known in advance: the file can be hashed as it
-is written, and carries no timestamp to spoil a repeatable digest.
+We write the headers ourselves because a recipe's length is known in advance, so the file can be
+hashed while it is written. libsndfile may also add a timestamp, which would change the digest.
 """
 
 import struct
@@ -17,7 +17,7 @@ _LARGEST_RIFF_BYTES = 0xFFFFFFFF
 
 
 def wav_header(shape: Shape, encoding: Encoding) -> bytes:
-    """Everything before the samples: RIFF, or RF64 for a file of 4 GiB or more."""
+    """Return the bytes before the samples: a RIFF header, or RF64 for a file of 4 GiB or more."""
     data_bytes = _data_bytes(shape, encoding)
     description = _format_chunks(shape, encoding)
     riff_bytes = 4 + len(description) + 8 + data_bytes + data_bytes % 2
@@ -30,7 +30,7 @@ def wav_header(shape: Shape, encoding: Encoding) -> bytes:
 
 
 def wav_padding(shape: Shape, encoding: Encoding) -> bytes:
-    """Everything after the samples: chunks have an even length."""
+    """Return the bytes after the samples, which give the data chunk an even length."""
     return bytes(_data_bytes(shape, encoding) % 2)
 
 
@@ -40,7 +40,7 @@ def wav_size_bytes(shape: Shape, encoding: Encoding) -> int:
 
 
 def wav_data_offset(path: Path) -> int | None:
-    """Where the samples start, if this is a plain little-endian WAV file."""
+    """Return the byte offset of the samples, or None if this is not a little-endian RIFF file."""
     with path.open("rb") as file:
         if file.read(12)[:4] != b"RIFF":
             return None
@@ -53,7 +53,7 @@ def wav_data_offset(path: Path) -> int | None:
 
 
 def read_pcm24(path: Path, data_offset: int, channels: int, frames: range) -> Iterator[Block]:
-    """The 32-bit blocks that libsndfile gives, in a fifth of its time."""
+    """Yield the same 32-bit blocks as libsndfile does, about five times as fast."""
     frame_bytes = 3 * channels
     with path.open("rb") as file:
         for start in frames[::BLOCK_FRAMES]:

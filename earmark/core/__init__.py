@@ -1,1 +1,1 @@
-"""What every layer needs and none owns: errors, the cache, safe writes, tables, parallel work."""
+"""Tools that all layers use: errors, the cache, safe file writing, tables and parallel work."""

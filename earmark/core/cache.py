@@ -1,4 +1,4 @@
-"""The cache: everything in it can be made again, so anything doubtful counts as absent."""
+"""The cache. Everything in it can be computed again, so a damaged entry is treated as missing."""
 
 import json
 import logging
@@ -19,7 +19,7 @@ from earmark.core.errors import EarmarkError
 _log = logging.getLogger(__name__)
 
 _FORMAT_VERSION = 1
-# Any other error means that the file's content is not what we wrote.
+# These errors come from the system. Any other error means that the index file is damaged.
 _NOT_DAMAGE = {
     getattr(sqlite3, f"SQLITE_{name}")
     for name in ("BUSY", "CANTOPEN", "FULL", "IOERR", "LOCKED", "NOMEM", "PERM", "PROTOCOL")
@@ -27,9 +27,9 @@ _NOT_DAMAGE = {
 
 
 class Cache:
-    """Files under content addresses, and an index of small JSON facts.
+    """Stores files by digest, and small JSON values ("facts") in an SQLite index.
 
-    Only the coordinating process opens the index. Workers are handed paths and return facts.
+    Only the main process opens the index. Workers receive paths and return values.
     """
 
     def __init__(self, root: Path | None = None) -> None:
@@ -54,27 +54,29 @@ class Cache:
         return self.root / kind / key[:2] / f"{key}{suffix}"
 
     def get(self, kind: str, key: str) -> Any:
-        """The fact stored under `key`, or None."""
+        """Return the value that is stored under this cache key, or None."""
         rows = self._execute("SELECT value, seal FROM facts WHERE kind = ? AND key = ?", kind, key)
         # SQLite does not notice a flipped bit inside a value.
-        is_intact = rows and isinstance(rows[0][0], bytes) and rows[0][1] == _seal(key, rows[0][0])
+        is_intact = (
+            rows and isinstance(rows[0][0], bytes) and rows[0][1] == _checksum(key, rows[0][0])
+        )
         return json.loads(rows[0][0]) if is_intact else None
 
     def put(self, kind: str, key: str, value: object) -> None:
         self.put_all(kind, {key: value})
 
     def put_all(self, kind: str, values: Mapping[str, object]) -> None:
-        """Up to some thousands, in one transaction: committing costs more than storing."""
+        """Store up to a few thousand values in one transaction, which is much faster than many."""
         cells: list[str | bytes | int] = []
         for key, value in values.items():
             stored = json.dumps(value).encode()
-            cells += kind, key, stored, _seal(key, stored)
+            cells += kind, key, stored, _checksum(key, stored)
         if cells:
             rows = ", ".join(["(?, ?, ?, ?)"] * len(values))
             self._execute(f"INSERT OR REPLACE INTO facts VALUES {rows}", *cells)
 
     def fact_sizes(self) -> dict[str, tuple[int, int]]:
-        """For each kind of fact, their number and their bytes."""
+        """Return, for each kind of value, the number of entries and their size in bytes."""
         statement = "SELECT kind, count(*), sum(length(key) + length(value)) FROM facts GROUP BY 1"
         return {kind: (count, size) for kind, count, size in self._execute(statement)}
 
@@ -85,7 +87,7 @@ class Cache:
             self._execute("VACUUM")
 
     def file_digest(self, path: Path, algorithm: Algorithm = "sha256") -> str:
-        """Computed again only if the file was touched."""
+        """Return the file's digest. It is computed again only if the file has changed."""
         stamp = file_stamp(path)
         digest: str | None = self.get(algorithm, stamp)
         if digest is None:
@@ -111,7 +113,9 @@ class Cache:
                         f"the cache at {self.root} cannot be used: {error}. "
                         "Free some space there, or point EARMARK_CACHE at another folder."
                     ) from error
-            _log.warning("The cache index %s was damaged and starts afresh.", self._index_path)
+            _log.warning(
+                "The cache index %s was damaged and is being created again.", self._index_path
+            )
             self.close()
             for damaged in self.root.glob(f"{self._index_path.name}*"):
                 damaged.unlink()
@@ -134,11 +138,11 @@ class Cache:
         return self._connection
 
 
-def _seal(key: str, stored: bytes) -> int:
+def _checksum(key: str, stored: bytes) -> int:
     return zlib.crc32(key.encode() + stored)
 
 
 def file_stamp(path: Path) -> str:
-    """Changes whenever the file does, even if a copying tool restores its modification time."""
+    """Return a string that changes with the file, even if its modification time is restored."""
     status = path.stat()
     return f"{str(path.absolute())!a} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

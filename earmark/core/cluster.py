@@ -1,4 +1,4 @@
-"""A Dask cluster as a pool of workers. It shares files with this machine, and nothing else."""
+"""A Dask cluster as a pool of workers. The workers must see the same files as this machine."""
 
 import logging
 import time
@@ -12,7 +12,7 @@ from earmark.core.errors import EarmarkError, InputError, import_extra, listing
 _log = logging.getLogger(__name__)
 
 _CONNECT_S = 10
-_WAIT_FOR_WORKERS_S = 600  # batch jobs queue
+_WAIT_FOR_WORKERS_S = 600  # Workers may have to wait in a batch system's queue.
 # A shared file system may take a moment to show a new file.
 _WAIT_FOR_FILE_S = 5
 _MUST_MATCH = ("earmark", "av", "numpy", "pyroomacoustics", "scipy", "soundfile", "soxr")
@@ -22,7 +22,8 @@ class Cluster:
     def __init__(self, address: str, shared_folder: Path) -> None:
         distributed = import_extra("distributed", "cluster")
         self._address = address
-        #: What Dask raises for a job whose workers keep dying, and for a lost scheduler.
+        #: Dask raises these errors when a job keeps killing its workers, or when the scheduler is
+        #: lost.
         self.errors: tuple[type[Exception], ...] = (
             distributed.KilledWorker,
             distributed.comm.CommClosedError,
@@ -44,7 +45,7 @@ class Cluster:
         self.executor: Executor = self._client.get_executor(pure=False)
 
     def wait_for_threads(self) -> int:
-        """How many jobs can run at once, as soon as any can."""
+        """Wait until there is a worker, then return how many jobs can run at once."""
         for waited_s in range(_WAIT_FOR_WORKERS_S):
             if threads := sum(self._client.nthreads().values()):
                 return int(threads)
@@ -58,19 +59,24 @@ class Cluster:
 
     def _check_workers(self, shared_folder: Path) -> None:
         shared_folder.mkdir(parents=True, exist_ok=True)
-        sign = shared_folder / f".{uuid.uuid4().hex}.partial"
-        sign.touch()
+        marker = shared_folder / f".{uuid.uuid4().hex}.partial"
+        marker.touch()
         try:
-            answers = self._client.run(_faults_here, sign, _versions(), on_error="return")
+            answers = self._client.run(_problems_on_worker, marker, _versions(), on_error="return")
         finally:
-            sign.unlink()
+            marker.unlink()
         faults = [
             f"{worker}: {fault}"
             for worker, found in sorted(answers.items())
-            for fault in (found if isinstance(found, list) else [f"it lacks Earmark ({found})"])
+            for fault in (
+                found if isinstance(found, list) else [f"it cannot import Earmark ({found})"]
+            )
         ]
         if faults:
-            headline = "Workers need this environment, and EARMARK_CACHE on storage that all share"
+            headline = (
+                "Workers need the same package versions as this machine, and EARMARK_CACHE must "
+                "be on shared storage"
+            )
             raise InputError(listing(headline, faults, most=10))
 
 
@@ -78,13 +84,13 @@ def _versions() -> dict[str, str]:
     return {name: metadata.version(name) for name in _MUST_MATCH}
 
 
-def _faults_here(sign: Path, expected: dict[str, str]) -> list[str]:
-    """Runs on a worker. Other versions could render other samples under the same address."""
+def _problems_on_worker(marker: Path, expected: dict[str, str]) -> list[str]:
+    """List a worker's problems. Other versions could render different samples from one recipe."""
     deadline = time.monotonic() + _WAIT_FOR_FILE_S
-    while not sign.exists() and time.monotonic() < deadline:
+    while not marker.exists() and time.monotonic() < deadline:
         time.sleep(0.2)
     return [
-        *([] if sign.exists() else [f"it does not see {sign.parent}"]),
+        *([] if marker.exists() else [f"it does not see {marker.parent}"]),
         *(
             f"it has {name} {version}, not {expected[name]}"
             for name, version in _versions().items()

@@ -1,4 +1,4 @@
-"""Content addresses, and the randomness that is derived from them."""
+"""Digests of content, and the seeded random numbers that are derived from them."""
 
 import hashlib
 import json
@@ -10,12 +10,12 @@ from blake3 import blake3
 
 Algorithm = Literal["sha256", "blake3"]
 
-#: Every byte of a corpus is hashed, and SHA-256 would take as long as rendering it.
+#: Every byte of a corpus is hashed. With SHA-256 this would take as long as rendering the clips.
 SOURCE_ALGORITHM: Algorithm = "blake3"
 
 
 def digest_of(content: object) -> str:
-    """SHA-256 of JSON-like content, whatever the order of its keys."""
+    """Return the SHA-256 of JSON-like content. The order of dictionary entries does not matter."""
     canonical = json.dumps(content, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(canonical.encode()).hexdigest()
 
@@ -23,15 +23,18 @@ def digest_of(content: object) -> str:
 def file_digest(path: Path, algorithm: Algorithm = "sha256") -> str:
     hasher = blake3 if algorithm == "blake3" else algorithm
     with path.open("rb", buffering=0) as file:
-        # blake3's stubs do not match hashlib's protocol, though its objects serve.
+        # blake3's type stubs do not match hashlib's protocol, but its objects work.
         return hashlib.file_digest(file, hasher).hexdigest()  # type: ignore[arg-type]
 
 
 def seeded_random(seed: int, *names: str | int) -> random.Random:
-    """A generator of its own for each named decision, so that no draw disturbs another."""
+    """Return a separate generator for each named decision, so that decisions are independent."""
     return random.Random(digest_of([seed, *names]))
 
 
 def seeded_rank(seed: int, *names: str | int) -> str:
-    """A sort key that shuffles, and keeps the others' order when one is added or removed."""
+    """Return a value to sort by for a random order.
+
+    Adding or removing one entry does not change the order of the others.
+    """
     return digest_of([seed, *names])

@@ -1,11 +1,11 @@
-"""Errors that are meant for the user, and the phrases that make them useful."""
+"""Errors that are shown to the user, and helpers for writing their messages."""
 
 import difflib
 import importlib
 from collections.abc import Iterable, Sequence
 from types import ModuleType
 
-_MOST_PROBLEMS_SHOWN = 50
+_MAX_PROBLEMS_SHOWN = 50
 
 
 class EarmarkError(Exception):
@@ -20,8 +20,8 @@ class InputError(EarmarkError):
     exit_status = 2
 
 
-def listing(headline: str, problems: Sequence[str], most: int = _MOST_PROBLEMS_SHOWN) -> str:
-    """Several problems as one message, so that the user can mend them all in one go."""
+def listing(headline: str, problems: Sequence[str], most: int = _MAX_PROBLEMS_SHOWN) -> str:
+    """Join several problems into one message, so that the user can fix them all at once."""
     lines = [f"  {problem}" for problem in problems[:most]]
     if len(problems) > most:
         lines.append(f"  ... and {len(problems) - most:,} more")
@@ -29,7 +29,7 @@ def listing(headline: str, problems: Sequence[str], most: int = _MOST_PROBLEMS_S
 
 
 def suggestion(wrong: str, known: Iterable[str]) -> str:
-    """A sentence that leads from a mistyped name to a valid one."""
+    """Return a sentence that suggests the closest valid name and lists all valid names."""
     names = sorted(known)
     valid = f"Choose from: {', '.join(names)}."
     nearest = difflib.get_close_matches(wrong.casefold(), names, n=1, cutoff=0.5)
@@ -37,7 +37,7 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """'1 item', '1,200 items'."""
+    """Return a count with its noun, such as '1 item' or '1,200 items'."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 

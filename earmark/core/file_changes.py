@@ -1,6 +1,6 @@
-"""Which files some work read, and whether any of them has changed since."""
+"""Record which files a command reads, and find out whether any of them has changed since."""
 
-# pathlib would take longer than the file system itself, for a million files.
+# We use os here: for a million files, pathlib would take longer than the file system itself.
 # ruff: noqa: PTH100, PTH116, PTH208
 
 import hashlib
@@ -16,7 +16,7 @@ _noted: ContextVar[set[str] | None] = ContextVar("noted", default=None)
 
 
 class FilesState(NamedTuple):
-    #: Changes whenever a file does, or comes, or goes.
+    #: Changes whenever a file is modified, added or removed.
     digest: str
     last_change_ns: int
 
@@ -32,7 +32,7 @@ def noting_inputs() -> Iterator[set[str]]:
 
 
 def note_input(path: Path) -> None:
-    """A file that is read or looked for, or a folder that is searched to any depth."""
+    """Record an input: a file that is read or looked for, or a folder that is searched."""
     if (noted := _noted.get()) is None:
         return
     name = ancestor = os.path.abspath(path)
@@ -43,7 +43,7 @@ def note_input(path: Path) -> None:
 
 
 def state_of(paths: Iterable[str], ignored: Collection[str] = ()) -> FilesState:
-    """Of these files, and of all within these folders that is neither hidden nor `ignored`."""
+    """Return the state of these files and folders, without hidden and `ignored` entries."""
     digest, last_change_ns, visited = hashlib.sha256(), 0, set()
     waiting = sorted(paths, reverse=True)
     while waiting:

@@ -1,4 +1,4 @@
-"""Files that are written whole or not at all."""
+"""Write files atomically: a file is either complete or not there."""
 
 import json
 import os
@@ -18,31 +18,32 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path that becomes `path` if the block succeeds, and vanishes if it fails."""
+    """Yield a temporary path. It is renamed to `path` on success, and removed on failure."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid.uuid4().hex}{_PARTIAL_SUFFIX}")
     try:
         yield scratch
         scratch.replace(path)
     except OSError as error:
-        error.filename = error.filename or str(path)  # a full disk does not say where
+        error.filename = error.filename or str(path)  # The error for a full disk names no file.
         raise
     finally:
         scratch.unlink(missing_ok=True)
 
 
 def check_room(folder: Path, size_bytes: int) -> None:
-    """Refuse at once what would fill the disk after hours."""
+    """Fail now if there is not enough free space, instead of after hours of work."""
     existing = next(each for each in (folder, *folder.absolute().parents) if each.exists())
     if size_bytes > (free_bytes := shutil.disk_usage(existing).free):
         raise EarmarkError(
             f"{folder} needs {size_bytes / 1e6:,.0f} MB, and has {free_bytes / 1e6:,.0f} free. "
-            "Make room (see `earmark cache prune`), or point EARMARK_CACHE at a larger disk."
+            "Free some space (see `earmark cache prune`), or point EARMARK_CACHE at a larger "
+            "disk."
         )
 
 
 def partial_files(folder: Path) -> list[Path]:
-    """What killed writers left in `folder`."""
+    """Return the temporary files that interrupted commands left in `folder`."""
     return list(folder.glob(f".*{_PARTIAL_SUFFIX}"))
 
 
@@ -62,14 +63,14 @@ def write_json(path: Path, content: object) -> None:
 
 
 def writable(text: str) -> str:
-    """Outside text without the half characters that servers emit and UTF-8 cannot hold."""
+    """Replace lone surrogates, which some servers send and which UTF-8 cannot encode."""
     return _LONE_SURROGATE.sub("\ufffd", text)
 
 
 def copy_file(source: Path, destination: Path) -> None:
-    """Copy, sharing disk blocks where the file system can.
+    """Copy a file, sharing disk blocks if the file system supports that.
 
-    Never a hard link: editing one benchmark's clip must not change another's.
+    We never use a hard link, because editing one benchmark's clip must not change another's.
     """
     with replacing(destination) as scratch:
         if not _copied_by_kernel(source, scratch):
@@ -87,9 +88,11 @@ def _copied_by_kernel(source: Path, destination: Path) -> bool:
 
 
 def path_inside(folder: Path, relative: str) -> Path:
-    """`folder / relative`, refusing a path from an outside file that leads elsewhere."""
+    """Return `folder / relative`, and refuse a path that leads outside the folder."""
     root = Path(os.path.normpath(folder.absolute()))
     path = Path(os.path.normpath(root / relative))
     if "\0" in relative or not path.is_relative_to(root):
-        raise InputError(f"The path {relative!r} leads outside {root}. Make it a path within it.")
+        raise InputError(
+            f"The path {relative!r} leads outside {root}. Use a path inside that folder."
+        )
     return path

@@ -1,4 +1,4 @@
-"""Output folders: never another's, and never shared by two commands at once."""
+"""Output folders. We never overwrite unrelated files, and only one command writes at a time."""
 
 import shutil
 from collections.abc import Iterator
@@ -18,18 +18,18 @@ _HARMLESS_NAMES = {_LOCK_NAME, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkee
 @dataclass(frozen=True)
 class OutputFolder:
     path: Path
-    #: What we write there: "benchmark", "run".
+    #: The kind of output in the folder, such as "benchmark" or "run".
     kind: str
-    #: The file, if any, by which a finished folder of this kind is known.
+    #: The name of the file that identifies a finished folder of this kind, if there is one.
     header_name: str | None = None
 
     @property
     def _marker(self) -> Path:
-        """Written first, so that a folder whose first command was killed is known as ours."""
+        """This file is written first, so that we recognise the folder after an interruption."""
         return self.path / f".earmark-{self.kind}"
 
     def check(self) -> None:
-        """Refuse a path that holds anything but our own kind of output."""
+        """Refuse a path that contains anything other than this kind of Earmark output."""
         if not self.path.exists():
             return
         if not self.path.is_dir():
@@ -70,7 +70,7 @@ class OutputFolder:
 
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
-    """A scratch folder that becomes `path` once the block succeeds, so none is seen half made."""
+    """Yield a temporary folder that is renamed to `path` on success, so `path` is never partial."""
     path = path.resolve()
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{path} already exists, so nothing was written. Choose a new folder.")
@@ -78,7 +78,7 @@ def new_folder(path: Path) -> Iterator[Path]:
     with scratch.claimed():
         content = scratch.path / "content"
         try:
-            shutil.rmtree(content, ignore_errors=True)  # what a killed attempt left
+            shutil.rmtree(content, ignore_errors=True)  # An interrupted attempt may have left it.
             content.mkdir()
             yield content
             if path.exists():

@@ -14,7 +14,7 @@ HeaderT = TypeVar("HeaderT", bound=BaseModel)
 
 
 def read_header(path: Path, kind: type[HeaderT]) -> HeaderT:
-    """Read a record with a `format_version`, refusing a later release's rather than misreading."""
+    """Read a record that has a `format_version`. A newer format is refused, not misread."""
     newest = kind.model_fields["format_version"].default
     try:
         content = json.loads(read_text(path))
@@ -27,4 +27,4 @@ def read_header(path: Path, kind: type[HeaderT]) -> HeaderT:
         return kind.model_validate(content)
     except (ValueError, RecursionError) as error:
         reason = explain(error) if isinstance(error, ValidationError) else error
-        raise InputError(f"{path} is damaged ({reason}). Mend it or restore it.") from error
+        raise InputError(f"{path} is damaged ({reason}). Correct it or restore it.") from error

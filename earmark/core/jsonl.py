@@ -1,4 +1,4 @@
-"""JSON Lines files of records: snapshots that must be whole, and logs that may be torn."""
+"""JSON Lines files of records: files that are written at once, and logs that are appended to."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -24,12 +24,15 @@ def read_records(path: Path, kind: type[RecordT]) -> list[RecordT]:
 
 
 def stream_records(path: Path, kind: type[RecordT], holding: str = "") -> Iterator[RecordT]:
-    """One record at a time, of the lines that hold that text."""
+    """Yield the records one at a time, from the lines that contain the text `holding`."""
     return _parse(path, (line if holding in line else "" for line in read_lines(path)), kind)
 
 
 class Log(Generic[RecordT]):
-    """An append-only file. A last line that a kill cut short is ignored, then written over."""
+    """An append-only file.
+
+    If a crash left the last line incomplete, that line is ignored, and the next record replaces it.
+    """
 
     def __init__(self, path: Path, kind: type[RecordT]) -> None:
         self.path = path
@@ -39,7 +42,7 @@ class Log(Generic[RecordT]):
         if not self.path.exists():
             return []
         *lines, last = self.path.read_bytes().split(b"\n")
-        if self._is_whole(last):
+        if self._is_complete(last):
             lines.append(last)
         return list(_parse(self.path, lines, self._kind))
 
@@ -48,13 +51,13 @@ class Log(Generic[RecordT]):
             if file.seek(0, os.SEEK_END) and _last_byte(self.path) != b"\n":
                 content = self.path.read_bytes()
                 last_line_start = content.rfind(b"\n") + 1
-                if self._is_whole(content[last_line_start:]):
+                if self._is_complete(content[last_line_start:]):
                     file.write(b"\n")
                 else:
                     file.truncate(last_line_start)
             file.write(_as_line(record).encode() + b"\n")
 
-    def _is_whole(self, line: bytes) -> bool:
+    def _is_complete(self, line: bytes) -> bool:
         try:
             self._kind.model_validate_json(line)
         except ValidationError:
@@ -82,4 +85,4 @@ def _parse(path: Path, lines: Iterable[str | bytes], kind: type[RecordT]) -> Ite
         except ValidationError as error:
             problems.append(f"line {number}: {explain(error)}")
     if problems:
-        raise InputError(listing(f"{path} is damaged; mend these lines or restore it", problems))
+        raise InputError(listing(f"{path} is damaged; correct these lines or restore it", problems))

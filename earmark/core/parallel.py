@@ -1,4 +1,4 @@
-"""Work spread over the machine's cores, or over a cluster."""
+"""Run jobs in parallel on this machine's cores or on a cluster."""
 
 import itertools
 import os
@@ -27,21 +27,22 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _BATCHES_QUEUED_PER_WORKER = 3
-_SECONDS_BETWEEN_ROLL_CALLS = 5
+_RECOUNT_INTERVAL_S = 5
 _WORKER_ENVIRONMENT = {
-    # A worker has one core, and a thread pool for all of them takes time to start.
+    # Each worker uses one core, and starting a thread for every core would waste time.
     "OPENBLAS_NUM_THREADS": "1",
-    # Or glibc hands each block's memory back to the kernel, and faults it in again for the next.
+    # Without these settings, glibc returns the memory of each audio block to the kernel and has to
+    # request it again for the next block.
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
 }
 
 
 class Workers:
-    """A pool of processes that starts only when there is work to share.
+    """A pool of processes that starts only when there is enough work.
 
-    loky's workers need no `if __name__ == "__main__"` in the caller's script, and do not fork.
-    With a `scheduler`, Dask's workers do the same jobs instead.
+    We use loky because its workers do not fork, and do not need `if __name__ == "__main__"` in the
+    caller's script. With a `scheduler`, Dask workers run the jobs instead.
     """
 
     def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
@@ -67,7 +68,7 @@ class Workers:
         activity: str,
         batch_size: int = 1,
     ) -> Iterator[tuple[Job, Result]]:
-        """Each job with its result, as they finish. Batch jobs that take only milliseconds."""
+        """Yield each job with its result as it finishes. Use batches for very short jobs."""
         batches = [jobs[start : start + batch_size] for start in range(0, len(jobs), batch_size)]
         if not self._cluster and (self.count == 1 or len(batches) <= 1):
             finished = ((job, work(job)) for job in jobs)
@@ -85,24 +86,26 @@ class Workers:
         running: dict[Future[list[Result]], Sequence[Job]] = {}
         lost: tuple[type[Exception], ...] = (BrokenExecutor, CancelledError)
         lost += self._cluster.errors if self._cluster else ()
-        slots, next_roll_call = self.count, 0.0
+        slots, next_recount = self.count, 0.0
         try:
             while True:
-                if self._cluster and time.monotonic() >= next_roll_call:  # workers come and go
+                # Workers can join or leave a cluster at any time.
+                if self._cluster and time.monotonic() >= next_recount:
                     slots = self._cluster.wait_for_threads()
-                    next_roll_call = time.monotonic() + _SECONDS_BETWEEN_ROLL_CALLS
-                room = max(0, slots * _BATCHES_QUEUED_PER_WORKER - len(running))
-                for batch in itertools.islice(waiting, room):
+                    next_recount = time.monotonic() + _RECOUNT_INTERVAL_S
+                free_slots = max(0, slots * _BATCHES_QUEUED_PER_WORKER - len(running))
+                for batch in itertools.islice(waiting, free_slots):
                     running[self._executor().submit(_run_batch, work, batch)] = batch
                 if not running:
                     return
-                for future in wait(running, _SECONDS_BETWEEN_ROLL_CALLS, FIRST_COMPLETED).done:
+                for future in wait(running, _RECOUNT_INTERVAL_S, FIRST_COMPLETED).done:
                     yield zip(running.pop(future), future.result(), strict=True)
         except lost as error:
             cause = (
-                "the cluster lost its scheduler, or every worker that tried one job"
+                "the cluster lost its scheduler, or one job killed every worker that ran it"
                 if self._cluster
-                else "a worker process died, perhaps for lack of memory (lower --jobs if it recurs)"
+                else "a worker process died, perhaps because memory ran out (if it happens again, "
+                "lower --jobs)"
             )
             raise EarmarkError(f"{cause}. Finished work is kept: run the command again.") from error
 
@@ -110,7 +113,10 @@ class Workers:
         if self._cluster:
             return self._cluster.executor
         self._pool = self._pool or loky.ProcessPoolExecutor(
-            self.count, initializer=_follow_parent, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
+            self.count,
+            initializer=_exit_with_parent,
+            initargs=(os.getpid(),),
+            env=_WORKER_ENVIRONMENT,
         )
         return cast(Executor, self._pool)
 
@@ -119,8 +125,8 @@ def _run_batch(work: Callable[[Job], Result], batch: Sequence[Job]) -> list[Resu
     return [work(job) for job in batch]
 
 
-def _follow_parent(parent_id: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+def _exit_with_parent(parent_id: int) -> None:
+    """Let the parent process handle Ctrl-C, and exit if the parent is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
@@ -128,5 +134,5 @@ def _follow_parent(parent_id: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
-    if os.name == "posix":  # on Windows a launcher may stand between us and the parent
+    if os.name == "posix":  # On Windows, the direct parent may be a launcher.
         threading.Thread(target=watch, daemon=True).start()

@@ -1,4 +1,4 @@
-"""Progress on standard error: a bar in a terminal, an occasional line in a log."""
+"""Show progress on standard error: a bar in a terminal, or a line now and then in a log file."""
 
 import sys
 import time

@@ -28,7 +28,8 @@ def write_sheet(
 ) -> None:
     """Write the file type that the suffix names. Text never becomes a formula.
 
-    The header is `columns`, then the rows' other keys. A list or mapping is JSON in its cell.
+    The header has `columns` first, then any other columns that the rows have. A list or a mapping
+    is written as JSON in its cell.
     """
     check_sheet_name(path)
     rows, suffix = list(rows), path.suffix.lower()
@@ -52,12 +53,12 @@ def _as_cell(value: object) -> _Cell:
 
 
 def _write_delimited(path: Path, lines: list[list[_Cell]], delimiter: str) -> None:
-    def guarded(cell: _Cell) -> _Cell:
+    def escaped(cell: _Cell) -> _Cell:
         return f"'{cell}" if isinstance(cell, str) and LIKE_A_FORMULA.match(cell) else cell
 
     # Without the byte order mark, Excel reads the file in the machine's code page.
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file, delimiter=delimiter).writerows(map(guarded, line) for line in lines)
+        csv.writer(file, delimiter=delimiter).writerows(map(escaped, line) for line in lines)
 
 
 def _write_workbook(path: Path, lines: list[list[_Cell]]) -> None:
@@ -79,7 +80,8 @@ def _write_workbook(path: Path, lines: list[list[_Cell]]) -> None:
             if text:
                 cell.data_type = "s"
             if not isinstance(value, int | float):
-                cell.number_format = "@"  # so that 1:05, typed here later, stays 1:05
+                # The text format stops a spreadsheet from turning 1:05 into a time of day.
+                cell.number_format = "@"
     for column, cells in enumerate(zip(*lines, strict=True), 1):
         width = min(_WIDEST_COLUMN, max(len(str(cell)) for cell in cells) + 4)
         sheet.column_dimensions[get_column_letter(column)].width = width

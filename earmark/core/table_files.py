@@ -1,4 +1,4 @@
-"""The file types that a table arrives in, reduced to numbered lines of cells."""
+"""Read the supported table formats as numbered rows of cells."""
 
 import csv
 import io
@@ -15,12 +15,13 @@ from earmark.core.limits import LARGEST_TEXT_BYTES, MOST_CELLS
 from earmark.core.text import read_bytes
 
 DELIMITERS = (",", "\t", ";", "|")
-#: In delimited text such a cell is written after one more apostrophe, which reading removes.
+#: In CSV and TSV files, we write an extra apostrophe before such a cell, so that a spreadsheet does
+#: not run it as a formula. Reading removes the apostrophe.
 LIKE_A_FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 
 Line = tuple[int, list[Any]]
 
-csv.field_size_limit(2**31 - 1)  # a reasoning model's reply outgrows the default of 128 kB
+csv.field_size_limit(2**31 - 1)  # A model's reasoning can exceed the default of 128 kB.
 
 
 def is_workbook(path: Path) -> bool:
@@ -31,14 +32,14 @@ def is_workbook(path: Path) -> bool:
 
 
 def worksheets(path: Path) -> Iterator[list[Line]]:
-    """Each visible sheet, with a merged cell's value repeated down the rows that it spans."""
+    """Yield each visible sheet. A merged cell's value is repeated in every row that it covers."""
     import openpyxl
 
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > LARGEST_TEXT_BYTES:
                 raise InputError(f"{path} is too large when unpacked. Save its sheet as CSV.")
-        with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
+        with warnings.catch_warnings(action="ignore"):  # The warnings are about styles.
             workbook = openpyxl.load_workbook(io.BytesIO(read_bytes(path)), data_only=True)
     except (KeyError, OSError, ValueError, SyntaxError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} is not a readable workbook. Save it as .xlsx or CSV.") from error
@@ -47,8 +48,8 @@ def worksheets(path: Path) -> Iterator[list[Line]]:
             continue
         if sheet.max_row * sheet.max_column > MOST_CELLS:
             raise InputError(
-                f"{path}: '{sheet.title}' reaches to {sheet.dimensions.partition(':')[2]}. "
-                "Delete the stray cells or formatting out there, or save it as CSV."
+                f"{path}: '{sheet.title}' extends to cell {sheet.dimensions.partition(':')[2]}. "
+                "Delete the unused cells and their formatting, or save it as CSV."
             )
         rows = [list(row) for row in sheet.iter_rows(min_row=1, min_col=1, values_only=True)]
         for merged in sheet.merged_cells.ranges:
@@ -59,14 +60,14 @@ def worksheets(path: Path) -> Iterator[list[Line]]:
 
 
 def delimited_lines(text: str, delimiter: str, path: Path) -> list[Line]:
-    """Every row, numbered as a spreadsheet shows it, however many lines its cells have."""
+    """Return the rows, numbered as in a spreadsheet, where a cell with line breaks is one row."""
     lines: list[Line] = []
     reader = csv.reader(
         io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=_is_padded(text)
     )
     try:
         for cells in reader:
-            lines.append((len(lines) + 1, list(map(_unguarded, cells))))
+            lines.append((len(lines) + 1, list(map(_unescaped, cells))))
     except csv.Error as error:
         if delimiter == "\t":  # tab-separated corpora use quotation marks as ordinary text
             return [(number, line.split("\t")) for number, line in enumerate(text.split("\n"), 1)]
@@ -77,7 +78,7 @@ def delimited_lines(text: str, delimiter: str, path: Path) -> list[Line]:
     return lines
 
 
-def _unguarded(cell: str) -> str:
+def _unescaped(cell: str) -> str:
     return cell.removeprefix("'") if LIKE_A_FORMULA.match(cell) else cell
 
 
@@ -89,18 +90,20 @@ def _is_padded(text: str) -> bool:
 
 
 def looks_like_json(text: str, path: Path) -> bool:
-    named_so = path.suffix.lower() in {".json", ".jsonl", ".ndjson"}
-    return named_so or "".join(text[:200].split()).startswith(('{"', '[{"'))
+    has_json_suffix = path.suffix.lower() in {".json", ".jsonl", ".ndjson"}
+    return has_json_suffix or "".join(text[:200].split()).startswith(('{"', '[{"'))
 
 
 def json_objects(text: str, path: Path) -> list[tuple[int, dict[str, Any]]]:
-    """The objects of a JSON array (numbered from 1) or of JSON Lines (numbered by line)."""
+    """Return the objects of a JSON array (numbered from 1) or of JSON Lines (numbered by line)."""
     numbered = _json_values(text, path)
     if len(numbered) == 1 and isinstance(only := numbered[0][1], list):
         numbered = list(enumerate(only, 1))
     problems = [f"row {number}" for number, value in numbered if not isinstance(value, dict)]
     if problems:
-        raise InputError(listing(f"{path}: each row must be a JSON object, but not", problems))
+        raise InputError(
+            listing(f"{path}: each row must be a JSON object, but these are not", problems)
+        )
     return numbered
 
 
@@ -121,7 +124,7 @@ def _json_values(text: str, path: Path) -> list[tuple[int, Any]]:
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{path}, line {error.lineno}, column {error.colno}: not valid JSON "
-                f"({error.msg}). Mend or remove that line."
+                f"({error.msg}). Correct or remove that line."
             ) from error
         except ValueError as error:  # a number with thousands of digits
             raise InputError(f"{path}, line {line}: not valid JSON ({error}).") from error

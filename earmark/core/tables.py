@@ -1,4 +1,4 @@
-"""The one reader of tables: CSV in any dialect, xlsx, JSON and JSON Lines, as people save them."""
+"""Read tables as people save them: CSV in any dialect, xlsx, JSON and JSON Lines."""
 
 import ast
 import csv
@@ -23,15 +23,16 @@ T = TypeVar("T")
 #: A column's name, or several names of which one must be present.
 Requirement = str | tuple[str, ...]
 
-_MOST_LINES_ABOVE_HEADER = 50
+_MAX_LINES_ABOVE_HEADER = 50
 
 
 @dataclass(frozen=True)
 class Row:
-    """`row["label"]` is the cell as trimmed text, and empty where there is no such cell."""
+    """One row. `row["label"]` is the cell's trimmed text, or "" if the row has no such cell."""
 
     number: int
-    #: Cells as the file holds them: untrimmed text, or a workbook's or JSON's own types.
+    #: The cells as they are in the file: untrimmed text, or the value types of a workbook or of
+    #: JSON.
     raw: Mapping[str, Any]
     decimal_comma: bool = False
 
@@ -44,7 +45,7 @@ class Row:
         return self[column]
 
     def nested(self, column: str) -> Any:
-        """A cell that holds JSON, or a list as pandas writes it. None if the cell is empty."""
+        """Parse a cell that has JSON, or a list as pandas writes it. An empty cell gives None."""
         if not (text := self[column]):
             return None
         straightened = text.translate(str.maketrans("“”", '""'))
@@ -58,12 +59,15 @@ class Row:
         raise ValueError(f'{column} is not valid JSON; write a list as ["one", "two"]')
 
     def texts(self, column: str) -> tuple[str, ...] | None:
-        """A list: a JSON array, or entries divided by line breaks, `|` or `;`. None if empty."""
+        """Parse a JSON array, or entries separated by line breaks, `|` or `;`.
+
+        An empty cell gives None.
+        """
         if not (text := self[column]):
             return None
         if not text.startswith("["):
-            divider = next((each for each in "\n|" if each in text), ";")
-            return tuple(filter(None, map(str.strip, text.split(divider))))
+            separator = next((each for each in "\n|" if each in text), ";")
+            return tuple(filter(None, map(str.strip, text.split(separator))))
         entries = self.nested(column)
         if not isinstance(entries, list) or any(isinstance(e, list | dict) for e in entries):
             raise ValueError(f'{column} is not a list of texts; write it as ["one", "two"]')
@@ -80,7 +84,7 @@ class Row:
 @dataclass(frozen=True)
 class Table:
     path: Path
-    #: In lower case, with `_` for spaces and hyphens.
+    #: The column names in lower case, with `_` in place of spaces and hyphens.
     columns: tuple[str, ...]
     rows: tuple[Row, ...]
 
@@ -115,8 +119,8 @@ def column_key(heading: object) -> str:
 def _from_workbook(path: Path, required: Sequence[Requirement]) -> Table:
     seen = []
     for lines in table_files.worksheets(path):
-        for index, (_, cells) in enumerate(lines[:_MOST_LINES_ABOVE_HEADER]):
-            if not _lacking(cells, required):
+        for index, (_, cells) in enumerate(lines[:_MAX_LINES_ABOVE_HEADER]):
+            if not _missing_columns(cells, required):
                 return _from_lines(path, lines[index:])
             seen.append(cells)
     raise _no_header(path, required, seen)
@@ -124,15 +128,15 @@ def _from_workbook(path: Path, required: Sequence[Requirement]) -> Table:
 
 def _from_delimited(path: Path, text: str, required: Sequence[Requirement]) -> Table:
     seen = []
-    for index, line in enumerate(text.split("\n")[:_MOST_LINES_ABOVE_HEADER]):
+    for index, line in enumerate(text.split("\n")[:_MAX_LINES_ABOVE_HEADER]):
         readings = {
             delimiter: next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             for delimiter in table_files.DELIMITERS
         }
         for delimiter, cells in sorted(readings.items(), key=lambda reading: -len(reading[1])):
-            if not _lacking(cells, required):
-                untitled = "\n" * index + text.split("\n", index)[-1]
-                lines = table_files.delimited_lines(untitled, delimiter, path)
+            if not _missing_columns(cells, required):
+                without_title = "\n" * index + text.split("\n", index)[-1]
+                lines = table_files.delimited_lines(without_title, delimiter, path)
                 return _from_lines(path, lines[index:], decimal_comma=delimiter == ";")
             seen.append(cells)
     raise _no_header(path, required, seen)
@@ -144,36 +148,36 @@ def _from_json(path: Path, text: str, required: Sequence[Requirement]) -> Table:
         for number, content in table_files.json_objects(text, path)
     )
     columns = tuple(dict.fromkeys(column for row in rows for column in row.raw))
-    if rows and _lacking(columns, required):
+    if rows and _missing_columns(columns, required):
         raise _no_header(path, required, [columns])
     return Table(path, columns, rows)
 
 
 def _from_lines(path: Path, lines: list[table_files.Line], *, decimal_comma: bool = False) -> Table:
     (header_number, headings), *body = lines
-    keys = [column_key(heading) for heading in headings]
-    if repeated := [key for key, count in Counter(keys).items() if key and count > 1]:
+    columns = [column_key(heading) for heading in headings]
+    if repeated := [key for key, count in Counter(columns).items() if key and count > 1]:
         raise InputError(
             f"{path}, row {header_number}: the column '{repeated[0]}' appears twice. Rename one."
         )
     rows, problems = [], []
     for number, cells in body:
         # A table that was copied from a chat keeps its Markdown fence.
-        if "".join(map(_as_text, cells)) in ("", "```") or _repeats_header(cells, keys):
+        if "".join(map(_as_text, cells)) in ("", "```") or _repeats_header(cells, columns):
             continue
-        if any(map(_as_text, cells[len(keys) :])):
-            surplus = f"{len(cells)} cells under {len(keys)} headings"
+        if any(map(_as_text, cells[len(columns) :])):
+            surplus = f"{len(cells)} cells under {len(columns)} headings"
             problems.append((number, f"{surplus}; put quotes around text that holds the delimiter"))
-        named = {key: cell for key, cell in zip(keys, cells, strict=False) if key}
+        named = {key: cell for key, cell in zip(columns, cells, strict=False) if key}
         rows.append(Row(number, named, decimal_comma))
     raise_for_rows(path, problems)
-    return Table(path, tuple(filter(None, keys)), tuple(rows))
+    return Table(path, tuple(filter(None, columns)), tuple(rows))
 
 
-def _repeats_header(cells: list[Any], keys: list[str]) -> bool:
-    """Files that were pasted together carry their header again."""
-    return len(cells) == len(keys) and all(
-        column_key(cell) == key for cell, key in zip(cells, keys, strict=True)
+def _repeats_header(cells: list[Any], columns: list[str]) -> bool:
+    """Whether this row repeats the header, which happens when files are joined together."""
+    return len(cells) == len(columns) and all(
+        column_key(cell) == key for cell, key in zip(cells, columns, strict=True)
     )
 
 
@@ -192,7 +196,7 @@ def _as_text(cell: object) -> str:
     return str(cell)
 
 
-def _lacking(headings: Iterable[Any], required: Sequence[Requirement]) -> list[Requirement]:
+def _missing_columns(headings: Iterable[Any], required: Sequence[Requirement]) -> list[Requirement]:
     present = set(map(column_key, headings))
     return [need for need in required if present.isdisjoint(_alternatives(need))]
 
@@ -210,15 +214,17 @@ def _describe(required: Sequence[Requirement]) -> str:
 def _no_header(
     path: Path, required: Sequence[Requirement], seen: Sequence[Sequence[Any]]
 ) -> InputError:
-    likeliest = min(seen or [[]], key=lambda cells: (len(_lacking(cells, required)), -len(cells)))
+    likeliest = min(
+        seen or [[]], key=lambda cells: (len(_missing_columns(cells, required)), -len(cells))
+    )
     found = ", ".join(filter(None, map(_as_text, likeliest))) or "nothing"
     return InputError(
-        f"{path} needs {_describe(_lacking(likeliest, required))}, but its header has: "
+        f"{path} needs {_describe(_missing_columns(likeliest, required))}, but its header has: "
         f"{found:.200}. Add or rename the column."
     )
 
 
 def raise_for_rows(path: Path, problems: Iterable[tuple[int, str]]) -> None:
-    """Report what is wrong with a table, given as row numbers and sentences, in one go."""
+    """Raise one error for all the problems of a table, given as row numbers and sentences."""
     if lines := [f"row {number}: {problem}" for number, problem in sorted(problems)]:
         raise InputError(listing(f"{path} has {counted(len(lines), 'problem')}", lines, most=500))

@@ -1,4 +1,4 @@
-"""Text files in whatever encoding they were saved."""
+"""Read text files in any common encoding."""
 
 import codecs
 import logging
@@ -31,8 +31,8 @@ def read_bytes(path: Path, most_bytes: int = LARGEST_TEXT_BYTES) -> bytes:
     try:
         if (size_bytes := path.stat().st_size) > most_bytes:
             raise InputError(
-                f"{path} holds {size_bytes / 1e6:,.0f} MB, and such a file may hold "
-                f"{most_bytes / 1e6:,.0f}. Check that it is the right file, or split it."
+                f"{path} holds {size_bytes / 1e6:,.0f} MB, but the limit for such a file is "
+                f"{most_bytes / 1e6:,.0f} MB. Check that it is the right file, or split it."
             )
         return path.read_bytes()
     except FileNotFoundError:
@@ -60,9 +60,9 @@ def read_text(path: Path, most_bytes: int = LARGEST_TEXT_BYTES) -> str:
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """The lines of `read_text`. A large file is streamed, and must be UTF-8."""
+    """Yield the lines of `read_text`. A large file is streamed, and must be UTF-8."""
     if not path.is_file() or path.stat().st_size < _LARGE_BYTES:
-        # Not splitlines(): that also breaks at U+2028, which JSON strings may hold.
+        # splitlines() would also split at U+2028, which can occur inside a JSON string.
         yield from read_text(path).split("\n")
         return
     note_input(path)
@@ -70,14 +70,15 @@ def read_lines(path: Path) -> Iterator[str]:
         with path.open(encoding="utf-8-sig") as file:
             yield from file
     except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8. Save it as that, or restore it.") from error
+        raise InputError(f"{path} is not UTF-8. Save it as UTF-8, or restore it.") from error
 
 
 def _encoding_of(content: bytes, path: Path) -> str:
     for mark, encoding in _BYTE_ORDER_MARKS:
         if content.startswith(mark):
             return encoding
-    # UTF-16 without a mark has a zero byte in every ASCII letter; a stray one is something else.
+    # UTF-16 without a byte order mark has a zero byte in every ASCII letter. A few zero bytes are
+    # not enough evidence.
     if content[:200].count(0) > len(content[:200]) / 16:
         return "utf-16-le" if content[1:200:2].count(0) > content[:200:2].count(0) else "utf-16-be"
     try:
@@ -88,7 +89,8 @@ def _encoding_of(content: bytes, path: Path) -> str:
 
 
 def _code_page_of(content: bytes, path: Path) -> str:
-    # Detectors often misjudge a few accents among ASCII, so they get only the other cases.
+    # Encoding detectors often fail on ASCII text with a few accents, so we use one only for other
+    # text.
     if not _UNLIKE_WESTERN_TEXT.search(content):
         return "cp1252"
     import charset_normalizer
@@ -103,7 +105,7 @@ def _code_page_of(content: bytes, path: Path) -> str:
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:
-    """A sort key that puts `2.wav` before `10.wav`."""
+    """Return a value to sort by, which puts `2.wav` before `10.wav`."""
     pieces: list[Any] = _NUMBER.split(name)
     pieces[1::2] = map(int, pieces[1::2])
     return pieces, name

@@ -1,4 +1,4 @@
-"""Times as people write and read them."""
+"""Parse and format times."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ _THOUSANDS_OR_MILLISECONDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 def parse_seconds(text: str, *, decimal_comma: bool = False) -> float:
-    """Read `83.5`, `83,5`, `83.5 s`, `1:23.5` or `00:01:23.5`; raise ValueError for all else."""
+    """Read `83.5`, `83,5`, `83.5 s`, `1:23.5` or `00:01:23.5`. Other text raises ValueError."""
     text = unicodedata.normalize("NFKC", text).strip()
     if _SCIENTIFIC.fullmatch(text):
         return float(text.replace(",", "."))
@@ -27,7 +27,7 @@ def parse_seconds(text: str, *, decimal_comma: bool = False) -> float:
 
 
 def clock_time(seconds: float) -> str:
-    """`00:01:23`, with milliseconds only if there are any."""
+    """Format a time as `00:01:23`, with milliseconds only if they are not zero."""
     minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
     whole = f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
     return whole.rstrip("0").removesuffix(".")

@@ -1,4 +1,4 @@
-"""Word accuracy of a transcript, forgiving spelling and the way numbers are written."""
+"""Word accuracy of a transcript, ignoring spelling variants and the way numbers are written."""
 
 import re
 from functools import cache
@@ -6,15 +6,16 @@ from typing import Any
 
 import jiwer
 
-# Whisper's normaliser deletes whatever stands in brackets. Only [noise] and <unk> are not speech.
+# Whisper's normaliser deletes all text in brackets. We keep text in parentheses, because only marks
+# such as [noise] and <unk> are not speech.
 _PARENTHESES_AND_CURLY_APOSTROPHES = str.maketrans("()’", "  '")
 _DIGIT_OR_CHINESE_CHARACTER = re.compile(r"[0-9\u3040-\u30ff\u3400-\u9fff]")
 
 
 def normalised_words(text: str) -> list[str]:
-    """Whisper's English normalisation, then one word per digit and per Chinese character.
+    """Apply Whisper's English normalisation, and make each digit and Chinese character a word.
 
-    Digits stand alone because "1 2 3", "123" and "one, two, three" may all be the same speech.
+    Digits are separated because "1 2 3", "123" and "one, two, three" may all be the same speech.
     """
     text = _normaliser()(text.translate(_PARENTHESES_AND_CURLY_APOSTROPHES))
     words = _DIGIT_OR_CHINESE_CHARACTER.sub(r" \g<0> ", re.sub(r"\bone\b", "1", text)).split()
@@ -22,7 +23,10 @@ def normalised_words(text: str) -> list[str]:
 
 
 def word_accuracy(reference: str, hypothesis: str) -> float:
-    """One minus the word error rate, and at least 0, so that one runaway reply costs one item."""
+    """Return 1 minus the word error rate.
+
+    The result is at least 0, so that one very long reply cannot cost more than one item.
+    """
     expected, heard = normalised_words(reference), normalised_words(hypothesis)
     if not expected or not heard:
         return float(expected == heard)

@@ -1,4 +1,4 @@
-"""Reading settings from YAML, and pointing at the line where they are wrong."""
+"""Read settings from YAML, and report each error with its line number."""
 
 import re
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ class YamlFile:
         return type(self)(self.path, self.content.get(key), lines)
 
     def validated(self, kind: type[ModelT]) -> ModelT:
-        """Paths in it count from the file's folder."""
+        """Validate the content. Relative paths in it start from the file's folder."""
         try:
             return kind.model_validate(
                 self.content, context={"folder": self.path.absolute().parent}
@@ -57,7 +57,7 @@ class YamlFile:
         except ValidationError as error:
             problems = [
                 f"line {self._nearest_line(place)}: {dotted(place)}: {message}"
-                for place, message in problems_in(error)
+                for place, message in problems_in(error, "setting")
             ]
             headline = f"{self.path} has {counted(len(problems), 'problem')}"
             raise InputError(listing(headline, problems)) from error
@@ -73,7 +73,7 @@ def _lines_of(root: yaml.Node | None, path: Path) -> dict[KeyPath, int]:
     for place, line in islice(_places(root, ()), MOST_YAML_VALUES + 1):
         if len(place) > DEEPEST_YAML:
             raise _too_deep(path)
-        if place in lines:  # YAML would quietly keep the last
+        if place in lines:  # YAML would silently use the last value.
             raise InputError(
                 f"{path}, line {line}: {dotted(place)} is already set on line {lines[place]}. "
                 "Remove one of the two."

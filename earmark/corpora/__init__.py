@@ -1,1 +1,1 @@
-"""One reader per source corpus, each yielding labelled recordings."""
+"""One reader for each source corpus. A reader yields labelled recordings."""

@@ -16,7 +16,8 @@ def _read(root: Path, annotation: str) -> Iterator[Recording]:
             for name in (split, f"clotho_audio_{split}", f"clotho_audio_{split}/{split}")
         ]
         folder = next((each for each in folders if any(each.glob("*.wav"))), None)
-        if folder is None:  # the tables of all splits are often fetched with the audio of one
+        # People often download the tables of all splits but the audio of only one.
+        if folder is None:
             continue
         metadata = _metadata(captions.with_name(f"clotho_metadata_{split}.csv"))
         for row in read_table(captions, required=["file_name", "caption_1"]).rows:

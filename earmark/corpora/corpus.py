@@ -1,4 +1,4 @@
-"""What a corpus reader is, and what it yields."""
+"""The interface of a corpus reader, and the recordings that it yields."""
 
 import os
 import unicodedata
@@ -17,7 +17,7 @@ from earmark.core.plugins import check_plugin_name, load_plugin
 from earmark.core.text import natural_order
 from earmark.corpora.credits import Credit
 
-#: The annotation that asks a reader for transcripts rather than for some kind of label.
+#: Pass this annotation to ask a reader for transcripts instead of labels.
 TEXT = "text"
 #: The annotation whose labels are numbers of named entities.
 ENTITIES = "entities"
@@ -43,7 +43,7 @@ class MissingCorpus(InputError):  # noqa: N818
 
 
 class Mark(NamedTuple):
-    """Something within a recording: a sound event, a named entity, a synthetic stretch."""
+    """An event within a recording, such as a sound, a named entity or a synthetic segment."""
 
     label: str
     start_s: float | None = None
@@ -61,7 +61,7 @@ class Recording:
     text: str | None = None
     #: The speaker or location, where the corpus has one.
     group: str | None = None
-    #: A chapter or session within the group, which a joined clip does not run beyond.
+    #: A chapter or session within the group. A joined clip does not mix sequences.
     sequence: str | None = None
     start_s: float | None = None
     end_s: float | None = None
@@ -69,17 +69,17 @@ class Recording:
     #: Where the user can find it listed, such as "clips.csv, row 7".
     listed_at: str | None = None
     marks: tuple[Mark, ...] = ()
-    #: Why it is not to be used although its audio may be sound, such as a missing age.
+    #: Why the recording must not be used even if its audio is intact, for example a missing age.
     excluded: str | None = None
 
     @property
     def labels(self) -> set[str]:
-        """Its own label, and whatever else is heard in it."""
+        """The recording's own label, and the labels of everything else that is heard in it."""
         return {mark.label for mark in self.marks} | ({self.label} if self.label else set())
 
     @property
     def key(self) -> str:
-        """What tells it from the corpus's other recordings."""
+        """An id that is unique within the corpus: the name, plus the times if this is a span."""
         if not self.start_s and self.end_s is None:
             return self.name
         end = "" if self.end_s is None else f"{self.end_s:.3f}"
@@ -90,33 +90,37 @@ class Recording:
 class Corpus:
     """The object behind an `earmark.corpora` entry point."""
 
-    #: Given the manifest's path and the annotation wanted: TEXT, or a kind of label ("scene").
+    #: Takes the path from the manifest and the wanted annotation, which is TEXT or a kind of label
+    #: such as "scene".
     read: Callable[[Path, str], Iterable[Recording]]
     #: Completes the sentence "Expected ...", and says where to get a public corpus.
     layout: str
-    #: The annotations that it has, the usual one first. None stands for whatever is asked.
+    #: The annotations that the corpus has, with the default first. None means that it accepts any.
     annotations: tuple[str, ...] | None = None
-    #: For each kind of label, how its labels are put to a listener, in their natural order.
+    #: For each kind of label, the option text of each label, in their natural order.
     wordings: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     #: Whether file names follow the order in which a group's recordings were made.
     is_chronological: bool = False
     #: Whether it is known to hold the same file under several names.
     has_copies: bool = False
-    #: For the dataset card. Those of the built-in readers are in `credits.yaml`.
+    #: The credit for the dataset card. The credits of the built-in readers are in `credits.yaml`.
     credit: Credit | None = None
 
 
 def load_corpus(name: str) -> Corpus:
     corpus = load_plugin("corpora", name, "corpus")
     if not isinstance(corpus, Corpus):
-        raise InputError(f"The corpus '{name}' holds text, not recordings. Use it for scr.")
+        raise InputError(
+            f"The corpus '{name}' holds text, not recordings. Use it for a comprehension task, "
+            "such as scr."
+        )
     return corpus
 
 
 def read_corpus(
     name: str, path: Path, annotation: str, only: TagFilter | None = None
 ) -> list[Recording]:
-    """A corpus's recordings, in an order that does not depend on the file system or the table."""
+    """Return the recordings in an order that does not depend on the file system or the table."""
     corpus = load_corpus(name)
     if corpus.annotations and annotation not in corpus.annotations:
         raise InputError(
@@ -134,28 +138,33 @@ def read_checked(
     annotation: str,
     only: TagFilter,
 ) -> list[TaggedT]:
-    """What a reader yields and `only` admits. The rest is never held in memory."""
+    """Return the entries that match `only`. The other entries are never kept in memory."""
     if not path.exists():
         raise MissingCorpus(f"{path} does not exist. Expected {layout}.")
     seen: dict[str, set[str]] = defaultdict(set)
-    admitted, is_empty = [], True
+    matching, is_empty = [], True
     for entry in read(path, annotation):
         is_empty = False
         if all(entry.tags.get(tag) in values for tag, values in only.items()):
-            admitted.append(entry)
-        elif not admitted:
+            matching.append(entry)
+        elif not matching:
             for tag, value in entry.tags.items():
                 seen[tag].add(value)
     if is_empty:
         raise MissingCorpus(f"{path} has no recordings. Expected {layout}.")
-    if not admitted:
+    if not matching:
         tags = [f"{tag}: {', '.join(sorted(values)):.200}" for tag, values in seen.items()]
-        raise InputError(listing(f"Nothing in {path} matches `only`. Its tags", tags or ["none"]))
-    return admitted
+        raise InputError(
+            listing(f"Nothing in {path} matches `only`. It has these tags", tags or ["none"])
+        )
+    return matching
 
 
 def files_below(root: Path, suffixes: Collection[str]) -> Iterator[Path]:
-    """Every such file below `root`, through links, without the clutter that archives bring."""
+    """Yield the files below `root` that have these suffixes.
+
+    Links are followed, and hidden files and `__MACOSX` folders are skipped.
+    """
     note_input(root)
     visited = set()
     for folder, subfolders, names in os.walk(root, followlinks=True):
@@ -177,7 +186,10 @@ def audio_files(root: Path) -> Iterator[Path]:
 
 
 def name_within(root: Path, path: Path) -> str:
-    """The same name on every system: macOS stores accents apart, and old archives hold Latin-1."""
+    """Return the path relative to `root`, spelt in the same way on every system.
+
+    macOS stores accents as separate characters, and old archives have Latin-1 names.
+    """
     prefix, whole = f"{root}{os.sep}", str(path)
     is_plain = whole.startswith(prefix) and ".." not in whole  # relpath is ten times slower
     relative = whole[len(prefix) :] if is_plain else os.path.relpath(path, root)

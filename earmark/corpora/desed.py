@@ -48,7 +48,7 @@ def _read(path: Path, annotation: str) -> Iterator[Recording]:
     audio = AudioIndex(_root_of(path), _LAYOUT)
     for name, listing in listed_in.items():
         stem = PurePosixPath(name).stem
-        # Downloaders differ on the Y before a YouTube id.
+        # Some download tools put a Y before the YouTube id, and others do not.
         file = audio.find([stem, f"Y{stem}", stem.removeprefix("Y")], audio.root / "audio" / name)
         yield Recording(
             file,
@@ -62,25 +62,28 @@ def _read(path: Path, annotation: str) -> Iterator[Recording]:
 
 
 def _marks_in(row: Row) -> tuple[str, list[Mark]]:
-    labels = map(_as_desed_spells, (row["event_label"] or row["event_labels"]).split(","))
+    labels = map(_canonical_label, (row["event_label"] or row["event_labels"]).split(","))
     start_s, end_s = row.seconds("onset"), row.seconds("offset")
     return row.required("filename"), [Mark(label, start_s, end_s) for label in labels if label]
 
 
-def _as_desed_spells(label: str) -> str:
-    """A `dog` that was not known for `Dog` would let that be offered as a distractor."""
+def _canonical_label(label: str) -> str:
+    """Use DESED's spelling. Otherwise `Dog` could be a distractor for a clip labelled `dog`."""
     spelt = unicodedata.normalize("NFKC", label).strip(" .").replace(" ", "_").capitalize()
     return spelt if spelt in _EVENTS else label.strip()
 
 
 def _main_event(marks: Sequence[Mark], files_with: Counter[str]) -> str | None:
-    """The rarest class in the file, which keeps ever-present speech from taking most files."""
+    """Choose the rarest class in the file. Otherwise speech would be the label of most files."""
     labels = sorted({mark.label for mark in marks})
     return min(labels, key=lambda label: (label == "Speech", files_with[label]), default=None)
 
 
 def _root_of(path: Path) -> Path:
-    """A table at metadata/<split>/ has its audio in a parallel tree."""
+    """Return the corpus folder.
+
+    For a table in metadata/<split>/, that is the parent of metadata.
+    """
     if path.is_dir():
         return path
     return next((up.parent for up in path.parents[:2] if up.name == "metadata"), path.parent)

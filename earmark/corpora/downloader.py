@@ -1,4 +1,7 @@
-"""One run of yt-dlp. It has a process of its own, because only that can be stopped if it hangs."""
+"""Download one video with yt-dlp.
+
+It runs in its own process, so that we can stop it if it hangs.
+"""
 
 import json
 import re
@@ -19,40 +22,47 @@ _POLL_S = 0.1
 _START_UP_S = 30  # on a busy machine, importing yt-dlp alone can take over 10 s
 _BOT_CHECK = re.compile(r"not a bot|HTTP Error (412|429)", re.I)
 _SIGN_IN = "set fetch.cookies to the cookies.txt of an account that may watch it"
-# The first that matches yt-dlp's message. A private video's message also asks for a sign-in.
+# The first pattern that matches yt-dlp's message is used. The order matters, because the message
+# for a private video also asks for a sign-in.
 _CAUSES = (
-    (_BOT_CHECK, "the site takes this machine for a bot; wait, or set fetch.cookies and pause_s"),
-    (re.compile(r"private", re.I), f"it is private; link another, or {_SIGN_IN}"),
+    (
+        _BOT_CHECK,
+        "the site has blocked this machine as a bot; wait, or set fetch.cookies and pause_s",
+    ),
+    (re.compile(r"private", re.I), f"it is private; use another video, or {_SIGN_IN}"),
     (
         re.compile(r"sign.?in|log.?in|cookies|members|HTTP Error 40[13]", re.I),
         f"it needs a sign-in; {_SIGN_IN}",
     ),
-    (re.compile(r"timed out", re.I), "it hangs; run again, or raise fetch.timeout_s"),
+    (
+        re.compile(r"timed out", re.I),
+        "the download stalled; run the command again, or increase fetch.timeout_s",
+    ),
     (
         re.compile(r"removed|deleted|terminated|video unavailable|HTTP Error 4(04|10)", re.I),
-        "it is removed or unavailable; link another, or a local copy",
+        "it is removed or unavailable; use another video, or a local copy",
     ),
 )
 
 
 class Fetching(Settings):
-    """The `fetch` key of a task that takes links."""
+    """The `fetch` settings of a task that takes links."""
 
     #: A cookies.txt in Netscape format. yt-dlp gets a copy, since it rewrites the file.
     cookies: ManifestPath | None = None
-    #: Bytes a second over all downloads, such as `2MB`.
+    #: The limit in bytes per second for all downloads together, such as `2MB`.
     rate_limit: ByteSize | None = Field(default=None, gt=0)
     #: The wait before each download.
     pause_s: NonNegativeFloat = 0
     concurrency: PositiveInt = 3
-    #: A download that makes no progress for this long has hung.
+    #: A download that makes no progress for this long is stopped.
     timeout_s: PositiveFloat = 30
-    #: Ends a stream that never would.
+    #: A download is stopped at this size, so that an endless stream cannot fill the disk.
     max_size: ByteSize = Field(default=ByteSize(4 * 10**9), gt=0)
 
 
 class FetchFailed(EarmarkError):  # noqa: N818
-    """One video could not be had. The message says why, and what may help."""
+    """One video could not be downloaded. The message says why, and what may help."""
 
     @property
     def is_bot_check(self) -> bool:
@@ -60,9 +70,9 @@ class FetchFailed(EarmarkError):  # noqa: N818
 
 
 def download(url: str, scratch: Path, settings: Fetching, cancelled: threading.Event) -> Path:
-    """Fetch the whole audio of one video into the empty folder `scratch`.
+    """Download the whole audio of one video into the empty folder `scratch`.
 
-    Whole, because a site serves a section from a seek point, which may lie seconds early.
+    We never ask for a section. A site starts a section at a seek point, which may be seconds early.
     """
     if settings.cookies:
         shutil.copyfile(settings.cookies, scratch / "cookies.txt")
@@ -83,7 +93,7 @@ def download(url: str, scratch: Path, settings: Fetching, cancelled: threading.E
     if not (scratch / "media").is_file():
         is_playlist = "entries" in (json.loads(info.read_bytes() or "{}") or {})
         kind = "a playlist or a page of several videos" if is_playlist else "a live stream"
-        raise FetchFailed(f"it is {kind}; link one finished video")
+        raise FetchFailed(f"it is {kind}; give the link to one finished video")
     return scratch / "media"
 
 
@@ -92,12 +102,12 @@ def command(url: str, settings: Fetching) -> list[str]:
         "--ignore-config",
         "--no-cache-dir",
         "--no-playlist",
-        "--playlist-items=0",  # of a link that is nothing but a playlist, take nothing
+        "--playlist-items=0",  # Download nothing if the link is only a playlist.
         "--match-filters=!is_live",
         "--format=bestaudio/best",
-        "--fixup=never",  # the same bytes with and without ffmpeg on the machine
+        "--fixup=never",  # This gives the same bytes whether or not ffmpeg is installed.
         "--abort-on-unavailable-fragments",  # a gap would shift every later time
-        "--js-runtimes=node",  # besides Deno; YouTube needs one of them
+        "--js-runtimes=node",  # YouTube needs Node or Deno, and Deno is on by default.
         "--output=media",
         "--dump-single-json",
         "--no-simulate",
@@ -114,11 +124,11 @@ def command(url: str, settings: Fetching) -> list[str]:
 
 def explain_failure(log: str) -> str:
     errors = re.findall(r"^ERROR: +(?:\[[^\]]+\] +(?:\S+: )?)?(\S.*)", log, re.M)
-    said = (errors or log.strip().splitlines() or ["no message"])[-1]
-    said = re.sub(r" \(caused by .*", "", said)
-    without_links = re.sub(r"https?://\S+", "", said)
-    cause = next((cause for sign, cause in _CAUSES if sign.search(without_links)), None)
-    return f"{cause or 'it could not be fetched; check the link'} (yt-dlp: {said:.200})"
+    message = (errors or log.strip().splitlines() or ["no message"])[-1]
+    message = re.sub(r" \(caused by .*", "", message)
+    without_links = re.sub(r"https?://\S+", "", message)
+    cause = next((cause for pattern, cause in _CAUSES if pattern.search(without_links)), None)
+    return f"{cause or 'it could not be fetched; check the link'} (yt-dlp: {message:.200})"
 
 
 def _watch(
@@ -134,6 +144,8 @@ def _watch(
                 size, deadline = now, time.monotonic() + _START_UP_S + settings.timeout_s
         if size > settings.max_size:
             limit = settings.max_size.human_readable(decimal=True)
-            raise FetchFailed(f"it is larger than {limit}; raise fetch.max_size")
+            raise FetchFailed(f"it is larger than {limit}; increase fetch.max_size")
         if time.monotonic() > deadline:
-            raise FetchFailed("it hangs; run again, or raise fetch.timeout_s")
+            raise FetchFailed(
+                "the download stalled; run the command again, or increase fetch.timeout_s"
+            )

@@ -1,4 +1,4 @@
-"""What a sheet's row says to play: links, and the spans to cut from each."""
+"""Read which audio a sheet's row refers to: its links, and the spans to cut from each."""
 
 import re
 from dataclasses import dataclass
@@ -13,7 +13,8 @@ _TIME_OF_DAY = re.compile(r"(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)\s*([AP])M", re.I)
 _FRACTION_OF_A_DAY = re.compile(r"0[.,]\d{7,}|\d[.,]\d+E-\d+|0", re.I)
 _WHOLE_MINUTES = re.compile(r"\d+:\d\d:00")
 _SECONDS_PER_DAY = 86_400
-# A span this long, with no seconds at either end, was typed as minutes and seconds.
+# If a span is this long and both times are whole minutes, we assume that the user typed minutes and
+# seconds and the spreadsheet read them as hours and minutes.
 _IMPLAUSIBLE_SPAN_S = 120
 
 
@@ -21,9 +22,9 @@ _IMPLAUSIBLE_SPAN_S = 120
 class LinkedExcerpt:
     link: Link
     start_s: float = 0.0
-    #: None runs to the recording's end.
+    #: None means the end of the recording.
     end_s: float | None = None
-    #: How the times were understood, if a spreadsheet had retyped them.
+    #: How we interpreted the times, if a spreadsheet had reformatted them.
     reading: str | None = None
 
     @property
@@ -33,10 +34,11 @@ class LinkedExcerpt:
 
 
 def read_excerpts(row: Row, folder: Path, link_column: str = "url") -> tuple[LinkedExcerpt, ...]:
-    """The row's excerpts in playing order. Raises ValueError, for use in `Table.convert`.
+    """Return the row's excerpts in playing order. Raises ValueError, as `Table.convert` expects.
 
-    Times are a `timestamp` of `start,end`, with `;` between the spans of one link and a line for
-    each link; or the columns `start` and `end`. Without times, a link plays whole.
+    The times are in the columns `start` and `end`, or in the column `timestamp` as `start,end`. A
+    timestamp has one line for each link, with `;` between the spans of one link. A link without
+    times is played in full.
     """
     links = [parse_link(line, folder) for line in _lines(row.required(link_column))]
     if row["timestamp"]:
@@ -44,12 +46,15 @@ def read_excerpts(row: Row, folder: Path, link_column: str = "url") -> tuple[Lin
     if not (row["start"] or row["end"]):
         return tuple(map(LinkedExcerpt, links))
     if len(links) > 1:
-        raise ValueError("start and end fit one link; for several, give a timestamp line for each")
+        raise ValueError(
+            "start and end work with only one link; for several links, give a timestamp line for "
+            "each"
+        )
     return (_from_columns(links[0], row),)
 
 
 def timestamp_of(excerpts: tuple[LinkedExcerpt, ...]) -> tuple[str, str]:
-    """The link cell and the timestamp cell that `read_excerpts` reads as these excerpts."""
+    """Return the link cell and the timestamp cell that `read_excerpts` reads as these excerpts."""
     runs: list[tuple[Link, list[str]]] = []
     for excerpt in excerpts:
         if not runs or runs[-1][0] != excerpt.link:
@@ -97,9 +102,9 @@ def _from_columns(link: Link, row: Row) -> LinkedExcerpt:
         start, end = (clock_time(fraction * _SECONDS_PER_DAY) for fraction in days)
     row_as_clock = Row(row.number, {"start": start, "end": end}, row.decimal_comma)
     start_s, end_s = row_as_clock.seconds("start") or 0.0, row_as_clock.seconds("end")
-    # A spreadsheet takes 1:23 for hours and minutes, and shows it as 1:23:00.
-    is_retyped = all(_WHOLE_MINUTES.fullmatch(text) for text in (start, end) if text)
-    if is_retyped and end_s and end_s - start_s >= _IMPLAUSIBLE_SPAN_S:
+    # A spreadsheet reads 1:23 as hours and minutes, and shows it as 1:23:00.
+    is_reformatted = all(_WHOLE_MINUTES.fullmatch(text) for text in (start, end) if text)
+    if is_reformatted and end_s and end_s - start_s >= _IMPLAUSIBLE_SPAN_S:
         start_s, end_s = start_s / 60, end_s / 60
     elif (start, end) == (row["start"], row["end"]):
         return _checked(LinkedExcerpt(link, start_s, end_s), typed)
@@ -115,5 +120,7 @@ def _without_am_or_pm(text: str) -> str:
 
 def _checked(excerpt: LinkedExcerpt, typed: str) -> LinkedExcerpt:
     if excerpt.end_s is not None and excerpt.end_s <= excerpt.start_s:
-        raise ValueError(f"the span {typed} does not end after it starts; swap or mend its times")
+        raise ValueError(
+            f"the span {typed} does not end after it starts; swap or correct its times"
+        )
     return excerpt

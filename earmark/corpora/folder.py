@@ -1,4 +1,4 @@
-"""`folder`: recordings sorted into sub-folders, or lying beside their transcripts."""
+"""`folder`: recordings in one sub-folder per label, or with a transcript file next to each."""
 
 import sys
 from collections.abc import Iterator

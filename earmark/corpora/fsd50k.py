@@ -21,7 +21,7 @@ def _read(root: Path, annotation: str) -> Iterator[Recording]:
             continue
         metadata = _metadata(root / "FSD50K.metadata" / f"{split}_clips_info_FSD50K.json")
         for row in read_table(listing, required=["fname", "labels"]).rows:
-            # A spreadsheet takes the id for a number, and may save it as 1,043 or 1043.0.
+            # A spreadsheet reads the id as a number, and may save it as 1,043 or 1043.0.
             sound_id = re.sub(r"[.,]0$|[.,\s](?=\d{3})", "", row["fname"])
             path, facts = folder / f"{sound_id}.wav", metadata.get(sound_id, {})
             labels = row["labels"].replace("_", " ").split(",")

@@ -14,7 +14,7 @@ _DISTORTED = "reggae.00086"
 
 def _read(root: Path, annotation: str) -> Iterator[Recording]:
     # Sturm (2014) lists the excerpts that are neither repeats nor distorted.
-    sound = {
+    faultless = {
         PurePosixPath(line).stem
         for listing in listings_at(root, r"\w+_filtered\.txt")
         for line in read_text(listing).replace("\\", "/").split()
@@ -27,7 +27,7 @@ def _read(root: Path, annotation: str) -> Iterator[Recording]:
             excluded = f"it is {first} in another format or folder"
         elif path.stem == _DISTORTED:
             excluded = "it is badly distorted in every copy of GTZAN"
-        elif sound and path.stem not in sound:
+        elif faultless and path.stem not in faultless:
             excluded = "the fault-filtered lists leave it out"
         label = path.stem.partition(".")[0] if path.parent == root else path.parent.name
         yield Recording(path, name, label=label.lower(), excluded=excluded)

@@ -1,7 +1,6 @@
 """`had`: the Half-truth Audio Dataset, whose fake utterances have a few synthetic words.
 
-Utterances stay whole. Cutting the fake ones at their labelled boundaries would let choppiness
-give the label away.
+We never cut an utterance. If only the fake ones were cut, the cuts would reveal the label.
 """
 
 import re
@@ -49,7 +48,7 @@ def _lines(file: Path) -> list[tuple[int, re.Match[str]]]:
     if faulty := [f"line {number}" for number, match in parsed if not match]:
         form = "NAME 0.00-1.26-T/1.26-2.12-F 0"
         raise InputError(
-            listing(f"{file} has {counted(len(faulty), 'line')} not like '{form}'", faulty)
+            listing(f"{file} has {counted(len(faulty), 'line')} not in the form '{form}'", faulty)
         )
     return [(number, match) for number, match in parsed if match]
 

@@ -10,7 +10,7 @@ _LISTING_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx"}
 
 
 def listings_at(path: Path, name_pattern: str) -> list[Path]:
-    """The file that `path` is, or the label files below it whose names match."""
+    """Return `path` if it is a file, or else the label files below it whose names match."""
     if path.is_file():
         return [path]
     found = files_below(path, _LISTING_SUFFIXES)
@@ -24,7 +24,7 @@ def required_listings(path: Path, name_pattern: str, layout: str) -> list[Path]:
 
 
 class AudioIndex:
-    """Audio by its name alone, since mirrors move, convert and rename a corpus's files."""
+    """Finds audio by file stem, because mirrors often move or convert a corpus's files."""
 
     def __init__(self, root: Path, layout: str) -> None:
         self.root = root
@@ -35,10 +35,10 @@ class AudioIndex:
             raise MissingCorpus(f"{root} has no audio. Expected {layout}.")
 
     def find(self, stems: Iterable[str], expected: Path) -> Path:
-        """The file with one of these names, or else where it should have been."""
+        """Return the file with one of these stems, or `expected` if there is none."""
         return next(filter(None, (self._paths.get(_portable(stem)) for stem in stems)), expected)
 
 
 def _portable(stem: str) -> str:
-    """Windows forbids a colon, so unpacking there replaces it."""
+    """Replace colons. Windows forbids them in file names, so unpacking tools replace them there."""
     return re.sub("[:\uf03a\uf022]", "_", stem)

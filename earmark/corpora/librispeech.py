@@ -21,7 +21,7 @@ def _read(root: Path, annotation: str) -> Iterator[Recording]:
         transcripts = _transcripts([path for path in files if path.suffix == ".txt"], audio)
         speaker = chapter.parent
         tags = {"subset": speaker.parent.name, "speaker": speaker.name, "chapter": chapter.name}
-        # An utterance that is listed but absent is reported, rather than passed over.
+        # We also yield utterances that are listed but have no audio, so that they are reported.
         for stem in audio.keys() | transcripts.keys():
             path = audio.get(stem, chapter / f"{stem}.flac")
             yield Recording(
@@ -35,7 +35,7 @@ def _read(root: Path, annotation: str) -> Iterator[Recording]:
 
 
 def _transcripts(texts: list[Path], audio: dict[str, Path]) -> dict[str, str]:
-    """By the audio's stem. A clip's own text file comes before the chapter's listing."""
+    """Return transcripts by file stem. A clip's own text file overrides the chapter's list."""
     listed: dict[str, str] = {}
     own = {}
     for path in texts:

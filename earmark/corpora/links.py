@@ -1,4 +1,4 @@
-"""Where a sheet says a recording is: a web address, or a file that stands in for one."""
+"""Parse the links in a sheet. A link is a web address or the path of a local file."""
 
 import re
 from dataclasses import dataclass
@@ -21,16 +21,16 @@ _BILIBILI_PATH = re.compile(r"/video/(BV\w+|av\d+)/?")
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    #: The same for every spelling of one video: a plain URL, or a path relative to the sheet.
+    #: A plain URL, or a path relative to the sheet. All links to one video have the same name.
     name: str
     #: `youtube`, `bilibili`, another site's host name, or `local`.
     site: str
-    #: Set for a local file.
+    #: The path, if this is a local file.
     path: Path | None = None
 
 
 def parse_link(text: str, folder: Path) -> Link:
-    """Read an http(s) URL or a path relative to `folder`; raise ValueError for all else."""
+    """Read an http(s) URL or a path relative to `folder`. Anything else raises ValueError."""
     if _ADDRESS_WITHOUT_SCHEME.match(text):
         text = f"https://{text}"
     if re.match(r"https?://", text, re.I):
@@ -56,13 +56,16 @@ def _web_link(text: str) -> Link:
 
 
 def _plain_address(url: SplitResult, site: str) -> str:
-    """Without playlist and tracking parameters. On an unknown site any of them may matter."""
+    """Remove playlist and tracking parameters. On an unknown site, all parameters are kept."""
     query = {key: values[0] for key, values in parse_qs(url.query).items()}
     if site == "youtube":
         in_path = _YOUTUBE_PATH.fullmatch(url.path)
         video = in_path[1] if in_path else query.get("v", "")
         if not re.fullmatch(r"[\w-]+", video):
-            raise ValueError(f"'{url.geturl()}' names no single video; link the video itself")
+            raise ValueError(
+                f"'{url.geturl()}' does not point to a single video; use the link of the video "
+                "itself"
+            )
         return f"https://www.youtube.com/watch?v={video}"
     if site == "bilibili" and (match := _BILIBILI_PATH.fullmatch(url.path)):
         part = query.get("p", "1")

@@ -14,9 +14,9 @@ from earmark.corpora.corpus import TEXT, TagFilter, read_checked
 class PassageQuestion:
     text: str
     options: tuple[str, ...]
-    #: The right option's position.
+    #: The index of the correct option.
     answer: int
-    #: Its place among the passage's questions, from 1. `read_passages` fills it in.
+    #: The question's number within its passage, starting at 1. `read_passages` sets it.
     number: int = 0
 
 
@@ -32,7 +32,7 @@ class Passage:
 
 @dataclass(frozen=True)
 class PassageCorpus:
-    """The other kind of object behind an `earmark.corpora` entry point."""
+    """An `earmark.corpora` entry point that yields text passages instead of recordings."""
 
     read: Callable[[Path], Iterable[Passage]]
     layout: str

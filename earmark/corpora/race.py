@@ -41,7 +41,7 @@ def _read(path: Path) -> Iterable[Passage]:
 
 
 def _from_file(file: Path, name: str) -> Passage:
-    """Despite its name, a passage's .txt is JSON."""
+    """Read one passage. RACE's files end in .txt, but they contain JSON."""
     try:
         content = json.loads(read_text(file), strict=False)
         parts = zip(content["questions"], content["options"], content["answers"], strict=True)

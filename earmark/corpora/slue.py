@@ -39,7 +39,7 @@ def _read(path: Path, annotation: str) -> Iterator[Recording]:
     listings = required_listings(path, r".*voxpopuli.*\.tsv", _LAYOUT)
     audio = AudioIndex(path.parent if path.is_file() else path, _LAYOUT)
     for listing in listings:
-        # The raw text is empty in some rows, and its tags with it.
+        # We use the normalised columns, because the raw text and its tags are empty in some rows.
         column = "normalized_text" if annotation == TEXT else "normalized_ner"
         required = ["id"] if _is_blind(listing) else ["id", column]
         yield from read_table(listing, required).convert(partial(_recording, listing, audio))
@@ -68,7 +68,7 @@ def _recording(listing: Path, audio: AudioIndex, row: Row) -> Recording:
 
 
 def _entities(cell: str) -> tuple[Mark, ...]:
-    """A Python literal, not JSON: [[type, first character, length], ...] in any order."""
+    """Parse a Python literal of the form [[type, first character, length], ...], in any order."""
     try:
         entities = sorted(ast.literal_eval(cell or "None") or (), key=lambda entity: entity[1])
         return tuple(Mark(str(kind)) for kind, _, _ in entities)

@@ -13,7 +13,7 @@ from earmark.corpora.corpus import Corpus, Recording, audio_files, name_within
 FRAME_S = 0.1
 
 _AUDIO, _LABELS = "foa_dev", "metadata_dev"
-# By class number, worded to follow "the".
+# The names of the classes, in the order of their numbers. Each is worded to follow "the".
 _SOUNDS = (
     "woman's voice",
     "man's voice",
@@ -36,9 +36,9 @@ class Sighting(NamedTuple):
 
     frame: int
     sound: str
-    #: Tells people apart. It is 0 for whatever is no person.
+    #: Identifies the person who makes the sound. It is 0 if the source is not a person.
     source: int
-    #: Its direction alone.
+    #: Only the direction is known, not the distance.
     position: Position
 
 
@@ -50,7 +50,7 @@ def _read(root: Path, annotation: str) -> Iterator[Recording]:
 
 
 def read_sightings(audio_path: Path) -> list[Sighting]:
-    """The labels of a recording, with azimuths turned to run clockwise."""
+    """Read the labels of a recording, and convert the azimuths to clockwise."""
     parts = [_LABELS if part == _AUDIO else part for part in audio_path.parts]
     path = Path(*parts).with_suffix(".csv")
     sightings: list[Sighting] = []
@@ -63,7 +63,9 @@ def read_sightings(audio_path: Path) -> list[Sighting]:
                 sightings.append(_sighting(cells))
             except (ValueError, IndexError, OverflowError):
                 expected = "expected frame, class (0-12), source, azimuth and elevation as numbers"
-                problems.append((number, f"{expected}, not '{line:.60}'; mend or remove the row"))
+                problems.append(
+                    (number, f"{expected}, not '{line:.60}'; correct or remove the row")
+                )
     raise_for_rows(path, problems)
     return sightings
 

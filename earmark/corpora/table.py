@@ -44,7 +44,7 @@ def _audio_path(root: Path, row: Row) -> Path:
 
 
 def _name_of(path: Path, root: Path) -> str:
-    """An absolute path stays so, or moving the table would change every id and every draw."""
+    """Keep an outside path absolute. Otherwise moving the table would change ids and sampling."""
     if path.is_relative_to(root):
         return name_within(root, path)
     return Path(path.anchor).as_posix() + name_within(Path(path.anchor), path)

@@ -37,10 +37,13 @@ def _read(path: Path, annotation: str) -> Iterator[Recording]:
 
 def _recording(listing: Path, audio: AudioIndex, row: Row) -> Recording:
     listed = PurePosixPath(row.required("filename").replace("\\", "/"))
-    # scene-city-location-segment-device. The folds' tables have no column for the last four.
+    # File names are scene-city-location-segment-device. The tables of the folds have no columns for
+    # the last four.
     fields = listed.stem.split("-")
     if len(fields) < 5 and not row["identifier"]:
-        raise ValueError(f"'{listed.name}' does not tell its location; add the column identifier")
+        raise ValueError(
+            f"'{listed.name}' does not contain its location; add the column identifier"
+        )
     location = row["identifier"] or "-".join(fields[1:3])
     device = row["source_label"] or (fields[-1] if len(fields) >= 5 else "a")
     path = audio.find([listed.stem], audio.root / listed)

@@ -1,4 +1,4 @@
-"""The videos of one build: each is fetched once, and kept in the cache under its digest."""
+"""The videos of one build. Each is downloaded once, and cached under its digest."""
 
 import tempfile
 import threading
@@ -15,7 +15,7 @@ from earmark.corpora.downloader import FetchFailed, Fetching, download
 from earmark.corpora.links import Link
 
 _KIND = "videos"
-# Asking on after this many in a row only prolongs a block.
+# After this many bot checks in a row we stop, because more requests would only prolong the block.
 _BOT_CHECKS_TO_GIVE_UP = 3
 
 
@@ -36,24 +36,24 @@ class Videos:
         return self.with_digest(digest) if digest else None
 
     def reject(self, link: Link, reason: str) -> None:
-        """What came is no use, so the next build fetches it again."""
+        """Mark a downloaded file as unusable, so that the next build downloads it again."""
         self.failures[link] = reason
         self._cache.put(_KIND, link.name, None)
 
     def fetch(self, links: Iterable[Link], settings: Fetching) -> None:
-        """Afterwards, each link is found or is among the failures."""
-        lacking = [
+        """Download the missing videos. Afterwards each link is in the cache or in `failures`."""
+        missing = [
             link for link in dict.fromkeys(links) if not (link in self.failures or self.find(link))
         ]
-        if lacking and settings.cookies and not settings.cookies.is_file():
+        if missing and settings.cookies and not settings.cookies.is_file():
             raise InputError(f"fetch.cookies: {settings.cookies} does not exist. Check the path.")
         cancelled = threading.Event()
         with (
             ThreadPoolExecutor(settings.concurrency) as threads,
-            progress("Fetching videos", len(lacking)) as advance,
+            progress("Fetching videos", len(missing)) as advance,
         ):
             try:
-                jobs = [threads.submit(self._fetch, link, settings, cancelled) for link in lacking]
+                jobs = [threads.submit(self._fetch, link, settings, cancelled) for link in missing]
                 for job in as_completed(jobs):
                     job.result()
                     advance()
@@ -63,8 +63,8 @@ class Videos:
     def _fetch(self, link: Link, settings: Fetching, cancelled: threading.Event) -> None:
         if self._bot_checks[link.site] >= _BOT_CHECKS_TO_GIVE_UP:
             self.failures[link] = (
-                f"it was not tried, because {link.site} takes this machine for a bot; "
-                "wait, or set fetch.cookies and pause_s"
+                f"it was not tried, because {link.site} has blocked this machine as a bot; wait, "
+                "or set fetch.cookies and pause_s"
             )
             return
         if cancelled.wait(settings.pause_s):

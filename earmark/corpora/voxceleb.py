@@ -39,30 +39,34 @@ def _read(root: Path, annotation: str) -> Iterator[Recording]:
             "folder, or AgeVoxCeleb's utt2age files."
         )
 
-    @cache  # a million recordings share a few thousand of these
+    @cache  # A million recordings share a few thousand of these dictionaries.
     def tags_of(speaker: str) -> dict[str, str]:
         return {"speaker": speaker} | ({"subset": subsets[speaker]} if speaker in subsets else {})
 
     for path in audio_files(root):
         video, speaker = path.parent.name, path.parent.parent.name
         if annotation == "gender":
-            label, lack = genders.get(speaker), "no table gives its speaker's gender"
+            label, reason = genders.get(speaker), "no table gives its speaker's gender"
         else:  # a speaker's videos span decades, so an age belongs to one video
             age = ages.get(f"{speaker}/{video}/{path.stem}", ages.get(f"{speaker}/{video}"))
             label = None if age is None else _band_of(age)
-            lack = "no table gives its video's age" if age is None else "its speaker is under 18"
+            reason = "no table gives its video's age" if age is None else "its speaker is under 18"
         yield Recording(
             path,
             name_within(root, path),
             label=label,
             group=speaker,
             tags=tags_of(speaker),
-            excluded=None if label else lack,
+            excluded=None if label else reason,
         )
 
 
 def _tables(root: Path, name: re.Pattern[str]) -> list[Path]:
-    """In `root` or one folder down, or else above it, as when it is VoxCeleb2/test/aac."""
+    """Find tables in `root` or one folder below.
+
+    If there are none, look in the two folders above, because `root` may be a sub-folder such as
+    VoxCeleb2/test/aac.
+    """
     below = [*root.glob("*"), *root.glob("*/*")]
     for candidates in (below, *(folder.glob("*") for folder in root.parents[:2])):
         if found := [path for path in candidates if name.fullmatch(path.name) and path.is_file()]:
@@ -71,7 +75,7 @@ def _tables(root: Path, name: re.Pattern[str]) -> list[Path]:
 
 
 def _speakers(tables: list[Path]) -> tuple[dict[str, str], dict[str, str]]:
-    """Each speaker's gender and subset. VoxCeleb 2's table comes last, so it wins a conflict."""
+    """Return each speaker's gender and subset. If the tables disagree, VoxCeleb 2's is used."""
     rows = [
         row
         for path in tables
@@ -93,7 +97,7 @@ def _id_in(row: Row) -> str:
 
 
 def _ages(tables: list[Path]) -> dict[str, float]:
-    """By `speaker/video`, or by `speaker/video/utterance`."""
+    """Return the ages by `speaker/video` or by `speaker/video/utterance`."""
     ages: dict[str, float] = {}
     for path in tables:
         if path.name.lower().startswith("utt2age"):

@@ -1,4 +1,4 @@
-"""Talking to the Hugging Face Hub, with its failures in plain words."""
+"""Access the Hugging Face Hub, and turn its errors into clear messages."""
 
 import os
 import re
@@ -67,16 +67,17 @@ def explained(address: HubAddress) -> Iterator[None]:
             raise InputError(f"the Hub refused access to {address}: {sign_in}.") from error
         reason = " ".join(str(cause).split()) or type(cause).__name__
         raise EarmarkError(
-            f"the transfer of {address} failed ({reason}). Run the command again; it resumes."
+            f"the transfer of {address} failed ({reason}). Run the command again, and it will "
+            "continue where it stopped."
         ) from error
-    except ValueError as error:  # a name, or a card, that the Hub does not accept
+    except ValueError as error:  # The Hub does not accept a name or the dataset card.
         raise InputError(f"{address}: {error}") from error
 
 
 class HubSnapshot:
-    """One commit of a data set, whose files come into Hugging Face's cache when asked for.
+    """One commit of a data set. Files are downloaded into Hugging Face's cache on demand.
 
-    Without a network, the revision is the commit that it was last time.
+    Without a network, a revision means the commit that it pointed to the last time.
     """
 
     def __init__(self, address: HubAddress) -> None:
@@ -98,7 +99,7 @@ class HubSnapshot:
         self.folder = cache_root / storage / "snapshots" / self._commit
 
     def download(self, name: str) -> Path | None:
-        """The file, or None if the repository has none of that name."""
+        """Return the local path of the file, or None if the repository has no such file."""
         if name not in self.names:
             return None
         with explained(self.address):

@@ -1,4 +1,4 @@
-"""A benchmark on the Hub in its authors' own layout: metadata now, audio when it is needed."""
+"""Open a benchmark on the Hub in its authors' layout. Audio is downloaded only when needed."""
 
 import logging
 import shutil
@@ -32,22 +32,22 @@ _DOWNLOADS_AT_ONCE = 8
 
 
 def read_published(snapshot: HubSnapshot, options: Mapping[str, object]) -> Benchmark:
-    """A layout's reader is shown the real metadata, among empty files that stand for the audio."""
+    """Run the layout's reader on the real metadata, with empty files in place of the audio."""
     within, options = snapshot.address.within, dict(options)
     with tempfile.TemporaryDirectory() as scratch:
-        outline = Path(scratch).resolve()
+        skeleton = Path(scratch).resolve()
         for name in snapshot.names:
             if PurePosixPath(name).suffix.lower() in AUDIO_SUFFIXES:
-                (path := path_inside(outline, name)).parent.mkdir(parents=True, exist_ok=True)
+                (path := path_inside(skeleton, name)).parent.mkdir(parents=True, exist_ok=True)
                 path.touch()
         if own := options.pop("metadata", None):
             if not Path(str(own)).is_file():
                 raise InputError(f"--option metadata: {own} is not a file.")
-            copy_file(Path(str(own)), start := path_inside(outline / within, Path(str(own)).name))
+            copy_file(Path(str(own)), start := path_inside(skeleton / within, Path(str(own)).name))
         else:
-            start = path_inside(outline, within)
+            start = path_inside(skeleton, within)
             for name, file in _downloaded(snapshot, _metadata_names(snapshot), "metadata"):
-                copy_file(file, path_inside(outline, name))
+                copy_file(file, path_inside(skeleton, name))
         if not start.exists() or (layout := recognise_format(start)) is None:
             raise InputError(
                 f"{snapshot.address} holds no release, and no metadata in a layout that Earmark "
@@ -55,7 +55,7 @@ def read_published(snapshot: HubSnapshot, options: Mapping[str, object]) -> Benc
                 f"elsewhere, run: earmark import {snapshot.address} --option metadata=FILE -o BENCH"
             )
         benchmark = layout(options).read(start)
-        base = benchmark.root.resolve().relative_to(outline).as_posix()
+        base = benchmark.root.resolve().relative_to(skeleton).as_posix()
     supply = _HubAudio(snapshot, base, [clip for item in benchmark.items for clip in item.clips])
     return replace(benchmark, root=snapshot.folder / base, supply=supply)
 
@@ -108,9 +108,9 @@ class _HubAudio(AudioSupply):
     def fetch(self, clips: Sequence[Clip]) -> None:
         names = [name for name in map(self._name, clips) if name in self._snapshot.names]
         _downloaded(self._snapshot, names, "clips")
-        while self._unopened and (lacking := self._lacking(clips)):
+        while self._unopened and (missing := self._not_unpacked(clips)):
             name = self._unopened.pop(0)
-            _log.warning("Looking in %s for %s.", name, counted(len(lacking), "clip"))
+            _log.warning("Looking in %s for %s.", name, counted(len(missing), "clip"))
             if archive := self._snapshot.download(name):
                 self._unpack(name, archive)
 
@@ -118,7 +118,7 @@ class _HubAudio(AudioSupply):
         folder = self._snapshot.folder
         return path_inside(folder / self._base, clip.path).relative_to(folder).as_posix()
 
-    def _lacking(self, clips: Iterable[Clip]) -> dict[str, Path]:
+    def _not_unpacked(self, clips: Iterable[Clip]) -> dict[str, Path]:
         places = {self._name(clip): self.place(clip) for clip in clips}
         return {
             name: place
@@ -127,14 +127,17 @@ class _HubAudio(AudioSupply):
         }
 
     def _unpack(self, name: str, archive: Path) -> None:
-        """All that any item needs, in one pass. A member's name never decides where it goes."""
-        lacking, beside = self._lacking(self._clips), PurePosixPath(name).parent
+        """Unpack every clip that an item needs, in one pass.
+
+        Member names are never used as paths.
+        """
+        missing, beside = self._not_unpacked(self._clips), PurePosixPath(name).parent
         as_folder = beside / PurePosixPath(name).name.partition(".")[0]
         try:
             for member, stream in _members(name, archive):
                 parts = PurePosixPath(member).parts
                 spellings = (beside / member, as_folder / member, beside.joinpath(*parts[1:]))
-                if place := next(filter(None, (lacking.get(str(s)) for s in spellings)), None):
+                if place := next(filter(None, (missing.get(str(s)) for s in spellings)), None):
                     with replacing(place) as scratch, scratch.open("wb") as file:
                         shutil.copyfileobj(stream, file)
         except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError) as error:
@@ -142,7 +145,7 @@ class _HubAudio(AudioSupply):
 
 
 def _members(name: str, archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    """Plain files only, so no link is followed."""
+    """Yield the regular files of an archive. Links are never followed."""
     if name.endswith(".zip"):
         with zipfile.ZipFile(archive) as zipped:
             for entry in zipped.infolist():

@@ -1,1 +1,1 @@
-"""Models behind one interface, and the one runner that sends them requests."""
+"""The interface of models, its implementations, and the runner that sends requests to them."""

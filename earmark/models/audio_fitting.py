@@ -1,4 +1,4 @@
-"""Audio on its way to a model: fitted to the limits if that was asked for, and always recorded."""
+"""Fit audio to a model's limits if the user allows that, and record what was sent."""
 
 import itertools
 import math
@@ -22,7 +22,7 @@ ROUNDED_TO_SILENCE = "rounded to silence in 16 bits"
 _SPEECH_RATE_HZ = 16000
 _JOIN_GAP_S = 1
 _MP3_COMPRESSIONS = (0.2, 0.5, 0.8)
-_MP3_MOST_BYTES_PER_S = 40_000
+_MP3_MAX_BYTES_PER_S = 40_000
 
 
 def describe_conversion(before: Shape, after: Shape, codec: str, *more_changes: str) -> Sent:
@@ -42,14 +42,14 @@ def describe_conversion(before: Shape, after: Shape, codec: str, *more_changes: 
 
 @dataclass(frozen=True)
 class Outgoing:
-    """A clip as it will be sent. Making one reads no samples."""
+    """A clip as it will be sent. Creating this object does not read any samples."""
 
     source: Recipe
     rate_hz: int
     channels: int
     cut_at_s: float | None = None
     is_chunk: bool = False
-    #: 16-bit WAV is the one form that every endpoint takes.
+    #: Every endpoint accepts 16-bit WAV.
     format: Literal["wav", "mp3"] = "wav"
 
     @classmethod
@@ -65,9 +65,9 @@ class Outgoing:
 
     @property
     def most_bytes(self) -> int:
-        """As base64: exact for WAV, and an upper bound for MP3."""
+        """The size as base64. It is exact for WAV, and an upper bound for MP3."""
         if self.format == "mp3":
-            return _base64_bytes(round(self.shape.duration_s * _MP3_MOST_BYTES_PER_S))
+            return _base64_bytes(round(self.shape.duration_s * _MP3_MAX_BYTES_PER_S))
         return _base64_bytes(wav_size_bytes(self.shape, "pcm16"))
 
     def blocks(self) -> Iterator[Block]:
@@ -89,7 +89,7 @@ class Outgoing:
 
 @dataclass(frozen=True)
 class AudioFitter:
-    """A prompt's parts, within the limits."""
+    """The parts of a prompt, after they have been fitted to the limits."""
 
     parts: tuple[str | Outgoing, ...]
     max_bytes: int | None = None
@@ -107,14 +107,14 @@ class AudioFitter:
         return replace(self, parts=tuple(parts))
 
     def adaptations(self) -> list[object] | None:
-        """What tells this delivery from a faithful one, for the request's key."""
+        """Describe the changes to the audio for the request's cache key, or return None if none."""
         records = [clip.record() for clip in self.clips]
         if not any(record.changes for record in records):
             return None
         return [self.max_bytes, *(record.model_dump() for record in records)]
 
     def encoded(self) -> list[tuple[bytes, Sent]]:
-        """Each clip's file, with the record of it."""
+        """Return each clip's encoded bytes, with the record of what was sent."""
         if all(clip.format == "wav" for clip in self.clips):
             return [_as_wav16(clip) for clip in self.clips]
         for compression in _MP3_COMPRESSIONS:
@@ -125,7 +125,7 @@ class AudioFitter:
 
 
 def plan_delivery(prompt: Prompt, limits: Limits, allowed: Collection[Adaptation]) -> AudioFitter:
-    """Applies only the allowed adaptations that are needed. Raises RequestError if none fits."""
+    """Apply the allowed adaptations that are needed. Raises RequestError if they are not enough."""
 
     def require(adaptation: Adaptation, excess: str) -> None:
         if adaptation not in allowed:
@@ -182,7 +182,7 @@ def _smaller(clip: Outgoing, adaptation: str, share: float) -> Outgoing:
 
 
 def _chunks(part: str | Outgoing, max_seconds: float) -> list[str | Outgoing]:
-    """Consecutive clips of equal length, so that none is a mere scrap."""
+    """Split a long clip into chunks of equal length, so that the last one is not very short."""
     if isinstance(part, str) or part.shape.duration_s <= max_seconds:
         return [part]
     (span,) = part.source.find(Span)
@@ -193,7 +193,7 @@ def _chunks(part: str | Outgoing, max_seconds: float) -> list[str | Outgoing]:
 
 
 def _joined(parts: Sequence[str | Outgoing]) -> list[str | Outgoing]:
-    """One clip at the front, and words where each of the clips stood."""
+    """Join all clips into one at the front, and put a text reference where each clip was."""
     clips = [part for part in parts if isinstance(part, Outgoing)]
     rate_hz, channels = max(c.rate_hz for c in clips), max(c.channels for c in clips)
     gap = Silence(rate_hz=rate_hz, channels=channels, frames=_JOIN_GAP_S * rate_hz)
@@ -207,7 +207,7 @@ def _joined(parts: Sequence[str | Outgoing]) -> list[str | Outgoing]:
 
 
 def _span(part: AudioPart) -> Span:
-    """The path stands in for the digest, since this recipe is never stored."""
+    """Make a span with the path in place of the digest. This recipe is never stored."""
     rate_hz, channels, frames = part.shape
     return Span(
         digest=str(part.path), rate_hz=rate_hz, channels=channels, start_frame=0, frames=frames
@@ -231,4 +231,4 @@ def _base64_bytes(size_bytes: int) -> int:
 
 
 def _refusal(excess: str, remedy: str) -> RequestError:
-    return RequestError(f"refused before sending: {excess}. Allow --adapt {remedy} to send it.")
+    return RequestError(f"refused before sending: {excess}. Use --adapt {remedy} to send it.")

@@ -1,4 +1,4 @@
-"""Models that never listen. They show what a score is worth."""
+"""Baseline models that ignore the audio. They show what score is possible without listening."""
 
 from abc import abstractmethod
 

@@ -1,4 +1,4 @@
-"""`cascade:LISTENER+READER`: a text model that answers from another's account of the audio."""
+"""`cascade:LISTENER+READER`: one model describes the audio, and a text model answers."""
 
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ _CAPTION_REQUEST = (
 
 
 class Cascade(Model):
-    """The listener never sees the question, so a clip is described once for all its items."""
+    """The listener does not see the question, so one description serves all items of a clip."""
 
     ARGUMENT = "LISTENER+READER"
 

@@ -26,23 +26,23 @@ from earmark.models.model import BlockingModel, ModelSettings, RequestError
 from earmark.models.prompt import AudioPart, Prompt, Reply
 
 _NOISE_DBFS = -26
-_MOST_CHANNELS = 8
+_MAX_CHANNELS = 8
 _PLACEHOLDER = re.compile(r"\{(input\d*|output|instruction)\}")
 _INSTRUCTION_ALONE = re.compile(r"(?:-{0,2}[\w.-]+=)?\{instruction\}")
 _SHELLS = {"sh", "bash", "dash", "zsh", "ksh", "fish", "cmd", "powershell", "pwsh"}
-_RUN_THIS = re.compile(r"[-/](?:\w*c|command)", re.IGNORECASE)
+_SHELL_COMMAND_FLAG = re.compile(r"[-/](?:\w*c|command)", re.IGNORECASE)
 _LAST_CHARACTERS_SHOWN = 300
 
 
 class Editor(BlockingModel):
-    """Takes an item's turns in order. From the second on, its last output is the first clip."""
+    """Applies an item's turns in order. Each turn's output is the next turn's first clip."""
 
     GIVES_TEXT = False
     GIVES_AUDIO = True
 
     @abstractmethod
     def edit(self, turn: Prompt, output: Path) -> None:
-        """Write the edited clip. `turn` is its clips, then one instruction."""
+        """Write the edited clip. `turn` has the input clips, followed by one instruction."""
 
     def compute(self, prompt: Prompt) -> Reply:
         with tempfile.TemporaryDirectory(prefix="earmark-") as scratch:
@@ -59,7 +59,8 @@ class Editor(BlockingModel):
     def _take_turn(self, clips: list[Path], instruction: str, folder: Path) -> Path:
         if not clips:
             raise RequestError("the item has no clip to edit")
-        # Copies, so that an editor can neither spoil the benchmark nor learn from a file's name.
+        # The editor gets copies, so that it cannot change the benchmark or learn anything from a
+        # file name.
         copies = [folder / f"input{n}{clip.suffix}" for n, clip in enumerate(clips, 1)]
         for clip, copy in zip(clips, copies, strict=True):
             if not clip.is_file():
@@ -84,7 +85,7 @@ class IdentityEditor(Editor):
 
 
 class TargetEditor(IdentityEditor):
-    """Returns the right answer, which shows the best score that a judge will give."""
+    """Returns the target clip. This shows the best score that a judge will give."""
 
     HEARS_TARGET = True
 
@@ -112,9 +113,12 @@ class CommandEditor(Editor):
         except ValueError as error:
             raise InputError(f"{spec} cannot be split into words: {error}.") from error
         if not any("{output}" in word for word in self._words):
-            raise InputError(f"{spec} lacks {{output}}, the WAV file that the program must write.")
+            raise InputError(
+                f"{spec} must contain {{output}}, which stands for the WAV file that the program "
+                "must write."
+            )
         for before, word in zip(["", *self._words], self._words, strict=False):
-            is_code = Path(self._words[0]).stem in _SHELLS and _RUN_THIS.fullmatch(before)
+            is_code = Path(self._words[0]).stem in _SHELLS and _SHELL_COMMAND_FLAG.fullmatch(before)
             if "{instruction}" in word and (is_code or not _INSTRUCTION_ALONE.fullmatch(word)):
                 raise InputError(
                     f"In {spec}, the instruction could be run as code. Make {{instruction}} an "
@@ -122,7 +126,7 @@ class CommandEditor(Editor):
                 )
 
     def identity(self) -> list[object]:
-        """Editing the program, or a script that the line names, retires its cached edits."""
+        """If the program or a script in its command line changes, cached edits are not reused."""
         files = [shutil.which(self._words[0]) or "", *self._words[1:]]
         scripts = (Path(file) for file in files if os.path.isfile(file))  # noqa: PTH113
         with Cache() as cache:
@@ -130,7 +134,9 @@ class CommandEditor(Editor):
 
     def check_ready(self) -> None:
         if shutil.which(self._words[0]) is None:
-            raise InputError(f"'{self._words[0]}' is no program that can be run. Mend {self.spec}.")
+            raise InputError(
+                f"'{self._words[0]}' is not a program that can be run. Correct {self.spec}."
+            )
 
     def edit(self, turn: Prompt, output: Path) -> None:
         log = output.with_name("log.txt")
@@ -152,13 +158,13 @@ class CommandEditor(Editor):
         except (OSError, ValueError) as error:
             raise RequestError(f"the command could not start: {error}") from error
         if status:
-            last_words = " ".join(log.read_text(errors="replace").split())[-_LAST_CHARACTERS_SHOWN:]
-            raise RequestError(f"the command ended with status {status}: {last_words}")
+            end_of_log = " ".join(log.read_text(errors="replace").split())[-_LAST_CHARACTERS_SHOWN:]
+            raise RequestError(f"the command ended with status {status}: {end_of_log}")
 
     def _arguments(self, turn: Prompt, output: Path) -> Iterator[str]:
         inputs = [str(part.path) for part in turn.audio]
         values = {f"input{number}": path for number, path in enumerate(inputs, 1)}
-        # A leading space keeps a text that begins with a dash from being taken for a flag.
+        # With a leading space, a text that begins with a dash is not read as a flag.
         instruction = f" {turn.text}" if turn.text.startswith("-") else turn.text
         values |= {"input": inputs[0], "output": str(output), "instruction": instruction}
         for word in self._words:
@@ -169,12 +175,14 @@ class CommandEditor(Editor):
 
 
 def write_audio(audio: object, path: Path, rate_hz: int) -> None:
-    """Store whatever a Python editor may return. Bare samples are taken to have that rate."""
+    """Save what a Python editor returned. Samples without a rate are assumed to have `rate_hz`."""
     if isinstance(audio, AudioPart):
         audio = audio.path
     if isinstance(audio, str | os.PathLike):
         if Path(audio).suffix.lower() not in AUDIO_SUFFIXES or not os.path.isfile(audio):  # noqa: PTH113
-            raise RequestError(f"the editor returned {str(audio)[:80]!r}, which is no audio file")
+            raise RequestError(
+                f"the editor returned {str(audio)[:80]!r}, which is not an audio file"
+            )
         shutil.copyfile(audio, path)
     elif isinstance(audio, bytes):
         path.write_bytes(audio)
@@ -189,15 +197,17 @@ def write_audio(audio: object, path: Path, rate_hz: int) -> None:
 
 
 def _as_block(audio: object) -> Block:
-    """Frames by channels, although librosa and torch give the transpose."""
+    """Return the shape (frames, channels). librosa and torch put the channels first."""
     try:
         samples = np.atleast_2d(np.squeeze(np.asarray(audio)))
     except (TypeError, ValueError, RuntimeError) as error:
-        raise RequestError(f"the editor's samples make no array: {error}") from error
+        raise RequestError(
+            f"the editor's samples cannot be converted to an array: {error}"
+        ) from error
     if samples.ndim == 2 and samples.shape[0] < samples.shape[1]:
         samples = samples.T
     is_audio = samples.dtype.kind == "f" or samples.dtype in (np.int16, np.int32)
-    if not is_audio or samples.ndim != 2 or not 0 < samples.shape[1] <= _MOST_CHANNELS:
+    if not is_audio or samples.ndim != 2 or not 0 < samples.shape[1] <= _MAX_CHANNELS:
         raise RequestError(
             f"the editor returned {type(audio).__name__}; return (samples, rate), or a file's path"
         )

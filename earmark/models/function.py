@@ -1,4 +1,4 @@
-"""`python:MODULE:NAME`: any function from a prompt to text, or for an edit to audio."""
+"""`python:MODULE:NAME`: a function that takes a prompt and returns text, or audio for an edit."""
 
 import importlib
 import inspect
@@ -22,7 +22,7 @@ class PythonFunction(Editor):
         self._function = _import_function(spec)
 
     def identity(self) -> list[object]:
-        """Editing the function's file retires its cached replies."""
+        """If the function's file changes, cached replies are not reused."""
         source = getattr(sys.modules[self.argument.partition(":")[0]], "__file__", None)
         return [*super().identity(), source and file_digest(Path(source))]
 
@@ -34,7 +34,8 @@ class PythonFunction(Editor):
         return Reply(text=text)
 
     def edit(self, turn: Prompt, output: Path) -> None:
-        rate_hz = turn.audio[0].shape.rate_hz  # now, since the function may edit its copy in place
+        # We read the rate first, because the function may overwrite its input.
+        rate_hz = turn.audio[0].shape.rate_hz
         write_audio(self._call(turn), output, rate_hz)
 
     def _call(self, prompt: Prompt) -> object:

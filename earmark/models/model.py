@@ -1,4 +1,4 @@
-"""What a model is, how one is named, and the ways in which asking it fails."""
+"""The interface of a model, its settings and its errors."""
 
 import asyncio
 import re
@@ -31,22 +31,24 @@ def _as_list(given: Any) -> Any:
 
 
 class ModelSettings(Settings):
-    """How to reach and sample a model. Each kind of model reads the settings that concern it."""
+    """Connection and sampling settings. Each kind of model reads only the ones that it needs."""
 
     base_urls: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
-    #: For a cascade whose listener has servers of its own.
+    #: The servers of a cascade's listener, if they differ from the reader's.
     listener_base_urls: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
     #: The name of an endpoint profile, or its file.
     profile: str | None = None
-    #: Each is applied only to a request that needs it. With none, such a request is refused.
+    #: The allowed adaptations. Each is applied only to a request that needs it. A request that
+    #: needs one that is not allowed is refused.
     adapt: Annotated[tuple[Adaptation, ...], BeforeValidator(_as_list)] = ()
-    #: The environment variable that holds the key, if not the profile's. A key is never a setting.
+    #: The environment variable that has the API key, if it differs from the profile's. The API key
+    #: itself is never a setting.
     api_key_env: str | None = None
     temperature: NonNegativeFloat | None = None
     max_tokens: PositiveInt | None = None
     timeout_s: PositiveFloat = 600
     seed: int = 0
-    #: Names the weights behind the model's name. Replies are reused only within one revision.
+    #: A name for the version of the weights. Cached replies are reused only within one revision.
     revision: str | None = None
 
     # For a model that runs in this process:
@@ -55,7 +57,7 @@ class ModelSettings(Settings):
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     trust_remote_code: bool = False
     prune: Literal["random", "frame", "fastv", "dart"] | None = None
-    #: Counted from 0. This layer is the first that gets fewer tokens.
+    #: The first layer that gets fewer tokens, counted from 0.
     prune_layer: NonNegativeInt = 2
     evict: Literal["random", "knorm", "snapkv", "tova"] | None = None
     #: The share of audio tokens or cache entries to remove. 0 switches the method off.
@@ -74,7 +76,7 @@ class ModelSettings(Settings):
     @classmethod
     def _names_a_variable(cls, name: str | None) -> str | None:
         if name is not None and not re.fullmatch(r"[A-Za-z_]\w{0,31}|[A-Z_][A-Z\d_]*", name):
-            raise ValueError("give the name of the variable that holds the key, not the key")
+            raise ValueError("give the name of the environment variable, not the API key itself")
         return name
 
 
@@ -92,14 +94,15 @@ class ModelUnavailableError(EarmarkError):
 
 
 class Model(ABC):
-    """The class behind an `earmark.models` entry point, which is the spec's part before `:`."""
+    """The class of an `earmark.models` entry point, whose name is the part of a spec before `:`."""
 
-    #: What follows the colon in a spec, for messages; None if nothing does.
+    #: The name of what follows the colon in a spec, as shown in messages. It is None if nothing
+    #: follows.
     ARGUMENT: ClassVar[str | None] = None
     HEARS_AUDIO: ClassVar[bool] = True
     GIVES_TEXT: ClassVar[bool] = True
     GIVES_AUDIO: ClassVar[bool] = False
-    #: Whether it is handed an editing item's target in place of its inputs.
+    #: Whether the model is given an editing item's target instead of its inputs.
     HEARS_TARGET: ClassVar[bool] = False
     #: Replies that cost nothing are not cached.
     IS_FREE: ClassVar[bool] = False
@@ -113,14 +116,17 @@ class Model(ABC):
         self.settings = settings
 
     def identity(self) -> list[object]:
-        """Whatever, besides the prompt, decides a reply."""
+        """Return everything other than the prompt that affects a reply.
+
+        It goes into the cache key.
+        """
         return [self.spec, self.settings.revision]
 
     def check_ready(self) -> None:  # noqa: B027
-        """Raise InputError if something that every request needs, such as a key, is missing."""
+        """Raise InputError if something that all requests need, such as an API key, is missing."""
 
     def adaptations(self, prompt: Prompt) -> object:
-        """How the prompt's audio must be changed to fit, as JSON; None if it fits as it is.
+        """Describe, as JSON, how the audio must be changed to fit. Return None if it already fits.
 
         Raises RequestError if it cannot be sent.
         """
@@ -128,17 +134,18 @@ class Model(ABC):
 
     @abstractmethod
     async def reply(self, prompt: Prompt) -> Reply:
-        """Raises RequestError or ModelUnavailableError."""
+        """Answer one prompt. Raises RequestError or ModelUnavailableError."""
 
     async def close(self) -> None:  # noqa: B027
-        """Release what belongs to the event loop. The model may be asked again afterwards."""
+        """Release the resources of this event loop. The model can still be used afterwards."""
 
 
 class BlockingModel(Model):
     """A model that computes in this process, one prompt at a time."""
 
     MAX_CONCURRENCY = 1
-    _turn = threading.Lock()  # two such models in a cascade would share torch's generator
+    # Two such models in a cascade would otherwise share torch's random generator.
+    _turn = threading.Lock()
 
     @abstractmethod
     def compute(self, prompt: Prompt) -> Reply: ...

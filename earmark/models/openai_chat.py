@@ -1,4 +1,4 @@
-"""`openai:NAME`: any server that speaks OpenAI's Chat Completions."""
+"""`openai:NAME`: any server that implements OpenAI's Chat Completions API."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -13,7 +13,7 @@ from earmark.models.chat.servers import Servers
 from earmark.models.model import Model, ModelSettings
 from earmark.models.prompt import Prompt, Reply
 
-_MOST_BYTES_IN_FLIGHT = 450_000_000  # 32 clips of 300 s at 16 kHz
+_MAX_BYTES_IN_FLIGHT = 450_000_000  # 32 clips of 300 s at 16 kHz
 _BYTES_PER_WRITE = 1 << 18
 
 
@@ -24,7 +24,7 @@ class OpenAIChat(Model):
         super().__init__(spec, settings)
         self._servers = Servers(settings)
         self._profile = self._servers.profile
-        self._allowance = MemoryLimit(_MOST_BYTES_IN_FLIGHT)
+        self._memory_limit = MemoryLimit(_MAX_BYTES_IN_FLIGHT)
 
     def identity(self) -> list[object]:
         settings = self.settings
@@ -44,7 +44,7 @@ class OpenAIChat(Model):
 
     async def reply(self, prompt: Prompt) -> Reply:
         delivery = self._plan(prompt)
-        async with self._allowance.holding(delivery.most_bytes):
+        async with self._memory_limit.holding(delivery.most_bytes):
             pieces, sent = await asyncio.to_thread(
                 request_body, prompt, delivery, self._profile, self._fields(prompt)
             )
@@ -54,7 +54,7 @@ class OpenAIChat(Model):
         return reply.replace(text=redacted(reply.text), thinking=thinking, sent=sent)
 
     async def close(self) -> None:
-        self._allowance = MemoryLimit(_MOST_BYTES_IN_FLIGHT)
+        self._memory_limit = MemoryLimit(_MAX_BYTES_IN_FLIGHT)
         await self._servers.close()
 
     def _plan(self, prompt: Prompt) -> AudioFitter:
@@ -73,7 +73,7 @@ class OpenAIChat(Model):
         size_bytes = sum(map(len, pieces))
         async with self._servers.client() as client:
             reader = ReplyReader()
-            # Untyped on purpose: the client's typed layer costs more than all our own work.
+            # We skip the client's typed API, which takes longer than all of our own work.
             response: object = await client.post(
                 "/chat/completions",
                 cast_to=object,
@@ -92,7 +92,7 @@ class OpenAIChat(Model):
 
 
 async def _writes(pieces: Sequence[bytes]) -> AsyncIterator[bytes]:
-    """Small writes, because each layer below copies what it is handed."""
+    """Yield small pieces, because each layer of the HTTP client copies the data that it gets."""
     for piece in pieces:
         for start in range(0, len(piece), _BYTES_PER_WRITE):
             yield piece[start : start + _BYTES_PER_WRITE]

@@ -1,4 +1,4 @@
-"""What models that run through transformers share."""
+"""Helpers for models that run with transformers."""
 
 import os
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from earmark.core.errors import InputError, import_extra
 
 
 def import_transformers() -> tuple[ModuleType, ModuleType]:
-    """torch and transformers, with telemetry and chatter off."""
+    """Import torch and transformers, and switch off their telemetry and progress output."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     torch, transformers = import_extra("torch", "local"), import_extra("transformers", "local")
     transformers.logging.set_verbosity_error()
@@ -24,8 +24,8 @@ def loading(repository: str) -> Iterator[None]:
     except (OSError, ValueError, ImportError) as error:
         if "trust_remote_code" in str(error):
             raise InputError(
-                f"{repository} brings code of its own. Read it, and if you trust it add "
-                "--setting trust_remote_code=true."
+                f"{repository} includes its own code. Read it, and if you trust it add --setting "
+                "trust_remote_code=true."
             ) from error
         reason = str(error).strip().partition("\n")[0]
         raise InputError(

@@ -1,4 +1,4 @@
-"""Endpoint profiles: the form in which a server takes audio, and how much of it."""
+"""Endpoint profiles, which say in what form a server accepts audio, and how much."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,9 +17,9 @@ from earmark.core.yaml_files import YamlFile
 
 
 class Limits(Settings):
-    #: Of all the audio in a request, as base64.
+    #: The limit for all the audio in one request, measured as base64.
     max_bytes: PositiveInt | None = None
-    #: Of each clip.
+    #: The limit for each clip.
     max_seconds: PositiveFloat | None = None
     max_clips: PositiveInt | None = None
     max_channels: PositiveInt | None = None
@@ -27,12 +27,14 @@ class Limits(Settings):
 
 class Profile(Limits):
     name: str
-    #: A vendor's address, which needs a key. A server of one's own has none.
+    #: The address of a commercial service, which needs an API key. Profiles for self-hosted servers
+    #: have none.
     base_url: str | None = None
-    #: Further hosts by which the vendor is recognised.
+    #: Other host names of the same service.
     hosts: tuple[str, ...] = ()
     api_key_env: str = "OPENAI_API_KEY"
-    #: `input_audio` with bare base64, the same behind `data:;base64,`, or an `audio_url` part.
+    #: How audio is sent: "bare" is `input_audio` with plain base64, "prefixed" adds `data:;base64,`
+    #: before it, and "url" is an `audio_url` part.
     audio_part: Literal["bare", "prefixed", "url"] = "bare"
     stream: bool = False
     max_tokens_field: str = "max_tokens"
@@ -53,7 +55,7 @@ def shipped_profiles() -> dict[str, Profile]:
 
 
 def load_profile(name: str | None, urls: Iterable[str] = ()) -> Profile:
-    """The profile of that name or file; without one, that of the vendor whom `urls` address."""
+    """Load the profile with this name or file. Without a name, choose it by the hosts of `urls`."""
     profiles = shipped_profiles()
     if name is None:
         vendors = (each for url in urls for each in profiles.values() if each.is_vendor_of(url))
@@ -64,10 +66,14 @@ def load_profile(name: str | None, urls: Iterable[str] = ()) -> Profile:
         raise InputError(f"'{name}' is neither a profile nor a file. {suggestion(name, profiles)}")
     file = YamlFile.read(Path(name))
     if not isinstance(file.content, dict):
-        raise InputError(f"{name} is not a profile. Give it keys such as `max_seconds: 30`.")
+        raise InputError(
+            f"{name} is not a profile. It must contain settings such as `max_seconds: 30`."
+        )
     base = str(file.content.get("extends", "generic"))
     if base not in profiles:
-        raise InputError(f"{name} extends the unknown '{base}'. {suggestion(base, profiles)}")
+        raise InputError(
+            f"{name} extends the unknown profile '{base}'. {suggestion(base, profiles)}"
+        )
     return replace(file, content=_extended(Path(name).stem, file.content, profiles)).validated(
         Profile
     )

@@ -4,7 +4,7 @@
 #     extends: vllm
 #     max_seconds: 30
 #
-# and pass it as --profile. docs/endpoints.md explains every key.
+# and pass it as --profile. docs/endpoints.md explains every setting.
 
 generic: {}
 
@@ -16,7 +16,7 @@ openai:
 vllm:
   stream: true
   max_seconds: 600    # unless VLLM_MAX_AUDIO_DECODE_DURATION_S is raised
-  max_channels: 1     # its loaders mix down without a word
+  max_channels: 1     # it mixes down to mono without a warning
 
 llama-server:
   stream: true
@@ -26,7 +26,7 @@ gemini:
   base_url: https://generativelanguage.googleapis.com/v1beta/openai
   api_key_env: GEMINI_API_KEY
   stream: true
-  max_bytes: 20_000_000    # the native API takes 100 MB; this route is unconfirmed
+  max_bytes: 20_000_000    # the native API takes 100 MB; the limit of this API is not confirmed
   max_seconds: 34_200
   max_channels: 1
 
@@ -35,7 +35,7 @@ dashscope:    # Qwen3.5-Omni
   hosts: [dashscope.aliyuncs.com]
   api_key_env: DASHSCOPE_API_KEY
   audio_part: prefixed
-  stream: true    # the Omni models refuse anything else
+  stream: true    # the Omni models accept only streaming requests
   extra_body: {modalities: [text]}
   max_bytes: 10_000_000
   max_seconds: 10_800

@@ -11,7 +11,8 @@ from earmark.audio.samples import Block, Shape
 from earmark.core.records import Record
 
 _THINKING_TAG = r"(?:think|thinking|thought|reasoning)"
-# Some chat templates supply the opening tag, and a reply that was cut short lacks the closing one.
+# Either tag may be missing. Some chat templates supply the opening tag, and a reply that was cut
+# short has no closing tag.
 _THINKING = re.compile(
     rf"<{_THINKING_TAG}>(?P<opened>.*?)(?:</{_THINKING_TAG}>|\Z)"
     rf"|\A(?P<unopened>(?:(?!<{_THINKING_TAG}>).)*?)</{_THINKING_TAG}>",
@@ -24,7 +25,7 @@ class AudioPart:
     path: Path
     #: Changes whenever the sound does.
     digest: str
-    #: Given for a clip that may not have been rendered yet.
+    #: The shape of a clip that may not have been rendered yet.
     planned_shape: Shape | None = field(default=None, compare=False)
 
     @cached_property
@@ -33,23 +34,24 @@ class AudioPart:
         return self.planned_shape or measure(self.path)
 
     def read(self) -> tuple[Block, int]:
-        """The samples as floats, frames by channels, and their rate in hertz."""
+        """Return the samples as floats with the shape (frames, channels), and the rate in Hz."""
         return read_samples(self.path)
 
 
 @dataclass(frozen=True)
 class Prompt:
-    """Text and audio in the order given. It never holds an item's key, id or tags."""
+    """Text and audio, in order. A prompt never contains an item's answer, id or tags."""
 
     parts: tuple[str | AudioPart, ...]
     #: The options in the order shown. The text lists them too.
     choices: tuple[str, ...] = ()
-    #: How the options are best named in a reply, if not by their text: "A", "B" and so on.
+    #: The labels that a reply should use for the options, such as "A" and "B". It is empty if a
+    #: reply should give the option's text.
     labels: tuple[str, ...] = ()
     system: str | None = None
     #: A JSON Schema that the reply must follow.
     schema: dict[str, Any] | None = None
-    #: Where a protocol prescribes them. The user's own settings come first.
+    #: Sampling settings that a protocol prescribes. The user's own settings override them.
     temperature: float | None = None
     max_tokens: int | None = None
     seed: int | None = None
@@ -69,7 +71,7 @@ class Prompt:
         return self.labels[self.choices.index(choice)] if self.labels else choice
 
     def content(self) -> dict[str, Any]:
-        """All that can affect a reply, without local paths."""
+        """Return everything in the prompt that can affect a reply, without local paths."""
         content = {each.name: getattr(self, each.name) for each in fields(self)}
         content["parts"] = [
             part if isinstance(part, str) else {"audio": part.digest} for part in self.parts
@@ -84,7 +86,7 @@ class Sent(Record):
     rate_hz: int
     channels: int
     codec: str
-    #: What was done to it on the way, in words.
+    #: The changes that were made to the clip before it was sent.
     changes: tuple[str, ...] = ()
 
 
@@ -92,9 +94,9 @@ class Cost(Record):
     """What a reply cost a model that runs in this process."""
 
     audio_tokens: int
-    #: Those left after pruning.
+    #: The number of audio tokens that were left after pruning.
     kept_audio_tokens: int
-    #: The key-value cache when the reply ended.
+    #: The size of the KV cache at the end of the reply.
     cache_bytes: int
     prefill_s: float
     decode_s: float
@@ -109,7 +111,7 @@ class Reply(Record):
     #: An editor's clip. In a run's files, the path is relative to the run folder.
     audio: str | None = None
     audio_sha256: str | None = None
-    #: The token limit ended it.
+    #: Whether the reply was stopped by the token limit.
     cut_short: bool = False
     #: Why no reply came. A failed request is never cached.
     error: str | None = None
@@ -124,6 +126,6 @@ class Reply(Record):
 
 
 def split_thinking(text: str) -> tuple[str, str | None]:
-    """A reply's answer, and the thinking that it wrapped in tags."""
+    """Split a reply into its answer and the thinking that it put between tags."""
     thoughts = [match["opened"] or match["unopened"] or "" for match in _THINKING.finditer(text)]
     return _THINKING.sub("", text).strip(), "\n".join(thoughts).strip() or None

@@ -1,4 +1,4 @@
-"""The one request runner, for answers, drafts and judges' votes alike."""
+"""Send requests to a model, with caching and retries. Answers, drafts and judges all use this."""
 
 import asyncio
 import random
@@ -27,19 +27,19 @@ Result = TypeVar("Result")
 _KIND = "reply/1"
 _FIRST_WAIT_S = 0.5
 _LONGEST_WAIT_S = 30
-_MOST_GIVEN_UP_IN_A_ROW = 5
+_MAX_FAILURES_IN_A_ROW = 5
 
-#: How the error of a request begins that was not sent because the run had stopped.
+#: The error text of a request that was not sent because the run had stopped.
 NOT_ASKED = "not asked, because the run stopped"
 
 
 class Pace(Settings):
-    """How hard to press a model. None of this changes a reply."""
+    """How fast requests are sent. None of these settings changes a reply."""
 
     concurrency: PositiveInt = 8
-    #: How often a request is sent before a transient failure counts.
+    #: How many times a request is sent before a temporary error counts as a failure.
     tries: PositiveInt = 8
-    #: Over all servers together, retries included.
+    #: The limit for all servers together, including retries.
     requests_per_minute: PositiveFloat | None = None
 
 
@@ -55,7 +55,7 @@ class Runner:
     def __init__(
         self, model: Model, cache: Cache, pace: Pace | None = None, *, raises: bool = True
     ) -> None:
-        """Unless it `raises`, a runner that has stopped just fails every request that is left."""
+        """If `raises` is false, a stopped runner returns an error reply for each request left."""
         self.model = model
         self.cache = cache
         self._pace = pace or Pace()
@@ -67,15 +67,16 @@ class Runner:
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
         self._slots, self._stopping = asyncio.Semaphore(self._concurrency), asyncio.Event()
         self._next_send = 0.0
-        self._given_up_in_a_row = 0
+        self._failures_in_a_row = 0
         #: How many requests were "sent", and how many "reused".
         self.counts: Counter[str] = Counter()
-        #: Why there was no use going on, once that is so.
+        #: Why the run was stopped, or None while it continues.
         self.stop_reason: str | None = None
 
     def request_key(self, prompt: Prompt, attempt: int = 1) -> str:
         request = [self._identity, prompt.content(), attempt]
-        # Only a request that was adapted gets another key, so allowing that wastes no reply.
+        # Only an adapted request gets a different cache key. So allowing an adaptation does not
+        # invalidate the cached replies that did not need it.
         with suppress(RequestError, UnreadableAudio):
             if self.model.settings.adapt and (adaptations := self.model.adaptations(prompt)):
                 request.append(adaptations)
@@ -91,9 +92,9 @@ class Runner:
             self.cache.put(_KIND, request_key, reply.model_dump(mode="json", exclude_none=True))
 
     async def ask(self, prompt: Prompt, attempt: int = 1) -> Reply:
-        """The reply, whose `error` is set if the request failed.
+        """Return the reply. Its `error` is set if the request failed.
 
-        `attempt` tells apart requests that are meant to be repeated, such as a judge's votes.
+        `attempt` distinguishes requests that are repeated on purpose, such as a judge's votes.
         """
         if (reply := self.cached(prompt, attempt)) is not None:
             self.counts["reused"] += 1
@@ -109,14 +110,17 @@ class Runner:
     def run(
         self, work: Callable[[Job], Awaitable[Result]], jobs: Sequence[Job], activity: str
     ) -> list[Result]:
-        """The jobs' results, in order. Raises ModelUnavailableError if there is no use going on."""
+        """Return the jobs' results in order.
+
+        Raises ModelUnavailableError if the run had to stop.
+        """
         results = _run_to_end(self._run(work, jobs, activity))
         if self.stop_reason and self._raises:
             raise ModelUnavailableError(self.stop_reason)
         return results
 
     async def close(self) -> None:
-        """Release what belongs to the event loop. `run` does this itself."""
+        """Release the resources of this event loop. `run` calls this itself."""
         self._slots, self._stopping = asyncio.Semaphore(self._concurrency), asyncio.Event()
         await self.model.close()
 
@@ -129,7 +133,8 @@ class Runner:
         results: dict[int, Result] = {}
         waiting = enumerate(jobs)
 
-        # Persistent workers keep every slot busy, and only their own audio in memory.
+        # A fixed set of workers keeps every slot busy, and only the audio of their current jobs is
+        # in memory.
         async def worker(advance: Callable[[], None]) -> None:
             for index, job in waiting:
                 results[index] = await work(job)
@@ -141,7 +146,7 @@ class Runner:
                     for _ in range(self._concurrency):
                         workers.create_task(worker(advance))
         except ExceptionGroup as errors:
-            if self.stop_reason and self._raises:  # the cause of whatever a job then raised
+            if self.stop_reason and self._raises:  # The stop caused the job's error.
                 raise ModelUnavailableError(self.stop_reason) from None
             raise errors.exceptions[0] from errors.exceptions[0].__cause__
         finally:
@@ -159,7 +164,7 @@ class Runner:
             return Reply(error=writable(str(error)))
         finally:
             del self._in_flight[key]
-        self._given_up_in_a_row = 0
+        self._failures_in_a_row = 0
         self.remember(key, reply)
         return reply
 
@@ -175,13 +180,16 @@ class Runner:
                 backoff_s = min(_FIRST_WAIT_S * 2 ** (tried - 1), _LONGEST_WAIT_S)
                 hint_s = last_error.wait_s
                 await self._wait(backoff_s * random.uniform(0.75, 1) if hint_s is None else hint_s)
-        self._given_up_in_a_row += 1
-        if self._given_up_in_a_row >= _MOST_GIVEN_UP_IN_A_ROW:
-            self._stop(f"{self._given_up_in_a_row} requests in a row failed for good: {last_error}")
+        self._failures_in_a_row += 1
+        if self._failures_in_a_row >= _MAX_FAILURES_IN_A_ROW:
+            self._stop(
+                f"{self._failures_in_a_row} requests in a row failed after all retries: "
+                f"{last_error}"
+            )
         raise last_error
 
     def _stop(self, reason: str) -> None:
-        """Requests already in flight are left to finish, since they are paid for."""
+        """Stop sending. Requests that were already sent may finish, because they are paid for."""
         self.stop_reason = self.stop_reason or writable(reason)
         self._stopping.set()
 

@@ -15,7 +15,8 @@ from earmark.models.prompt import AudioPart, Prompt, Reply, Sent
 
 _RATE_HZ = 16000
 _WINDOW_FRAMES = 30 * _RATE_HZ
-# Whisper's own long-form decoding: a window that loops or is unsure is decoded again, hotter.
+# These are Whisper's own long-form settings. A window with repetitions or low confidence is decoded
+# again at a higher temperature.
 _LONG_FORM = {
     "return_timestamps": True,
     "condition_on_prev_tokens": False,
@@ -45,7 +46,7 @@ class Whisper(BlockingModel):
         original, locations = file_recipe(part.path)
         recipe = converted(original, _RATE_HZ, channels=1)
         samples = recipe.samples(locations)[:, 0].astype(np.float32)
-        # Left to its defaults, the processor would silently keep only the first 30 s.
+        # With its default settings, the processor would silently keep only the first 30 s.
         features = processor(
             samples,
             sampling_rate=_RATE_HZ,

@@ -1,4 +1,4 @@
-"""A benchmark's audio files, and what is computed from them once per content."""
+"""A benchmark's audio files, and the cached results that are computed from them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
@@ -36,7 +36,7 @@ class BenchmarkAudio:
             try:
                 if (path := self._benchmark.audio_path(clip)).is_file():
                     found[name] = path
-            except (InputError, OSError):  # it leads outside, or is too long for a file's name
+            except (InputError, OSError):  # The path leads outside the benchmark, or is too long.
                 continue
         return found
 
@@ -46,7 +46,7 @@ class BenchmarkAudio:
 
     @cached_property
     def files(self) -> dict[str, AudioFile]:
-        """Those of `paths` that open."""
+        """The files in `paths` that can be opened as audio."""
         return {name: file for name, file in self._probed.items() if isinstance(file, AudioFile)}
 
     @cached_property
@@ -56,7 +56,7 @@ class BenchmarkAudio:
 
     @cached_property
     def _measured(self) -> dict[str, Measurements | UnreadableAudio]:
-        """By the files' digests."""
+        """The measurements of each file, by its digest."""
         jobs = {file.sha256: file for file in self.files.values()}
         return {
             key: result if isinstance(result, UnreadableAudio) else Measurements(*result)
@@ -65,23 +65,23 @@ class BenchmarkAudio:
 
     @property
     def is_measured(self) -> bool:
-        """Whether a check has asked for the measurements, which makes them free."""
+        """Whether the measurements are already computed, so that using them costs nothing."""
         return "_measured" in vars(self)
 
     def damage(self, clip: Clip) -> str | None:
-        """Why a clip that is on disk cannot be decoded to its end, if so."""
+        """Return why a clip on disk cannot be decoded to its end, or None if it can."""
         file = self._probed.get(clip.path)
         result = self._measured[file.sha256] if isinstance(file, AudioFile) else file
         return result.reason if isinstance(result, UnreadableAudio) else None
 
     def measured(self, item: Item) -> Iterator[tuple[Clip, AudioFile, Measurements]]:
-        """The clips that a model hears, as far as they decode."""
+        """Yield the item's input clips that can be decoded, with their measurements."""
         for clip, file in self.heard(item):
             if isinstance(measurements := self._measured[file.sha256], Measurements):
                 yield clip, file, measurements
 
     def heard(self, item: Item) -> Iterator[tuple[Clip, AudioFile]]:
-        """The readable clips that a model hears."""
+        """Yield the item's input clips that can be opened."""
         return ((clip, self.files[clip.path]) for clip in item.audio if clip.path in self.files)
 
     def probe(self, paths: Iterable[Path]) -> dict[Path, AudioFile | UnreadableAudio]:
@@ -93,9 +93,9 @@ class BenchmarkAudio:
     def computed(
         self, kind: str, work: Callable[[Job], Any], jobs: Mapping[str, Job], activity: str
     ) -> Iterator[tuple[str, Any]]:
-        """Each key with `work(job)`, which is JSON-like, or with the UnreadableAudio it raised.
+        """Yield each cache key in `jobs` with `work(job)`, or with the UnreadableAudio it raised.
 
-        Results come from the cache where they can, and otherwise from the workers.
+        `work` must return a JSON-like value. It runs on the workers, unless its result is cached.
         """
         results = cached_map(
             partial(_run_keyed, work),

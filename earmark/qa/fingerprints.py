@@ -1,4 +1,4 @@
-"""A recording as the peaks of its spectrogram, which outlive gain, resampling and lossy coding."""
+"""Fingerprints made of spectrogram peaks, which survive gain, resampling and lossy coding."""
 
 import base64
 import hashlib
@@ -17,29 +17,30 @@ from earmark.qa.files import AudioFile
 #: Raise this when a change alters any peak.
 FINGERPRINTS = "fingerprints/1"
 
-#: In order of time. Each is its step, shifted left by eight bits, plus its frequency bin.
+#: The peaks in order of time. Each is its time step, shifted left by eight bits, plus its frequency
+#: bin.
 Peaks = NDArray[np.uint32]
 
 _RATE_HZ = 8000
 _WINDOW_FRAMES, _HOP_FRAMES = 512, 128
 STEP_S = _HOP_FRAMES / _RATE_HZ
-_LOWEST_BIN, _HIGHEST_BIN = 4, 230  # 60 to 3,600 Hz, which a telephone's rate still holds
+_LOWEST_BIN, _HIGHEST_BIN = 4, 230  # 60 to 3,600 Hz, which telephone audio still contains
 _STEPS_AROUND, _BINS_AROUND = 6, 8
-_STEPS_PER_SLAB = 2048
-#: Of the peaks within a second or so, only the strongest count.
-_RIVALS, _MOST_STRONGER_RIVALS = 24, 24
-_FAINTEST = 2e-3  # a sine at -96 dBFS
+_STEPS_PER_CHUNK = 2048
+#: A peak is kept only if it is among the strongest within about one second.
+_NEIGHBOURS, _MAX_STRONGER_NEIGHBOURS = 24, 24
+_MIN_MAGNITUDE = 2e-3  # a sine at -96 dBFS
 _TAPER = np.hanning(_WINDOW_FRAMES).astype(np.float32)
 _TILT = np.sqrt(np.arange(_WINDOW_FRAMES // 2 + 1, dtype=np.float32))[_LOWEST_BIN:_HIGHEST_BIN]
 
-#: Which of the following peaks each peak is joined with.
+#: Each peak forms one landmark with each of these pairs of following peaks.
 _TRIPLES = ((1, 2), (1, 3), (2, 3))
 _LONGEST_TRIPLE_STEPS = 128
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Fingerprint(NamedTuple):
-    #: Of the decoded samples, so that a WAV equals its FLAC.
+    #: The digest of the decoded samples, which is the same for a WAV file and its FLAC copy.
     samples_sha256: str
     encoded_peaks: str
 
@@ -49,7 +50,7 @@ class Fingerprint(NamedTuple):
 
 
 def fingerprint_file(file: AudioFile) -> Fingerprint:
-    """Raises UnreadableAudio."""
+    """Compute a file's fingerprint. Raises UnreadableAudio if it cannot be decoded."""
     digest = hashlib.sha256(f"{file.shape}".encode())
 
     def waves() -> Iterator[Block]:
@@ -66,16 +67,19 @@ def fingerprint_file(file: AudioFile) -> Fingerprint:
 
 
 def _local_maxima(waves: Iterator[Block]) -> Iterator[tuple[Block, Block]]:
-    """Slab by slab, each with margins so that its edges make no difference."""
+    """Find the peaks chunk by chunk.
+
+    The chunks overlap, so their edges do not affect the result.
+    """
     margin_frames = _STEPS_AROUND * _HOP_FRAMES
-    slab_frames = _STEPS_PER_SLAB * _HOP_FRAMES
-    needed_frames = slab_frames + 2 * margin_frames + _WINDOW_FRAMES - _HOP_FRAMES
+    chunk_frames = _STEPS_PER_CHUNK * _HOP_FRAMES
+    needed_frames = chunk_frames + 2 * margin_frames + _WINDOW_FRAMES - _HOP_FRAMES
     pending, first_step = np.zeros(margin_frames, np.float32), 0
     for wave in waves:
         pending = np.concatenate([pending, wave])
         while len(pending) >= needed_frames:
             yield _maxima_in(pending[:needed_frames], first_step)
-            pending, first_step = pending[slab_frames:], first_step + _STEPS_PER_SLAB
+            pending, first_step = pending[chunk_frames:], first_step + _STEPS_PER_CHUNK
     yield _maxima_in(np.pad(pending, (0, margin_frames + _WINDOW_FRAMES)), first_step)
 
 
@@ -88,12 +92,15 @@ def _maxima_in(wave: Block, first_step: int) -> tuple[Block, Block]:
     highest = _running_maximum(tilted, _STEPS_AROUND)
     highest = _running_maximum(np.pad(highest, ((0, 0), (_BINS_AROUND,) * 2)).T, _BINS_AROUND).T
     inner = slice(_STEPS_AROUND, -_STEPS_AROUND)
-    steps, bins = np.nonzero((tilted[inner] == highest) & (levels[inner] > _FAINTEST))
+    steps, bins = np.nonzero((tilted[inner] == highest) & (levels[inner] > _MIN_MAGNITUDE))
     return (steps + first_step) << 8 | bins, highest[steps, bins]
 
 
 def _running_maximum(rows: Block, reach: int) -> Block:
-    """Of every `2 * reach + 1` rows in a row. Doubling is several times quicker than scipy's."""
+    """Return the maximum of every `2 * reach + 1` consecutive rows.
+
+    This is several times faster than SciPy's maximum filter.
+    """
     covered, wanted = 1, 2 * reach + 1
     while covered < wanted:
         shift = min(covered, wanted - covered)
@@ -102,10 +109,12 @@ def _running_maximum(rows: Block, reach: int) -> Block:
 
 
 def _is_among_the_strongest(strengths: Block) -> Block:
-    """Faint peaks are the first that a codec moves."""
-    rivals = sliding_window_view(np.pad(strengths, (_RIVALS, _RIVALS + 1)), 2 * _RIVALS + 1)[:-1]
-    stronger: Block = np.count_nonzero(rivals > strengths[:, np.newaxis], axis=1)
-    return stronger < _MOST_STRONGER_RIVALS
+    """Select the strongest peaks, because a codec moves faint peaks first."""
+    neighbours = sliding_window_view(
+        np.pad(strengths, (_NEIGHBOURS, _NEIGHBOURS + 1)), 2 * _NEIGHBOURS + 1
+    )[:-1]
+    stronger: Block = np.count_nonzero(neighbours > strengths[:, np.newaxis], axis=1)
+    return stronger < _MAX_STRONGER_NEIGHBOURS
 
 
 def most_landmarks(peaks: Peaks) -> int:
@@ -113,10 +122,10 @@ def most_landmarks(peaks: Peaks) -> int:
 
 
 def landmarks(peaks: Peaks) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
-    """A 32-bit hash of each triple of nearby peaks, and the step of its first.
+    """Return a 32-bit hash of each triple of nearby peaks, and the step of its first peak.
 
-    Pairs would be sturdier, but have so few values that a search of hundreds of hours would
-    compare nearly everything with everything.
+    Pairs of peaks would be more robust. But they have so few possible values that a search through
+    hundreds of hours would compare nearly every recording with every other.
     """
     steps, bins = (peaks >> 8).astype(np.int64), (peaks & 255).astype(np.int64)
     codes, anchors = [], []
@@ -128,5 +137,5 @@ def landmarks(peaks: Peaks) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
             code = code << 16 | bins[other] << 8 | (steps[other] - steps[first]) >> 1
         codes.append(code)
         anchors.append(steps[first])
-    hashes: Block = np.concatenate(codes).astype(np.uint64) * _MIXER >> 32
+    hashes: Block = np.concatenate(codes).astype(np.uint64) * _HASH_MULTIPLIER >> 32
     return hashes, np.concatenate(anchors)

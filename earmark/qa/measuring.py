@@ -1,4 +1,4 @@
-"""The signal measurements of one file, streamed."""
+"""Measure the signal of one file, block by block."""
 
 import math
 from collections.abc import Sequence
@@ -20,8 +20,8 @@ _WINDOW_FRAMES = 1024
 _SILENT_POWER = 1e-7  # -70 dBFS
 _WINDOWS_PER_SPECTRUM = 4
 _BANDS = 64
-_CLIFF_BANDS = 5
-_CLIFF_DB = 30
+_DROP_BANDS = 5
+_DROP_DB = 30
 _AROUND_A_JOIN_S = 0.01
 _TAPER = np.kaiser(_WINDOW_FRAMES, 14).astype(np.float32)
 
@@ -30,15 +30,17 @@ class Measurements(NamedTuple):
     #: The largest sample, where full scale is 1.
     peak: float
     loudness_lufs: float | None
-    #: The mean of the channel where it is largest.
+    #: The DC offset of the channel in which it is largest.
     offset: float
     silent_share: float
-    #: Of samples that end three in a row at full scale, and when the first is.
+    #: The fraction of samples that end a run of three at full scale, and the time of the first such
+    #: run.
     clipped_share: float
     first_clipped_s: float | None
-    #: Where the spectrum falls off a cliff, if it does.
+    #: The frequency at which the spectrum drops steeply, if there is one.
     cutoff_hz: int | None
-    #: The first two channels' difference against their level. None for mono.
+    #: The level of the difference between the first two channels, relative to their own level. It
+    #: is None for mono.
     channel_difference_db: float | None
 
 
@@ -47,7 +49,7 @@ def decibels(power_ratio: float) -> float:
 
 
 def measure_file(file: AudioFile) -> Measurements:
-    """Raises UnreadableAudio."""
+    """Measure a file. Raises UnreadableAudio if it cannot be decoded."""
     rate_hz, channels, frames = file.shape
     reader, meter = BlockReader(decode(file.path, 0, frames)), _Meter(channels)
     for start in range(0, frames, BLOCK_FRAMES):
@@ -75,7 +77,7 @@ class _Meter:
         self.spectrum = np.zeros(_WINDOW_FRAMES // 2)
 
     def add(self, waves: Block, start_frame: int) -> None:
-        """`waves` is channels by frames, so that each sum runs over adjacent memory."""
+        """Add a block with the shape (channels, frames), in which sums per channel are fast."""
         from scipy import fft
 
         peak = float(max(waves.max(), -waves.min()))
@@ -94,8 +96,8 @@ class _Meter:
             self.spectrum += np.square(np.abs(spectra)).sum(axis=(0, 1))
 
     def _count_clipping(self, waves: Block, start_frame: int) -> None:
-        for at_rail in (waves >= _FULL_SCALE, waves <= -_FULL_SCALE):
-            flat = at_rail[:, 2:] & at_rail[:, 1:-1] & at_rail[:, :-2]
+        for at_full_scale in (waves >= _FULL_SCALE, waves <= -_FULL_SCALE):
+            flat = at_full_scale[:, 2:] & at_full_scale[:, 1:-1] & at_full_scale[:, :-2]
             if count := int(np.count_nonzero(flat)):
                 self.clipped += count
                 if self.first_clipped is None:
@@ -103,20 +105,21 @@ class _Meter:
 
 
 def _cutoff_hz(spectrum: Block, rate_hz: int) -> int | None:
-    """A resampler's filter leaves a steep fall with nothing above it. Dull sound slopes."""
+    """Find the steep drop that a resampler's filter leaves. A dull sound falls only gradually."""
     bands_db = 10 * np.log10(np.median(spectrum.reshape(_BANDS, -1), axis=1) + 1e-20)
     above_db = np.maximum.accumulate(bands_db[::-1])[::-1]
-    falls_db = bands_db[:-_CLIFF_BANDS] - above_db[_CLIFF_BANDS:]
-    # Below an eighth of the band, a fall is the sound's own: a bass note, a hum.
-    cliffs = np.flatnonzero(falls_db[_BANDS // 8 :] > _CLIFF_DB) + _BANDS // 8
-    if not len(cliffs):
+    falls_db = bands_db[:-_DROP_BANDS] - above_db[_DROP_BANDS:]
+    # In the lowest eighth of the spectrum, a drop comes from the sound itself, such as a bass note
+    # or a hum.
+    drops = np.flatnonzero(falls_db[_BANDS // 8 :] > _DROP_DB) + _BANDS // 8
+    if not len(drops):
         return None
-    edge = cliffs[-1] + int(np.argmax(above_db[cliffs[-1] :] < bands_db[cliffs[-1]] - _CLIFF_DB))
+    edge = drops[-1] + int(np.argmax(above_db[drops[-1] :] < bands_db[drops[-1]] - _DROP_DB))
     return int(round(edge / _BANDS * rate_hz / 2, -2))
 
 
 def measure_joins(job: tuple[AudioFile, Sequence[float]]) -> list[tuple[float, float, float]]:
-    """For each join: its time, the waveform's step there, and the largest step around it."""
+    """Return each join's time, the jump in the waveform there, and the largest jump nearby."""
     file, times_s = job
     rate_hz, _, frames = file.shape
     reach, steps = max(to_frames(_AROUND_A_JOIN_S, rate_hz), 4), []

@@ -1,4 +1,4 @@
-"""Small pictures of the stretches that findings point at."""
+"""Small spectrograms of the audio that QA findings refer to."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -46,7 +46,8 @@ def _draw(job: tuple[AudioFile, Moment]) -> str:
     end_s = moment.start_s if is_a_point else moment.end_s or _LONGEST_S
     end = min(frames, to_frames(end_s + _LEAD_S, rate_hz), start + _LONGEST_S * rate_hz)
     wave = np.concatenate([as_float(block)[:, 0] for block in decode(file.path, start, end)])
-    # Every sample is in some window, so that a click cannot fall between two columns.
+    # The windows cover every sample, so that a click cannot fall between two columns. NumPy does
+    # this in two lines, whereas scipy.signal and librosa are slow to import in every worker.
     hop = _WINDOW_FRAMES // 2
     per_column = -(-len(wave) // (hop * _COLUMNS))
     columns = -(-len(wave) // (hop * per_column))

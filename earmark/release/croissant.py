@@ -1,4 +1,4 @@
-"""Croissant 1.0 metadata, by which data set search engines and loaders find their way."""
+"""Croissant 1.0 metadata, which data set search engines and loaders read."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -12,7 +12,8 @@ from earmark.core.digests import file_digest
 from earmark.core.errors import counted
 from earmark.core.records import Record
 
-# How an item came to be as it is, which a change of any other field explains.
+# These fields only record an item's history. They change whenever another field does, so we do not
+# list them.
 _BOOKKEEPING = ("published", "corrections")
 
 _file_digest = cache(file_digest)
@@ -54,7 +55,7 @@ class Versions:
                 yield name
 
     def _same_clip(self, old: Clip, new: Clip) -> bool:
-        """By the best evidence that both have: their samples, their files, or else their names."""
+        """Compare by samples if both have that digest, else by file digest, else by file name."""
         if old.samples_sha256 and new.samples_sha256:
             return old.samples_sha256 == new.samples_sha256
         if (before := _digest(self.old, old)) and (after := _digest(self.new, new)):
@@ -63,7 +64,7 @@ class Versions:
 
 
 def diff_items(old: Benchmark, new: Benchmark) -> ItemDiff:
-    """No audio is fetched. Files that are at hand and have no recorded digest are read."""
+    """Compare two versions without downloading audio. Local files without a digest are hashed."""
     _file_digest.cache_clear()
     withheld = {item.split for side in (old, new) for item in side.items if is_withheld(item)}
     versions = Versions(_as_released(old, withheld), _as_released(new, withheld))
@@ -76,14 +77,18 @@ def diff_items(old: Benchmark, new: Benchmark) -> ItemDiff:
     ]
     notes = []
     if withheld:
-        notes.append(f"The keys of {', '.join(sorted(withheld))} are withheld, and not compared.")
+        notes.append(
+            f"The answers of {', '.join(sorted(withheld))} are withheld, so they were not compared."
+        )
     if repeats := [id_ for id_, item in (before | after).items() if id_ != item.id]:
-        notes.append(f"Repeated ids are told apart by their order, as in '{repeats[0]}'.")
-    if unheard := sum(
+        notes.append(f"Repeated ids are distinguished by their order, as in '{repeats[0]}'.")
+    if by_name_only := sum(
         not all(_digest(side, clip) for side, item in pair for clip in item.audio)
         for pair in (((old, before[id_]), (new, after[id_])) for id_ in shared)
     ):
-        notes.append(f"The audio of {counted(unheard, 'item')} was compared by file name alone.")
+        notes.append(
+            f"The audio of {counted(by_name_only, 'item')} was compared by file name alone."
+        )
     return ItemDiff(
         added=tuple(id_ for id_ in after if id_ not in before),
         removed=tuple(id_ for id_ in before if id_ not in after),
@@ -96,7 +101,7 @@ def diff_items(old: Benchmark, new: Benchmark) -> ItemDiff:
 def _fields(versions: Versions, old: Item, new: Item) -> tuple[str, ...]:
     if fields := tuple(versions.changed_fields(old, new)):
         return fields
-    # A column that only the published layout knows. The order of the keys is no change.
+    # Compare the columns that only the published layout has. Their order does not matter.
     before, after = (
         {
             key: value
@@ -109,9 +114,9 @@ def _fields(versions: Versions, old: Item, new: Item) -> tuple[str, ...]:
 
 
 def _as_released(benchmark: Benchmark, withheld: set[str]) -> Benchmark:
-    bare = without_answers(benchmark.items) if withheld else {}
+    without_answer = without_answers(benchmark.items) if withheld else {}
     items = (
-        bare[item.id] if item.split in withheld and not is_withheld(item) else item
+        without_answer[item.id] if item.split in withheld and not is_withheld(item) else item
         for item in benchmark.items
     )
     return replace(benchmark, items=tuple(items))

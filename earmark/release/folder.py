@@ -40,16 +40,17 @@ class ReleaseHeader(Record):
     date: datetime.date
     benchmark: Header
     recipes_only: bool = False
-    #: The splits whose keys are withheld.
+    #: The splits whose answers are withheld.
     withheld: tuple[str, ...] = ()
-    #: Why it would have been refused without `--force`.
+    #: The reasons why the release would have been refused without `--force`.
     forced: tuple[str, ...] = ()
     #: For each severity, how many findings each check had.
     findings: dict[str, dict[str, int]] = Field(default_factory=dict)
     review: dict[str, JsonValue] = Field(default_factory=dict)
     #: Every other file of the release.
     files: dict[str, ReleasedFile] = Field(default_factory=dict)
-    #: The digest of all the above, and so of the whole release.
+    #: The digest of all the fields above. They include every file's digest, so it covers the whole
+    #: release.
     seal: str = ""
 
     def sealed(self) -> Self:
@@ -64,7 +65,10 @@ class Release:
 
     @classmethod
     def at(cls, path: Path) -> Self | None:
-        """The release that this folder is, or that this file is the header or the items of."""
+        """Return the release in this folder, or None.
+
+        `path` may also be its header or items file.
+        """
         folder = path.parent if path.name in (HEADER, ITEMS) else path
         header = folder / HEADER
         is_ours = header.is_file() and b'"earmark-release"' in header.read_bytes()
@@ -93,5 +97,7 @@ class Release:
 
     def _needed(self, name: str) -> Path:
         if not (path := self.file(name)).is_file():
-            raise InputError(f"the release {self.path} lacks {name}. Copy or download it again.")
+            raise InputError(
+                f"{name} is missing from the release {self.path}. Copy or download it again."
+            )
         return path

@@ -1,4 +1,4 @@
-"""What stands between a benchmark and its release."""
+"""The conditions that a benchmark must meet before it is released."""
 
 import re
 from collections import Counter, defaultdict
@@ -16,13 +16,17 @@ _VERSION = re.compile(r"(?!.*\.\.)[0-9A-Za-z]([\w.+-]{0,62}[0-9A-Za-z])?", re.AS
 
 def check_version(version: str) -> None:
     if not _VERSION.fullmatch(version) or version == "main":
-        raise InputError(f"'{version}' cannot be a version and a tag. Use a form like 1.0.0.")
+        raise InputError(
+            f"'{version}' is not valid as a version and a Git tag. Use a form like 1.0.0."
+        )
 
 
 def check_soundness(items: Sequence[Item], withheld: Collection[str]) -> None:
-    """Faults that `--force` does not excuse, because the release itself would be broken."""
+    """Check for problems that would break the release itself. `--force` does not override them."""
     if not items:
-        raise InputError("there is nothing to release: no item is left that review did not reject.")
+        raise InputError(
+            "there is nothing to release: there are no items, or all were rejected in review."
+        )
     splits = {item.split for item in items}
     for split in set(withheld) - splits:
         raise InputError(f"there is no split '{split}' to withhold. {suggestion(split, splits)}")
@@ -33,20 +37,26 @@ def check_soundness(items: Sequence[Item], withheld: Collection[str]) -> None:
 def _faults(items: Sequence[Item]) -> Iterator[str]:
     for id_, count in Counter(item.id for item in items).items():
         if count > 1:
-            yield f"{count} items have the id '{id_}'; give each its own"
+            yield f"{count} items have the id '{id_}'; give each a different id"
     for split in sorted({item.split for item in items}):
         if not _SPLIT.fullmatch(split):
-            yield f"the split '{split}' needs another name, of letters, digits and _, and not 'all'"
+            yield (
+                f"the split '{split}' needs another name; use only letters, digits and _, and do "
+                "not use 'all'"
+            )
     splits_of = defaultdict(set)
     for item in items:
         splits_of[item.group].add(item.split)
     for group, splits in splits_of.items():
         if len(splits) > 1:
-            yield f"the group '{group}' is in {' and '.join(sorted(splits))}; move it into one"
+            yield (
+                f"the group '{group}' is in {' and '.join(sorted(splits))}; move all its items "
+                "into one split"
+            )
 
 
 def objections(qa: QaReport, review: ReviewStatus) -> list[str]:
-    """What only `--force` overrides. These sentences go on the card, so they name no item."""
+    """List the problems that `--force` can override. They go on the card, so they name no item."""
     found = []
     if errors := [finding.check for finding in qa.errors]:
         checks = ", ".join(sorted(set(errors)))

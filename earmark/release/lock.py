@@ -34,7 +34,7 @@ class LockedClip(Record):
     recipe_sha256: str | None = None
     #: The digests of the files that its recipe reads.
     sources: tuple[str, ...] = ()
-    #: Where its bytes are, unless the release holds only recipes.
+    #: Where the clip is stored. It is None if the release has only recipes.
     place: Place | None = None
 
 
@@ -43,7 +43,7 @@ class Lock(Record):
     format_version: int = 1
     #: Each source's names within its corpus, by its digest.
     sources: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    #: By the path that the items give.
+    #: The clips, by the paths that the items use.
     clips: dict[str, LockedClip] = Field(default_factory=dict)
 
     def source_name(self, digest: str) -> str:
@@ -58,9 +58,10 @@ def source_digests(plan: ClipPlan) -> tuple[str, ...]:
 def source_names(
     plans: Iterable[ClipPlan], digests_of: Mapping[str, set[str]]
 ) -> dict[str, tuple[str, ...]]:
-    """What each source is called. A clip lists its sources' names, but not which is which.
+    """Return the names of each source, by its digest.
 
-    `digests_of` tells that for the files still at hand. The rest goes by the order of playing.
+    A clip lists its sources' names, but not which name belongs to which digest. `digests_of` gives
+    that for the files that still exist. The others are matched by playing order.
     """
     names_of: dict[str, set[str]] = defaultdict(set)
     guessed: dict[str, tuple[str, ...]] = {}
@@ -81,12 +82,12 @@ def source_names(
 
 
 def without_span(name: str) -> str:
-    """The file that a source such as `talk.wav[3.000:9.500]` is a part of."""
+    """Return the file name in a source name such as `talk.wav[3.000:9.500]`."""
     return re.sub(r"\[[\d.]*:[\d.]*\]$", "", name)
 
 
 def decoded_digest(path: Path) -> str:
-    """For a clip that we did not render: the digest that it would have if we had."""
+    """Return the digest that an imported clip would have if Earmark had rendered its samples."""
     shape, digest = measure(path), hashlib.sha256()
     for number, block in enumerate(decode(path, 0, shape.frames)):
         encoding = _ENCODINGS[block.dtype.name]
@@ -97,7 +98,7 @@ def decoded_digest(path: Path) -> str:
 
 
 def changed_sources(expected: Lock, found: Mapping[str, tuple[str, ...]]) -> Iterator[str]:
-    """The names that stand for another file than the lock has."""
+    """Yield the names of the sources whose content differs from the lock."""
     names = {name for digest in found.keys() - expected.sources.keys() for name in found[digest]}
     for digest in expected.sources.keys() - found.keys():
         yield from names.intersection(expected.sources[digest])

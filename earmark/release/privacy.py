@@ -22,11 +22,12 @@ _SECRET_PARAMETER = re.compile(r"token|key|sig|secret|auth|pass|credential", re.
 _TOKEN = re.compile(r"\b(?:hf_[A-Za-z0-9]{20,}|sk-[\w-]{20,}|Bearer [\w.-]{20,})")
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b")
 _AUDIO_ENDING = re.compile(r"\.(wav|flac|mp[34]|m4a|ogg|opus|aiff?|webm)$", re.I)
-# They say how a server was reached or which accounts review, not what was built.
+# These settings describe servers and reviewers' accounts, not the benchmark's content.
 _ACCESS_SETTING = re.compile(r"^by$|(^|_)(urls?|api_key\w*|cookies|headers?|token|proxy)$")
 _PRIVATE_HOST = re.compile(r"^[^.]*$|\.(local|localhost|internal|lan|corp|home)$")
 
-#: What an item says about its making. The rest was written to be read, and is never altered.
+#: These fields record how an item was made. The other fields are the item's content, and we never
+#: change them.
 _PROVENANCE = {"audio", "references", "tags", "timeline", "details", "drafted", "published"}
 
 
@@ -36,7 +37,8 @@ class Scrubber:
         settings = list(_strings(benchmark.header.manifest))
         paths = local_paths(benchmark.header)
         folders = {path.parent for path in (*paths, benchmark.root.resolve())} | {Path.home()}
-        # A known folder is found even if its name has spaces. `/data` alone could be any text.
+        # We match known folders even if their names have spaces. Very short ones such as `/data`
+        # could be ordinary text.
         known = sorted((str(f) for f in folders if len(f.parts) > 2), key=len, reverse=True)
         self._known_folder = re.compile("|".join(f"{re.escape(f)}[/\\\\]" for f in known) or "(?!)")
         self._servers = {
@@ -46,7 +48,7 @@ class Scrubber:
         }
 
     def text(self, text: str) -> str:
-        """Paths keep their last part, and private links and secrets nothing."""
+        """Shorten each path to its last part, and hide private links and secrets."""
         if text in self._pseudonyms:
             return self._pseudonyms[text]
         cleaned, position = "", 0
@@ -64,12 +66,13 @@ class Scrubber:
 
     def item(self, item: Item) -> Item:
         provenance = item.model_dump(mode="json", include=_PROVENANCE)
-        if (group := self.text(item.group)) != item.group:  # two groups must not become one
+        # The digest keeps different groups distinct.
+        if (group := self.text(item.group)) != item.group:
             group = f"{group}-{digest_of(item.group)[:8]}"
         return item.replace(group=group, **self.content(provenance))
 
     def header(self, header: Header) -> Header:
-        """What was left out is no part of the release, and its names and reasons are local."""
+        """Clean the header. The list of left-out sources is dropped, because it has local names."""
         return header.replace(
             manifest=self.content(_without_access(header.manifest)),
             notes=[self.text(_URL.sub(_HIDDEN, note)) for note in header.notes],
@@ -77,7 +80,7 @@ class Scrubber:
         )
 
     def leaks(self, items: Iterable[Item]) -> Iterator[str]:
-        """Where an item's own words hold a local folder or a token. A person must mend those."""
+        """Yield the fields whose text has a local folder or a token. A person must correct them."""
         for item in items:
             for field, text in _strings(item.model_dump(mode="json", exclude=_PROVENANCE)):
                 if self._known_folder.search(text) or _TOKEN.search(text):
@@ -120,7 +123,7 @@ def _without_access(settings: Any) -> Any:
 
 
 def _strings(content: object, key: str = "") -> Iterator[tuple[str, str]]:
-    """Each text within the content, with the nearest key above it."""
+    """Yield each string in the content, with the name of the field that contains it."""
     if isinstance(content, str):
         yield key, content
     elif isinstance(content, dict):

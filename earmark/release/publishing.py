@@ -26,12 +26,12 @@ class Publication:
 
 
 def publish(release: Release, repo: str, public: bool, dry_run: bool) -> Publication:
-    """Only the files that the release lists are sent, whatever else its folder holds."""
+    """Upload the files that the release lists. Other files in its folder are not sent."""
     given = HubAddress.parse(repo if repo.startswith("hf:") else f"hf://{repo}")
     if given.revision or given.within:
         raise InputError(f"Give the repository alone, {given.repo}. The version becomes its tag.")
     if differences := verify_release(release).differences:
-        headline = f"{release.path} is no longer as it was released, so nothing was sent"
+        headline = f"{release.path} has changed since it was released, so nothing was sent"
         raise InputError(listing(headline, list(map(str, differences))))
     address = HubAddress(given.repo, release.header.version)
     files = {name: release.file(name) for name in (*release.header.files, HEADER)}
@@ -82,7 +82,10 @@ def _is_tagged(api: HfApi, address: HubAddress, header: ReleaseHeader) -> bool:
 
 
 def _earlier_files(api: HfApi, repo: str, present: set[str]) -> set[str]:
-    """The last version's, which stay reachable under its tag. Nobody else's file is removed."""
+    """Return the previous version's files, which stay available under its tag.
+
+    Files that belong to anything else are never removed.
+    """
     if HEADER in present:
         return present.intersection(_header_at(api, HubAddress(repo)).files)
     if others := sorted(present - _IN_A_NEW_REPOSITORY):

@@ -1,4 +1,4 @@
-"""Rendering a recipe-only release from one's own copies of its sources."""
+"""Render a recipe-only release from the user's own copies of its sources."""
 
 import re
 from collections import defaultdict
@@ -47,7 +47,7 @@ def rebuild(
     fetch_videos: bool,
     workers: Workers,
 ) -> None:
-    """The items keep the release's digests, so `verify` names whatever came out otherwise."""
+    """Render the clips. The items keep the release's digests, so `verify` finds any difference."""
     benchmark = release.read()
     recipes = _checked_recipes(release, roots, folder)
     clips = {clip.path: clip for item in benchmark.items for clip in item.clips}
@@ -64,7 +64,7 @@ def rebuild(
             if not cache.holds(folder.path / name, sha256):
                 plans[folder.path / name] = recipes[clip.recipe_sha256]
         needed = {digest for plan in plans.values() for digest in source_digests(plan)}
-        search = _Search(release.lock, needed, cache)
+        search = _SourceSearch(release.lock, needed, cache)
         search.among_videos(fetch_videos)
         search.below([*roots, *cache.root.glob("speech*")])
         jobs = [_RebuildJob(plan, path, search.locations(plan)) for path, plan in plans.items()]
@@ -84,9 +84,12 @@ def _checked_recipes(
     if not release.header.recipes_only:
         raise InputError("this release holds its audio. Use it as it is, or `earmark import` it.")
     if absent := [str(root) for root in roots if not root.is_dir()]:
-        raise InputError(listing("--from needs folders, unlike", absent))
+        raise InputError(listing("--from needs folders, but these are not folders", absent))
     if folder.plan_path.exists():
-        raise InputError(f"{folder.path} holds a benchmark that was built. Choose another folder.")
+        raise InputError(
+            f"{folder.path} already contains a benchmark that `earmark build` wrote. Choose "
+            "another folder."
+        )
     if differences := verify_release(release).differences:
         raise InputError(
             listing("The release is damaged; fetch it again", [*map(str, differences)])
@@ -94,7 +97,7 @@ def _checked_recipes(
     return {plan.recipe_sha256: plan for plan in read_records(release.file(RECIPES), ClipPlan)}
 
 
-class _Search:
+class _SourceSearch:
     """Finds sources by their digests, trying first the files that have their names."""
 
     def __init__(self, lock: Lock, needed: set[str], cache: Cache) -> None:
@@ -103,16 +106,16 @@ class _Search:
         self._cache = cache
         self._found: dict[str, Path] = {}
         #: Files that have a source's name but other bytes. Their samples may still be the same.
-        self._namesakes: dict[str, Path] = {}
+        self._same_name_files: dict[str, Path] = {}
         self._failures: dict[str, str] = {}
 
     @property
-    def _lacking(self) -> set[str]:
+    def _missing(self) -> set[str]:
         return self._needed - self._found.keys()
 
     def among_videos(self, fetch: bool) -> None:
         videos, links = Videos(self._cache), dict[str, Link]()
-        for digest in self._lacking:
+        for digest in self._missing:
             if _DIGEST.fullmatch(digest) and (path := videos.with_digest(digest)):
                 self._found[digest] = path
                 continue
@@ -130,33 +133,35 @@ class _Search:
 
     def below(self, roots: Sequence[Path]) -> None:
         by_file_name: dict[str, list[tuple[str, Path]]] = defaultdict(list)
-        for root in roots if self._lacking else ():
+        for root in roots if self._missing else ():
             for path in files_below(root, _SUFFIXES):
                 name = f"/{name_within(root.absolute().parent, path.absolute())}"
                 by_file_name[PurePosixPath(name).name].append((name, path))
-        for digest in self._lacking:
+        for digest in self._missing:
             for name in map(without_span, self._lock.sources.get(digest, ())):
                 for whole_name, path in by_file_name.get(PurePosixPath(name).name, ()):
                     if whole_name.endswith(f"/{name}") and digest not in self._found:
                         self._consider(digest, path)
         others = [path for named in by_file_name.values() for _, path in named]
-        lacking = self._lacking
-        with progress("Looking for renamed sources", len(others) if lacking else 0) as advance:
-            while lacking and others:
+        missing = self._missing
+        with progress("Looking for renamed sources", len(others) if missing else 0) as advance:
+            while missing and others:
                 path = others.pop()
-                if (digest := self._cache.file_digest(path, SOURCE_ALGORITHM)) in lacking:
+                if (digest := self._cache.file_digest(path, SOURCE_ALGORITHM)) in missing:
                     self._found[digest] = path
-                    lacking.remove(digest)
+                    missing.remove(digest)
                 advance()
 
     def locations(self, plan: ClipPlan) -> Locations:
-        paths = {s: self._found.get(s) or self._namesakes.get(s) for s in source_digests(plan)}
+        paths = {
+            s: self._found.get(s) or self._same_name_files.get(s) for s in source_digests(plan)
+        }
         return {digest: path for digest, path in paths.items() if path}
 
     def omissions(self) -> Iterator[Omission]:
-        for digest in sorted(self._lacking, key=self._lock.source_name):
-            if namesake := self._namesakes.get(digest):
-                reason = f"your copy, {namesake}, is not the file that was locked"
+        for digest in sorted(self._missing, key=self._lock.source_name):
+            if same_name_file := self._same_name_files.get(digest):
+                reason = f"your copy, {same_name_file}, is not the file that the release used"
             else:
                 reason = self._failures.get(digest, "it was not found; add its folder with --from")
             name = self._lock.source_name(digest)
@@ -164,7 +169,7 @@ class _Search:
 
     def _consider(self, digest: str, path: Path) -> None:
         is_same = self._cache.holds(path, digest, SOURCE_ALGORITHM)
-        (self._found if is_same else self._namesakes)[digest] = path
+        (self._found if is_same else self._same_name_files)[digest] = path
 
 
 def _can_run(job: _RebuildJob) -> bool:
@@ -172,13 +177,17 @@ def _can_run(job: _RebuildJob) -> bool:
 
 
 def _render(job: _RebuildJob) -> None:
-    """Never through the store: a namesake's samples must not be kept under the true address."""
+    """Render one clip without the clip store.
+
+    A file that only has the right name may give other samples, and those must not be cached under
+    the recipe's digest.
+    """
     with suppress(UnreadableAudio):  # the clip stays missing, and `verify` names it
-        if _fit_their_files(job.plan, job.locations):
+        if _formats_match(job.plan, job.locations):
             render(job.plan.recipe, job.path, job.plan.encoding, job.locations)
 
 
-def _fit_their_files(plan: ClipPlan, locations: Mapping[str, Path]) -> bool:
+def _formats_match(plan: ClipPlan, locations: Mapping[str, Path]) -> bool:
     forms = {(span.digest, span.rate_hz, span.channels) for span in plan.recipe.find(Span)}
     return all(measure(locations[digest])[:2] == tuple(form) for digest, *form in forms)
 

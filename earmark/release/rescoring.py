@@ -1,4 +1,4 @@
-"""What a new version does to a saved run. No model is called."""
+"""Work out how a new version changes the scores of a saved run. No model is called."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -28,9 +28,10 @@ class ScoreChange(Record):
     name: str
     scorer: str
     task: str
-    #: On the whole old version.
+    #: The score on all items of the old version.
     before: float | None
-    #: Both over the items whose replies still hold, so that only corrected keys part them.
+    #: The old and new scores on the items whose replies are still valid. Only corrected answers
+    #: make them differ.
     kept_before: float | None
     kept_after: float | None
 
@@ -41,13 +42,13 @@ class RunChange(Record):
     kept: int
     #: New items, and those whose question, options or audio have changed.
     ask_again: tuple[str, ...]
-    #: Items whose replies hold, but not what a judge made of them.
+    #: Items whose replies are still valid, but whose judge's scores are not.
     judge_again: tuple[str, ...]
     scores: tuple[ScoreChange, ...]
 
 
-class _Side:
-    """One version as the run would ask it."""
+class _VersionTrials:
+    """The trials of one version, with the settings of the run."""
 
     def __init__(self, benchmark: Benchmark, run: Run, cache: Cache, workers: Workers) -> None:
         benchmark = benchmark.only_split(run.header.split)
@@ -67,7 +68,8 @@ class _Side:
             for key, trial in self.trials.items()
             if has_answer(trial.item) and (ids is None or trial.item.id in ids)
         ]
-        # A protocol that keeps its judge's verdicts to itself has no metrics without judging.
+        # Some protocols cannot compute metrics without calling their judge, so we average the saved
+        # judge scores.
         judged = defaultdict(list)
         for result in results:
             for name, score in result.judged.items():
@@ -86,7 +88,7 @@ class _Side:
 
 
 def run_change(versions: Versions, run: Run, cache: Cache, workers: Workers) -> RunChange:
-    old, new = (_Side(side, run, cache, workers) for side in (versions.old, versions.new))
+    old, new = (_VersionTrials(side, run, cache, workers) for side in (versions.old, versions.new))
     saved = [line for line in run.replies() if not line.control]
     own = own_ids((line.id for line in saved), versions.old.items)
     lines = {(own.get(line.id, line.id), line.variant or ""): line for line in saved}
@@ -95,8 +97,8 @@ def run_change(versions: Versions, run: Run, cache: Cache, workers: Workers) -> 
     }
     if not lines:
         raise InputError(
-            f"{run.path} ({run.header.describe()}) has no reply to the first benchmark. "
-            "Give the version that it was run on first."
+            f"{run.path} ({run.header.describe()}) has no reply to the first benchmark. The first "
+            "benchmark must be the version that the run used."
         )
     ask_again = dict.fromkeys(
         key[0]

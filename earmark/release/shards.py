@@ -1,6 +1,6 @@
-"""Parquet shards as `datasets` reads them, written with pyarrow alone.
+"""Write and read Parquet shards in the layout of `datasets`, using only pyarrow.
 
-Each clip's file goes in byte for byte, so its rate, channels and bit depth cannot change.
+Each clip's file is stored byte for byte, so its sample rate, channels and bit depth cannot change.
 """
 
 import hashlib
@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
 
-# A row group is what must be in memory to write or read one clip.
+# To write or read one clip, its whole row group must be in memory.
 _ROW_GROUP_BYTES = 16_000_000
 # Arrow counts the bytes of a binary column in 32 bits.
 _LARGEST_ROW_BYTES = 2_000_000_000
@@ -39,14 +39,18 @@ class ShardColumn(NamedTuple):
 
 
 COLUMNS = (
-    ShardColumn("id", "text", "The item's identity across versions."),
+    ShardColumn("id", "text", "The item's id, which stays the same across versions."),
     ShardColumn("task", "text", "The task that it belongs to."),
     ShardColumn("question", "text", "The question, or the editing instruction."),
     ShardColumn("choices", "texts", "The options; none for a transcript or an edit."),
     ShardColumn("answer", "text", "The exact text of one option, or the transcript."),
     ShardColumn("audio", "clips", "What a model hears, in the order heard."),
-    ShardColumn("group", "text", "The unit of independence, such as a speaker or a location."),
-    ShardColumn("tags", "json", "Labels to slice scores by, as JSON."),
+    ShardColumn(
+        "group",
+        "text",
+        "The speaker, location or other source. Items of one group are not independent.",
+    ),
+    ShardColumn("tags", "json", "Labels by which scores can be broken down, as JSON."),
     ShardColumn("thinking", "text", "The reasoning that leads to the answer."),
     ShardColumn("cue", "texts", "What must be heard to answer."),
     ShardColumn("rubrics", "json", "What a judge checks, as JSON."),
@@ -62,7 +66,7 @@ _CLIP_COLUMNS = [column.name for column in COLUMNS if column.kind == "clips"]
 
 
 def columns_of(items: Sequence[Item], has_audio: bool) -> list[ShardColumn]:
-    """Those that some item fills."""
+    """Return the columns that at least one item has a value for."""
     filled = {name for item in items for name, value in _fields(item).items() if value}
     return [
         column
@@ -87,13 +91,13 @@ class ShardWriter:
         from pyarrow import parquet
 
         sizes = {item.id: self._size_bytes(item) for item in items}
-        shards = list(_filled(items, lambda item: sizes[item.id], self.shard_bytes))
+        shards = list(_batches(items, lambda item: sizes[item.id], self.shard_bytes))
         schema, places = _schema(self.columns), dict[str, Place]()
         (self.folder / "data").mkdir(exist_ok=True)
         for number, members in enumerate(shards):
             name = f"data/{split}-{number:05}-of-{len(shards):05}.parquet"
-            groups = _filled(members, lambda item: sizes[item.id], _ROW_GROUP_BYTES)
-            # Uncompressed, damage stays within one clip, which `verify` can then name.
+            groups = _batches(members, lambda item: sizes[item.id], _ROW_GROUP_BYTES)
+            # Without compression, damage affects only one clip, and `verify` can name it.
             plain = {"compression": "none", "use_dictionary": False, "write_statistics": False}
             with parquet.ParquetWriter(self.folder / name, schema, **plain) as writer:
                 for row_group, group in enumerate(groups):
@@ -110,8 +114,8 @@ class ShardWriter:
         size = len(item.model_dump_json()) + sum(self.files[c.path].stat().st_size for c in clips)
         if size > _LARGEST_ROW_BYTES:
             raise InputError(
-                f"{item.id} has {size / 1e9:.1f} GB of audio, and a Parquet row holds 2. "
-                "Shorten it, or release with --recipes-only."
+                f"{item.id} has {size / 1e9:.1f} GB of audio, and a Parquet row can hold only 2 "
+                "GB. Shorten it, or release with --recipes-only."
             )
         return size
 
@@ -137,7 +141,7 @@ class ShardWriter:
 
 
 def packed_clips(shard: Path, row_group: int) -> Iterator[tuple[str, str, bytes]]:
-    """The item's id, the clip's path and its bytes. Raises ValueError if they cannot be read."""
+    """Yield each clip's item id, path and bytes. Raises ValueError if they cannot be read."""
     import pyarrow as pa
     from pyarrow import parquet
 
@@ -178,7 +182,10 @@ class PackedAudio(AudioSupply):
                 advance()
 
     def _unpack(self, shard: Path, row_group: int, wanted: Sequence[Clip]) -> None:
-        """The whole row group, since it had to be read: its other clips are usually next."""
+        """Unpack the whole row group.
+
+        It must be read anyway, and its other clips are often next.
+        """
         try:
             for _, path, content in packed_clips(shard, row_group):
                 locked = self._lock().clips.get(path)
@@ -187,15 +194,15 @@ class PackedAudio(AudioSupply):
                         scratch.write_bytes(content)
             for clip in wanted:
                 if not self.place(clip).is_file():
-                    raise ValueError(f"{clip.path} is not as it was released")
+                    raise ValueError(f"{clip.path} has changed since it was released")
         except ValueError as error:
             raise EarmarkError(
-                f"{shard} is damaged ({error}). Copy or download it again; "
-                "`earmark verify` names all the damage."
+                f"{shard} is damaged ({error}). Copy or download it again; `earmark verify` lists "
+                "everything that is damaged."
             ) from error
 
     def _place(self, path: str, sha256: str | None) -> Path:
-        # The release is an outside file, so its text never becomes a folder's or a file's name.
+        # A release may come from anyone, so we never use its text as the name of a file or folder.
         suffix = PurePosixPath(path).suffix
         return self._cache.path("unpacked", digest_of(sha256), suffix * (suffix in AUDIO_SUFFIXES))
 
@@ -225,8 +232,8 @@ def _schema(columns: Sequence[ShardColumn]) -> Any:
     return pa.schema([(column.name, kinds[column.kind][0]) for column in columns], metadata)
 
 
-def _filled(entries: Iterable[T], size_of: Callable[[T], int], limit: int) -> Iterator[list[T]]:
-    """Consecutive batches within `limit`. An entry that is larger goes alone."""
+def _batches(entries: Iterable[T], size_of: Callable[[T], int], limit: int) -> Iterator[list[T]]:
+    """Split into consecutive batches of at most `limit`. A larger entry gets its own batch."""
     batch: list[T] = []
     filled = 0
     for entry in entries:

@@ -1,4 +1,4 @@
-"""Proving that a release or a benchmark is what its digests say, or naming what is not."""
+"""Check a release or a benchmark against its digests, and list what differs."""
 
 import hashlib
 from collections import defaultdict
@@ -25,7 +25,7 @@ from earmark.release.lock import changed_sources
 from earmark.release.privacy import Scrubber
 from earmark.release.shards import packed_clips
 
-#: The task under which a rebuilt benchmark's header lists the sources that were not as locked.
+#: A rebuilt benchmark's header lists its missing or changed sources under this task name.
 SOURCES_TASK = "sources"
 
 
@@ -62,12 +62,12 @@ def verify_release(release: Release) -> Verification:
         if (problem := _problem(file.sha256, found))
     }
     if header.sealed() != header:
-        problems[HEADER] = "it has changed since it was sealed"
+        problems[HEADER] = "it has changed since it was released"
     # `datasets` would load a stray shard as part of its split.
     shards = {
         path.relative_to(release.path).as_posix() for path in release.path.glob("data/*.par*")
     }
-    problems |= dict.fromkeys(sorted(shards - header.files.keys()), "it is no part of the release")
+    problems |= dict.fromkeys(sorted(shards - header.files.keys()), "it is not part of the release")
     differences = [Difference(kind="file", name=n, problem=p) for n, p in problems.items()]
     if problems and not {LOCK, ITEMS} & problems.keys():
         differences += _damaged_clips(release, problems.keys() & header.files.keys())
@@ -80,7 +80,7 @@ def verify_release(release: Release) -> Verification:
 
 
 def _damaged_clips(release: Release, names: Iterable[str]) -> Iterator[Difference]:
-    """A clip that several rows share is in each of them, so every row is read."""
+    """Find the damaged clips. Every row is read, because a shared clip is stored in each row."""
     from pyarrow import ArrowException, parquet
 
     for name in sorted(name for name in names if name.endswith(".parquet")):
@@ -107,20 +107,25 @@ def _damaged_clips(release: Release, names: Iterable[str]) -> Iterator[Differenc
                     damaged[path].append(id_)
         for path, ids in damaged.items():
             yield Difference(kind="clip", name=path, problem="its bytes differ", items=tuple(ids))
-        users = _users(release.read().items) if lost else {}
+        items_by_clip = _items_by_clip(release.read().items) if lost else {}
         for path in sorted(lost):
             problem = f"it cannot be read from {name}"
-            yield Difference(kind="clip", name=path, problem=problem, items=users.get(path, ()))
+            yield Difference(
+                kind="clip", name=path, problem=problem, items=items_by_clip.get(path, ())
+            )
 
 
 def check_clips(benchmark: Benchmark, against: Release | None = None) -> Verification:
-    """Every clip is read again: the cache would take a file that has rotted for untouched."""
+    """Hash every clip again.
+
+    The cache would not notice damage that leaves the file's times unchanged.
+    """
     clips = {clip.path: clip for item in benchmark.items for clip in item.clips}
     benchmark.fetch_audio(clips.values())
     paths = [benchmark.audio_path(clip) for clip in clips.values()]
-    users = _users(benchmark.items)
+    items_by_clip = _items_by_clip(benchmark.items)
     differences = [
-        Difference(kind="clip", name=clip.path, problem=problem, items=users[clip.path])
+        Difference(kind="clip", name=clip.path, problem=problem, items=items_by_clip[clip.path])
         for clip, path, found in zip(clips.values(), paths, _digests(paths), strict=True)
         if (problem := _clip_problem(clip, path, found))
     ]
@@ -131,15 +136,18 @@ def check_clips(benchmark: Benchmark, against: Release | None = None) -> Verific
         )
     checked, notes = counted(len(clips), "clip"), []
     if unlocked := sum(not clip.sha256 for clip in clips.values()):
-        notes.append(f"Without a digest, {counted(unlocked, 'clip')} could only be opened.")
+        notes.append(
+            f"For {counted(unlocked, 'clip')} without a digest, the only check was that the audio "
+            "opens."
+        )
     if against:
-        differences += _departures(benchmark, against)
+        differences += _differences_from_release(benchmark, against)
         checked += f", and {counted(len(benchmark.items), 'item')} with {against.header.version}"
     return Verification(checked=checked, differences=tuple(differences), notes=tuple(notes))
 
 
-def _departures(benchmark: Benchmark, release: Release) -> Iterator[Difference]:
-    """How an independent build differs from the release."""
+def _differences_from_release(benchmark: Benchmark, release: Release) -> Iterator[Difference]:
+    """Yield the differences between an independent build and the release."""
     if not (intact := verify_release(release)).is_equal:
         raise InputError(f"the release itself is damaged: {intact.differences[0]}")
     scrubber = Scrubber(benchmark, {})
@@ -147,10 +155,14 @@ def _departures(benchmark: Benchmark, release: Release) -> Iterator[Difference]:
         plans = recipes_of(benchmark).values()
         names = named_sources(benchmark, plans, scrubber, Sources(cache, workers))
     for name in sorted(set(changed_sources(release.lock, names))):
-        yield Difference(kind="source", name=name, problem="it is not the file that was locked")
+        yield Difference(
+            kind="source",
+            name=name,
+            problem="it is not the file that the release used",
+        )
     shown = Benchmark(benchmark.root, benchmark.header, tuple(map(scrubber.item, benchmark.items)))
     diff = diff_items(release.read(), shown)
-    for ids, problem in ((diff.removed, "it is lacking"), (diff.added, "it is not in the release")):
+    for ids, problem in ((diff.removed, "it is missing"), (diff.added, "it is not in the release")):
         yield from (Difference(kind="item", name=id_, problem=problem) for id_ in ids)
     for change in diff.changed:
         yield Difference(
@@ -183,9 +195,9 @@ def _digests(paths: Sequence[Path]) -> list[str | None]:
     return digests
 
 
-def _users(items: Iterable[Item]) -> dict[str, tuple[str, ...]]:
-    users: dict[str, dict[str, None]] = defaultdict(dict)
+def _items_by_clip(items: Iterable[Item]) -> dict[str, tuple[str, ...]]:
+    items_by_clip: dict[str, dict[str, None]] = defaultdict(dict)
     for item in items:
         for clip in item.clips:
-            users[clip.path][item.id] = None
-    return {path: tuple(ids) for path, ids in users.items()}
+            items_by_clip[clip.path][item.id] = None
+    return {path: tuple(ids) for path, ids in items_by_clip.items()}

@@ -1,4 +1,4 @@
-"""A release from start to end: the gates, the shards, the card, the seal."""
+"""Write a release: check the benchmark, then write the shards, the card and the header."""
 
 import datetime
 from collections import Counter
@@ -38,7 +38,7 @@ from earmark.release.lock import Place
 from earmark.release.privacy import Scrubber
 from earmark.release.shards import ShardWriter, columns_of
 
-# Not the states, which name items, nor the policy, which may name accounts.
+# We leave out the states, which name items, and the policy, which may name accounts.
 _REVIEW_FIGURES = {
     *("is_met", "counts", "stages", "annotators", "baseline"),
     *("verdicts", "scripted_verdicts", "corrected_items"),
@@ -111,7 +111,9 @@ def _check_request(benchmark: Benchmark, path: Path, options: ReleaseOptions) ->
     if options.shard_bytes < 1:
         raise InputError(f"a shard needs a size above 0, not {options.shard_bytes}.")
     if options.withhold and options.recipes_only:
-        raise InputError("a recipe tells its item's key, so --recipes-only cannot --withhold one.")
+        raise InputError(
+            "a recipe reveals its item's answer, so --recipes-only cannot be used with --withhold."
+        )
     if options.withhold and not all(c.sha256 for item in benchmark.items for c in item.audio):
         raise InputError(
             "replies to withheld items can be scored only by a benchmark folder that has all its "
@@ -130,12 +132,12 @@ def _header(
     if objections and not options.force:
         raise EarmarkError(
             f"{listing(f'{benchmark.name} is not ready, so nothing was written', objections)}\n"
-            "`earmark qa` and `earmark review status` tell more. --force releases it all the "
-            "same, and the card then says so."
+            "`earmark qa` and `earmark review status` show the details. --force releases it "
+            "anyway, and the dataset card then says so."
         )
     public = scrubber.header(benchmark.header)
     public = public.replace(tools=tool_versions() | public.tools)
-    if options.withhold:  # the seed and the corpora would give the keys back
+    if options.withhold:  # The answers could be rebuilt from the seed and corpora.
         public = public.replace(manifest=None, notes=())
     return ReleaseHeader(
         version=options.version,
@@ -174,7 +176,7 @@ def _write(
 
 
 def _described(folder: Path, paths: Sequence[Path]) -> dict[str, ReleasedFile]:
-    with progress("Sealing files", len(paths)) as advance:
+    with progress("Hashing files", len(paths)) as advance:
         described = {}
         for path in paths:
             file = ReleasedFile(sha256=file_digest(path), size_bytes=path.stat().st_size)
@@ -186,9 +188,9 @@ def _described(folder: Path, paths: Sequence[Path]) -> dict[str, ReleasedFile]:
 def _notes(facts: Facts, contents: Contents) -> Iterator[str]:
     header = facts.header
     if header.forced:
-        yield f"It was forced, as its card says: {'; '.join(header.forced)}."
+        yield f"The release was forced, and its card says so: {'; '.join(header.forced)}."
     if rejected := facts.review.counts["rejected"]:
-        yield f"{counted(rejected, 'item')} that review rejected stayed out."
+        yield f"{counted(rejected, 'item')} rejected in review stayed out of the release."
     if ids := contents.scrubbed:
         yield (
             "Local folders, private links or addresses were taken out of "
@@ -200,6 +202,6 @@ def _notes(facts: Facts, contents: Contents) -> Iterator[str]:
         yield "The card states no licence. Give one with --licence or --about."
     if not header.recipes_only and (closed := [c.title for c in facts.credits if not c.may_share]):
         yield (
-            f"It holds audio that may not be yours to pass on ({'; '.join(closed)}). "
-            "Check the terms before publishing, or release with --recipes-only."
+            f"It holds audio that you may not be allowed to share ({'; '.join(closed)}). Check "
+            "the terms before publishing, or release with --recipes-only."
         )

@@ -1,1 +1,1 @@
-"""Self-contained HTML pages. The layers above say what is on a page; this one shows it."""
+"""Self-contained HTML pages. Higher layers decide the content, and this layer displays it."""

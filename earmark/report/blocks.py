@@ -1,4 +1,4 @@
-"""What a page is made of. Every string here is text, and is shown as text."""
+"""The parts of a page. Every string here is shown as plain text, never as HTML."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Score:
-    """A fraction, drawn as a bar with its interval and a tick at chance."""
+    """A fraction, drawn as a bar with its confidence interval and a mark at chance level."""
 
     value: float
     low: float | None = None
@@ -26,7 +26,7 @@ class PageTable:
 
 @dataclass(frozen=True)
 class Figure:
-    #: An image's address, which for a self-contained page is a `data:` one.
+    #: The URL of the image. A self-contained page needs a `data:` URL.
     source: str
     caption: str
 
@@ -56,19 +56,19 @@ class Option:
 
 @dataclass(frozen=True)
 class Card:
-    """One entry of the page's browser."""
+    """One entry in the page's searchable list."""
 
     name: str
     verdict: str
     question: str
     options: Sequence[Option] = ()
     clips: Sequence[Path] = ()
-    #: By heading.
+    #: More texts to show, by their headings.
     texts: Mapping[str, str] = field(default_factory=dict)
     #: What the reader can filter by.
     facets: Mapping[str, str] = field(default_factory=dict)
     figures: Sequence[Figure] = ()
-    #: Such cards' clips are the first to be embedded.
+    #: The clips of these cards are embedded first.
     needs_attention: bool = False
 
 

@@ -78,7 +78,7 @@ def _card_data(card: Card, numbers: Mapping[Path, int]) -> dict[str, object]:
 
 
 def _link(clip: Path, folder: Path) -> str:
-    """Relative, so that the run and the benchmark can be moved together."""
+    """Return a relative link, so that the run and the benchmark can be moved together."""
     try:
         return quote(os.fsencode(Path(os.path.relpath(clip, folder.resolve())).as_posix()))
     except ValueError:  # on another Windows drive

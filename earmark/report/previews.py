@@ -1,4 +1,4 @@
-"""Small MP3 copies of clips, so that a page still plays when it is sent somewhere alone."""
+"""Small MP3 copies of clips, so that a page plays its audio even without the benchmark."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -27,7 +27,7 @@ class _PreviewJob(NamedTuple):
 def previews(
     paths: Iterable[Path], budget_s: float, cache: Cache, workers: Workers
 ) -> dict[Path, Path]:
-    """A preview for each of the first readable clips that fit in the budget."""
+    """Return previews of the first readable clips, up to a total duration of `budget_s`."""
     chosen: dict[Path, Path] = {}
     for path in paths:
         try:

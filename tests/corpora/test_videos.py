@@ -78,7 +78,7 @@ def test_the_link_comes_after_the_options_and_the_rate_is_shared():
 @pytest.mark.parametrize(
     ("log", "reason"),
     [
-        (BOT_CHECK, "takes this machine for a bot"),
+        (BOT_CHECK, "blocked this machine as a bot"),
         ("ERROR: [youtube] abc: Private video. Sign in if you've been granted access", "private;"),
         ("ERROR: [youtube] abc: Sign in to confirm your age.", "needs a sign-in"),
         ("WARNING: private\nERROR: [youtube] abc: Video unavailable. It was removed", "removed or"),

@@ -82,8 +82,8 @@ def test_a_wait_hint_may_be_a_date():
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
-        (failure(401), "refused the key.*OPENAI_API_KEY"),
-        (failure(400, "API key not valid"), "refused the key"),
+        (failure(401), "refused the API key.*OPENAI_API_KEY"),
+        (failure(400, "API key not valid"), "refused the API key"),
         (failure(404, "no model m"), "no model m"),
         (failure(429, "insufficient_quota"), "quota"),
         (failure(429, retry_after=7200), "120 minutes"),
@@ -174,7 +174,7 @@ def test_nothing_is_paid_twice_and_nothing_changed_gets_an_old_reply(serve, ask,
 
 @pytest.mark.parametrize(
     ("url", "message"),
-    [("http://me:hunter22@127.0.0.1/v1", "must not hold a key"), ("localhost:8000", "like http")],
+    [("http://me:hunter22@127.0.0.1/v1", "must not contain an API key"), ("localhost:8000", "like http")],
 )
 def test_a_wrong_address_is_explained(url, message, serve, ask):
     with pytest.raises(InputError, match=message) as raised:

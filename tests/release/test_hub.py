@@ -12,7 +12,7 @@ from huggingface_hub import constants
 
 import earmark
 from earmark.api.releasing import diff_benchmarks
-from tests.support import needs
+from tests.support import mmae, needs
 from tests.support.corpora import write_noise
 from tests.support.mmar import published_row
 from tests.support.releases import flip_byte, released
@@ -52,7 +52,7 @@ def test_an_upload_that_fails_resumes_and_shows_nothing_half_done(hub, release, 
     refused = json.loads((release / "release.json").read_text())["files"].popitem()[1]["sha256"]
     hub.fault = lambda method, path: 400 if path.endswith(refused) else None
     failed = cli("publish", release, "lab/sounds")
-    assert (failed.status, "it resumes" in failed.err) == (1, True)
+    assert (failed.status, "continue where it stopped" in failed.err) == (1, True)
     repo = hub.repos["lab/sounds"]
     assert (list(repo.refs), list(repo.files())) == (["main"], [".gitattributes"])
     assert 0 < len(hub.uploads) < shards
@@ -178,8 +178,13 @@ def test_audiomarathon_whose_reader_looks_for_the_audio(hub, bench, tmp_path):
     assert len(hub.downloads) == 2 + len(opened.items)
 
 
-def test_mmae_with_its_metadata_there_or_elsewhere(hub, tmp_path, cli):
-    metadata = needs.shared_data("mmae/MMAE-meta.sample.json")
+@pytest.mark.parametrize(("is_real", "item_count"), [(False, 2), (True, 7)])
+def test_mmae_with_its_metadata_there_or_elsewhere(hub, tmp_path, cli, is_real, item_count):
+    if is_real:
+        metadata = needs.shared_data("mmae/MMAE-meta.sample.json")
+    else:
+        metadata = tmp_path / "generated.json"
+        metadata.write_text(json.dumps([mmae.published_row(id_) for id_ in "ab"]))
     clips = {c.path for item in earmark.open_benchmark(metadata).items for c in item.audio}
     for path in clips:
         write_noise(tmp_path / "source" / path, 0.1)
@@ -190,4 +195,4 @@ def test_mmae_with_its_metadata_there_or_elsewhere(hub, tmp_path, cli):
     assert set(hub.downloads) == clips
     shutil.copy(metadata, tmp_path / "source/MMAE-meta.json")
     whole = hub.host("BoJack/MMAE", tmp_path / "source")
-    assert diff_benchmarks(whole, tmp_path / "bench").unchanged == 7
+    assert diff_benchmarks(whole, tmp_path / "bench").unchanged == item_count

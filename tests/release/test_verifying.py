@@ -38,7 +38,7 @@ def test_one_flipped_byte_in_a_packed_clip_is_named(bench, release, cli):
     file, clip = json.loads(finished.out)["differences"]
     assert (finished.status, file["name"]) == (1, f"data/{shard.name}")
     assert (clip["name"], clip["items"]) == (item.audio[0].path, [item.id])
-    with pytest.raises(EarmarkError, match="is not as it was released"):
+    with pytest.raises(EarmarkError, match="has changed since it was released"):
         earmark.open_benchmark(release).audio_path(item.audio[0])
 
 
@@ -109,7 +109,7 @@ def test_published_files_are_at_least_opened(tmp_path):
     write_noise(tmp_path / rows[0]["audio_paths"][0])
     verification = verify_benchmark(tmp_path)
     assert named(verification, "clip") == rows[1]["audio_paths"]
-    assert verification.notes == ("Without a digest, 2 clips could only be opened.",)
+    assert verification.notes == ("For 2 clips without a digest, the only check was that the audio opens.",)
 
 
 @pytest.mark.slow

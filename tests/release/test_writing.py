@@ -72,8 +72,8 @@ def test_a_version_is_never_written_over(bench, release, cli):
         (lambda items: [*items, items[0]], {}, "2 items have the id"),
         (lambda items: [i.replace(split="../up") for i in items], {}, "needs another name"),
         (list, {"withhold": ["tset"]}, "Did you mean 'test'"),
-        (list, {"withhold": ["test"], "recipes_only": True}, "a recipe tells its item's key"),
-        (list, {"version": "../1"}, "cannot be a version"),
+        (list, {"withhold": ["test"], "recipes_only": True}, "a recipe reveals its item's answer"),
+        (list, {"version": "../1"}, "is not valid as a version"),
         (lambda items: [items[0].replace(thinking=f"See hf_{'x' * 30}")], {}, "or a token"),
     ],
 )

@@ -1,1 +1,1 @@
-"""The wire of OpenAI-compatible servers: requests, replies, failures and connections."""
+"""The HTTP protocol of OpenAI-compatible servers: requests, replies, errors and connections."""

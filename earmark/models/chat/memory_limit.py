@@ -9,12 +9,13 @@ class MemoryLimit:
     def __init__(self, total_bytes: int) -> None:
         self._total_bytes = total_bytes
         self._free_bytes = total_bytes
-        self._queue = asyncio.Lock()  # first come, first served, or a large request would starve
+        # Requests wait in order, so that a large one is not passed for ever.
+        self._queue = asyncio.Lock()
         self._freed = asyncio.Event()
 
     @asynccontextmanager
     async def holding(self, size_bytes: int) -> AsyncIterator[None]:
-        """A request larger than the whole allowance runs alone."""
+        """Wait until this much memory is free. A request larger than the limit runs alone."""
         size_bytes = min(size_bytes, self._total_bytes)
         async with self._queue:
             while size_bytes > self._free_bytes:

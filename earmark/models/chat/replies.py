@@ -1,4 +1,4 @@
-"""A reply put together from a whole response, or from the events of a stream."""
+"""Assemble a reply from a complete response, or from the events of a stream."""
 
 import time
 from typing import Any
@@ -8,7 +8,7 @@ from earmark.models.prompt import Reply
 
 
 class ReplyReader:
-    """Make one just before sending, since it times the request."""
+    """Collects one reply. Create it just before sending, because it also times the request."""
 
     def __init__(self) -> None:
         self._start = time.perf_counter()
@@ -25,15 +25,15 @@ class ReplyReader:
             for choice in (event.get("choices") or [])[:1]:
                 self._add_choice(choice)
         except (AttributeError, TypeError, ValueError) as error:
-            raise RequestError("the response is no chat completion", transient=True) from error
+            raise RequestError("the response is not a chat completion", transient=True) from error
 
     def reply(self) -> Reply:
         text, thinking = "".join(self._text), "".join(self._thinking)
         cut_short = self._finish_reason == "length"
         if self._is_stream and self._finish_reason is None and not self._usage:
-            raise RequestError("the stream broke off", transient=True)
+            raise RequestError("the stream ended before the reply was complete", transient=True)
         if not text.strip() and not cut_short:
-            # A server's reasoning parser files the whole reply as thinking if it saw no tags.
+            # If the reply has no thinking tags, some servers return all of it as thinking.
             text, thinking = thinking, ""
             if not text.strip() and self._finish_reason == "content_filter":
                 raise RequestError("the endpoint's content filter withheld the reply")

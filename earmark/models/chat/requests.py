@@ -13,9 +13,10 @@ from earmark.models.prompt import Prompt, Sent
 def request_body(
     prompt: Prompt, delivery: AudioFitter, profile: Profile, fields: Mapping[str, object]
 ) -> tuple[list[bytes], tuple[Sent, ...]]:
-    """The JSON in pieces, and the record of its audio. `fields` name the model and the sampling.
+    """Return the JSON body in pieces, and the record of the audio in it.
 
-    The audio is spliced in as bytes: passing it through the JSON encoder would copy it thrice.
+    `fields` has the model's name and the sampling settings. The audio is inserted as bytes, because
+    passing it through the JSON encoder would copy it three times.
     """
     placeholder = uuid.uuid4().hex
     content = [

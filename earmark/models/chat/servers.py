@@ -1,4 +1,4 @@
-"""The servers behind one model: which to use next, and what their failures mean."""
+"""The servers of one model. This module chooses one for each request, and handles failures."""
 
 import asyncio
 import os
@@ -17,9 +17,10 @@ from earmark.models.model import ModelSettings, ModelUnavailableError, RequestEr
 from earmark.models.profiles import load_profile, shipped_profiles
 
 _REST_AFTER_FAILURE_S = 2
-# A server that has answered may be restarting. One that never has is most likely not there.
-_PATIENCE_S = {True: 45, False: 1}
-_SHORTEST_REAL_KEY = 6  # shorter ones, such as vLLM's EMPTY, are placeholders
+# How long we keep trying a server that refuses connections, depending on whether it has answered
+# before. If it has, it may be restarting. If not, it is probably not running.
+_GIVE_UP_AFTER_S = {True: 45, False: 1}
+_MIN_API_KEY_LENGTH = 6  # Shorter API keys, such as vLLM's EMPTY, are placeholders.
 
 
 @dataclass
@@ -34,7 +35,7 @@ class _Server:
 
     def is_dead(self, now: float) -> bool:
         since = self.refusing_since
-        return since is not None and now - since >= _PATIENCE_S[self.has_answered]
+        return since is not None and now - since >= _GIVE_UP_AFTER_S[self.has_answered]
 
 
 class Servers:
@@ -47,36 +48,46 @@ class Servers:
         )
         self.urls = sorted({_checked(url) for url in settings.base_urls or [default or ""]})
         self.profile = load_profile(settings.profile, self.urls)
-        self._key_name = settings.api_key_env or self.profile.api_key_env
-        self._key = os.environ.get(self._key_name, "").strip()
-        self._is_key_named = settings.api_key_env is not None
+        self._api_key_env = settings.api_key_env or self.profile.api_key_env
+        self._api_key = os.environ.get(self._api_key_env, "").strip()
+        self._user_named_variable = settings.api_key_env is not None
         self._timeout_s = settings.timeout_s
         self._servers = [_Server(url) for url in self.urls]
 
     def check_key(self) -> None:
         is_vendor = any(map(self.profile.is_vendor_of, self.urls))
-        if not self._key and (is_vendor or self._is_key_named):
-            raise InputError(f"Set {self._key_name}, or give --base-url for your own server.")
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise InputError(f"{self._key_name} holds characters that no key has. Set it again.")
+        if not self._api_key and (is_vendor or self._user_named_variable):
+            raise InputError(f"Set {self._api_key_env}, or give --base-url for your own server.")
+        if not (self._api_key.isascii() and self._api_key.isprintable()):
+            raise InputError(
+                f"{self._api_key_env} contains characters that an API key cannot have. Set it again."
+            )
 
     def redacted(self, text: str) -> str:
-        """Servers quote the key in their errors."""
-        return text.replace(self._key, "***") if len(self._key) >= _SHORTEST_REAL_KEY else text
+        """Hide the API key, which some servers quote in their error messages."""
+        return (
+            text.replace(self._api_key, "***")
+            if len(self._api_key) >= _MIN_API_KEY_LENGTH
+            else text
+        )
 
     @asynccontextmanager
     async def client(self) -> AsyncIterator[openai.AsyncOpenAI]:
-        """A client for one request, whose failures become RequestError or ModelUnavailableError."""
+        """Yield a client for one request.
+
+        Its errors become RequestError or ModelUnavailableError.
+        """
         now = time.monotonic()
         server = min(self._servers, key=lambda s: (s.resting_until > now, s.in_flight, s.last_used))
         server.client = server.client or self._connect(server.url)
         server.in_flight, server.last_used = server.in_flight + 1, now
         try:
-            # The client's own timeout is per read, which a trickling stream would never reach.
+            # The client's own timeout applies to each read, so it would never stop a very slow
+            # stream.
             async with asyncio.timeout(self._timeout_s):
                 yield server.client
         except (openai.APIError, httpx2.HTTPError, TimeoutError, ValueError) as error:
-            raise self._failure(server, error) from None  # the cause may quote the key
+            raise self._failure(server, error) from None  # The cause may quote the API key.
         else:
             server.has_answered, server.refusing_since = True, None
         finally:
@@ -92,7 +103,7 @@ class Servers:
         self.check_key()
         timeout = httpx2.Timeout(None, connect=min(self._timeout_s, 20))
         return openai.AsyncOpenAI(
-            base_url=url, api_key=self._key or "none", timeout=timeout, max_retries=0
+            base_url=url, api_key=self._api_key or "none", timeout=timeout, max_retries=0
         )
 
     def _failure(self, server: _Server, error: Exception) -> EarmarkError:
@@ -103,11 +114,11 @@ class Servers:
         if isinstance(error, openai.APIStatusError):
             server.has_answered = True
             headers, body = error.response.headers, self.redacted(error.response.text)
-            failure = failure_of(error.status_code, headers, body, server.url, self._key_name)
+            failure = failure_of(error.status_code, headers, body, server.url, self._api_key_env)
         elif all(each.is_dead(now) for each in self._servers):
             addresses = " or ".join(self.urls)
             failure = ModelUnavailableError(
-                f"nothing answers at {addresses}. Start the server, or mend --base-url."
+                f"nothing answers at {addresses}. Start the server, or correct --base-url."
             )
         else:
             failure = RequestError(self.redacted(self._cause(server, error)), transient=True)
@@ -117,7 +128,7 @@ class Servers:
 
     def _cause(self, server: _Server, error: Exception) -> str:
         if isinstance(error, TimeoutError):
-            return f"no reply within {self._timeout_s:g} s; raise --timeout if the model is slow"
+            return f"no reply within {self._timeout_s:g} s; increase --timeout if the model is slow"
         if isinstance(error, openai.APIConnectionError | httpx2.HTTPError):
             return f"the connection to {server.url} failed"
         return f"{server.url} sent a broken reply: {error}"
@@ -129,10 +140,11 @@ def _checked(url: str) -> str:
         is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         is_valid = False
-    if "@" in url or "?" in url:  # it would be written to the run's record
+    if "@" in url or "?" in url:  # The URL is saved with the run, so it must not contain secrets.
         raise InputError(
-            "A base URL must not hold a key. Put it in a variable: --api-key-env NAME."
+            "A base URL must not contain an API key. Put the API key in an environment variable, "
+            "and give its name with --api-key-env NAME."
         )
     if not is_valid:
-        raise InputError(f"'{url}' is no base URL. Write it like http://127.0.0.1:8000/v1.")
+        raise InputError(f"'{url}' is not a base URL. Write it like http://127.0.0.1:8000/v1.")
     return url.rstrip("/").removesuffix("/chat/completions")

@@ -1,1 +1,1 @@
-"""Audio-language models in this process. Importing any module here but `model` needs torch."""
+"""Audio-language models that run in this process. All modules here except `model` need torch."""

@@ -1,7 +1,7 @@
-"""A look at each layer's queries and keys, through transformers' own attention interface.
+"""Observe each layer's attention queries and keys through transformers' attention interface.
 
-Asking the model for its attention maps would force the eager kernel and hold a matrix that grows
-with the square of the audio's length, spoiling the very costs that are being measured.
+Asking the model for its attention maps would force the eager kernel, and would store a matrix that
+grows with the square of the audio's length. That would distort the costs that we measure.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,14 +17,14 @@ _NAME = "sdpa_observed"
 
 @dataclass(frozen=True)
 class Attention:
-    """One layer's states after the rotary embedding: heads by positions by features."""
+    """One layer's states after the rotary embedding, as (heads, positions, features)."""
 
     queries: Any
     keys: Any
     scaling: float
 
     def weights_of_last(self, count: int) -> Any:
-        """The attention of the last `count` queries: heads by `count` by positions."""
+        """Return the weights of the last `count` queries, as (heads, count, positions)."""
         keys = self.keys.repeat_interleave(len(self.queries) // len(self.keys), dim=0)
         logits = (self.queries[:, -count:] @ keys.mT).float() * self.scaling
         positions = torch.arange(keys.shape[1], device=keys.device)
@@ -49,4 +49,4 @@ def observing(decoder: Any, observe: Callable[[int, Attention], None]) -> Iterat
         yield
     finally:
         decoder.config._attn_implementation = before
-        AttentionInterface.register(_NAME, attend)  # lets go of the observer's tensors
+        AttentionInterface.register(_NAME, attend)  # This releases the observer's tensors.

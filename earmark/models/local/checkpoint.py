@@ -1,4 +1,4 @@
-"""A Hugging Face repository or folder: its processor at once, its weights when first needed."""
+"""A Hugging Face repository or folder. Its weights are loaded only when they are first needed."""
 
 import math
 from collections.abc import Sequence
@@ -39,8 +39,8 @@ class Checkpoint:
         )
         if extractor is None or not getattr(self.processor, "chat_template", None):
             raise InputError(
-                f"{repository} is no audio-language model: it lacks an audio processor or a chat "
-                "template. For Whisper, use whisper:REPO."
+                f"{repository} is not an audio-language model: its audio processor or its chat "
+                "template is missing. For Whisper, use whisper:REPO."
             )
         self.rate_hz: int = extractor.sampling_rate
         self._longest_heard_s, self._window_s = 1, math.inf
@@ -59,8 +59,9 @@ class Checkpoint:
             network, report = getattr(transformers, name).from_pretrained(
                 self.repository, dtype=self.dtype, output_loading_info=True, **self._trust
             )
-        if missing := sorted(report["missing_keys"]):  # transformers fills them with noise
-            raise InputError(f"{self.repository} lacks weights, such as {missing[0]}.")
+        # transformers would fill missing weights with random values.
+        if missing := sorted(report["missing_keys"]):
+            raise InputError(f"{self.repository} is missing some weights, such as {missing[0]}.")
         return network.to(self.device).eval()
 
     @property
@@ -74,7 +75,7 @@ class Checkpoint:
         return self._files or getattr(self.config, "_commit_hash", None)
 
     def inputs(self, parts: Sequence[str | Block], system: str | None = None) -> Any:
-        """Through the model's own chat template. Audio is mono, at `rate_hz`."""
+        """Build the inputs with the model's chat template. Audio must be mono, at `rate_hz`."""
         content = [
             {"type": "text", "text": part}
             if isinstance(part, str)
@@ -93,9 +94,10 @@ class Checkpoint:
         )
 
     def window_s(self, duration_s: float) -> float | None:
-        """How much of such a clip the processor would keep, if not all.
+        """Return how many seconds of a clip this long the processor keeps, or None if it keeps all.
 
-        It is measured, since a processor's settings do not tell whether it cuts or chunks.
+        We measure this, because a processor's settings do not say whether it cuts or chunks long
+        audio.
         """
         too_long_s = math.ceil(duration_s)
         if self._longest_heard_s < too_long_s and self._window_s == math.inf:
@@ -117,7 +119,7 @@ class Checkpoint:
         beep[-tail:] = np.sin(np.arange(tail))
         features = []
         for samples in (silence, beep):
-            torch.manual_seed(0)  # some extractors dither
+            torch.manual_seed(0)  # Some feature extractors add random dither.
             features.append(
                 [each for each in self.inputs([samples]).values() if torch.is_tensor(each)]
             )
@@ -130,7 +132,7 @@ _in_use: WeakValueDictionary[object, Checkpoint] = WeakValueDictionary()
 def open_checkpoint(
     repository: str, device: str, dtype: str, trust_remote_code: bool
 ) -> Checkpoint:
-    """Models that are alive together share their weights, as those of a sweep do."""
+    """Open a checkpoint. Models that exist at the same time, as in a sweep, share their weights."""
     arguments = (repository, device, dtype, trust_remote_code)
     key = (arguments, _files_in(repository))
     return _in_use.get(key) or _in_use.setdefault(key, Checkpoint(*arguments))

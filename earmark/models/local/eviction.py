@@ -1,4 +1,4 @@
-"""Which positions stay in a layer's cache. Each rule scores them: cache heads by positions."""
+"""Rules for KV-cache eviction. Each returns scores with the shape (KV heads, positions)."""
 
 from typing import Any
 
@@ -34,13 +34,13 @@ def score_tova(attention: Attention, generator: Any) -> Any:
 
 
 def kept_positions(scores: Any, ratio: float) -> Any:
-    """For each head its best positions, in order."""
+    """Return the highest-scoring positions of each head, in their original order."""
     count = max(1, int(scores.shape[1] * (1 - ratio)))
     return scores.topk(count).indices.sort().values
 
 
 def _with_top_scores(weights: Any, count: int) -> Any:
-    """Appends scores above any attention weight. If not all fit, the latest stay."""
+    """Append scores that are above any attention weight. The latest positions score highest."""
     top = 2 + torch.arange(count, device=weights.device).expand(len(weights), -1)
     return torch.cat([weights, top], dim=1)
 

@@ -1,4 +1,4 @@
-"""One reply from a loaded network, with what it cost."""
+"""Generate one reply with a loaded network, and measure its cost."""
 
 from contextlib import nullcontext
 from typing import Any
@@ -73,7 +73,7 @@ def generate(
 
 
 def _stop_tokens(network: Any, tokenizer: Any) -> list[int]:
-    """The tokenizer's too: Omni's text model names none of its own."""
+    """Include the tokenizer's stop token, because Omni's text model defines none."""
     named = network.generation_config.eos_token_id
     stops = [*(named if isinstance(named, list) else [named]), tokenizer.eos_token_id]
     return [token for token in stops if token is not None]

@@ -14,7 +14,7 @@ from earmark.models.model import ModelSettings
 
 
 def check_supported(config: Any, audio_token_id: int | None, settings: ModelSettings) -> None:
-    """What can be told before the weights are loaded."""
+    """Check everything that can be checked before the weights are loaded."""
     text = config.get_text_config()
     layer, last = settings.prune_layer, text.num_hidden_layers - 1
     first = int(settings.prune in pruning.NEED_THE_LAYER_BEFORE)
@@ -31,7 +31,7 @@ def check_supported(config: Any, audio_token_id: int | None, settings: ModelSett
 
 
 class Reduction:
-    """Prunes during the prompt's pass, evicts after each layer's part of it, then stays out."""
+    """Prunes tokens, or evicts cache entries after each layer. It acts only during prefill."""
 
     def __init__(self, network: Any, is_audio: Any, settings: ModelSettings) -> None:
         self._config, self._decoder = network.config, network.get_decoder()
@@ -40,7 +40,7 @@ class Reduction:
         self._generator = torch.Generator().manual_seed(settings.seed)
         self._is_prefill = True
         self._attention: Attention | None = None
-        #: The positions that went on past the pruning layer, once that is decided.
+        #: The positions that the pruning layer kept. It is None until that layer has run.
         self.survivors: Any = None
 
     @contextmanager
@@ -68,7 +68,7 @@ class Reduction:
             if self.survivors is None:
                 self.survivors = self._choose_survivors(hidden[0])
                 arguments = (hidden[:, self.survivors], *rest)
-            # Survivors keep their positions.
+            # The tokens that are kept also keep their original positions.
             embeddings = options["position_embeddings"]
             options["position_embeddings"] = tuple(e[..., self.survivors, :] for e in embeddings)
             if options.get("position_ids") is not None:

@@ -14,7 +14,7 @@ _STATUS, _RESET = Path("/proc/self/status"), Path("/proc/self/clear_refs")
 
 
 class Meter:
-    """Starts when made. As a logits processor, it sees the moment at which prefill ends."""
+    """Starts timing when it is created. It is a logits processor, so it sees when prefill ends."""
 
     def __init__(self, device: Any) -> None:
         self._device = device
@@ -28,13 +28,16 @@ class Meter:
         return scores
 
     def prefill_and_decode_s(self) -> tuple[float, float]:
-        """Prefill includes the audio encoder. Together they are the whole time."""
+        """Return the times of prefill, which includes the audio encoder, and of decoding."""
         end = self._now()
         first_token = self._first_token or end
         return first_token - self._start, end - first_token
 
     def peak_bytes(self) -> int | None:
-        """Weights included. Outside Linux, a process's peak covers its whole life."""
+        """Return the peak memory, with weights.
+
+        Outside Linux, it is the peak since process start.
+        """
         if self.is_gpu:
             return int(torch.cuda.max_memory_allocated(self._device))
         if _STATUS.exists() and (peak := re.search(r"VmHWM:\s*(\d+)", _STATUS.read_text())):
@@ -51,7 +54,8 @@ class Meter:
             torch.cuda.reset_peak_memory_stats(self._device)
         elif sys.platform == "linux":
             with suppress(OSError, AttributeError):
-                ctypes.CDLL(None).malloc_trim(0)  # or the last item's freed memory would count
+                # Otherwise, memory that the previous item freed would still be counted.
+                ctypes.CDLL(None).malloc_trim(0)
                 _RESET.write_text("5")
 
     def _now(self) -> float:

@@ -35,7 +35,7 @@ class LocalModel(BlockingModel):
         self._is_warm = False
 
     def identity(self) -> list[object]:
-        """The device counts, because a reply carries its timings."""
+        """The device is part of the identity, because a reply includes its timings."""
         checkpoint, names = self._checkpoint, {"temperature", "max_tokens", "seed"}
         names |= {"prune", "prune_layer", "evict", "ratio"} if self.settings.ratio else set()
         hardware = [checkpoint.device_name, checkpoint.dtype]
@@ -51,7 +51,8 @@ class LocalModel(BlockingModel):
         checkpoint, settings = self._checkpoint, self.settings
         delivery = self._plan(prompt).at_rate(checkpoint.rate_hz)
         inputs = self._inputs(delivery, prompt.system)
-        if not self._is_warm:  # the first pass pays for loading kernels and growing buffers
+        # The first pass is slow, because it loads kernels and allocates buffers.
+        if not self._is_warm:
             generate(checkpoint, inputs, settings, max_tokens=2, temperature=0)
             self._is_warm = True
         temperature = prompt.temperature if settings.temperature is None else settings.temperature

@@ -1,4 +1,4 @@
-"""Qwen2.5-Omni as a model that hears and writes, without its eyes and voice."""
+"""Qwen2.5-Omni with audio input and text output only, without vision and speech synthesis."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ NETWORK_CLASS = "Qwen2_5OmniThinkerForConditionalGeneration"
 
 
 def load_processor(repository: str) -> Any:
-    """Its own processor, less the image and video parts, which would need torchvision."""
+    """Load the processor without its image and video parts, which would need torchvision."""
 
     class AudioOnly(transformers.Qwen2_5OmniProcessor):  # type: ignore[misc]
         def check_argument_for_proper_class(self, name: str, part: Any) -> Any:

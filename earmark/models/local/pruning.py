@@ -1,4 +1,4 @@
-"""Which audio tokens survive pruning. Each rule returns positions in the prompt."""
+"""Rules for pruning audio tokens. Each returns the positions in the prompt to keep."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,12 +13,13 @@ _PIVOTS_OF_EACH_KIND = 4
 
 @dataclass(frozen=True)
 class Evidence:
-    """What is known on entry to the layer at which tokens are pruned."""
+    """The information that is available at the input of the pruning layer."""
 
     audio_positions: Any
-    #: Of the layer before, so None at layer 0.
+    #: The attention of the previous layer. It is None at layer 0.
     attention: Attention | None
-    #: That layer's output after the model's final norm: positions by features.
+    #: The previous layer's output after the model's final norm, with the shape (positions,
+    #: features).
     normed_output: Callable[[], Any]
     generator: Any
 
@@ -30,21 +31,21 @@ def keep_random(evidence: Evidence, ratio: float) -> Any:
 
 
 def keep_frame(evidence: Evidence, ratio: float) -> Any:
-    """Evenly spaced."""
+    """Keep evenly spaced tokens."""
     audio = evidence.audio_positions
     count = max(1, _kept(audio, ratio))
     return audio[[int(index * (len(audio) / count)) for index in range(count)]]
 
 
 def keep_fastv(evidence: Evidence, ratio: float) -> Any:
-    """Those to which the prompt's last token attends most."""
+    """Keep the tokens that the prompt's last token attends to most."""
     assert evidence.attention
     audio, weights = evidence.audio_positions, evidence.attention.weights_of_last(1).mean(dim=0)[0]
     return audio[weights[audio].topk(_kept(audio, ratio)).indices]
 
 
 def keep_dart(evidence: Evidence, ratio: float) -> Any:
-    """A few pivots with large keys, and for each the tokens that least resemble it."""
+    """Keep a few pivots with large attention keys, and the tokens least like each pivot."""
     assert evidence.attention
     audio, output = evidence.audio_positions, evidence.normed_output().float()
     key_norms = evidence.attention.keys.float().abs().sum(dim=(0, 2))
@@ -55,7 +56,8 @@ def keep_dart(evidence: Evidence, ratio: float) -> Any:
     )
     per_pivot = int(len(audio) * (1 - ratio) / (2 * _PIVOTS_OF_EACH_KIND))
     is_kept = torch.isin(audio, audio_pivots)
-    # The order matters, and the published method takes the one in which a set yields them.
+    # The order of the pivots affects the result. The published method iterates over a set, so we do
+    # too.
     for pivot in set(audio_pivots.tolist() + text_pivots.tolist()):
         free = (~is_kept).nonzero()[:, 0]
         similarity = torch.cosine_similarity(output[audio[free]], output[pivot][None])

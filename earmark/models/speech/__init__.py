@@ -1,1 +1,1 @@
-"""Speech synthesis: Piper, Coqui, and servers that speak OpenAI's speech API."""
+"""Speech synthesis with Piper, Coqui, or a server that implements OpenAI's speech API."""

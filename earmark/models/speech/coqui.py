@@ -14,7 +14,7 @@ from earmark.core.records import Grid
 from earmark.models.model import ModelUnavailableError, RequestError
 from earmark.models.speech.engine import Engine, NameOrPath, content_or_name
 
-_OWN_VOICE = "default"
+_DEFAULT_VOICE = "default"
 
 
 class Coqui(Engine):
@@ -22,7 +22,7 @@ class Coqui(Engine):
     #: One of `tts --list_models`, or a folder with config.json and a .pth file.
     model: NameOrPath
     #: The model's speakers, if it has several.
-    voices: Grid[str] = (_OWN_VOICE,)
+    voices: Grid[str] = (_DEFAULT_VOICE,)
     #: For a multilingual model.
     language: str = "en"
 
@@ -31,7 +31,7 @@ class Coqui(Engine):
 
     def speak(self, text: str, voice: str) -> Iterator[tuple[Block, int]]:
         reader = _load(self.model, self.speed)
-        speakers = reader.speakers if reader.is_multi_speaker else [_OWN_VOICE]
+        speakers = reader.speakers if reader.is_multi_speaker else [_DEFAULT_VOICE]
         if voice not in speakers:
             remedy = suggestion(voice, speakers)
             raise ModelUnavailableError(f"{self.model} has no voice '{voice}'. {remedy:.300}")
@@ -54,18 +54,18 @@ def _load(model: str, speed: float) -> Any:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
         torch, api = import_extra("torch", "coqui"), import_extra("TTS.api", "coqui")
-        torch.set_num_threads(1)  # sums, and so samples, depend on the number of threads
+        torch.set_num_threads(1)  # The samples would otherwise depend on the number of threads.
         reader = api.TTS(**_arguments_for(model)).to("cuda" if torch.cuda.is_available() else "cpu")
     except InputError:
         raise
     except Exception as error:  # Coqui raises a bare Exception for terms that were not accepted
         reason = str(error).strip().partition("\n")[0]
         raise ModelUnavailableError(
-            f"Coqui cannot load {model} ({reason}). Give one of `tts --list_models`, having "
-            "accepted its terms with `tts`, or a folder with config.json and a .pth file."
+            f"Coqui cannot load {model} ({reason}). Choose a model from `tts --list_models` and "
+            "accept its terms with `tts`, or give a folder with config.json and a .pth file."
         ) from error
     network = reader.synthesizer.tts_model
-    if hasattr(network, "length_scale"):  # VITS and its kin ignore the argument `speed`
+    if hasattr(network, "length_scale"):  # VITS and similar models ignore the argument `speed`.
         network.length_scale /= speed
     return reader
 

@@ -1,4 +1,4 @@
-"""Any server that speaks OpenAI's `/audio/speech`."""
+"""Speech from any server that implements OpenAI's `/audio/speech`."""
 
 import io
 import os
@@ -49,13 +49,13 @@ class SpeechEndpoint(Engine):
     def _request(self, text: str, voice: str) -> bytes:
         import openai
 
-        url, key = self._url, os.environ.get(self.api_key_env, "")
-        if url == _OPENAI_URL and not key:
+        url, api_key = self._url, os.environ.get(self.api_key_env, "")
+        if url == _OPENAI_URL and not api_key:
             raise ModelUnavailableError(f"Set {self.api_key_env}, or give your server's base_url.")
         try:
             with openai.OpenAI(
                 base_url=url,
-                api_key=key or "none",
+                api_key=api_key or "none",
                 max_retries=self.retries,
                 timeout=self.timeout_s,
             ) as client:
@@ -68,7 +68,7 @@ class SpeechEndpoint(Engine):
                 ).content
         except (openai.AuthenticationError, openai.PermissionDeniedError):
             raise ModelUnavailableError(
-                f"{url} refused the key. Check {self.api_key_env}."
+                f"{url} refused the API key. Check {self.api_key_env}."
             ) from None
         except openai.NotFoundError:
             raise ModelUnavailableError(
@@ -76,9 +76,11 @@ class SpeechEndpoint(Engine):
             ) from None
         except openai.APIStatusError as error:
             raise RequestError(
-                error.message.replace(key, "***") if key else error.message
+                error.message.replace(api_key, "***") if api_key else error.message
             ) from None
         except openai.APITimeoutError:
-            raise RequestError(f"no answer came in {self.timeout_s:g} s; raise timeout_s") from None
+            raise RequestError(
+                f"no answer came in {self.timeout_s:g} s; increase timeout_s"
+            ) from None
         except openai.APIConnectionError:
             raise ModelUnavailableError(f"{url} does not answer. Check base_url.") from None

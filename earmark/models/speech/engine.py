@@ -1,4 +1,4 @@
-"""What a speech engine is."""
+"""The interface of a speech synthesis engine."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -23,25 +23,25 @@ NameOrPath = Annotated[str, Field(min_length=1), AfterValidator(_beside_manifest
 
 
 class Engine(Settings):
-    """An engine's settings. They travel to each worker, which loads the model for itself."""
+    """An engine's settings. They are sent to each worker, which loads its own copy of the model."""
 
     voices: Grid[str]
     speed: float = Field(1, ge=0.25, le=4)
 
     @abstractmethod
     def identity(self, voice: str) -> list[object]:
-        """Whatever, besides the text and the speed, decides the sound. It downloads nothing."""
+        """Return all that affects the sound, except text and speed. This must download nothing."""
 
     @abstractmethod
     def speak(self, text: str, voice: str) -> Iterator[tuple[Block, int]]:
-        """Stretches of mono samples with their rate, between which a reader would pause.
+        """Yield segments of mono samples with their sample rate. A pause is put between them.
 
         Raises RequestError if this text fails, and ModelUnavailableError if every text would.
         """
 
 
 def content_or_name(name: str) -> object:
-    """Local weights are known by their content, so that they may move but not change unseen."""
+    """Identify local weights by their content, so that a change is noticed but a move is not."""
     path = Path(name)
     if not (path.is_absolute() and path.exists()):
         return name

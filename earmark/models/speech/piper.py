@@ -20,7 +20,7 @@ _NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<reader>.+)-(?P<
 
 class Piper(Engine):
     engine: Literal["piper"] = "piper"
-    #: Names on the Hub, or .onnx files. `#` adds the speaker of a model that has several.
+    #: Voice names on the Hub, or .onnx files. For a model with several speakers, add `#SPEAKER`.
     voices: Grid[NameOrPath] = tuple(
         f"en_US-{reader}-medium" for reader in ("ljspeech", "john", "kristin", "norman")
     )
@@ -36,7 +36,8 @@ class Piper(Engine):
         if speaker and speaker not in speakers:
             remedy = suggestion(speaker, speakers) if speakers else "It has only one."
             raise ModelUnavailableError(f"{model} has no speaker '{speaker}'. {remedy:.300}")
-        # ONNX Runtime cannot be reseeded between texts, so only noiseless speech repeats.
+        # ONNX Runtime cannot be reseeded between texts, so we switch off noise to make speech
+        # reproducible.
         settings = import_extra("piper", "tts").SynthesisConfig(
             speaker_id=speakers.get(speaker),
             length_scale=reader.config.length_scale / self.speed,
@@ -66,7 +67,7 @@ def _load(model: str) -> Any:
             config=piper.PiperConfig.from_dict(json.loads(config.read_bytes())),
             session=runtime.InferenceSession(weights, options, ["CPUExecutionProvider"]),
         )
-    except Exception as error:  # ONNX Runtime's errors share no other base
+    except Exception as error:  # ONNX Runtime's errors have no common base class.
         reason = str(error).strip().partition("\n")[0]
         raise ModelUnavailableError(
             f"The Piper voice {model} cannot be loaded ({reason}). Give a name from "

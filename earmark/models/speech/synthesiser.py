@@ -1,4 +1,4 @@
-"""Having texts spoken, by whichever engine, and never twice."""
+"""Synthesise speech with any engine, and cache it so that no text is synthesised twice."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ def _as_its_engine(given: Any, info: ValidationInfo) -> Any:
     return _ENGINES[name].model_validate(given, context=info.context)
 
 
-#: In a manifest: the key `engine` says which other keys there are.
+#: An engine in a manifest. The setting `engine` decides which other settings are allowed.
 AnyEngine = Annotated[SerializeAsAny[Engine], BeforeValidator(_as_its_engine)]
 
 
@@ -55,7 +55,7 @@ class _SpeechJob:
 
 
 class Synthesiser:
-    """An engine with the cache of what it has said."""
+    """A speech engine together with the cache of its output."""
 
     def __init__(self, engine: Engine, cache: Cache, workers: Workers) -> None:
         self._engine = engine
@@ -74,8 +74,8 @@ class Synthesiser:
         return bool(sha256) and self._cache.holds(self.path(script), sha256)
 
     def record(self, scripts: Iterable[SpeechRequest]) -> dict[SpeechRequest, str]:
-        """Speak whatever the cache lacks. Returns the reason for each script that failed."""
-        # Voice by voice, so that a worker seldom loads another model.
+        """Synthesise what is not in the cache. Return the reason for each script that failed."""
+        # The jobs are sorted by voice, so that a worker rarely has to load another model.
         jobs = [
             _SpeechJob(self._engine, script, self.path(script)) for script in sorted(set(scripts))
         ]
@@ -98,14 +98,14 @@ class Synthesiser:
 
 def _write_speech(job: _SpeechJob) -> str:
     """Write the FLAC file and return its digest."""
-    stretches = list(job.engine.speak(job.script.text, job.script.voice))
-    if not stretches or not all(np.any(s) and np.isfinite(s).all() for s, _ in stretches):
+    segments = list(job.engine.speak(job.script.text, job.script.voice))
+    if not segments or not all(np.any(s) and np.isfinite(s).all() for s, _ in segments):
         raise RequestError("the engine gave silence, or samples that are not numbers")
-    rate_hz, *other_rates = {rate_hz for _, rate_hz in stretches}
+    rate_hz, *other_rates = {rate_hz for _, rate_hz in segments}
     if other_rates:
         raise RequestError("the engine changed its sample rate within the text")
     pause = np.zeros(to_frames(_PAUSE_S / job.engine.speed, rate_hz), np.float32)
-    samples = np.concatenate([each for stretch, _ in stretches for each in (pause, stretch)][1:])
+    samples = np.concatenate([each for segment, _ in segments for each in (pause, segment)][1:])
     samples *= to_amplitude(_PEAK_DBFS) / np.abs(samples).max()
     with replacing(job.path) as scratch:
         soundfile.write(scratch, samples, rate_hz, "PCM_16", format="FLAC")

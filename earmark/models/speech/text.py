@@ -1,4 +1,4 @@
-"""Written text made fit to be read aloud."""
+"""Prepare written text for speech synthesis."""
 
 import html
 import re
@@ -11,10 +11,10 @@ _PLAIN_QUOTES = str.maketrans("‘’`“”", "'''\"\"")
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        # What word processors and quiz sites left behind.
+        # Remove markup that word processors and quiz sites left in the text.
         (r"(?:<\?xml:namespace )?prefix = st1 (?:ns = \S+ )?/>?|</?[a-z]+ ?/?>|\[:[^\]]*\]", " "),
         (r"\bhttps?://", ""),
-        # Blanks, bullets, and the brackets of a gloss that was taken out.
+        # Remove blanks, bullets, and brackets whose content was deleted.
         (r"[_*#|~^•·●■◆★☆]+", " "),
         (r"[(\[][\s,.;]*[)\]]", " "),
         (r"(?<![\d-])(\d{1,4}(?::\d\d)?)(?:--?|–)(?=\d{1,4}\b(?!-))", r"\1 to "),
@@ -29,7 +29,10 @@ _REWRITES = [
 
 
 def for_speech(text: str) -> str:
-    """One line of sentences. A heading gets a full stop, so that the reader pauses after it."""
+    """Return the text as one line.
+
+    A heading gets a full stop, so that the voice pauses after it.
+    """
     text = unicodedata.normalize("NFKC", html.unescape(text)).translate(_PLAIN_QUOTES)
     text = re.sub(r"(?<=[\w,])[ \t]*\n[ \t]*(?=[a-z])", " ", text)  # a wrapped line
     lines = [line for line in map(_cleaned, text.splitlines()) if re.search(r"\w", line)]
@@ -39,7 +42,7 @@ def for_speech(text: str) -> str:
 
 
 def in_parts(text: str, most_characters: int) -> list[str]:
-    """As few parts as will do, divided between sentences where those are short enough."""
+    """Split the text into as few parts as possible, between sentences where possible."""
     parts: list[str] = []
     for sentence in re.split(r"(?<=[.!?])\s+", text):
         for words in textwrap.wrap(sentence, most_characters):

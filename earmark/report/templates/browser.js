@@ -1,6 +1,6 @@
 // The card browser. Only one page of cards exists at a time, and all content goes in as text.
 const CARDS_PER_PAGE = 25;
-const MOST_VALUES_IN_A_FILTER = 60;
+const MAX_VALUES_IN_A_FILTER = 60;
 
 const byId = (id) => document.getElementById(id);
 const { cards, links } = JSON.parse(byId("data").textContent);
@@ -29,8 +29,8 @@ function player(clip, index, clips) {
   return element("div", { className: "player" }, number, audio, original);
 }
 
-function option([label, text, isKey, isChosen]) {
-  const marks = [isKey && "key", isChosen && "chosen"].filter(Boolean);
+function option([label, text, isAnswer, isChosen]) {
+  const marks = [isAnswer && "answer", isChosen && "chosen"].filter(Boolean);
   const legend = element("small", {}, marks.join(", "));
   return element("li", { className: marks.join(" ") }, `${label}. ${text}`, legend);
 }
@@ -95,7 +95,7 @@ function applyFilters() {
 
 function addFilter(name) {
   const values = [...new Set(cards.map((card) => facetOf(card, name)))].filter(Boolean);
-  if (name !== "verdict" && (values.length < 2 || values.length > MOST_VALUES_IN_A_FILTER)) return;
+  if (name !== "verdict" && (values.length < 2 || values.length > MAX_VALUES_IN_A_FILTER)) return;
   values.sort((a, b) => a - b || a.localeCompare(b));
   const select = element(
     "select",

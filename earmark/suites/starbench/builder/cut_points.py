@@ -1,4 +1,8 @@
-"""Proposing where to cut a recording into three parts."""
+"""Propose where to cut a recording into three parts.
+
+We do not use librosa's onset detection. It finds short attacks, whereas a cut needs a lasting
+change in the sound, and other cuts would change the items that were already built.
+"""
 
 import itertools
 from dataclasses import dataclass
@@ -18,24 +22,27 @@ CUTS_VERSION = 1
 _RATE_HZ = 16000
 _STEP_S = 0.02
 _BAND_EDGES_HZ = (0, 200, 400, 600, 900, 1300, 1900, 2700, 3900, 5600)
-_RANGE_DB = 50  # below the loudest moment, nothing counts as sound
+_RANGE_DB = 50  # Anything this far below the loudest moment counts as silence.
 _CONTEXT_STEPS = 15
-_EVENT_DB = 4  # a rise this large, averaged over the bands, is a new event
-_BALANCE_DB = 6  # what a cut pays for lying a whole recording away from its third
+_EVENT_DB = 4  # A rise this large, averaged over the bands, is a new event.
+# A cut's score falls by this much, times its distance from an exact third as a fraction of the
+# recording.
+_BALANCE_DB = 6
 
 
 class CutRules(Settings):
     min_part_s: PositiveFloat = 1.5
-    #: Left out at each cut, so that the waveform's continuity cannot give the order away.
+    #: This much is removed at each cut, so that the continuity of the waveform does not reveal the
+    #: order.
     gap_s: PositiveFloat = 0.3
 
 
 class CutPoints(Record):
-    #: Each part's start and end. There are none if the sound is too short for three.
+    #: The start and end of each part. It is empty if the sound is too short for three parts.
     parts_s: tuple[tuple[float, float], ...] = ()
     #: The RMS of the quietest part.
     level_dbfs: float = 0
-    #: How far the two most different parts are apart, as a mean over frequency bands.
+    #: The difference between the two most different parts, averaged over the frequency bands.
     contrast_db: float = 0
     #: Whether both cuts lie at the start of an event.
     are_at_events: bool = False
@@ -49,7 +56,10 @@ class CutJob:
 
 
 def propose_cuts(job: CutJob) -> CutPoints:
-    """The two cuts at which the most new sound begins, with a mild pull towards equal thirds."""
+    """Find the two cuts at which the most new sound begins, preferring parts of equal length.
+
+    Raises UnreadableAudio if the recording cannot be decoded.
+    """
     samples = converted(job.span, _RATE_HZ, 1).samples({job.span.digest: job.path})[:, 0]
     power = _band_power(samples)
     total = power.sum(axis=1)
@@ -76,7 +86,7 @@ def propose_cuts(job: CutJob) -> CutPoints:
 
 
 def _band_power(samples: NDArray[Any]) -> NDArray[Any]:
-    """Steps by bands. A step's bands add up to its mean square."""
+    """Return the power with the shape (steps, bands). A step's bands add up to its mean square."""
     size = round(_STEP_S * _RATE_HZ)
     steps = samples[: len(samples) // size * size].reshape(-1, size).astype(np.float64)
     window = np.hanning(size)
@@ -86,14 +96,15 @@ def _band_power(samples: NDArray[Any]) -> NDArray[Any]:
 
 
 def _rises_db(levels_db: NDArray[Any]) -> NDArray[Any]:
-    """At each step, how much louder the bands are just after it than just before."""
+    """Return, for each step, how much louder the bands are just after it than just before it."""
     reach = _CONTEXT_STEPS
     sums = np.cumsum(np.pad(levels_db, ((reach + 1, reach), (0, 0)), mode="edge"), axis=0)
     before, after = sums[reach:-reach] - sums[: -2 * reach], sums[2 * reach :] - sums[reach:-reach]
     lasting = np.maximum(after - before, 0).mean(axis=1)[:-1] / reach
-    # The step-to-step rise pins the cut to the attack, which the wide context blurs.
+    # The rise from one step to the next locates the attack, which the wide context alone would
+    # blur.
     sudden = np.maximum(np.diff(levels_db, axis=0, prepend=levels_db[:1]), 0).mean(axis=1)
-    # A step early, so that an attack is never cut into.
+    # We cut one step early, so that the whole attack is kept.
     rises: NDArray[Any] = np.roll(0.75 * lasting + 0.25 * sudden, -1)
     return rises
 

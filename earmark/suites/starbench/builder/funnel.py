@@ -1,4 +1,7 @@
-"""The curation funnel: rules, a text model, an audio model. Each rejection is recorded."""
+"""Filter recordings by rules, then by a text model, then by an audio model.
+
+Each rejection is recorded with its reason.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -54,13 +57,14 @@ class FunnelVerdict(Record):
 class Candidate:
     piece: Piece
     caption: str | None
-    #: All that the corpus says about it, for keywords and models.
+    #: Everything that the corpus says about the recording. The keyword rules and the models read
+    #: it.
     description: str
     code: TemporalCode | None
-    #: What gave the class: "label", "keywords", "model", or as a last resort "sound".
+    #: Where the class came from: "label", "keywords", "model", or "sound" if nothing else gave one.
     class_from: str
     cuts: CutPoints = field(default_factory=CutPoints)
-    #: Which model last accepted it, and whether that model wrote the caption.
+    #: The last model that accepted the recording, and the model that wrote its caption, if any.
     accepted_by: str | None = None
     captioned_by: str | None = None
 
@@ -77,7 +81,7 @@ class Candidate:
 
     @property
     def uncut(self) -> Span:
-        """From the start of the first part to the end of the last."""
+        """The span from the start of the first part to the end of the last part."""
         span, parts_s = self.piece.span, self.cuts.parts_s
         start, end = (to_frames(s, span.rate_hz) for s in (parts_s[0][0], parts_s[-1][1]))
         return span.cut(start, min(end, span.frames) - start)
@@ -88,7 +92,7 @@ class Funnel(CutRules):
     max_s: PositiveFloat = 60
     #: The RMS that each part must reach.
     min_level_dbfs: float = -55
-    #: Parts that are more alike than this have no audible order.
+    #: If the parts differ by less than this, a listener cannot hear their order.
     min_contrast_db: NonNegativeFloat = 1
     text_model: ModelSection | None = None
     audio_model: ModelSection | None = None
@@ -178,13 +182,13 @@ def _judged(
         elif not verdict.suits:
             context.leave_out(candidate.piece.key, f"{stage}: {verdict.reason}", "unused")
         else:
-            yield _amended(candidate, verdict, section.model, has_heard=bool(heard))
+            yield _with_verdict(candidate, verdict, section.model, has_heard=bool(heard))
 
 
-def _amended(
+def _with_verdict(
     candidate: Candidate, verdict: FunnelVerdict, model: str, has_heard: bool
 ) -> Candidate:
-    """What people wrote stands: the model fills in only a class or a caption that is lacking."""
+    """Add the model's class and caption, but never replace a label or caption from the corpus."""
     candidate = replace(candidate, accepted_by=model)
     if candidate.class_from != "label":
         candidate = replace(candidate, code=verdict.kind, class_from="model")
@@ -202,6 +206,6 @@ def _audio_parts(
         each.piece.key: ClipPlan(recipe=converted(each.uncut, each.uncut.rate_hz, 1))
         for each in candidates
     }
-    lacking = [clip for clip in clips.values() if store.find(clip) is None]
-    store.render(lacking, services.sources.locations)
+    missing = [clip for clip in clips.values() if store.find(clip) is None]
+    store.render(missing, services.sources.locations)
     return {key: (AudioPart(store.path(clip), clip.recipe_sha256),) for key, clip in clips.items()}

@@ -1,4 +1,4 @@
-"""The `temporal` task key: three parts of one recording, to be put back in order."""
+"""The `temporal` task: three parts of one recording must be put back in order."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -18,15 +18,22 @@ from earmark.suites.starbench.builder.funnel import Candidate, Funnel
 from earmark.suites.starbench.builder.pass_by import passing_item
 from earmark.suites.starbench.builder.temporal_items import ordering_item
 
-_LEAST_BATCH = 32
-# How a model is reached does not change what it says, so it releases no pinned item.
-_ROUTING = {"base_urls", "listener_base_urls", "api_key_env", "concurrency", "timeout_s"}
+_MIN_BATCH_SIZE = 32
+# These settings do not change a model's replies, so changing them keeps the items of the last
+# build.
+_CONNECTION_SETTINGS = {
+    "base_urls",
+    "listener_base_urls",
+    "api_key_env",
+    "concurrency",
+    "timeout_s",
+}
 
 
 class Temporal(ReasoningCorpusTask):
     SIMULATED_BY_DEFAULT = 60
 
-    #: Of those from the corpus.
+    #: The maximum number of items from the corpus. Simulated items are not counted.
     max_items: PositiveInt = 900
     funnel: Funnel = Field(default_factory=Funnel)
 
@@ -35,13 +42,13 @@ class Temporal(ReasoningCorpusTask):
             pieces = usable_pieces(_recordings(self.corpus, self.path), None, context)
             candidates = list(map(Candidate.of, self.funnel.of_right_length(pieces, context)))
             items = sorted(self._curated(candidates, context), key=lambda item: item.id)
-            _note_doubts(items, context)
+            _note_unchecked_items(items, context)
             yield from items
         for number in range(self.simulated_count(has_input=bool(self.corpus))):
             yield passing_item(number, context)
 
     def _curated(self, candidates: list[Candidate], context: PlanContext) -> list[PlannedItem]:
-        """The last build's items, then the likeliest candidates until there are enough."""
+        """Keep the last build's items, then add the most promising candidates up to `max_items`."""
         pinned = {item.assignment["from"]: item for item in context.pinned if item.assignment}
         waiting = {self._origin(candidate): candidate for candidate in candidates}
         kept = [origin for origin in waiting if origin in pinned][: self.max_items]
@@ -51,19 +58,21 @@ class Temporal(ReasoningCorpusTask):
             key=lambda each: (each.code is None, context.rank(each.piece.key)),
         )
         surplus: list[Candidate] = []
-        while queue and (room := self.max_items - len(items)):
-            size = max(room, _LEAST_BATCH)
+        while queue and (free_places := self.max_items - len(items)):
+            size = max(free_places, _MIN_BATCH_SIZE)
             passed, queue = self.funnel.sift(queue[:size], context), queue[size:]
-            items += map(self._item, passed[:room])
-            surplus += passed[room:]
+            items += map(self._item, passed[:free_places])
+            surplus += passed[free_places:]
         for candidate in (*surplus, *queue):
             reason = f"max_items ({self.max_items}) was reached"
             context.leave_out(candidate.piece.key, reason, "unused")
         return items
 
     def _origin(self, candidate: Candidate) -> str:
-        """Changes with anything that could change the candidate's item."""
-        rules = self.funnel.model_dump(exclude={"text_model": _ROUTING, "audio_model": _ROUTING})
+        """Return a digest of everything that could change the candidate's item."""
+        rules = self.funnel.model_dump(
+            exclude={"text_model": _CONNECTION_SETTINGS, "audio_model": _CONNECTION_SETTINGS}
+        )
         piece = candidate.piece
         facts = [
             piece.key,
@@ -98,14 +107,14 @@ class Temporal(ReasoningCorpusTask):
 def _recordings(corpus: str, path: Path) -> list[Recording]:
     try:
         return read_corpus(corpus, path, "event")
-    except InputError as lacking_labels:
+    except InputError as label_error:
         try:  # a table may have captions and no labels
             return read_corpus(corpus, path, TEXT)
         except InputError:
-            raise lacking_labels from None
+            raise label_error from None
 
 
-def _note_doubts(items: Sequence[PlannedItem], context: PlanContext) -> None:
+def _note_unchecked_items(items: Sequence[PlannedItem], context: PlanContext) -> None:
     if items:
         context.note(
             f"{counted(len(items), 'item')} awaiting review: the cuts are proposals, "
