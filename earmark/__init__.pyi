@@ -25,6 +25,7 @@ from .benchmark.benchmark import Benchmark
 from .benchmark.item import Item
 from .builders.summary import BuildSummary
 from .core.errors import EarmarkError, InputError
+from .core.suite import MetricDescription, Suite
 from .evaluate.run_folder import Run
 from .models.model import ModelSettings
 from .models.prompt import Prompt
@@ -39,12 +40,14 @@ __all__ = [
     "Finding",
     "InputError",
     "Item",
+    "MetricDescription",
     "ModelSettings",
     "Pace",
     "Prompt",
     "QaReport",
     "ReviewStatus",
     "Run",
+    "Suite",
     "build_benchmark",
     "calibrate_judge",
     "check_benchmark",

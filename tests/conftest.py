@@ -16,6 +16,7 @@ pytest_plugins = [
     "tests.support.llama",
     "tests.support.videos",
     "tests.support.manual",
+    "tests.support.plugins",
 ]
 
 

@@ -4,9 +4,11 @@ import sys
 from pathlib import Path
 
 import pytest
+import typer
 
 import earmark
-from earmark.api.demo import PARTS
+from earmark.api.demo import installed_demos
+from earmark.cli import app
 
 
 def test_help_imports_no_audio_library():
@@ -23,6 +25,11 @@ def test_help_cuts_no_summary_short_in_80_columns(cli, group, monkeypatch):
     summaries = cli(*group, "--help").out.partition("Commands:")[2]
     assert summaries
     assert "..." not in summaries
+
+
+def test_help_lists_every_command_under_a_job(cli):
+    listed = re.findall(r"^    ([a-z-]+)  ", cli("--help").out, re.MULTILINE)
+    assert sorted(listed) == sorted(typer.main.get_command(app).commands)
 
 
 def test_every_public_name_resolves():
@@ -47,5 +54,5 @@ def test_demo_prints_a_finished_report_for_every_run(cli, tmp_path):
     finished = cli("demo", "-o", tmp_path / "demo")
     reports = [Path(path) for path in re.findall(r"\S+report\.html", finished.out)]
     assert finished.status == 0
-    assert len(reports) == sum(len(part.models) for part in PARTS)
+    assert len(reports) == sum(len(demo.models) for demo in installed_demos().values())
     assert all(earmark.open_run(report.parent).is_complete for report in reports)

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 import earmark
-from earmark.core import plugins
 from tests.support import needs
 from tests.support.releases import rewritten
 
@@ -54,10 +53,9 @@ def test_the_page_shows_the_package_as_it_is():
 
 
 @pytest.mark.slow
-def test_the_tutorial(python, follow, tmp_path, monkeypatch):
+def test_the_tutorial(python, follow, tmp_path, find_plugins_in):
     (tmp_path / "repeats.yaml").unlink()
-    monkeypatch.syspath_prepend(tmp_path / "packages")
-    monkeypatch.setattr(plugins, "_entry_points", plugins._entry_points.__wrapped__)
+    find_plugins_in(tmp_path / "packages")
     follow("docs/extending.md")
     accuracy = earmark.open_run(tmp_path / "run").scores.metric("accuracy")
     assert (accuracy.value, accuracy.n, accuracy.chance) == (1, 12, 0.25)

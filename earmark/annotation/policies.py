@@ -1,4 +1,4 @@
-"""Each paper's review process, and the policy that a benchmark follows."""
+"""The review policy that a benchmark follows, and the items that each of its stages sees."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,37 +9,19 @@ from earmark.benchmark.item import Item
 from earmark.benchmark.policy import Policy, Stage
 from earmark.core.digests import seeded_rank
 from earmark.core.errors import InputError, suggestion
+from earmark.core.suite import loaded
 
+#: For imported items, and for a suite that does not say how its items are checked.
 _BLIND_ANSWERING = (Stage(name="verification"),)
-_REASONING = ("temporal", "spatial")
-
-# Where a paper does not say how items were checked, they are answered blind.
-_PAPERS = {
-    "audiomarathon": _BLIND_ANSWERING,
-    "mmar": (
-        Stage(name="correction", queue="correct"),
-        Stage(name="inspection", queue="verify", on_failure="revise"),
-    ),
-    "starbench": (
-        Stage(name="cuts", queue="cuts", tasks=("temporal",), drafted_only=True),
-        Stage(name="cross-check"),
-        Stage(name="spot-check", queue="verify", sample=0.1, on_failure="revise"),
-        Stage(name="experts", people=3, passes=2, tasks=_REASONING, on_failure="reject"),
-    ),
-    "mmae": (
-        Stage(name="rubrics", queue="rubrics"),
-        Stage(name="inspection", queue="verify", on_failure="revise"),
-    ),
-}
 
 
 def policy_of(benchmark: Benchmark) -> Policy:
-    """The manifest's policy with its stages filled in. Imported items are answered blind."""
+    """The manifest's policy with its stages filled in."""
     manifest = benchmark.header.manifest or {}
     policy = Policy.model_validate(manifest.get("review"))
-    papers = _PAPERS.get(str(manifest.get("builder")), _BLIND_ANSWERING)
+    of_suite = benchmark.suite.review_stages if manifest else None
     _check_tasks(policy, benchmark)
-    return policy.replace(stages=policy.stages or papers)
+    return policy.replace(stages=policy.stages or loaded(of_suite or _BLIND_ANSWERING))
 
 
 def _check_tasks(policy: Policy, benchmark: Benchmark) -> None:

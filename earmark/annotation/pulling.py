@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from earmark.annotation.label_studio import LabelStudio, Project, ServerTask
-from earmark.annotation.queues import FORMS, QUEUES
+from earmark.annotation.queues import form_names, load_form, load_queue
 from earmark.annotation.queues.markup import CLIP_SLOTS
 from earmark.annotation.queues.submission import Submission
 from earmark.annotation.verdict_log import ReviewFolder, VerdictLog
@@ -128,8 +128,8 @@ class _VerdictReader:
             raise ValueError("the task's text was changed on the server")
         form = Submission(annotation["result"])
         if ticket.item is None:
-            return FORMS[ticket.step.queue].read(form)
-        return QUEUES[ticket.step.queue].read(form, ticket.item)
+            return load_form(ticket.step.queue).read(form)
+        return load_queue(ticket.step.queue).read(form, ticket.item)
 
     def _name(self, account: int) -> str:
         return self.accounts.get(account, f"account {account}")
@@ -171,7 +171,7 @@ def _vanished(
 
 def _write_sheets(folder: ReviewFolder, ledger: VerdictLog) -> tuple[Path, ...]:
     paths = []
-    for queue in FORMS:
+    for queue in form_names():
         rows = [
             _sheet_row(verdict.annotation, verdict.row)
             for verdict in ledger.standing

@@ -4,6 +4,7 @@ import html
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any
 
 from earmark.annotation.clip_delivery import ClipDelivery, Playable, Playables
@@ -16,7 +17,7 @@ from earmark.annotation.pulling import (
     project_mark,
     ticket_key,
 )
-from earmark.annotation.queues import FORMS, QUEUES
+from earmark.annotation.queues import form_names, load_form, load_queue, queue_names
 from earmark.annotation.queues.markup import CLIP_SLOTS
 from earmark.annotation.queues.queue import Data, passage
 from earmark.annotation.task_selection import TaskSelector, WorkItem
@@ -92,7 +93,7 @@ class Push:
 
     def run(self, orders: TaskSelector) -> PushSummary:
         items, ledger = self._benchmark.items, self._snapshot.ledger
-        standing = item_states(items, self._policy, ledger)
+        standing = item_states(self._benchmark, self._policy, ledger)
         waiting, withdrawn = self._withdraw(standing)
         grouped: dict[_Layout, list[tuple[WorkItem, _Clips]]] = defaultdict(list)
         unplayable = []
@@ -132,7 +133,7 @@ class Push:
         return waiting, sum(map(len, doomed.values()))
 
     def _clips(self, order: WorkItem) -> _Clips:
-        clips = QUEUES[order.need.step.queue].clips(order.item) if order.item else []
+        clips = load_queue(order.need.step.queue).clips(order.item) if order.item else []
         return [(title, self._playables.of(clip)) for title, clip in clips]
 
     def _fill(
@@ -146,7 +147,7 @@ class Push:
         files = {clip.name: clip.path for _, clips in work for _, clip in clips}
         urls = self._delivery.addresses(files, project)
         tasks = [self._task(order, clips, urls) for order, clips in new]
-        if layout.queue in QUEUES:  # the benchmark's own order may tell the answers
+        if layout.queue in queue_names():  # the benchmark's own order may tell the answers
             tasks.sort(key=lambda task: task["data"][TICKET_FIELD])
         for start in range(0, len(tasks), _TASKS_PER_REQUEST):
             self._studio.add_tasks(project, tasks[start : start + _TASKS_PER_REQUEST])
@@ -160,10 +161,12 @@ class Push:
         projects = self._snapshot.projects
         if found := next((project for project in projects if mark in project.description), None):
             return found
-        if form := FORMS.get(layout.queue):
+        if layout.queue in form_names():
+            form = load_form(layout.queue)
             guide, instructions = form.guide, form.instructions
         else:
-            guide, instructions = QUEUES[layout.queue].GUIDE, QUEUES[layout.queue].INSTRUCTIONS
+            queue = load_queue(layout.queue)
+            guide, instructions = queue.GUIDE, queue.INSTRUCTIONS
         stage = layout.stage.removeprefix(EXTRA)
         ending = f": {stage}" if stage == layout.queue else f": {stage} ({layout.queue})"
         title = self._benchmark.name[: _LONGEST_TITLE - len(ending) - 3] + ending
@@ -182,11 +185,13 @@ class Push:
 
     def _task(self, order: WorkItem, clips: _Clips, urls: Mapping[str, str]) -> dict[str, Any]:
         step, item, context = order.need.step, order.item, list(order.context)
-        queue = QUEUES.get(step.queue)
+        queue = load_queue(step.queue) if item else None
         if (problem := self._problems.get(step)) and not (queue and queue.IS_BLIND):
             context.append(passage("The last attempt could not be used", problem))
         data: Data = queue.data(item) if queue and item else {"number": f"Form {step.round}"}
         data["context"] = context
+        if item and "facts" in data:  # only pages that show the answer have facts
+            data["facts"] += starmap(passage, self._benchmark.traits(item).review_facts.items())
         key = ticket_key(self._folder, step, data)
         # Before the task exists, or a kill could orphan it.
         if key not in self._snapshot.ticket_keys:
@@ -219,7 +224,7 @@ class Push:
 
 def _layout(order: WorkItem) -> _Layout:
     step = order.need.step
-    page = QUEUES[step.queue].page(order.item) if order.item else FORMS[step.queue].page()
+    page = load_queue(step.queue).page(order.item) if order.item else load_form(step.queue).page()
     return _Layout(step.stage, step.queue, page, order.need.people)
 
 

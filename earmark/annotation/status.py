@@ -15,7 +15,7 @@ from earmark.annotation.verdicts import Verdict
 from earmark.annotation.workflow import ItemState, State, item_states
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.corrections import lapsed
-from earmark.benchmark.policy import EDITING_QUEUES, Policy
+from earmark.benchmark.policy import Policy, is_editing_queue
 from earmark.core.errors import counted
 from earmark.core.records import Record
 from earmark.evaluate.statistics import estimate_fraction
@@ -81,7 +81,7 @@ class ReviewStatus(Record):
 def status_of(benchmark: Benchmark) -> ReviewStatus:
     folder, policy = ReviewFolder(benchmark.root), policy_of(benchmark)
     ledger = VerdictLog(folder.verdicts.read())
-    standing = item_states(benchmark.items, policy, ledger)
+    standing = item_states(benchmark, policy, ledger)
     states = {id_: each.state for id_, each in standing.items()}
     counts = Counter(states.values())
     # The log only grows, so a pseudonym never passes to somebody else.
@@ -139,7 +139,7 @@ def _value(verdict: Verdict) -> Hashable:
     """What two people can agree on. For an answer its place: texts would make chance look nil."""
     if verdict.decision == "answered":
         return verdict.position
-    if verdict.step.queue in EDITING_QUEUES or not verdict.step.item:
+    if is_editing_queue(verdict.step.queue) or not verdict.step.item:
         return None
     return verdict.reasons[0] if verdict.decision == "labelled" else verdict.decision
 

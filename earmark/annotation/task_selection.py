@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from earmark.annotation.policies import sampled
-from earmark.annotation.queues import FORMS, QUEUES
+from earmark.annotation.queues import form_names, load_queue, queue_names
 from earmark.annotation.queues.queue import Data, passage
 from earmark.annotation.verdict_log import VerdictLog
 from earmark.annotation.verdicts import Step
 from earmark.annotation.workflow import ItemState, Need
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
-from earmark.benchmark.policy import EDITING_QUEUES, EXTRA
+from earmark.benchmark.policy import EXTRA
 from earmark.core.errors import InputError, counted, suggestion
 from earmark.core.text import read_text
 from earmark.evaluate.run_folder import ReplyLine, RunFolder
@@ -39,16 +39,16 @@ class PushSelection:
     count: int | None = None
 
     def __post_init__(self) -> None:
-        known = [*QUEUES, *FORMS]
+        known = [*queue_names(), *form_names()]
         if self.queue and self.queue not in known:
             raise InputError(f"there is no queue '{self.queue}'. {suggestion(self.queue, known)}")
-        is_collecting = self.queue in FORMS
+        is_collecting = self.queue in form_names()
         faults = {
             "--sample must be above 0 and at most 1": not 0 < self.sample <= 1,
             "--queue errors and --run go together": (self.queue == "errors") != bool(self.run),
             "--count is for the collecting queues": self.count and not is_collecting,
             "--people needs --queue answer, verify or errors": self.people
-            and self.queue in (None, "adjudicate", *EDITING_QUEUES, *FORMS),
+            and self.queue not in ("answer", "verify", "errors"),
             "a collecting queue has no items to choose from": is_collecting
             and (self.filters or self.flagged or self.sample < 1),
         }
@@ -92,7 +92,7 @@ class TaskSelector:
     def wanted(
         self, items: Sequence[Item], standings: Mapping[str, ItemState], ledger: VerdictLog
     ) -> Iterator[WorkItem]:
-        if (queue := self._selection.queue or "") in FORMS:
+        if (queue := self._selection.queue or "") in form_names():
             for number in range(1, (self._selection.count or _DEFAULT_FORMS) + 1):
                 if not ledger.on(step := Step(stage=queue, queue=queue, round=number)):
                     yield WorkItem(Need(step))
@@ -111,7 +111,11 @@ class TaskSelector:
             queue = "verify"  # a finding deserves a look even where the policy is content
         mistake = self._mistakes.get(item.id)
         is_stale = mistake is not None and mistake.item_digest != item.digest
-        if reason := "it has changed since the run" if is_stale else QUEUES[queue].refusal(item):
+        if (
+            reason := "it has changed since the run"
+            if is_stale
+            else load_queue(queue).refusal(item)
+        ):
             self.refused[reason].append(item.id)
             return None
         step = Step(
@@ -127,7 +131,7 @@ class TaskSelector:
         return Need(step, people or 1, frozenset(verdict.annotator for verdict in done))
 
     def _context(self, item: Item, need: Need, ledger: VerdictLog) -> Iterator[Data]:
-        if QUEUES[need.step.queue].IS_BLIND:
+        if load_queue(need.step.queue).IS_BLIND:
             return
         is_asked_to_rule = need.step.is_extra and need.step.queue == "adjudicate"
         doubts = [v for v in ledger.history(item) if not v.passes] if is_asked_to_rule else []

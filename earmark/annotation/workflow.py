@@ -10,8 +10,17 @@ from earmark.annotation.policies import sampled, seen_by
 from earmark.annotation.queues import editor_for, queue_for
 from earmark.annotation.verdict_log import VerdictLog
 from earmark.annotation.verdicts import Step, Verdict
+from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
-from earmark.benchmark.policy import ADJUDICATION, EDITING_QUEUES, REBUILD, REVISION, Policy, Stage
+from earmark.benchmark.policy import (
+    ADJUDICATION,
+    REBUILD,
+    REVISION,
+    Policy,
+    Stage,
+    is_editing_queue,
+)
+from earmark.core.suite import Suite
 
 #: unsampled: the policy asks nothing of the item, and nobody has objected to it.
 State = Literal["approved", "rejected", "pending", "unsampled"]
@@ -46,13 +55,17 @@ class ItemState:
     ineligible: tuple[Verdict, ...] = ()
 
 
-def item_states(items: Sequence[Item], policy: Policy, ledger: VerdictLog) -> dict[str, ItemState]:
+def item_states(benchmark: Benchmark, policy: Policy, ledger: VerdictLog) -> dict[str, ItemState]:
+    items, suite = benchmark.items, benchmark.suite
     reviewed = sampled(items, policy.sample, "review")
     stages_of = defaultdict(list)
     for stage in policy.stages or ():
         for item in seen_by(stage, reviewed):
             stages_of[item.id].append(stage)
-    return {item.id: _ItemWorkflow(item, policy, ledger).run(stages_of[item.id]) for item in items}
+    return {
+        item.id: _ItemWorkflow(item, suite, policy, ledger).run(stages_of[item.id])
+        for item in items
+    }
 
 
 # What may follow a failure, if the item neither waits nor is rejected.
@@ -62,9 +75,10 @@ _Settled = Literal["overruled", "revised"]
 class _ItemWorkflow:
     """One item's way through its stages. Edits hold for all later versions; checks for one."""
 
-    def __init__(self, item: Item, policy: Policy, ledger: VerdictLog) -> None:
+    def __init__(self, item: Item, suite: Suite, policy: Policy, ledger: VerdictLog) -> None:
         self._item = item
         self._digest = item.digest
+        self._suite = suite
         self._policy = policy
         self._ledger = ledger
         self._history = ledger.history(item)
@@ -74,7 +88,7 @@ class _ItemWorkflow:
         passed: list[str] = []
         standing = self._extras()
         for stage in stages:
-            take = self._edit if stage.queue in EDITING_QUEUES else self._check
+            take = self._edit if is_editing_queue(stage.queue) else self._check
             if standing := standing or take(stage):
                 break
             passed.append(stage.name)
@@ -135,7 +149,7 @@ class _ItemWorkflow:
         if is_ruling or (
             remedy == "revise" and "broken" not in decisions and not self._is_stuck(failed)
         ):
-            stage, queue = REVISION, editor_for(self._item)
+            stage, queue = REVISION, editor_for(self._item, self._suite)
         elif remedy == "reject" and "broken" not in decisions:
             return ItemState("rejected", failed.stage)
         else:
@@ -171,7 +185,7 @@ class _ItemWorkflow:
         return moves_cuts and verdict.id not in (self._item.corrections or ())
 
     def _step(self, stage: Stage, round_: int = 1) -> Step:
-        queue = queue_for(self._item, stage.queue)
+        queue = queue_for(self._item, stage.queue, self._suite)
         return Step(
             stage=stage.name, queue=queue, item=self._item.id, digest=self._digest, round=round_
         )
@@ -183,7 +197,7 @@ class _ItemWorkflow:
 
     def _insiders(self, stage: Stage) -> list[Verdict]:
         """The verdicts whose makers can no longer check the item with fresh ears."""
-        if not self._policy.independent or stage.queue in EDITING_QUEUES:
+        if not self._policy.independent or is_editing_queue(stage.queue):
             return []
         return [verdict for verdict in self._history if verdict.step.stage != stage.name]
 

@@ -9,7 +9,7 @@ from earmark.annotation.baseline import write_baseline
 from earmark.annotation.label_studio import connected, connected_to
 from earmark.annotation.pulling import PullSummary, pull
 from earmark.annotation.pushing import Push, PushSummary
-from earmark.annotation.queues import FORMS
+from earmark.annotation.queues import form_names
 from earmark.annotation.server import DEFAULT_PORT, ServerFolder
 from earmark.annotation.status import ReviewStatus, status_of
 from earmark.annotation.task_selection import PushSelection, TaskSelector
@@ -82,7 +82,7 @@ def push_review(
         run=Path(run) if run else None,
         count=count,
     )
-    with _claimed(Path(benchmark), may_be_new=queue in FORMS) as opened:
+    with _claimed(Path(benchmark), may_be_new=queue in form_names()) as opened:
         orders = TaskSelector(opened, selection)
         with connected() as studio:
             ReviewFolder(opened.root).start()

@@ -53,7 +53,7 @@ def sweep_model(
         for (method, ratio), each in plan.items():
             path = folder / (f"{method} {ratio:g}" if ratio else method).replace(" ", "-")
             run = evaluate_model(benchmark, model, path, settings=each, **keywords)
-            points.append(SweepPoint(method, ratio, run))
+            points.append(SweepPoint(method, ratio, run, benchmark.suite))
             if not points[0].costs:
                 raise EarmarkError(f"The baseline answered nothing: {run.header.notes[0]}")
         write_sheet(folder / "sweep.csv", [point.row() for point in points])

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BeforeValidator, SerializeAsAny, computed_field
 
 from earmark.audio.samples import Block, Shape, as_float
+from earmark.core.plugins import load_plugin, plugin_names
 from earmark.core.records import Record
 
 #: Where each source is on this machine, by its digest. Recipes hold no paths.
@@ -94,6 +95,8 @@ def _from_stored(stored: Any) -> Any:
     if name not in _STEPS:
         for module in _BUILT_IN_STEP_MODULES:
             importlib.import_module(f"earmark.audio.{module}")
+    if name not in _STEPS and name in plugin_names("steps"):
+        load_plugin("steps", name, "recipe step")  # defining a step registers it
     if name not in _STEPS:
         raise ValueError(f"unknown recipe step '{name}'; install the package that provides it")
     return _STEPS[name].model_validate(fields)

@@ -62,7 +62,7 @@ def input_names(count: int) -> list[str]:
 
 
 def clips_named(rubric: RubricQuestion) -> list[str]:
-    """The clips that MMAE's scorer sends with the rubric, in its order. A broken slice counts."""
+    """The clips that a judge gets with the rubric, sorted by name. A broken slice counts."""
     return sorted({name.lower() for text in _texts(rubric) for name in _MENTION.findall(text)})
 
 

@@ -1,15 +1,19 @@
 """A benchmark in memory, wherever it came from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.suite_lookup import suite_of
+from earmark.benchmark.traits import Traits
 from earmark.core.errors import InputError, suggestion
 from earmark.core.files import path_inside
+from earmark.core.suite import Suite, loaded
 
 
 class AudioSupply(ABC):
@@ -35,6 +39,18 @@ class Benchmark:
     @property
     def name(self) -> str:
         return self.header.name
+
+    @cached_property
+    def suite(self) -> Suite:
+        """All that is particular to this kind of benchmark."""
+        return suite_of(self.header)
+
+    def traits(self, item: Item) -> Traits:
+        return self._traits_of(item)
+
+    @cached_property
+    def _traits_of(self) -> Callable[[Item], Traits]:
+        return loaded(self.suite.traits) if self.suite.traits else _no_traits
 
     def audio_path(self, clip: Clip, fetch: bool = True) -> Path:
         """Where the clip's file is, or would be. A path that leaves the benchmark is refused."""
@@ -63,6 +79,10 @@ class Benchmark:
         if split not in (splits := {item.split for item in self.items}):
             raise InputError(f"{self.name} has no split '{split}'. {suggestion(split, splits)}")
         return replace(self, items=tuple(item for item in self.items if item.split == split))
+
+
+def _no_traits(_: Item) -> Traits:
+    return Traits()
 
 
 def file_within(root: Path, relative: str) -> Path:

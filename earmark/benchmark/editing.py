@@ -1,6 +1,6 @@
-"""What an editing item holds beyond its turns and rubrics: operations, keywords and stems."""
+"""What all editing items share: the request, the target clip and the rubrics that are judged."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from earmark.benchmark.item import ItemOf
@@ -8,33 +8,18 @@ from earmark.benchmark.rubrics import CATEGORIES, RubricQuestion
 
 #: The reference clip that is a right answer.
 TARGET = "target"
-#: In `details`: the operations as terms of the taxonomy, such as "local addition".
-OPERATIONS = "operations"
-#: In `details`: a list of free keywords for each turn.
-KEYWORDS = "keywords"
-#: In `details`: for each reference that is a stem, the second at which it starts in the scene.
-STEM_STARTS = "stem_starts_s"
 
 _BETWEEN_TERMS = " + "
 
 
-def operation_tags(operations: Sequence[str]) -> dict[str, str]:
-    """The tags `granularity` and `operation`. Several terms are joined by " + "."""
-    granularities = [operation.partition(" ")[0] for operation in operations]
-    tags = {"granularity": granularities, "operation": operations}
-    return {tag: _BETWEEN_TERMS.join(sorted(set(terms))) for tag, terms in tags.items() if terms}
+def joined_terms(terms: Iterable[str]) -> str:
+    """Several terms of a taxonomy as the value of one tag."""
+    return _BETWEEN_TERMS.join(sorted(set(terms)))
 
 
 def terms_in(tag: object) -> list[str]:
     """The terms that a tag joins. Most tags hold one."""
     return [] if tag is None else str(tag).split(_BETWEEN_TERMS)
-
-
-def listed_operations(item: ItemOf[Any]) -> list[dict[str, str]]:
-    """As MMAE's files spell them, in order and with any repeats."""
-    terms: Any = (item.details or {}).get(OPERATIONS) or terms_in(item.tags.get("operation"))
-    pairs = (term.partition(" ") for term in terms)
-    return [{"granularity": granularity, "operation": name} for granularity, _, name in pairs]
 
 
 def request_text(instructions: Iterable[str]) -> str:

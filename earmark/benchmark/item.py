@@ -4,8 +4,9 @@ import re
 from abc import abstractmethod
 from typing import Any, Generic, Literal, TypeVar
 
-from pydantic import Field, JsonValue, computed_field, model_validator
+from pydantic import Field, JsonValue, computed_field, field_validator, model_validator
 
+from earmark.benchmark.details import Details
 from earmark.benchmark.rubrics import Rubric
 from earmark.core.digests import digest_of
 from earmark.core.records import CompactRecord, Record
@@ -94,7 +95,7 @@ class ItemOf(Record, Generic[ClipT]):
     #: Clips that are not played by default, by name: `target`, `uncut`.
     references: dict[str, ClipT] | None = None
     timeline: tuple[Event, ...] | None = None
-    #: Facts that only this task has, such as the true order of shuffled clips.
+    #: Facts that only this task has, such as the true order of shuffled clips. See `Details`.
     details: dict[str, JsonValue] | None = None
     #: For each field that a model wrote, that model. Such a field awaits review.
     drafted: dict[str, str] | None = None
@@ -109,6 +110,11 @@ class ItemOf(Record, Generic[ClipT]):
         if isinstance(given, dict):
             return {key: value for key, value in given.items() if key != "digest"}
         return given
+
+    @field_validator("details", mode="before")
+    @classmethod
+    def _store_typed_details(cls, given: Any) -> Any:
+        return (given.stored() or None) if isinstance(given, Details) else given
 
     @property
     def kind(self) -> Literal["choice", "transcript", "edit"]:

@@ -4,12 +4,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
+from earmark.core.errors import suggestion
+from earmark.core.plugins import plugin_names
 from earmark.core.records import Grid, Settings
 
-StageQueue = Literal["answer", "verify", "correct", "cuts", "rubrics"]
 Share = Annotated[float, Field(gt=0, le=1)]
 
-EDITING_QUEUES = ("correct", "cuts", "rubrics")
+_CHECKING_QUEUES = ("answer", "verify")
+_SHARED_EDITING_QUEUES = ("correct", "rubrics")
 #: The stages that follow a failure, whatever the policy.
 REVISION, ADJUDICATION = "revision", "adjudication"
 #: Where an item waits whose new cuts are yet to be rendered.
@@ -18,9 +20,21 @@ REBUILD = "rebuild"
 EXTRA = "extra-"
 
 
+def is_editing_queue(queue: str) -> bool:
+    """Whether its page can change an item, as all the pages that suites add can."""
+    return queue in _SHARED_EDITING_QUEUES or queue in plugin_names("queues")
+
+
+def _known_queue(queue: str) -> str:
+    known = [*_CHECKING_QUEUES, *_SHARED_EDITING_QUEUES, *plugin_names("queues")]
+    if queue not in known:
+        raise ValueError(f"unknown queue '{queue}'. {suggestion(queue, known)}")
+    return queue
+
+
 class Stage(Settings):
     name: str = Field(pattern=r"^[\w-]{1,24}$")
-    queue: StageQueue = "answer"
+    queue: Annotated[str, AfterValidator(_known_queue)] = "answer"
     #: How many judge each item, and how many of them must pass it: by default a majority.
     people: PositiveInt = 1
     passes: PositiveInt | None = None
@@ -46,7 +60,7 @@ class Stage(Settings):
             raise ValueError(f"passes is {self.passes}, but people is only {self.people}")
         if self.by and len(self.by) < self.people:
             raise ValueError(f"people is {self.people}, but `by` lists only {len(self.by)}")
-        if self.queue in EDITING_QUEUES and self.people > 1:
+        if is_editing_queue(self.queue) and self.people > 1:
             raise ValueError("two people's edits of one item cannot be merged; use two stages")
         return self
 

@@ -30,9 +30,9 @@ _FILLERS = {
 def rubric_faults(
     rubrics: Sequence[RubricQuestion],
     input_durations_s: Sequence[float | None],
-    operations: Sequence[str] = (),
+    needs_consistency: bool = True,
 ) -> Iterator[str]:
-    """Every fault of one item's rubrics. `operations` are terms such as "local extraction"."""
+    """Every fault of one item's rubrics."""
     numbered = list(enumerate(rubrics, 1))
     for number, rubric in numbered:
         faults = (*reference_faults(rubric, input_durations_s), *_wording_faults(rubric))
@@ -40,8 +40,7 @@ def rubric_faults(
     for (first, one), (second, other) in combinations(numbered, 2):
         if _gist(one) == _gist(other):
             yield f"rubric {second} asks the same as rubric {first}; drop one"
-    # An extraction may leave nothing to keep the same.
-    needed = [FOLLOWING] if set(operations) == {"local extraction"} else [FOLLOWING, CONSISTENCY]
+    needed = [FOLLOWING, CONSISTENCY] if needs_consistency else [FOLLOWING]
     for category in needed:
         if all(rubric.category != category for rubric in rubrics):
             yield f"no rubric has the category {category}; add one"

@@ -4,7 +4,7 @@ from earmark.core.records import Record
 
 FOLLOWING, CONSISTENCY = "Instruction Following", "Consistency"
 CATEGORIES = (FOLLOWING, CONSISTENCY)
-#: By MMAE's custom the last wrong choice, which keeps its place when the others are shuffled.
+#: By custom the last wrong choice, which keeps its place when the others are shuffled.
 NONE_OF_THE_ABOVE = "None of the above"
 
 

@@ -2,9 +2,10 @@
 
 import random
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from earmark.audio.sources import Sources
 from earmark.benchmark.header import Omission, OmissionKind
@@ -89,10 +90,23 @@ class Task(Settings):
 
 @dataclass(frozen=True)
 class Builder:
-    """The object behind an `earmark.builders` entry point."""
+    """A suite's `builder`, or the object behind an `earmark.builders` entry point."""
 
     tasks: Mapping[str, type[Task]]
     #: The commented manifest that `earmark init` writes.
     template: str
-    #: The entry point in `earmark.protocols` that scores its items.
+    #: The name of the protocol that scores its items. A suite's own protocol needs no naming.
     protocol: str = "standard"
+
+
+@dataclass(frozen=True)
+class Demo:
+    """A small benchmark that `earmark demo` builds, scores and checks, with no download."""
+
+    #: The text of its manifest.
+    manifest: str
+    #: The specs of the models to score on it.
+    models: tuple[str, ...] = ("random",)
+    #: Writes the files that the manifest names into the given folder, where the manifest is.
+    write_sources: Callable[[Path], None] | None = None
+    judge: str | None = None

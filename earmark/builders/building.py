@@ -10,6 +10,7 @@ from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.header import Header, tool_versions
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.suite_lookup import suite_of
 from earmark.builders.builder import Services
 from earmark.builders.clip_files import ClipFiles
 from earmark.builders.correcting import corrected
@@ -116,7 +117,7 @@ class _Build:
             plan = replace(
                 plan, notes=[*plan.notes, f"limited to {limit} of {len(plan.items)} items"]
             )
-        items, review_notes = corrected(items, self._folder.path)
+        items, review_notes = corrected(items, self._folder.path, suite_of(self._header(plan)))
         plan = replace(plan, notes=[*plan.notes, *review_notes])
         stock = ClipFiles(items, self._earlier, self._services)
         if lacking := stock.lacking_sources(items) - self._services.lacking_sources:

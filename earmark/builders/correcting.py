@@ -6,13 +6,15 @@ from pathlib import Path
 from earmark.benchmark.corrections import corrections_log, lapsed, with_corrections
 from earmark.benchmark.planned import PlannedItem
 from earmark.core.errors import counted
-from earmark.suites.starbench.recutting import recut
+from earmark.core.suite import Suite, loaded
 
 
-def corrected(items: Sequence[PlannedItem], folder: Path) -> tuple[list[PlannedItem], list[str]]:
+def corrected(
+    items: Sequence[PlannedItem], folder: Path, suite: Suite
+) -> tuple[list[PlannedItem], list[str]]:
     """The items as corrected in that benchmark folder, and notes on what did and did not apply."""
     corrections = corrections_log(folder).read()
-    items = with_corrections(items, corrections, recut)
+    items = with_corrections(items, corrections, loaded(suite.recut) if suite.recut else None)
     applied = sum(len(item.corrections or ()) for item in items)
     notes = [f"{counted(applied, 'correction')} from review applied"] if applied else []
     return items, [*notes, *lapsed(items, corrections)]

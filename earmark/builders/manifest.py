@@ -1,6 +1,7 @@
 """Reading a manifest."""
 
 import math
+from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,7 +20,7 @@ from earmark.benchmark.policy import Policy
 from earmark.benchmark.qa_settings import QaSettings
 from earmark.builders.builder import Builder, Task
 from earmark.core.errors import InputError
-from earmark.core.plugins import check_plugin_name, load_plugin
+from earmark.core.plugins import check_plugin_name, load_plugin, providing_suite
 from earmark.core.records import (
     Settings,
     reject_unknown_keys,
@@ -65,6 +66,8 @@ class Manifest(Settings):
 
 def load_builder(name: str) -> Builder:
     builder: Builder = load_plugin("builders", name, "builder")
+    if builder.protocol == Builder.protocol and providing_suite("protocols", name):
+        return replace(builder, protocol=name)
     return builder
 
 

@@ -23,11 +23,12 @@ from earmark.cli import (
     reviewing,
     sweeping,
 )
+from earmark.cli.command_list import CommandsByJob
 from earmark.cli.output import printable
 from earmark.core.errors import EarmarkError
-from earmark.suites.mmae import commands
 
 app = typer.Typer(
+    cls=CommandsByJob,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -43,7 +44,6 @@ for module in (
     evaluating,
     comparing,
     sweeping,
-    commands,
     endpoints,
     releasing,
 ):
@@ -95,5 +95,5 @@ def _describe(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         place = f"{error.filename}: " if error.filename else ""
-        return f"{place}{error.strerror}. Mend that and run the command again; it resumes."
+        return f"{place}{error.strerror}. Fix that and run the command again; it resumes."
     return f"unexpected {type(error).__name__}: {error}. Run again with --debug for the traceback."

@@ -17,15 +17,14 @@ def demo(
     ),
 ) -> None:
     """Build, score and check small benchmarks of synthesised sound. Needs no download or key."""
-    from earmark.api.demo import PARTS, run_demo
+    from earmark.api.demo import check_demo, run_demo
 
     for run in run_demo(output):
         headline = run.scores.overall[0]
         chance = "" if headline.chance is None else f" (chance {percent(headline.chance)} %)"
         say(f"{run.header.describe()}: {headline.name} {percent(headline.value)} %{chance}")
         say(f"  {run.report_path.absolute()}")
-    for part in PARTS:
-        report = part.check(output.absolute() / part.name)
+    for report in check_demo(output.absolute()):
         say(f"qa on {report.benchmark}: {report.tally}")
         say(f"  {report.page}")
     say("Open any of these pages in a browser. Each manifest lies beside its qa.html.")

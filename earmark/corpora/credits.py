@@ -19,6 +19,6 @@ class Credit(Settings):
 
 @cache
 def shipped_credits(section: str) -> dict[str, Credit]:
-    """The `corpora`, `benchmarks` or `others` of `credits.yaml`, by name."""
+    """The `corpora` or `others` of `credits.yaml`, by name."""
     text = resources.files(__package__).joinpath("credits.yaml").read_text(encoding="utf-8")
     return {name: Credit(**fields) for name, fields in yaml.safe_load(text)[section].items()}

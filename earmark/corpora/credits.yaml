@@ -78,31 +78,6 @@ corpora:
     url: https://www.robots.ox.ac.uk/~vgg/data/voxceleb/
     citation: "Chung, Nagrani and Zisserman. VoxCeleb2: Deep Speaker Recognition. Interspeech 2018."
 
-# By protocol. The terms are those of the published items, and hold for an imported benchmark.
-benchmarks:
-  audiomarathon:
-    title: AudioMarathon
-    licence: CC BY-NC 4.0
-    may_share: true
-    url: https://huggingface.co/datasets/Hezep/AudioMarathon
-    citation: AudioMarathon. arXiv:2510.07293.
-  mmae:
-    title: MMAE
-    licence: metadata MIT; the audio comes from online videos
-    url: https://huggingface.co/datasets/BoJack/MMAE
-    citation: MMAE. arXiv:2606.07229.
-  mmar:
-    title: MMAR
-    licence: see its page; the audio comes from online videos
-    url: https://huggingface.co/datasets/BoJack/MMAR
-    citation: MMAR. arXiv:2505.13032.
-  starbench:
-    title: STAR-Bench
-    licence: CC BY-NC 4.0, research only
-    may_share: true
-    url: https://huggingface.co/datasets/internlm/STAR-Bench
-    citation: STAR-Bench. arXiv:2510.24693.
-
 others:
   kemar:
     title: MIT KEMAR head measurements

@@ -1,4 +1,4 @@
-"""Predictions that are clips: MMAE's conversations, or the challenge's `submission.jsonl`."""
+"""Predictions that are clips: conversations that end in audio, or a table of paths."""
 
 import os
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.core.errors import InputError, counted
 from earmark.core.tables import Row, read_table
 from earmark.evaluate.run_folder import ReplyLine
+from earmark.formats.conversations import spoken_by
 from earmark.models.prompt import Reply
-from earmark.suites.mmae.layout import spoken_by
 
 _PATH_COLUMNS = ("audio_path", "prediction", "output")
 

@@ -16,14 +16,6 @@ from earmark.report.blocks import Score
 Slice = Mapping[str, Tag]
 
 _MOST_VALUES_OF_A_SLICING_TAG = 30
-_TITLES = {
-    "aa": "Average accuracy",
-    "acr": "All-correct rate",
-    "cr": "Consistency",
-    "emr": "Exact match",
-    "ifr": "Instruction following",
-    "macro_f1": "Macro-F1",
-}
 
 
 class Metric(Record):
@@ -72,10 +64,6 @@ class Scores(Record):
         raise InputError(f"This run has no {scorer} {name} for the slice {slice_}.")
 
 
-def metric_title(name: str) -> str:
-    return _TITLES.get(name, name.replace("_", " ").capitalize())
-
-
 def mean_metric(
     name: str,
     scorer: Scorer,
@@ -105,8 +93,7 @@ def sliced_means(
     for slice_, members in slices(results, tags):
         scored = [(result, score) for result in members if (score := score_of(result)) is not None]
         if scored:
-            is_accuracy = name in ("accuracy", "aa")
-            chance = chance_level([result for result, _ in scored]) if is_accuracy else None
+            chance = chance_level([result for result, _ in scored]) if name == "accuracy" else None
             yield mean_metric(name, scorer, slice_, scored, chance=chance)
 
 

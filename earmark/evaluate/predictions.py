@@ -114,6 +114,6 @@ def _lines_of(table: Table) -> list[ReplyLine]:
 
 
 def _variant_of(row: Row) -> str:
-    """Ours, or STAR-Bench's `rotate_id`. An item's first trial has no variant."""
+    """From `variant`, or from a numbered `rotate_id`. An item's first trial has no variant."""
     rotation = row["rotate_id"]
     return row["variant"] or (rotation_variant(int(rotation)) if rotation else "")

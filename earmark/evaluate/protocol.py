@@ -10,6 +10,7 @@ from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
 from earmark.core.plugins import load_plugin
 from earmark.core.records import Settings, parse_options
+from earmark.core.word_accuracy import word_accuracy
 from earmark.evaluate.metrics import Metric, sliced_means, slicing_tags
 from earmark.evaluate.option_labels import option_labels
 from earmark.evaluate.parsing import parse_choice
@@ -19,11 +20,10 @@ from earmark.models.model import Model
 from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.models.runner import Runner
 from earmark.report.blocks import Section
-from earmark.suites.audiomarathon.scoring.official import word_accuracy
 
 
 class Protocol:
-    """The class behind an `earmark.protocols` entry point. Subclasses override what differs."""
+    """A suite's `protocol`, or an `earmark.protocols` entry point. Override what differs."""
 
     #: What `--option KEY=VALUE` may set.
     OPTIONS: ClassVar[type[Settings]] = Settings
@@ -91,6 +91,10 @@ class Protocol:
     def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterable[Section]:
         """The protocol's own plots and tables for the report."""
         return ()
+
+    def facets(self, result: Result) -> Mapping[str, str]:
+        """Further values by which the reader of the report can filter this result."""
+        return {}
 
     def write_files(self, folder: Path, results: Sequence[Result]) -> None:
         """Add the protocol's own files to the run folder."""

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from earmark.core.errors import counted
+from earmark.core.suite import Suite
 from earmark.evaluate.hearing_test import ProbeResult
-from earmark.evaluate.metrics import Metric, metric_title
+from earmark.evaluate.metric_descriptions import describe_metric
+from earmark.evaluate.metrics import Metric
 from earmark.evaluate.results import Result
 from earmark.report.blocks import Cell, Figure, PageTable, Section
 from earmark.report.plots import plot
@@ -19,7 +21,16 @@ if TYPE_CHECKING:
 _MOST_POSITIONS_PLOTTED = 8
 
 
-def slice_sections(metrics: Sequence[Metric]) -> Iterator[Section]:
+def meanings_section(metrics: Sequence[Metric], suite: Suite) -> Iterator[Section]:
+    described = {metric.name: describe_metric(metric.name, suite) for metric in metrics}
+    sentences = [
+        f"{each.title} ({name}): {each.meaning}" for name, each in described.items() if each.meaning
+    ]
+    if sentences:
+        yield Section("What the metrics mean", sentences, is_folded=True)
+
+
+def slice_sections(metrics: Sequence[Metric], suite: Suite) -> Iterator[Section]:
     by_tags: dict[tuple[str, ...], list[Metric]] = defaultdict(list)
     for metric in metrics:
         if metric.slice and list(metric.slice) != ["control"]:
@@ -39,7 +50,7 @@ def slice_sections(metrics: Sequence[Metric]) -> Iterator[Section]:
             for value, found in by_value.items()
         ]
         title = " and ".join(tags).replace("_", " ")
-        headings = [f"{metric_title(name)} ({scorer})" for name, scorer in columns]
+        headings = [f"{describe_metric(name, suite).title} ({scorer})" for name, scorer in columns]
         table = PageTable([title.capitalize(), "Items", *headings], rows)
         yield Section(f"By {title}", [table], is_folded=tags != ("task",))
 

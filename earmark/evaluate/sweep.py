@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from earmark.evaluate.metrics import Metric, metric_title
+from earmark.core.suite import Suite
+from earmark.evaluate.metric_descriptions import describe_metric
+from earmark.evaluate.metrics import Metric
 from earmark.evaluate.run_folder import Run
 from earmark.models.prompt import Cost
 from earmark.report.blocks import Cell, Figure, Page, PageTable, Section
@@ -18,8 +20,6 @@ if TYPE_CHECKING:
 
 BASELINE = "baseline"
 
-_SCORES = ("accuracy", "word_accuracy", "aa")
-
 
 @dataclass(frozen=True)
 class SweepPoint:
@@ -27,6 +27,7 @@ class SweepPoint:
     method: str
     ratio: float
     run: Run
+    suite: Suite = field(default_factory=Suite, repr=False)
 
     @cached_property
     def costs(self) -> list[tuple[float, Cost]]:
@@ -37,7 +38,11 @@ class SweepPoint:
     @property
     def scores(self) -> dict[str, Metric]:
         overall = self.run.scores.overall
-        return {m.name: m for m in overall if m.scorer == "strict" and m.name in _SCORES}
+        strict = {metric.name: metric for metric in overall if metric.scorer == "strict"}
+        return {name: strict[name] for name in strict if describe_metric(name, self.suite).is_main}
+
+    def title_of(self, metric: str) -> str:
+        return describe_metric(metric, self.suite).title
 
     @cached_property
     def figures(self) -> dict[str, float]:
@@ -86,7 +91,7 @@ def sweep_page(points: Sequence[SweepPoint]) -> Page:
         ]
         for point in points
     ]
-    headings = ["Method", "Removed", *map(metric_title, baseline.scores), *titles.values()]
+    headings = ["Method", "Removed", *map(baseline.title_of, baseline.scores), *titles.values()]
     trade_offs = [
         _trade_off(points, score, name, titles[name])
         for score in baseline.scores
@@ -133,7 +138,7 @@ def _trade_off(points: Sequence[SweepPoint], score: str, figure: str, title: str
                 f"{each[-1].ratio:g}", place(each[-1]), (3, 3), textcoords="offset points", size=7
             )
         axes.plot(*place(points[0]), "k*", ms=12, label=BASELINE)
-        axes.set(xlabel=title, ylabel=f"{metric_title(score)} (%)")
+        axes.set(xlabel=title, ylabel=f"{points[0].title_of(score)} (%)")
         axes.figure.legend(loc="outside right upper", fontsize=7)
 
     return plot(draw, "Each line leaves the baseline and ends at its highest ratio.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from earmark.benchmark.qa_settings import QaSettings, Waiver
 from earmark.core.errors import EarmarkError, InputError, suggestion
-from earmark.core.plugins import load_plugin, plugin_names
+from earmark.core.plugins import load_plugin, plugin_names, providing_suite
 from earmark.qa.check import Check
 from earmark.qa.findings import SEVERITIES, CheckOutcome, Finding, QaReport, WaivedFinding
 from earmark.qa.subject import Subject
@@ -30,6 +30,12 @@ def run_checks(subject: Subject, settings: QaSettings, names: Sequence[str]) -> 
     for name in plugin_names("checks"):
         if name not in names:
             outcomes.append(CheckOutcome(name=name, about="", ran=False, remark="not asked for"))
+            continue
+        if (
+            owner := providing_suite("checks", name)
+        ) and name not in subject.benchmark.suite.checks:
+            scope = f"only for {owner} benchmarks"
+            outcomes.append(CheckOutcome(name=name, about="", ran=False, remark=scope))
             continue
         kind: type[Check] = load_plugin("checks", name, "check")
         check = kind(name, subject, kind.Options.model_validate(settings.thresholds.get(name)))

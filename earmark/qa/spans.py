@@ -2,13 +2,14 @@
 
 import re
 
+from earmark.benchmark.details import VideoDetails
 from earmark.benchmark.item import Item
 from earmark.core.times import parse_seconds
 
 
 def stated_spans(item: Item) -> list[tuple[float, float]]:
     """The starts and ends in its `timestamp`; none if one is open. Raises ValueError."""
-    timestamp = str((item.details or {}).get("timestamp") or "")
+    timestamp = VideoDetails.of(item).timestamp or ""
     spans = []
     for span in filter(str.strip, re.split(r"[;\n]", timestamp)):
         start, comma, end = span.partition(",")

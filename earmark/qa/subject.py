@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
+from earmark.benchmark.traits import Traits
 from earmark.core.cache import Cache
 from earmark.core.parallel import Workers
 from earmark.evaluate.run_folder import Run
@@ -45,6 +46,9 @@ class Subject:
     @cached_property
     def answers(self) -> Answers:
         return Answers(self.benchmark, self.runs)
+
+    def traits(self, item: Item) -> Traits:
+        return self.benchmark.traits(item)
 
     def durations_s(self, item: Item) -> list[float]:
         """Of its clips: as measured, or else as recorded, or else as its timestamp states."""

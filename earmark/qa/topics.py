@@ -10,7 +10,7 @@ def _topic(beginnings: str) -> re.Pattern[str]:
 
 
 LEVEL = _topic("loud|quiet|volume|audiogram|distance|far away|farther|音量|响度")
-LENGTH = _topic("duration|how long|longer|shorter|needle|时长")
+LENGTH = _topic("duration|how long|longer|shorter|时长")
 DAMAGE = _topic(
     "clipping|clipped|declip|distort|overdriv|quality|bandwidth|muffled|sampl(?:e|ing) rate"
     "|dc offset|失真|音质"

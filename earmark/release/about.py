@@ -5,9 +5,12 @@ from pathlib import Path
 
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.header import Header
+from earmark.benchmark.suite_lookup import suite_of
 from earmark.core.errors import EarmarkError
 from earmark.core.plugins import load_plugin
 from earmark.core.records import Settings
+from earmark.core.suite import loaded
 from earmark.core.yaml_files import YamlFile
 from earmark.corpora.credits import Credit, shipped_credits
 
@@ -29,12 +32,18 @@ def read_about(path: Path) -> About:
     return YamlFile.read(path).validated(About)
 
 
+def method_credit(header: Header) -> Credit | None:
+    """The paper whose benchmark this is, or whose method it follows."""
+    credit = suite_of(header).credit
+    return loaded(credit) if credit else None
+
+
 def credits_of(benchmark: Benchmark, plans: Iterable[ClipPlan], about: About) -> list[Credit]:
     """Everything that the audio and the items come from."""
     manifest, others = benchmark.header.manifest, shipped_credits("others")
     found: list[Credit | None] = []
     if manifest is None:
-        found.append(shipped_credits("benchmarks").get(benchmark.header.protocol))
+        found.append(method_credit(benchmark.header))
     found += map(_credit_of_corpus, _corpora(manifest))
     for plan in plans:
         for name in plan.sources:

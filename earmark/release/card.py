@@ -11,8 +11,8 @@ from earmark.annotation.status import ReviewStatus
 from earmark.benchmark.item import Item
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
-from earmark.corpora.credits import Credit, shipped_credits
-from earmark.release.about import About
+from earmark.corpora.credits import Credit
+from earmark.release.about import About, method_credit
 from earmark.release.folder import ReleasedFile, ReleaseHeader
 from earmark.release.shards import ShardColumn
 
@@ -188,7 +188,7 @@ def _checks(facts: Facts) -> Iterator[str]:
 
 
 def _citations(facts: Facts) -> Iterator[str]:
-    method = shipped_credits("benchmarks").get(facts.header.benchmark.protocol)
+    method = method_credit(facts.header.benchmark)
     credits = dict.fromkeys([*filter(None, [method]), *facts.credits])
     cited = [f"- {_plain(credit.citation)}" for credit in credits if credit.citation]
     if cited or facts.about.citation:

@@ -63,7 +63,8 @@ class Contents:
 
 def recipes_of(benchmark: Benchmark) -> dict[str, ClipPlan]:
     """The recipes of a built benchmark's clips, with reviewers' cuts, by their digests."""
-    planned, _ = corrected(BenchmarkFolder(benchmark.root).read_plan(), benchmark.root)
+    stored = BenchmarkFolder(benchmark.root).read_plan()
+    planned, _ = corrected(stored, benchmark.root, benchmark.suite)
     used = {clip.recipe_sha256 for item in benchmark.items for clip in item.clips}
     plans = (plan for item in planned for plan in item.clips)
     return {plan.recipe_sha256: plan for plan in plans if plan.recipe_sha256 in used}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from earmark.annotation.queues import QUEUES
+from earmark.annotation.queues import load_queue, queue_names
 from earmark.annotation.queues.submission import Submission
 from earmark.benchmark.corrections import Edit
 from earmark.benchmark.item import Clip
@@ -10,8 +10,10 @@ from tests.support.review import DONE, editing_request, question, reasoned_quest
 
 
 def corrected(item, **typed):
-    boxes = {name: text for name, text in (QUEUES["correct"].data(item) | typed).items() if text}
-    return QUEUES["correct"].read(Submission(result(decision=DONE, **boxes)), item)
+    boxes = {
+        name: text for name, text in (load_queue("correct").data(item) | typed).items() if text
+    }
+    return load_queue("correct").read(Submission(result(decision=DONE, **boxes)), item)
 
 
 def test_untouched_boxes_correct_nothing_however_untidy_the_item():
@@ -52,33 +54,34 @@ def test_the_last_rubric_cannot_be_deleted():
         result(decision=DONE, **{f"delete_{n}": ["Delete this rubric"] for n in (0, 1)})
     )
     with pytest.raises(ValueError, match="no rubric is left"):
-        QUEUES["rubrics"].read(form, editing_request())
+        load_queue("rubrics").read(form, editing_request())
 
 
 def test_overlapping_cuts_are_refused():
     uncut = Clip(path="uncut.wav", rate_hz=10, frames=90)
     item = question(references={"uncut": uncut}, details={"parts_s": [[0, 2], [3, 5], [6, 9]]})
-    regions = QUEUES["cuts"].marks(item)
-    assert QUEUES["cuts"].read(Submission(regions + result(decision=DONE)), item).edit is None
+    regions = load_queue("cuts").marks(item)
+    assert load_queue("cuts").read(Submission(regions + result(decision=DONE)), item).edit is None
     regions[0]["value"]["end"] = 3.5
     with pytest.raises(ValueError, match="overlap"):
-        QUEUES["cuts"].read(Submission(regions + result(decision=DONE)), item)
+        load_queue("cuts").read(Submission(regions + result(decision=DONE)), item)
 
 
 def test_a_blind_transcript_is_taken_as_typed():
     form = Submission(result(decision="Transcribed", transcript="hello there"))
-    judgement = QUEUES["answer"].read(form, question(choices=(), answer="HELLO"))
+    judgement = load_queue("answer").read(form, question(choices=(), answer="HELLO"))
     assert (judgement.answer, judgement.is_right) == ("hello there", None)
 
 
-@pytest.mark.parametrize("queue", QUEUES)
+@pytest.mark.parametrize("queue", queue_names())
 def test_every_queue_takes_broken_audio_and_refuses_an_empty_page(queue):
     item = reasoned_question()
     assert (
-        QUEUES[queue].read(Submission(result(decision="Audio broken")), item).decision == "broken"
+        load_queue(queue).read(Submission(result(decision="Audio broken")), item).decision
+        == "broken"
     )
     with pytest.raises(ValueError, match="one decision must be chosen"):
-        QUEUES[queue].read(Submission([]), item)
+        load_queue(queue).read(Submission([]), item)
 
 
 @pytest.mark.parametrize(
@@ -86,4 +89,4 @@ def test_every_queue_takes_broken_audio_and_refuses_an_empty_page(queue):
 )
 def test_a_malformed_result_is_a_problem_and_not_a_crash(submitted):
     with pytest.raises(ValueError, match=r"not a list|other than text"):
-        QUEUES["answer"].read(Submission(submitted), question())
+        load_queue("answer").read(Submission(submitted), question())

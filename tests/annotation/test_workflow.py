@@ -25,12 +25,13 @@ class Script:
 
     def __init__(self, builder, item=None, **review):
         self.item, self.log = item or question(), []
-        header = Header(name="trial", manifest={"builder": builder, "review": review})
-        self.policy = policy_of(Benchmark(None, header, ()))
+        self.header = Header(name="trial", manifest={"builder": builder, "review": review})
+        self.policy = policy_of(Benchmark(None, self.header, ()))
 
     @property
     def standing(self):
-        return item_states([self.item], self.policy, VerdictLog(self.log))[self.item.id]
+        benchmark = Benchmark(None, self.header, (self.item,))
+        return item_states(benchmark, self.policy, VerdictLog(self.log))[self.item.id]
 
     @property
     def place(self):
@@ -229,7 +230,7 @@ def test_a_finding_reopens_an_approved_item_but_a_note_does_not(tmp_path):
     (report := tmp_path / "qa.json").write_text(json.dumps({"findings": findings}))
     ledger = VerdictLog(ReviewFolder(benchmark.root).verdicts.read())
     orders = TaskSelector(benchmark, PushSelection(flagged=report))
-    (order,) = orders.wanted(items, item_states(items, policy_of(benchmark), ledger), ledger)
+    (order,) = orders.wanted(items, item_states(benchmark, policy_of(benchmark), ledger), ledger)
     assert (order.item.id, order.need.step.queue) == ("q1", "verify")
 
 

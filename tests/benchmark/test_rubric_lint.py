@@ -3,11 +3,16 @@ import pytest
 from earmark.benchmark.audio_references import AudioReference, clips_named, references_in
 from earmark.benchmark.rubric_lint import rubric_faults
 from earmark.benchmark.rubrics import RubricQuestion
+from earmark.suites.mmae.details import needs_consistency
 from tests.support.mmae import KEPT, rubric
 
 
 def faults(*rubrics, operations=()):
-    return list(rubric_faults([RubricQuestion(**each) for each in rubrics], [2.0], operations))
+    return list(
+        rubric_faults(
+            [RubricQuestion(**each) for each in rubrics], [2.0], needs_consistency(operations)
+        )
+    )
 
 
 def test_references_are_read_from_the_question_and_the_choices():

@@ -8,7 +8,6 @@ import pytest
 from earmark.api.checking import check_benchmark
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.header import Header
-from earmark.core import plugins
 from earmark.qa.check import Check
 from tests.support import needs
 from tests.support.browser import play
@@ -113,13 +112,8 @@ class Shouting(Check):
             raise KeyError("oops")
 
 
-def test_an_outside_check_runs_and_its_crash_is_an_error(tmp_path, monkeypatch):
-    record = tmp_path / "outside-1.dist-info"
-    record.mkdir()
-    (record / "METADATA").write_text("Name: outside\nVersion: 1")
-    (record / "entry_points.txt").write_text(f"[earmark.checks]\nshouting = {__name__}:Shouting")
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(plugins, "_entry_points", plugins._entry_points.__wrapped__)
+def test_an_outside_check_runs_and_its_crash_is_an_error(tmp_path, register):
+    register(checks={"shouting": f"{__name__}:Shouting"})
     planted = benchmark(tmp_path, [item(question="WHAT?"), item("last")])
     crash, shout = check_benchmark(planted, only=["shouting"]).findings
     assert (shout.check, shout.items) == ("shouting", ("q1",))

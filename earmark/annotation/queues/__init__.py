@@ -1,38 +1,57 @@
-"""The kinds of work that annotators do, each with its page."""
+"""The kinds of work that annotators do, each with its page. A suite may add more."""
 
 from earmark.annotation.queues.answering import Answering
-from earmark.annotation.queues.collecting import MMAE_FORM, MMAR_FORM, CollectingForm
+from earmark.annotation.queues.collecting import CollectingForm
 from earmark.annotation.queues.correcting import Correcting
 from earmark.annotation.queues.judging import Adjudicating, LabellingErrors, Verifying
 from earmark.annotation.queues.queue import Queue
 from earmark.annotation.queues.rubrics import EditingRubrics
 from earmark.benchmark.item import Item
-from earmark.benchmark.policy import EDITING_QUEUES
-from earmark.suites.starbench.review import MovingCuts
+from earmark.benchmark.policy import is_editing_queue
+from earmark.core.plugins import load_plugin, plugin_names
+from earmark.core.suite import Suite
 
-QUEUES: dict[str, Queue] = {
-    "answer": Answering(),
-    "verify": Verifying(),
-    "correct": Correcting(),
-    "cuts": MovingCuts(),
-    "rubrics": EditingRubrics(),
-    "adjudicate": Adjudicating(),
-    "errors": LabellingErrors(),
+_SHARED_QUEUES: dict[str, type[Queue]] = {
+    "answer": Answering,
+    "verify": Verifying,
+    "correct": Correcting,
+    "rubrics": EditingRubrics,
+    "adjudicate": Adjudicating,
+    "errors": LabellingErrors,
 }
-#: Queues whose tasks are blank forms, not items.
-FORMS: dict[str, CollectingForm] = {"collect-mmar": MMAR_FORM, "collect-mmae": MMAE_FORM}
 
 
-def editor_for(item: Item) -> str:
-    """The queue in which the item's faults can best be mended."""
+def queue_names() -> list[str]:
+    """The queues whose tasks are items."""
+    return [*_SHARED_QUEUES, *plugin_names("queues")]
+
+
+def form_names() -> list[str]:
+    """The queues whose tasks are blank forms."""
+    return plugin_names("forms")
+
+
+def load_queue(name: str) -> Queue:
+    kind: type[Queue] = _SHARED_QUEUES.get(name) or load_plugin("queues", name, "review queue")
+    return kind()
+
+
+def load_form(name: str) -> CollectingForm:
+    form: CollectingForm = load_plugin("forms", name, "review form")
+    return form
+
+
+def editor_for(item: Item, suite: Suite) -> str:
+    """The queue in which the item's faults can best be corrected."""
     if item.kind == "edit":
         return "rubrics"
-    return "correct" if QUEUES["cuts"].refusal(item) else "cuts"
+    fitting = (name for name in suite.review_queues if not load_queue(name).refusal(item))
+    return next(fitting, "correct")
 
 
-def queue_for(item: Item, wanted: str) -> str:
+def queue_for(item: Item, wanted: str, suite: Suite) -> str:
     """A stage's queue, or the nearest one that can take the item."""
-    if wanted in EDITING_QUEUES:
-        return editor_for(item) if QUEUES[wanted].refusal(item) else wanted
-    has_keyed_options = item.kind == "choice" and item.answer is not None
-    return wanted if has_keyed_options else "verify"
+    if is_editing_queue(wanted):
+        return editor_for(item, suite) if load_queue(wanted).refusal(item) else wanted
+    can_be_answered_blind = item.kind == "choice" and item.answer is not None
+    return wanted if can_be_answered_blind else "verify"

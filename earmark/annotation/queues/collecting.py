@@ -7,11 +7,8 @@ from typing import NamedTuple
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.submission import Submission
 from earmark.annotation.verdicts import Judgement
-from earmark.builders.taxonomy import Taxonomy
 
 _COMPLETE = "Row complete"
-_MMAR = Taxonomy.shipped("earmark.suites.mmar.builder").facets
-_MMAE = Taxonomy.shipped("earmark.suites.mmae.builder").facets
 
 
 class FormField(NamedTuple):
@@ -72,47 +69,11 @@ class CollectingForm:
         return Judgement(decision="collected", row=row, note=note)
 
 
-_SOURCE = (
+#: The fields and the instruction with which a form asks for a clip from an online video.
+VIDEO_FIELDS = (
     FormField("url", "Link to the video"),
     FormField("timestamp", "Start and end, such as 1:05,1:23"),
 )
-_FINDING = "Find a public video, and give the stretch to use. Join stretches with a semicolon."
-
-MMAR_FORM = CollectingForm(
-    guide="Write a question that takes listening and several steps of reasoning.",
-    instructions=(
-        _FINDING,
-        "Keep to 30 seconds. The answer must not follow from the picture or the question alone.",
-        "Wrong options may be left out: a model can draft them, and somebody will check them.",
-    ),
-    rows=(
-        _SOURCE,
-        (FormField("question", "Question"), FormField("rationale", "How the answer follows")),
-        (
-            FormField("answer", "Right answer"),
-            FormField("choices", "Wrong options, one a line", is_list=True, is_required=False),
-        ),
-        (FormField("modality", "What is heard", tuple(_MMAR["modality"])),),
-        (FormField("sub-category", "Kind of reasoning", tuple(_MMAR["sub-category"])),),
-        (FormField("language", "Language spoken, such as en", is_required=False),),
-    ),
-)
-
-MMAE_FORM = CollectingForm(
-    guide="Write an instruction for editing a clip, as somebody would really ask it.",
-    instructions=(
-        _FINDING,
-        "For several clips, give one link and one pair of times a line, in the same order.",
-        "For several rounds, give one instruction a line.",
-    ),
-    rows=(
-        _SOURCE,
-        (
-            FormField("instruction", "Instruction"),
-            FormField("keywords", "Keywords, one a line", is_list=True, is_required=False),
-        ),
-        (FormField("modality", "What is heard", tuple(_MMAE["modality"])),),
-        (FormField("complexity", "Complexity", tuple(_MMAE["complexity"])),),
-        (FormField("operations", "Operations", tuple(_MMAE["operation"]), is_list=True),),
-    ),
+VIDEO_INSTRUCTION = (
+    "Find a public video, and give the time span to use. Join several spans with a semicolon."
 )

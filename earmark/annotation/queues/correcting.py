@@ -1,13 +1,13 @@
 """Correcting an item's question, options, key and reasoning."""
 
 from earmark.annotation.queues import markup
-from earmark.annotation.queues.queue import Data, Editing
+from earmark.annotation.queues.queue import Data, EditingQueue
 from earmark.annotation.queues.submission import Submission, as_lines, kept_or_typed, tidy
 from earmark.benchmark.corrections import Edit
 from earmark.benchmark.item import Item
 
 
-class Correcting(Editing):
+class Correcting(EditingQueue):
     GUIDE = "Listen, then mend whatever is wrong, directly in its box."
     INSTRUCTIONS = (
         "The question must need the audio, and exactly one answer must fit.",

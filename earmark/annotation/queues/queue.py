@@ -60,7 +60,7 @@ class Queue(ABC):
         )
 
 
-class Editing(Queue):
+class EditingQueue(Queue):
     """A queue that ends in a correction, or in none if all was right."""
 
     DECISIONS: ClassVar[Mapping[str, Decision]] = {
@@ -109,8 +109,6 @@ def key_passages(item: Item) -> Iterator[Data]:
         yield passage("Reasoning", item.thinking)
     if item.cue:
         yield passage("Cues", "\n".join(item.cue))
-    if isinstance(caption := (item.details or {}).get("caption"), str):
-        yield passage("Caption", caption)
     for number, rubric in enumerate(item.rubrics or (), 1):
         yield _rubric_passage(number, rubric)
 

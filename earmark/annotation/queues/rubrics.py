@@ -3,7 +3,7 @@
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.correcting import read_options
 from earmark.annotation.queues.markup import entry, nth
-from earmark.annotation.queues.queue import Data, Editing, key_passages, request_of
+from earmark.annotation.queues.queue import Data, EditingQueue, key_passages, request_of
 from earmark.annotation.queues.submission import Submission, as_lines, tidy
 from earmark.benchmark.corrections import Edit
 from earmark.benchmark.item import Item
@@ -17,7 +17,7 @@ _BLANK_QUESTION = RubricQuestion(
 _BLANK_POINT = ScoringPoint(name="", scoring_point="")
 
 
-class EditingRubrics(Editing):
+class EditingRubrics(EditingQueue):
     GUIDE = "Listen, then reword, delete and add until the rubrics cover the item."
     INSTRUCTIONS = (
         "Together the rubrics miss nothing that matters. Each asks about one thing that can be "

@@ -142,7 +142,7 @@ class AudioShortcut(Check):
             key, (_, file, measurements) = item.answer or "", measured[0]
             rate_hz, channels, _ = file.shape
             formats.append((key, f"{rate_hz:,} Hz, {channels} ch {file.path.suffix.lower()}"))
-            if not is_about(item, LENGTH):
+            if not (is_about(item, LENGTH) or self.subject.traits(item).length_is_a_condition):
                 lengths_s.append((key, round(sum(f.shape.duration_s for _, f, _ in measured), 1)))
             if measurements.loudness_lufs is not None and not is_about(item, LEVEL):
                 levels_lufs.append((key, round(measurements.loudness_lufs)))

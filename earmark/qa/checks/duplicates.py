@@ -7,6 +7,7 @@ from math import ceil
 
 from pydantic import Field
 
+from earmark.benchmark.details import VideoDetails
 from earmark.benchmark.item import Item
 from earmark.core.records import Settings
 from earmark.qa.check import Check
@@ -22,8 +23,8 @@ _LEAST_WORDS_IN_OPTIONS = 12
 
 def _sound_of(item: Item) -> Hashable:
     """Equal for items that play the same, as far as their metadata tells."""
-    if timestamp := (item.details or {}).get("timestamp"):
-        return item.group, str(timestamp)
+    if timestamp := VideoDetails.of(item).timestamp:
+        return item.group, timestamp
     return tuple(clip.samples_sha256 or clip.sha256 or clip.path for clip in item.audio)
 
 
@@ -44,13 +45,8 @@ class DuplicateQuestion(Check):
             if len(keys := dict.fromkeys(quoted(item.answer or "") for item in items)) > 1:
                 message = f"{asking}, but their keys differ: {some_of(keys)}. Mend or remove one."
                 yield self.finding(message, items, severity="error")
-            elif not all(map(_is_a_repeated_stimulus, items)):
+            elif not all(self.subject.traits(item).is_stimulus for item in items):
                 yield self.finding(f"{asking}. Keep one.", items)
-
-
-def _is_a_repeated_stimulus(item: Item) -> bool:
-    """Psychophysics repeats its trials on purpose."""
-    return item.task.startswith(("range_", "sensitivity_"))
 
 
 class SimilarQuestion(Check):
@@ -94,7 +90,8 @@ class SimilarQuestion(Check):
     def _is_templated(self, item: Item) -> bool:
         """Builders write from templates, except where people fill in a sheet or a passage asks."""
         is_built = any(clip.recipe_sha256 for clip in item.audio)
-        return is_built and not (item.details or {}).keys() & {"timestamp", "spoken_text"}
+        is_written = VideoDetails.of(item).timestamp or self.subject.traits(item).spoken_text
+        return is_built and not is_written
 
     def _similar(self, items: Sequence[Item]) -> Iterator[tuple[Item, Item, float]]:
         """By prefix filtering: similar sets must share one of their rarest members."""

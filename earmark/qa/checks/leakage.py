@@ -52,7 +52,7 @@ class Leakage(Check):
         for number, recording in enumerate(recordings):
             yield from self._copies(recording)
             matches = self._search(index, recording.peaks, first=number + 1)
-            unintended = [m for m in matches if not _is_intended(recording, recordings, m)]
+            unintended = [m for m in matches if not self._is_intended(recording, recordings, m)]
             for match in unintended[:_MOST_FINDINGS_PER_CLIP]:
                 yield self._overlap(recording, recordings[match.recording], match)
         for collection in self.subject.against:
@@ -88,7 +88,7 @@ class Leakage(Check):
 
     def _copies(self, recording: _Recording) -> Iterator[Finding]:
         items, clips = zip(*recording.uses, strict=True)
-        if all(map(_is_stimulus, items, clips)):
+        if all(map(self._is_stimulus, items, clips)):
             return
         splits = sorted({item.split for item in items})
         # Several questions on one file are meant; one sound under several names is not.
@@ -178,22 +178,22 @@ class Leakage(Check):
             ],
         )
 
+    def _is_stimulus(self, item: Item, clip: Clip) -> bool:
+        """Tones, and sources placed in rooms, are used over and over by design."""
+        return is_synthesised(clip) or self.subject.traits(item).is_stimulus
 
-def _is_stimulus(item: Item, clip: Clip) -> bool:
-    """Tones, and sources placed in rooms, are used over and over by design."""
-    return is_synthesised(clip) or item.task.startswith(("range_", "sensitivity_"))
-
-
-def _is_intended(query: _Recording, recordings: Sequence[_Recording], match: Match) -> bool:
-    """Whether the benchmark itself says that the two share a source, and keeps them together."""
-    other = recordings[match.recording]
-    (first, first_clip), (second, second_clip) = query.uses[0], other.uses[0]
-    if _is_stimulus(first, first_clip) and _is_stimulus(second, second_clip):
-        return True
-    if len({item.split for item in (*query.items, *other.items)}) > 1:
-        return False
-    shares_a_group = not {i.group for i in query.items}.isdisjoint(i.group for i in other.items)
-    return shares_a_group or not set(first_clip.sources).isdisjoint(second_clip.sources)
+    def _is_intended(
+        self, query: _Recording, recordings: Sequence[_Recording], match: Match
+    ) -> bool:
+        """Whether the benchmark says that the two share a source, and keeps them together."""
+        other = recordings[match.recording]
+        (first, first_clip), (second, second_clip) = query.uses[0], other.uses[0]
+        if self._is_stimulus(first, first_clip) and self._is_stimulus(second, second_clip):
+            return True
+        if len({item.split for item in (*query.items, *other.items)}) > 1:
+            return False
+        shares_a_group = not {i.group for i in query.items}.isdisjoint(i.group for i in other.items)
+        return shares_a_group or not set(first_clip.sources).isdisjoint(second_clip.sources)
 
 
 def _evidence(match: Match) -> str:

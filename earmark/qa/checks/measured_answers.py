@@ -8,9 +8,11 @@ from pydantic import Field
 from earmark.audio.decode import read_samples
 from earmark.audio.errors import UnreadableAudio
 from earmark.benchmark.item import Item
+from earmark.benchmark.witness import Sound, Witness
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
 from earmark.core.records import Settings
+from earmark.core.suite import SuitePart, loaded
 from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.qa.check import Check
 from earmark.qa.files import AudioFile
@@ -27,12 +29,14 @@ class SignalWitness(Check):
     NEEDS_AUDIO = True
 
     def findings(self) -> Iterator[Finding]:
-        audio, jobs, items = self.subject.audio, {}, []
-        for item in filter(_is_procedural, self.subject.items):
+        if (part := self.subject.benchmark.suite.witness) is None:
+            return
+        witness, audio, jobs, items = loaded(part), self.subject.audio, {}, []
+        for item in filter(witness.covers, self.subject.items):
             files = [file for _, file in audio.heard(item)]
             if files and len(files) == len(item.audio):
                 key = digest_of([item.question, item.choices, [file.sha256 for file in files]])
-                jobs[key] = (item.question, item.choices, files)
+                jobs[key] = (part, item.question, item.choices, files)
                 items.append((key, item))
         kind = f"witness/{metadata.version('earmark')}"
         hearings = dict(audio.computed(kind, _listen, jobs, "Measuring keys"))
@@ -55,17 +59,13 @@ class SignalWitness(Check):
             )
 
 
-def _is_procedural(item: Item) -> bool:
-    is_perception = item.task.startswith(("range_", "sensitivity_"))
-    return bool(item.choices) and (is_perception or item.tags.get("origin") == "simulated")
-
-
-def _listen(job: tuple[str, tuple[str, ...], list[AudioFile]]) -> tuple[str, tuple[str, ...]]:
-    from earmark.suites.starbench.witness import Sound, listen
-
-    question, choices, files = job
-    hearing = listen(question, choices, [Sound(*read_samples(file.path)) for file in files])
-    return hearing.evidence, hearing.possible
+def _listen(
+    job: tuple[SuitePart[Witness], str, tuple[str, ...], list[AudioFile]],
+) -> tuple[str, tuple[str, ...]]:
+    witness, question, choices, files = job
+    sounds = [Sound(*read_samples(file.path)) for file in files]
+    hearing = loaded(witness).listen(question, choices, sounds)
+    return (hearing.evidence, hearing.possible) if hearing else ("", ())
 
 
 class Transcript(Check):
@@ -85,7 +85,7 @@ class Transcript(Check):
         cases: dict[tuple[Prompt, str], list[Item]] = {}
         for item in self.subject.items:
             parts = [AudioPart(f.path, f.sha256) for _, f in self.subject.audio.heard(item)]
-            if parts and (text := _spoken_text(item)):
+            if parts and (text := self._spoken_text(item)):
                 cases.setdefault((Prompt((*parts, _DICTATION)), text), []).append(item)
         failed: list[Item] = []
         replies = self._transcribed([prompt for prompt, _ in cases])
@@ -113,8 +113,7 @@ class Transcript(Check):
         runner.model.check_ready()
         return runner.run(runner.ask, prompts, "Transcribing")
 
-
-def _spoken_text(item: Item) -> str | None:
-    if item.kind == "transcript":
-        return item.answer
-    return str((item.details or {}).get("spoken_text") or "")
+    def _spoken_text(self, item: Item) -> str | None:
+        if item.kind == "transcript":
+            return item.answer
+        return self.subject.traits(item).spoken_text

@@ -19,8 +19,6 @@ from earmark.qa.spans import stated_spans
 from earmark.qa.subject import grouped
 from earmark.qa.wording import quoted, some_of
 
-#: The shortest and longest clips that the papers state, by protocol.
-_STATED_LIMITS_S = {"mmar": (None, 30.0), "audiomarathon": (90.0, 300.0)}
 _LANGUAGE_OF_COUNTRY = {"kr": "ko", "jp": "ja", "cn": "zh", "gr": "el", "dk": "da", "cz": "cs"}
 
 
@@ -157,13 +155,12 @@ class Length(Check):
                     yield self.finding(f"{message}, or state another limit.", [item])
 
     def _limits_s(self, task: str) -> tuple[float | None, float | None]:
-        header, settings = self.subject.benchmark.header, self.subject.task_settings(task)
-        if header.manifest:
-            stated = settings.get("min_s"), settings.get("max_s") or settings.get("longest_s")
-            # Other builders' min_s and max_s are limits on their sources.
-            shortest_s, longest_s = stated if header.protocol in _STATED_LIMITS_S else (None, None)
-        else:
-            shortest_s, longest_s = _STATED_LIMITS_S.get(header.protocol, (None, None))
+        benchmark, settings = self.subject.benchmark, self.subject.task_settings(task)
+        shortest_s, longest_s = benchmark.suite.clip_limits_s or (None, None)
+        # Where a suite states no limits, a task's min_s and max_s are limits on its sources.
+        if benchmark.header.manifest and benchmark.suite.clip_limits_s:
+            shortest_s = settings.get("min_s")
+            longest_s = settings.get("max_s") or settings.get("longest_s")
         return self.options.shortest_s or shortest_s, self.options.longest_s or longest_s
 
 

@@ -18,7 +18,6 @@ from earmark.qa.measuring import Measurements, decibels, measure_joins
 from earmark.qa.subject import grouped
 from earmark.qa.topics import DAMAGE, LEVEL, is_about, is_synthesised
 from earmark.qa.wording import quoted
-from earmark.suites.starbench.taxonomy import is_binaural
 
 _NO_SOUND = re.compile(
     r"\bno (?:sound|tone|audio)|\bsilen(?:ce|t)\b|\bnothing\b|not present|absent|静音|没有声音",
@@ -208,11 +207,10 @@ class IdenticalChannels(_OfSound):
         difference_db: float = Field(-50, le=0)
 
     def findings(self) -> Iterator[Finding]:
-        is_star = self.subject.benchmark.header.protocol == "starbench"
         for item in self.subject.items:
-            is_binaural_task = is_star and is_binaural(item.task)
+            traits = self.subject.traits(item)
             names_a_side = bool(_SIDE.search(item.answer or ""))
-            if not is_binaural_task and not (
+            if not traits.is_binaural and not (
                 names_a_side and _BOTH_SIDES.match(" ".join(item.choices))
             ):
                 continue
@@ -221,12 +219,11 @@ class IdenticalChannels(_OfSound):
             if not measured or any(db and db > self.options.difference_db for db in differences_db):
                 continue
             is_mono = None in differences_db
-            # A head is symmetrical, so a source in its middle plane may reach both ears alike.
-            if names_a_side or is_mono or not (item.details or {}).get("positions"):
+            if names_a_side or is_mono or not traits.may_be_centred:
                 yield self.finding(
                     f"The audio {'is mono' if is_mono else 'has two equal channels'}, so no "
                     f"direction can be heard, yet the key is {quoted(item.answer or '')}. Use the "
                     "stereo original.",
                     [item],
-                    severity="error" if is_binaural_task and names_a_side else None,
+                    severity="error" if traits.is_binaural and names_a_side else None,
                 )

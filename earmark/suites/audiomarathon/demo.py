@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from earmark.api.demo.part import DemoPart
-from earmark.api.demo.sounds import SOUNDS
 from earmark.audio.render import render
+from earmark.builders.builder import Demo
+from earmark.builders.demo_sounds import SOUNDS
+from earmark.builders.manifest import shipped_manifest
 from earmark.core.digests import seeded_random
 
 _TAKES_PER_SOUND = 16
@@ -18,4 +19,8 @@ def _write_corpus(folder: Path) -> None:
             render(recipe, folder / "sounds" / label / f"{take}.wav")
 
 
-PART = DemoPart("audiomarathon", models=("random", "first"), write_sources=_write_corpus)
+DEMO = Demo(
+    shipped_manifest("demo-audiomarathon.yaml"),
+    models=("random", "first"),
+    write_sources=_write_corpus,
+)

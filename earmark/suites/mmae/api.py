@@ -18,7 +18,7 @@ from earmark.core.folders import OutputFolder
 from earmark.core.records import parse_options
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.runner import Pace, Runner
-from earmark.suites.mmae.builder.rewording import Reworded, reword
+from earmark.suites.mmae.rewording import Reworded, reword
 from earmark.suites.mmae.scoring.calibration import TRUTHS, Calibration, calibration_of
 from earmark.suites.mmae.scoring.official_script import (
     UPSTREAM_PROFILE,

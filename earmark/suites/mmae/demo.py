@@ -1,5 +1,8 @@
 """The demo's edits, judged by measurement."""
 
-from earmark.api.demo.part import DemoPart
+from earmark.builders.builder import Demo
+from earmark.builders.manifest import shipped_manifest
 
-PART = DemoPart("mmae", models=("target", "identity", "noise"), judge="signal")
+DEMO = Demo(
+    shipped_manifest("demo-mmae.yaml"), models=("target", "identity", "noise"), judge="signal"
+)

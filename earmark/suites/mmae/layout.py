@@ -1,6 +1,5 @@
 """MMAE's metadata, `MMAE-meta.json`, with its audio in `wav/<id>/audio<N>.wav`."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
@@ -15,7 +14,9 @@ from earmark.core.files import writable, write_json
 from earmark.core.table_files import json_objects
 from earmark.core.tables import raise_for_rows
 from earmark.core.text import read_text
+from earmark.formats.conversations import spoken_by
 from earmark.formats.format import Export, Format
+from earmark.suites.mmae.details import EditDetails, listed_operations, operation_tags
 
 Row = dict[str, Any]
 
@@ -58,24 +59,6 @@ class MmaeLayout(Format):
             yield "MMAE's layout has no splits, so all items are in one file"
 
 
-def spoken_by(role: str, messages: object) -> list[tuple[str, list[str]]]:
-    """The text and the clips' paths of each turn that has that role."""
-
-    def values(content: object, kind: str, key: str) -> list[str]:
-        found = (part.get(key) for part in _objects(content) if _is(kind, part.get("type")))
-        return [
-            _text(each.get("url") if isinstance(each, dict) else each) for each in found if each
-        ]
-
-    contents = (each.get("content") for each in _objects(messages) if _is(role, each.get("role")))
-    return [
-        (each, [])
-        if isinstance(each, str)
-        else (" ".join(values(each, "text", "text")), values(each, "audio", "audio_url"))
-        for each in contents
-    ]
-
-
 def _metadata_file(path: Path) -> Path | None:
     files = [path / FILE_NAME, *sorted(path.glob("*.json"))] if path.is_dir() else [path]
     for file in filter(Path.is_file, files):
@@ -112,10 +95,10 @@ def _item_of(row: Row) -> Item:
             for text, of_turn in spoken
         ),
         audio=tuple(Clip(path=_kept_inside(path), published_path=path) for path in paths),
-        tags={**labels, **editing.operation_tags(operations)},
+        tags={**labels, **operation_tags(operations)},
         group=_text(row.get("id")),
         rubrics=tuple(map(_rubric_of, _listed(row.get("rubrics")))),
-        details={editing.OPERATIONS: list(operations), editing.KEYWORDS: _listed(row.get("tags"))},
+        details=EditDetails(operations=operations, keywords=_listed(row.get("tags"))),
         drafted={k: _text(v) for k, v in drafted.items()} if isinstance(drafted, dict) else None,
     )
 
@@ -132,8 +115,9 @@ def _rubric_of(given: object) -> RubricQuestion:
 
 
 def _row_of(item: Item) -> Row:
-    operations, paths, turns = editing.listed_operations(item), _audio_paths(item), item.turns or ()
-    row = {
+    operations, paths, turns = listed_operations(item), _audio_paths(item), item.turns or ()
+    keywords = EditDetails.of(item).keywords
+    row: Row = {
         "id": item.id,
         "complexity": item.tags.get("complexity"),
         "modality": item.tags.get("modality"),
@@ -149,7 +133,7 @@ def _row_of(item: Item) -> Row:
             }
             for turn in turns
         ],
-        "tags": (item.details or {}).get(editing.KEYWORDS, [[] for _ in turns]),
+        "tags": [[] for _ in turns] if keywords is None else list(keywords),
         "rubrics": [each.model_dump(mode="json", exclude={"check"}) for each in item.rubrics or ()],
     }
     return row | ({"drafted": item.drafted} if item.drafted else {})
@@ -205,10 +189,6 @@ def _notes(items: Sequence[Item]) -> Iterator[str]:
             f"{counted(len(outside), 'audio_url')} led outside the metadata's folder, such as "
             f"{outside[0]}; {_kept_inside(outside[0])} stands in"
         )
-
-
-def _is(keyword: str, value: object) -> bool:
-    return unicodedata.normalize("NFKC", _text(value)).strip(" .").casefold() == keyword
 
 
 def _listed(value: object) -> list[Any]:

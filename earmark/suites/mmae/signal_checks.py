@@ -8,14 +8,15 @@ import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from earmark.audio.decode import read_samples
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.editing import STEM_STARTS, judged_rubrics
+from earmark.benchmark.editing import judged_rubrics
 from earmark.benchmark.item import Item
 from earmark.benchmark.rubrics import SignalCheck
 from earmark.core.errors import InputError
+from earmark.suites.mmae.details import ProceduralDetails
 from earmark.suites.mmae.unmixing import ABSENT_DB, Fit, TimedSamples, Unmixing
 
 #: A stem below this level counts as gone.
@@ -38,7 +39,7 @@ def check_edit(benchmark: Benchmark, item: Item, edited: Path) -> dict[str, Meas
     checks = {id_: each.check for id_, each in judged_rubrics(item).items() if each.check}
     if not checks:
         return {}
-    starts_s: Any = (item.details or {}).get(STEM_STARTS) or {}
+    starts_s = ProceduralDetails.of(item).stem_starts_s
     references = item.references or {}
     named = {name for c in checks.values() for name in (*c.stems, *c.instead_of, *c.beside)}
     if not starts_s or not named <= starts_s.keys() <= references.keys():

@@ -4,10 +4,11 @@ import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from earmark.api.demo.part import DemoPart
-from earmark.api.demo.sounds import SOUNDS
 from earmark.audio.edits import Join
 from earmark.audio.render import render
+from earmark.builders.builder import Demo
+from earmark.builders.demo_sounds import SOUNDS
+from earmark.builders.manifest import shipped_manifest
 from earmark.core.digests import seeded_random
 from earmark.core.sheet_writing import write_sheet
 
@@ -49,4 +50,6 @@ def _timestamp(labels: Sequence[str]) -> str:
     return ";".join(f"0:{start_s:02},0:{start_s + _SPAN_S:02}" for start_s in starts_s)
 
 
-PART = DemoPart("mmar", models=("random", "first"), write_sources=_write_sheet)
+DEMO = Demo(
+    shipped_manifest("demo-mmar.yaml"), models=("random", "first"), write_sources=_write_sheet
+)

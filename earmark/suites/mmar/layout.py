@@ -19,6 +19,7 @@ from earmark.core.tables import raise_for_rows
 from earmark.core.text import read_text
 from earmark.corpora.links import parse_link
 from earmark.formats.format import Export, Format
+from earmark.suites.mmar.details import ClipDetails
 
 Row = dict[str, Any]
 
@@ -124,13 +125,13 @@ def _item_of(row: Row) -> Item:
         thinking=_text(row.get("thinking")) or None,
         cue=_texts(row.get("cue")),
         rubrics=rubrics,
-        details={key: _text(row[key]) for key in _ORIGIN if row.get(key)} or None,
+        details=ClipDetails(**{key: _text(row[key]) for key in _ORIGIN if row.get(key)}),
         drafted={k: _text(v) for k, v in drafted.items()} if isinstance(drafted, dict) else None,
     )
 
 
 def _row_of(item: Item) -> Row:
-    details = item.details or {}
+    details = ClipDetails.of(item)
     own = {
         "id": item.id,
         "audio_path": (item.audio[0].published_path or _audio_path(item)) if item.audio else None,
@@ -141,8 +142,8 @@ def _row_of(item: Item) -> Row:
         "cue": None if item.cue is None else list(item.cue),
         "rubric": [point.model_dump(mode="json") for point in item.rubrics or ()] or None,
     }
-    optional = {"rationale": details.get("rationale"), "drafted": item.drafted}
-    row = dict.fromkeys(_KEYS) | item.tags | {key: details.get(key) for key in _ORIGIN} | own
+    optional = {"rationale": details.rationale, "drafted": item.drafted}
+    row = dict.fromkeys(_KEYS) | item.tags | details.model_dump(include=set(_ORIGIN)) | own
     return row | {key: value for key, value in optional.items() if value}
 
 

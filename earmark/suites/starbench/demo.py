@@ -1,5 +1,6 @@
 """The demo's hearing test."""
 
-from earmark.api.demo.part import DemoPart
+from earmark.builders.builder import Demo
+from earmark.builders.manifest import shipped_manifest
 
-PART = DemoPart("starbench", models=("random", "signal"))
+DEMO = Demo(shipped_manifest("demo-starbench.yaml"), models=("random", "signal"))

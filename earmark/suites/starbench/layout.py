@@ -18,6 +18,7 @@ from earmark.core.table_files import json_objects
 from earmark.core.tables import raise_for_rows
 from earmark.core.text import read_text
 from earmark.formats.format import Export, Format
+from earmark.suites.starbench.details import TemporalDetails
 from earmark.suites.starbench.file_names import tags_in_names
 from earmark.suites.starbench.recutting import UNCUT
 from earmark.suites.starbench.taxonomy import (
@@ -181,7 +182,7 @@ def _shuffled(row: _Row, parts: tuple[Clip, ...]) -> dict[str, Any]:
         "audio": arranged(parts, played),
         "answer": order_text(inverse(played)),
         "references": {UNCUT: _clip_at(row.uncut_audio_path)} if row.uncut_audio_path else None,
-        "details": {"true_order": list(inverse(played)), "caption": row.global_caption},
+        "details": TemporalDetails(true_order=inverse(played), caption=row.global_caption),
     }
 
 
@@ -204,7 +205,7 @@ def _row_of(item: Item, export: Export) -> dict[str, Any]:
         current["answer"] = item.answer
     elif (order := order_in(item.answer)) and len(clips) == len(order):
         clips, uncut = arranged(clips, order), (item.references or {}).get(UNCUT)
-        current["global_caption"] = str((item.details or {}).get("caption") or "") or None
+        current["global_caption"] = TemporalDetails.of(item).caption or None
         current["uncut_audio_path"] = copied(uncut) if uncut else None
     else:
         raise InputError(f"{item.id} has no true order of three clips. Mend its answer or drop it.")

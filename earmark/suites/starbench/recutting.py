@@ -1,22 +1,15 @@
-"""How a temporal item holds its cuts, and how they are moved.
-
-    references["uncut"]     the recording that the three parts come from
-    details["parts_s"]      each part's start and end within it, in their true order
-    details["true_order"]   the clips' numbers in that order, which `answer` spells
-    audio                   the parts, shuffled
-
-An imported item has no `parts_s`, because the published layout does not tell them.
-"""
+"""Moving the cuts of a temporal item within its uncut recording."""
 
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 from earmark.audio.edits import excerpt
 from earmark.audio.samples import Shape, to_frames
 from earmark.benchmark.item import ItemOf
 from earmark.benchmark.planned import PlannedItem
+from earmark.suites.starbench.details import TemporalDetails
 from earmark.suites.starbench.taxonomy import arranged, inverse
 
 UNCUT = "uncut"
@@ -29,8 +22,7 @@ _END_SLACK_S = 0.05
 
 def parts_of(item: ItemOf[Any]) -> Parts | None:
     """Where the item's parts lie in its uncut reference. None if it cannot be re-cut."""
-    stored = cast("list[list[float]] | None", (item.details or {}).get("parts_s"))
-    return tuple((start_s, end_s) for start_s, end_s in stored) if stored else None
+    return TemporalDetails.of(item).parts_s or None
 
 
 def checked_parts(parts_s: Sequence[Sequence[float]], duration_s: float) -> Parts:
@@ -56,16 +48,14 @@ def recut(item: PlannedItem, parts_s: Sequence[Sequence[float]]) -> PlannedItem:
 
     The reference, the shuffle and the key stay, so the times mean the same after any re-cut.
     """
-    uncut, details = (item.references or {}).get(UNCUT), item.details or {}
-    if uncut is None or "true_order" not in details:
+    uncut, details = (item.references or {}).get(UNCUT), TemporalDetails.of(item)
+    if uncut is None or details.true_order is None:
         raise ValueError(f"{item.id} has no uncut recording to cut parts from")
     shape = uncut.recipe.shape
     parts = checked_parts(parts_s, shape.duration_s)
     clips = [uncut.replace(recipe=excerpt(uncut.recipe, *_frames(part, shape))) for part in parts]
-    played = inverse(tuple(cast("list[int]", details["true_order"])))
-    return item.replace(
-        audio=arranged(clips, played), details=details | {"parts_s": [list(p) for p in parts]}
-    )
+    played = inverse(details.true_order)
+    return item.replace(audio=arranged(clips, played), details=details.replace(parts_s=parts))
 
 
 def _frames(part_s: tuple[float, float], shape: Shape) -> tuple[int, int]:

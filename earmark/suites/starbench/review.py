@@ -1,16 +1,26 @@
-"""Moving the cuts of a temporal item on the waveform of its uncut recording."""
+"""The review process of STAR-Bench's paper, and the page on which cuts are moved."""
 
 from earmark.annotation.queues import markup
-from earmark.annotation.queues.queue import Data, Editing, passage
+from earmark.annotation.queues.queue import Data, EditingQueue, passage
 from earmark.annotation.queues.submission import Submission
 from earmark.benchmark.corrections import Edit
 from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.policy import Stage
 from earmark.suites.starbench.recutting import UNCUT, checked_parts, parts_of
+
+STAGES = (
+    Stage(name="cuts", queue="cuts", tasks=("temporal",), drafted_only=True),
+    Stage(name="cross-check"),
+    Stage(name="spot-check", queue="verify", sample=0.1, on_failure="revise"),
+    Stage(name="experts", people=3, passes=2, tasks=("temporal", "spatial"), on_failure="reject"),
+)
 
 _COLOURS = {"Part 1": "#0072b2", "Part 2": "#e69f00", "Part 3": "#009e73"}
 
 
-class MovingCuts(Editing):
+class MovingCuts(EditingQueue):
+    """Shows the three parts of a temporal item on the waveform of its uncut recording."""
+
     GUIDE = "Drag the edges of the three parts until only one order of them makes sense."
     INSTRUCTIONS = (
         "A listener gets the three parts shuffled, and must tell their order from what happens.",
@@ -42,11 +52,8 @@ class MovingCuts(Editing):
         )
 
     def data(self, item: Item) -> Data:
-        facts = {
-            "Class": item.tags.get("sub_category"),
-            "Caption": (item.details or {}).get("caption"),
-        }
-        return {"facts": [passage(title, str(fact)) for title, fact in facts.items() if fact]}
+        kind = item.tags.get("sub_category")
+        return {"facts": [passage("Class", str(kind))] if kind else []}
 
     def marks(self, item: Item) -> list[Data]:
         return [

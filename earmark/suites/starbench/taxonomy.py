@@ -15,6 +15,11 @@ SpatialKind = Literal["localisation", "relation", "trajectory"]
 
 FAMILIES: tuple[Family, ...] = ("perception", "temporal", "spatial")
 
+PERCEPTION_TASKS = (
+    *(f"range_{name}" for name in ("audiogram", "azimuth", "elevation", "distance")),
+    *(f"sensitivity_{name}" for name in ("pitch", "loudness", "duration")),
+    *(f"sensitivity_{name}" for name in ("azimuth", "elevation", "distance")),
+)
 RANGE = "Absolute Perception Range"
 SENSITIVITY = "Relative Discrimination Sensitivity"
 CONTINUOUS = "Continuous Processes"

@@ -7,7 +7,8 @@ import soundfile
 
 import earmark
 from earmark.audio.decode import read_samples
-from earmark.suites.starbench.witness import Sound, listen
+from earmark.benchmark.witness import Sound
+from earmark.models.signal import listen
 from tests.support.starbench import build_star, write_events, write_sofa
 
 pytestmark = pytest.mark.slow

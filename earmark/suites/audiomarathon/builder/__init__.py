@@ -1,4 +1,4 @@
-"""AudioMarathon (arXiv 2510.07293): short recordings joined into clips of 90 to 300 s."""
+"""The tasks that a manifest can ask for."""
 
 from earmark.builders.builder import Builder
 from earmark.builders.manifest import shipped_manifest
@@ -23,5 +23,4 @@ BUILDER = Builder(
         "order": long_context_tasks.OrderTask,
     },
     template=shipped_manifest("audiomarathon.yaml"),
-    protocol="audiomarathon",
 )

@@ -26,6 +26,7 @@ from earmark.suites.audiomarathon.builder.passage_questions import (
     with_balanced_keys,
 )
 from earmark.suites.audiomarathon.builder.settings import CorpusTask, Extent
+from earmark.suites.audiomarathon.details import PassageDetails
 
 
 class Comprehension(Extent, CorpusTask):
@@ -114,7 +115,7 @@ def _items(narration: Narration, context: PlanContext) -> Iterator[PlannedItem]:
             tags=tags,
             group=passage.name,
             timeline=(Event(start_s=0, end_s=narration.duration_s, source=passage.name),),
-            details={"spoken_text": narration.script.text},
+            details=PassageDetails(spoken_text=narration.script.text),
             assignment={"speech": narration.signature},
         )
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 
-from pydantic import JsonValue
-
 from earmark.audio.edits import Fade, Gain, Join, Layer, Mix, Span, converted
 from earmark.audio.loudness import measure_levels
 from earmark.audio.recipe import Recipe
@@ -15,6 +13,7 @@ from earmark.builders.builder import PlanContext
 from earmark.builders.pieces import Piece
 from earmark.core.errors import counted
 from earmark.suites.audiomarathon.builder.settings import CorpusTask
+from earmark.suites.audiomarathon.details import TimedMark
 
 _CEILING_DBFS = -1
 
@@ -79,9 +78,9 @@ class Splice:
             )
         )
 
-    def marks(self) -> list[JsonValue]:
+    def marks(self) -> list[TimedMark]:
         """What the corpus marks within the pieces, timed within the clip where it is timed."""
-        marks: list[JsonValue] = []
+        marks: list[TimedMark] = []
         if not any(piece.recording.marks for piece in self._pieces):
             return marks
         for piece, event in zip(self._pieces, self.timeline(), strict=True):
@@ -92,8 +91,9 @@ class Splice:
                 )
                 end_s = event.end_s if end_s is None else min(event.end_s, end_s + shift_s)
                 if start_s < end_s:
-                    times = {"start_s": round(start_s, 3), "end_s": round(end_s, 3)}
-                    marks.append({"label": label, **times})
+                    marks.append(
+                        TimedMark(label=label, start_s=round(start_s, 3), end_s=round(end_s, 3))
+                    )
         return marks
 
     def _joined(self) -> Recipe:

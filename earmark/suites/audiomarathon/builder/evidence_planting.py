@@ -22,6 +22,7 @@ from earmark.corpora.corpus import ENTITIES, TEXT, load_corpus
 from earmark.suites.audiomarathon.builder.concatenation import Splice, prepared_parts
 from earmark.suites.audiomarathon.builder.recording_pool import PoolExhausted, RecordingPool
 from earmark.suites.audiomarathon.builder.settings import CorpusTask
+from earmark.suites.audiomarathon.details import PlantedDetails
 
 # The rest of a slot is backdrop, which keeps two pieces of evidence audibly apart.
 _MOST_OF_A_SLOT = 2 / 3
@@ -161,7 +162,7 @@ class _Planter:
         self._times_asked: Counter[str] = Counter()
         for item in kept:
             self._dealer.keep(item.choices, item.answer or "")
-            self._times_asked.update(map(str, _asked_in(item)))
+            self._times_asked.update(map(str, PlantedDetails.of(item).asked))
 
     def items(self, cells: Sequence[Cell]) -> Iterator[PlannedItem]:
         filled = [(cell, *found) for cell in cells if (found := self._fill(cell))]
@@ -232,11 +233,6 @@ class _Planter:
             tags={"depth_percent": round(100 * depth), "length_s": length_s},
             group=cell.id,
             timeline=splice.timeline(),
-            details={"asked": [*sorted(puzzle.labels)]},
+            details=PlantedDetails(asked=sorted(puzzle.labels)),
             assignment={"inputs": task.signature([self._whole[piece.key] for piece in pieces])},
         )
-
-
-def _asked_in(item: PlannedItem) -> Sequence[object]:
-    asked = (item.details or {}).get("asked")
-    return asked if isinstance(asked, list) else ()

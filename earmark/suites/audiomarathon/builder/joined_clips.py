@@ -19,6 +19,7 @@ from earmark.corpora.corpus import load_corpus
 from earmark.suites.audiomarathon.builder.concatenation import Splice, prepared_parts
 from earmark.suites.audiomarathon.builder.packing import pack, pack_greedily
 from earmark.suites.audiomarathon.builder.settings import CorpusTask, Extent
+from earmark.suites.audiomarathon.details import JoinedDetails
 
 Pool = tuple[str, ...]
 
@@ -133,7 +134,7 @@ class JoiningTask(Extent, CorpusTask):
                 tags=_shared_tags(clip.pieces),
                 group=clip.group,
                 timeline=splice.timeline(),
-                details={"marks": marks} if marks else None,
+                details=JoinedDetails(marks=marks) if marks else None,
                 assignment={"rule": self._rule, "pieces": keys},
             )
             yield clip, item

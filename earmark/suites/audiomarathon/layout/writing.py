@@ -15,6 +15,7 @@ from earmark.benchmark.item import Item
 from earmark.core.errors import InputError, counted
 from earmark.core.files import replacing, write_json, write_text
 from earmark.formats.format import Export
+from earmark.suites.audiomarathon.details import JoinedDetails
 from earmark.suites.audiomarathon.layout.task_files import (
     ENVELOPE,
     LAYOUTS,
@@ -120,9 +121,9 @@ def _fields(layout: TaskLayout, item: Item, place_in_group: int) -> dict[str, An
             fields["entity_count"] = int(total[0].replace(",", ""))
             fields["source_count"] = len(item.audio[0].sources)
         case "sed":
-            marks: Any = (item.details or {}).get("marks", ())
+            marks = JoinedDetails.of(item).marks
             fields["primary_event"] = fields["path_extracted_event"] = _label(layout, item)
-            fields["all_events"] = sorted({_label(layout, item), *(m["label"] for m in marks)})
+            fields["all_events"] = sorted({_label(layout, item), *(m.label for m in marks)})
         case "sd":
             fields["duration_seconds"] = item.audio[0].duration_s
         case "sar":  # a clip may span several ages within its band

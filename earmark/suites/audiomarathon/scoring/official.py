@@ -1,12 +1,8 @@
-"""Word accuracy: ours, and AudioMarathon's published one."""
+"""AudioMarathon's published word accuracy, faults included."""
 
 import re
 
 import jiwer
-
-from earmark.core.word_accuracy import word_accuracy
-
-__all__ = ["published_word_accuracy", "without_heading", "word_accuracy"]
 
 _MARKERS = ("spoken content:", "content:", "transcription:", "transcript:")
 _HEADING = re.compile(rf"\A[\s*#]*(?:{'|'.join(_MARKERS)})", re.IGNORECASE)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from earmark.core.errors import counted
+from earmark.core.word_accuracy import word_accuracy
 from earmark.evaluate.metrics import Metric, sliced_means, slicing_tags
 from earmark.evaluate.protocol import Protocol
 from earmark.evaluate.results import Result, Trial
@@ -15,11 +16,7 @@ from earmark.suites.audiomarathon.scoring.depth_curves import (
     probe_metrics,
     probe_sections,
 )
-from earmark.suites.audiomarathon.scoring.official import (
-    published_word_accuracy,
-    without_heading,
-    word_accuracy,
-)
+from earmark.suites.audiomarathon.scoring.official import published_word_accuracy, without_heading
 from earmark.suites.audiomarathon.scoring.published import PAPER_TASKS, published_section
 from earmark.suites.audiomarathon.scoring.task_scores import task_metrics
 

@@ -1,4 +1,4 @@
-"""MMAE (arXiv 2606.07229): instructions for editing audio, with rubrics to judge the result by."""
+"""The tasks that a manifest can ask for."""
 
 from earmark.builders.builder import Builder
 from earmark.builders.manifest import shipped_manifest
@@ -8,5 +8,4 @@ from earmark.suites.mmae.builder.procedural import Procedural
 BUILDER = Builder(
     tasks={"collected": Collected, "procedural": Procedural},
     template=shipped_manifest("mmae.yaml"),
-    protocol="mmae",
 )

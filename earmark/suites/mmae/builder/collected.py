@@ -27,6 +27,7 @@ from earmark.models.prompt import AudioPart
 from earmark.models.structured import ModelSection
 from earmark.suites.mmae.builder import prompts
 from earmark.suites.mmae.builder.sheet import TAXONOMY, EditRow, EditSheet, read_sheet
+from earmark.suites.mmae.details import CollectedDetails, needs_consistency
 
 #: Each row's inputs, by its id.
 Inputs = Mapping[str, Sequence[LinkedClip]]
@@ -150,7 +151,9 @@ class Collected(TaxonomyTask, CutSettings):
             f"row {row.number}: {fault}"
             for row in rows
             if row.rubrics and not any(clip.is_estimate for clip in inputs[row.id])
-            for fault in rubric_faults(row.rubrics, _durations_s(inputs[row.id]), row.operations)
+            for fault in rubric_faults(
+                row.rubrics, _durations_s(inputs[row.id]), needs_consistency(row.operations)
+            )
         ]
         yield from faults[:_MOST_FAULTS_NAMED]
         if more := len(faults[_MOST_FAULTS_NAMED:]):
@@ -170,14 +173,13 @@ def _item(
     row: EditRow, clips: Sequence[LinkedClip], drafter: Drafter, context: PlanContext
 ) -> PlannedItem:
     origins = [timestamp_of(clip.excerpts) for clip in clips]
-    details: dict[str, JsonValue] = {
-        editing.OPERATIONS: list(row.operations),
-        editing.KEYWORDS: [list(row.keywords) for _ in row.instructions],
-        "url": "\n".join(url for url, _ in origins),
-        "timestamp": "\n".join(times for _, times in origins),
-    }
-    if row.captions:
-        details["captions"] = list(row.captions)
+    details = CollectedDetails(
+        operations=row.operations,
+        keywords=[list(row.keywords) for _ in row.instructions],
+        url="\n".join(url for url, _ in origins),
+        timestamp="\n".join(times for _, times in origins),
+        **({"captions": row.captions} if row.captions else {}),
+    )
     pins: list[Any] = [clip.assignment["videos"] for clip in clips]
     videos: dict[str, JsonValue] = {name: pin for each in pins for name, pin in each.items()}
     every_clip = tuple(range(len(clips)))

@@ -31,6 +31,7 @@ from earmark.suites.mmae.builder.scene_sampling import (
 from earmark.suites.mmae.builder.scenes import sources_of
 from earmark.suites.mmae.builder.sheet import TAXONOMY
 from earmark.suites.mmae.builder.stems import KINDS, Kind, Material
+from earmark.suites.mmae.details import ProceduralDetails, operation_tags
 
 #: Raise this when scenes or wordings change, so that a rebuild does not keep the old ones.
 _VERSION = 1
@@ -160,7 +161,7 @@ class Procedural(Task):
             tags={
                 "modality": "-".join(kind for kind in KINDS if kind in heard),
                 "complexity": complexity,
-                **editing.operation_tags(script.operations),
+                **operation_tags(script.operations),
                 # Each algorithm for pitch or speed gives other samples, all of them right.
                 "waveform": "free" if is_warped else "fixed",
             },
@@ -169,10 +170,10 @@ class Procedural(Task):
                 Event(start_s=part.start_s, end_s=part.window_s[1], label=part.label)
                 for part in (scene.background, *scene.events)
             ),
-            details={
-                editing.OPERATIONS: list(script.operations),
-                editing.STEM_STARTS: {name: p.start_s for name, p in derivation.stems.items()},
-            },
+            details=ProceduralDetails(
+                operations=script.operations,
+                stem_starts_s={name: part.start_s for name, part in derivation.stems.items()},
+            ),
             assignment={"form": self._form, "stems": [s.material.identity for s in casting.cast]},
         )
 

@@ -14,6 +14,7 @@ from earmark.builders.drafting import DraftRequest
 from earmark.builders.taxonomy_task import IdeaForm
 from earmark.models.prompt import AudioPart, Prompt
 from earmark.suites.mmae.builder.sheet import EditRow
+from earmark.suites.mmae.details import needs_consistency
 
 _ROLE = (
     "You write rubrics for a benchmark of audio editing. A rubric is a multiple-choice question "
@@ -142,7 +143,7 @@ def rubrics(
         _rubrics(most),
         prompt,
         inputs,
-        lambda new: rubric_faults(new.rubrics(), durations_s, row.operations),
+        lambda new: rubric_faults(new.rubrics(), durations_s, needs_consistency(row.operations)),
     )
 
 

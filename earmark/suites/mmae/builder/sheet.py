@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from earmark.benchmark.editing import operation_tags, terms_in
+from earmark.benchmark.editing import terms_in
 from earmark.benchmark.item import item_id
 from earmark.benchmark.rubrics import RubricQuestion
 from earmark.builders.linked_clips import LinkedRow
@@ -16,6 +16,7 @@ from earmark.builders.taxonomy import Taxonomy
 from earmark.core.records import explain
 from earmark.core.tables import Row, column_key, read_table
 from earmark.corpora.excerpts import LinkedExcerpt, read_excerpts, timestamp_of
+from earmark.suites.mmae.details import operation_tags
 
 T = TypeVar("T")
 

@@ -1,5 +1,1 @@
 """Scoring edited audio by MMAE's rubrics."""
-
-from earmark.suites.mmae.scoring.protocol import MmaeProtocol
-
-__all__ = ["MmaeProtocol"]

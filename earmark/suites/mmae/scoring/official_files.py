@@ -9,9 +9,9 @@ from statistics import fmean
 from typing import Any
 
 from earmark.benchmark.audio_references import AudioReference, clips_named
-from earmark.benchmark.editing import listed_operations
 from earmark.benchmark.item import Item
 from earmark.core.files import writable, write_json, write_lines
+from earmark.suites.mmae.details import listed_operations
 from earmark.suites.mmae.scoring.verdicts import RubricVerdict, item_scores
 
 Row = dict[str, Any]

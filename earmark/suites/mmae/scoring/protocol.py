@@ -160,6 +160,11 @@ class MmaeProtocol(Protocol):
         is_collected = all(result.item.task == "collected" for result in results)
         return [published_section(metrics)] if metrics and is_collected else []
 
+    def facets(self, result: Result) -> dict[str, str]:
+        if "emr" not in result.judged:
+            return {}
+        return {"exact match": "yes" if result.judged["emr"] else "no"}
+
     def write_files(self, folder: Path, results: Sequence[Result]) -> None:
         for name in FILE_NAMES:
             (folder / name).unlink(missing_ok=True)

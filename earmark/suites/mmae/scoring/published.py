@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from earmark.core.errors import counted
-from earmark.evaluate.metrics import Metric, metric_title
+from earmark.evaluate.metrics import Metric
 from earmark.report.blocks import Cell, PageTable, Score, Section
+from earmark.suites.mmae import SUITE
 from earmark.suites.mmae.scoring.verdicts import METRICS
 
 _ITEMS = 2000
@@ -32,5 +33,5 @@ def published_section(metrics: Sequence[Metric]) -> Section:
         f"The published figures are for MMAE's {_ITEMS:,} items, judged by Qwen3-Omni with the "
         "authors' prompt. Other items, judges or prompts do not compare with them."
     )
-    table = PageTable(["System", *map(metric_title, METRICS)], rows)
+    table = PageTable(["System", *(SUITE.metrics[name].title for name in METRICS)], rows)
     return Section("Published results", [caveat, table], is_folded=items != _ITEMS)

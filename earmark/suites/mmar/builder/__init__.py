@@ -1,7 +1,7 @@
-"""MMAR (arXiv 2505.13032): reasoning questions on clips from online videos."""
+"""The tasks that a manifest can ask for."""
 
 from earmark.builders.builder import Builder
 from earmark.builders.manifest import shipped_manifest
 from earmark.suites.mmar.builder.clips import Clips
 
-BUILDER = Builder(tasks={"clips": Clips}, template=shipped_manifest("mmar.yaml"), protocol="mmar")
+BUILDER = Builder(tasks={"clips": Clips}, template=shipped_manifest("mmar.yaml"))

@@ -20,6 +20,7 @@ from earmark.corpora.excerpts import timestamp_of
 from earmark.suites.mmar.builder import prompts
 from earmark.suites.mmar.builder.drafted_fields import Completion
 from earmark.suites.mmar.builder.sheet import QuestionRow, QuestionSheet, read_sheet
+from earmark.suites.mmar.details import ClipDetails
 
 _log = logging.getLogger(__name__)
 
@@ -126,9 +127,7 @@ def _item(
     row: QuestionRow, clip: LinkedClip, assignment: dict[str, JsonValue], context: PlanContext
 ) -> PlannedItem:
     url, timestamp = timestamp_of(clip.excerpts)
-    details: dict[str, JsonValue] = {"url": url, "timestamp": timestamp}
-    if row.rationale:
-        details["rationale"] = row.rationale
+    rationale = {"rationale": row.rationale} if row.rationale else {}
     return PlannedItem(
         id=row.id,
         task=context.task,
@@ -141,7 +140,7 @@ def _item(
         thinking=row.thinking,
         cue=row.cue,
         rubrics=row.rubrics,
-        details=details,
+        details=ClipDetails(url=url, timestamp=timestamp, **rationale),
         drafted=row.drafted or None,
         assignment=clip.assignment | assignment,
     )

@@ -1,4 +1,4 @@
-"""STAR-Bench (arXiv 2510.24693): a hearing test, temporal re-ordering and spatial reasoning."""
+"""The tasks that a manifest can ask for."""
 
 from earmark.builders.builder import Builder
 from earmark.builders.manifest import shipped_manifest
@@ -9,5 +9,4 @@ from earmark.suites.starbench.builder.temporal import Temporal
 BUILDER = Builder(
     tasks={"perception": Perception, "temporal": Temporal, "spatial": Spatial},
     template=shipped_manifest("starbench.yaml"),
-    protocol="starbench",
 )

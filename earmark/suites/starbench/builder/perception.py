@@ -12,7 +12,7 @@ from earmark.suites.starbench.builder import binaural_tasks, tone_tasks
 from earmark.suites.starbench.builder.answer_balance import with_even_keys
 from earmark.suites.starbench.builder.binaural_setup import BinauralSettings, BinauralSetup
 from earmark.suites.starbench.builder.placed_task import PlacedTask
-from earmark.suites.starbench.taxonomy import RANGE, SENSITIVITY
+from earmark.suites.starbench.taxonomy import PERCEPTION_TASKS, RANGE, SENSITIVITY
 
 
 class Perception(Task):
@@ -45,8 +45,7 @@ class Perception(Task):
     @field_validator("only")
     @classmethod
     def _are_subtasks(cls, names: tuple[str, ...] | None) -> tuple[str, ...] | None:
-        known = [name for name in cls.model_fields if name.startswith(("range", "sensitivity"))]
-        reject_unknown_keys(dict.fromkeys(names or ()), known, "sub-task")
+        reject_unknown_keys(dict.fromkeys(names or ()), list(PERCEPTION_TASKS), "sub-task")
         return names
 
     def plan(self, context: PlanContext) -> Iterator[PlannedItem]:

@@ -18,6 +18,7 @@ from earmark.suites.starbench.builder.binaural_setup import (
     DrySource,
     Spot,
 )
+from earmark.suites.starbench.details import PlacedDetails, stored_positions
 
 #: Where the source is in each of an item's clips.
 Layout = tuple[Position, ...]
@@ -113,7 +114,9 @@ class PlacedTask(Settings):
         recipes = (stage.placed(source.recipe, spot, position, nearest_m) for position in layout)
         tags: dict[str, Tag] = {"room": spot.room_name, "source": source.name}
         heard = tuple(map(stage.heard, layout))
-        details = {"positions": layout} | ({"heard_as": heard} if heard != layout else {})
+        details = PlacedDetails(positions=stored_positions(layout))
+        if heard != layout:
+            details = details.replace(heard_as=stored_positions(heard))
         return PlannedItem(
             id=id_,
             task=self.TASK,
@@ -123,5 +126,5 @@ class PlacedTask(Settings):
             audio=tuple(ClipPlan(recipe=recipe, sources=source.files) for recipe in recipes),
             tags={self.TAG: int(value) if value.is_integer() else value, **tags},
             group=id_,
-            details={name: [each._asdict() for each in found] for name, found in details.items()},
+            details=details,
         )

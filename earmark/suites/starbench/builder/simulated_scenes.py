@@ -15,6 +15,7 @@ from earmark.core.errors import InputError
 from earmark.suites.starbench.builder import direction_questions
 from earmark.suites.starbench.builder.binaural_setup import RATE_HZ, BinauralSetup, DrySource
 from earmark.suites.starbench.builder.direction_questions import DirectionQuestion, Track
+from earmark.suites.starbench.details import SceneDetails, stored_positions
 from earmark.suites.starbench.taxonomy import SPATIAL_CATEGORIES, SpatialKind
 
 #: Where a sound starts and ends.
@@ -80,7 +81,7 @@ def _item(
         id_,
         ClipPlan(recipe=recipe, sources=files),
         "simulated",
-        details={"paths": [[place._asdict() for place in path] for path in paths]},
+        details=SceneDetails(paths=list(map(stored_positions, paths))),
     )
 
 

@@ -7,6 +7,7 @@ from earmark.audio.recipe import Recipe
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.item import Tag
 from earmark.benchmark.planned import PlannedItem
+from earmark.suites.starbench.details import TemporalDetails
 from earmark.suites.starbench.recutting import UNCUT, recut
 from earmark.suites.starbench.taxonomy import (
     ORDERS,
@@ -47,7 +48,7 @@ def ordering_item(
         answer=order_text(inverse(played)),
         references={UNCUT: ClipPlan(recipe=uncut, sources=files)},
         tags={"category": kind.category, "sub_category": kind.name, **tags},
-        details={"true_order": list(inverse(played)), "caption": caption},
+        details=TemporalDetails(true_order=inverse(played), caption=caption),
         **{"group": id_, **fields},
     )
     return recut(item, parts_s)

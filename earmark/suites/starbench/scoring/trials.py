@@ -14,6 +14,7 @@ from earmark.evaluate.playback import Playback
 from earmark.evaluate.protocol import numbered
 from earmark.evaluate.results import Trial, rotation_variant
 from earmark.models.prompt import AudioPart, Prompt
+from earmark.suites.starbench.details import TemporalDetails
 from earmark.suites.starbench.recutting import UNCUT
 from earmark.suites.starbench.scoring.mirroring import mirrored_answer
 from earmark.suites.starbench.taxonomy import (
@@ -58,8 +59,7 @@ class StarTrial(Trial):
 
 
 def caption_of(item: Item) -> str | None:
-    caption = (item.details or {}).get("caption")
-    return str(caption) if caption else None
+    return TemporalDetails.of(item).caption or None
 
 
 def rotated(choices: Sequence[str], run: int) -> tuple[str, ...]:

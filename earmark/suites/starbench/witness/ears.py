@@ -11,7 +11,8 @@ import numpy as np
 from earmark.audio.geometry import Position
 from earmark.audio.hrtf import KEMAR, convolved, read_head
 from earmark.audio.samples import Block, to_frames
-from earmark.suites.starbench.witness.hearing import Sound, level_db
+from earmark.benchmark.witness import Sound
+from earmark.suites.starbench.witness.hearing import level_db
 
 _ONSET_SHARE = 0.02  # of the peak
 _FIRST_WAVE_S = 0.0025

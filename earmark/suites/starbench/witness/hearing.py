@@ -1,45 +1,17 @@
-"""What the listener is given and what it concludes, and the measures that all its parts use."""
+"""The measures that all parts of the witness use."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from earmark.audio.samples import Block
+from earmark.benchmark.witness import Hearing, Sound
 
 SAME = r"same|equal|identical"
 
 _QUIET_SHARE = 1e-4  # of the clip's peak
 _LEAST_PAUSE_S = 0.5
-
-
-class Sound(NamedTuple):
-    #: Floats, frames by channels.
-    samples: Block
-    rate_hz: int
-
-    @property
-    def channels(self) -> int:
-        return int(self.samples.shape[1])
-
-    def part(self, start: int, end: int) -> "Sound":
-        return Sound(self.samples[max(0, start) : end], self.rate_hz)
-
-
-@dataclass(frozen=True)
-class Hearing:
-    """What was measured, and what follows for the options."""
-
-    evidence: str
-    #: The likeliest option, which may be a guess.
-    choice: str | None = None
-    #: The options that the measurement allows. Empty if it proves nothing.
-    possible: tuple[str, ...] = ()
-
-    def contradicts(self, answer: str | None) -> bool:
-        return bool(self.possible) and answer not in self.possible
 
 
 def options_saying(pattern: str, choices: Sequence[str]) -> tuple[str, ...]:

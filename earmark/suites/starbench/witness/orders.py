@@ -4,14 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from earmark.benchmark.witness import Hearing, Sound
 from earmark.suites.starbench.taxonomy import order_text
-from earmark.suites.starbench.witness.hearing import (
-    Hearing,
-    Sound,
-    concluded,
-    level_db,
-    strongest_line,
-)
+from earmark.suites.starbench.witness.hearing import concluded, level_db, strongest_line
 
 _LEAST_SLOPE_DB = 1
 _DOPPLER_RATIOS = (1.02, 1.25)  # from about 3 to 38 m/s

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from earmark.audio.geometry import Position
 from earmark.audio.samples import to_amplitude
+from earmark.benchmark.witness import Hearing, Sound
 from earmark.suites.starbench.witness.ears import Arrival, first_arrival
-from earmark.suites.starbench.witness.hearing import SAME, Hearing, Sound, concluded, options_saying
+from earmark.suites.starbench.witness.hearing import SAME, concluded, options_saying
 
 _SAME_BELOW_DEG = 45
 _UNSURE_WITHIN_DEG = 5

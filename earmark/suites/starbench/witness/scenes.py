@@ -9,15 +9,9 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from earmark.audio.geometry import Position
+from earmark.benchmark.witness import Hearing, Sound
 from earmark.suites.starbench.witness.ears import balance_db, first_arrival, side_of
-from earmark.suites.starbench.witness.hearing import (
-    SAME,
-    Hearing,
-    Sound,
-    concluded,
-    options_saying,
-    stretches,
-)
+from earmark.suites.starbench.witness.hearing import SAME, concluded, options_saying, stretches
 
 _ORDINALS = ("first", "second", "third")
 _TURN = re.compile(rf"\b({'|'.join(_ORDINALS)}) sound\b", re.IGNORECASE)

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from earmark.benchmark.witness import Hearing, Sound
 from earmark.suites.starbench.witness.hearing import (
     SAME,
-    Hearing,
-    Sound,
     concluded,
     level_db,
     stretches,

@@ -13,6 +13,7 @@ from earmark.audio.transcode import mp3_bytes
 from earmark.benchmark.editing import judged_rubrics, terms_in
 from earmark.benchmark.rubric_lint import rubric_faults
 from earmark.suites.mmae.builder.sheet import TAXONOMY
+from earmark.suites.mmae.details import needs_consistency
 from earmark.suites.mmae.signal_checks import check_edit
 from tests.support.mmae import build, debian_manifest, pitch_hz, write_tone
 
@@ -60,7 +61,9 @@ def test_items_cover_the_taxonomy_with_sound_rubrics(real):
         assert {term for item in real.items for term in terms_in(item.tags[facet])} == set(terms)
     for item in real.items:
         durations_s = [clip.duration_s for clip in item.audio]
-        assert not list(rubric_faults(item.rubrics, durations_s, item.details["operations"]))
+        assert not list(
+            rubric_faults(item.rubrics, durations_s, needs_consistency(item.details["operations"]))
+        )
         assert len(item.audio) == 1 + (item.tags["complexity"] == "multi-audio")
         assert len(item.turns) == 1 + (item.tags["complexity"] == "multi-round")
         is_warped = "pitch" in item.question

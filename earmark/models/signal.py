@@ -1,39 +1,25 @@
-"""The listener as a function, for checks, and as a model, for runs."""
+"""`signal`: a baseline that answers with the witnesses of the installed suites."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
+from earmark.benchmark.witness import Hearing, Sound, Witness
+from earmark.core.plugins import load_plugin, plugin_names
 from earmark.models.model import BlockingModel, ModelSettings
 from earmark.models.prompt import Prompt, Reply
-from earmark.suites.starbench.taxonomy import order_in
-from earmark.suites.starbench.witness.hearing import Hearing, Sound, options_saying
-from earmark.suites.starbench.witness.orders import hear_order
-from earmark.suites.starbench.witness.places import hear_places
-from earmark.suites.starbench.witness.scenes import hear_scene
-from earmark.suites.starbench.witness.tones import hear_tones
 
-_DECLINING = r"unable to determine|don't know"
+_DECLINING = re.compile(r"\b(?:unable to determine|don't know)\b", re.IGNORECASE)
 
 
 def listen(question: str, choices: Sequence[str], sounds: Sequence[Sound]) -> Hearing:
-    """Measure what the question asks about. `Hearing.contradicts(key)` is then proof of a fault.
-
-    Args:
-        sounds: The item's clips in the order heard, such as `Sound(*read_samples(path))`.
-    """
-    hearing, channels = None, {sound.channels for sound in sounds}
-    if not all(sound.samples.size and np.isfinite(sound.samples).all() for sound in sounds):
-        return Hearing("a clip is empty, or holds samples that are not numbers")
-    if any(map(order_in, choices)):
-        hearing = hear_order(choices, sounds)
-    elif channels == {1} and len(sounds) == 1:
-        hearing = hear_tones(question, choices, sounds[0])
-    elif channels == {2}:
-        hearing = hear_places(question, choices, sounds)
-        if hearing is None and len(sounds) == 1:
-            hearing = hear_scene(question, choices, sounds[0])
-    return hearing or Hearing("this is nothing that plain signal processing can measure")
+    """What the first witness that knows the question measures in the clips."""
+    for name in plugin_names("witnesses"):
+        witness: Witness = load_plugin("witnesses", name, "witness")
+        if hearing := witness.listen(question, choices, sounds):
+            return hearing
+    return Hearing("this is nothing that plain signal processing can measure")
 
 
 class SignalListener(BlockingModel):
@@ -51,7 +37,7 @@ class SignalListener(BlockingModel):
         if key not in self._heard:
             self._heard[key] = listen(question, choices, _sounds(prompt))
         hearing = self._heard[key]
-        choice = hearing.choice or next(iter(options_saying(_DECLINING, choices)), None)
+        choice = hearing.choice or next(filter(_DECLINING.search, choices), None)
         text = prompt.reply_choosing(choice) if choice else "I cannot tell."
         return Reply(text=text, thinking=hearing.evidence)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from earmark.suites.audiomarathon.scoring.official import word_accuracy
+from earmark.core.word_accuracy import word_accuracy
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,33 @@
+"""Which suite a stored benchmark follows."""
+
+from collections.abc import Iterator
+from functools import reduce
+
+from earmark.benchmark.header import Header
+from earmark.core.plugins import (
+    is_outside_plugin,
+    load_plugin,
+    load_suite,
+    plugin_names,
+    suite_defining,
+)
+from earmark.core.suite import Suite
+
+
+def suite_of(header: Header) -> Suite:
+    """The suite of its builder, completed by the suites that this builder borrows from.
+
+    A builder borrows from a suite by using its protocol or one of its tasks. A benchmark that
+    follows no suite gets an empty one.
+    """
+    builder = str((header.manifest or {}).get("builder", header.protocol))
+    names = dict.fromkeys([builder, header.protocol, *_suites_of_tasks(builder)])
+    suites = (load_suite(name) for name in names if name in plugin_names("suites"))
+    return reduce(Suite.based_on, suites, Suite())
+
+
+def _suites_of_tasks(builder: str) -> Iterator[str]:
+    # Our own builders borrow nothing, and importing one would slow down every command.
+    if is_outside_plugin("builders", builder):
+        for task in load_plugin("builders", builder, "builder").tasks.values():
+            yield from filter(None, map(suite_defining, task.__mro__))

@@ -1,0 +1,22 @@
+"""What a suite says about one of its items, so that shared code need not know its tasks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, kw_only=True)
+class Traits:
+    #: It is a trial of a hearing test, so its sound and its question are repeated on purpose.
+    is_stimulus: bool = False
+    #: It cannot be answered without two different channels.
+    is_binaural: bool = False
+    #: Its two channels may be equal all the same, because a source may be straight ahead.
+    may_be_centred: bool = False
+    #: The length of its clip is a part of the design, and so may go with the answer.
+    length_is_a_condition: bool = False
+    #: The text that a speech engine was asked to read for its clip.
+    spoken_text: str | None = None
+    #: It is an edit that may leave nothing unchanged, so it needs no Consistency rubric.
+    may_change_everything: bool = False
+    #: Further texts for reviewers who see the answer, by heading.
+    review_facts: Mapping[str, str] = field(default_factory=dict)

@@ -1,0 +1,51 @@
+"""What an editing item holds beyond its turns and rubrics: operations, keywords and stems."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import Field, JsonValue
+
+from earmark.benchmark.details import Details, Number, VideoDetails
+from earmark.benchmark.editing import joined_terms, terms_in
+from earmark.benchmark.item import Item, ItemOf
+from earmark.benchmark.traits import Traits
+
+
+class EditDetails(Details):
+    #: Terms of the taxonomy, such as "local addition", in order and with any repeats.
+    operations: tuple[str, ...] = ()
+    #: A list of free keywords for each turn. An imported row may hold anything here.
+    keywords: tuple[JsonValue, ...] | None = None
+
+
+class CollectedDetails(VideoDetails, EditDetails):
+    #: What is heard in each input clip.
+    captions: tuple[str, ...] = ()
+
+
+class ProceduralDetails(EditDetails):
+    #: For each reference clip that is a stem, the second at which it starts in the scene.
+    stem_starts_s: dict[str, Number] = Field(default_factory=dict)
+
+
+def operation_tags(operations: Sequence[str]) -> dict[str, str]:
+    """The tags `granularity` and `operation`."""
+    granularities = [operation.partition(" ")[0] for operation in operations]
+    tags = {"granularity": granularities, "operation": operations}
+    return {tag: joined_terms(terms) for tag, terms in tags.items() if terms}
+
+
+def listed_operations(item: ItemOf[Any]) -> list[dict[str, str]]:
+    """The item's operations as MMAE's files spell them."""
+    terms = EditDetails.of(item).operations or terms_in(item.tags.get("operation"))
+    pairs = (term.partition(" ") for term in terms)
+    return [{"granularity": granularity, "operation": name} for granularity, _, name in pairs]
+
+
+def needs_consistency(operations: Sequence[str]) -> bool:
+    """Whether a rubric must ask what stayed the same. An extraction may leave nothing."""
+    return set(operations) != {"local extraction"}
+
+
+def traits(item: Item) -> Traits:
+    return Traits(may_change_everything=not needs_consistency(terms_in(item.tags.get("operation"))))

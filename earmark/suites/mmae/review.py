@@ -1,0 +1,36 @@
+"""The review process of MMAE's paper, and the form on which annotators write new items."""
+
+from earmark.annotation.queues.collecting import (
+    VIDEO_FIELDS,
+    VIDEO_INSTRUCTION,
+    CollectingForm,
+    FormField,
+)
+from earmark.benchmark.policy import Stage
+from earmark.builders.taxonomy import Taxonomy
+
+STAGES = (
+    Stage(name="rubrics", queue="rubrics"),
+    Stage(name="inspection", queue="verify", on_failure="revise"),
+)
+
+_TERMS = Taxonomy.shipped("earmark.suites.mmae.builder").facets
+
+FORM = CollectingForm(
+    guide="Write an instruction for editing a clip, as somebody would really ask it.",
+    instructions=(
+        VIDEO_INSTRUCTION,
+        "For several clips, give one link and one pair of times a line, in the same order.",
+        "For several rounds, give one instruction a line.",
+    ),
+    rows=(
+        VIDEO_FIELDS,
+        (
+            FormField("instruction", "Instruction"),
+            FormField("keywords", "Keywords, one a line", is_list=True, is_required=False),
+        ),
+        (FormField("modality", "What is heard", tuple(_TERMS["modality"])),),
+        (FormField("complexity", "Complexity", tuple(_TERMS["complexity"])),),
+        (FormField("operations", "Operations", tuple(_TERMS["operation"]), is_list=True),),
+    ),
+)

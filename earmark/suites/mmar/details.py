@@ -1,0 +1,8 @@
+"""What an MMAR item holds beyond the fields of every item."""
+
+from earmark.benchmark.details import VideoDetails
+
+
+class ClipDetails(VideoDetails):
+    #: How the answer follows, in the words of the question's author.
+    rationale: str | None = None

@@ -1,0 +1,57 @@
+"""What STAR-Bench's items hold beyond the fields of every item."""
+
+from collections.abc import Iterable
+
+from earmark.audio.geometry import Position
+from earmark.benchmark.details import Details, Number
+from earmark.benchmark.item import Item
+from earmark.benchmark.traits import Traits
+from earmark.core.records import Record
+from earmark.suites.starbench.taxonomy import PERCEPTION_TASKS, Order, is_binaural
+
+
+class StoredPosition(Record):
+    azimuth_deg: Number
+    elevation_deg: Number
+    distance_m: Number
+
+
+def stored_positions(positions: Iterable[Position]) -> tuple[StoredPosition, ...]:
+    return tuple(StoredPosition(**position._asdict()) for position in positions)
+
+
+class PlacedDetails(Details):
+    """Of a perception item with one placed sound in each clip."""
+
+    positions: tuple[StoredPosition, ...] = ()
+    #: The positions that were rendered, if the head has no measurement for the wanted ones.
+    heard_as: tuple[StoredPosition, ...] = ()
+
+
+class SceneDetails(Details):
+    """Of a simulated spatial item."""
+
+    #: For each sound, its position, or where its movement starts and ends.
+    paths: tuple[tuple[StoredPosition, ...], ...] = ()
+
+
+class TemporalDetails(Details):
+    """Of a temporal item, whose `audio` is three shuffled parts of the reference clip `uncut`."""
+
+    #: The numbers of the clips in their true order, which the answer spells.
+    true_order: Order | None = None
+    caption: str | None = None
+    #: The start and end of each part within `uncut`, in the true order. An imported item has
+    #: none, because the published layout does not give them.
+    parts_s: tuple[tuple[Number, Number], ...] | None = None
+
+
+def traits(item: Item) -> Traits:
+    caption = TemporalDetails.of(item).caption
+    return Traits(
+        is_stimulus=item.task in PERCEPTION_TASKS,
+        is_binaural=is_binaural(item.task),
+        # A head is symmetrical, so a source in its middle plane may reach both ears alike.
+        may_be_centred=bool(PlacedDetails.of(item).positions),
+        review_facts={"Caption": caption} if caption else {},
+    )
