@@ -33,7 +33,7 @@ def test_each_loss_has_its_reason_and_a_rerun_fetches_only_those(site, fetch, tm
     assert good == video
     assert "needs a sign-in" in walled
     assert "removed" in gone
-    assert "hangs" in slow
+    assert "stalled" in slow
 
     site.requests.clear()
     site.publish("gone.mp4", video)

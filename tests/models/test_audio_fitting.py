@@ -66,7 +66,7 @@ def test_a_wrong_profile_is_explained(profile):
         load_profile("vlm")
     with pytest.raises(InputError, match=r"(?s)mine\.yaml.*line 1.*Did you mean 'max_seconds'"):
         load_profile(profile(max_second=3))
-    with pytest.raises(InputError, match="extends the unknown 'gemni'"):
+    with pytest.raises(InputError, match="extends the unknown profile 'gemni'"):
         load_profile(profile(extends="gemni"))
 
 

@@ -36,7 +36,7 @@ def test_a_reviewed_benchmark_needs_no_force_and_loses_its_rejected_items(tmp_pa
     bench = reviewed(tmp_path / "bench", {"a": "approved", "b": "rejected", "c": "approved"})
     finished = cli("release", bench, "--version", "1.0.0", "--jobs=1", "-o", tmp_path / "out")
     assert (finished.status, finished.err) == (0, "")
-    assert "1 item that review rejected stayed out" in finished.out
+    assert "1 item rejected in review stayed out" in finished.out
     assert [item.id for item in earmark.open_benchmark(tmp_path / "out").items] == ["a", "c"]
     card, everything = (tmp_path / "out/README.md").read_text(), all_bytes(tmp_path / "out")
     assert "| annotator-01 | script | 3 |" in card
@@ -128,7 +128,7 @@ def test_the_card_tells_sources_drafts_and_the_maintainers_words(bench, tmp_path
         about,
         "-o",
     )
-    assert "may not be yours to pass on (TAU Urban" in cli(*command, tmp_path / "out").out
+    assert "may not be allowed to share (TAU Urban" in cli(*command, tmp_path / "out").out
     card = (tmp_path / "out/README.md").read_text()
     for expected in ("Street sounds.", "license: cc-by-4.0", "Mesaros", r"| A\|B | not stated |"):
         assert expected in card

@@ -60,7 +60,7 @@ class Servers:
             raise InputError(f"Set {self._api_key_env}, or give --base-url for your own server.")
         if not (self._api_key.isascii() and self._api_key.isprintable()):
             raise InputError(
-                f"{self._api_key_env} contains characters that an API key cannot have. Set it again."
+                f"{self._api_key_env} contains characters that no API key has. Set it again."
             )
 
     def redacted(self, text: str) -> str:
