@@ -1,47 +1,109 @@
-"""All that a package needs to add tasks, corpus readers and checks. These names are stable."""
+"""All that a package needs to add a suite, or one part of one. These names are stable."""
 
+from earmark.annotation.queues.collecting import CollectingForm, FormField
 from earmark.audio.edits import Fade, Gain, Join, Layer, Mix, converted, excerpt
-from earmark.audio.recipe import Recipe
+from earmark.audio.recipe import Effect, Locations, Recipe
+from earmark.audio.samples import Block, Shape, as_float
 from earmark.audio.store import ClipPlan
-from earmark.benchmark.item import Item, item_id
+from earmark.audio.synthesis import Noise, Silence, Tone
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.details import Details
+from earmark.benchmark.header import Header
+from earmark.benchmark.item import Clip, Item, item_id
 from earmark.benchmark.planned import PlannedItem
-from earmark.builders.builder import Builder, PlanContext, Task
+from earmark.benchmark.policy import Stage
+from earmark.benchmark.traits import Traits
+from earmark.benchmark.witness import Hearing, Sound, Witness
+from earmark.builders.builder import Builder, Demo, PlanContext, Task
 from earmark.builders.manifest import load_builder
 from earmark.builders.options import OptionDealer
 from earmark.builders.pieces import Piece, corpus_pieces
 from earmark.core.errors import InputError
-from earmark.core.records import ManifestPath
+from earmark.core.plugins import load_suite
+from earmark.core.records import ManifestPath, Settings
+from earmark.core.sheet_writing import write_sheet
+from earmark.core.suite import MetricDescription, Suite
+from earmark.core.tables import read_table
 from earmark.corpora.corpus import Corpus, CorpusName, Recording, audio_files, name_within
 from earmark.corpora.credits import Credit
+from earmark.evaluate.metrics import Metric, sliced_means
+from earmark.evaluate.playback import Playback
+from earmark.evaluate.protocol import Protocol
+from earmark.evaluate.results import Result, Trial
+from earmark.formats.format import Export, Format
+from earmark.models.model import BlockingModel, Model, ModelSettings, RequestError
+from earmark.models.prompt import Prompt, Reply
+from earmark.models.runner import Runner
 from earmark.qa.check import Check
 
 __all__ = [
+    "Benchmark",
+    "Block",
+    "BlockingModel",
     "Builder",
     "Check",
+    "Clip",
     "ClipPlan",
+    "CollectingForm",
     "Corpus",
     "CorpusName",
     "Credit",
+    "Demo",
+    "Details",
+    "Effect",
+    "Export",
     "Fade",
+    "FormField",
+    "Format",
     "Gain",
+    "Header",
+    "Hearing",
     "InputError",
     "Item",
     "Join",
     "Layer",
+    "Locations",
     "ManifestPath",
+    "Metric",
+    "MetricDescription",
     "Mix",
+    "Model",
+    "ModelSettings",
+    "Noise",
     "OptionDealer",
     "Piece",
     "PlanContext",
     "PlannedItem",
+    "Playback",
+    "Prompt",
+    "Protocol",
     "Recipe",
     "Recording",
+    "Reply",
+    "RequestError",
+    "Result",
+    "Runner",
+    "Settings",
+    "Shape",
+    "Silence",
+    "Sound",
+    "Stage",
+    "Suite",
     "Task",
+    "Tone",
+    "Traits",
+    "Trial",
+    "Witness",
+    "as_float",
     "audio_files",
     "converted",
     "corpus_pieces",
     "excerpt",
     "item_id",
     "load_builder",
+    "load_suite",
     "name_within",
+    "read_table",
+    "sliced_means",
+    "write_sheet",
 ]

@@ -1,4 +1,4 @@
-"""The tutorial's package, installed and run as its page says."""
+"""The example packages, installed and run as their pages say."""
 
 import json
 import os
@@ -10,7 +10,10 @@ from pathlib import Path
 import pytest
 
 import earmark
-from tests.support import needs
+from earmark.testing import assert_builder_contract
+from tests.support.corpora import build, write_manifest
+from tests.support.listeners import beeps_and_hisses
+from tests.support.plugins import install_example
 from tests.support.releases import rewritten
 
 ROOT = Path(__file__).parents[1]
@@ -20,13 +23,7 @@ CONTRACT = "from earmark.testing import *; assert_builder_contract('repeats.yaml
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    target = tmp_path_factory.mktemp("site-packages")
-    uv = shutil.which(ROOT / ".tools/uv/bin/uv") or needs.program("uv", "make install-dev")
-    options = ["--quiet", "--no-deps", "--link-mode=copy", "--target", target]
-    subprocess.run(
-        [uv, "pip", "install", "--python", sys.executable, *options, EXAMPLE], check=True
-    )
-    return target
+    return install_example(EXAMPLE.name, tmp_path_factory.mktemp("site-packages"))
 
 
 @pytest.fixture
@@ -50,6 +47,8 @@ def python(installed, tmp_path):
 
 def test_the_page_shows_the_package_as_it_is():
     assert (EXAMPLE / "earmark_repeats.py").read_text() in (ROOT / "docs/extending.md").read_text()
+    record = ROOT / "examples/earmark-tempo/earmark_tempo/__init__.py"
+    assert record.read_text() in (ROOT / "docs/suites.md").read_text()
 
 
 @pytest.mark.slow
@@ -78,3 +77,46 @@ def test_the_contract_catches_a_faulty_builder(python, tmp_path, sound, faulty, 
     module = tmp_path / "packages/earmark_repeats.py"
     module.write_text(module.read_text().replace(sound, faulty))
     assert breach in python("-c", CONTRACT, status=1)
+
+
+@pytest.mark.slow
+def test_the_example_suite(tempo_suite, follow, tmp_path):
+    follow("docs/suites.md")
+    scores = earmark.open_run("runs/half-time").scores
+    assert scores.metric("accuracy").value == 0.5
+    assert scores.metric("octave_accuracy").value == 1
+    assert "half or twice that tempo" in Path("runs/half-time/report.html").read_text()
+    assert [stage.name for stage in earmark.review_status("bench").stages] == ["tapping"]
+    assert earmark.evaluate_model("bench", "signal", "signal").scores.metric("accuracy").value == 1
+    exported = earmark.score_predictions("published", "runs/half-time", "again")
+    assert exported.scores.metric("octave_accuracy").n == 12
+
+    def with_a_wrong_answer(items):
+        wrong = next(choice for choice in items[0].choices if choice != items[0].answer)
+        return [items[0].replace(answer=wrong), *items[1:]]
+
+    rewritten(tmp_path / "bench", with_a_wrong_answer)
+    assert [finding.check for finding in earmark.check_benchmark("bench").errors] == [
+        "signal-witness"
+    ]
+    assert_builder_contract("tempo.yaml", tmp_path / "scratch", layout="tempo")
+
+
+@pytest.mark.slow
+def test_a_suites_check_runs_on_its_own_benchmarks_only(tempo_suite, tmp_path):
+    manifest = write_manifest(tmp_path, {"clicks": {"duration_s": 3}}, builder="tempo")
+    report = earmark.check_benchmark(build(manifest), only=["too-few-beats"])
+    assert len(report.findings) == 3  # the takes at 60 bpm
+    other = earmark.check_benchmark(beeps_and_hisses(tmp_path / "other"), only=["too-few-beats"])
+    assert [check.name for check in other.checks if check.ran] == []
+
+
+@pytest.mark.slow
+def test_a_stored_plan_finds_the_suites_audio_step(tempo_suite, tmp_path):
+    benchmark = build(write_manifest(tmp_path, {"clicks": {"takes": 1}}, builder="tempo"))
+    reading = (
+        "import pathlib, sys; from earmark.benchmark.folder import BenchmarkFolder as Folder; "
+        "print(Folder(pathlib.Path(sys.argv[1])).read_plan()[0].audio[0].recipe.step)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", reading, benchmark.root], text=True)
+    assert printed == "click-track/1\n"

@@ -1,8 +1,27 @@
 """Making this process see plug-ins that a test has installed."""
 
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from earmark.core import plugins
+from tests.support import needs
+
+_ROOT = Path(__file__).parents[2]
+
+
+def install_example(name, target):
+    """Installs a package of `examples/` into a folder of its own."""
+    uv = shutil.which(_ROOT / ".tools/uv/bin/uv") or needs.program("uv", "make install-dev")
+    options = ["--quiet", "--no-deps", "--link-mode=copy", "--target", target]
+    package = _ROOT / "examples" / name
+    subprocess.run(
+        [uv, "pip", "install", "--python", sys.executable, *options, package], check=True
+    )
+    return target
 
 
 @pytest.fixture
@@ -36,3 +55,15 @@ def register(find_plugins_in, tmp_path_factory):
         find_plugins_in(record.parent)
 
     return add
+
+
+@pytest.fixture(scope="session")
+def _installed_tempo(tmp_path_factory):
+    return install_example("earmark-tempo", tmp_path_factory.mktemp("site-packages"))
+
+
+@pytest.fixture
+def tempo_suite(_installed_tempo, find_plugins_in, monkeypatch):
+    """The example suite, installed for this process and for those that it starts."""
+    find_plugins_in(_installed_tempo)
+    monkeypatch.setenv("PYTHONPATH", str(_installed_tempo))

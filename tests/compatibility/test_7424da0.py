@@ -1,0 +1,101 @@
+"""Every later version must open what commit 7424da0 stored, and keep its public names.
+
+The files in the folder `7424da0` were written by that commit. Never write them again with a
+later one.
+"""
+
+import json
+import lzma
+import shutil
+from pathlib import Path
+
+import pytest
+
+import earmark
+from tests.compatibility.public_names import public_names
+from tests.compatibility.records import read_lines, records_of
+
+STORED = Path(__file__).parent / "7424da0"
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(STORED / "project", tmp_path / "project"))
+
+
+def assert_same_records(name, benchmark, runs):
+    stored = json.loads(lzma.decompress((STORED / f"{name}.json.xz").read_bytes()))
+    found = records_of(benchmark, runs)
+    assert found["plan"] == stored["plan"]
+    assert found["items"] == stored["items"]
+    for recipe, sums in stored["sums"].items():
+        assert found["sums"][recipe] == pytest.approx(sums, rel=1e-4)
+    assert found["scores"].keys() == stored["scores"].keys()
+    for model, scores in stored["scores"].items():
+        assert_same_scores(found["scores"][model], scores)
+
+
+def assert_same_scores(found, stored):
+    assert found["outcomes"] == stored["outcomes"]
+    for new, old in zip(found["metrics"], stored["metrics"], strict=True):
+        assert new.pop("slice") == old.pop("slice")
+        assert new == pytest.approx(old)
+
+
+def test_every_public_name_and_flag_is_kept():
+    assert (
+        set((STORED / "public-names.txt").read_text().splitlines()) - set(public_names()) == set()
+    )
+
+
+def test_the_benchmark_opens_with_the_same_digests():
+    benchmark = earmark.open_benchmark("bench")
+    stored = read_lines(Path("bench/items.jsonl"))
+    assert [item.digest for item in benchmark.items] == [line["digest"] for line in stored]
+    assert earmark.verify_benchmark("bench").is_equal
+
+
+def test_a_rebuild_renders_the_same_clips_and_keeps_the_correction():
+    stored = read_lines(Path("bench/items.jsonl"))
+    shutil.rmtree("bench/audio")
+    earmark.build_benchmark("manifest.yaml", "bench", jobs=1)
+    assert read_lines(Path("bench/items.jsonl")) == stored
+    assert stored[0]["question"] == "Where was this recorded?"
+
+
+def test_the_verdict_log_gives_the_same_states():
+    stored = json.loads(Path("review-status.json").read_text())
+    found = earmark.review_status("bench").model_dump(mode="json")
+    for name in ("states", "verdicts", "corrected_items", "is_met"):
+        assert found[name] == stored[name]
+    assert set(found["states"].values()) == {"approved", "rejected", "pending"}
+
+
+def test_the_run_opens_and_resumes_without_a_request():
+    stored = json.loads(Path("run/scores.json").read_text())
+    assert len(earmark.open_run("run").replies()) == sum(stored["outcomes"].values())
+    earmark.evaluate_model("bench", "python:stored_model:answer", "run", embed_minutes=0)
+    assert not Path("requests.log").exists()
+    assert_same_scores(json.loads(Path("run/scores.json").read_text()), stored)
+
+
+def test_the_release_verifies_and_imports():
+    assert earmark.verify_benchmark("release").is_equal
+    imported = earmark.import_benchmark("release", "imported")
+    diff = earmark.diff_benchmarks("release", imported)
+    assert (diff.added, diff.removed, diff.changed, diff.unchanged) == ((), (), (), 5)
+
+
+@pytest.mark.slow
+def test_the_demo_gives_the_same_items_plans_and_scores(cli):
+    assert cli("demo", "-o", "demo").status == 0
+    for suite in ("audiomarathon", "mmae", "mmar", "starbench"):
+        folder = Path("demo", suite)
+        assert_same_records(f"demo-{suite}", folder / "benchmark", (folder / "runs").iterdir())
+
+
+@pytest.mark.slow
+def test_the_full_starbench_manifest_gives_the_same_items_plan_and_scores():
+    earmark.build_benchmark(earmark.init_manifest("starbench"), "starbench")
+    earmark.evaluate_model("starbench", "random", "random", embed_minutes=0)
+    assert_same_records("starbench", Path("starbench"), [Path("random")])
