@@ -1,13 +1,11 @@
 """The review policy that a benchmark follows, and the items that each of its stages sees."""
 
-from collections import defaultdict
 from collections.abc import Iterable
-from math import ceil
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
 from earmark.benchmark.policy import Policy, Stage
-from earmark.core.digests import seeded_rank
+from earmark.benchmark.selection import sampled
 from earmark.core.errors import InputError, suggestion
 from earmark.core.suite import loaded
 
@@ -33,16 +31,6 @@ def _check_tasks(policy: Policy, benchmark: Benchmark) -> None:
                 f"the review stage '{stage.name}' names the task '{task}', which has no items. "
                 f"{suggestion(task, present)} Mend the manifest and build again."
             )
-
-
-def sampled(items: Iterable[Item], share: float, purpose: str) -> list[Item]:
-    """That share of each task's items, rounded up. A larger share holds every smaller one."""
-    if share == 1:
-        return list(items)
-    of_task = defaultdict(list)
-    for item in sorted(items, key=lambda item: seeded_rank(0, purpose, item.id)):
-        of_task[item.task].append(item)
-    return [item for each in of_task.values() for item in each[: ceil(round(len(each) * share, 6))]]
 
 
 def seen_by(stage: Stage, items: Iterable[Item]) -> list[Item]:

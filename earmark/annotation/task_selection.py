@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from earmark.annotation.policies import sampled
 from earmark.annotation.queues import form_names, load_queue, queue_names
 from earmark.annotation.queues.queue import Data, passage
 from earmark.annotation.verdict_log import VerdictLog
@@ -15,6 +14,7 @@ from earmark.annotation.workflow import ItemState, Need
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
 from earmark.benchmark.policy import EXTRA
+from earmark.benchmark.selection import filter_items, sampled
 from earmark.core.errors import InputError, counted, suggestion
 from earmark.core.text import read_text
 from earmark.evaluate.run_folder import ReplyLine, RunFolder
@@ -72,7 +72,7 @@ class TaskSelector:
         self._selection = selection
         self._findings = _read_findings(selection.flagged) if selection.flagged else {}
         self._run, self._mistakes = _read_mistakes(selection.run) if selection.run else ("", {})
-        items = _filtered(benchmark.items, selection.filters)
+        items = filter_items(benchmark.items, selection.filters)
         self.notes: list[str] = []
         ids = {item.id for item in benchmark.items}
         for path, named in ((selection.flagged, self._findings), (selection.run, self._mistakes)):
@@ -145,24 +145,6 @@ class TaskSelector:
             yield passage("The model's reply", line.reply.text)
             order = f" It was asked in another order ({line.variant})." if line.variant else ""
             yield passage("The option that it chose", f"{line.parsed}{order}")
-
-
-def _filtered(items: Sequence[Item], filters: Mapping[str, Sequence[str]]) -> list[Item]:
-    def facts(item: Item) -> dict[str, str]:
-        own = {"id": item.id, "task": item.task, "split": item.split, "group": item.group}
-        return {name: str(value) for name, value in item.tags.items()} | own
-
-    described = [(item, facts(item)) for item in items] if filters else []
-    for key, values in filters.items():
-        if not (present := {each[key] for _, each in described if key in each}):
-            keys = {name for _, each in described for name in each}
-            raise InputError(f"--filter: no item has a '{key}'. {suggestion(key, keys)}")
-        if absent := [value for value in values if value not in present]:
-            hint = f" {suggestion(absent[0], present)}" if len(present) <= 30 else ""
-            raise InputError(f"--filter: no item's {key} is '{absent[0]}'.{hint}")
-    if not filters:
-        return list(items)
-    return [i for i, each in described if all(each.get(k) in v for k, v in filters.items())]
 
 
 def _read_findings(path: Path) -> dict[str, list[str]]:

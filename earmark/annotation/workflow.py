@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from earmark.annotation.policies import sampled, seen_by
+from earmark.annotation.policies import seen_by
 from earmark.annotation.queues import editor_for, queue_for
 from earmark.annotation.verdict_log import VerdictLog
 from earmark.annotation.verdicts import Step, Verdict
@@ -20,6 +20,7 @@ from earmark.benchmark.policy import (
     Stage,
     is_editing_queue,
 )
+from earmark.benchmark.selection import sampled
 from earmark.core.suite import Suite
 
 #: unsampled: the policy asks nothing of the item, and nobody has objected to it.

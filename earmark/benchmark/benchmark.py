@@ -9,9 +9,10 @@ from typing import Self
 
 from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.selection import filter_items
 from earmark.benchmark.suite_lookup import suite_of
 from earmark.benchmark.traits import Traits
-from earmark.core.errors import InputError, suggestion
+from earmark.core.errors import InputError
 from earmark.core.files import path_inside
 from earmark.core.suite import Suite, loaded
 
@@ -76,9 +77,10 @@ class Benchmark:
         """The items of one split, or all of them for None."""
         if split is None:
             return self
-        if split not in (splits := {item.split for item in self.items}):
-            raise InputError(f"{self.name} has no split '{split}'. {suggestion(split, splits)}")
-        return replace(self, items=tuple(item for item in self.items if item.split == split))
+        try:
+            return replace(self, items=tuple(filter_items(self.items, {"split": [split]})))
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}") from error
 
 
 def _no_traits(_: Item) -> Traits:

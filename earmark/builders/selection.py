@@ -1,30 +1,19 @@
-"""Which planned items are built, and in which split."""
+"""Balancing the classes of planned items, and dividing the items into splits."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from statistics import median_low
-from typing import Literal, TypeVar
+from typing import Literal
 
 from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.selection import in_turns as in_turns
+from earmark.benchmark.selection import spread as spread
 from earmark.core.digests import seeded_rank
-
-T = TypeVar("T")
 
 Balance = Literal["exact", "loose", "none"]
 
 _LOOSE_RATIO = 1.5
-
-
-def in_turns(entries: Iterable[T], stratum_of: Callable[[T], Hashable]) -> list[T]:
-    """Each stratum's first entry, then each one's second, so that any prefix is stratified."""
-    seen: Counter[Hashable] = Counter()
-
-    def turn(entry: T) -> int:
-        seen[stratum := stratum_of(entry)] += 1
-        return seen[stratum]
-
-    return sorted(entries, key=turn)
 
 
 def largest_class(sizes: Collection[int], balance: Balance) -> int:
@@ -60,17 +49,3 @@ def with_splits(
         item if item.split == split_of[item.group] else item.replace(split=split_of[item.group])
         for item in items
     ]
-
-
-def spread(
-    items: Sequence[PlannedItem], limit: int, seed: int, preferred: Collection[str] = ()
-) -> list[PlannedItem]:
-    """At most `limit` items, taken in turn from each task and within it from each answer."""
-    by_rank = sorted(items, key=lambda item: (item.id not in preferred, seeded_rank(seed, item.id)))
-    by_task = [
-        item
-        for task in dict.fromkeys(item.task for item in items)
-        for item in in_turns((i for i in by_rank if i.task == task), lambda i: i.answer)
-    ]
-    chosen = {item.id for item in in_turns(by_task, lambda item: item.task)[:limit]}
-    return [item for item in items if item.id in chosen]

@@ -6,7 +6,7 @@ import pytest
 
 import earmark
 from earmark.annotation.agreement import krippendorff_alpha
-from earmark.annotation.policies import policy_of, sampled
+from earmark.annotation.policies import policy_of
 from earmark.annotation.task_selection import PushSelection, TaskSelector
 from earmark.annotation.verdict_log import ReviewFolder, VerdictLog
 from earmark.annotation.verdicts import Step, Verdict
@@ -15,6 +15,7 @@ from earmark.api.reviewing import review_baseline, review_status
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.corrections import Correction, Edit, with_corrections
 from earmark.benchmark.header import Header
+from earmark.benchmark.selection import sampled
 from earmark.builders.manifest import read_manifest
 from tests.support.corpora import build, write_manifest
 from tests.support.review import editing_request, question, write_benchmark
