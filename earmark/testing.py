@@ -1,4 +1,4 @@
-"""The contract that every builder keeps, as one function for a builder's own tests."""
+"""One function that tests a builder against the rules that every builder must follow."""
 
 import os
 import subprocess
@@ -22,36 +22,37 @@ __all__ = ["assert_builder_contract"]
 
 
 def assert_builder_contract(manifest: StrPath, scratch: StrPath, layout: str | None = None) -> None:
-    """Build a small manifest in several ways, and raise AssertionError for every promise broken.
+    """Build a small manifest in several ways, and raise AssertionError if a rule is broken.
 
     Args:
         scratch: An empty folder, such as pytest's `tmp_path`.
-        layout: A published layout, such as "mmar", that the items must also survive.
+        layout: A published layout, such as "mmar", in which the items must also export and import
+            unchanged.
     """
-    trial = _Trial(Path(manifest), Path(scratch), layout)
+    test = _ContractTest(Path(manifest), Path(scratch), layout)
     try:
-        built = trial.build("first")
+        built = test.build("first")
     except EarmarkError as error:  # repeated ids end here
         raise AssertionError(f"The manifest does not build: {error}") from error
-    promises = {
-        "sound items": trial.soundness,
-        "deterministic": trial.determinism,
-        "stable under --limit and a rebuild": trial.stability,
-        "survives release and import": trial.release_round_trip,
-        "survives export and import": trial.layout_round_trip,
+    rules = {
+        "valid items": test.validity,
+        "deterministic": test.determinism,
+        "stable under --limit and a rebuild": test.stability,
+        "survives release and import": test.release_round_trip,
+        "survives export and import": test.layout_round_trip,
     }
     broken = []
-    for promise, breaches_of in promises.items():
+    for rule, violations_of in rules.items():
         try:
-            broken += [f"{promise}: {breach}" for breach in breaches_of(built)]
+            broken += [f"{rule}: {violation}" for violation in violations_of(built)]
         except EarmarkError as error:
-            broken.append(f"{promise}: {error}")
+            broken.append(f"{rule}: {error}")
     if broken:
         raise AssertionError(listing("The builder breaks its contract", broken))
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _ContractTest:
     manifest: Path
     scratch: Path
     layout: str | None
@@ -60,16 +61,16 @@ class _Trial:
         build_benchmark(self.manifest, self.scratch / name, limit=limit, jobs=1)
         return open_benchmark(self.scratch / name)
 
-    def soundness(self, built: Benchmark) -> Iterator[str]:
+    def validity(self, built: Benchmark) -> Iterator[str]:
         yield from map(str, verify_benchmark(built).differences)
         for item in built.items:
             if not (item.audio and item.group and item.question):
-                yield f"{item.id} lacks audio, a group or a question"
+                yield f"{item.id} has no audio, no group or no question"
             if item.choices and item.choices.count(item.answer or "") != 1:
                 yield f"the answer of {item.id} is not exactly one of its options"
 
     def determinism(self, built: Benchmark) -> Iterator[str]:
-        """Another process, hash seed and cache: sets and unseeded generators show here."""
+        """Build with another process, hash seed and cache, to expose hidden randomness."""
         again = self.scratch / "again"
         hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
         own = {"PYTHONHASHSEED": hash_seed, "EARMARK_CACHE": str(self.scratch / "empty-cache")}
@@ -98,8 +99,10 @@ class _Trial:
             return
         export_benchmark(built, self.layout, self.scratch / "export")
         imported = import_benchmark(self.scratch / "export", self.scratch / "from-export")
-        survivors = {_essence(item, imported) for item in imported.items}
-        if lost := [item.id for item in built.items if _essence(item, built) not in survivors]:
+        imported_contents = {_content(item, imported) for item in imported.items}
+        if lost := [
+            item.id for item in built.items if _content(item, built) not in imported_contents
+        ]:
             yield f"{counted(len(lost), 'item')} changed or went missing, such as {lost[0]}"
 
 
@@ -112,7 +115,7 @@ def _differences(first: Benchmark, second: Benchmark) -> Iterator[str]:
         yield f"{counted(len(diff.changed), 'item')} changed, such as {example}"
 
 
-def _essence(item: Item, benchmark: Benchmark) -> tuple[object, ...]:
+def _content(item: Item, benchmark: Benchmark) -> tuple[object, ...]:
     clips = (read_samples(benchmark.audio_path(clip)) for clip in item.audio)
     heard = [(rate_hz, hash(samples.astype(np.float64).tobytes())) for samples, rate_hz in clips]
     asked = None if item.kind == "transcript" else item.question  # a layout may imply that one

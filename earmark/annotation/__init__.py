@@ -1,1 +1,1 @@
-"""Review in Label Studio: queues, the verdict log, and what the verdicts add up to."""
+"""Review in Label Studio: queues, the verdict log, and the state of each item."""

@@ -1,4 +1,4 @@
-"""Blind answers as a run, so that people and models are scored by the same code."""
+"""Turning annotators' blind answers into a run, so that the same code scores people and models."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,22 +22,22 @@ from earmark.models.prompt import Reply
 Answers = Sequence[tuple[Item, Verdict]]
 
 
-def first_answers(benchmark: Benchmark, ledger: VerdictLog) -> Answers:
-    """For each item as it is now, the first answer by somebody who had not met it before.
+def first_answers(benchmark: Benchmark, verdict_log: VerdictLog) -> Answers:
+    """For each item's current version, the first answer by somebody who had not seen it before.
 
-    Not a majority: a crowd is better than its members, and a model gets one try. Scripted answers
-    are used only if there are no others.
+    A majority vote would be unfair: a group does better than its members, and a model gets only one
+    try. Scripted answers are used only if there are no others.
     """
-    fresh = []
+    unbiased = []
     for item in benchmark.items:
-        first_meetings = {v.annotator: v for v in reversed(ledger.history(item))}.values()
-        fresh += [
+        first_verdicts = {v.annotator: v for v in reversed(verdict_log.history(item))}.values()
+        unbiased += [
             (item, verdict)
-            for verdict in sorted(first_meetings, key=lambda verdict: verdict.created_at)
+            for verdict in sorted(first_verdicts, key=lambda verdict: verdict.created_at)
             if verdict.decision == "answered" and verdict.step.digest == item.digest
         ]
     first: dict[str, tuple[Item, Verdict]] = {}
-    for item, verdict in [pair for pair in fresh if not pair[1].scripted] or fresh:
+    for item, verdict in [pair for pair in unbiased if not pair[1].scripted] or unbiased:
         first.setdefault(item.id, (item, verdict))
     return list(first.values())
 
@@ -51,7 +51,7 @@ def write_baseline(benchmark: Benchmark, path: Path, cache: Cache, workers: Work
     folder = ReviewFolder(benchmark.root)
     if not (answers := first_answers(benchmark, VerdictLog(folder.verdicts.read()))):
         raise InputError(
-            f"{benchmark.name} has no blind answers yet. Ask for some with `earmark review push "
+            f"{benchmark.name} has no blind answers yet. Request them with `earmark review push "
             "--queue answer`, then pull them."
         )
     answered = replace(benchmark, items=tuple(item for item, _ in answers))
@@ -67,18 +67,18 @@ def write_baseline(benchmark: Benchmark, path: Path, cache: Cache, workers: Work
 
 
 def _reply(trial: Trial, verdict: Verdict, protocol: Protocol) -> Reply:
-    """The person's one answer, carried over to each rotation of the item."""
+    """The person's single answer, converted into a reply for each rotation of the item."""
     answer, choices = verdict.answer or "", trial.prompt.choices
     if not choices:
         return Reply(text=answer)
-    if trial.answer != trial.item.answer:  # the clips were moved, and the key with them
+    if trial.answer != trial.item.answer:  # the clips were reordered, so the answer changed
         answer = {trial.item.answer: trial.answer, trial.answer: trial.item.answer}.get(
             answer
         ) or answer
-    # A click is never ambiguous, so it is spelt in a way that both scorers read rightly.
+    # A click is never ambiguous, so use a spelling that both scorers read correctly.
     labels = dict(zip(choices, trial.prompt.labels or (), strict=False))
     label, score = labels.get(answer, answer), float(answer == trial.answer)
     spellings = [Reply(text=text) for text in (answer, label, f"({label}) {answer}")]
     graded = (protocol.grade(trial, reply) for reply in spellings)
-    fitting = (r.reply for r in graded if r.parsed == answer and r.official_score in (None, score))
-    return next(fitting, None) or spellings[0]
+    readable = (r.reply for r in graded if r.parsed == answer and r.official_score in (None, score))
+    return next(readable, None) or spellings[0]

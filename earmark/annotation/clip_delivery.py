@@ -1,4 +1,4 @@
-"""Getting clips to the annotator's browser: playable, and under names that tell nothing."""
+"""Delivering clips to the annotator's browser, in a playable format and under neutral names."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,7 +18,8 @@ from earmark.benchmark.item import Clip
 from earmark.core.files import copy_file
 from earmark.core.progress import progress
 
-# What the editor draws and plays. It lets people submit on anything else, or goes blank.
+# The formats that Label Studio can draw and play. With any other format, the page is blank or lets
+# people submit without hearing the clip.
 _WAV_SUBTYPES = ("PCM_16", "PCM_24", "FLOAT")
 _PLAYABLE = {
     **{(kind, subtype): ".wav" for kind in ("WAV", "WAVEX") for subtype in _WAV_SUBTYPES},
@@ -35,7 +36,7 @@ class Playable:
 
 
 class Playables:
-    """Checks each clip once, and copies into WAV those that a browser would stumble over."""
+    """Checks each clip once, and makes a WAV copy of each clip that a browser cannot play."""
 
     def __init__(self, benchmark: Benchmark, folder: ReviewFolder) -> None:
         self._benchmark = benchmark
@@ -67,57 +68,58 @@ class Playables:
 
 def _playable_suffix(path: Path, frames: int) -> str | None:
     with suppress(soundfile.LibsndfileError, TypeError), soundfile.SoundFile(path) as sound:
-        if sound.format != "FLAC" or sound.frames == frames:  # one written to a pipe has no length
+        if sound.format != "FLAC" or sound.frames == frames:  # a piped FLAC file states no length
             return _PLAYABLE.get((sound.format, sound.subtype))
     return None
 
 
 class ClipDelivery:
-    """Links clips into the folder that the server serves, or uploads them if it has none."""
+    """Links clips into the folder that the server serves, or uploads them if there is none."""
 
-    def __init__(self, studio: LabelStudio, folder: ReviewFolder, benchmark_name: str) -> None:
-        self._studio = studio
+    def __init__(self, client: LabelStudio, folder: ReviewFolder, benchmark_name: str) -> None:
+        self._client = client
         self._folder = folder
         self._name = benchmark_name
         self.uploaded = 0
 
     def addresses(self, clips: Mapping[str, Path], project: Project) -> dict[str, str]:
-        """Where the project's pages find each clip, by its name."""
+        """The URL of each clip for the project's pages, by the clip's name."""
         return (self._linked(clips, project) or self._uploaded(clips)) if clips else {}
 
     def _linked(self, clips: Mapping[str, Path], project: Project) -> dict[str, str] | None:
-        if self._studio.audio_root is None:
+        if self._client.audio_root is None:
             return None
-        folder = self._studio.audio_root / self._folder.opaque("audio")
+        folder = self._client.audio_root / self._folder.opaque("audio")
         folder.mkdir(parents=True, exist_ok=True)
         for name, path in clips.items():
             _link(folder / name, path)
         urls = {name: f"/data/local-files/?d={folder.name}/{name}" for name in clips}
-        is_shared = self._studio.share_folder(project, folder)
-        return urls if is_shared and self._studio.serves(next(iter(urls.values()))) else None
+        is_shared = self._client.share_folder(project, folder)
+        return urls if is_shared and self._client.serves(next(iter(urls.values()))) else None
 
     def _uploaded(self, clips: Mapping[str, Path]) -> dict[str, str]:
-        """Into a project of their own, since one whose page shows several things takes no file."""
-        studio, mark = self._studio, f"earmark:{self._folder.opaque('uploads')}"
-        store = next((p for p in studio.projects() if mark in p.description), None)
-        store = store or studio.create_project(
-            f"{self._name[:30]}: audio files", f"The queues play these files. Keep it. {mark}"
+        """Upload to a separate project, because a project with a multi-part page refuses files."""
+        client, mark = self._client, f"earmark:{self._folder.opaque('uploads')}"
+        store = next((p for p in client.projects() if mark in p.description), None)
+        store = store or client.create_project(
+            f"{self._name[:30]}: audio files",
+            f"The review queues play these files, so do not delete this project. {mark}",
         )
-        lacking = sorted(clips.keys() - studio.uploads(store).keys())
-        with progress("Uploading clips", len(lacking)) as advance:
-            for name in lacking:
-                studio.upload(store, name, clips[name])
+        missing = sorted(clips.keys() - client.uploads(store).keys())
+        with progress("Uploading clips", len(missing)) as advance:
+            for name in missing:
+                client.upload(store, name, clips[name])
                 self.uploaded += 1
                 advance()
-        return studio.uploads(store)
+        return client.uploads(store)
 
 
 def _link(link: Path, target: Path) -> None:
-    """Made again if the benchmark has moved."""
+    """Create the link, or replace it if the benchmark has moved."""
     if link.exists() and (not link.is_symlink() or link.readlink() == target.absolute()):
         return
     link.unlink(missing_ok=True)
     try:
         link.symlink_to(target.absolute())
-    except OSError:  # Windows lets few accounts make links
+    except OSError:  # most Windows accounts may not create links
         copy_file(target, link)

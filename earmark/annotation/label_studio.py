@@ -1,4 +1,4 @@
-"""Talking to a Label Studio server, ours or another."""
+"""A client for a Label Studio server, whether Earmark started it or somebody else did."""
 
 import json
 import os
@@ -15,8 +15,8 @@ from earmark.core.errors import EarmarkError, InputError, import_extra
 
 _TIMEOUT_S = 300
 _PAGE_SIZE = 2000
-# The SDK would repeat a POST whose answer was lost, and the server would obey twice.
-_ONCE = {"max_retries": 0}
+# The SDK would repeat a POST whose response was lost, and the server would then do it twice.
+_NO_RETRIES = {"max_retries": 0}
 _SKIPS_GO_TO_OTHERS = "REQUEUE_FOR_OTHERS"
 _NO_ANNOTATORS = {"filter": "filter:tasks:annotators", "type": "List", "operator": "empty"}
 _ANNOTATED = json.dumps(
@@ -38,9 +38,9 @@ class ServerTask:
     id: int
     project: Project
     data: dict[str, Any]
-    #: Skips among them, but no drafts.
+    #: These include skips, but not drafts.
     annotations: list[dict[str, Any]]
-    #: How many people it wants.
+    #: How many people should annotate it.
     overlap: int
     is_offered: bool
 
@@ -62,14 +62,14 @@ class LabelStudio:
         )
 
     def accounts(self) -> dict[int, str]:
-        users = self._sdk.users.list(request_options=_ONCE)
+        users = self._sdk.users.list(request_options=_NO_RETRIES)
         return {user.id: user.email.lower() for user in users}
 
     def invitation(self) -> str:
         return f"{self.url}{self._get('/api/invite').raise_for_status().json()['invite_url']}"
 
     def link(self, project: Project) -> str:
-        """Straight to the next task, past the table in which colleagues' answers can be read."""
+        """A link to the next task. It bypasses the task table, which shows colleagues' answers."""
         return f"{self.url}/projects/{project.id}/data?labeling=1"
 
     def projects(self) -> list[Project]:
@@ -86,13 +86,16 @@ class LabelStudio:
             description=description,
             skip_queue=_SKIPS_GO_TO_OTHERS,
             enable_empty_annotation=False,
-            request_options=_ONCE,
+            request_options=_NO_RETRIES,
             **settings,
         )
         return Project(created.id, title, description)
 
     def tasks(self, project: Project) -> list[ServerTask]:
-        """Annotations come only with all fields, which is slow, so that is asked of few tasks."""
+        """The project's tasks.
+
+        Fetching annotations is slow, so it is done only for the tasks that have some.
+        """
         listing = partial(
             self._sdk.tasks.list, project=project.id, page_size=_PAGE_SIZE, resolve_uri=False
         )
@@ -106,7 +109,7 @@ class LabelStudio:
         ]
 
     def add_tasks(self, project: Project, tasks: Sequence[dict[str, Any]]) -> None:
-        self._sdk.projects.import_tasks(id=project.id, request=tasks, request_options=_ONCE)
+        self._sdk.projects.import_tasks(id=project.id, request=tasks, request_options=_NO_RETRIES)
 
     def delete_tasks(self, project: Project, ids: Sequence[int]) -> None:
         self._sdk.actions.create(
@@ -114,16 +117,19 @@ class LabelStudio:
         )
 
     def recount(self, project: Project) -> None:
-        """An imported skip marks its task as done, until a change of this setting recounts."""
+        """Reopen tasks that an imported skip marked as done.
+
+        Changing this setting makes the server count the annotations again.
+        """
         for setting in ("REQUEUE_FOR_ME", _SKIPS_GO_TO_OTHERS):
             self._sdk.projects.update(id=project.id, skip_queue=setting)
 
     def share_folder(self, project: Project, folder: Path) -> bool:
-        """Let the project serve files from the folder. False if the server will not."""
+        """Let the project serve files from the folder. Returns False if the server refuses."""
         storages = self._sdk.import_storage.local
         try:
             if not any(each.path == str(folder) for each in storages.list(project=project.id)):
-                storages.create(project=project.id, path=str(folder), request_options=_ONCE)
+                storages.create(project=project.id, path=str(folder), request_options=_NO_RETRIES)
         except import_extra("label_studio_sdk.core", "review").ApiError as error:
             if error.status_code not in (400, 403, 404):
                 raise
@@ -150,13 +156,13 @@ class LabelStudio:
         return self._http.get(f"{self.url}{path}", headers=self._headers() | headers)
 
     def _headers(self) -> dict[str, str]:
-        """The SDK's, because it knows both kinds of token and renews the short-lived one."""
+        """Use the SDK's headers: it knows both kinds of token and renews the short-lived one."""
         return dict(self._sdk._client_wrapper.get_headers())
 
 
 @contextmanager
 def connected() -> Iterator[LabelStudio]:
-    """The server that the environment names, or else our own."""
+    """The server that the environment names, or else the one that Earmark runs."""
     home, url = ServerFolder(), os.environ.get("LABEL_STUDIO_URL", "").strip().rstrip("/")
     token = os.environ.get("LABEL_STUDIO_API_KEY", "").strip()
     root = os.environ.get("LABEL_STUDIO_LOCAL_FILES_DOCUMENT_ROOT")
@@ -172,13 +178,13 @@ def connected() -> Iterator[LabelStudio]:
         raise InputError(f"LABEL_STUDIO_URL is '{url}'. Begin it with http:// or https://.")
     if not (token and token.isascii() and token.isprintable()):
         raise InputError(f"set LABEL_STUDIO_API_KEY to a token from {url}/user/account.")
-    with connected_to(url, token, audio_root) as studio:
-        yield studio
+    with connected_to(url, token, audio_root) as client:
+        yield client
 
 
 @contextmanager
 def connected_to(url: str, token: str, audio_root: Path | None = None) -> Iterator[LabelStudio]:
-    """Whatever goes wrong with the server inside the block becomes one line."""
+    """Connect, and turn any server failure inside the block into a one-line error."""
     sdk_core = import_extra("label_studio_sdk.core", "review")
     httpx = import_extra("httpx", "review")
     try:
@@ -193,29 +199,30 @@ def connected_to(url: str, token: str, audio_root: Path | None = None) -> Iterat
     except httpx.TransportError as error:
         raise EarmarkError(
             f"Label Studio at {url} does not answer ({str(error) or type(error).__name__}). Start "
-            "it (`earmark review serve`) or mend LABEL_STUDIO_URL, then run this again."
+            "it (`earmark review serve`) or correct LABEL_STUDIO_URL, then run this command "
+            "again."
         ) from error
     except httpx.HTTPStatusError as error:
         response = error.response
         is_json = "json" in response.headers.get("content-type", "")
         body = response.json() if is_json else response.text
-        raise _refusal(url, response.status_code, body) from error
+        raise _server_error(url, response.status_code, body) from error
     except sdk_core.ApiError as error:
-        raise _refusal(url, error.status_code, error.body) from error
+        raise _server_error(url, error.status_code, error.body) from error
 
 
-def _refusal(url: str, status: int, body: object) -> EarmarkError:
+def _server_error(url: str, status: int, body: object) -> EarmarkError:
     if isinstance(body, dict):
         body = body.get("validation_errors") or body.get("detail") or body
     detail = " ".join(str(body).split())[:200].rstrip(".")
     if detail.startswith("<"):
         return EarmarkError(
-            f"{url} answered {status} with a web page, not as Label Studio would. "
-            "Check LABEL_STUDIO_URL and the server's log."
+            f"{url} answered {status} with a web page, so it may not be Label Studio. Check "
+            "LABEL_STUDIO_URL and the server's log."
         )
     if status in (401, 403):
         return InputError(
-            f"Label Studio at {url} refused the token ({detail}). "
-            f"Set LABEL_STUDIO_API_KEY to one from {url}/user/account."
+            f"Label Studio at {url} refused the token ({detail}). Set LABEL_STUDIO_API_KEY to a "
+            f"token from {url}/user/account."
         )
     return EarmarkError(f"Label Studio at {url} answered {status}: {detail}.")

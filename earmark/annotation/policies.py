@@ -23,21 +23,21 @@ def policy_of(benchmark: Benchmark) -> Policy:
 
 
 def _check_tasks(policy: Policy, benchmark: Benchmark) -> None:
-    """A mistyped task would let its items pass unseen."""
+    """A mistyped task would let its items pass without review."""
     present = {item.task for item in benchmark.items}
     for stage in policy.stages or ():
         if task := next((name for name in stage.tasks or () if name not in present), None):
             raise InputError(
                 f"the review stage '{stage.name}' names the task '{task}', which has no items. "
-                f"{suggestion(task, present)} Mend the manifest and build again."
+                f"{suggestion(task, present)} Correct the manifest and build again."
             )
 
 
 def seen_by(stage: Stage, items: Iterable[Item]) -> list[Item]:
-    fitting = (
+    eligible = (
         item
         for item in items
         if (not stage.tasks or item.task in stage.tasks)
         and (item.drafted or not stage.drafted_only)
     )
-    return sampled(fitting, stage.sample, stage.name)
+    return sampled(eligible, stage.sample, stage.name)

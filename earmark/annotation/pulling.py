@@ -1,4 +1,4 @@
-"""Bringing verdicts home: checked, logged, and turned into corrections and sheets."""
+"""Fetching verdicts from the server, logging them, and turning them into corrections and sheets."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,7 +28,8 @@ _ID_LENGTH = 16
 
 @dataclass(frozen=True)
 class PullSummary:
-    #: Every version of an annotation that was not in the log yet, skips and invalid ones too.
+    #: Every version of an annotation that was not in the log yet, including skipped and invalid
+    #: ones.
     new: tuple[Verdict, ...]
     corrected_items: int
     sheets: tuple[Path, ...]
@@ -40,53 +41,63 @@ class ReviewSnapshot:
     """The server and the benchmark just after a pull."""
 
     benchmark: Benchmark
-    ledger: VerdictLog
+    verdict_log: VerdictLog
     accounts: dict[int, str]
     projects: list[Project]
     tasks: list[tuple[ServerTask, Ticket]]
-    ticket_keys: frozenset[str]
+    ticket_digests: frozenset[str]
     summary: PullSummary
 
 
-def ticket_key(folder: ReviewFolder, step: Step, data: Mapping[str, Any]) -> str:
+def ticket_digest(folder: ReviewFolder, step: Step, data: Mapping[str, Any]) -> str:
     shown = {name: value for name, value in data.items() if name not in _ADDRESS_FIELDS}
     return folder.opaque(step.model_dump(), shown)
 
 
 def project_mark(folder: ReviewFolder) -> str:
-    """What a project's description holds if the project belongs to this benchmark folder."""
+    """The text in a project's description which shows that it belongs to this benchmark folder."""
     return f"earmark:{folder.opaque('project')}"
 
 
-def pull(benchmark: Benchmark, studio: LabelStudio) -> ReviewSnapshot:
-    """Each part can be repeated, and follows from the log alone, so a kill loses nothing."""
-    folder, accounts = ReviewFolder(benchmark.root), studio.accounts()
-    projects = [p for p in studio.projects() if project_mark(folder) in p.description]
+def pull(benchmark: Benchmark, client: LabelStudio) -> ReviewSnapshot:
+    """Log the server's new verdicts and apply them.
+
+    Every step can be repeated and depends only on the log, so an interrupted pull loses nothing.
+    """
+    folder, accounts = ReviewFolder(benchmark.root), client.accounts()
+    projects = [p for p in client.projects() if project_mark(folder) in p.description]
     tickets = {ticket.key: ticket for ticket in folder.tickets.read()}
-    listed = [task for project in projects for task in studio.tasks(project)]
+    listed = [task for project in projects for task in client.tasks(project)]
     tasks = [(t, ticket) for t in listed if (ticket := tickets.get(str(t.data.get(TICKET_FIELD))))]
 
     log = folder.verdicts.read()
-    reader = _VerdictReader(folder, accounts, studio.url)
+    reader = _VerdictReader(folder, accounts, client.url)
     found = [verdict for task, ticket in tasks for verdict in reader.verdicts(task, ticket)]
     logged = {verdict.id for verdict in log}
     new = sorted((v for v in found if v.id not in logged), key=lambda verdict: verdict.created_at)
     for verdict in new:
         folder.verdicts.append(verdict)
-    ledger = VerdictLog([*log, *new])
+    verdict_log = VerdictLog([*log, *new])
 
-    corrections = _record_corrections(benchmark, folder, ledger)
+    corrections = _record_corrections(benchmark, folder, verdict_log)
     items = tuple(with_corrections(benchmark.items, corrections))
     corrected = sum(old is not now for old, now in zip(benchmark.items, items, strict=True))
     if corrected:
         write_records(BenchmarkFolder(benchmark.root).items_path, items)
         benchmark = replace(benchmark, items=items)
 
-    notes = [*lapsed(items, corrections), *_vanished(benchmark, ledger, found, studio.url)]
-    if strangers := len(listed) - len(tasks):
-        notes.append(f"{counted(strangers, 'task')} not pushed from this folder: ignored")
-    summary = PullSummary(tuple(new), corrected, _write_sheets(folder, ledger), tuple(notes))
-    return ReviewSnapshot(benchmark, ledger, accounts, projects, tasks, frozenset(tickets), summary)
+    notes = [
+        *lapsed(items, corrections),
+        *_deleted_verdict_notes(benchmark, verdict_log, found, client.url),
+    ]
+    if foreign_tasks := len(listed) - len(tasks):
+        notes.append(
+            f"{counted(foreign_tasks, 'task')} not pushed from this folder, and therefore ignored"
+        )
+    summary = PullSummary(tuple(new), corrected, _write_sheets(folder, verdict_log), tuple(notes))
+    return ReviewSnapshot(
+        benchmark, verdict_log, accounts, projects, tasks, frozenset(tickets), summary
+    )
 
 
 @dataclass(frozen=True)
@@ -99,7 +110,7 @@ class _VerdictReader:
         for annotation in task.annotations:
             is_timed = annotation.get("lead_time") is not None  # only the page sends a time
             if annotation["was_cancelled"] and not is_timed:
-                continue  # our own, which keeps the task from somebody
+                continue  # Earmark added this skip to hide the task from that person
             annotator = self._name(annotation["completed_by"])
             try:
                 fields = dict(self._judgement(annotation, task, ticket))
@@ -120,11 +131,11 @@ class _VerdictReader:
             )
 
     def _judgement(self, annotation: dict[str, Any], task: ServerTask, ticket: Ticket) -> Judgement:
-        if annotation["was_cancelled"]:  # it may well hold a filled-in page
+        if annotation["was_cancelled"]:  # a skip may still contain a filled-in page
             return Judgement(decision="skipped")
         if annotation.get("updated_by") not in (None, annotation["completed_by"]):
             raise ValueError(f"it was overwritten by {self._name(annotation['updated_by'])}")
-        if ticket_key(self.folder, ticket.step, task.data) != ticket.key:
+        if ticket_digest(self.folder, ticket.step, task.data) != ticket.key:
             raise ValueError("the task's text was changed on the server")
         form = Submission(annotation["result"])
         if ticket.item is None:
@@ -136,14 +147,19 @@ class _VerdictReader:
 
 
 def _record_corrections(
-    benchmark: Benchmark, folder: ReviewFolder, ledger: VerdictLog
+    benchmark: Benchmark, folder: ReviewFolder, verdict_log: VerdictLog
 ) -> list[Correction]:
-    """Add the new edits. One that its maker changed before it took effect gives way."""
+    """Record the new edits.
+
+    If an annotator changed an edit before it was applied, only the later version is kept.
+    """
     before = folder.corrections.read()
     applied = {id_ for item in benchmark.items for id_ in item.corrections or ()}
-    superseded = {v.id for v in ledger.log} - {v.id for v in ledger.standing} - applied
+    superseded = (
+        {v.id for v in verdict_log.entries} - {v.id for v in verdict_log.effective} - applied
+    )
     corrections = {each.id: each for each in before if each.id not in superseded}
-    for verdict in ledger.standing:
+    for verdict in verdict_log.effective:
         if verdict.edit and verdict.id not in corrections:
             corrections[verdict.id] = Correction(
                 id=verdict.id,
@@ -156,25 +172,28 @@ def _record_corrections(
     return after
 
 
-def _vanished(
-    benchmark: Benchmark, ledger: VerdictLog, found: Sequence[Verdict], server: str
+def _deleted_verdict_notes(
+    benchmark: Benchmark, verdict_log: VerdictLog, found: Sequence[Verdict], server: str
 ) -> Iterator[str]:
     present = {verdict.annotation for verdict in found}
-    if gone := [v for v in ledger.standing if v.server == server and v.annotation not in present]:
+    if deleted := [
+        v for v in verdict_log.effective if v.server == server and v.annotation not in present
+    ]:
         current = {"", *(item.digest for item in benchmark.items)}
-        if gone := [verdict for verdict in gone if verdict.step.digest in current]:
+        if deleted := [verdict for verdict in deleted if verdict.step.digest in current]:
             yield (
-                f"{counted(len(gone), 'verdict')} deleted on the server, but kept in the log and "
-                f"counted, such as {gone[0].annotator}'s on {gone[0].step.item or 'a form'}"
+                f"{counted(len(deleted), 'verdict')} deleted on the server, but kept in the log "
+                "and "
+                f"counted, such as {deleted[0].annotator}'s on {deleted[0].step.item or 'a form'}"
             )
 
 
-def _write_sheets(folder: ReviewFolder, ledger: VerdictLog) -> tuple[Path, ...]:
+def _write_sheets(folder: ReviewFolder, verdict_log: VerdictLog) -> tuple[Path, ...]:
     paths = []
     for queue in form_names():
         rows = [
             _sheet_row(verdict.annotation, verdict.row)
-            for verdict in ledger.standing
+            for verdict in verdict_log.effective
             if verdict.row and verdict.step.queue == queue
         ]
         if rows:
@@ -185,7 +204,7 @@ def _write_sheets(folder: ReviewFolder, ledger: VerdictLog) -> tuple[Path, ...]:
 
 def _sheet_row(id_: str, cells: Mapping[str, str]) -> dict[str, str]:
     row = {"id": f"collected-{id_[:10]}", **cells}
-    if row.get("choices"):  # the form asks for the wrong ones, and a sheet lists all
+    if row.get("choices"):  # the form asks for the wrong options, but a sheet lists all options
         options = dict.fromkeys([row["answer"], *json.loads(row["choices"])])
         shuffled = sorted(options, key=lambda option: digest_of([id_, option]))
         row["choices"] = json.dumps(shuffled, ensure_ascii=False)

@@ -1,7 +1,7 @@
-"""Making the server hold the tasks that are wanted: each once, and none that is out of date."""
+"""Sending the needed tasks to the server, each only once, and withdrawing outdated ones."""
 
 import html
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import starmap
@@ -15,7 +15,7 @@ from earmark.annotation.pulling import (
     PullSummary,
     ReviewSnapshot,
     project_mark,
-    ticket_key,
+    ticket_digest,
 )
 from earmark.annotation.queues import form_names, load_form, load_queue, queue_names
 from earmark.annotation.queues.markup import CLIP_SLOTS
@@ -32,9 +32,10 @@ from earmark.core.errors import counted
 _TASKS_PER_REQUEST = 1000
 _LONGEST_TITLE = 50
 _MODEL_VERSION = "earmark"
-_KEYS = (
-    "Alt+1, Alt+2... play and pause the clips. The key for each option stands beside it. "
-    "Ctrl+Enter submits. Choose Audio broken if a clip does not play or is not what it should be."
+_SHORTCUTS_HELP = (
+    "Alt+1, Alt+2 and so on play and pause the clips. Each option's keyboard shortcut is shown "
+    "beside it. Ctrl+Enter submits. Choose Audio broken if a clip does not play or is not what it "
+    "should be."
 )
 
 
@@ -43,7 +44,7 @@ class QueueSummary:
     title: str
     link: str
     created: int
-    #: Wanted too, but already there.
+    #: Tasks that are also needed, but were already on the server.
     waiting: int
 
 
@@ -79,41 +80,43 @@ _Clips = list[tuple[str, Playable]]
 
 
 class Push:
-    """It starts from a fresh pull, so that work which was just done is not asked for again."""
+    """One push. It starts from a fresh pull, so that finished work is not requested again."""
 
-    def __init__(self, snapshot: ReviewSnapshot, studio: LabelStudio) -> None:
+    def __init__(self, snapshot: ReviewSnapshot, client: LabelStudio) -> None:
         self._snapshot = snapshot
         self._benchmark = snapshot.benchmark
         self._policy = policy_of(self._benchmark)
-        self._studio = studio
+        self._client = client
         self._folder = ReviewFolder(self._benchmark.root)
         self._playables = Playables(self._benchmark, self._folder)
-        self._problems = {v.step: v.problem for v in snapshot.ledger.log}
-        self._delivery = ClipDelivery(studio, self._folder, self._benchmark.name)
+        self._problems = {v.step: v.problem for v in snapshot.verdict_log.entries}
+        self._delivery = ClipDelivery(client, self._folder, self._benchmark.name)
 
-    def run(self, orders: TaskSelector) -> PushSummary:
-        items, ledger = self._benchmark.items, self._snapshot.ledger
-        standing = item_states(self._benchmark, self._policy, ledger)
-        waiting, withdrawn = self._withdraw(standing)
+    def run(self, selector: TaskSelector) -> PushSummary:
+        items, verdict_log = self._benchmark.items, self._snapshot.verdict_log
+        states = item_states(self._benchmark, self._policy, verdict_log)
+        waiting, withdrawn = self._withdraw(states)
         grouped: dict[_Layout, list[tuple[WorkItem, _Clips]]] = defaultdict(list)
         unplayable = []
-        for order in orders.wanted(items, standing, ledger):
+        for work_item in selector.wanted(items, states, verdict_log):
             try:
-                clips = self._clips(order)
+                clips = self._clips(work_item)
             except UnreadableAudio as error:
-                unplayable.append(f"{order.need.step.item}: {error}")
+                unplayable.append(f"{work_item.need.step.item}: {error}")
             else:
-                grouped[_layout(order)].append((order, clips))
-        queues = tuple(self._fill(layout, work, waiting) for layout, work in grouped.items())
-        notes = (*orders.notes, *self._notes(orders))
+                grouped[_layout(work_item)].append((work_item, clips))
+        queues = tuple(
+            queue for layout, work in grouped.items() for queue in self._fill(layout, work, waiting)
+        )
+        notes = (*selector.notes, *self._notes(selector))
         return PushSummary(self._snapshot.summary, queues, withdrawn, tuple(unplayable), notes)
 
-    def _withdraw(self, standing: Mapping[str, ItemState]) -> tuple[dict[Step, ServerTask], int]:
+    def _withdraw(self, states: Mapping[str, ItemState]) -> tuple[dict[Step, ServerTask], int]:
         """Delete the open tasks that nobody should spend time on. Returns the others."""
         digests = {item.id: item.digest for item in self._benchmark.items} | {"": ""}
-        needed = {each.need.step for each in standing.values() if each.need}
+        needed = {each.need.step for each in states.values() if each.need}
         waiting: dict[Step, ServerTask] = {}
-        doomed: dict[Project, list[int]] = defaultdict(list)
+        outdated: dict[Project, list[int]] = defaultdict(list)
         for task, ticket in self._snapshot.tasks:
             step = ticket.step
             if not task.is_open:
@@ -123,17 +126,19 @@ class Push:
             if digests.get(step.item) == step.digest and (is_wanted or is_begun):
                 waiting.setdefault(step, task)
             else:
-                doomed[task.project].append(task.id)
-        for project, ids in doomed.items():
-            self._studio.delete_tasks(project, ids)
-        # What a push that was killed after its import left undone.
+                outdated[task.project].append(task.id)
+        for project, ids in outdated.items():
+            self._client.delete_tasks(project, ids)
+        # Finish the work of a push that was interrupted just after it imported its tasks.
         hidden = {task.project for task in waiting.values() if not task.is_offered}
         for project in hidden | {p for p in self._snapshot.projects if not p.is_requeuing}:
-            self._studio.recount(project)
-        return waiting, sum(map(len, doomed.values()))
+            self._client.recount(project)
+        return waiting, sum(map(len, outdated.values()))
 
-    def _clips(self, order: WorkItem) -> _Clips:
-        clips = load_queue(order.need.step.queue).clips(order.item) if order.item else []
+    def _clips(self, work_item: WorkItem) -> _Clips:
+        clips = (
+            load_queue(work_item.need.step.queue).clips(work_item.item) if work_item.item else []
+        )
         return [(title, self._playables.of(clip)) for title, clip in clips]
 
     def _fill(
@@ -141,20 +146,26 @@ class Push:
         layout: _Layout,
         work: Sequence[tuple[WorkItem, _Clips]],
         waiting: Mapping[Step, ServerTask],
-    ) -> QueueSummary:
-        new = [(order, clips) for order, clips in work if order.need.step not in waiting]
+    ) -> Iterator[QueueSummary]:
+        new = [
+            (work_item, clips) for work_item, clips in work if work_item.need.step not in waiting
+        ]
         project = self._project(layout) if new else waiting[work[0][0].need.step].project
         files = {clip.name: clip.path for _, clips in work for _, clip in clips}
         urls = self._delivery.addresses(files, project)
-        tasks = [self._task(order, clips, urls) for order, clips in new]
-        if layout.queue in queue_names():  # the benchmark's own order may tell the answers
+        tasks = [self._task(work_item, clips, urls) for work_item, clips in new]
+        if layout.queue in queue_names():  # the benchmark's order may reveal the answers
             tasks.sort(key=lambda task: task["data"][TICKET_FIELD])
         for start in range(0, len(tasks), _TASKS_PER_REQUEST):
-            self._studio.add_tasks(project, tasks[start : start + _TASKS_PER_REQUEST])
+            self._client.add_tasks(project, tasks[start : start + _TASKS_PER_REQUEST])
         if any(task["annotations"] for task in tasks):
-            self._studio.recount(project)
-        link = self._studio.link(project)
-        return QueueSummary(project.title, link, len(new), len(work) - len(new))
+            self._client.recount(project)
+        # If an upgrade of Earmark changed the page, some tasks still wait in an older project.
+        steps = (work_item.need.step for work_item, _ in work)
+        waiting_in = Counter(waiting[step].project for step in steps if step in waiting)
+        for each in dict.fromkeys([project, *waiting_in]):
+            created = len(new) if each == project else 0
+            yield QueueSummary(each.title, self._client.link(each), created, waiting_in[each])
 
     def _project(self, layout: _Layout) -> Project:
         mark = f"{project_mark(self._folder)}:{layout.mark}"
@@ -170,21 +181,23 @@ class Push:
         stage = layout.stage.removeprefix(EXTRA)
         ending = f": {stage}" if stage == layout.queue else f": {stage} ({layout.queue})"
         title = self._benchmark.name[: _LONGEST_TITLE - len(ending) - 3] + ending
-        if namesakes := sum(project.title.startswith(title) for project in projects):
-            title += f" {namesakes + 1}"
-        project = self._studio.create_project(
+        if same_titles := sum(project.title.startswith(title) for project in projects):
+            title += f" {same_titles + 1}"
+        project = self._client.create_project(
             title,
-            f"{guide} Leave this mark as it is: {mark}",
+            f"{guide} Do not change this mark: {mark}",
             label_config=layout.page,
             maximum_annotations=layout.people,
-            expert_instruction="".join(f"<p>{html.escape(p)}</p>" for p in (*instructions, _KEYS)),
+            expert_instruction="".join(
+                f"<p>{html.escape(p)}</p>" for p in (*instructions, _SHORTCUTS_HELP)
+            ),
             show_instruction=False,
         )
         projects.append(project)
         return project
 
-    def _task(self, order: WorkItem, clips: _Clips, urls: Mapping[str, str]) -> dict[str, Any]:
-        step, item, context = order.need.step, order.item, list(order.context)
+    def _task(self, work_item: WorkItem, clips: _Clips, urls: Mapping[str, str]) -> dict[str, Any]:
+        step, item, context = work_item.need.step, work_item.item, list(work_item.context)
         queue = load_queue(step.queue) if item else None
         if (problem := self._problems.get(step)) and not (queue and queue.IS_BLIND):
             context.append(passage("The last attempt could not be used", problem))
@@ -192,26 +205,26 @@ class Push:
         data["context"] = context
         if item and "facts" in data:  # only pages that show the answer have facts
             data["facts"] += starmap(passage, self._benchmark.traits(item).review_facts.items())
-        key = ticket_key(self._folder, step, data)
-        # Before the task exists, or a kill could orphan it.
-        if key not in self._snapshot.ticket_keys:
+        digest = ticket_digest(self._folder, step, data)
+        # Write the ticket first. Otherwise an interruption could leave a task without one.
+        if digest not in self._snapshot.ticket_digests:
             shown = item and item.replace(timeline=None, published=None, tags={})
-            self._folder.tickets.append(Ticket(key=key, step=step, item=shown))
+            self._folder.tickets.append(Ticket(key=digest, step=step, item=shown))
         task = {
-            "data": {**data, **_players(clips, urls), TICKET_FIELD: key},
+            "data": {**data, **_players(clips, urls), TICKET_FIELD: digest},
             # The server cannot assign tasks, but it never offers one to somebody who skipped it.
             "annotations": [
                 {"completed_by": id_, "was_cancelled": True, "ground_truth": False, "result": []}
                 for id_, annotator in self._snapshot.accounts.items()
-                if not order.need.admits(annotator)
+                if not work_item.need.admits(annotator)
             ],
         }
         if queue and item and (marks := queue.marks(item)):
             task["predictions"] = [{"model_version": _MODEL_VERSION, "result": marks}]
         return task
 
-    def _notes(self, orders: TaskSelector) -> Iterator[str]:
-        for reason, ids in orders.refused.items():
+    def _notes(self, selector: TaskSelector) -> Iterator[str]:
+        for reason, ids in selector.refused.items():
             yield f"{counted(len(ids), 'item')} not sent, such as {ids[0]}: {reason}"
         for stage in self._policy.stages or ():
             for absent in sorted(set(stage.by or ()) - set(self._snapshot.accounts.values())):
@@ -219,13 +232,17 @@ class Push:
         if converted := self._playables.converted:
             yield f"{counted(converted, 'clip')} copied into 24-bit WAV, which browsers can play"
         if uploaded := self._delivery.uploaded:
-            yield f"{counted(uploaded, 'clip')} uploaded, as the server cannot see this disk"
+            yield f"{counted(uploaded, 'clip')} uploaded, because the server cannot read this disk"
 
 
-def _layout(order: WorkItem) -> _Layout:
-    step = order.need.step
-    page = load_queue(step.queue).page(order.item) if order.item else load_form(step.queue).page()
-    return _Layout(step.stage, step.queue, page, order.need.people)
+def _layout(work_item: WorkItem) -> _Layout:
+    step = work_item.need.step
+    page = (
+        load_queue(step.queue).page(work_item.item)
+        if work_item.item
+        else load_form(step.queue).page()
+    )
+    return _Layout(step.stage, step.queue, page, work_item.need.people)
 
 
 def _players(clips: _Clips, urls: Mapping[str, str]) -> Data:

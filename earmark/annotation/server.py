@@ -1,4 +1,7 @@
-"""Our own Label Studio: installed apart, and run on loopback with its telemetry off."""
+"""Earmark's own Label Studio.
+
+It has a separate environment and runs on loopback without telemetry.
+"""
 
 import logging
 import os
@@ -24,7 +27,7 @@ from earmark.core.records import Record
 
 _log = logging.getLogger(__name__)
 
-#: The pages rely on `Repeater`, which its makers call deprecated. Raise this with the tests only.
+#: The pages rely on `Repeater`, which is deprecated. Run the page tests before you upgrade.
 VERSION = "1.23.2"
 DEFAULT_PORT = 8080
 
@@ -64,7 +67,7 @@ class ServerFolder:
 
     @contextmanager
     def running(self, port: int) -> Iterator[tuple[Account, "subprocess.Popen[bytes]"]]:
-        """Install the server if need be, start it, and stop it when the block ends."""
+        """Install the server if necessary, start it, and stop it when the block ends."""
         with self._claimed():
             _check_free(port)
             self._install()
@@ -126,7 +129,7 @@ class ServerFolder:
                 [sys.executable, "-m", "venv", self._environment],
                 [python, "-m", "pip", "install", "--no-compile", package],
             ]
-        shutil.rmtree(self._environment, ignore_errors=True)  # what a killed attempt left
+        shutil.rmtree(self._environment, ignore_errors=True)  # from an interrupted attempt
         with self.log_path.open("wb") as log:
             for command in commands:
                 if subprocess.run(command, cwd=self.path, stdout=log, stderr=log).returncode:
@@ -134,7 +137,7 @@ class ServerFolder:
         finished.touch()
 
     def _save_account(self, url: str) -> Account:
-        """The server takes its login from us only once, so an existing one is kept."""
+        """The server reads its login only at its first start, so an existing login is kept."""
         fresh = Account(url=url, password=secrets.token_urlsafe(18), token=secrets.token_hex(20))
         account = (self.account() or fresh).replace(url=url)
         with replacing(self.account_path) as scratch:
@@ -163,7 +166,8 @@ class ServerFolder:
             **{f"LABEL_STUDIO_{name}": value for name, value in settings.items()},
             "HOME": str(self.path),
             "USERPROFILE": str(self.path),
-            # Its fetching of tips has no switch. A proxy without a host fails before connecting.
+            # The server downloads tips, and no setting turns that off. A proxy without a host makes
+            # the download fail before it connects.
             "HTTPS_PROXY": "http://",
         }
 

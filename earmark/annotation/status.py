@@ -1,7 +1,7 @@
-"""What the verdict log adds up to. None of this needs a server."""
+"""The progress and statistics of a review, computed from the verdict log without a server."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from statistics import fmean, median
 from typing import TypeVar, get_args
 
@@ -20,7 +20,7 @@ from earmark.core.errors import counted
 from earmark.core.records import Record
 from earmark.evaluate.statistics import estimate_fraction
 
-KeyT = TypeVar("KeyT", bound=Hashable)
+LabelT = TypeVar("KeyT", bound=Hashable)
 
 
 class StageStatus(Record):
@@ -40,7 +40,7 @@ class AnnotatorStatus(Record):
     pseudonym: str
     verdicts: int
     skips: int
-    #: Blind answers to items with a key, and the share of them that is right.
+    #: Blind answers to items that have an answer, and the share of them that is correct.
     answers: int
     accuracy: float | None
     median_s: float | None
@@ -66,7 +66,7 @@ class ReviewStatus(Record):
     states: dict[str, State]
     stages: tuple[StageStatus, ...]
     annotators: tuple[AnnotatorStatus, ...]
-    #: Each account's pseudonym. It is never dumped, so the rest can be published.
+    #: Each account's pseudonym. It is never written out, so that the rest can be published.
     pseudonyms: dict[str, str] = Field(exclude=True)
     verdicts: int
     scripted_verdicts: int
@@ -80,53 +80,58 @@ class ReviewStatus(Record):
 
 def status_of(benchmark: Benchmark) -> ReviewStatus:
     folder, policy = ReviewFolder(benchmark.root), policy_of(benchmark)
-    ledger = VerdictLog(folder.verdicts.read())
-    standing = item_states(benchmark, policy, ledger)
-    states = {id_: each.state for id_, each in standing.items()}
+    verdict_log = VerdictLog(folder.verdicts.read())
+    by_item = item_states(benchmark, policy, verdict_log)
+    states = {id_: each.state for id_, each in by_item.items()}
     counts = Counter(states.values())
     # The log only grows, so a pseudonym never passes to somebody else.
-    accounts = dict.fromkeys(verdict.annotator for verdict in ledger.log)
+    accounts = dict.fromkeys(verdict.annotator for verdict in verdict_log.entries)
     pseudonyms = {account: f"annotator-{n:02}" for n, account in enumerate(accounts, 1)}
-    labelled = (verdict for verdict in ledger.standing if verdict.decision == "labelled")
+    labelled = (verdict for verdict in verdict_log.effective if verdict.decision == "labelled")
     return ReviewStatus(
         policy=policy,
         is_met=not counts["pending"],
         counts={state: counts[state] for state in get_args(State)},
         states=states,
-        stages=tuple(_stages(policy, list(standing.values()), ledger)),
-        annotators=tuple(_annotator(account, name, ledger) for account, name in pseudonyms.items()),
+        stages=tuple(_stages(policy, by_item.values(), verdict_log)),
+        annotators=tuple(
+            _annotator(account, name, verdict_log) for account, name in pseudonyms.items()
+        ),
         pseudonyms=pseudonyms,
-        verdicts=len(ledger.standing),
-        scripted_verdicts=sum(verdict.scripted for verdict in ledger.standing),
+        verdicts=len(verdict_log.effective),
+        scripted_verdicts=sum(verdict.scripted for verdict in verdict_log.effective),
         corrected_items=sum(bool(item.corrections) for item in benchmark.items),
-        reasons=_tally(fault for verdict in ledger.standing for fault in verdict.faults),
+        reasons=_tally(fault for verdict in verdict_log.effective for fault in verdict.faults),
         error_kinds={
             run: _tally(verdict.reasons[0] for verdict in verdicts)
             for run, verdicts in _grouped(labelled, lambda verdict: verdict.step.about).items()
         },
-        baseline=_baseline(benchmark, ledger),
+        baseline=_baseline(benchmark, verdict_log),
         notes=(
-            *_uncounted(benchmark, ledger, standing),
+            *_uncounted_notes(benchmark, verdict_log, by_item),
             *lapsed(benchmark.items, folder.corrections.read()),
         ),
     )
 
 
 def _stages(
-    policy: Policy, standing: Sequence[ItemState], ledger: VerdictLog
+    policy: Policy, states: Collection[ItemState], verdict_log: VerdictLog
 ) -> Iterable[StageStatus]:
-    ineligible = {verdict.id for each in standing for verdict in each.ineligible}
-    eligible = (verdict for verdict in ledger.standing if verdict.id not in ineligible)
+    ineligible = {verdict.id for each in states for verdict in each.ineligible}
+    eligible = (verdict for verdict in verdict_log.effective if verdict.id not in ineligible)
     given = _grouped(eligible, lambda verdict: verdict.step.stage)
-    stopped = Counter((each.stage, each.state) for each in standing if each.stage)
+    stopped = Counter((each.stage, each.state) for each in states if each.stage)
     planned = [stage.name for stage in policy.stages or ()]
     for name in dict.fromkeys([*planned, *(stage for stage, _ in stopped), *given]):
-        comparable = (v for v in given.get(name, ()) if _value(v) is not None)
-        units = [list(map(_value, vs)) for vs in _grouped(comparable, lambda v: v.step).values()]
+        comparable = (v for v in given.get(name, ()) if _comparable_value(v) is not None)
+        units = [
+            list(map(_comparable_value, vs))
+            for vs in _grouped(comparable, lambda v: v.step).values()
+        ]
         yield StageStatus(
             name=name,
-            due=sum(name in each.due for each in standing) if name in planned else None,
-            passed=sum(name in each.passed for each in standing) if name in planned else None,
+            due=sum(name in each.due for each in states) if name in planned else None,
+            passed=sum(name in each.passed for each in states) if name in planned else None,
             waiting=stopped[name, "pending"],
             rejected=stopped[name, "rejected"],
             verdicts=len(given.get(name, ())),
@@ -135,8 +140,12 @@ def _stages(
         )
 
 
-def _value(verdict: Verdict) -> Hashable:
-    """What two people can agree on. For an answer its place: texts would make chance look nil."""
+def _comparable_value(verdict: Verdict) -> Hashable:
+    """The value on which two people can agree.
+
+    For an answer this is its position. Texts differ between items, so chance agreement on them
+    would seem to be zero.
+    """
     if verdict.decision == "answered":
         return verdict.position
     if is_editing_queue(verdict.step.queue) or not verdict.step.item:
@@ -144,52 +153,52 @@ def _value(verdict: Verdict) -> Hashable:
     return verdict.reasons[0] if verdict.decision == "labelled" else verdict.decision
 
 
-def _annotator(account: str, pseudonym: str, ledger: VerdictLog) -> AnnotatorStatus:
-    own = [verdict for verdict in ledger.standing if verdict.annotator == account]
-    logged = [verdict for verdict in ledger.log if verdict.annotator == account]
-    marks = [verdict.is_right for verdict in own if verdict.is_right is not None]
+def _annotator(account: str, pseudonym: str, verdict_log: VerdictLog) -> AnnotatorStatus:
+    own = [verdict for verdict in verdict_log.effective if verdict.annotator == account]
+    logged = [verdict for verdict in verdict_log.entries if verdict.annotator == account]
+    results = [verdict.is_right for verdict in own if verdict.is_right is not None]
     seconds = [verdict.seconds for verdict in own if verdict.seconds is not None]
     return AnnotatorStatus(
         pseudonym=pseudonym,
         verdicts=len(own),
         skips=len({verdict.annotation for verdict in logged if verdict.decision == "skipped"}),
-        answers=len(marks),
-        accuracy=fmean(marks) if marks else None,
+        answers=len(results),
+        accuracy=fmean(results) if results else None,
         median_s=median(seconds) if seconds else None,
         total_s=sum(seconds),
         scripted=all(verdict.scripted for verdict in logged),
     )
 
 
-def _baseline(benchmark: Benchmark, ledger: VerdictLog) -> HumanBaseline | None:
-    answers = first_answers(benchmark, ledger)
-    if not (marked := [(i, v) for i, v in answers if v.is_right is not None]):
+def _baseline(benchmark: Benchmark, verdict_log: VerdictLog) -> HumanBaseline | None:
+    answers = first_answers(benchmark, verdict_log)
+    if not (graded := [(i, v) for i, v in answers if v.is_right is not None]):
         return None
     estimate = estimate_fraction(
-        [float(bool(verdict.is_right)) for _, verdict in marked], [item.group for item, _ in marked]
+        [float(bool(verdict.is_right)) for _, verdict in graded], [item.group for item, _ in graded]
     )
     return HumanBaseline(
         listeners=listeners_of(answers),
-        items=len(marked),
+        items=len(graded),
         accuracy=estimate.value,
         low=estimate.low,
         high=estimate.high,
     )
 
 
-def _uncounted(
-    benchmark: Benchmark, ledger: VerdictLog, standing: Mapping[str, ItemState]
+def _uncounted_notes(
+    benchmark: Benchmark, verdict_log: VerdictLog, by_item: Mapping[str, ItemState]
 ) -> Iterable[str]:
-    current = {verdict.id for item in benchmark.items for verdict in ledger.history(item)}
+    current = {verdict.id for item in benchmark.items for verdict in verdict_log.history(item)}
     groups = {
-        "invalid": [verdict for verdict in ledger.log if verdict.decision == "invalid"],
-        "the second by one person on one task": ledger.repeats,
-        "by somebody who had met the item before, or whom the stage does not name": [
-            verdict for each in standing.values() for verdict in each.ineligible
+        "invalid": [verdict for verdict in verdict_log.entries if verdict.decision == "invalid"],
+        "the same person had already done the task": verdict_log.repeats,
+        "the annotator had seen the item before, or is not listed for the stage": [
+            verdict for each in by_item.values() for verdict in each.ineligible
         ],
-        "on an item that has since changed or gone": [
+        "the item has since changed or been removed": [
             verdict
-            for verdict in ledger.standing
+            for verdict in verdict_log.effective
             if verdict.step.item and verdict.id not in current
         ],
     }
@@ -200,11 +209,11 @@ def _uncounted(
 
 
 def _grouped(
-    verdicts: Iterable[Verdict], key: Callable[[Verdict], KeyT]
-) -> dict[KeyT, list[Verdict]]:
+    verdicts: Iterable[Verdict], label_of: Callable[[Verdict], LabelT]
+) -> dict[LabelT, list[Verdict]]:
     groups = defaultdict(list)
     for verdict in verdicts:
-        groups[key(verdict)].append(verdict)
+        groups[label_of(verdict)].append(verdict)
     return groups
 
 

@@ -27,7 +27,7 @@ class PushSelection:
     """What to push. By default, whatever each item needs next."""
 
     queue: str | None = None
-    #: Items whose task, split, id or tag has one of these values, for every key.
+    #: The accepted values of an item's task, split, group, id or tags. See `filter_items`.
     filters: Mapping[str, Sequence[str]] = field(default_factory=dict)
     #: A file in the layout of `earmark qa --json`.
     flagged: Path | None = None
@@ -45,14 +45,15 @@ class PushSelection:
         is_collecting = self.queue in form_names()
         faults = {
             "--sample must be above 0 and at most 1": not 0 < self.sample <= 1,
-            "--queue errors and --run go together": (self.queue == "errors") != bool(self.run),
+            "--queue errors and --run must be given together": (self.queue == "errors")
+            != bool(self.run),
             "--count is for the collecting queues": self.count and not is_collecting,
             "--people needs --queue answer, verify or errors": self.people
             and self.queue not in ("answer", "verify", "errors"),
             "a collecting queue has no items to choose from": is_collecting
             and (self.filters or self.flagged or self.sample < 1),
         }
-        if found := [message for message, is_so in faults.items() if is_so]:
+        if found := [message for message, applies in faults.items() if applies]:
             raise InputError("; ".join(found) + ".")
 
 
@@ -78,11 +79,13 @@ class TaskSelector:
         for path, named in ((selection.flagged, self._findings), (selection.run, self._mistakes)):
             if path is None:
                 continue
-            if strangers := sorted(named.keys() - ids):
-                found = f"{path} names {counted(len(strangers), 'item')} that {benchmark.name} "
-                found += f"lacks, such as '{strangers[0]}'"
-                if len(strangers) == len(named):
-                    raise InputError(f"{found}. Give one that was made from this benchmark.")
+            if unknown_ids := sorted(named.keys() - ids):
+                found = f"{path} names {counted(len(unknown_ids), 'item')} that {benchmark.name} "
+                found += f"does not have, such as '{unknown_ids[0]}'"
+                if len(unknown_ids) == len(named):
+                    raise InputError(
+                        f"{found}. Give a file or run that was made from this benchmark."
+                    )
                 self.notes.append(found)
             items = [item for item in items if item.id in named]
         self._chosen = {item.id for item in sampled(items, selection.sample, "review")}
@@ -90,25 +93,25 @@ class TaskSelector:
         self.refused: dict[str, list[str]] = defaultdict(list)
 
     def wanted(
-        self, items: Sequence[Item], standings: Mapping[str, ItemState], ledger: VerdictLog
+        self, items: Sequence[Item], states: Mapping[str, ItemState], verdict_log: VerdictLog
     ) -> Iterator[WorkItem]:
         if (queue := self._selection.queue or "") in form_names():
             for number in range(1, (self._selection.count or _DEFAULT_FORMS) + 1):
-                if not ledger.on(step := Step(stage=queue, queue=queue, round=number)):
+                if not verdict_log.on(step := Step(stage=queue, queue=queue, round=number)):
                     yield WorkItem(Need(step))
             return
         for item in items:
-            if item.id in self._chosen and (need := self._need(item, standings[item.id], ledger)):
-                yield WorkItem(need, item, tuple(self._context(item, need, ledger)))
+            if item.id in self._chosen and (need := self._need(item, states[item.id], verdict_log)):
+                yield WorkItem(need, item, tuple(self._context(item, need, verdict_log)))
 
-    def _need(self, item: Item, standing: ItemState, ledger: VerdictLog) -> Need | None:
-        queue, people, need = self._selection.queue, self._selection.people, standing.need
+    def _need(self, item: Item, current: ItemState, verdict_log: VerdictLog) -> Need | None:
+        queue, people, need = self._selection.queue, self._selection.people, current.need
         if need and queue in (None, need.step.queue) and people in (None, need.people):
             return need
         if queue is None:
-            if not self._findings or standing.state not in ("approved", "unsampled"):
+            if not self._findings or current.state not in ("approved", "unsampled"):
                 return None
-            queue = "verify"  # a finding deserves a look even where the policy is content
+            queue = "verify"  # a finding deserves a look even if the policy asks for no more review
         mistake = self._mistakes.get(item.id)
         is_stale = mistake is not None and mistake.item_digest != item.digest
         if (
@@ -121,22 +124,24 @@ class TaskSelector:
         step = Step(
             stage=EXTRA + queue, queue=queue, item=item.id, digest=item.digest, about=self._run
         )
-        done = ledger.on(step)
+        done = verdict_log.on(step)
         made_this_version = any(
             verdict.step.stage == step.stage and verdict.id in (item.corrections or ())[-1:]
-            for verdict in ledger.history(item)
+            for verdict in verdict_log.history(item)
         )
         if len(done) >= (people or 1) or made_this_version:
             return None
         return Need(step, people or 1, frozenset(verdict.annotator for verdict in done))
 
-    def _context(self, item: Item, need: Need, ledger: VerdictLog) -> Iterator[Data]:
+    def _context(self, item: Item, need: Need, verdict_log: VerdictLog) -> Iterator[Data]:
         if load_queue(need.step.queue).IS_BLIND:
             return
-        is_asked_to_rule = need.step.is_extra and need.step.queue == "adjudicate"
-        doubts = [v for v in ledger.history(item) if not v.passes] if is_asked_to_rule else []
-        if said := [verdict.describe() for verdict in need.causes or doubts]:
-            yield passage("What was said", "\n".join(said))
+        is_extra_adjudication = need.step.is_extra and need.step.queue == "adjudicate"
+        doubts = (
+            [v for v in verdict_log.history(item) if not v.passes] if is_extra_adjudication else []
+        )
+        if descriptions := [verdict.describe() for verdict in need.causes or doubts]:
+            yield passage("Earlier verdicts", "\n".join(descriptions))
         if findings := self._findings.get(item.id):
             yield passage("What the automatic checks found", "\n".join(findings))
         if (line := self._mistakes.get(item.id)) and line.reply:
@@ -158,7 +163,7 @@ def _read_findings(path: Path) -> dict[str, list[str]]:
                 for id_ in finding["items"]:
                     messages[str(id_)].append(f"{finding['check']}: {finding['message']}")
     except (ValueError, KeyError, TypeError) as error:
-        fault = f"it lacks {error}" if isinstance(error, KeyError) else error
+        fault = f"the field {error} is missing" if isinstance(error, KeyError) else error
         raise InputError(
             f"{path} is not a list of findings ({fault}). "
             f"Write it with: earmark qa BENCH --json > {path}"

@@ -1,4 +1,4 @@
-"""The `review` folder of a benchmark, and which of its verdicts stand."""
+"""The `review` folder of a benchmark, and which of its verdicts are in effect."""
 
 import secrets
 from collections import defaultdict
@@ -22,7 +22,7 @@ _NAME_LENGTH = 24
 class _Header(Record):
     format: Literal["earmark-review"] = "earmark-review"
     format_version: int = 1
-    #: Goes into every name that reaches the server, so that no id can be guessed from one.
+    #: A secret that is mixed into every name sent to the server, so that names do not reveal ids.
     salt: str
 
 
@@ -47,42 +47,42 @@ class ReviewFolder:
         return read_header(self._header_path, _Header).salt
 
     def opaque(self, *content: object) -> str:
-        """A name for that content which tells nothing without this folder."""
+        """A name for the content, which reveals nothing without this folder."""
         return digest_of([self._salt, *content])[:_NAME_LENGTH]
 
 
 class VerdictLog:
-    """The verdict log, read so that each person has one voice on each step.
+    """The verdict log, read so that each person has one verdict on each step.
 
-    That voice is their first annotation, as they last left it. A version that is invalid, such as
-    a colleague's overwriting, does not displace the one before it.
+    That verdict is the latest version of the person's first annotation. An invalid version, such as
+    one that a colleague overwrote, does not replace the version before it.
     """
 
     def __init__(self, log: Sequence[Verdict]) -> None:
-        self.log = log
+        self.entries = log
         self._by_id = {verdict.id: verdict for verdict in log}
         latest = {v.annotation: v for v in log if v.decision != "invalid"}
-        voices: dict[tuple[Step, str], Verdict] = {}
+        firsts: dict[tuple[Step, str], Verdict] = {}
         #: Second annotations by the same person.
         self.repeats: list[Verdict] = []
         for verdict in sorted(latest.values(), key=lambda verdict: verdict.created_at):
             if verdict.decision == "skipped":
                 continue
-            if voices.setdefault((verdict.step, verdict.annotator), verdict) is not verdict:
+            if firsts.setdefault((verdict.step, verdict.annotator), verdict) is not verdict:
                 self.repeats.append(verdict)
-        #: In the order given.
-        self.standing = list(voices.values())
+        #: The verdicts in effect, in the order in which they were given.
+        self.effective = list(firsts.values())
         self._of_item: dict[str, list[Verdict]] = defaultdict(list)
-        for verdict in self.standing:
+        for verdict in self.effective:
             self._of_item[verdict.step.item].append(verdict)
 
     def on(self, step: Step) -> list[Verdict]:
         return [verdict for verdict in self._of_item.get(step.item, ()) if verdict.step == step]
 
     def history(self, item: Item) -> list[Verdict]:
-        """The verdicts on the item as it is, and as it was before each of its corrections."""
+        """The verdicts on the item's current version, and on those before its corrections."""
         if not (verdicts := self._of_item.get(item.id)):
             return []
-        makers = (self._by_id[id_] for id_ in item.corrections or () if id_ in self._by_id)
-        digests = {item.digest, *(verdict.step.digest for verdict in makers)}
+        correcting = (self._by_id[id_] for id_ in item.corrections or () if id_ in self._by_id)
+        digests = {item.digest, *(verdict.step.digest for verdict in correcting)}
         return [verdict for verdict in verdicts if verdict.step.digest in digests]

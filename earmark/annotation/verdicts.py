@@ -29,6 +29,21 @@ _OBJECTIONS = {
 }
 
 
+#: Pages submit the left texts and verdict logs store them, so they can never change. People read
+#: the right ones.
+SHOWN_TEXTS = {
+    "Key is wrong": "Answer is wrong",
+    "Cannot be told from the audio": "Cannot be answered from the audio",
+    "Can be told without the audio": "Can be answered without the audio",
+}
+_SHOWN_REASONS = {stored.lower(): shown.lower() for stored, shown in SHOWN_TEXTS.items()}
+
+
+def shown_reason(reason: str) -> str:
+    """A verdict's stored reason, in the words that the annotator saw."""
+    return _SHOWN_REASONS.get(reason, reason)
+
+
 class Step(Record):
     """One piece of work on one version of an item."""
 
@@ -43,18 +58,18 @@ class Step(Record):
 
     @property
     def is_extra(self) -> bool:
-        """Whether it was asked for beside the policy."""
+        """Whether it was requested in addition to the policy's stages."""
         return self.stage.startswith(EXTRA)
 
 
 class Ticket(Record):
-    """A line of `tickets.jsonl`: all that the server must not know about one of its tasks."""
+    """A line of `tickets.jsonl`: the facts about a task that are hidden from the server."""
 
     format_version: Literal[1] = 1
-    #: The digest of the step and of the text shown. The task carries nothing else that is ours.
+    #: The digest of the step and of the text shown. Only this links the task to its item.
     key: str
     step: Step
-    #: As it was shown, so that a verdict can still be read after the item has changed.
+    #: The item as it was shown, so that a verdict can still be read after the item has changed.
     item: Item | None = None
 
 
@@ -82,7 +97,7 @@ class Judgement(Record):
 
     @property
     def faults(self) -> tuple[str, ...]:
-        """A few words on each thing that speaks against the item."""
+        """A short description of each objection to the item."""
         if self.objects:
             return self.reasons or (_OBJECTIONS[self.decision],)
         return ("answered wrongly",) if self.is_right is False else ()
@@ -93,7 +108,7 @@ class Verdict(Judgement):
 
     format_version: Literal[1] = 1
     id: str
-    #: What all versions of the annotation share.
+    #: An id that all versions of the annotation share.
     annotation: str
     step: Step
     annotator: str
@@ -102,10 +117,11 @@ class Verdict(Judgement):
     seconds: float | None = None
     #: Made by a program and not by a person.
     scripted: bool = False
-    #: For an invalid one, what is wrong, and the server's result so that no typing is lost.
+    #: For an invalid verdict: what is wrong, and the submitted result, so that no typing is lost.
     problem: str | None = None
     raw: str | None = None
 
     def describe(self) -> str:
-        said = f"answered “{self.answer}”" if self.answer else ", ".join(self.faults)
+        faults = ", ".join(map(shown_reason, self.faults))
+        said = f"answered “{self.answer}”" if self.answer else faults
         return f"{self.step.stage}: {said}" + (f". Note: {self.note}" if self.note else "")

@@ -1,4 +1,4 @@
-"""Where each item stands: its verdicts, replayed through the policy."""
+"""The review state of each item, found by applying the policy to its verdicts."""
 
 import itertools
 from collections import defaultdict
@@ -35,7 +35,7 @@ class Need:
     people: int = 1
     #: Accounts whose verdict would not count.
     barred: frozenset[str] = frozenset()
-    #: If given, the only accounts whose verdict would.
+    #: If given, only these accounts' verdicts count.
     only: tuple[str, ...] | None = None
     #: The verdicts that made this step necessary.
     causes: tuple[Verdict, ...] = ()
@@ -47,16 +47,19 @@ class Need:
 @dataclass(frozen=True)
 class ItemState:
     state: State
-    #: Where it waits, or where it was rejected.
+    #: The stage at which it waits, or at which it was rejected.
     stage: str | None = None
     need: Need | None = None
     due: tuple[str, ...] = ()
     passed: tuple[str, ...] = ()
-    #: Verdicts that the policy does not count: not independent, or not by a named account.
+    #: Verdicts that the policy does not count: the annotator had seen the item before, or is not
+    #: listed for the stage.
     ineligible: tuple[Verdict, ...] = ()
 
 
-def item_states(benchmark: Benchmark, policy: Policy, ledger: VerdictLog) -> dict[str, ItemState]:
+def item_states(
+    benchmark: Benchmark, policy: Policy, verdict_log: VerdictLog
+) -> dict[str, ItemState]:
     items, suite = benchmark.items, benchmark.suite
     reviewed = sampled(items, policy.sample, "review")
     stages_of = defaultdict(list)
@@ -64,7 +67,7 @@ def item_states(benchmark: Benchmark, policy: Policy, ledger: VerdictLog) -> dic
         for item in seen_by(stage, reviewed):
             stages_of[item.id].append(stage)
     return {
-        item.id: _ItemWorkflow(item, suite, policy, ledger).run(stages_of[item.id])
+        item.id: _ItemWorkflow(item, suite, policy, verdict_log).run(stages_of[item.id])
         for item in items
     }
 
@@ -74,34 +77,38 @@ _Settled = Literal["overruled", "revised"]
 
 
 class _ItemWorkflow:
-    """One item's way through its stages. Edits hold for all later versions; checks for one."""
+    """One item's progress through its stages.
 
-    def __init__(self, item: Item, suite: Suite, policy: Policy, ledger: VerdictLog) -> None:
+    A finished editing stage stays finished for later versions of the item. A passed check is valid
+    only for the version that was checked.
+    """
+
+    def __init__(self, item: Item, suite: Suite, policy: Policy, verdict_log: VerdictLog) -> None:
         self._item = item
         self._digest = item.digest
         self._suite = suite
         self._policy = policy
-        self._ledger = ledger
-        self._history = ledger.history(item)
+        self._verdict_log = verdict_log
+        self._history = verdict_log.history(item)
         self._ineligible: list[Verdict] = []
 
     def run(self, stages: Sequence[Stage]) -> ItemState:
         passed: list[str] = []
-        standing = self._extras()
+        state = self._settle_extra_steps()
         for stage in stages:
             take = self._edit if is_editing_queue(stage.queue) else self._check
-            if standing := standing or take(stage):
+            if state := state or take(stage):
                 break
             passed.append(stage.name)
         return replace(
-            standing or ItemState("approved" if stages else "unsampled"),
+            state or ItemState("approved" if stages else "unsampled"),
             due=tuple(stage.name for stage in stages),
             passed=tuple(passed),
             ineligible=tuple(self._ineligible),
         )
 
-    def _extras(self) -> ItemState | None:
-        """An objection beside the policy must be settled too, and a ruling there is final."""
+    def _settle_extra_steps(self) -> ItemState | None:
+        """Settle objections from outside the policy's stages. An adjudication there is final."""
         current = [verdict for verdict in self._history if verdict.step.digest == self._digest]
         if any(map(self._awaits_rebuild, current)):
             return ItemState("pending", REBUILD)
@@ -128,7 +135,7 @@ class _ItemWorkflow:
     def _check(self, stage: Stage) -> ItemState | None:
         for round_ in itertools.count(1):
             step = self._step(stage, round_)
-            votes = self._eligible(self._ledger.on(step), stage)[: stage.people]
+            votes = self._eligible(self._verdict_log.on(step), stage)[: stage.people]
             failures = [vote for vote in votes if not vote.passes]
             if len(votes) - len(failures) >= stage.passes_needed:
                 break
@@ -148,7 +155,9 @@ class _ItemWorkflow:
         if "dropped" in decisions or (is_ruling and "broken" in decisions):
             return ItemState("rejected", failed.stage)
         if is_ruling or (
-            remedy == "revise" and "broken" not in decisions and not self._is_stuck(failed)
+            remedy == "revise"
+            and "broken" not in decisions
+            and not self._has_used_all_revisions(failed)
         ):
             stage, queue = REVISION, editor_for(self._item, self._suite)
         elif remedy == "reject" and "broken" not in decisions:
@@ -156,25 +165,25 @@ class _ItemWorkflow:
         else:
             stage, queue = ADJUDICATION, "adjudicate"
         step = Step(stage=stage, queue=queue, item=failed.item, digest=failed.digest, about=about)
-        if not (verdicts := self._ledger.on(step)):
+        if not (verdicts := self._verdict_log.on(step)):
             return ItemState("pending", stage, Need(step, causes=tuple(causes)))
         if verdicts[0].objects:
             earlier = [cause for cause in causes if cause.step.stage != ADJUDICATION]
-            return self._settle_anew(step, verdicts[0], earlier)
+            return self._settle_again(step, verdicts[0], earlier)
         return "revised" if stage == REVISION else "overruled"
 
-    def _settle_anew(
+    def _settle_again(
         self, step: Step, verdict: Verdict, earlier: Sequence[Verdict]
     ) -> ItemState | _Settled:
-        """Go on from the latest verdict alone, but let whoever is next read the earlier ones."""
+        """Continue from the latest verdict alone, but show the next annotator the earlier ones."""
         settled = self._settle(step, [verdict], "adjudicate")
         if isinstance(settled, ItemState) and (need := settled.need):
             return replace(settled, need=replace(need, causes=(*earlier, *need.causes)))
         return settled
 
-    def _is_stuck(self, failed: Step) -> bool:
-        """Whether the item had had all its revisions when it failed that step."""
-        failed_at = self._ledger.on(failed)[0].created_at
+    def _has_used_all_revisions(self, failed: Step) -> bool:
+        """Whether the item had used all its revisions when it failed that step."""
+        failed_at = self._verdict_log.on(failed)[0].created_at
         revisions = sum(
             verdict.step.stage == REVISION and verdict.created_at < failed_at
             for verdict in self._history
@@ -192,12 +201,15 @@ class _ItemWorkflow:
         )
 
     def _waiting(self, step: Step, stage: Stage) -> ItemState:
-        barred = {verdict.annotator for verdict in (*self._ledger.on(step), *self._insiders(stage))}
+        barred = {
+            verdict.annotator
+            for verdict in (*self._verdict_log.on(step), *self._prior_exposure(stage))
+        }
         need = Need(step, stage.people, frozenset(barred), stage.by)
         return ItemState("pending", stage.name, need)
 
-    def _insiders(self, stage: Stage) -> list[Verdict]:
-        """The verdicts whose makers can no longer check the item with fresh ears."""
+    def _prior_exposure(self, stage: Stage) -> list[Verdict]:
+        """The verdicts whose annotators already know the item, and so cannot check it."""
         if not self._policy.independent or is_editing_queue(stage.queue):
             return []
         return [verdict for verdict in self._history if verdict.step.stage != stage.name]
@@ -205,10 +217,10 @@ class _ItemWorkflow:
     def _eligible(self, verdicts: Sequence[Verdict], stage: Stage) -> list[Verdict]:
         eligible: list[Verdict] = []
         for verdict in verdicts:
-            is_insider = any(
+            has_seen_item = any(
                 other.annotator == verdict.annotator and other.created_at < verdict.created_at
-                for other in self._insiders(stage)
+                for other in self._prior_exposure(stage)
             )
             is_named = not stage.by or verdict.annotator in stage.by
-            (eligible if is_named and not is_insider else self._ineligible).append(verdict)
+            (eligible if is_named and not has_seen_item else self._ineligible).append(verdict)
         return eligible

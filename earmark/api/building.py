@@ -33,10 +33,10 @@ def build_benchmark(
     replan: bool = False,
     strict: bool = False,
 ) -> BuildSummary:
-    """Build a manifest into the folder `output`, or bring that folder up to date.
+    """Build a manifest into the folder `output`, or update that folder.
 
     Args:
-        seed: Replaces the manifest's.
+        seed: Replaces the manifest's seed.
         limit: Build this many items, spread over the tasks.
         jobs: Worker processes; by default one per core.
         scheduler: The address of a Dask scheduler, whose workers then do the work.

@@ -49,11 +49,13 @@ def check_benchmark(
     """Run the checks on a benchmark folder, published metadata or any multiple-choice table.
 
     Args:
-        against: Benchmarks, and files or folders of training audio, to search for its sound.
-        runs: Finished runs, whose replies show suspect keys and items that need no audio.
+        against: Benchmarks, and files or folders of training audio, in which to search for this
+            benchmark's audio.
+        runs: Finished runs, whose replies reveal doubtful answers and items that need no audio.
         recogniser: The spec of a model, such as "whisper:REPO", that checks the transcripts.
-        settings: Thresholds and waivers, beyond the manifest's and the folder's `qa.yaml`.
-        only: The checks to run, if not all.
+        settings: Thresholds and waivers to add to those in the manifest and in the folder's
+            `qa.yaml`.
+        only: The checks to run. By default all of them run.
         page: Where to write the findings as a page, with their audio.
         options: The options of the published layout's reader.
     """
@@ -61,7 +63,7 @@ def check_benchmark(
     opened = open_benchmark(benchmark, options=options)
     if not opened.items:
         raise InputError(f"{opened.name} in {opened.root} has no items, so nothing was checked.")
-    whole_settings = _settings_of(opened, settings)
+    merged_settings = _settings_of(opened, settings)
     collections = [_collection(source, opened) for source in _listed(against)]
     finished = [r if isinstance(r, Run) else RunFolder(Path(r)).read() for r in _listed(runs)]
     if page:
@@ -70,23 +72,26 @@ def check_benchmark(
     with Cache() as cache, Workers(jobs, scheduler) as workers:
         runner = Runner(model, cache) if model else None
         subject = Subject(opened, cache, workers, collections, finished, runner)
-        report = run_checks(subject, whole_settings, names)
+        report = run_checks(subject, merged_settings, names)
         if page:
             write_qa_page(Path(page), report, subject)
     return report.replace(page=Path(page)) if page else report
 
 
 def _listed(given: Sequence[T]) -> Sequence[T]:
-    """One path or name serves as a list of one."""
+    """Accept a single path or name in place of a list."""
     return given if isinstance(given, list | tuple | set) else [cast(T, given)]
 
 
 def _collection(source: StrPath | Benchmark, own: Benchmark) -> AudioCollection:
-    """Without the benchmark's own files, in case it lies within the folder."""
+    """The audio to compare with. It excludes the benchmark's own files, which may be inside."""
     path = (source.root if isinstance(source, Benchmark) else Path(source)).absolute()
     name, is_audio = str(path), path.suffix.lower() in AUDIO_SUFFIXES
     if not path.exists():
-        raise InputError(f"--against {source} does not exist. Give a benchmark, or audio.")
+        raise InputError(
+            f"--against {source} does not exist. Give a benchmark, an audio file or a folder of "
+            "audio."
+        )
     if (
         isinstance(source, Benchmark)
         or BenchmarkFolder(path).is_finished

@@ -26,7 +26,10 @@ def run_demo(output: Path) -> Iterator[Run]:
 
 
 def check_demo(output: Path) -> Iterator[QaReport]:
-    """Checks what `run_demo` built. Its few sounds are near copies, so leakage is not sought."""
+    """Checks what `run_demo` built.
+
+    Its few sounds are near copies, so the leakage check is skipped.
+    """
     for folder in (output / name for name in plugin_names("demos")):
         yield check_benchmark(
             folder / "benchmark", skip=["leakage"], page=folder / "qa.html", jobs=1

@@ -33,7 +33,7 @@ class RunKeywords(TypedDict, total=False):
     #: The spec of a model that scores reasoning or edits.
     judge: str | None
     judge_settings: ModelSettings | None
-    #: How much audio the report carries inside itself. The default is 120.
+    #: Minutes of audio to embed in the report. The default is 120.
     embed_minutes: float
 
 
@@ -48,8 +48,8 @@ def evaluate_model(
 ) -> Run:
     """Ask a model, such as "openai:NAME", every item, and write the run to `output`.
 
-    Calling it again resumes. If the server dies or refuses the key, what was answered is scored
-    and the run's `is_complete` is false.
+    Calling it again resumes. If the server fails or refuses the API key, the replies so far are
+    scored and the run's `is_complete` is false.
     """
     with _evaluation(benchmark, output, keywords) as evaluation:
         return evaluation.ask(load_model(model, settings), hearing_test)
@@ -95,7 +95,7 @@ def check_hearing(
     long_clip_s: float | None = None,
     **keywords: Unpack[RunKeywords],
 ) -> list[ProbeResult]:
-    """Test what a model hears: everything, or what `benchmark` relies on."""
+    """Test what a model can hear. With `benchmark`, test only the abilities that it needs."""
     listener = load_model(model, settings)
     listener.check_ready()
     if benchmark is None:

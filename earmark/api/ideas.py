@@ -1,4 +1,4 @@
-"""Having a model propose items where a benchmark is thinnest."""
+"""Having a model propose items for the categories in which a benchmark has the fewest."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,7 +22,7 @@ def propose_ideas(
     base_urls: Sequence[str] = (),
     built: StrPath | None = None,
 ) -> Ideas:
-    """Write a new sheet of ideas for the thinnest cells of the manifest's taxonomy.
+    """Write a new sheet of ideas for the taxonomy's categories that have the fewest items.
 
     Args:
         model: Replaces the manifest's `draft.model`, as `base_urls` replaces its servers.

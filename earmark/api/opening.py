@@ -1,4 +1,4 @@
-"""Opening any benchmark: one of ours, a release, or published files, here or on the Hub."""
+"""Opening any benchmark: a folder, a release or published files, on disk or on the Hub."""
 
 import os
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from earmark.release.folder import HEADER, Release
 
 StrPath = str | os.PathLike[str]
 
-# With one slash, because a Path drops the other.
+# This has one slash, because converting an address to a Path removes the second one.
 _ON_THE_HUB = "hf:/"
 
 

@@ -1,4 +1,4 @@
-"""Releasing a version, comparing two, proving one, and sharing it."""
+"""Releasing a version, and comparing, verifying and publishing releases."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -43,24 +43,24 @@ def release_benchmark(
     shard_mb: float = 500,
     jobs: int | None = None,
 ) -> ReleaseSummary:
-    """Write an immutable version into the new folder `output`, whole or not at all.
+    """Write an immutable version into the new folder `output`. A failure leaves no partial release.
 
     Args:
         force: Release despite QA errors or an unmet review policy. The card then says so.
-        withhold: Splits to release without their keys.
-        recipes_only: Leave the audio out, for those who hold the corpora to rebuild.
+        withhold: Splits to release without their answers.
+        recipes_only: Leave the audio out. People who have the corpora can rebuild it.
         licence: One of the Hub's identifiers, such as "cc-by-4.0".
         about: A YAML file with the card's description, licence, authors, citation and sources.
-        shard_mb: The most that a shard holds, unless one item is larger.
+        shard_mb: The largest size of a shard in megabytes, unless one item is larger.
     """
-    told = read_about(Path(about)) if about else About()
+    description = read_about(Path(about)) if about else About()
     options = ReleaseOptions(
         version=version,
         force=force,
         withhold=[withhold] if isinstance(withhold, str) else withhold,
         recipes_only=recipes_only,
         shard_bytes=round(shard_mb * 1e6),
-        about=told.replace(licence=licence or told.licence),
+        about=description.replace(licence=licence or description.licence),
         jobs=jobs,
     )
     return write_release(
@@ -71,7 +71,7 @@ def release_benchmark(
 def diff_benchmarks(
     old: StrPath | Benchmark, new: StrPath | Benchmark, *, runs: Sequence[StrPath] = ()
 ) -> Diff:
-    """The items that were added, removed and changed, and what that does to `runs` on `old`."""
+    """The items that were added, removed and changed, and the effect on `runs` made on `old`."""
     versions = Versions(open_benchmark(old), open_benchmark(new))
     items = diff_items(versions.old, versions.new)
     with Cache() as cache, Workers() as workers:
@@ -116,8 +116,8 @@ def rebuild_release(
     verification, notes = check_clips(rebuilt), list(rebuilt.header.notes)
     if verification.differences and not rebuilt.header.left_out:
         notes.append(
-            "Every source is the locked file, so the clips differ by how this processor or these "
-            "libraries round."
+            "Every source file matches the lock file, so the clips differ only because this "
+            "processor or these libraries round numbers differently."
         )
     return verification.replace(notes=notes)
 
@@ -127,7 +127,7 @@ def publish_release(
 ) -> "Publication":
     """Upload a release to the data set repository `owner/name`, and tag it with its version.
 
-    Calling it again resumes. A dry run verifies the release and contacts nobody.
+    Calling it again resumes. A dry run verifies the release and uses no network.
     """
     from earmark.release.publishing import publish
 

@@ -38,7 +38,7 @@ class ReviewServer:
 @contextmanager
 def serve_review(port: int = DEFAULT_PORT) -> Iterator[ReviewServer]:
     """Run Earmark's own Label Studio on loopback for the block, installing it on first use."""
-    import_extra("label_studio_sdk", "review")  # say so now, not after a long install
+    import_extra("label_studio_sdk", "review")  # fail now, not after a long installation
     home = ServerFolder()
     with home.running(port) as (account, process):
 
@@ -46,8 +46,8 @@ def serve_review(port: int = DEFAULT_PORT) -> Iterator[ReviewServer]:
             if process.wait():
                 raise home.failure("stopped")
 
-        with connected_to(account.url, account.token) as studio:
-            invitation = studio.invitation()
+        with connected_to(account.url, account.token) as client:
+            invitation = client.invitation()
         yield ReviewServer(account.url, invitation, home.account_path, wait)
 
 
@@ -67,9 +67,9 @@ def push_review(
     Args:
         queue: Send the items to this queue instead.
         filters: Only items whose task, split, group, id or tag has such a value.
-        flagged: Only the items that this output of `earmark qa --json` warns of.
+        flagged: Only the items that this output of `earmark qa --json` warns about.
         sample: Only this share of each task's items.
-        people: How many take each item in `queue`.
+        people: How many people review each item in `queue`.
         run: For the queue "errors", the run whose wrong answers are to be labelled.
         count: For a collecting queue, how many forms there should be in all.
     """
@@ -83,22 +83,22 @@ def push_review(
         count=count,
     )
     with _claimed(Path(benchmark), may_be_new=queue in form_names()) as opened:
-        orders = TaskSelector(opened, selection)
-        with connected() as studio:
+        selector = TaskSelector(opened, selection)
+        with connected() as client:
             ReviewFolder(opened.root).start()
-            return Push(pull(opened, studio), studio).run(orders)
+            return Push(pull(opened, client), client).run(selector)
 
 
 def pull_review(benchmark: StrPath) -> PullSummary:
     """Append the server's new verdicts to the benchmark's log, and apply their corrections."""
-    with _claimed(Path(benchmark)) as opened, connected() as studio:
+    with _claimed(Path(benchmark)) as opened, connected() as client:
         if not ReviewFolder(opened.root).is_started:
             raise InputError(f"nothing has been pushed yet. Run: earmark review push {benchmark}")
-        return pull(opened, studio).summary
+        return pull(opened, client).summary
 
 
 def review_status(benchmark: StrPath | Benchmark) -> ReviewStatus:
-    """Each item's state, whether the policy is met, and the figures. It needs no server."""
+    """Each item's state, whether the policy is met, and statistics. It needs no server."""
     return status_of(_read(benchmark))
 
 
@@ -117,19 +117,19 @@ def _read(source: StrPath | Benchmark) -> Benchmark:
 
 
 def _unbuilt(path: Path) -> Benchmark:
-    """Rows are collected before there is anything to build."""
+    """An empty benchmark, because annotators can collect rows before the first build."""
     return Benchmark(path, Header(name=path.resolve().name), ())
 
 
 @contextmanager
 def _claimed(path: Path, may_be_new: bool = False) -> Iterator[Benchmark]:
-    """The benchmark, with builds and other reviews kept out of its folder."""
+    """Open the benchmark, and lock its folder against builds and other review commands."""
     folder = BenchmarkFolder(path)
     if not (folder.is_finished or may_be_new or ReviewFolder(path).is_started):
-        open_benchmark(path)  # explains a path that is nothing at all
+        open_benchmark(path)  # raises a clearer error if the path is no benchmark at all
         raise InputError(
-            f"{path} is not a benchmark folder, so it has no place for verdicts. "
-            f"Make one with: earmark import {path} -o BENCH"
+            f"{path} is not a benchmark folder, so verdicts cannot be stored in it. Make one "
+            f"with: earmark import {path} -o BENCH"
         )
     with folder.locked():
         yield folder.read() if folder.is_finished else _unbuilt(path)

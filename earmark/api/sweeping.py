@@ -1,4 +1,4 @@
-"""The efficiency study: one model under several reductions."""
+"""The efficiency study: one model with several methods of token pruning or cache eviction."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -45,8 +45,9 @@ def sweep_model(
         for ratio in sorted(filter(None, ratios))
     }
     benchmark = open_benchmark(benchmark)
-    # An unsupported pairing is refused before any run, and the weights stay loaded for them all.
-    _held = [load_model(model, each) for each in plan.values()]
+    # Loading every variant now rejects an unsupported method before any run starts, and keeps the
+    # weights in memory for all runs.
+    _loaded_models = [load_model(model, each) for each in plan.values()]
     keywords.setdefault("embed_minutes", 0)
     points: list[SweepPoint] = []
     with OutputFolder(Path(output), "sweep").claimed() as folder:

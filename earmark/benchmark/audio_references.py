@@ -1,4 +1,4 @@
-"""How a rubric points at audio: `<audio output>`, `<audio input2[1.5s:3s]>`."""
+"""How a rubric refers to audio: `<audio output>`, `<audio input2[1.5s:3s]>`."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -45,7 +45,7 @@ class AudioReference:
         return start_s, max(start_s, duration_s if self.end_s is None else place(self.end_s))
 
     def fault(self, duration_s: float | None) -> str | None:
-        """Why the slice cannot be played from a clip of that length, or if None, from any."""
+        """Why the slice does not fit a clip of that length (None: any length), if it does not."""
         start_s, end_s = self.start_s or 0, self.end_s
         if end_s is not None and (start_s < 0) == (end_s < 0) and end_s <= start_s:
             return "does not end after it starts"
@@ -62,12 +62,15 @@ def input_names(count: int) -> list[str]:
 
 
 def clips_named(rubric: RubricQuestion) -> list[str]:
-    """The clips that a judge gets with the rubric, sorted by name. A broken slice counts."""
+    """The clips that a judge gets with the rubric, sorted by name.
+
+    A broken slice still names one.
+    """
     return sorted({name.lower() for text in _texts(rubric) for name in _MENTION.findall(text)})
 
 
 def references_in(rubric: RubricQuestion) -> list[AudioReference]:
-    """Those that parse, each once, in the order written."""
+    """The rubric's valid references, each once, in the order written."""
     matches = (match for text in _texts(rubric) for match in _REFERENCE.finditer(text))
     return list(dict.fromkeys(map(_parsed, matches)))
 

@@ -62,14 +62,14 @@ class Benchmark:
         return self.supply.place(clip)
 
     def fetch_audio(self, clips: Iterable[Clip]) -> None:
-        """Fetch many clips in one go, which is quicker than `audio_path` does it one by one."""
+        """Fetch many clips at once. This is faster than calling `audio_path` for each."""
         if (supply := self.supply) is None:
             return
-        if lacking := {clip.path: clip for clip in clips if not supply.place(clip).is_file()}:
-            supply.fetch(list(lacking.values()))
+        if missing := {clip.path: clip for clip in clips if not supply.place(clip).is_file()}:
+            supply.fetch(list(missing.values()))
 
     def own_audio_path(self, clip: Clip) -> Path:
-        """`audio_path` for a file that is to be passed on: no link may lead elsewhere."""
+        """`audio_path` for a file that will be shared. Links out of the folder are refused."""
         path = self.audio_path(clip)
         return path if self.supply else file_within(self.root, clip.path)
 
@@ -96,7 +96,7 @@ def file_within(root: Path, relative: str) -> Path:
             boundary = folder.parent.parent
     if not (target := path.resolve()).is_relative_to(boundary):
         raise InputError(
-            f"{path} leads by a link to {target}, which is outside {root}, so it is not passed "
-            "on. If it belongs to the benchmark, put a copy in place of the link."
+            f"{path} leads by a link to {target}, which is outside {root}, so it is not copied. "
+            "If it belongs to the benchmark, put a copy in place of the link."
         )
     return path

@@ -36,10 +36,10 @@ class Correction(Record):
     """A line of `review/corrections.jsonl`."""
 
     format_version: Literal[1] = 1
-    #: That of the verdict which made it.
+    #: The id of the verdict that made this correction.
     id: str
     item: str
-    #: The item as the reviewer saw it. The correction applies to no other version.
+    #: The digest of the version that the reviewer saw. The correction applies only to that one.
     base_digest: str
     edit: Edit
     #: The model that made it, if no person did. Its fields are then marked as drafted.
@@ -55,7 +55,7 @@ def with_corrections(
     corrections: Sequence[Correction],
     recut: Callable[[ItemT, Sequence[Sequence[float]]], ItemT] | None = None,
 ) -> list[ItemT]:
-    """The items after every correction that fits. Without `recut`, moved cuts are left waiting."""
+    """Apply each correction that matches its item. Without `recut`, moved cuts stay pending."""
     of_item = defaultdict(list)
     for correction in corrections:
         of_item[correction.item].append(correction)
@@ -79,7 +79,7 @@ def with_corrections(
 
 
 def lapsed(items: Iterable[ItemOf[Any]], corrections: Sequence[Correction]) -> list[str]:
-    """A sentence for each correction that fits none of these corrected items."""
+    """A sentence for each correction that no longer applies to these corrected items."""
     by_id = {item.id: item for item in items}
     sentences = []
     for correction in corrections:
@@ -88,7 +88,7 @@ def lapsed(items: Iterable[ItemOf[Any]], corrections: Sequence[Correction]) -> l
         elif correction.id in (item.corrections or ()) or correction.base_digest == item.digest:
             continue
         else:
-            reason = "the item has changed since"
+            reason = "the item has changed since then"
         fields = ", ".join(correction.edit.texts) or "cuts"
         sentences.append(
             f"the correction of {correction.item} ({fields}) no longer applies: {reason}"

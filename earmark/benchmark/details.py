@@ -7,7 +7,7 @@ from pydantic import ConfigDict, JsonValue, ValidationError
 from earmark.core.errors import InputError
 from earmark.core.records import Record, explain
 
-#: A whole number stays one, because `90` and `90.0` would give the item different digests.
+#: An integer stays an integer, because `90` and `90.0` would give the item different digests.
 Number = int | float
 
 

@@ -28,7 +28,10 @@ def request_text(instructions: Iterable[str]) -> str:
 
 
 def judged_rubrics(item: ItemOf[Any]) -> dict[str, RubricQuestion]:
-    """By their ids: R1, R2... One of an unknown category is skipped, but uses up its number."""
+    """The rubrics by id: R1, R2 and so on.
+
+    A rubric of an unknown category is skipped, but still takes its number.
+    """
     return {
         f"R{number}": rubric
         for number, rubric in enumerate(item.rubrics or (), 1)

@@ -22,14 +22,14 @@ _OUR_AUDIO_NAME = re.compile(rf"[0-9a-f]{{{_NAME_LENGTH}}}\.\w+")
 
 
 def audio_file_name(sha256: str, suffix: str = ".wav") -> str:
-    """A clip's path within the folder. It follows from the content, so it tells nothing."""
+    """A clip's path within the folder. It is a digest, so it does not reveal the answer."""
     return f"audio/{sha256[:_NAME_LENGTH]}{suffix}"
 
 
 class BenchmarkFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        #: A new version's records, which appear together and then move into place one by one.
+        #: A new version's records, which appear here together and are then moved into place.
         self._incoming = path / ".incoming"
         self._output = OutputFolder(path, "benchmark", _HEADER)
 
@@ -66,7 +66,7 @@ class BenchmarkFolder:
             )
 
     def locked(self) -> AbstractContextManager[Path]:
-        """Keep other commands out of the folder, whichever benchmark it holds."""
+        """Lock the folder against other commands, whichever benchmark it holds."""
         return self._output.claimed()
 
     @contextmanager
@@ -89,10 +89,10 @@ class BenchmarkFolder:
     ) -> Iterator[None]:
         """Switch to these items once the block has put their audio in place.
 
-        The records are synced first, or they would queue behind all that audio on its way to disk.
+        The records are written to disk first. Otherwise they would have to wait for all that audio.
         """
         staging = self.path / ".staging"
-        shutil.rmtree(staging, ignore_errors=True)  # what a killed attempt left
+        shutil.rmtree(staging, ignore_errors=True)  # left over from an interrupted attempt
         write_records(staging / _ITEMS, items)
         write_json(staging / _HEADER, header.model_dump(mode="json"))
         if plan is not None:
@@ -105,7 +105,7 @@ class BenchmarkFolder:
         self._remove_unused_audio(items)
 
     def _newest(self, name: str) -> Path:
-        """So a kill between two moves cannot pair one version's items with another's header."""
+        """The latest copy of a file, so that an interrupted move cannot mix two versions."""
         return self._incoming / name if (self._incoming / name).exists() else self.path / name
 
     def _move_into_place(self) -> None:

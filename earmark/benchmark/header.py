@@ -10,8 +10,8 @@ from earmark.core.records import CompactRecord, Record
 
 FORMAT_VERSION = 1
 
-#: unusable: broken input. unused: sound input that the rules had no place for.
-#: undone: work that a rerun can finish once its cause is mended.
+#: unusable: broken input. unused: valid input that the builder's rules did not select.
+#: undone: work that a rerun can finish once the cause of the failure is fixed.
 OmissionKind = Literal["unusable", "unused", "undone"]
 
 _TOOLS_THAT_SHAPE_AUDIO = ("earmark", "av", "numpy", "soundfile", "soxr")
@@ -33,7 +33,7 @@ class Header(Record):
     name: str
     #: The entry point in `earmark.protocols` that asks and scores these items.
     protocol: str = "standard"
-    #: With every default filled in. An imported benchmark has none.
+    #: The manifest with every default filled in. An imported benchmark has none.
     manifest: dict[str, JsonValue] | None = None
     tools: dict[str, str] = Field(default_factory=dict)
     left_out: tuple[Omission, ...] = ()

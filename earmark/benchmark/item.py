@@ -1,4 +1,4 @@
-"""The item: one identity from source clip to score."""
+"""The item: one question with its audio and answer. It keeps one id from planning to scoring."""
 
 import re
 from abc import abstractmethod
@@ -27,7 +27,7 @@ _REVIEWED_FIELDS = {
 
 
 class Clip(Record):
-    """An audio file of a benchmark. Published metadata may tell only its path."""
+    """An audio file of a benchmark. Published metadata may give only its path."""
 
     path: str
     sha256: str | None = None
@@ -71,21 +71,21 @@ ClipT = TypeVar("ClipT", bound=Record)
 class ItemOf(Record, Generic[ClipT]):
     """The fields of an item, whether its clips are still recipes or already files.
 
-    Faulty content, such as an answer that is no option, is allowed here: published benchmarks
-    have such faults and must still open.
+    Faulty content, such as an answer that is not among the options, is allowed here: published
+    benchmarks have such faults and must still open.
     """
 
     id: str
     task: str
     question: str
     choices: tuple[str, ...] = ()
-    #: The exact text of one choice, or a transcript. Edits and withheld keys have none.
+    #: The exact text of one choice, or a transcript. Edits and withheld items have none.
     answer: str | None = None
     #: Only what a model hears, in the order heard.
     audio: tuple[ClipT, ...] = ()
     tags: dict[str, Tag] = Field(default_factory=dict)
     split: str = "test"
-    #: The unit of independence: a speaker, a location, a passage.
+    #: Items of one group are not independent. They share a speaker, a location or a passage.
     group: str
 
     thinking: str | None = None
@@ -99,7 +99,7 @@ class ItemOf(Record, Generic[ClipT]):
     details: dict[str, JsonValue] | None = None
     #: For each field that a model wrote, that model. Such a field awaits review.
     drafted: dict[str, str] | None = None
-    #: The ids of the reviewers' corrections that this item has taken, in order.
+    #: The ids of the reviewers' corrections that were applied to this item, in order.
     corrections: tuple[str, ...] | None = None
     #: What an imported row held beyond the fields above, kept so that export loses nothing.
     published: dict[str, JsonValue] | None = None
@@ -108,7 +108,7 @@ class ItemOf(Record, Generic[ClipT]):
     @classmethod
     def _drop_stored_digest(cls, given: Any) -> Any:
         if isinstance(given, dict):
-            return {key: value for key, value in given.items() if key != "digest"}
+            return {name: value for name, value in given.items() if name != "digest"}
         return given
 
     @field_validator("details", mode="before")
@@ -130,7 +130,7 @@ class ItemOf(Record, Generic[ClipT]):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def digest(self) -> str:
-        """Of all that a reviewer sees, and the key. It is the same before and after rendering."""
+        """A hash of the answer and all that a reviewer sees. Rendering does not change it."""
         reviewed = self.model_dump(mode="json", include=_REVIEWED_FIELDS, exclude_defaults=True)
         heard = [self._identity(clip) for clip in self.audio]
         references = {name: self._identity(clip) for name, clip in (self.references or {}).items()}
@@ -150,7 +150,7 @@ class Item(ItemOf[Clip]):
 
 
 def item_id(task: str, anchor: str) -> str:
-    """A readable id, safe as a file name, for an item anchored at a file or passage."""
+    """A readable id, safe as a file name, derived from the item's source file or passage."""
     # Ids are published, and an absolute path's folders may hold a user's name.
     name = re.sub(r"^(?:[A-Za-z]:)?/(?:.*/)?|\.\w+$", "", anchor)
     readable = re.sub(r"[^a-z0-9]+", "-", name.lower())[-32:].strip("-")

@@ -4,14 +4,18 @@ import re
 from collections.abc import Sequence
 
 _LABEL = r"\(?[A-H]\)?"
-_UPWARDS = re.compile(
+_REFERS_TO_EARLIER = re.compile(
     r"\b(?:all|none|both|neither|any|either)\b(?: \w+){0,3} (?:above|preceding|previous ones)\W*$"
     r"|\bthe above\b(?! (?:-|ground|sea))|以上|上述",
     re.IGNORECASE,
 )
-_AT_THE_REST = re.compile(r"^\W*(?:all|none|neither|both) of (?:these|them)\W*$", re.IGNORECASE)
-_DOWNWARDS = re.compile(r"\b(?:all|none|both|neither) of the (?:following|below)\b", re.IGNORECASE)
-_BY_LABEL = re.compile(
+_REFERS_TO_THE_REST = re.compile(
+    r"^\W*(?:all|none|neither|both) of (?:these|them)\W*$", re.IGNORECASE
+)
+_REFERS_TO_LATER = re.compile(
+    r"\b(?:all|none|both|neither) of the (?:following|below)\b", re.IGNORECASE
+)
+_REFERS_BY_LABEL = re.compile(
     rf"^\W*(?i:both |neither |either |only |options? )*{_LABEL}(?:, ?{_LABEL})*,? ?"
     rf"(?i:and|or|nor|&|和|与) ?{_LABEL}(?i: only| are \w+)?\W*$"
     rf"|\b(?i:option|choice)s? {_LABEL}(?!\w)"
@@ -21,7 +25,9 @@ _QUANTITY = re.compile(r"\d.{0,6}以上|[一二两三四五六七八九十].?以
 
 
 def points_at_others(choice: str) -> bool:
-    return _points_upwards(choice) or bool(_DOWNWARDS.search(choice) or _BY_LABEL.search(choice))
+    return _refers_to_earlier(choice) or bool(
+        _REFERS_TO_LATER.search(choice) or _REFERS_BY_LABEL.search(choice)
+    )
 
 
 def order_dependent_options(choices: Sequence[str]) -> list[str]:
@@ -29,7 +35,7 @@ def order_dependent_options(choices: Sequence[str]) -> list[str]:
     return [
         choice
         for position, choice in enumerate(choices)
-        if (_points_upwards(choice) and not _AT_THE_REST.search(choice))
+        if (_refers_to_earlier(choice) and not _REFERS_TO_THE_REST.search(choice))
         or _fixes_the_order(position, choices)
     ]
 
@@ -38,18 +44,18 @@ def movable_options(choices: Sequence[str]) -> int:
     """How many of the first options can change places while every option keeps its meaning."""
     if any(_fixes_the_order(position, choices) for position in range(len(choices))):
         return 0
-    return next((i for i, choice in enumerate(choices) if _points_upwards(choice)), len(choices))
+    return next((i for i, choice in enumerate(choices) if _refers_to_earlier(choice)), len(choices))
 
 
-def _points_upwards(choice: str) -> bool:
-    points = _UPWARDS.search(choice) or _AT_THE_REST.search(choice)
-    return bool(points) and not _QUANTITY.search(choice)
+def _refers_to_earlier(choice: str) -> bool:
+    refers = _REFERS_TO_EARLIER.search(choice) or _REFERS_TO_THE_REST.search(choice)
+    return bool(refers) and not _QUANTITY.search(choice)
 
 
 def _fixes_the_order(position: int, choices: Sequence[str]) -> bool:
     choice = choices[position]
-    if not (match := _BY_LABEL.search(choice)):
-        return bool(_DOWNWARDS.search(choice))
-    # Letters that name no other option are notes, or spelling: "D and A" for DNA.
+    if not (match := _REFERS_BY_LABEL.search(choice)):
+        return bool(_REFERS_TO_LATER.search(choice))
+    # Letters that name no other option are musical notes or spelling, such as "D and A" for DNA.
     named = {ord(letter) - ord("A") for letter in re.findall(r"\b[A-H]\b", match[0])}
     return named <= set(range(len(choices))) - {position}

@@ -11,9 +11,9 @@ from earmark.benchmark.item import Clip, Item, ItemOf
 class PlannedItem(ItemOf[ClipPlan]):
     """A line of `plan.jsonl`."""
 
-    #: The manifest's task key, which may stand for several tasks. The build fills it in.
+    #: The name under `tasks` in the manifest, which may cover several tasks. The build fills it in.
     planned_by: str | None = None
-    #: The builder's own note of what it decided, handed back to it at the next build.
+    #: The builder's record of what it decided. The builder gets it back at the next build.
     assignment: dict[str, JsonValue] | None = None
 
     @staticmethod

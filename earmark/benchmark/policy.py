@@ -14,14 +14,14 @@ _CHECKING_QUEUES = ("answer", "verify")
 _SHARED_EDITING_QUEUES = ("correct", "rubrics")
 #: The stages that follow a failure, whatever the policy.
 REVISION, ADJUDICATION = "revision", "adjudication"
-#: Where an item waits whose new cuts are yet to be rendered.
+#: The stage at which an item waits until its new cuts are rendered.
 REBUILD = "rebuild"
-#: How the name begins of a stage that `push --queue` adds beside the policy.
+#: The prefix of the name of a stage that `push --queue` adds to the policy's stages.
 EXTRA = "extra-"
 
 
 def is_editing_queue(queue: str) -> bool:
-    """Whether its page can change an item, as all the pages that suites add can."""
+    """Whether its page can change an item. Every queue that a suite adds can."""
     return queue in _SHARED_EDITING_QUEUES or queue in plugin_names("queues")
 
 
@@ -35,7 +35,7 @@ def _known_queue(queue: str) -> str:
 class Stage(Settings):
     name: str = Field(pattern=r"^[\w-]{1,24}$")
     queue: Annotated[str, AfterValidator(_known_queue)] = "answer"
-    #: How many judge each item, and how many of them must pass it: by default a majority.
+    #: How many people review each item, and how many must pass it (by default, a majority).
     people: PositiveInt = 1
     passes: PositiveInt | None = None
     #: The share of each task's items that this stage sees.
@@ -66,13 +66,13 @@ class Stage(Settings):
 
 
 class Policy(Settings):
-    #: None stands for the process of the builder's paper.
+    #: None means the suite's default stages.
     stages: Grid[Stage] | None = None
     #: The share of each task's items that is reviewed at all.
     sample: Share = 1
-    #: Whether a check needs somebody who has not met the item in another stage.
+    #: Whether a check needs somebody who has not seen the item in another stage.
     independent: bool = True
-    #: Revisions after which an item that still fails goes to adjudication.
+    #: After this many revisions, an item that still fails goes to adjudication.
     most_revisions: PositiveInt = 3
 
     @model_validator(mode="after")

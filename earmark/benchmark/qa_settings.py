@@ -13,26 +13,26 @@ CheckName = Annotated[str, AfterValidator(lambda name: check_plugin_name("checks
 class Waiver(Settings):
     check: CheckName
     reason: str
-    #: Without either, it covers all the check's findings.
+    #: If neither items nor tasks are given, the waiver covers all findings of the check.
     items: Grid[str] | None = None
     tasks: Grid[str] | None = None
 
     @field_validator("reason")
     @classmethod
-    def _says_something(cls, reason: str) -> str:
+    def _is_not_blank(cls, reason: str) -> str:
         if not reason.strip():
             raise ValueError("a waiver needs a reason; say why the finding is acceptable")
         return reason.strip()
 
 
 class QaSettings(Settings):
-    #: By check, the options that differ from its defaults.
+    #: For each check, the options that differ from its defaults.
     thresholds: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
     waive: tuple[Waiver, ...] = ()
 
     @field_validator("thresholds", mode="before")
     @classmethod
-    def _are_the_checks_own(cls, given: Any) -> Any:
+    def _match_the_checks_options(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given or {}
         reject_unknown_keys(given, plugin_names("checks"), noun="check")
@@ -48,7 +48,7 @@ class QaSettings(Settings):
         return given or ()
 
     def extended(self, other: Self) -> Self:
-        """With the other's thresholds in place of its own, and the waivers of both."""
+        """The merged settings: the other's thresholds take priority, and all waivers are kept."""
         thresholds = {
             name: self.thresholds.get(name, {}) | other.thresholds.get(name, {})
             for name in self.thresholds | other.thresholds

@@ -1,4 +1,8 @@
-"""What is wrong with an editing item's rubrics, in words that a person or a model can act on."""
+"""What is wrong with an editing item's rubrics.
+
+These messages, and those of `reference_faults`, are also sent to the model that drafts rubrics.
+Rewording one changes that prompt, so cached replies to it are no longer used.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,7 +24,7 @@ _SECOND_QUESTION = re.compile(
 )
 _REFERENCE = re.compile(r"<[^<>]*>")
 _WORD = re.compile(r"[\u3040-\u9fff]|\w+")
-#: Two questions that differ only in these ask the same.
+#: Two questions that differ only in these words ask the same thing.
 _FILLERS = {
     *("a", "an", "the", "is", "are", "be", "can", "does", "do", "there", "it", "in", "of", "any"),
     *("still", "clearly", "really", "now", "heard", "hear", "audible", "you", "one", "clip"),
@@ -66,7 +70,7 @@ def _wording_faults(rubric: RubricQuestion) -> Iterator[str]:
 
 
 def _gist(rubric: RubricQuestion) -> object:
-    """The same words about another stretch of the audio make another question."""
+    """What the question asks. The same words about another part of the audio are a new question."""
     words = set(_words(_REFERENCE.sub(" ", rubric.question))) - _FILLERS
     return words, set(references_in(rubric))
 

@@ -4,7 +4,7 @@ from earmark.core.records import Record
 
 FOLLOWING, CONSISTENCY = "Instruction Following", "Consistency"
 CATEGORIES = (FOLLOWING, CONSISTENCY)
-#: By custom the last wrong choice, which keeps its place when the others are shuffled.
+#: By convention this is the last wrong choice. It keeps its place when the others are shuffled.
 NONE_OF_THE_ABOVE = "None of the above"
 
 
@@ -22,16 +22,18 @@ class SignalCheck(Record):
     """What makes a rubric's right choice true, as a measurement of the edited clip.
 
     The names are those of stems in the item's `references`. With no `stems`, the check asks only
-    that the clip hold nothing but the item's stems.
+    that the clip contains nothing except the item's stems.
     """
 
-    #: Forms of one sound, whose summed level against the stems' own must lie between the bounds.
+    #: Versions of one sound. Their total level in the clip, relative to the stems themselves, must
+    #: lie between the bounds.
     stems: tuple[str, ...] = ()
     lowest_db: float | None = None
     highest_db: float | None = None
     #: Stems that must be gone, such as the sound before its pitch was changed.
     instead_of: tuple[str, ...] = ()
-    #: Stems that the edit leaves alone. Levels count from theirs, so the clip's volume is free.
+    #: Stems that the edit does not change. Levels are measured relative to them, so the overall
+    #: volume of the clip does not matter.
     beside: tuple[str, ...] = ()
 
 

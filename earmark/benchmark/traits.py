@@ -10,9 +10,9 @@ class Traits:
     is_stimulus: bool = False
     #: It cannot be answered without two different channels.
     is_binaural: bool = False
-    #: Its two channels may be equal all the same, because a source may be straight ahead.
+    #: Its two channels may still be equal, because a source may be straight ahead.
     may_be_centred: bool = False
-    #: The length of its clip is a part of the design, and so may go with the answer.
+    #: The length of its clip is a part of the design, so it may correlate with the answer.
     length_is_a_condition: bool = False
     #: The text that a speech engine was asked to read for its clip.
     spoken_text: str | None = None

@@ -1,4 +1,4 @@
-"""Items without their keys, for a split that is scored only by its maintainers."""
+"""Items without their answers, for a split that is scored only by its maintainers."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ _SHOWN = {"split", "task", "question", "choices", "turns"}
 
 
 def has_answer(item: Item) -> bool:
-    """Whether a reply to it can be scored. An edit's key is its rubrics."""
+    """Whether a reply to it can be scored. An edit has rubrics in place of an answer."""
     return not is_withheld(item) and (item.kind == "edit" or item.answer is not None)
 
 
@@ -21,10 +21,11 @@ def is_withheld(item: Item) -> bool:
 
 
 def without_answers(items: Iterable[Item]) -> dict[str, Item]:
-    """By each item's id, what a model is given of it and nothing else.
+    """For each item's id, a copy of the item that holds only what a model is given.
 
-    Ids, tags, groups, sources and the items' order may all tell the key. The new id is a digest of
-    what stays, so it tells nothing, and whoever holds the whole item can work it out again.
+    Ids, tags, groups, sources and the items' order may all reveal the answer. The new id is a
+    digest of what remains, so it reveals nothing, and anyone who has the complete item can compute
+    it again.
     """
     seen: Counter[str] = Counter()
     bare = {}
@@ -40,7 +41,7 @@ def without_answers(items: Iterable[Item]) -> dict[str, Item]:
 
 
 def own_ids(ids: Iterable[str], items: Iterable[Item]) -> dict[str, str]:
-    """For those of `ids` that a release gave to withheld items, the ids of the whole items."""
+    """Map the ids that a release gave to withheld items back to the items' original ids."""
     whole = {item.id: item for item in items}
     if not (wanted := {id_ for id_ in ids if id_.startswith(_PREFIX)} - whole.keys()):
         return {}

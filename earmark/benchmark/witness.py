@@ -25,7 +25,7 @@ class Sound(NamedTuple):
 
 @dataclass(frozen=True)
 class Hearing:
-    """What was measured, and what follows for the options."""
+    """What was measured, and which options agree with it."""
 
     evidence: str
     #: The likeliest option, which may be a guess.
@@ -41,13 +41,14 @@ class Hearing:
 class Witness:
     #: Whether QA should compare the item's answer with what is measured.
     covers: Callable[[Item], bool]
-    #: Takes a question, its options and its clips. Gives None for a question that it does not know.
+    #: Takes a question, its options and its clips. Returns None for a question that it does not
+    #: know.
     measure: Callable[[str, Sequence[str], Sequence[Sound]], Hearing | None]
 
     def listen(
         self, question: str, choices: Sequence[str], sounds: Sequence[Sound]
     ) -> Hearing | None:
-        """`measure`, guarded against clips that hold nothing to measure."""
+        """`measure`, after checking that the clips have valid samples."""
         if not all(sound.samples.size and np.isfinite(sound.samples).all() for sound in sounds):
             return Hearing("a clip is empty, or holds samples that are not numbers")
         return self.measure(question, choices, sounds)

@@ -62,7 +62,9 @@ def _print_version(is_asked: bool) -> None:
 
 @app.callback()
 def _options(
-    debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks.")] = False,
+    debug: Annotated[
+        bool, typer.Option("--debug", help="Show the full traceback of an error.")
+    ] = False,
     version: Annotated[
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
@@ -70,21 +72,23 @@ def _options(
 ) -> None:
     """Build, review, check, release and score audio benchmarks.
 
-    Exit status: 0 done; 1 errors found or work left undone; 2 bad input or usage.
+    The exit status is 0 on success, 1 if errors were found or some work is unfinished, and 2 for
+    bad input or usage.
     """
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that lacks a name's letters
+    if isinstance(sys.stdout, io.TextIOWrapper):  # the terminal may not support every character
         sys.stdout.reconfigure(errors="backslashreplace")
-    # A large benchmark is millions of long-lived objects, which the default keeps rescanning.
+    # A large benchmark is millions of long-lived objects, which the garbage collector would rescan
+    # too often at its default threshold.
     gc.set_threshold(100_000)
     logging.basicConfig(format="warning: %(message)s", level=logging.WARNING, force=True)
     try:
         app([word for word in arguments if word != "--debug"], prog_name="earmark")
     except Exception as error:
-        if "--debug" in arguments:  # wherever it stands, before the command or after
+        if "--debug" in arguments:  # it may come before or after the command
             raise
         print(f"error: {printable(_describe(error))}", file=sys.stderr)
         sys.exit(error.exit_status if isinstance(error, EarmarkError) else 1)

@@ -13,17 +13,25 @@ Bench = Annotated[
         help="A benchmark folder, a release, published metadata, or hf://OWNER/NAME@REVISION.",
     ),
 ]
-Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes; by default one per core.")]
+Jobs = Annotated[
+    int | None,
+    typer.Option(min=1, help="The number of worker processes. The default is one per core."),
+]
 Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Use this Dask scheduler's workers instead.")
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Do the work on the workers of this Dask scheduler."),
 ]
 Options = Annotated[
     list[str] | None,
-    typer.Option("--option", metavar="KEY=VALUE", help="An option from the benchmark's page."),
+    typer.Option(
+        "--option",
+        metavar="KEY=VALUE",
+        help="An option that the benchmark's page in the manual lists. May be repeated.",
+    ),
 ]
 
 
 def as_mapping(options: list[str] | None, flag: str = "--option") -> dict[str, str]:
     if malformed := [option for option in options or () if "=" not in option]:
-        raise InputError(f"{flag} {malformed[0]} lacks a value. Write it as KEY=VALUE.")
+        raise InputError(f"{flag} {malformed[0]} has no value. Write it as KEY=VALUE.")
     return dict(option.split("=", 1) for option in options or ())

@@ -25,7 +25,8 @@ _OMISSION_HEADINGS = {"undone": "Not done", "unusable": "Left out as unusable"}
 def init(
     builder: Annotated[str, typer.Argument(help="A builder's name, such as audiomarathon.")],
     output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="By default BUILDER.yaml.")
+        Path | None,
+        typer.Option("-o", "--output", help="The file to write. The default is BUILDER.yaml."),
     ] = None,
 ) -> None:
     """Write a commented manifest to start from."""
@@ -37,23 +38,33 @@ def init(
 def build(
     manifest: Annotated[Path, typer.Argument(help="A YAML manifest; see `earmark init`.")],
     output: Annotated[Path, typer.Option("-o", "--output", help="The benchmark folder.")],
-    seed: Annotated[int | None, typer.Option(help="Replaces the manifest's seed.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="Use this seed instead of the manifest's.")
+    ] = None,
     limit: Annotated[
         int | None, typer.Option(min=1, help="Build this many items, spread over the tasks.")
     ] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Tell items, hours and disk; write nothing.")
+        bool,
+        typer.Option(
+            "--dry-run",
+            help="Show the number of items, the hours of audio and the disk space, but write "
+            "nothing.",
+        ),
     ] = False,
     replan: Annotated[
-        bool, typer.Option("--replan", help="Plan afresh instead of keeping the folder's clips.")
+        bool,
+        typer.Option(
+            "--replan", help="Plan from the start instead of keeping the clips of the last build."
+        ),
     ] = False,
     strict: Annotated[
-        bool, typer.Option("--strict", help="Stop at a broken recording; do not leave it out.")
+        bool, typer.Option("--strict", help="Stop at a broken recording instead of leaving it out.")
     ] = False,
 ) -> None:
-    """Build a benchmark from a manifest, or bring one up to date."""
+    """Build a benchmark from a manifest, or update one."""
     summary = earmark.build_benchmark(
         manifest,
         output,
@@ -91,7 +102,7 @@ def _print_size(summary: BuildSummary) -> None:
         say(f"Rendered {rendered}.")
     if changes := summary.changes:
         say(
-            f"Against the last build: {changes.added:,} added, {changes.removed:,} removed, "
+            f"Compared with the last build: {changes.added:,} added, {changes.removed:,} removed, "
             f"{changes.changed:,} changed, {changes.unchanged:,} unchanged."
         )
 
@@ -105,12 +116,12 @@ def _print_coverage(summary: BuildSummary) -> None:
         for each in facets:
             for tally in each.tallies:
                 target = "" if tally.target is None else f"{tally.target:,}"
-                lacking = f"{tally.lacking:,}" if tally.lacking else ""
-                rows.append([each.facet, tally.term, f"{tally.items:,}", target, lacking])
+                missing = f"{tally.lacking:,}" if tally.lacking else ""
+                rows.append([each.facet, tally.term, f"{tally.items:,}", target, missing])
             if each.unlabelled:
                 rows.append([each.facet, "(none given)", f"{each.unlabelled:,}", "", ""])
         shown = slice(None) if any(row[3] for row in rows) else slice(3)
-        headings = ["facet", "term", "items", "target", "lacking"][shown]
+        headings = ["facet", "term", "items", "target", "missing"][shown]
         print_table(headings, (row[shown] for row in rows), text_columns=2)
 
 
@@ -122,4 +133,4 @@ def _print_omissions(summary: BuildSummary) -> None:
     if unused := [omission for omission in summary.left_out if omission.kind == "unused"]:
         say(f"Not used ({len(unused):,}), such as {unused[0]}")
     if summary.left_out and not summary.dry_run:
-        say(f"{summary.path / 'benchmark.json'} lists each under left_out.")
+        say(f"{summary.path / 'benchmark.json'} lists all of these under left_out.")

@@ -12,7 +12,7 @@ from earmark.cli.output import print_table, say
 if TYPE_CHECKING:
     from earmark.core.cache_pruning import CacheUsage
 
-app = typer.Typer(no_args_is_help=True, help="See what the cache holds, and make room in it.")
+app = typer.Typer(no_args_is_help=True, help="See what the cache holds, and free disk space.")
 
 
 @app.command()
@@ -29,17 +29,26 @@ def show() -> None:
 def prune(
     kinds: Annotated[
         list[str] | None,
-        typer.Option("--kind", help="One that `show` lists; by default those quick to make again."),
+        typer.Option(
+            "--kind",
+            help="A kind of entry that `cache show` lists. The default is the kinds that are "
+            "quick to make again.",
+        ),
     ] = None,
     older_than_days: Annotated[
-        float, typer.Option("--older-than", min=0, help="Only files unused for so many days.")
+        float,
+        typer.Option(
+            "--older-than", min=0, help="Remove only files that were not used for this many days."
+        ),
     ] = 0,
     keep_gb: Annotated[
-        float, typer.Option(min=0, help="Keep this much of the most recently used.")
+        float, typer.Option(min=0, help="Keep this many gigabytes of the most recently used files.")
     ] = 0,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only tell what would go.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only show what would be removed.")
+    ] = False,
 ) -> None:
-    """Remove what can be made again. No benchmark or run is touched."""
+    """Remove cached files that can be made again. Benchmarks and runs are not changed."""
     from earmark.core import cache_pruning
     from earmark.core.cache import Cache
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _MOST_SHOWN = {"error": 25, "warning": 25, "note": 3}
-_MOST_IDLE_NAMED = 5
+_MOST_NOT_RUN_NAMED = 5
 
 
 @app.command()
@@ -28,32 +28,46 @@ def qa(
     bench: Bench,
     against: Annotated[
         list[Path] | None,
-        typer.Option(metavar="PATH", help="Search this training audio or benchmark for its sound."),
+        typer.Option(
+            metavar="PATH",
+            help="Look for the benchmark's audio in this training audio or other benchmark.",
+        ),
     ] = None,
     runs: Annotated[
         list[Path] | None,
         typer.Option(
-            "--run", metavar="RUN", help="Learn from this run's replies; may be repeated."
+            "--run",
+            metavar="RUN",
+            help="Use this run's replies to find doubtful items. May be repeated.",
         ),
     ] = None,
     page: Annotated[
         Path | None,
         typer.Option(
-            "-o", "--output", help="The page; by default BENCH/qa.html, or ./NAME-qa.html."
+            "-o",
+            "--output",
+            help="The HTML page to write. The default is BENCH/qa.html, or ./NAME-qa.html.",
         ),
     ] = None,
     as_json: Annotated[
-        bool, typer.Option("--json", help="Print JSON, and write no page without -o.")
+        bool, typer.Option("--json", help="Print JSON. A page is then written only if you give -o.")
     ] = False,
     settings: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Thresholds and waivers, or a manifest.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A YAML file or a manifest with thresholds and waivers."),
     ] = None,
-    only: Annotated[list[str] | None, typer.Option(metavar="CHECK", help="Run just these.")] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="CHECK", help="Run only these checks.")
+    ] = None,
     skip: Annotated[
-        list[str] | None, typer.Option(metavar="CHECK", help="Leave these out.")
+        list[str] | None, typer.Option(metavar="CHECK", help="Do not run these checks.")
     ] = None,
     recogniser: Annotated[
-        str | None, typer.Option(metavar="SPEC", help="Check transcripts, as with whisper:REPO.")
+        str | None,
+        typer.Option(
+            metavar="SPEC",
+            help="Check transcripts with this speech recogniser, such as whisper:REPO.",
+        ),
     ] = None,
     base_urls: BaseUrls = None,
     setting: MoreSettings = None,
@@ -61,11 +75,17 @@ def qa(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Say what is wrong with a benchmark. Any multiple-choice table serves. Exits 1 on errors."""
+    """Find problems in a benchmark.
+
+    BENCH may also be any table of multiple-choice questions. The exit status is 1 if errors are
+    found.
+    """
     from earmark.api.checking import check_benchmark
 
     if (base_urls or setting) and not recogniser:
-        raise InputError("--base-url and --setting are the recogniser's. Give --recogniser too.")
+        raise InputError(
+            "--base-url and --setting apply only to the recogniser. Give --recogniser too."
+        )
     report = check_benchmark(
         bench,
         against=against or (),
@@ -89,7 +109,7 @@ def qa(
 
 
 def _default_page(bench: Path) -> Path:
-    """Only a folder of our own is written to."""
+    """The page goes into the benchmark's folder only if Earmark created that folder."""
     if (bench / ".earmark-benchmark").exists() and os.access(bench, os.W_OK):
         return bench / "qa.html"
     return Path(f"{bench.resolve().stem}-qa.html")
@@ -122,10 +142,10 @@ def _print_summary(report: QaReport) -> None:
     for check in report.checks:
         if check.ran and check.remark:
             say(f"Note: {check.name}: {check.remark}")
-    idle = [check for check in report.checks if not check.ran]
-    for reason, checks in grouped(idle, lambda check: check.remark).items():
-        say(f"Not run ({reason}): {some_of((check.name for check in checks), _MOST_IDLE_NAMED)}")
-    ran = counted(len(report.checks) - len(idle), "check")
+    not_run = [check for check in report.checks if not check.ran]
+    for reason, checks in grouped(not_run, lambda check: check.remark).items():
+        say(f"Not run ({reason}): {some_of((check.name for check in checks), _MOST_NOT_RUN_NAMED)}")
+    ran = counted(len(report.checks) - len(not_run), "check")
     say(f"{report.benchmark}: {ran} on {counted(report.item_count, 'item')}: {report.tally}")
     if report.page:
         say(f"Page: {report.page.absolute()}")

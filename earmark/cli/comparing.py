@@ -15,14 +15,24 @@ app = typer.Typer()
 def compare(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Two or more run folders.")],
     metric: Annotated[
-        str, typer.Option(help="strict, official, or a judge's score such as reasoning.")
+        str,
+        typer.Option(
+            help="The score to compare: strict, official, or a judge's score such as reasoning."
+        ),
     ] = "strict",
     outputs: Annotated[
         list[Path] | None,
-        typer.Option("-o", "--output", help="A .md, .csv, .xlsx or .html file; may be repeated."),
+        typer.Option(
+            "-o",
+            "--output",
+            help="Also write the result to this .md, .csv, .xlsx or .html file. May be repeated.",
+        ),
     ] = None,
 ) -> None:
-    """Rank runs, and test which differences are real. Only the items that they share count."""
+    """Rank runs, and test which differences are significant.
+
+    Only items that are in all the runs are used.
+    """
     from earmark.evaluate import leaderboard
 
     comparison = earmark.compare_runs(runs, metric=metric, outputs=outputs or ())

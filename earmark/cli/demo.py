@@ -12,11 +12,14 @@ app = typer.Typer()
 
 @app.command()
 def demo(
-    output: Annotated[Path, typer.Option("-o", "--output", help="Where to put it.")] = Path(
+    output: Annotated[Path, typer.Option("-o", "--output", help="The folder to write.")] = Path(
         "earmark-demo"
     ),
 ) -> None:
-    """Build, score and check small benchmarks of synthesised sound. Needs no download or key."""
+    """Build, score and check small benchmarks of synthesised sound.
+
+    It needs no download and no API key.
+    """
     from earmark.api.demo import check_demo, run_demo
 
     for run in run_demo(output):
@@ -27,4 +30,7 @@ def demo(
     for report in check_demo(output.absolute()):
         say(f"qa on {report.benchmark}: {report.tally}")
         say(f"  {report.page}")
-    say("Open any of these pages in a browser. Each manifest lies beside its qa.html.")
+    say(
+        "Open any of these pages in a browser. Each benchmark's manifest is in the same folder "
+        "as its qa.html."
+    )

@@ -18,7 +18,10 @@ def hear(
     model: flags.Spec,
     benchmark: Annotated[
         str | None,
-        typer.Argument(metavar="[BENCH]", help="Test what it needs, and name the tasks at risk."),
+        typer.Argument(
+            metavar="[BENCH]",
+            help="Test only what this benchmark needs, and list the tasks that a failure affects.",
+        ),
     ] = None,
     base_urls: flags.BaseUrls = None,
     profile: flags.Profile = None,
@@ -32,11 +35,21 @@ def hear(
     options: Options = None,
     long_clip_s: Annotated[
         float | None,
-        typer.Option("--seconds", min=5, max=3600, help="The long clip [45, or BENCH's longest]."),
+        typer.Option(
+            "--seconds",
+            min=5,
+            max=3600,
+            help="The length of the long clip. The default is 45, or the length of the longest "
+            "clip in BENCH.",
+        ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print only JSON.")] = False,
 ) -> None:
-    """Test what a model hears. It probes any audio, a long clip's end, a second clip and sides."""
+    """Test what a model hears.
+
+    It tests whether the model hears audio at all, the end of a long clip, a second clip, and the
+    difference between left and right.
+    """
     settings = flags.model_settings(
         more_settings,
         base_urls=base_urls,
@@ -73,7 +86,16 @@ def profiles() -> None:
         return "" if value is None else f"{value / unit:,.0f}"
 
     print_table(
-        ["profile", "key", "audio part", "streams", "MB", "seconds", "clips", "channels"],
+        [
+            "profile",
+            "API key variable",
+            "audio part",
+            "streams",
+            "MB",
+            "seconds",
+            "clips",
+            "channels",
+        ],
         (
             [
                 each.name,
@@ -87,4 +109,7 @@ def profiles() -> None:
         ),
         text_columns=4,
     )
-    say("To change one, pass --profile a YAML file such as: {extends: vllm, max_seconds: 30}")
+    say(
+        "To change a profile, give --profile a YAML file that contains, for example: "
+        "{extends: vllm, max_seconds: 30}"
+    )

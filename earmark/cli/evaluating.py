@@ -26,11 +26,16 @@ Split = Annotated[str | None, typer.Option(help="Score only this split.")]
 Controls = Annotated[
     list[str] | None,
     typer.Option(
-        "--control", help="Also ask with: rotation, no_audio, silence, noise, swap, fragment, mono."
+        "--control",
+        help="Also ask each question under this control condition: rotation, no_audio, silence, "
+        "noise, swap, fragment or mono.",
     ),
 ]
 EmbedMinutes = Annotated[
-    float, typer.Option(min=0, help="Audio to embed in the report; it links to the rest.")
+    float,
+    typer.Option(
+        min=0, help="Minutes of audio to embed in the report. The report links to the other clips."
+    ),
 ]
 
 
@@ -106,7 +111,7 @@ def score(
     judge_settings: flags.JudgeSettings = None,
     embed_minutes: EmbedMinutes = 120,
 ) -> None:
-    """Score existing predictions, or a run's replies again."""
+    """Score existing predictions, or score a run's replies again."""
     run = earmark.score_predictions(
         benchmark,
         predictions,
@@ -143,7 +148,7 @@ def _print_estimate(estimate: RunEstimate, has_judge: bool) -> None:
 def _print_scores(run: Run) -> None:
     say(f"{run.header.describe()}, in percent:")
     by_task: dict[object, Metric] = {}
-    for metric in run.scores.metrics:  # each task's first; the report has them all
+    for metric in run.scores.metrics:  # only each task's first metric; the report has all
         if list(metric.slice) == ["task"]:
             by_task.setdefault(metric.slice["task"], metric)
     print_table(

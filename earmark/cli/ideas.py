@@ -17,19 +17,25 @@ app = typer.Typer()
 def ideas(
     manifest: Annotated[Path, typer.Argument(help="A manifest whose task has a taxonomy.")],
     output: Annotated[Path, typer.Option("-o", "--output", help="A new .csv or .xlsx sheet.")],
-    count: Annotated[int, typer.Option(min=1, help="How many ideas.")] = 20,
+    count: Annotated[int, typer.Option(min=1, help="The number of ideas to ask for.")] = 20,
     model: Annotated[
-        str | None, typer.Option(help="Such as openai:NAME; by default the manifest's draft model.")
+        str | None,
+        typer.Option(
+            help="The model to ask, such as openai:NAME. The default is the manifest's draft model."
+        ),
     ] = None,
     base_urls: Annotated[
         list[str] | None,
-        typer.Option("--base-url", help="An OpenAI-compatible server; may be repeated."),
+        typer.Option("--base-url", help="An OpenAI-compatible server. May be repeated."),
     ] = None,
     built: Annotated[
-        Path | None, typer.Option(metavar="BENCH", help="Count its items, not the sheet's rows.")
+        Path | None,
+        typer.Option(
+            metavar="BENCH", help="Count the items of this benchmark instead of the sheet's rows."
+        ),
     ] = None,
 ) -> None:
-    """Have a model propose rows where the taxonomy is thinnest."""
+    """Have a model propose items for the categories that have the fewest."""
     found = earmark.propose_ideas(
         manifest, output, count=count, model=model, base_urls=base_urls or (), built=built
     )

@@ -23,8 +23,12 @@ def import_(
     benchmark = earmark.import_benchmark(source, output, options=as_mapping(options))
     say(f"Imported {benchmark.name} into {output}: {counted(len(benchmark.items), 'item')}.")
     say_notes(benchmark.header.notes)
-    if lacking := list(map(str, benchmark.header.left_out)):
-        say(listing(f"Lacking ({len(lacking):,}; all are in benchmark.json)", lacking, most=20))
+    if missing := list(map(str, benchmark.header.left_out)):
+        say(
+            listing(
+                f"Missing ({len(missing):,}; all are listed in benchmark.json)", missing, most=20
+            )
+        )
 
 
 @app.command()

@@ -16,49 +16,70 @@ Spec = Annotated[
     str,
     typer.Option(
         "--model",
-        help="random, first, longest, signal, openai:NAME, hf:REPO, whisper:REPO, "
-        "python:MODULE:NAME or cascade:LISTENER+READER; to edit: identity, noise, target or "
-        "command:LINE.",
+        help="The model: random, first, longest, signal, openai:NAME, hf:REPO, whisper:REPO, "
+        "python:MODULE:NAME or cascade:LISTENER+READER. For editing items: identity, noise, "
+        "target or command:LINE.",
     ),
 ]
 BaseUrls = Annotated[
     list[str] | None,
-    typer.Option("--base-url", help="An OpenAI-compatible server; may be repeated."),
+    typer.Option("--base-url", help="An OpenAI-compatible server. May be repeated."),
 ]
 Profile = Annotated[
-    str | None, typer.Option(help="The endpoint's limits: see `earmark profiles`, or give a file.")
+    str | None,
+    typer.Option(help="The endpoint's limits: a name from `earmark profiles`, or a YAML file."),
 ]
 Adapt = Annotated[
     list[str] | None,
-    typer.Option(help="Allow, for audio over a limit: join, mono, resample, mp3, chunk or cut."),
+    typer.Option(
+        help="How audio that exceeds a limit may be changed: join, mono, resample, mp3, chunk or "
+        "cut."
+    ),
 ]
 KeyVariable = Annotated[
-    str | None, typer.Option("--api-key-env", help="The variable that holds the API key.")
+    str | None,
+    typer.Option("--api-key-env", help="The environment variable that holds the API key."),
 ]
-MaxTokens = Annotated[int | None, typer.Option(min=1, help="Per reply.")]
-Timeout = Annotated[float | None, typer.Option("--timeout", help="Seconds per request [600].")]
+MaxTokens = Annotated[
+    int | None, typer.Option(min=1, help="The most tokens that a reply may have.")
+]
+Timeout = Annotated[
+    float | None,
+    typer.Option("--timeout", help="Seconds to wait for each request. The default is 600."),
+]
 MoreSettings = Annotated[
     list[str] | None,
-    typer.Option("--setting", metavar="KEY=VALUE", help="Such as temperature, seed or revision."),
+    typer.Option(
+        "--setting",
+        metavar="KEY=VALUE",
+        help="A model setting, such as temperature, seed or revision.",
+    ),
 ]
-Concurrency = Annotated[int, typer.Option(min=1, help="Requests in flight at once.")]
+Concurrency = Annotated[
+    int, typer.Option(min=1, help="How many requests to send at the same time.")
+]
 RateLimit = Annotated[
-    float | None, typer.Option("--rpm", min=0.01, help="At most this many requests a minute.")
+    float | None,
+    typer.Option("--rpm", min=0.01, help="Send at most this many requests per minute."),
 ]
 Judge = Annotated[str | None, typer.Option(help="The model that scores reasoning or edits.")]
 JudgeUrls = Annotated[
-    list[str] | None, typer.Option("--judge-base-url", help="The judge's server; may be repeated.")
+    list[str] | None, typer.Option("--judge-base-url", help="The judge's server. May be repeated.")
 ]
 JudgeSettings = Annotated[
     list[str] | None,
-    typer.Option("--judge-setting", metavar="KEY=VALUE", help="Such as profile or api_key_env."),
+    typer.Option(
+        "--judge-setting",
+        metavar="KEY=VALUE",
+        help="A setting of the judge, such as profile or api_key_env.",
+    ),
 ]
 
 
 def model_settings(
     pairs: list[str] | None, flag: str = "--setting", /, **flags: object
 ) -> ModelSettings:
-    """From the `flags` that were given, and the KEY=VALUE pairs of `flag`."""
+    """The settings from the `flags` that were given, and from the KEY=VALUE pairs of `flag`."""
     from earmark.core.records import parse_options
 
     given = {name: value for name, value in flags.items() if value not in (None, [], ())}

@@ -28,27 +28,43 @@ ReleaseFolder = Annotated[str, typer.Argument(metavar="DIR", help="A release.")]
 @app.command()
 def release(
     benchmark: Bench,
-    version: Annotated[str, typer.Option("--version", help="Such as 1.0.0.")],
+    version: Annotated[str, typer.Option("--version", help="The version number, such as 1.0.0.")],
     output: Annotated[Path, typer.Option("-o", "--output", help="A new folder.")],
     force: Annotated[
-        bool, typer.Option("--force", help="Despite QA errors or unmet review; the card says so.")
+        bool,
+        typer.Option(
+            "--force",
+            help="Release even if QA finds errors or the review is unfinished. The dataset card "
+            "then says so.",
+        ),
     ] = False,
     withhold: Annotated[
-        list[str] | None, typer.Option(metavar="SPLIT", help="Leave out this split's keys.")
+        list[str] | None, typer.Option(metavar="SPLIT", help="Leave out this split's answers.")
     ] = None,
     recipes_only: Annotated[
-        bool, typer.Option("--recipes-only", help="Leave out the audio; `rebuild` renders it.")
+        bool,
+        typer.Option(
+            "--recipes-only", help="Leave out the audio. Users render it with `earmark rebuild`."
+        ),
     ] = False,
     licence: Annotated[
-        str | None, typer.Option("--licence", "--license", help="Such as cc-by-4.0.")
+        str | None, typer.Option("--licence", "--license", help="The licence, such as cc-by-4.0.")
     ] = None,
     about: Annotated[
-        Path | None, typer.Option(help="YAML for the card: description, authors, sources...")
+        Path | None,
+        typer.Option(
+            help="A YAML file with the description, authors and sources for the dataset card."
+        ),
     ] = None,
-    shard_mb: Annotated[float, typer.Option(help="The most that a shard holds.")] = 500,
+    shard_mb: Annotated[
+        float, typer.Option(help="The largest size of a Parquet shard, in megabytes.")
+    ] = 500,
     jobs: Jobs = None,
 ) -> None:
-    """Write an immutable version. It has Parquet shards, a card, Croissant metadata and a lock."""
+    """Write an immutable version.
+
+    It has Parquet shards, a dataset card, Croissant metadata and a lock file.
+    """
     from earmark.api.releasing import release_benchmark
 
     summary = release_benchmark(
@@ -75,12 +91,17 @@ def release(
 def publish(
     folder: ReleaseFolder,
     repo: Annotated[str, typer.Argument(help="The data set on the Hub: OWNER/NAME.")],
-    public: Annotated[bool, typer.Option("--public", help="Let anybody see it.")] = False,
+    public: Annotated[
+        bool, typer.Option("--public", help="Make the new repository public.")
+    ] = False,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="List the files, and contact nobody.")
+        bool, typer.Option("--dry-run", help="List the files, but upload nothing.")
     ] = False,
 ) -> None:
-    """Upload a release to the Hugging Face Hub. It is private by default. A rerun resumes."""
+    """Upload a release to the Hugging Face Hub.
+
+    It is private by default. Run it again to resume.
+    """
     from earmark.api.releasing import publish_release
 
     done = publish_release(folder, repo, public=public, dry_run=dry_run)
@@ -94,7 +115,12 @@ def publish(
     else:
         say(f"{where} already is this release.")
     if public and done.is_private:
-        say_notes(["The repository was private and stays so. Change that in its settings."])
+        say_notes(
+            [
+                "The repository was already private and is still private. Change that in its "
+                "settings on the Hub."
+            ]
+        )
 
 
 @app.command()
@@ -103,10 +129,10 @@ def rebuild(
     output: Annotated[Path, typer.Option("-o", "--output", help="The benchmark folder.")],
     sources: Annotated[
         list[Path] | None,
-        typer.Option("--from", metavar="FOLDER", help="Your copy of a corpus; may be repeated."),
+        typer.Option("--from", metavar="FOLDER", help="Your copy of a corpus. May be repeated."),
     ] = None,
     fetch_videos: Annotated[
-        bool, typer.Option("--fetch-videos", help="Download the videos that it links to.")
+        bool, typer.Option("--fetch-videos", help="Download the videos that the release links to.")
     ] = False,
     jobs: Jobs = None,
 ) -> None:
@@ -122,11 +148,12 @@ def rebuild(
 def verify(
     benchmark: Bench,
     against: Annotated[
-        str | None, typer.Option(metavar="RELEASE", help="A release that it should equal.")
+        str | None,
+        typer.Option(metavar="RELEASE", help="Also check that the benchmark equals this release."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Prove a release or a benchmark equal to its digests. Whatever differs is named."""
+    """Check that a release or a benchmark matches its digests. Every difference is listed."""
     from earmark.api.releasing import verify_benchmark
 
     _finish(verify_benchmark(benchmark, against=against), as_json)
@@ -138,7 +165,7 @@ def diff(
     new: Annotated[str, typer.Argument(help="Its later version.")],
     runs: Annotated[
         list[Path] | None,
-        typer.Option("--run", metavar="RUN", help="A saved run on OLD; may be repeated."),
+        typer.Option("--run", metavar="RUN", help="A saved run on OLD. May be repeated."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -28,12 +28,14 @@ _QUEUES = "answer, verify, correct, cuts, rubrics, adjudicate, errors, collect-m
 
 @app.command()
 def serve(
-    port: Annotated[int, typer.Option(min=1, max=65535, help="On 127.0.0.1.")] = 8080,
+    port: Annotated[
+        int, typer.Option(min=1, max=65535, help="The port to use on 127.0.0.1.")
+    ] = 8080,
 ) -> None:
     """Run a Label Studio server until Ctrl-C. It is installed on first use."""
     from earmark.api.reviewing import serve_review
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server stops with us
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server stops too
     with suppress(KeyboardInterrupt), serve_review(port) as server:
         say(f"Label Studio is running at {server.url}. Your login is in {server.account_path}.")
         say(f"Annotators make their accounts at {server.invitation}")
@@ -45,29 +47,49 @@ def serve(
 def push(
     benchmark: Folder,
     queue: Annotated[
-        str | None, typer.Option(help=f"Instead of the policy's next step: {_QUEUES}.")
+        str | None,
+        typer.Option(help=f"Use this queue instead of the policy's next step: {_QUEUES}."),
     ] = None,
     filters: Annotated[
         list[str] | None,
-        typer.Option("--filter", metavar="KEY=VALUE", help="By task, split, group, id or a tag."),
+        typer.Option(
+            "--filter",
+            metavar="KEY=VALUE",
+            help="Send only items with this task, split, group, id or tag. May be repeated.",
+        ),
     ] = None,
     flagged: Annotated[
-        Path | None, typer.Option(help="Only the items that this `qa --json` output warns of.")
+        Path | None,
+        typer.Option(
+            help="Send only the items that have an error or a warning in this output of `qa "
+            "--json`."
+        ),
     ] = None,
-    sample: Annotated[float, typer.Option(help="Only this share of each task's items.")] = 1,
-    people: Annotated[int | None, typer.Option(min=1, help="For each item in --queue.")] = None,
-    run: Annotated[Path | None, typer.Option(help="The run for --queue errors.")] = None,
+    sample: Annotated[
+        float, typer.Option(help="Send only this share of each task's items, such as 0.1.")
+    ] = 1,
+    people: Annotated[
+        int | None, typer.Option(min=1, help="How many people review each item in --queue.")
+    ] = None,
+    run: Annotated[
+        Path | None,
+        typer.Option(help="For --queue errors: the run whose wrong answers are labelled."),
+    ] = None,
     count: Annotated[
-        int | None, typer.Option(min=1, help="Forms in a collecting queue; by default 20.")
+        int | None,
+        typer.Option(min=1, help="The number of forms in a collecting queue. The default is 20."),
     ] = None,
 ) -> None:
-    """Pull, then send whatever each item needs next. Nothing is sent twice."""
+    """Send each item to its next review step.
+
+    New verdicts are pulled first, and nothing is sent twice.
+    """
     from earmark.api.reviewing import push_review
 
     summary = push_review(
         benchmark,
         queue=queue,
-        filters=_by_key(filters or []),
+        filters=_parse_filters(filters or []),
         flagged=flagged,
         sample=sample,
         people=people,
@@ -107,7 +129,9 @@ def status(
     baseline: Annotated[
         Path | None, typer.Option(metavar="RUN", help="Score the blind answers into this folder.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="With every item's state.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print JSON, including every item's state.")
+    ] = False,
 ) -> None:
     """Show progress, agreement, annotators and the human baseline. It needs no server."""
     from earmark.api.reviewing import review_baseline, review_status
@@ -125,13 +149,13 @@ def status(
         say(f"The blind answers are the run {run.path}. Report: {run.report_path}")
 
 
-def _by_key(filters: list[str]) -> dict[str, list[str]]:
+def _parse_filters(filters: list[str]) -> dict[str, list[str]]:
     values = defaultdict(list)
     for each in filters:
-        key, equals, value = each.partition("=")
+        name, equals, value = each.partition("=")
         if not equals:
-            raise InputError(f"--filter {each} lacks a value. Write it as KEY=VALUE.")
-        values[key].append(value)
+            raise InputError(f"--filter {each} has no value. Write it as KEY=VALUE.")
+        values[name].append(value)
     return values
 
 
@@ -151,7 +175,7 @@ def _print_pull(summary: PullSummary) -> None:
         for verdict in summary.new
         if verdict.problem
     ]:
-        say(listing("Not counted; a push asks again where need be", invalid, most=20))
+        say(listing("Not counted (the next push asks again if necessary)", invalid, most=20))
     for sheet in summary.sheets:
         say(f"The collected rows are in {sheet}.")
     say_notes(summary.notes)
@@ -206,10 +230,13 @@ def _print_annotators(found: ReviewStatus) -> None:
 
 
 def _print_findings(found: ReviewStatus) -> None:
+    from earmark.annotation.verdicts import shown_reason
+
     if found.corrected_items:
         say(f"Corrected: {counted(found.corrected_items, 'item')}.")
     if found.reasons:
-        say(f"Reasons against items: {_listed(found.reasons)}.")
+        reasons = {shown_reason(reason): count for reason, count in found.reasons.items()}
+        say(f"Reasons against items: {_listed(reasons)}.")
     for run, kinds in found.error_kinds.items():
         say(f"Errors of {run}: {_listed(kinds)}.")
     if baseline := found.baseline:

@@ -17,22 +17,30 @@ app = typer.Typer()
 @app.command()
 def sweep(
     benchmark: Bench,
-    model: Annotated[str, typer.Option(help="hf:REPO")],
+    model: Annotated[str, typer.Option(help="A local model, given as hf:REPO.")],
     output: Annotated[Path, typer.Option("-o", "--output", help="The folder for all the runs.")],
-    prune: Annotated[str, typer.Option(help="Any of random,frame,fastv,dart.")] = "",
-    evict: Annotated[str, typer.Option(help="Any of random,knorm,snapkv,tova.")] = "",
-    ratios: Annotated[str, typer.Option("--ratio", help="The shares to remove.")] = "0.3,0.6,0.9",
+    prune: Annotated[
+        str, typer.Option(help="Token pruning methods: any of random,frame,fastv,dart.")
+    ] = "",
+    evict: Annotated[
+        str, typer.Option(help="Cache eviction methods: any of random,knorm,snapkv,tova.")
+    ] = "",
+    ratios: Annotated[
+        str, typer.Option("--ratio", help="The shares of the tokens to remove.")
+    ] = "0.3,0.6,0.9",
     adapt: flags.Adapt = None,
     max_tokens: flags.MaxTokens = None,
     more_settings: flags.MoreSettings = None,
     split: Annotated[str | None, typer.Option(help="Use only this split.")] = None,
     options: Options = None,
 ) -> None:
-    """Measure what token pruning and cache eviction cost and save. A rerun resumes."""
+    """Measure what token pruning and cache eviction cost and save. Run it again to resume."""
     try:
         shares = [float(ratio) for ratio in _words(ratios)]
     except ValueError as error:
-        raise InputError(f"--ratio {ratios} is no list of numbers, such as 0.3,0.6.") from error
+        raise InputError(
+            f"--ratio {ratios} is not a list of numbers. Write it like 0.3,0.6."
+        ) from error
     points = earmark.sweep_model(
         benchmark,
         model,

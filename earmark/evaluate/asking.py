@@ -1,4 +1,4 @@
-"""Getting a reply to every trial, paying for none twice."""
+"""Getting a reply to every trial, without sending any request twice."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -42,8 +42,8 @@ def check_audio_present(trials: Sequence[Trial], playback: Playback) -> None:
     paths = [playback.original(clip).path for trial in trials for clip in trial.item.audio]
     if paths and not any(path.is_file() for path in paths):
         raise InputError(
-            f"This model listens, but none of the benchmark's audio is there (such as {paths[0]}). "
-            "Put the audio in place, or build the benchmark."
+            "This model listens, but none of the benchmark's audio is there (the first missing "
+            f"file is {paths[0]}). Put the audio in place, or build the benchmark."
         )
 
 
@@ -68,7 +68,8 @@ def ask_all(
             folder.replies.append(folder.portable(ReplyLine.asked(trial, reply, request)))
         return reply
 
-    # What failed before goes last, so that it cannot stop the run ahead of the rest again.
+    # Requests that failed before go last, so that they cannot stop the run again before the others
+    # are answered.
     order = sorted(range(len(trials)), key=lambda index: trials[index].item.id in failed)
     replies = runner.run(lambda index: ask(trials[index]), order, f"Asking {runner.model.spec}")
     return [reply for _, reply in sorted(zip(order, replies, strict=True))]

@@ -63,16 +63,18 @@ def compare(runs: Sequence[Run], metric: str = "strict") -> Comparison:
         raise InputError("Give at least two runs to compare, and each only once.")
     scored = {name: _item_scores(run, metric) for name, run in zip(_names(runs), runs, strict=True)}
     first, *others = scored.values()
-    shared = [key for key in first if all(key in other for other in others)]
+    shared = [version for version in first if all(version in other for other in others)]
     if not shared:
         described = "; ".join(run.header.describe() for run in runs)
         raise InputError(f"These runs have no unchanged item in common: {described}.")
-    lines = [first[key].first_line for key in shared]
+    lines = [first[version].first_line for version in shared]
     groups = [line.group or line.id for line in lines]
-    values = {name: [scores[key].value for key in shared] for name, scores in scored.items()}
+    values = {
+        name: [scores[version].value for version in shared] for name, scores in scored.items()
+    }
     values = dict(sorted(values.items(), key=lambda entry: -fmean(entry[1])))
     pairs = _pairs(values, groups)
-    beaten = Counter(pair.second for pair in pairs if pair.is_significant)
+    significant_losses = Counter(pair.second for pair in pairs if pair.is_significant)
     chances = [line.chance for line in lines if line.chance is not None]
     return Comparison(
         benchmark=", ".join(dict.fromkeys(run.header.benchmark for run in runs)),
@@ -82,7 +84,7 @@ def compare(runs: Sequence[Run], metric: str = "strict") -> Comparison:
         standings=tuple(
             RankedRun(
                 name=name,
-                rank=1 + beaten[name],
+                rank=1 + significant_losses[name],
                 score=estimate_fraction(each, groups),
                 by_task=_by_task(each, lines),
             )
@@ -94,7 +96,7 @@ def compare(runs: Sequence[Run], metric: str = "strict") -> Comparison:
 
 
 def _names(runs: Sequence[Run]) -> list[str]:
-    """The models' names, with as much of the folder as it takes to tell them apart."""
+    """The models' names, with the folder added where two runs have the same model."""
     models = Counter(run.header.model for run in runs)
     folders = Counter(run.path.resolve().name for run in runs)
 
@@ -114,15 +116,15 @@ def _item_scores(run: Run, metric: str) -> _ItemScores:
         if metric in line.scores:
             by_item[line.id, line.item_digest].append(line)
     if not by_item:
-        held = {name for line in lines for name in line.scores}
-        raise InputError(f"{run.path} has no '{metric}' score. {suggestion(metric, held)}")
+        available = {name for line in lines for name in line.scores}
+        raise InputError(f"{run.path} has no '{metric}' score. {suggestion(metric, available)}")
     return {
-        key: _ItemScore(
+        version: _ItemScore(
             fmean(line.scores[metric] for line in each),
             each[0],
             any(line.outcome in ("failed", "missing") for line in each),
         )
-        for key, each in by_item.items()
+        for version, each in by_item.items()
     }
 
 
@@ -166,8 +168,11 @@ def _notes(
             f"{counted(len(shared), 'item')} that all of them have unchanged."
         )
     for name, scores in scored.items():
-        if unanswered := sum(scores[key].is_unanswered for key in shared):
-            yield f"{name} lacks a reply for {counted(unanswered, 'item')}, which count against it."
+        if unanswered := sum(scores[version].is_unanswered for version in shared):
+            yield (
+                f"{name} has no reply for {counted(unanswered, 'item')}. A missing reply counts as "
+                "wrong."
+            )
     if any(run.header.options != runs[0].header.options for run in runs):
         yield "The runs were asked with different options."
     for name, run in zip(scored, runs, strict=True):

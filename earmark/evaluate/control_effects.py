@@ -28,8 +28,8 @@ class ControlEffect:
         metric, drop = self.metrics[0], self.drop
         if self.control == "rotation":
             return (
-                f"Over all rotations of the options accuracy is {_percent(metric.value)}, against "
-                f"{_percent(self.ordinary)} in the stored order."
+                f"Over all rotations of the options accuracy is {_percent(metric.value)}, compared "
+                f"with {_percent(self.ordinary)} in the stored order."
             )
         chance = f" (chance {_percent(metric.chance)})" if metric.chance is not None else ""
         what = "need the audio" if self.control in _WITHOUT_THE_CLIP else "are lost"
@@ -40,7 +40,7 @@ class ControlEffect:
 
 
 def control_effects(results: Sequence[Result]) -> list[ControlEffect]:
-    """Only requests that got a reply count: a failure would pass for a need of the audio."""
+    """Only answered requests count, or a failure would suggest that the audio is needed."""
     by_control: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
     for result in results:
         if result.outcome not in ("failed", "missing"):
@@ -74,9 +74,9 @@ def control_section(effects: Sequence[ControlEffect]) -> Section:
     ]
     headings = ["The model gets", "Items", "Accuracy", "Ordinarily", "Drop", "Kept"]
     explanation = (
-        f"{counted(len(effects), 'control')}, each against the ordinary score on the same items, "
-        "with each item counting once. What a model keeps above chance without the clip, it gets "
-        "from the text."
+        f"{counted(len(effects), 'control')}. Each is compared with the ordinary score on the same "
+        "items, and each item counts once. If a model scores above chance without the clip, it "
+        "gets that part of its score from the text."
     )
     return Section(
         "How much of the score needs the audio", [explanation, PageTable(headings, rows)]

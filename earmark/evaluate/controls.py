@@ -46,7 +46,9 @@ def control_trials(
     """For each control, the counterparts of the trials that have options."""
     trials = [trial for trial in trials if trial.prompt.choices]
     if controls and not trials:
-        raise InputError("Controls need items with options, and there are none. Leave them out.")
+        raise InputError(
+            "Controls need items with options, and there are none. Leave out --control."
+        )
     heard = [trial for trial in trials if trial.prompt.audio]
     for control in controls:
         if control == "rotation":
@@ -72,7 +74,10 @@ def _rotated(trials: Sequence[Trial], protocol: Protocol, playback: Playback) ->
 
 
 def _swapped(trials: Sequence[Trial]) -> Iterator[Trial]:
-    """The donor is of the same task, with as many clips. An item with no donor has no trial."""
+    """Give each item the audio of a donor: an item of the same task with as many clips.
+
+    An item that has no donor gets no trial.
+    """
     alike: dict[tuple[str, int], list[Trial]] = defaultdict(list)
     for trial in trials:
         alike[trial.item.task, len(trial.prompt.audio)].append(trial)
@@ -87,7 +92,7 @@ def _swapped(trials: Sequence[Trial]) -> Iterator[Trial]:
 
 def _changed(trial: Trial, control: str, playback: Playback) -> Trial:
     def whole_seconds(span: Span) -> dict[str, int]:
-        """Rounded up, so that thousands of items share a few hundred files."""
+        """The length is rounded up, so that thousands of items share a few hundred files."""
         frames = ceil(span.shape.duration_s) * span.rate_hz
         return {"rate_hz": span.rate_hz, "channels": span.channels, "frames": frames}
 

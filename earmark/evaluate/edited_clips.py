@@ -48,7 +48,7 @@ def read_edits(path: Path, roots: Sequence[Path] = ()) -> tuple[list[ReplyLine],
 
 
 def checked_clip(line: ReplyLine) -> ReplyLine:
-    """The line, or if its clip cannot be decoded to the end, a failure that says why."""
+    """The line unchanged, or a failed reply with the reason if its clip cannot be fully decoded."""
     if line.reply and line.reply.audio:
         path = Path(line.reply.audio)
         try:
@@ -66,7 +66,7 @@ def _clips_of(row: Row) -> list[str]:
     else:
         clips = [row[column] for column in _PATH_COLUMNS if row[column]][:1]
     if any("\0" in clip for clip in clips):
-        raise ValueError("its clip's path holds a null character; mend it")
+        raise ValueError("its clip's path holds a null character; remove that character")
     return [clip.replace("\\", "/") for clip in clips]
 
 

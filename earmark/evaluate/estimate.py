@@ -1,4 +1,4 @@
-"""What a run would ask, worked out without asking."""
+"""Estimating the requests of a run without sending them."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,24 +12,24 @@ from earmark.models.runner import Runner
 
 class RunEstimate(Record):
     requests: int
-    #: Already answered, or the same as another request of this run.
+    #: Requests that were already answered, or are the same as another request of this run.
     reused: int
     to_send: int
-    #: Of the requests to send, before any adaptation.
+    #: The audio in the requests to send, before any adaptation.
     audio_hours: float
     #: Of the requests to send, those whose audio would be changed to fit.
     adapted: int
-    #: Requests that would fail unsent, by reason.
+    #: Requests that would fail before they are sent, counted by reason.
     refused: dict[str, int]
 
 
 def estimate_run(trials: Sequence[Trial], runner: Runner, paid: set[str]) -> RunEstimate:
-    """`paid` holds the keys of requests whose replies are in the run folder."""
+    """`paid` holds the cache keys of requests whose replies are in the run folder."""
     known, refused = set(paid), Counter[str]()
     to_send = adapted = 0
     audio_s = 0.0
     for prompt in (trial.prompt for trial in trials):
-        if (key := runner.request_key(prompt)) in known or runner.cached(prompt):
+        if (cache_key := runner.request_key(prompt)) in known or runner.cached(prompt):
             continue
         try:
             heard = prompt.audio if runner.model.HEARS_AUDIO else ()
@@ -38,7 +38,7 @@ def estimate_run(trials: Sequence[Trial], runner: Runner, paid: set[str]) -> Run
         except (RequestError, UnreadableAudio) as error:
             refused[str(error)] += 1
             continue
-        known.add(key)
+        known.add(cache_key)
         to_send += 1
         audio_s += duration_s
     return RunEstimate(

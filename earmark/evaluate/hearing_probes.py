@@ -1,4 +1,4 @@
-"""The hearing test's questions. Each has two options, which only the faculty in question tells."""
+"""The hearing test's questions. Each has two options and needs one hearing ability."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,14 +26,14 @@ class Probe:
     faculty: str
     question: str
     choices: tuple[str, str]
-    #: The clips for which the option of that index is right. The second argument varies them.
+    #: Makes the clips, given the index of the right option and the number of a variation.
     clips: Callable[[int, int], list[Block]]
-    #: Whether a benchmark's prompt relies on the faculty.
+    #: Whether a benchmark's prompt needs this ability.
     is_needed_by: Callable[[Prompt], bool]
 
 
 def probes(long_clip_s: float) -> list[Probe]:
-    """The first is the one on which the others depend."""
+    """All the probes. The others are meaningful only if the model passes the first."""
     lead = Silence(rate_hz=RATE_HZ, frames=to_frames(long_clip_s - _CUE_S, RATE_HZ))
     return [
         Probe(
@@ -41,7 +41,7 @@ def probes(long_clip_s: float) -> list[Probe]:
             "audio at all",
             "What is the sound in this recording?",
             _SOUNDS,
-            lambda key, variation: [_cue(key, variation).samples()],
+            lambda answer, variation: [_cue(answer, variation).samples()],
             lambda prompt: bool(prompt.audio),
         ),
         Probe(
@@ -49,7 +49,7 @@ def probes(long_clip_s: float) -> list[Probe]:
             f"the end of a {long_clip_s:.0f} s clip",
             "This recording is silent until its last seconds. What is the sound at its end?",
             _SOUNDS,
-            lambda key, variation: [Join(parts=(lead, _cue(key, variation))).samples()],
+            lambda answer, variation: [Join(parts=(lead, _cue(answer, variation))).samples()],
             lambda prompt: any(part.shape.duration_s > WINDOW_S + 0.5 for part in prompt.audio),
         ),
         Probe(
@@ -57,10 +57,10 @@ def probes(long_clip_s: float) -> list[Probe]:
             "a second clip",
             "What is the sound in Audio 2?",
             _SOUNDS,
-            # The first clip is the same for both keys, so it tells nothing.
-            lambda key, variation: [
+            # The first clip is the same for both answers, so it reveals nothing.
+            lambda answer, variation: [
                 _cue(variation % 2, variation + 9).samples(),
-                _cue(key, variation).samples(),
+                _cue(answer, variation).samples(),
             ],
             lambda prompt: len(prompt.audio) > 1,
         ),
@@ -69,14 +69,16 @@ def probes(long_clip_s: float) -> list[Probe]:
             "left from right",
             "In which channel of this stereo recording is the sound?",
             ("Left", "Right"),
-            lambda key, variation: [_cue(variation % 2, variation).samples() * np.eye(2)[key]],
+            lambda answer, variation: [
+                _cue(variation % 2, variation).samples() * np.eye(2)[answer]
+            ],
             lambda prompt: any(part.shape.channels > 1 for part in prompt.audio),
         ),
     ]
 
 
-def _cue(key: int, variation: int) -> Recipe:
+def _cue(answer: int, variation: int) -> Recipe:
     frames, ramp_frames = _CUE_S * RATE_HZ, RATE_HZ // 50
     beep = Tone(rate_hz=RATE_HZ, frames=frames, frequency_hz=440 + 70 * variation, peak_dbfs=-15)
     hiss = Noise(rate_hz=RATE_HZ, frames=frames, rms_dbfs=-18, seed=variation)
-    return Fade(of=(beep, hiss)[key], in_frames=ramp_frames, out_frames=ramp_frames)
+    return Fade(of=(beep, hiss)[answer], in_frames=ramp_frames, out_frames=ramp_frames)

@@ -1,4 +1,4 @@
-"""The hearing test: what an endpoint really hears, found out before a run is paid for."""
+"""The hearing test: finding out what an endpoint really hears, before you pay for a run."""
 
 import tempfile
 from collections import Counter
@@ -22,7 +22,7 @@ from earmark.models.model import Model
 from earmark.models.prompt import AudioPart, Prompt
 from earmark.models.runner import Pace, Runner
 
-# Guessing passes one time in a hundred, and a model may slip once.
+# A model may make one mistake. Random guessing passes about once in a hundred tests.
 _QUESTIONS, _PASS_MARK = 10, 9
 _DEFAULT_LONG_CLIP_S = 45
 
@@ -60,10 +60,10 @@ def run_hearing_test(
     trials: Sequence[Trial] | None = None,
     long_clip_s: float | None = None,
 ) -> list[ProbeResult]:
-    """Every probe, or with `trials` those that they rely on. Replies are never reused."""
+    """Run every probe, or only those that `trials` need. Replies are never reused."""
     readable = [trial for trial in trials or () if _is_readable(trial.prompt)]
     longest_s = max((p.shape.duration_s for t in readable for p in t.prompt.audio), default=0)
-    # The cue must lie wholly beyond the window.
+    # The test sound must start after the part of the clip that most encoders keep.
     long_clip_s = long_clip_s or max(longest_s, WINDOW_S + 5 if trials else _DEFAULT_LONG_CLIP_S)
     found: list[ProbeResult] = []
     with tempfile.TemporaryDirectory() as folder, Cache(Path(folder)) as cache:
@@ -72,44 +72,44 @@ def run_hearing_test(
             needing = {(t.item.task, t.item.id) for t in readable if probe.is_needed_by(t.prompt)}
             if trials is not None and not needing:
                 continue
-            hearing = ProbeResult(
+            result = ProbeResult(
                 probe=probe.name, faculty=probe.faculty, verdict="untested", invalidates={}
             )
             if not found or found[0].verdict == "heard":
-                hearing = _examined(hearing, probe, runner, Path(folder))
-            if hearing.verdict != "heard":
-                hearing = hearing.replace(invalidates=Counter(task for task, _ in sorted(needing)))
-            found.append(hearing)
+                result = _run_probe(result, probe, runner, Path(folder))
+            if result.verdict != "heard":
+                result = result.replace(invalidates=Counter(task for task, _ in sorted(needing)))
+            found.append(result)
     return found
 
 
-def _examined(hearing: ProbeResult, probe: Probe, runner: Runner, folder: Path) -> ProbeResult:
-    keys, prompts = zip(*_questions(probe, folder), strict=True)
+def _run_probe(result: ProbeResult, probe: Probe, runner: Runner, folder: Path) -> ProbeResult:
+    answers, prompts = zip(*_questions(probe, folder), strict=True)
     replies = runner.run(runner.ask, prompts, f"Testing {probe.faculty}")
     picks = [parse_choice(r.text, p.choices) for r, p in zip(replies, prompts, strict=True)]
     right = sum(
-        pick is not None and prompt.choices[pick] == key
-        for pick, prompt, key in zip(picks, prompts, keys, strict=True)
+        pick is not None and prompt.choices[pick] == answer
+        for pick, prompt, answer in zip(picks, prompts, answers, strict=True)
     )
-    hearing = hearing.replace(right=right, asked=len(prompts))
+    result = result.replace(right=right, asked=len(prompts))
     if right >= _PASS_MARK:
-        return hearing.replace(verdict="heard")
+        return result.replace(verdict="heard")
     if error := next((reply.error for reply in replies if reply.error), None):
-        return hearing.replace(verdict="refused", error=error)
-    return hearing.replace(verdict="not heard")
+        return result.replace(verdict="refused", error=error)
+    return result.replace(verdict="not heard")
 
 
 def _questions(probe: Probe, folder: Path) -> Iterator[tuple[str, Prompt]]:
-    """In pairs that differ only in the cue, so that a deaf model gets one of each right."""
+    """Pairs of questions that differ only in the sound, so a model that cannot hear gets half."""
     for number in range(_QUESTIONS):
-        variation, key = divmod(number, 2)
+        variation, answer = divmod(number, 2)
         parts = []
-        for index, samples in enumerate(probe.clips(key, variation)):
+        for index, samples in enumerate(probe.clips(answer, variation)):
             path = folder / f"{probe.name}-{number}-{index}.wav"
             soundfile.write(path, samples, RATE_HZ, subtype="PCM_16")
             parts.append(AudioPart(path, file_digest(path)))
         choices = probe.choices[:: -1 if variation % 2 else 1]
-        yield probe.choices[key], choice_prompt(numbered(parts), probe.question, choices)
+        yield probe.choices[answer], choice_prompt(numbered(parts), probe.question, choices)
 
 
 def _is_readable(prompt: Prompt) -> bool:

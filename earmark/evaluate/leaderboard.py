@@ -54,10 +54,10 @@ def pairs_table(comparison: Comparison) -> TextTable:
 
 
 def write_comparison(comparison: Comparison, paths: Sequence[Path]) -> None:
-    """Each file's suffix chooses its form."""
+    """Write each file in the format that its suffix names."""
     for path in paths:
         if path.suffix.lower() not in _SUFFIXES:
-            raise InputError(f"{path} has no known form. End its name in {', '.join(_SUFFIXES)}.")
+            raise InputError(f"{path} has no known format. End its name in {', '.join(_SUFFIXES)}.")
     for path in paths:
         if path.suffix.lower() == ".md":
             write_text(path, _markdown(comparison))
@@ -85,7 +85,7 @@ def _markdown(comparison: Comparison) -> str:
 
 
 def _sheet_rows(comparison: Comparison) -> list[dict[str, str | float | None]]:
-    """A row a run, with fractions at full precision."""
+    """One row per run, with fractions at full precision."""
     p_values = {frozenset([p.first, p.second]): p.adjusted_p_value for p in comparison.pairs}
     return [
         {
@@ -107,14 +107,14 @@ def _sheet_rows(comparison: Comparison) -> list[dict[str, str | float | None]]:
 
 def _page(comparison: Comparison) -> Page:
     standings = comparison.standings
-    board: list[list[Cell]] = [
+    ranking: list[list[Cell]] = [
         [each.rank, each.name, Score(*each.score, comparison.chance)] for each in standings
     ]
     by_task: list[list[Cell]] = [
         [task, *(Score(*each.by_task[task]) for each in standings)] for task in standings[0].by_task
     ]
     sections = [
-        Section("Leaderboard", [PageTable(["Rank", "Run", "Score"], board), METHOD]),
+        Section("Leaderboard", [PageTable(["Rank", "Run", "Score"], ranking), METHOD]),
         Section("Paired tests", [PageTable(*pairs_table(comparison))]),
     ]
     if len(by_task) > 1:

@@ -11,7 +11,7 @@ _TEXT_STARTS = re.compile(_STARTS)
 _TEXT_ENDS = re.compile(rf"(?!{_WORD}|[#♯♭]|['.:-]{_WORD})")
 _LABEL_ENDS = rf"(?!{_WORD}|[#♯♭+]|['-]{_WORD}|\.[a-z0-9]\b)"
 
-#: Words that follow a label but never the article "A", the pronoun "I" or the name of a key.
+#: Words that follow a label but never the article "A", the pronoun "I" or a musical key.
 _AFTER_A_LABEL = re.compile(
     r"\s*(?:$|\n|[^\w\s\"']|[\u2e80-\u9fff])"
     r"| (?:is|isn't|was|seems|sounds|fits|matches|because|since|as|or|and|but|not|would be)\b"
@@ -25,12 +25,12 @@ class Mention:
     start: int
     end: int
     is_label: bool
-    #: Written as "(B)" or "option B", or with its text, so that it can be nothing else.
+    #: Written as "(B)" or "option B", or with its text, so that it must be a label.
     is_marked: bool = False
 
 
 def find_mentions(text: str, choices: Sequence[str], labels: Sequence[str]) -> list[Mention]:
-    """In reading order. Of overlapping ones the longest counts: "front left", not "left"."""
+    """In reading order. Where mentions overlap, the longest is kept: "front left", not "left"."""
     candidates = [*_texts(text, choices), *_labels(text, labels)]
     candidates.sort(
         key=lambda m: (m.start - m.end, not m.is_label, not _is_verbatim(m, text, choices))
@@ -60,7 +60,7 @@ def _texts(text: str, choices: Sequence[str]) -> Iterator[Mention]:
 
 
 def _folded(text: str) -> str:
-    """Lower case on one line, with every character in its place."""
+    """Lower case on one line, with every character at its original index."""
     return text.replace("İ", "I").lower().replace("\n", " ")
 
 

@@ -26,7 +26,7 @@ class Metric(Record):
     #: The ends of a 95 % interval, clustered by group.
     low: float
     high: float
-    #: Items, however often each was asked.
+    #: The number of items, no matter how often each was asked.
     n: int
     chance: float | None = None
 
@@ -51,7 +51,7 @@ class Scores(Record):
 
     @property
     def overall(self) -> list[Metric]:
-        """With each metric's two scorers side by side."""
+        """The metrics over all items. The two scorers of each metric are next to each other."""
         overall = [metric for metric in self.metrics if not metric.slice]
         names = [metric.name for metric in overall]
         return sorted(overall, key=lambda metric: names.index(metric.name))
@@ -89,7 +89,7 @@ def sliced_means(
     score_of: Callable[[Result], float | None],
     tags: Iterable[str],
 ) -> Iterator[Metric]:
-    """A mean overall, by task and by each tag. A score of None leaves the denominator."""
+    """A mean overall, by task and by each tag. A score of None is left out of the mean."""
     for slice_, members in slices(results, tags):
         scored = [(result, score) for result in members if (score := score_of(result)) is not None]
         if scored:

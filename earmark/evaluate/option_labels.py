@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 
 def option_labels(choices: Sequence[str]) -> tuple[str, ...]:
-    """Letters; or numbers, where options are themselves letters (the notes B, A, D, C)."""
+    """Letters, or numbers if the options are letters themselves, such as the notes B, A, D, C."""
     letters = tuple(ascii_uppercase[: len(choices)])
     bare = [re.sub(r"[\s().]", "", choice).upper() for choice in choices]
     would_confuse = any(

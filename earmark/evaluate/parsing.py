@@ -1,7 +1,11 @@
 """The strict parser: which option a reply chose, read as a careful person would. It never guesses.
 
-In order: a reply that is just an option; its last statement of an answer; the option that it
-opens with; the only option that it names without ruling it out.
+It tries four rules in order:
+
+1. The whole reply is an option.
+2. The reply states an answer. The last such statement counts.
+3. The reply begins with an option.
+4. The reply names only one option that it does not rule out.
 """
 
 import re
@@ -12,7 +16,7 @@ from earmark.evaluate.option_labels import option_labels
 from earmark.evaluate.unwrapping import plain, unwrap
 from earmark.models.prompt import split_thinking
 
-# A reply that loops for pages is read by its two ends, which is where answers stand.
+# Of a very long reply only the start and the end are read, because answers appear there.
 _LONGEST_READ = 20_000
 _CONTEXT = 80
 
@@ -106,15 +110,15 @@ class _Reading:
                 self._phrases.append([mention])
 
     def choice(self, is_complete: bool) -> int | None:
-        standing = [phrase for phrase in self._phrases if not self._is_ruled_out(phrase)]
-        if stated := [phrase for phrase in standing if self._is_stated(phrase)]:
+        candidates = [phrase for phrase in self._phrases if not self._is_ruled_out(phrase)]
+        if stated := [phrase for phrase in candidates if self._is_stated(phrase)]:
             return self._unless_withdrawn(stated[-1])
-        if standing and self._opens_the_reply(standing[0]):
-            return self._unless_withdrawn(standing[0])
+        if candidates and self._opens_the_reply(candidates[0]):
+            return self._unless_withdrawn(candidates[0])
         if not is_complete or _DECLINES.search(self._outside_mentions()):
             return None
         # A lone capital in running prose is weak evidence, unless it ends the reply.
-        named = [phrase for phrase in standing if not self._is_stray_letter(phrase)]
+        named = [phrase for phrase in candidates if not self._is_stray_letter(phrase)]
         return _only_option([mention for phrase in named for mention in phrase])
 
     def _continues(self, last: Mention, mention: Mention) -> bool:
@@ -144,16 +148,18 @@ class _Reading:
 
     def _opens_the_reply(self, phrase: list[Mention]) -> bool:
         """As in "B. It cannot be C", but not where the reply goes through the options in turn."""
-        is_set_off = re.match(r"[.,:;!)\n]| -| \(| because| since|$", self._text[phrase[-1].end :])
-        if phrase[0].start or not (is_set_off or phrase[0].is_marked or len(phrase) > 1):
+        is_separated = re.match(
+            r"[.,:;!)\n]| -| \(| because| since|$", self._text[phrase[-1].end :]
+        )
+        if phrase[0].start or not (is_separated or phrase[0].is_marked or len(phrase) > 1):
             return False
         return not any(
-            other[0].is_label and other[0].option != phrase[0].option and self._heads_a_line(other)
+            other[0].is_label and other[0].option != phrase[0].option and self._starts_a_line(other)
             for other in self._phrases
             if not self._is_ruled_out(other)
         )
 
-    def _heads_a_line(self, phrase: list[Mention]) -> bool:
+    def _starts_a_line(self, phrase: list[Mention]) -> bool:
         return self._before(phrase).endswith("\n") or len(phrase) > 1
 
     def _unless_withdrawn(self, phrase: list[Mention]) -> int | None:
@@ -171,12 +177,12 @@ class _Reading:
         first = phrase[0]
         if len(phrase) > 1 or not first.is_label or first.is_marked:
             return False
-        is_led_up_to = re.search(
+        is_introduced = re.search(
             r"(?:^|[\n:,.是]|\b(?:so|but|is|it's|be|thus|hence|therefore|probably|likely|maybe|think))\s*$",
             self._before(phrase),
             re.IGNORECASE,
         )
-        return not is_led_up_to
+        return not is_introduced
 
     def _outside_mentions(self) -> str:
         """The reply's own words: an option may itself read "Unable to determine"."""

@@ -17,7 +17,7 @@ from earmark.models.prompt import AudioPart, Prompt
 
 
 class Playback:
-    """Hands out audio parts. If nobody `listens`, it touches no file: metadata alone will do."""
+    """Provides audio parts. If `listens` is false, it reads no file and needs only metadata."""
 
     def __init__(self, benchmark: Benchmark, cache: Cache, workers: Workers, listens: bool) -> None:
         self._benchmark = benchmark
@@ -29,7 +29,7 @@ class Playback:
 
     def original(self, clip: Clip) -> AudioPart:
         path = self._benchmark.audio_path(clip, fetch=self._listens)
-        # The file's digest rather than the recorded one: repaired audio must be asked again.
+        # Use the file's actual digest, so that a repaired clip causes a new request.
         is_heard = self._listens and path.is_file()
         return AudioPart(
             path, self._cache.file_digest(path) if is_heard else clip.sha256 or clip.path
@@ -58,5 +58,5 @@ class Playback:
         self._render([clip for path, clip in self._derived.items() if path in paths])
 
     def _render(self, clips: list[ClipPlan]) -> None:
-        lacking = [clip for clip in clips if self._store.find(clip) is None]
-        self._store.render(lacking, self._sources.locations)
+        missing = [clip for clip in clips if self._store.find(clip) is None]
+        self._store.render(missing, self._sources.locations)

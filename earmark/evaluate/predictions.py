@@ -13,7 +13,8 @@ from earmark.evaluate.results import Trial, rotation_variant
 from earmark.evaluate.run_folder import ReplyLine, RunFolder, RunHeader
 from earmark.models.prompt import Reply, split_thinking
 
-# In order of preference. Not `answer`: a benchmark's own metadata would then score 100 %.
+# In order of preference. `answer` is not listed, because a benchmark's own metadata would then
+# score 100 %.
 _REPLY_COLUMNS = (
     "answer_prediction",
     "model_prediction",
@@ -29,12 +30,12 @@ _THINKING_COLUMN = "thinking_prediction"
 
 @dataclass(frozen=True)
 class Predictions:
-    #: Whose they are: the run's model, or the file's name.
+    #: The run's model, or the name of the file.
     name: str
     path: Path
-    #: None for a table, which is read once it is known whether text or audio is sought in it.
+    #: None for a table, which is read later, when it is known whether it should hold text or audio.
     lines: Sequence[ReplyLine] | None = None
-    #: If they are a run's: how it was asked, which scoring it again must follow.
+    #: For a run, how its questions were asked. Scoring it again must use the same settings.
     header: RunHeader | None = None
 
     def match(self, trials: Sequence[Trial]) -> tuple[list[ReplyLine | None], list[str]]:
@@ -106,7 +107,7 @@ def _lines_of(table: Table) -> list[ReplyLine]:
             raise ValueError(f"'{id_}' has another prediction in row {first.number}; remove one")
         text, thinking = split_thinking(row[column])
         reply = Reply(text=text, thinking=row[_THINKING_COLUMN] or thinking)
-        # JSON can tell an empty reply, which is wrong, from no reply. A blank cell cannot.
+        # JSON can distinguish an empty reply, which is wrong, from no reply. A blank cell cannot.
         is_given = row[column] or (is_json and isinstance(row.raw.get(column), str))
         return ReplyLine(id=id_, variant=variant or None, reply=reply if is_given else None)
 

@@ -29,7 +29,7 @@ class Protocol:
     OPTIONS: ClassVar[type[Settings]] = Settings
     #: Whether `--judge` means anything here.
     HAS_JUDGE: ClassVar[bool] = False
-    #: Whether its own trials already rotate the options, which leaves that control nothing to do.
+    #: Whether its own trials already rotate the options, so that the rotation control is skipped.
     ROTATES: ClassVar[bool] = False
 
     def __init__(self, benchmark: Benchmark, options: Settings) -> None:
@@ -70,7 +70,7 @@ class Protocol:
         return None
 
     def prepare_judging(self, judge: Model) -> dict[str, JsonValue]:
-        """What the run should record of it. Raises InputError, before any work, if it is unfit."""
+        """What the run should record about the judge. Raises InputError if it is unsuitable."""
         return {}
 
     def judge(self, results: Sequence[Result], judge: Runner) -> Sequence[Result]:
@@ -85,7 +85,7 @@ class Protocol:
             yield from sliced_means(name, "official", members, lambda r: r.official_score, tags)
 
     def notes(self, results: Sequence[Result]) -> Iterable[str]:
-        """What a reader must know beside the score."""
+        """What a reader must know to interpret the score."""
         return ()
 
     def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterable[Section]:

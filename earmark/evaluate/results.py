@@ -12,7 +12,7 @@ Scorer = Literal["strict", "official"]
 
 
 def rotation_variant(rotation: int) -> str:
-    """The name of an item's trial with its options or clips moved on that many times."""
+    """The name of an item's trial with its options or clips rotated that many times."""
     return f"rotation {rotation}" if rotation else ""
 
 
@@ -24,11 +24,11 @@ class Trial:
     prompt: Prompt
     #: The right option's text or the transcript. It differs from the item's if the audio does.
     answer: str | None
-    #: What tells it from the item's other trials, such as "rotation 1".
+    #: What distinguishes it from the item's other trials, such as "rotation 1".
     variant: str = ""
     #: The benchmark's clips in the order played, if that is not the item's own.
     played: tuple[Clip, ...] | None = None
-    #: The control that it belongs to, if any. Such a trial is outside the protocol's scores.
+    #: The control that it belongs to, if any. The protocol's scores leave such trials out.
     control: str = ""
 
     @property
@@ -56,9 +56,9 @@ class Result:
     official_score: float | None = None
     #: Further scores by metric name, such as a judge's.
     judged: Mapping[str, float] = field(default_factory=dict)
-    #: Headed texts for the report, such as a judge's reasons.
+    #: Texts for the report, by heading, such as a judge's reasons.
     remarks: Mapping[str, str] = field(default_factory=dict)
-    #: Why judging failed, if it did. That is no fault of the model's.
+    #: Why judging failed, if it did. The evaluated model is not at fault for this.
     judge_error: str | None = None
 
     @property

@@ -46,7 +46,7 @@ class RunHeader(Record):
 
     def describe(self) -> str:
         split = f" (split {self.split})" if self.split else ""
-        options = "".join(f", {key}={value}" for key, value in sorted(self.options.items()))
+        options = "".join(f", {name}={value}" for name, value in sorted(self.options.items()))
         return f"{self.model} on {self.benchmark}{split}{options}"
 
 
@@ -58,7 +58,8 @@ class ReplyLine(Record):
     control: str | None = None
     #: The options as they were shown, which is what gives a letter its meaning.
     choices: tuple[str, ...] | None = None
-    #: Digests of the item's wording and of its audio files, which outlive a corrected key.
+    #: Digests of the item's wording and of its audio files, which a corrected answer does not
+    #: change.
     wording: str | None = None
     sound: str | None = None
     #: The digest of the model, the prompt and the audio.
@@ -109,12 +110,12 @@ class ReplyLine(Record):
 
     @property
     def scores(self) -> dict[str, float]:
-        """Those of "strict", "official" and the judge's scores that it has."""
+        """The scores that this line has, by name: "strict", "official" and the judge's."""
         scores = {"strict": self.score, "official": self.official_score, **(self.judged or {})}
         return {name: score for name, score in scores.items() if score is not None}
 
     def is_stale_for(self, trial: Trial) -> bool:
-        """Whether, as far as can be told, the reply answered something else than this trial."""
+        """Whether the options, wording or audio are known to have changed since this reply."""
         then_and_now = (
             (self.choices, trial.prompt.choices),
             (self.wording, _wording_of(trial.item)),
@@ -201,7 +202,10 @@ class RunFolder:
 
     def read(self) -> Run:
         if not self.header_path.is_file():
-            raise InputError(f"{self.path} is not a run. Give the -o of `earmark eval` or `score`.")
+            raise InputError(
+                f"{self.path} is not a run. Give a folder that `earmark eval` or `earmark score` "
+                "wrote."
+            )
         if not self.scores_path.is_file():
             raise InputError(f"{self.path} is unfinished. Run its command again to finish it.")
         return Run(self.path, self.read_header(), read_header(self.scores_path, Scores))
@@ -211,10 +215,10 @@ class RunFolder:
         self._output.check()
         if not self.header_path.is_file():
             return
-        held = self.read_header()
-        if (held.describe(), held.asked) != (header.describe(), header.asked):
+        existing = self.read_header()
+        if (existing.describe(), existing.asked) != (header.describe(), header.asked):
             raise InputError(
-                f"{self.path} holds another run ({held.describe()}), so nothing was written. "
+                f"{self.path} holds another run ({existing.describe()}), so nothing was written. "
                 "Choose another folder."
             )
 

@@ -56,7 +56,7 @@ def slice_sections(metrics: Sequence[Metric], suite: Suite) -> Iterator[Section]
 
 
 def scorers_section(results: Sequence[Result]) -> Iterator[Section]:
-    """Where the published scorer and the strict one part ways."""
+    """The replies on which the published scorer and the strict scorer disagree."""
     chosen = [result for result in results if result.trial.prompt.choices]
     if all(result.official_score is None for result in chosen):
         return
@@ -81,7 +81,7 @@ def position_section(results: Sequence[Result]) -> Iterator[Section]:
     if not 1 < width <= _MOST_POSITIONS_PLOTTED:
         return
     picks = Counter(r.trial.prompt.choices.index(r.parsed or "") for r in picked)
-    keys = Counter(
+    answers = Counter(
         result.trial.prompt.choices.index(answer)
         for result in picked
         if (answer := result.trial.answer or "") in result.trial.prompt.choices
@@ -89,14 +89,17 @@ def position_section(results: Sequence[Result]) -> Iterator[Section]:
 
     def draw(axes: "Axes") -> None:
         positions = np.arange(width)
-        for offset, name, counts in ((-0.2, "key", keys), (0.2, "chosen", picks)):
+        for offset, name, counts in ((-0.2, "right answer", answers), (0.2, "chosen", picks)):
             shares = [100 * counts[position] / len(picked) for position in range(width)]
             axes.bar(positions + offset, shares, 0.4, label=name)
         axes.set(xlabel="Position of the option", ylabel="Share of replies (%)")
         axes.set_xticks(positions, [str(position + 1) for position in positions])
         axes.legend()
 
-    caption = "Where the keys stand, and where the model's choices do. A gap is a position bias."
+    caption = (
+        "The positions of the right answers and of the model's choices. A difference between them "
+        "shows a position bias."
+    )
     yield Section("Answer positions", [plot(draw, caption)], is_folded=True)
 
 
@@ -107,7 +110,7 @@ def hearing_section(hearing: Sequence[ProbeResult]) -> Iterator[Section]:
     ]
     if rows:
         yield Section(
-            "Hearing test", [PageTable(["Faculty", "Verdict", "Right", "Invalidates"], rows)]
+            "Hearing test", [PageTable(["Ability", "Verdict", "Right", "Invalidates"], rows)]
         )
 
 
@@ -143,6 +146,6 @@ def usage_section(results: Sequence[Result]) -> Iterator[Section]:
 
     blocks: list[PageTable | Figure] = [
         PageTable(["Per request", "Requests", "Median", "95th percentile", "Total"], rows),
-        plot(draw, "Each request's latency, retries aside.", image_format="png"),
+        plot(draw, "The latency of each request, without its retries.", image_format="png"),
     ]
     yield Section("Usage", blocks, is_folded=True)

@@ -45,7 +45,7 @@ class RunOptions:
     controls: Sequence[str] = ()
     judge: Model | None = None
     pace: Pace = field(default_factory=Pace)
-    #: How much audio the report carries inside itself. It links to the rest.
+    #: Minutes of audio to embed in the report. The report links to the other clips.
     embed_minutes: float = 120
 
 
@@ -139,13 +139,13 @@ class Evaluation:
         return playback, trials
 
     def _trials(self, playback: Playback) -> list[Trial]:
-        """The protocol's own, then the controls'."""
+        """The protocol's trials, followed by those of the controls."""
         items = self._benchmark.items
         trials = [trial for item in items for trial in self._protocol.trials(item, playback)]
         return [*trials, *control_trials(self._controls, trials, self._protocol, playback)]
 
     def _runner(self, model: Model) -> Runner:
-        """What was answered before a stop is still scored."""
+        """A runner that does not raise when it stops early, so that its replies are scored."""
         return Runner(model, self._cache, self._options.pace, raises=False)
 
     def _header(self, model: str, asked: bool) -> RunHeader:
@@ -172,10 +172,10 @@ class Evaluation:
     ) -> Run:
         protocol, folder = self._protocol, self._folder
         asked = list(zip(trials, replies, requests, strict=True))
-        keyed = [each for each in asked if has_answer(each[0].item)]
-        keyless = [each for each in asked if not has_answer(each[0].item)]
-        unscored = [_unscored(trial, reply) for trial, reply, _ in keyless]
-        graded = [protocol.grade(trial, reply) for trial, reply, _ in keyed]
+        with_answer = [each for each in asked if has_answer(each[0].item)]
+        without_answer = [each for each in asked if not has_answer(each[0].item)]
+        unscored = [_unscored(trial, reply) for trial, reply, _ in without_answer]
+        graded = [protocol.grade(trial, reply) for trial, reply, _ in with_answer]
         ordinary: Sequence[Result] = [result for result in graded if not result.trial.control]
         notes = [warning for each in header.hearing if (warning := each.warning())]
         if self._options.judge:
@@ -186,12 +186,12 @@ class Evaluation:
         control_metrics = [metric for effect in effects for metric in effect.metrics]
         metrics = protocol.metrics(ordinary) if ordinary else ()
         scores = Scores.of([*metrics, *control_metrics], [*results, *unscored])
-        notes += [*_keyless_notes(unscored), *header.notes, *_caveats([*results, *unscored])]
+        notes += [*_unscored_notes(unscored), *header.notes, *_caveats([*results, *unscored])]
         notes += protocol.notes(ordinary) if ordinary else ()
         applied = [name for name in self._controls if name != "rotation" or not protocol.ROTATES]
         header = header.replace(notes=[*notes, *control_notes(applied, effects)])
-        lines = list(map(ReplyLine.scored, results, [request for _, _, request in keyed]))
-        lines += starmap(ReplyLine.asked, keyless)
+        lines = list(map(ReplyLine.scored, results, [request for _, _, request in with_answer]))
+        lines += starmap(ReplyLine.asked, without_answer)
         write_records(folder.replies.path, map(folder.portable, lines))
         protocol.write_files(folder.path, ordinary)
         write_sheet(folder.sheet_path, map(_sheet_row, [*results, *unscored], lines))
@@ -210,12 +210,12 @@ def _unscored(trial: Trial, reply: Reply | None) -> Result:
     return Result(trial, reply, "answered" if reply.error is None else "failed")
 
 
-def _keyless_notes(unscored: Sequence[Result]) -> Iterator[str]:
+def _unscored_notes(unscored: Sequence[Result]) -> Iterator[str]:
     if ids := sorted({result.item.id for result in unscored}):
         yield (
-            f"Not scored, for want of a key: {counted(len(ids), 'item')}, such as '{ids[0]}'. "
-            "The replies are saved, and whoever holds the keys scores this run folder with "
-            "`earmark score`."
+            f"Not scored, because the answer is withheld or missing: {counted(len(ids), 'item')}, "
+            f"such as '{ids[0]}'. The replies are saved. Anyone who has the answers can score "
+            "this run folder with `earmark score`."
         )
 
 

@@ -1,4 +1,4 @@
-"""Paired tests between runs, and their correction for being many."""
+"""Paired tests between runs, and the correction for multiple comparisons."""
 
 from collections.abc import Sequence
 
@@ -11,9 +11,9 @@ _RESAMPLES = 50_000
 
 
 def paired_p_value(differences: Sequence[float], groups: Sequence[str]) -> float:
-    """Two-sided, for "the runs are interchangeable", by flipping the sign of whole groups.
+    """The two-sided p-value for "the runs are equally good", from sign flips of whole groups.
 
-    With right-or-wrong scores and one item a group, this is McNemar's exact test.
+    With right-or-wrong scores and one item per group, this is McNemar's exact test.
     """
     sums = np.bincount(np.unique(groups, return_inverse=True)[1], differences)
     sums = sums[np.abs(sums) > 1e-12]
@@ -34,7 +34,11 @@ def paired_p_value(differences: Sequence[float], groups: Sequence[str]) -> float
 
 
 def holm_adjusted(p_values: Sequence[float]) -> list[float]:
-    """Below 0.05, these keep the chance of any false claim among all the tests under 5 %."""
+    """Holm's adjusted p-values.
+
+    Rejecting those below 0.05 keeps the probability of any false positive, over all the tests,
+    under 5 %.
+    """
     order = np.argsort(p_values)
     stepped = np.array(p_values)[order] * np.arange(len(order), 0, -1)
     adjusted = np.empty(len(order))

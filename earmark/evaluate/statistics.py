@@ -8,7 +8,8 @@ import numpy as np
 from scipy import special
 
 _UPPER_QUANTILE = 0.975
-# Tuned by simulation: without it, 30 groups near 90 % are covered only 92 times in 100.
+# Tuned by simulation. Without it, the interval for 30 groups that score near 90 % contains the true
+# value only 92 % of the time.
 _UNSEEN_GROUPS = 0.25
 
 
@@ -20,13 +21,13 @@ class Estimate(NamedTuple):
 
 class ClusteredMean(NamedTuple):
     mean: float
-    #: Of the mean. Zero where the data cannot tell: one group, or groups that all agree.
+    #: The variance of the mean. It is zero if there is one group, or if all groups agree.
     variance: float
     degrees_of_freedom: float
     #: The number of equal groups that would carry as much information.
     effective_groups: float
-    #: The number of equal groups that the variance really rests on.
-    telling_groups: float = 0
+    #: The number of equal groups that effectively contribute to the variance.
+    informative_groups: float = 0
 
 
 def clustered_mean(
@@ -45,8 +46,8 @@ def clustered_mean(
     terms, degrees_of_freedom = residuals**2 / (1 - group_shares), max(effective_groups - 1, 1)
     if (variance := float(terms.sum())) <= 1e-20:
         return ClusteredMean(mean, 0, degrees_of_freedom, effective_groups)
-    telling_groups = variance**2 / float(np.sum(terms**2))
-    return ClusteredMean(mean, variance, degrees_of_freedom, effective_groups, telling_groups)
+    informative_groups = variance**2 / float(np.sum(terms**2))
+    return ClusteredMean(mean, variance, degrees_of_freedom, effective_groups, informative_groups)
 
 
 def estimate_mean(
@@ -59,7 +60,10 @@ def estimate_mean(
 
 
 def estimate_difference(differences: Sequence[float], groups: Sequence[str]) -> Estimate:
-    """The mean gap between paired scores. Few groups would give limits that no scores can reach."""
+    """The mean difference of paired scores.
+
+    The interval is cut to the possible range, which it could exceed if there are few groups.
+    """
     mean, low, high = estimate_mean(differences, groups)
     widest = max(1, *map(abs, differences))
     return Estimate(mean, max(low, -widest), min(high, widest))
@@ -70,22 +74,23 @@ def estimate_fraction(
 ) -> Estimate:
     """The mean of scores from 0 to 1, with a 95 % interval clustered by group.
 
-    It is Wilson's interval at the effective sample size, so it stays honest near 0 and 1.
+    It is Wilson's interval at the effective sample size, so it stays accurate near 0 and 1.
     """
     if not all(0 <= value <= 1 for value in values):  # an official scorer may go below zero
         return estimate_mean(values, groups, weights)
-    mean, variance, degrees_of_freedom, effective_groups, telling = clustered_mean(
+    mean, variance, degrees_of_freedom, effective_groups, informative = clustered_mean(
         values, groups, weights
     )
     z = special.ndtri(_UPPER_QUANTILE)
     t = special.stdtrit(degrees_of_freedom, _UPPER_QUANTILE)
     size = effective_groups
     if variance:
-        # Never tighter than if every item were independent, never wider than one vote a group.
+        # The interval is never narrower than if every item were independent, and never wider than
+        # if each group were a single item.
         independent = clustered_mean(values, list(map(str, range(len(values)))), weights).variance
         variance, widest = max(variance, independent), mean * (1 - mean) / effective_groups
         # Near 0 or 1 the rare group that fails as a whole is often not in the sample at all.
-        variance += max(widest - variance, 0) * _UNSEEN_GROUPS / (telling + _UNSEEN_GROUPS)
+        variance += max(widest - variance, 0) * _UNSEEN_GROUPS / (informative + _UNSEEN_GROUPS)
         size = max(size, mean * (1 - mean) / variance * (z / t) ** 2)
     centre = (mean + z**2 / (2 * size)) / (1 + z**2 / size)
     margin = z * math.sqrt(mean * (1 - mean) / size + z**2 / (4 * size**2)) / (1 + z**2 / size)

@@ -46,7 +46,7 @@ class SweepPoint:
 
     @cached_property
     def figures(self) -> dict[str, float]:
-        """Means over the requests; the peak is the highest of them."""
+        """The mean costs per request. For peak memory, it is the maximum instead."""
         if not (costs := [cost for _, cost in self.costs]):
             return {}
         return {
@@ -103,7 +103,7 @@ def sweep_page(points: Sequence[SweepPoint]) -> Page:
     ]
     return Page(
         title=f"Efficiency of {header.describe()}",
-        subtitle=f"{len(baseline.costs):,} requests a run · {cost.device}",
+        subtitle=f"{len(baseline.costs):,} requests per run · {cost.device}",
         notes=[
             f"{point.method} {point.ratio:g}: {note}"
             for point in points
@@ -141,7 +141,7 @@ def _trade_off(points: Sequence[SweepPoint], score: str, figure: str, title: str
         axes.set(xlabel=title, ylabel=f"{points[0].title_of(score)} (%)")
         axes.figure.legend(loc="outside right upper", fontsize=7)
 
-    return plot(draw, "Each line leaves the baseline and ends at its highest ratio.")
+    return plot(draw, "Each line starts at the baseline and ends at the method's highest ratio.")
 
 
 def _by_length(points: Sequence[SweepPoint], title: str, value: Callable[[Cost], float]) -> Figure:
@@ -154,7 +154,11 @@ def _by_length(points: Sequence[SweepPoint], title: str, value: Callable[[Cost],
         axes.set(xlabel="Audio (s)", ylabel=title)
         axes.figure.legend(loc="outside right upper", fontsize=7)
 
-    return plot(draw, "Each request, for each method at its highest ratio.", image_format="png")
+    return plot(
+        draw,
+        "Each point is one request. Each method is shown at its highest ratio.",
+        image_format="png",
+    )
 
 
 def _rounded(figure: float | None) -> float | None:

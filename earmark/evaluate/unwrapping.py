@@ -1,12 +1,12 @@
-"""Getting from a reply's packaging (JSON, tags, boxes, markdown) to its words."""
+"""Removing JSON, tags, LaTeX boxes and Markdown from a reply, so that only its words remain."""
 
 import json
 import re
 import unicodedata
 
-_ANSWER_KEYS = ("final_answer", "answer", "choice", "option", "prediction", "答案")
+_JSON_FIELDS = ("final_answer", "answer", "choice", "option", "prediction", "答案")
 _JSON_ANSWER = re.compile(
-    rf"""["'](?:{"|".join(_ANSWER_KEYS)})["']\s*:\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|(\w+)\s*[,}}])""",
+    rf"""["'](?:{"|".join(_JSON_FIELDS)})["']\s*:\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|(\w+)\s*[,}}])""",
     re.IGNORECASE,
 )
 _ANSWER_TAG = re.compile(r"<(answer|final_answer)>(.*?)(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
@@ -22,7 +22,7 @@ _PLAIN_PUNCTUATION = str.maketrans("‘’“”「」【】。、–—−", '\
 
 
 def unwrap(reply: str) -> str:
-    """The reply with each packaged answer rewritten as the line `Final answer: ...`."""
+    """The reply with each wrapped answer rewritten as the line `Final answer: ...`."""
     if json_answers := _JSON_ANSWER.findall(reply):
         return _stated(_unescaped("".join(json_answers[-1])))
     reply = _HTML_EMPHASIS.sub(r"**\2**", _LATEX_TEXT.sub(r"\1", reply))

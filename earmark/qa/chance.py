@@ -13,14 +13,14 @@ _DECLINING = re.compile(
 )
 
 
-def live_options(item: Item) -> tuple[str, ...]:
-    """Without "Unable to determine", which is there to be declined with, not to be right."""
+def real_options(item: Item) -> tuple[str, ...]:
+    """The options without "Unable to determine", which only lets a model decline to answer."""
     return tuple(c for c in item.choices if c == item.answer or not _DECLINING.match(c))
 
 
 @dataclass
 class HitCount:
-    """A strategy's tries, in groups that need not be independent within."""
+    """How often a strategy is right. Tries within one group may be correlated."""
 
     hits: int = 0
     tries: int = 0
@@ -44,7 +44,7 @@ class HitCount:
 
     @property
     def p_value(self) -> float:
-        """The binomial tail, with the tries discounted as far as a group's agree."""
+        """The binomial tail, with the sample size reduced for correlation within groups."""
         if self.rate <= self.chance:
             return 1.0
         groups = self._groups.values()

@@ -12,8 +12,8 @@ from earmark.qa.subject import Subject
 class Check:
     """The class behind an `earmark.checks` entry point.
 
-    The first line of a subclass's docstring says what it looks for. One that looks at an item at
-    a time overrides `faults`; any other overrides `findings`.
+    The first line of a subclass's docstring says what it looks for. A check that looks at one item
+    at a time overrides `faults`. Any other check overrides `findings`.
     """
 
     SEVERITY: ClassVar[Severity] = "warning"
@@ -26,11 +26,11 @@ class Check:
         self.name = name
         self.subject = subject
         self.options: Any = options
-        #: What a reader should know of its reach, such as the items that it could not judge.
+        #: A note on what the check covered, such as the items that it could not judge.
         self.remark: str | None = None
 
     def obstacle(self) -> str | None:
-        """Why it cannot run, if so."""
+        """The reason why the check cannot run, or None if it can."""
         return "no audio" if self.NEEDS_AUDIO and not self.subject.audio.is_present else None
 
     def faults(self, item: Item) -> Iterable[str]:

@@ -1,4 +1,4 @@
-"""What a benchmark consists of, for its page."""
+"""Plots and tables of a benchmark's contents, for the QA page."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -32,7 +32,7 @@ def distributions(subject: Subject) -> Section:
         else []
     )
     figures = [
-        *_key_positions(items),
+        *_answer_positions(items),
         *_histogram(durations_s, "seconds", "The clips' lengths"),
         *_histogram(levels_lufs, "LUFS", "The clips' loudness"),
     ]
@@ -48,10 +48,10 @@ def _histogram(values: Sequence[float], unit: str, caption: str) -> Iterator[Fig
         yield plot(draw, caption, _SIZE_INCHES)
 
 
-def _key_positions(items: Sequence[Item]) -> Iterator[Figure]:
-    keyed = [item for item in items if item.answer in item.choices]
-    found = Counter(item.choices.index(item.answer or "") + 1 for item in keyed)
-    sizes = Counter(len(item.choices) for item in keyed)
+def _answer_positions(items: Sequence[Item]) -> Iterator[Figure]:
+    answered = [item for item in items if item.answer in item.choices]
+    found = Counter(item.choices.index(item.answer or "") + 1 for item in answered)
+    sizes = Counter(len(item.choices) for item in answered)
     positions = range(1, min(max(sizes, default=0), _MOST_POSITIONS) + 1)
     expected = [sum(n / size for size, n in sizes.items() if size >= p) for p in positions]
 
@@ -60,8 +60,8 @@ def _key_positions(items: Sequence[Item]) -> Iterator[Figure]:
         axes.plot(positions, expected, "k_", markersize=24)
         axes.set(xlabel="option", ylabel="items", xticks=positions)
 
-    if keyed:
-        yield plot(draw, "Where the key stands; the lines are chance", _SIZE_INCHES)
+    if answered:
+        yield plot(draw, "The position of the answer. The lines show chance.", _SIZE_INCHES)
 
 
 def _labels(subject: Subject) -> Iterator[PageTable]:

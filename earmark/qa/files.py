@@ -1,4 +1,4 @@
-"""Audio files as the checks hand them around."""
+"""The records by which checks refer to audio files."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,5 +20,5 @@ class AudioCollection:
     """Audio from elsewhere: another benchmark, or a training set."""
 
     name: str
-    #: What a finding calls each file.
+    #: The name that a finding uses for each file.
     files: Mapping[Path, str]

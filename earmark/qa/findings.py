@@ -24,7 +24,7 @@ class Moment(Record):
 class Finding(Record):
     check: str
     severity: Severity
-    #: Ids. Empty if the finding is about a whole task, or the whole benchmark.
+    #: The items' ids. It is empty if the finding is about a whole task, or the whole benchmark.
     items: tuple[str, ...] = ()
     #: The evidence, then the remedy.
     message: str
@@ -52,11 +52,11 @@ class QaReport(Record):
     format_version: int = 1
     benchmark: str
     item_count: int
-    #: Errors first. Those of one check keep its order, which may be a ranking.
+    #: Errors first. The findings of one check keep their order, which may be a ranking.
     findings: tuple[Finding, ...]
     waived: tuple[WaivedFinding, ...] = ()
     checks: tuple[CheckOutcome, ...] = ()
-    #: What reading a published file or table had to assume.
+    #: The assumptions that were made while reading a published file or table.
     notes: tuple[str, ...] = ()
     page: Path | None = None
 

@@ -32,7 +32,8 @@ def check_page_path(path: Path) -> None:
         with path.open("rb") as file:
             if f"<title>{_TITLE}".encode() not in file.read(4096):
                 raise InputError(
-                    f"{path} is not a QA page, so it was kept. Choose another with -o."
+                    f"{path} is not a QA page, so it was not overwritten. Choose another path "
+                    "with -o."
                 )
 
 
@@ -42,8 +43,10 @@ def write_qa_page(path: Path, report: QaReport, subject: Subject) -> None:
     in_turns = zip_longest(*report.by_check().values())
     chosen = [finding for turn in in_turns for finding in turn if finding][:_MOST_CARDS]
     moments = {id(finding): _moments(finding, items, subject) for finding in chosen}
-    illustrated = dict.fromkeys([key for key in moments if moments[key]][:_MOST_ILLUSTRATED])
-    drawn = [moment for key in illustrated for moment in moments[key]]
+    illustrated = dict.fromkeys(
+        [finding_id for finding_id in moments if moments[finding_id]][:_MOST_ILLUSTRATED]
+    )
+    drawn = [moment for finding_id in illustrated for moment in moments[finding_id]]
     probed = subject.audio.probe(moment.path for moment in drawn)
     files = {moment: file for moment in drawn if isinstance(file := probed[moment.path], AudioFile)}
     figures = spectrograms(files, subject.audio)
@@ -66,7 +69,7 @@ def write_qa_page(path: Path, report: QaReport, subject: Subject) -> None:
 
 
 def _moments(finding: Finding, items: Mapping[str, Item], subject: Subject) -> Sequence[Moment]:
-    """What the check points at, or else the first item's clips."""
+    """The audio that the finding refers to, or else the first item's clips."""
     if finding.moments or not finding.items or finding.items[0] not in items:
         return finding.moments
     return [Moment(path=file.path) for _, file in subject.audio.heard(items[finding.items[0]])]
@@ -110,7 +113,10 @@ def _notes(report: QaReport, cards: int, illustrated: int) -> Iterator[str]:
             "check. `earmark qa --json` lists them all."
         )
     if illustrated == _MOST_ILLUSTRATED:
-        yield "Only each check's first findings have spectrograms. --only CHECK draws more of one."
+        yield (
+            "Only the first findings of each check have spectrograms. To see more for one check, "
+            "run with --only CHECK."
+        )
 
 
 def _summaries(report: QaReport) -> Iterator[Section]:
@@ -121,7 +127,7 @@ def _summaries(report: QaReport) -> Iterator[Section]:
     ]
     if rows:
         yield Section(
-            "Summary", [PageTable(["Check", "Severity", "Findings", "Items", "What"], rows)]
+            "Summary", [PageTable(["Check", "Severity", "Findings", "Items", "Looks for"], rows)]
         )
     if report.waived:
         rows = [[f.check, some_of(f.items), f.message, f.reason] for f in report.waived]

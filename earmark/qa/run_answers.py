@@ -1,4 +1,4 @@
-"""The replies of saved runs, reduced to what they say about today's items."""
+"""The replies of saved runs, reduced to what they say about the current items."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,14 +11,14 @@ from earmark.evaluate.results import Trial
 from earmark.evaluate.run_folder import ReplyLine, Run
 from earmark.models.prompt import Prompt
 
-#: Their answers say nothing about an item.
+#: The answers of these models say nothing about an item.
 _BASELINES = ("random", "first", "longest")
 
 
 class Answer(NamedTuple):
     model: str
     control: str | None
-    #: Whether the item was asked just as it stands: no rotation, no control.
+    #: Whether the item was asked unchanged, without a rotation or a control.
     is_plain: bool
     choice: str | None
     is_right: bool
@@ -51,10 +51,11 @@ class Answers:
         if item is None or _is_stale(line, item):
             self.stale_count += 1
             return
-        # A variant may have a key of its own. Otherwise today's counts, in case it was corrected.
-        has_our_key = line.variant == line.control
-        is_right = line.parsed == item.answer if has_our_key else line.outcome == "correct"
-        if has_our_key or line.item_digest == item.digest:
+        # A variant may have its own answer. Otherwise use the item's current answer, because it may
+        # have been corrected since the run.
+        has_item_answer = line.variant == line.control
+        is_right = line.parsed == item.answer if has_item_answer else line.outcome == "correct"
+        if has_item_answer or line.item_digest == item.digest:
             answer = Answer(model, line.control, line.variant is None, line.parsed, is_right)
             self._by_id[item.id].append(answer)
             self.models.add(model)

@@ -13,7 +13,7 @@ from earmark.qa.subject import Subject
 
 
 def chosen_checks(only: Iterable[str] = (), skip: Iterable[str] = ()) -> list[str]:
-    """The names of the checks to run. A name may be several, divided by commas."""
+    """The names of the checks to run. One argument may hold several, separated by commas."""
     known = plugin_names("checks")
     wanted, unwanted = (
         {n.strip() for ns in names for n in ns.split(",")} for names in (only, skip)
@@ -41,9 +41,9 @@ def run_checks(subject: Subject, settings: QaSettings, names: Sequence[str]) -> 
         check = kind(name, subject, kind.Options.model_validate(settings.thresholds.get(name)))
         if not (obstacle := check.obstacle()):
             waivers = [waiver for waiver in settings.waive if waiver.check == name]
-            standing, excused = _sifted(_findings_of(check), waivers)
-            findings += standing
-            waived += excused
+            remaining, newly_waived = _apply_waivers(_findings_of(check), waivers)
+            findings += remaining
+            waived += newly_waived
         about = (kind.__doc__ or "").strip().partition("\n")[0]
         remark = obstacle or check.remark
         outcomes.append(CheckOutcome(name=name, about=about, ran=not obstacle, remark=remark))
@@ -59,7 +59,7 @@ def run_checks(subject: Subject, settings: QaSettings, names: Sequence[str]) -> 
 
 
 def _findings_of(check: Check) -> list[Finding]:
-    """A check that breaks costs no other check's findings, and cannot pass for clean."""
+    """Turn a crash into an error finding, so that the other checks run and nothing is hidden."""
     findings: list[Finding] = []
     try:
         findings.extend(check.findings())
@@ -68,19 +68,19 @@ def _findings_of(check: Check) -> list[Finding]:
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
         message = (
-            f"The check broke off with {type(error).__name__}: {error} "
-            f"({Path(place.filename).name}, line {place.lineno}). Report that to its author, and "
-            f"meanwhile give --skip {check.name}."
+            f"The check crashed with {type(error).__name__}: {error} ({Path(place.filename).name}, "
+            f"line {place.lineno}). Report this to its author. Until it is fixed, use --skip "
+            f"{check.name}."
         )
         findings.append(check.finding(message, severity="error"))
     return findings
 
 
-def _sifted(
+def _apply_waivers(
     findings: Sequence[Finding], waivers: Sequence[Waiver]
 ) -> tuple[list[Finding], list[WaivedFinding]]:
-    """The findings that stand, with a note for each waiver that has outlived its use."""
-    standing, waived, used = [], [], set()
+    """The remaining findings and the waived ones. Each unused waiver adds a note."""
+    remaining, waived, used = [], [], set()
     ids = [frozenset(waiver.items or ()) for waiver in waivers]
     for finding in findings:
         covering = [
@@ -93,12 +93,12 @@ def _sifted(
         if covering:
             waived.append(WaivedFinding(**dict(finding), reason=waivers[covering[0]].reason))
         else:
-            standing.append(finding)
+            remaining.append(finding)
     for number, waiver in enumerate(waivers):
         if number not in used:
             message = (
-                f"The waiver '{waiver.reason}' covers no finding. Remove it, or have it name "
-                "all the items of one."
+                f"The waiver '{waiver.reason}' covers no finding. Remove it, or make it list all "
+                "the items of a finding."
             )
-            standing.append(Finding(check=waiver.check, severity="note", message=message))
-    return standing, waived
+            remaining.append(Finding(check=waiver.check, severity="note", message=message))
+    return remaining, waived

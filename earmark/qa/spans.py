@@ -8,7 +8,7 @@ from earmark.core.times import parse_seconds
 
 
 def stated_spans(item: Item) -> list[tuple[float, float]]:
-    """The starts and ends in its `timestamp`; none if one is open. Raises ValueError."""
+    """The starts and ends in its `timestamp`; none if an end is missing. Raises ValueError."""
     timestamp = VideoDetails.of(item).timestamp or ""
     spans = []
     for span in filter(str.strip, re.split(r"[;\n]", timestamp)):
@@ -22,7 +22,7 @@ def stated_spans(item: Item) -> list[tuple[float, float]]:
 
 
 def stated_duration_s(item: Item) -> float | None:
-    """What its spans add up to, if it has any and they are sound."""
+    """The total length of its spans, or None if it has none or one is invalid."""
     try:
         lengths_s = [end_s - start_s for start_s, end_s in stated_spans(item)]
     except ValueError:

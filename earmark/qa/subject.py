@@ -1,4 +1,4 @@
-"""What the checks look at. Whatever is costly is worked out once, and only if one asks."""
+"""What the checks look at. Costly data is computed once, and only when a check needs it."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from earmark.qa.run_answers import Answers
 from earmark.qa.spans import stated_duration_s
 
 T = TypeVar("T")
-Key = TypeVar("Key", bound=Hashable)
+Label = TypeVar("Label", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Subject:
         return self.benchmark.traits(item)
 
     def durations_s(self, item: Item) -> list[float]:
-        """Of its clips: as measured, or else as recorded, or else as its timestamp states."""
+        """The clips' lengths: measured if possible, or else from the metadata or the timestamp."""
         measured = [file.shape.duration_s for _, file in self.audio.heard(item)]
         recorded = [clip.duration_s for clip in item.audio if clip.duration_s]
         return measured or recorded or list(filter(None, [stated_duration_s(item)]))
@@ -62,8 +62,8 @@ class Subject:
         return dict(manifest.get("tasks", {}).get(task) or {})
 
 
-def grouped(things: Iterable[T], key: Callable[[T], Key]) -> dict[Key, list[T]]:
-    groups: dict[Key, list[T]] = {}
+def grouped(things: Iterable[T], key: Callable[[T], Label]) -> dict[Label, list[T]]:
+    groups: dict[Label, list[T]] = {}
     for thing in things:
         groups.setdefault(key(thing), []).append(thing)
     return groups

@@ -1,4 +1,4 @@
-"""What an item is about. A property of the audio is no fault where it is the question."""
+"""What an item is about. A property of the audio is not a fault if the question asks about it."""
 
 import re
 

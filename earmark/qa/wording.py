@@ -21,7 +21,7 @@ def holds_phrase(text: str, phrase: str) -> bool:
 
 
 def quoted(text: str) -> str:
-    """In quotes, shortened in the middle, and with unseen characters spelt out."""
+    """In quotes, shortened in the middle, and with invisible characters written as escapes."""
     if len(text) > _LONGEST_QUOTE:
         text = f"{text[: _LONGEST_QUOTE // 2]}…{text[-_LONGEST_QUOTE // 2 :]}"
     return repr(text)

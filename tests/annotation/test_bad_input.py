@@ -17,7 +17,7 @@ def bench(tmp_path):
     [
         ([], "there is no review server"),
         (["--queue", "verfy"], "Did you mean 'verify'?"),
-        (["--queue", "errors"], "--run go together"),
+        (["--queue", "errors"], "--run must be given together"),
         (["--queue", "correct", "--people", 2], "--people needs"),
         (["--sample", 10], "at most 1"),
         (["--filter", "scene"], "KEY=VALUE"),

@@ -4,6 +4,7 @@ import pytest
 import soundfile
 
 import earmark
+from earmark.annotation.queues import markup
 from earmark.api.reviewing import pull_review, push_review, review_status
 from earmark.benchmark.item import Clip
 from earmark.core.tables import column_key, read_table
@@ -57,14 +58,15 @@ def test_verifying_then_correcting(tmp_path, desk):
 
     page = desk.open(only_queue(bench), clips=1)
     page.keyboard.press("2")
-    page.get_by_text("Key is wrong").wait_for()
+    page.get_by_text("Answer is wrong").wait_for()
     page.keyboard.press("q")
     page.fill("textarea[name=note]", "That is a gong.")
     page.locator("textarea[name=note]").blur()
     desk.submit("verify")
 
     page = desk.open(only_queue(bench), clips=1)
-    assert "key is wrong. Note: That is a gong." in page.inner_text(".lsf-main-view")
+    assert review_status(bench).reasons == {"key is wrong": 1}  # the stored value
+    assert "answer is wrong. Note: That is a gong." in page.inner_text(".lsf-main-view")
     page.fill("textarea[name=answer]", "A $5 <gong> 锣")
     tick(page, DONE)
     desk.submit("correct")
@@ -72,6 +74,22 @@ def test_verifying_then_correcting(tmp_path, desk):
     assert after.replace(corrections=None) == before.replace(
         answer="A $5 <gong> 锣", choices=("A phone", "A $5 <gong> 锣", "A glass")
     )
+
+
+def test_a_task_that_waits_on_an_older_page_keeps_its_link(tmp_path, annotators, monkeypatch):
+    bench = write_benchmark(tmp_path / "bench", [question("q1"), question("q2")])
+    with monkeypatch.context() as older_version:
+        older_version.setattr(markup, "SHOWN_TEXTS", {})
+        older = only_queue(bench, queue="verify", filters={"id": "q1"})
+
+    newer, kept = push_review(bench, queue="verify").queues
+    assert (newer.created, newer.waiting, kept.created, kept.waiting) == (1, 0, 0, 1)
+    assert kept.link == older.link != newer.link
+    for queue in (kept, newer):
+        task = annotators[0].next_task(queue)
+        annotators[0].annotate(task["id"], result(decision="Reject", reasons=["Key is wrong"]))
+    pull_review(bench)
+    assert review_status(bench).reasons == {"key is wrong": 2}
 
 
 def test_editing_adding_and_deleting_rubrics(tmp_path, desk):

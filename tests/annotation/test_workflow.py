@@ -30,20 +30,22 @@ class Script:
         self.policy = policy_of(Benchmark(None, self.header, ()))
 
     @property
-    def standing(self):
+    def item_state(self):
         benchmark = Benchmark(None, self.header, (self.item,))
         return item_states(benchmark, self.policy, VerdictLog(self.log))[self.item.id]
 
     @property
     def place(self):
-        standing = self.standing
-        return (standing.stage, standing.need.step.queue) if standing.need else standing.state
+        item_state = self.item_state
+        return (
+            (item_state.stage, item_state.need.step.queue) if item_state.need else item_state.state
+        )
 
     def extra(self, queue):
         return Step(stage=f"extra-{queue}", queue=queue, item=self.item.id, digest=self.item.digest)
 
     def say(self, annotator, decision, step=None, **fields):
-        step = step or self.standing.need.step
+        step = step or self.item_state.need.step
         self.log.append(verdict := scripted(len(self.log), step, annotator, decision, **fields))
         if verdict.edit:
             made = Correction(
@@ -70,7 +72,7 @@ def test_mmar_loops_until_another_person_approves():
     assert script.place == ("correction", "correct")
     assert script.say("a", "edited", edit=Edit(question="What tolls?")) == ("inspection", "verify")
     assert script.say("a", "approved") == ("inspection", "verify")
-    assert len(script.standing.ineligible) == 1
+    assert len(script.item_state.ineligible) == 1
     assert script.say("b", "rejected") == ("revision", "correct")
     assert script.say("a", "approved") == ("inspection", "verify")
     assert script.say("b", "rejected") == ("revision", "correct")
@@ -126,7 +128,7 @@ def test_starbench_keeps_what_two_of_three_experts_get_right(marks, place):
     script = Script("starbench", question(task="spatial"))
     assert script.say("a", "answered", is_right=True) == ("spot-check", "verify")
     assert script.say("b", "approved") == ("experts", "answer")
-    need = script.standing.need
+    need = script.item_state.need
     assert (need.people, need.barred) == (3, {"a", "b"})
     for number, mark in enumerate(marks):
         script.say(f"expert{number}", "answered", need.step, is_right=mark)
@@ -229,9 +231,11 @@ def test_a_finding_reopens_an_approved_item_but_a_note_does_not(tmp_path):
         for id_, severity in (("q1", "warning"), ("q2", "note"))
     ]
     (report := tmp_path / "qa.json").write_text(json.dumps({"findings": findings}))
-    ledger = VerdictLog(ReviewFolder(benchmark.root).verdicts.read())
-    orders = TaskSelector(benchmark, PushSelection(flagged=report))
-    (order,) = orders.wanted(items, item_states(benchmark, policy_of(benchmark), ledger), ledger)
+    verdict_log = VerdictLog(ReviewFolder(benchmark.root).verdicts.read())
+    selector = TaskSelector(benchmark, PushSelection(flagged=report))
+    (order,) = selector.wanted(
+        items, item_states(benchmark, policy_of(benchmark), verdict_log), verdict_log
+    )
     assert (order.item.id, order.need.step.queue) == ("q1", "verify")
 
 

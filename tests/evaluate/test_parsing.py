@@ -124,14 +124,12 @@ def test_any_text_gives_an_option_or_nothing(reply, choices):
     assert parse_choice(reply, choices) in (None, *range(len(choices)))
 
 
-@pytest.mark.slow
-def test_every_real_mmar_option_is_read_as_itself_in_every_style():
-    misread = [
-        (reply, row["choices"])
-        for row in read_jsonl(needs.shared_data("mmar/MMAR-meta.jsonl"))
-        for index, (label, text) in enumerate(
-            zip(option_labels(row["choices"]), row["choices"], strict=True)
-        )
+def misread_replies(choices):
+    """The replies, in five common styles for each option, that are not read as that option."""
+    labelled = enumerate(zip(option_labels(choices), choices, strict=True))
+    return [
+        reply
+        for index, (label, text) in labelled
         for reply in (
             text,
             label,
@@ -139,6 +137,28 @@ def test_every_real_mmar_option_is_read_as_itself_in_every_style():
             f"({label}) {text}",
             f"{label}. {text}",
         )
-        if text and parse_choice(reply, row["choices"]) != index  # four options are empty
+        if text and parse_choice(reply, choices) != index
     ]
-    assert misread == []
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        ["B", "A", "D", "C"],
+        ["3", "1", "12", "2"],
+        ["A major", "A minor", "C# minor", "Bb major"],
+        ["Left", "Front left", "Right", "Front right"],
+        ["Yes", "No", "Not sure", "Unable to determine"],
+        ["Dog, then cat", "Cat, then dog"],
+        [" Padded ", "Ends with a full stop.", "", "1.5 seconds"],
+        ["下雨", "没有下雨"],
+    ],
+)
+def test_awkward_options_are_read_as_themselves_in_every_style(choices):
+    assert misread_replies(choices) == []
+
+
+@pytest.mark.slow
+def test_every_real_mmar_option_is_read_as_itself_in_every_style():
+    rows = read_jsonl(needs.shared_data("mmar/MMAR-meta.jsonl"))
+    assert [reply for row in rows for reply in misread_replies(row["choices"])] == []

@@ -32,7 +32,7 @@ JOINED = {"timeline": (Event(start_s=0, end_s=1), Event(start_s=1, end_s=2))}
     ("check", "faulty", "clean", "fields", "severity", "evidence"),
     [
         ("silence", 0 * WAVE, WAVE, {}, "error", "only zeros"),
-        ("silence", WAVE / 1000, WAVE / 20, {}, "warning", "all but silent"),
+        ("silence", WAVE / 1000, WAVE / 20, {}, "warning", "almost silent"),
         ("silence", np.pad(WAVE, (0, 20 * len(WAVE))), WAVE, {}, "warning", "silent 95%"),
         ("clipping", np.clip(12 * WAVE, -1, 1), WAVE / abs(WAVE).max(), {}, "warning", "clipped"),
         ("dc-offset", WAVE - 0.1, WAVE, {}, "warning", "-10.0%"),

@@ -24,8 +24,8 @@ def bench(tmp_path, monkeypatch):
     folder = BenchmarkFolder(tmp_path / "bench")
     with folder.claimed("planted"):
         save(folder.path / "offset.wav", melody(0, 1) + 0.1)
-        save(folder.path / "keyless.wav", melody(1, 1))
-        items = [item("offset"), item("keyless", question=HOSTILE, answer="Hail")]
+        save(folder.path / "no-answer.wav", melody(1, 1))
+        items = [item("offset"), item("no-answer", question=HOSTILE, answer="Hail")]
         folder.write(Header(name="planted"), items)
     return folder.path.relative_to(tmp_path)
 
@@ -39,7 +39,7 @@ def test_json_holds_the_findings_and_errors_exit_1(cli, bench):
     status, report = checked(cli, bench)
     assert status == 1
     assert [(f["check"], f["severity"], f["items"]) for f in report["findings"]] == [
-        ("key", "error", ["keyless"]),
+        ("key", "error", ["no-answer"]),
         ("dc-offset", "warning", ["offset"]),
     ]
     assert not (bench / "qa.html").exists()
@@ -48,9 +48,8 @@ def test_json_holds_the_findings_and_errors_exit_1(cli, bench):
 
 def test_waivers_and_thresholds(cli, bench, tmp_path):
     (bench / "qa.yaml").write_text(
-        "waive:\n"
-        "- {check: key, items: [keyless], reason: None of the options is meant.}\n"
-        "- {check: dc-offset, tasks: [speech], reason: An old tape.}"
+        "waive:\n- {check: key, items: [no-answer], reason: None of the options is meant.}\n- "
+        "{check: dc-offset, tasks: [speech], reason: An old tape.}"
     )
     status, report = checked(cli, bench)
     assert status == 0
@@ -119,6 +118,41 @@ def test_an_outside_check_runs_and_its_crash_is_an_error(tmp_path, register):
     assert (shout.check, shout.items) == ("shouting", ("q1",))
     assert crash.severity == "error"
     assert "KeyError" in crash.message
+
+
+def test_published_metadata_is_checked_without_its_audio(cli, tmp_path):
+    faults = {
+        "clean": {},
+        "padded": {"question": "What falls? "},
+        "long": {"timestamp": "00:00:00,00:00:45"},
+        "reordered": {"choices": ["Dog then cat", "Cat then dog"], "answer": "Dog then cat"},
+    }
+    common = {
+        "question": "What falls?",
+        "choices": ["Rain", "Hail"],
+        "answer": "Rain",
+        "modality": "sound",
+        "category": "Perception Layer",
+        "sub-category": "Environmental Perception and Reasoning",
+        "language": None,
+        "source": "youtube",
+        "timestamp": "00:00:00,00:00:10",
+    }
+    rows = [
+        common
+        | {"id": id_, "audio_path": f"./audio/{id_}.wav", "url": f"https://v.invalid/{id_}"}
+        | fault
+        for id_, fault in faults.items()
+    ]
+    path = tmp_path / "MMAR-meta.jsonl"
+    path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    _, report = checked(cli, path)
+    assert sorted((finding["check"], finding["items"]) for finding in report["findings"]) == [
+        ("length", ["long"]),
+        ("missing-audio", []),
+        ("scorer", ["reordered"]),
+        ("whitespace", ["padded"]),
+    ]
 
 
 @pytest.mark.slow

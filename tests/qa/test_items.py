@@ -45,13 +45,19 @@ def labels(**tags):
             "warning",
             "'Both A and B'",
         ),
-        ("pointing-option", {"choices": ("Rain", "None of the above")}, {}, "note", "stands last"),
+        (
+            "pointing-option",
+            {"choices": ("Rain", "None of the above")},
+            {},
+            "note",
+            "is the last option",
+        ),
         (
             "answer-in-question",
             {"question": "Which sound is heard while the rain falls?"},
             {"question": "Is it rain that you hear?"},
             "warning",
-            "holds the key 'Rain'",
+            "contains the answer 'Rain'",
         ),
         (
             "answer-in-file-name",
@@ -93,7 +99,7 @@ def labels(**tags):
             "warning",
             "official scorer accepts the wrong option 'Near to far'",
         ),
-        ("scorer", {"choices": ("?", "Wind"), "answer": "?"}, {}, "warning", "rejects the key"),
+        ("scorer", {"choices": ("?", "Wind"), "answer": "?"}, {}, "warning", "rejects the answer"),
         ("scorer", {"choices": ("Rain", "Rain ")}, {}, "error", "strict scorer accepts"),
     ],
 )

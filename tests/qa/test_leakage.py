@@ -60,7 +60,7 @@ def test_against_training_audio(root, tmp_path):
     (match,) = leak.details["matches"]
     assert (leak.items, match["file"]) == (("a",), "x/leak.mp3")
     assert match["start_s"] - match["file_start_s"] == pytest.approx(7.33, abs=0.05)
-    assert "very same samples are in 'copy.wav'" in copy.message
+    assert "the same samples are in 'copy.wav'" in copy.message
     assert "1 file" in unread.message
     assert "broken.wav" in unread.message
 

@@ -68,7 +68,7 @@ def test_a_recogniser_that_fails_does_not_pass_the_transcripts(tmp_path):
     items = [item(choices=(), answer="good morning")]
     (finding,) = found("transcript", tmp_path, items, recogniser=f"python:{__name__}:refusing")
     assert finding.severity == "error"
-    assert "went unchecked" in finding.message
+    assert "could not be checked" in finding.message
 
 
 def edit(id_, question):

@@ -32,7 +32,7 @@ def found(check, root, items, header=None, **keywords):
     planted = benchmark(root, items, **header or {})
     report = check_benchmark(planted, only=[check], jobs=1, **keywords)
     assert [outcome.name for outcome in report.checks if outcome.ran] == [check]
-    assert not [finding for finding in report.findings if "broke off" in finding.message]
+    assert not [finding for finding in report.findings if "crashed" in finding.message]
     return list(report.findings)
 
 

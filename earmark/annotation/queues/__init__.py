@@ -45,12 +45,12 @@ def editor_for(item: Item, suite: Suite) -> str:
     """The queue in which the item's faults can best be corrected."""
     if item.kind == "edit":
         return "rubrics"
-    fitting = (name for name in suite.review_queues if not load_queue(name).refusal(item))
-    return next(fitting, "correct")
+    suitable = (name for name in suite.review_queues if not load_queue(name).refusal(item))
+    return next(suitable, "correct")
 
 
 def queue_for(item: Item, wanted: str, suite: Suite) -> str:
-    """A stage's queue, or the nearest one that can take the item."""
+    """The stage's queue, or the most similar queue if that one cannot show the item."""
     if is_editing_queue(wanted):
         return editor_for(item, suite) if load_queue(wanted).refusal(item) else wanted
     can_be_answered_blind = item.kind == "choice" and item.answer is not None

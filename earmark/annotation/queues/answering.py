@@ -10,7 +10,7 @@ from earmark.benchmark.item import Clip, Item
 from earmark.evaluate.option_labels import option_labels
 
 _TRANSCRIBED = "Transcribed"
-_NUMBER_KEYS = 9
+_NUMBER_SHORTCUTS = 9
 
 
 class Answering(Queue):
@@ -22,7 +22,11 @@ class Answering(Queue):
     IS_BLIND = True
 
     def refusal(self, item: Item) -> str | None:
-        return "an editing request has no answer to give" if item.kind == "edit" else None
+        return (
+            "an editing request cannot be answered, only carried out"
+            if item.kind == "edit"
+            else None
+        )
 
     def clips(self, item: Item) -> list[tuple[str, Clip]]:
         return heard_clips(item)
@@ -49,7 +53,7 @@ class Answering(Queue):
         # In `value` a dollar sign would start a variable; `html` is shown as it is.
         options = [
             {"value": label, "html": html.escape(f"{label}. {choice}")}
-            | ({"hotkey": str(number)} if number <= _NUMBER_KEYS else {})
+            | ({"hotkey": str(number)} if number <= _NUMBER_SHORTCUTS else {})
             for number, (label, choice) in enumerate(self._labelled(item).items(), 1)
         ]
         broken = {"value": markup.BROKEN, "html": f"<i>{markup.BROKEN}</i>", "hotkey": "b"}

@@ -17,20 +17,20 @@ class FormField(NamedTuple):
     name: str
     title: str
     options: tuple[str, ...] = ()
-    #: Several lines or ticks, which make a JSON array in the cell.
+    #: Whether it takes several lines or ticks. They are stored as a JSON array in the cell.
     is_list: bool = False
     is_required: bool = True
 
     def control(self) -> str:
         title = self.title if self.is_required else f"{self.title} (optional)"
-        demand = {"required": "true", "requiredMessage": f"Fill in: {title}"}
-        demand = demand if self.is_required else {}
+        requirement = {"required": "true", "requiredMessage": f"Fill in: {title}"}
+        requirement = requirement if self.is_required else {}
         if not self.options:
-            return markup.box(title, self.name, "", 2, **demand)
+            return markup.box(title, self.name, "", 2, **requirement)
         kind = "multiple" if self.is_list else "single-radio"
         hotkeys = dict.fromkeys(self.options, "")
         return markup.label(title) + markup.choices(
-            self.name, hotkeys, choice=kind, showInline="true", **demand
+            self.name, hotkeys, choice=kind, showInline="true", **requirement
         )
 
     def cell(self, form: Submission) -> str:
@@ -64,8 +64,8 @@ class CollectingForm:
         if form.chosen("decision", [_COMPLETE, markup.BROKEN]) == markup.BROKEN:
             return Judgement(decision="broken", note=note)
         row = {column.name: column.cell(form) for column in self.columns}
-        if lacking := [c.name for c in self.columns if c.is_required and not row[c.name]]:
-            raise ValueError(f"nothing was given for {', '.join(lacking)}")
+        if missing := [c.name for c in self.columns if c.is_required and not row[c.name]]:
+            raise ValueError(f"nothing was given for {', '.join(missing)}")
         return Judgement(decision="collected", row=row, note=note)
 
 

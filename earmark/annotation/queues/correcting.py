@@ -1,4 +1,4 @@
-"""Correcting an item's question, options, key and reasoning."""
+"""Correcting an item's question, options, answer and reasoning."""
 
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.queue import Data, EditingQueue
@@ -8,32 +8,34 @@ from earmark.benchmark.item import Item
 
 
 class Correcting(EditingQueue):
-    GUIDE = "Listen, then mend whatever is wrong, directly in its box."
+    GUIDE = "Listen, then correct anything that is wrong by typing in its box."
     INSTRUCTIONS = (
         "The question must need the audio, and exactly one answer must fit.",
-        "To change the key, swap its text with that of a wrong option.",
-        "The reasoning should lead from what is heard to the key.",
+        "To change the right answer, swap its text with that of a wrong option.",
+        "The reasoning should lead from what is heard to the right answer.",
         "What you type is kept only when you submit, so do not reload the page.",
     )
 
     def refusal(self, item: Item) -> str | None:
-        return "an editing request has rubrics, not a key" if item.kind == "edit" else None
+        return (
+            "an editing request has rubrics instead of an answer" if item.kind == "edit" else None
+        )
 
     def body(self, item: Item) -> tuple[str, ...]:
         if item.choices:
-            key = markup.row(
+            answer_boxes = markup.row(
                 markup.box("Right answer", "answer", "$answer", rows=4),
-                markup.box("Wrong options, one a line", "wrong", "$wrong", rows=4),
+                markup.box("Wrong options, one per line", "wrong", "$wrong", rows=4),
             )
         else:
-            key = markup.box("Transcript", "answer", "$answer", rows=8)
+            answer_boxes = markup.box("Transcript", "answer", "$answer", rows=8)
         return (
             markup.players(),
             markup.box("Question", "question", "$question"),
-            key,
+            answer_boxes,
             markup.row(
                 markup.box("Reasoning", "thinking", "$thinking", rows=5),
-                markup.box("Cues, one a line", "cue", "$cue", rows=5),
+                markup.box("Cues, one per line", "cue", "$cue", rows=5),
             ),
             markup.decision(*self.DECISIONS),
         )
@@ -77,7 +79,7 @@ def read_options(
 
 
 def _options(form: Submission, item: Item) -> tuple[str, tuple[str, ...]]:
-    """The key and the options. The key keeps its place, so that positions stay balanced."""
+    """The answer and the options. The answer stays in place, to keep positions balanced."""
     answer, wrong = read_options(form, "answer", "wrong", item.choices)
     if sorted((answer, *wrong)) == sorted(item.choices):
         return answer, item.choices

@@ -1,15 +1,16 @@
-"""Queues that show an item whole, with its key, and ask for one decision."""
+"""Queues that show a whole item, including its answer, and ask for one decision."""
 
 from collections.abc import Mapping
 from typing import ClassVar
 
 from earmark.annotation.queues import markup
-from earmark.annotation.queues.queue import Data, Queue, key_passages, request_of
+from earmark.annotation.queues.queue import Data, Queue, answer_passages, request_of
 from earmark.annotation.queues.submission import Submission
 from earmark.annotation.verdicts import Decision, Judgement
 from earmark.benchmark.item import Item
 
 _REJECT = "Reject"
+#: The stored values, with their keyboard shortcuts. `SHOWN_TEXTS` rewords some for the page.
 _REASONS = {
     "Key is wrong": "q",
     "Several answers fit": "w",
@@ -36,15 +37,16 @@ class _Judging(Queue):
         return ()
 
     def data(self, item: Item) -> Data:
-        return {"question": request_of(item), "facts": list(key_passages(item))}
+        return {"question": request_of(item), "facts": list(answer_passages(item))}
 
 
 class Verifying(_Judging):
-    GUIDE = "Listen, then check that the item is right as it stands."
+    GUIDE = "Listen, then check that the item is correct as it is."
     INSTRUCTIONS = (
-        "Approve if the audio is needed, it supports the key, and no other answer fits as well.",
+        "Approve if the audio is needed, it supports the marked answer, and no other option fits "
+        "equally well.",
         "Check any reasoning and rubrics too. A rubric asks about one thing that can be heard.",
-        "If you reject, tick every reason, and say in the note what would mend it.",
+        "If you reject, tick every reason, and say in the note what would fix the item.",
     )
     DECISIONS: ClassVar[Mapping[str, Decision]] = {"Approve": "approved", _REJECT: "rejected"}
 
@@ -67,11 +69,11 @@ class Verifying(_Judging):
 
 
 class Adjudicating(_Judging):
-    GUIDE = "This item is in doubt. Listen, read what was said, and have the last word."
+    GUIDE = "This item is in doubt. Listen, read the earlier verdicts, and make the final decision."
     INSTRUCTIONS = (
-        "Keep the item if it is right, however hard it may be.",
-        "Send it back if an edit can mend it, and say in the note which.",
-        "Drop it otherwise. Broken audio drops it too.",
+        "Keep the item if it is correct, even if it is very hard.",
+        "Send it back if an edit can fix it, and describe that edit in the note.",
+        "Otherwise drop it. Choosing Audio broken also drops it.",
     )
     DECISIONS: ClassVar[Mapping[str, Decision]] = {
         "Keep": "approved",
@@ -84,10 +86,11 @@ class LabellingErrors(_Judging):
     GUIDE = "A model got this wrong. Listen, read its reply, and name the first thing that failed."
     INSTRUCTIONS = (
         "Perception: it misheard or missed something in the audio.",
-        "Knowledge: it heard rightly, but lacked a fact or had one wrong.",
+        "Knowledge: it heard correctly, but did not know a fact or had a fact wrong.",
         "Reasoning: it heard and knew enough, but drew the wrong conclusion.",
         "Other: it refused, ignored the question, or the reply does not show why.",
-        "If the model is right and the key is not, say so: the item goes to adjudication.",
+        "If the model is right and the marked answer is not, choose Answer is wrong. The item "
+        "then goes to adjudication.",
     )
     DECISIONS: ClassVar[Mapping[str, Decision]] = {
         **dict.fromkeys(("Perception", "Knowledge", "Reasoning", "Other"), "labelled"),

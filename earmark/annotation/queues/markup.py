@@ -1,17 +1,20 @@
 """The pieces of a Label Studio page.
 
-An item's text never goes into the markup, where `$5` would be read as a variable. It travels in
-the task's data, and the markup names it.
+An item's text never goes into the markup, where `$5` would be read as a variable. It is sent in the
+task's data, and the markup refers to it by name.
 """
 
 from collections.abc import Mapping
 from functools import cache
 from xml.sax.saxutils import quoteattr
 
+from earmark.annotation.verdicts import SHOWN_TEXTS
+
 BROKEN = "Audio broken"
 #: The element to which every control is attached.
 ANCHOR = "guide"
-#: Clips with a hotkey of their own. Each has a list in the data; the last list takes the rest.
+#: Each slot is a list in the task's data. The first ones hold one clip each and have a keyboard
+#: shortcut. The last one holds all further clips.
 CLIP_SLOTS = ("clip1", "clip2", "clip3", "clip4", "clips")
 
 _STYLE = """
@@ -55,12 +58,12 @@ def row(*cells: str) -> str:
 
 
 def repeated(field: str, *children: str) -> str:
-    """The children once for each entry of a list. See `entry` and `nth`."""
+    """Repeat the children for each entry of a list. See `entry` and `nth`."""
     return tag("Repeater", tag("View", *children), on=f"${field}", indexFlag="{{idx}}")
 
 
-def entry(field: str, key: str) -> str:
-    return f"${field}[{{{{idx}}}}].{key}"
+def entry(field: str, name: str) -> str:
+    return f"${field}[{{{{idx}}}}].{name}"
 
 
 def nth(name: str) -> str:
@@ -93,12 +96,15 @@ def players() -> str:
 
 
 def choices(name: str, hotkeys: Mapping[str, str], **attributes: object) -> str:
-    """Fixed options, each with its hotkey or with none."""
-    options = (
-        tag("Choice", value=value, **({"hotkey": hotkey} if hotkey else {}))
-        for value, hotkey in hotkeys.items()
-    )
+    """Fixed options. `hotkeys` gives each option's keyboard shortcut, or "" for none."""
+    options = (_choice(value, hotkey) for value, hotkey in hotkeys.items())
     return tag("Choices", *options, name=name, toName=ANCHOR, **attributes)
+
+
+def _choice(value: str, hotkey: str) -> str:
+    # The page shows `html`, if there is one, but submits `value`.
+    optional = {"hotkey": hotkey, "html": SHOWN_TEXTS.get(value)}
+    return tag("Choice", value=value, **{name: given for name, given in optional.items() if given})
 
 
 def decision(*options: str) -> str:
@@ -115,7 +121,10 @@ def decision(*options: str) -> str:
 
 
 def when(control: str, value: str, *children: str, state: str = "selected") -> str:
-    """Shown only then. A required control that is hidden does not stand in the way."""
+    """Show the children only when that choice is in that state.
+
+    A hidden control is not required.
+    """
     return tag(
         "View", *children, visibleWhen=f"choice-{state}", whenTagName=control, whenChoiceValue=value
     )

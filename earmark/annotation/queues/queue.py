@@ -1,4 +1,4 @@
-"""What all queues share."""
+"""The base classes of the review queues, and the passages that their pages show."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
@@ -22,13 +22,13 @@ class Queue(ABC):
     #: The line at the top of the page, and what its instructions button shows.
     GUIDE: ClassVar[str]
     INSTRUCTIONS: ClassVar[tuple[str, ...]]
-    #: The page's options beside "Audio broken", and what each means.
+    #: The page's options other than "Audio broken", and what each means.
     DECISIONS: ClassVar[Mapping[str, Decision]] = {}
-    #: A blind page is told nothing of earlier verdicts or findings.
+    #: A blind page does not show earlier verdicts or findings.
     IS_BLIND: ClassVar[bool] = False
 
     def refusal(self, item: Item) -> str | None:
-        """Why this queue cannot take the item, if it cannot."""
+        """The reason why this queue cannot show the item, or None if it can."""
         return None
 
     def page(self, item: Item) -> str:
@@ -37,11 +37,11 @@ class Queue(ABC):
 
     @abstractmethod
     def body(self, item: Item) -> tuple[str, ...]:
-        """What stands between the guide and the note."""
+        """The parts of the page between the guide line and the note box."""
 
     @abstractmethod
     def data(self, item: Item) -> Data:
-        """The text that the page names."""
+        """The texts that the page's markup refers to."""
 
     def clips(self, item: Item) -> list[tuple[str, Clip]]:
         """The clips to play, with their titles."""
@@ -53,7 +53,7 @@ class Queue(ABC):
         return []
 
     def read(self, form: Submission, item: Item) -> Judgement:
-        """Raises ValueError for a page that makes no sense."""
+        """The decision on a submitted page. Raises ValueError if the page is invalid."""
         chosen = form.chosen("decision", [*self.DECISIONS, markup.BROKEN])
         return Judgement(
             decision=self.DECISIONS.get(chosen, "broken"), note=form.text("note") or None
@@ -61,7 +61,7 @@ class Queue(ABC):
 
 
 class EditingQueue(Queue):
-    """A queue that ends in a correction, or in none if all was right."""
+    """A queue in which the annotator corrects the item, or confirms that it is already right."""
 
     DECISIONS: ClassVar[Mapping[str, Decision]] = {
         "Right as it now stands": "approved",
@@ -70,7 +70,7 @@ class EditingQueue(Queue):
 
     @abstractmethod
     def edit(self, form: Submission, item: Item) -> Edit:
-        """Only what differs from the item."""
+        """The submitted fields that differ from the item."""
 
     def read(self, form: Submission, item: Item) -> Judgement:
         judgement = super().read(form, item)
@@ -97,14 +97,16 @@ def request_of(item: Item) -> str:
     return "\n".join(f"Turn {n}: {turn.instruction}" for n, turn in enumerate(item.turns, 1))
 
 
-def key_passages(item: Item) -> Iterator[Data]:
-    """The options with the key marked, and all else that an approval vouches for."""
+def answer_passages(item: Item) -> Iterator[Data]:
+    """The options with the answer marked, and everything else that an approval confirms."""
     if item.choices:
         options = zip(option_labels(item.choices), item.choices, strict=True)
-        lines = (f"{label}. {c}{'  ✔ key' if c == item.answer else ''}" for label, c in options)
+        lines = (f"{label}. {c}{'  ✔ answer' if c == item.answer else ''}" for label, c in options)
         yield passage("Options", "\n".join(lines))
     if item.answer is not None and item.answer not in item.choices:
-        yield passage("Key, which is no option" if item.choices else "Transcript", item.answer)
+        yield passage(
+            "Answer (not among the options)" if item.choices else "Transcript", item.answer
+        )
     if item.thinking:
         yield passage("Reasoning", item.thinking)
     if item.cue:

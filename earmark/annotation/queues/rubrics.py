@@ -3,7 +3,7 @@
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.correcting import read_options
 from earmark.annotation.queues.markup import entry, nth
-from earmark.annotation.queues.queue import Data, EditingQueue, key_passages, request_of
+from earmark.annotation.queues.queue import Data, EditingQueue, answer_passages, request_of
 from earmark.annotation.queues.submission import Submission, as_lines, tidy
 from earmark.benchmark.corrections import Edit
 from earmark.benchmark.item import Item
@@ -18,13 +18,15 @@ _BLANK_POINT = ScoringPoint(name="", scoring_point="")
 
 
 class EditingRubrics(EditingQueue):
-    GUIDE = "Listen, then reword, delete and add until the rubrics cover the item."
+    GUIDE = "Listen, then reword, delete and add rubrics until they cover the item."
     INSTRUCTIONS = (
-        "Together the rubrics miss nothing that matters. Each asks about one thing that can be "
-        "heard, is a matter of fact and not of taste, and does not follow from another.",
+        "Together, the rubrics should cover everything that matters. Each rubric asks about one "
+        "thing that can be heard. It asks for a fact, not an opinion, and does not follow from "
+        "another rubric.",
         "For an edit, Instruction Following asks whether the change was made, and Consistency "
-        "whether the rest was left alone. The judge never sees the instruction.",
-        "Name audio as <audio output> or <audio input1>, and a part as <audio output[1.5s:3s]>.",
+        "whether the rest stayed the same. The judge never sees the instruction.",
+        "Refer to a clip as <audio output> or <audio input1>, and to a part of it as <audio "
+        "output[1.5s:3s]>.",
         "What you type is kept only when you submit, so do not reload the page.",
     )
 
@@ -47,7 +49,7 @@ class EditingRubrics(EditingQueue):
     def data(self, item: Item) -> Data:
         return {
             "question": request_of(item),
-            "facts": list(key_passages(item.replace(rubrics=None))),
+            "facts": list(answer_passages(item.replace(rubrics=None))),
             "old": [_shown(r, f"Rubric {n}") for n, r in enumerate(item.rubrics or (), 1)],
             "new": [_shown(_blank(item), "New rubric")] * _BLANKS,
         }
@@ -107,7 +109,7 @@ def _question_boxes(rows: str) -> tuple[str, ...]:
         markup.row(
             _box(rows, entry(rows, "title"), "text", 3),
             _box(rows, "Right answer", "right", 3),
-            _box(rows, "Wrong options, one a line", "wrong", 3),
+            _box(rows, "Wrong options, one per line", "wrong", 3),
         ),
         category,
     )
@@ -168,6 +170,6 @@ def _read(form: Submission, rows: str, position: int, before: Rubric) -> Rubric:
         right_choice=right,
         wrong_choices=wrong,
     )
-    # A signal check vouches for one question and its right choice, and for no other.
+    # A signal check is valid only for its original question and right choice.
     is_same = (after.question, after.right_choice) == (before.question, before.right_choice)
     return after if is_same else after.replace(check=None)

@@ -1,4 +1,4 @@
-"""A submitted page. The server checks nothing, so every reading here may raise ValueError."""
+"""Reading a submitted page. The server checks nothing, so each method may raise ValueError."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -27,7 +27,7 @@ class Submission:
     def ticked(self, control: str, offered: Collection[str]) -> tuple[str, ...]:
         ticked = self._strings(control, "choices")
         if unknown := [choice for choice in ticked if choice not in offered]:
-            raise ValueError(f"{unknown[0]!r} was not on offer")
+            raise ValueError(f"{unknown[0]!r} was not one of the choices offered")
         return tuple(dict.fromkeys(ticked))
 
     def chosen(self, control: str, offered: Collection[str]) -> str:
@@ -35,8 +35,8 @@ class Submission:
             raise ValueError(f"one {control} must be chosen, not {len(ticked)}")
         return ticked[0]
 
-    def _strings(self, control: str, key: str) -> list[str]:
-        lists = [value.get(key) for value in self.values(control)]
+    def _strings(self, control: str, kind: str) -> list[str]:
+        lists = [value.get(kind) for value in self.values(control)]
         strings = [each for found in lists if isinstance(found, list) for each in found]
         if not all(isinstance(each, str) for each in strings):
             raise ValueError(f"{control} holds something other than text")
@@ -44,7 +44,7 @@ class Submission:
 
 
 def tidy(text: str | None) -> str:
-    """Text without what a browser or a typist adds unawares."""
+    """The text with uniform line breaks, and without spaces at either end."""
     return (text or "").replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
@@ -53,11 +53,11 @@ def lines_of(text: str) -> tuple[str, ...]:
 
 
 def as_lines(texts: Sequence[str]) -> str:
-    """One text a line, for a box that `Submission.lines` reads back."""
+    """One text per line, for a box that `Submission.lines` reads back."""
     return "\n".join(" ".join(lines_of(text)) for text in texts)
 
 
 def kept_or_typed(originals: Sequence[str], typed: Sequence[str]) -> tuple[str, ...]:
-    """The lines typed; but one that was left alone keeps its original's spaces and breaks."""
+    """The typed lines. An unchanged line keeps the spaces and line breaks of its original."""
     shown = {as_lines([original]): original for original in originals}
     return tuple(shown.get(line, line) for line in typed)

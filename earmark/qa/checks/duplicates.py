@@ -15,14 +15,14 @@ from earmark.qa.findings import Finding
 from earmark.qa.subject import grouped
 from earmark.qa.wording import quoted, some_of, words
 
-#: A wording that more items than this share is a template, which is no fault.
+#: If more items than this share a wording, it is a template and is not reported.
 _MOST_ITEMS_ALIKE = 3
 _MOST_CANDIDATES = 20
 _LEAST_WORDS_IN_OPTIONS = 12
 
 
 def _sound_of(item: Item) -> Hashable:
-    """Equal for items that play the same, as far as their metadata tells."""
+    """A value that is equal for items whose metadata says that they play the same audio."""
     if timestamp := VideoDetails.of(item).timestamp:
         return item.group, timestamp
     return tuple(clip.samples_sha256 or clip.sha256 or clip.path for clip in item.audio)
@@ -41,16 +41,19 @@ class DuplicateQuestion(Check):
         for items in (i for each in same_sound for i in grouped(each, _wording_of).values()):
             if len(items) == 1:
                 continue
-            asking = f"{len(items)} items ask {quoted(items[0].question)} of the same audio"
-            if len(keys := dict.fromkeys(quoted(item.answer or "") for item in items)) > 1:
-                message = f"{asking}, but their keys differ: {some_of(keys)}. Mend or remove one."
+            asking = f"{len(items)} items ask {quoted(items[0].question)} about the same audio"
+            if len(answers := dict.fromkeys(quoted(item.answer or "") for item in items)) > 1:
+                message = (
+                    f"{asking}, but their answers differ: {some_of(answers)}. Correct or remove "
+                    "one of them."
+                )
                 yield self.finding(message, items, severity="error")
             elif not all(self.subject.traits(item).is_stimulus for item in items):
                 yield self.finding(f"{asking}. Keep one.", items)
 
 
 class SimilarQuestion(Check):
-    """Items with the same key whose questions and options are nearly the same."""
+    """Items with the same answer whose questions and options are nearly the same."""
 
     class Options(Settings):
         #: The share of their pairs of neighbouring words that two items have in common.
@@ -68,7 +71,7 @@ class SimilarQuestion(Check):
             distinct = [alike[0] for alike in grouped(each, _wording_of).values()]
             for first, second, share in self._similar(distinct):
                 yield self.finding(
-                    f"On the same audio and with the same key, {quoted(first.question)} and "
+                    f"On the same audio and with the same answer, {quoted(first.question)} and "
                     f"{quoted(second.question)} are {share:.0%} alike. Keep one.",
                     [first, second],
                 )
@@ -81,20 +84,20 @@ class SimilarQuestion(Check):
             if is_rare and not self._is_templated(first):
                 yield self.finding(
                     f"On different audio, {quoted(first.question)} and {quoted(second.question)} "
-                    f"have the same key and are {share:.0%} alike, options included. See that "
-                    "one was not copied by mistake.",
+                    f"have the same answer and are {share:.0%} alike, options included. Check "
+                    "that neither was copied by mistake.",
                     [first, second],
                     severity="note",
                 )
 
     def _is_templated(self, item: Item) -> bool:
-        """Builders write from templates, except where people fill in a sheet or a passage asks."""
+        """Built items come from templates, unless they were written for a video or a passage."""
         is_built = any(clip.recipe_sha256 for clip in item.audio)
         is_written = VideoDetails.of(item).timestamp or self.subject.traits(item).spoken_text
         return is_built and not is_written
 
     def _similar(self, items: Sequence[Item]) -> Iterator[tuple[Item, Item, float]]:
-        """By prefix filtering: similar sets must share one of their rarest members."""
+        """Similar pairs, by prefix filtering: similar sets share one of their rarest members."""
         shingles = [
             {pair for text in _wording_of(item) for pair in pairwise(["", *words(text), ""])}
             for item in items
@@ -103,7 +106,7 @@ class SimilarQuestion(Check):
         holders: dict[tuple[str, str], list[int]] = defaultdict(list)
         for number, own in enumerate(shingles):
             rare_count = len(own) - ceil(self.options.similarity * len(own)) + 1
-            rarest = sorted(own, key=lambda shingle: (frequency[shingle], shingle))[:rare_count]
+            rarest = sorted(own, answer=lambda shingle: (frequency[shingle], shingle))[:rare_count]
             rarest = [shingle for shingle in rarest if frequency[shingle] <= _MOST_CANDIDATES]
             for other in sorted({other for shingle in rarest for other in holders[shingle]}):
                 share = len(own & shingles[other]) / len(own | shingles[other])

@@ -36,7 +36,7 @@ class MissingAudio(Check):
 
     def faults(self, item: Item) -> Iterator[str]:
         if not item.audio:
-            yield "It names no clip. Give it one."
+            yield "The item has no clip. Add one."
         for path in dict.fromkeys(clip.path for clip in item.clips):
             if path not in self.subject.audio.paths:
                 yield f"The clip {quoted(path)} is missing. Restore it, or build again."
@@ -71,14 +71,15 @@ class ChangedAudio(Check):
 
 
 class AudioFormat(Check):
-    """A length, rate or channel count unlike the recorded one, or unlike the task's other clips."""
+    """A length, rate or channel count that differs from the metadata or from the other clips."""
 
     NEEDS_AUDIO = True
 
     class Options(Settings):
         #: By how much each span of a timestamp may differ from the audio.
         slack_s: PositiveFloat = 1.5
-        #: The share of a task's clips that must have one rate before another counts as odd.
+        #: The share of a task's clips that must have one rate before another rate counts as
+        #: unusual.
         usual_share: float = Field(0.9, gt=0.5, le=1)
 
     def findings(self) -> Iterator[Finding]:
@@ -86,10 +87,10 @@ class AudioFormat(Check):
         for task, items in self.subject.tasks.items():
             heard = [(item, clip, file) for item in items for clip, file in audio.heard(item)]
             for item, clip, file in heard:
-                if message := _unlike_the_record(clip, file):
+                if message := _metadata_mismatch(clip, file):
                     yield self.finding(message, [item], severity="error")
             yield from (self.finding(m, [item]) for item in items for m in self.faults(item))
-            yield from self._odd_rates(task, [(item, f.shape.rate_hz) for item, _, f in heard])
+            yield from self._unusual_rates(task, [(item, f.shape.rate_hz) for item, _, f in heard])
 
     def faults(self, item: Item) -> Iterator[str]:
         lengths_s = [file.shape.duration_s for _, file in self.subject.audio.heard(item)]
@@ -98,24 +99,25 @@ class AudioFormat(Check):
             slack_s = self.options.slack_s * len(stated_spans(item))
             if abs(lengths_s[0] - stated_s) > slack_s:
                 yield (
-                    f"The clip lasts {lengths_s[0]:.1f} s, but its timestamp spans {stated_s:g} s. "
-                    "Cut it again, or mend the timestamp."
+                    f"The clip lasts {lengths_s[0]:.1f} s, but its timestamp spans {stated_s:g} "
+                    "s. Cut it again, or correct the timestamp."
                 )
 
-    def _odd_rates(self, task: str, rates: list[tuple[Item, int]]) -> Iterator[Finding]:
+    def _unusual_rates(self, task: str, rates: list[tuple[Item, int]]) -> Iterator[Finding]:
         for usual_hz, count in Counter(rate_hz for _, rate_hz in rates).most_common(1):
             if count < self.options.usual_share * len(rates):
                 return
             for rate_hz, members in grouped(rates, lambda pair: pair[1]).items():
                 if rate_hz != usual_hz:
                     yield self.finding(
-                        f"{task} has {counted(len(members), 'clip')} at {rate_hz:,} Hz beside "
-                        f"{count:,} at {usual_hz:,} Hz. Resample, so that all are heard alike.",
+                        f"{task} has {counted(len(members), 'clip')} at {rate_hz:,} Hz and "
+                        f"{count:,} at {usual_hz:,} Hz. Resample them to one rate, so that models "
+                        "hear all clips in the same way.",
                         (item for item, _ in members),
                     )
 
 
-def _unlike_the_record(clip: Clip, file: AudioFile) -> str | None:
+def _metadata_mismatch(clip: Clip, file: AudioFile) -> str | None:
     differences = [
         f"{name} {found:,}, not {recorded:,}"
         for name, found in file.shape._asdict().items()

@@ -19,7 +19,7 @@ from earmark.qa.subject import grouped
 from earmark.qa.topics import is_synthesised
 from earmark.qa.wording import quoted, some_of
 
-#: A jingle in every clip would otherwise make a finding of every pair.
+#: Without this limit, a jingle in every clip would cause a finding for every pair of clips.
 _MOST_FINDINGS_PER_CLIP = 3
 
 
@@ -60,7 +60,7 @@ class Leakage(Check):
 
     @cached_property
     def _recordings(self) -> dict[str, _Recording]:
-        """By their samples' digest, in the items' order."""
+        """The recordings by the digest of their samples, in the items' order."""
         audio = self.subject.audio
         heard = [(item, *pair) for item in self.subject.items for pair in audio.heard(item)]
         prints = {
@@ -91,7 +91,7 @@ class Leakage(Check):
         if all(map(self._is_stimulus, items, clips)):
             return
         splits = sorted({item.split for item in items})
-        # Several questions on one file are meant; one sound under several names is not.
+        # Several questions about one file are intended. One sound under several names is not.
         names = {clip.published_path or (clip.sources, clip.path) for clip in clips}
         if len(splits) > 1:
             fault, remedy = f"in the splits {some_of(splits)}", "Keep them in one split."
@@ -101,13 +101,13 @@ class Leakage(Check):
             fault, remedy = "in several groups of one task", "Put them in one group."
         else:
             return
-        yield self.finding(f"The very same samples are heard {fault}. {remedy}", items)
+        yield self.finding(f"Exactly the same samples are heard {fault}. {remedy}", items)
 
     def _overlap(self, query: _Recording, other: _Recording, match: Match) -> Finding:
         first, second = query.items[0], other.items[0]
         splits = sorted({item.split for item in (*query.items, *other.items)})
         remedy = (
-            f"They lie in the splits {some_of(splits)}; keep them in one."
+            f"They are in the splits {some_of(splits)}. Move them into one split."
             if len(splits) > 1
             else "Replace one, or put them in one group."
         )
@@ -143,7 +143,7 @@ class Leakage(Check):
             reasons = (str(e) for e in probed.values() if isinstance(e, UnreadableAudio))
             yield self.finding(
                 f"{counted(unread, 'file')} of {collection.name} could not be searched. "
-                f"{next(reasons, 'Their decoding broke off.')} Restore or remove them."
+                f"{next(reasons, 'Decoding failed before the end.')} Restore or remove them."
             )
 
     def _leak(
@@ -158,7 +158,7 @@ class Leakage(Check):
             f"{quoted(collection.files[file.path])} from {match.query_start_s:.2f} s "
             f"({_evidence(match)})"
             if match
-            else f"the very same samples are in {quoted(collection.files[file.path])}"
+            else f"exactly the same samples are in {quoted(collection.files[file.path])}"
             for file, match in found
         ]
         file, match = found[0]
@@ -179,7 +179,7 @@ class Leakage(Check):
         )
 
     def _is_stimulus(self, item: Item, clip: Clip) -> bool:
-        """Tones, and sources placed in rooms, are used over and over by design."""
+        """Tones, and sources placed in rooms, are reused on purpose."""
         return is_synthesised(clip) or self.subject.traits(item).is_stimulus
 
     def _is_intended(

@@ -1,4 +1,4 @@
-"""Keys measured back from the audio, by code that never sees how it was made."""
+"""Checks that measure the answer from the audio, without knowing how the audio was made."""
 
 from collections.abc import Iterator
 from importlib import metadata
@@ -23,7 +23,7 @@ _DICTATION = "Write down every word spoken, and nothing else."
 
 
 class SignalWitness(Check):
-    """A procedural item whose key contradicts what plain signal processing measures."""
+    """A procedural item whose answer contradicts what plain signal processing measures."""
 
     SEVERITY = "error"
     NEEDS_AUDIO = True
@@ -35,26 +35,28 @@ class SignalWitness(Check):
         for item in filter(witness.covers, self.subject.items):
             files = [file for _, file in audio.heard(item)]
             if files and len(files) == len(item.audio):
-                key = digest_of([item.question, item.choices, [file.sha256 for file in files]])
-                jobs[key] = (part, item.question, item.choices, files)
-                items.append((key, item))
+                cache_key = digest_of(
+                    [item.question, item.choices, [file.sha256 for file in files]]
+                )
+                jobs[cache_key] = (part, item.question, item.choices, files)
+                items.append((cache_key, item))
         kind = f"witness/{metadata.version('earmark')}"
-        hearings = dict(audio.computed(kind, _listen, jobs, "Measuring keys"))
+        hearings = dict(audio.computed(kind, _listen, jobs, "Measuring answers"))
         undecided = 0
-        for key, item in items:
-            if isinstance(hearings[key], UnreadableAudio) or not hearings[key][1]:
+        for cache_key, item in items:
+            if isinstance(hearings[cache_key], UnreadableAudio) or not hearings[cache_key][1]:
                 undecided += 1
                 continue
-            evidence, possible = hearings[key]
+            evidence, possible = hearings[cache_key]
             if item.answer not in possible:
                 yield self.finding(
-                    f"The key is {quoted(item.answer or '')}, but {evidence}, which means "
-                    f"{some_of(map(quoted, possible))}. Build it again, or mend the key.",
+                    f"The answer is {quoted(item.answer or '')}, but {evidence}, which means "
+                    f"{some_of(map(quoted, possible))}. Build it again, or correct the answer.",
                     [item],
                 )
         if items:
             self.remark = (
-                f"it could decide {len(items) - undecided:,} of "
+                f"it could measure the answer for {len(items) - undecided:,} of "
                 f"{counted(len(items), 'procedural item')}"
             )
 
@@ -92,17 +94,17 @@ class Transcript(Check):
         for ((_, text), items), reply in zip(cases.items(), replies, strict=True):
             if reply.error is not None or reply.cut_short:
                 failed += items
-                reason = reply.error or "it ran into the token limit"
+                reason = reply.error or "it reached the token limit"
             elif (accuracy := word_accuracy(text, reply.text)) < self.options.least_word_accuracy:
                 yield self.finding(
                     f"The recogniser's word accuracy is only {accuracy:.0%}: it heard "
-                    f"{quoted(reply.text)} for {quoted(text)}. Listen, and mend the text.",
+                    f"{quoted(reply.text)} for {quoted(text)}. Listen, and correct the text.",
                     items,
                 )
         if failed:
             yield self.finding(
-                f"{counted(len(failed), 'transcript')} went unchecked, such as that of "
-                f"{failed[-1].id} ({reason}). Mend that and run again; it resumes.",
+                f"{counted(len(failed), 'transcript')} could not be checked, such as that of "
+                f"{failed[-1].id} ({reason}). Fix the cause and run the command again to resume.",
                 severity="error",
             )
         self.remark = f"{counted(len(cases), 'text')} to compare"

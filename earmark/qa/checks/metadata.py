@@ -30,8 +30,10 @@ class RepeatedId(Check):
     def findings(self) -> Iterator[Finding]:
         for id_, items in grouped(self.subject.items, lambda item: item.id).items():
             if len(items) > 1:
-                message = f"{len(items)} items have the id {quoted(id_)}, so their replies collide."
-                yield self.finding(f"{message} Give each its own.", items)
+                message = (
+                    f"{len(items)} items have the id {quoted(id_)}, so their replies get mixed up."
+                )
+                yield self.finding(f"{message} Give each item its own id.", items)
 
 
 class Splits(Check):
@@ -43,8 +45,8 @@ class Splits(Check):
         for (_, group), items in grouped(self.subject.items, lambda i: (i.task, i.group)).items():
             if len(splits := sorted({item.split for item in items})) > 1:
                 yield self.finding(
-                    f"The group {quoted(group)} lies in the splits {some_of(splits)}. Move its "
-                    "items into one.",
+                    f"The group {quoted(group)} has items in the splits {some_of(splits)}. Move "
+                    "them into one split.",
                     items,
                     severity=None if self.subject.benchmark.header.manifest else "warning",
                 )
@@ -88,7 +90,7 @@ def _label_faults(item: Item, taxonomy: Taxonomy) -> Iterator[str]:
             if labels[broader] and implied not in labels[broader]:
                 yield (
                     f"The {facet} {quoted(name)} belongs to the {broader} {quoted(implied)}, not "
-                    f"{quoted(labels[broader][0])}. Mend one of the two."
+                    f"{quoted(labels[broader][0])}. Correct one of the two labels."
                 )
 
 
@@ -103,11 +105,12 @@ class Language(Check):
                     message = f"The language {quoted(code)} is a country's code. Write '{right}'."
                     yield self.finding(message, [item])
         spoken = [item for item in items if "speech" in str(item.tags.get("modality"))]
-        if 0 < len(lacking := [i for i in spoken if "language" not in i.tags]) < len(spoken):
+        if 0 < len(unlabelled := [i for i in spoken if "language" not in i.tags]) < len(spoken):
             yield self.finding(
-                f"Of {counted(len(spoken), 'item')} with speech, {len(lacking):,} name no "
-                "language, and so fall out of that slice. Name it, unless no word is spoken.",
-                lacking,
+                f"Of {counted(len(spoken), 'item')} with speech, {len(unlabelled):,} name no "
+                "language, so the scores by language leave them out. Add the language, unless no "
+                "word is spoken.",
+                unlabelled,
                 severity="note",
             )
 
@@ -126,8 +129,8 @@ class TimeSpans(Check):
         for place, start_s, end_s in spans:
             if end_s <= start_s:
                 yield (
-                    f"A span of the {place} runs from {start_s:g} s to {end_s:g} s. Swap or mend "
-                    "its times."
+                    f"A span of the {place} runs from {start_s:g} s to {end_s:g} s. Swap or "
+                    "correct its times."
                 )
 
 
@@ -148,11 +151,11 @@ class Length(Check):
                     if longest_s and duration_s > longest_s + slack_s:
                         fault = f"over the limit of {longest_s:g} s. Shorten it"
                     elif shortest_s and duration_s < shortest_s - slack_s:
-                        fault = f"under the least of {shortest_s:g} s. Lengthen it"
+                        fault = f"under the minimum of {shortest_s:g} s. Lengthen it"
                     else:
                         continue
                     message = f"The clip lasts {round(duration_s, 1):g} s, {fault}"
-                    yield self.finding(f"{message}, or state another limit.", [item])
+                    yield self.finding(f"{message}, or set another limit.", [item])
 
     def _limits_s(self, task: str) -> tuple[float | None, float | None]:
         benchmark, settings = self.subject.benchmark, self.subject.task_settings(task)
@@ -172,6 +175,6 @@ class LeftOut(Check):
         for task, omissions in grouped(undone, lambda omission: omission.task).items():
             yield self.finding(
                 f"The build left {counted(len(omissions), 'input')} of {task} undone, such as "
-                f"{omissions[0].name}: {omissions[0].reason}. Mend that, and build again.",
+                f"{omissions[0].name}: {omissions[0].reason}. Fix the cause and build again.",
                 task=task,
             )

@@ -1,4 +1,4 @@
-"""Checks of one item's question, options and key."""
+"""Checks of one item's question, options and answer."""
 
 import difflib
 import re
@@ -16,10 +16,10 @@ from earmark.qa.findings import Finding
 from earmark.qa.subject import grouped
 from earmark.qa.wording import holds_phrase, quoted, words
 
-_UNSEEN = re.compile("[\u200b\u2060\ufeff\x00-\x08\x0b-\x1f]")
-_SHORTEST_TELLING_KEY = 4
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff\x00-\x08\x0b-\x1f]")
+_SHORTEST_REVEALING_ANSWER = 4
 _LONGEST_CASE_SENSITIVE = 4
-# "Is he drunk?" names the key "Drunk" without giving it away, as does "rain or hail?".
+# "Is he drunk?" names the answer "Drunk" without giving it away, as does "rain or hail?".
 _PROPOSES = re.compile(
     r"(?:^|[.,?] )(?:is|are|was|were|do|does|did|has|have|can|could|will|would)\b"
     r"|\b(?:or|if|whether)\b|还是|是否|吗",
@@ -39,7 +39,7 @@ _MOST_WORDS_BESIDE_A_CONCLUSION = 6
 
 
 class AnswerAmongOptions(Check):
-    """A key that is not among the options, or is missing."""
+    """An answer that is not among the options, or is missing."""
 
     SEVERITY = "error"
 
@@ -48,8 +48,9 @@ class AnswerAmongOptions(Check):
             asked = [item for item in items if item.kind != "edit"]
             if asked and not any(item.answer for item in asked):
                 message = (
-                    f"None of the {counted(len(asked), 'item')} of {task} has a key, so keys were "
-                    "not checked. If they are not withheld on purpose, map the answer column."
+                    f"None of the {counted(len(asked), 'item')} of {task} has an answer, so "
+                    "answers were not checked. If they are not withheld on purpose, map the "
+                    "answer column."
                 )
                 yield self.finding(message, severity="warning", task=task)
             else:
@@ -57,13 +58,15 @@ class AnswerAmongOptions(Check):
 
     def faults(self, item: Item) -> Iterator[str]:
         if not (item.answer or "").strip():
-            yield "It has no key. Give it one."
+            yield "The item has no answer. Add one."
         elif item.answer and item.choices and item.answer not in item.choices:
             nearest = difflib.get_close_matches(item.answer, item.choices, n=1)
             remedy = (
-                f"Did you mean {quoted(nearest[0])}?" if nearest else "Add it, or mend the key."
+                f"Did you mean {quoted(nearest[0])}?"
+                if nearest
+                else "Add it as an option, or correct the answer."
             )
-            yield f"The key {quoted(item.answer)} is not among the options. {remedy}"
+            yield f"The answer {quoted(item.answer)} is not among the options. {remedy}"
 
 
 class OptionList(Check):
@@ -75,7 +78,7 @@ class OptionList(Check):
         if not item.question.strip():
             yield "The question is empty. Write it."
         if len(item.choices) == 1:
-            yield "It has only one option. Add others."
+            yield "The item has only one option. Add more."
         for number, choice in enumerate(item.choices, 1):
             if not choice.strip():
                 yield f"Option {number} is empty. Write it, or remove it."
@@ -86,7 +89,7 @@ class OptionList(Check):
 
 def _as_read(choice: str) -> str:
     """Short options keep their case: the chords `CM7` and `Cm7` differ, as do `IV` and `iv`."""
-    text = " ".join(unicodedata.normalize("NFKC", _UNSEEN.sub("", choice)).split()).rstrip(".")
+    text = " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", choice)).split()).rstrip(".")
     return " ".join(word if _may_be_notation(word) else word.casefold() for word in text.split(" "))
 
 
@@ -97,7 +100,7 @@ def _may_be_notation(word: str) -> bool:
 
 
 class Whitespace(Check):
-    """Spaces, line breaks or unseen characters around a question or an option."""
+    """Spaces, line breaks or invisible characters around a question or an option."""
 
     def faults(self, item: Item) -> Iterator[str]:
         texts = {"the question": item.question}
@@ -105,7 +108,7 @@ class Whitespace(Check):
         stray = [
             f"{place} ({quoted(text)})"
             for place, text in texts.items()
-            if text.strip() and (text != text.strip() or _UNSEEN.search(text))
+            if text.strip() and (text != text.strip() or _INVISIBLE.search(text))
         ]
         if stray:
             yield f"There is stray whitespace in {' and '.join(stray)}. Remove it."
@@ -116,16 +119,17 @@ class OrderDependentOption(Check):
 
     def findings(self) -> Iterator[Finding]:
         for item in self.subject.items:
-            if not (pointing := order_dependent_options(item.choices)):
+            if not (dependent := order_dependent_options(item.choices)):
                 continue
             is_last = movable_options(item.choices) == len(item.choices) - 1
             risk = (
-                "It stands last, where Earmark keeps it, but a harness that shuffles will move it."
+                "It is the last option and Earmark keeps it there, but a tool that shuffles "
+                "options will move it."
                 if is_last
                 else "Its meaning depends on their order or their letters."
             )
             yield self.finding(
-                f"The option {quoted(pointing[0])} points at other options. {risk} Spell out "
+                f"The option {quoted(dependent[0])} refers to other options. {risk} Write out "
                 "what it means.",
                 [item],
                 severity="note" if is_last else "warning",
@@ -133,53 +137,54 @@ class OrderDependentOption(Check):
 
 
 class AnswerInQuestion(Check):
-    """A question that holds its key, and none of the other options."""
+    """A question that contains its answer, and none of the other options."""
 
     def faults(self, item: Item) -> Iterator[str]:
         if _gives_away(item.question, item) and not _PROPOSES.search(item.question):
             yield (
-                f"The question {quoted(item.question)} holds the key {quoted(item.answer or '')} "
-                "and no other option. Reword it."
+                f"The question {quoted(item.question)} contains the answer "
+                f"{quoted(item.answer or '')} and no other option. Reword it."
             )
 
 
 class AnswerInFileName(Check):
-    """Paths of clips that hold the key, and none of the other options."""
+    """Paths of clips that contain the answer, and none of the other options."""
 
     def findings(self) -> Iterator[Finding]:
         for task, items in self.subject.tasks.items():
-            telling = [(item, path) for item in items for path in self._telling_paths(item)]
-            if telling:
-                (example, path), named = telling[0], {item.id: item for item, _ in telling}
+            revealing = [(item, path) for item in items for path in self._revealing_paths(item)]
+            if revealing:
+                (example, path), named = revealing[0], {item.id: item for item, _ in revealing}
                 yield self.finding(
-                    f"In {task}, the clip's path holds the key of {counted(len(named), 'item')}, "
-                    f"as {quoted(path)} holds {quoted(example.answer or '')}. Earmark shows "
-                    "models no paths, but other harnesses may. Name the files by their digests.",
+                    f"In {task}, the clip's path contains the answer of "
+                    f"{counted(len(named), 'item')}, for example {quoted(path)} contains "
+                    f"{quoted(example.answer or '')}. Earmark does not show paths to models, but "
+                    "other tools may. Name the files by their digests.",
                     named.values(),
                 )
 
     @staticmethod
-    def _telling_paths(item: Item) -> Iterator[str]:
+    def _revealing_paths(item: Item) -> Iterator[str]:
         for clip in item.audio:
             path = clip.published_path or clip.path
-            # Every clip is in audio/, and ends in .wav, whatever its key.
-            told = str(PureWindowsPath(path)).removeprefix("audio\\").rpartition(".")[0]
-            if clip.recipe_sha256 is None and _gives_away(told, item, shortest=3):
+            # Every clip is in audio/, and ends in .wav, whatever its answer.
+            stem = str(PureWindowsPath(path)).removeprefix("audio\\").rpartition(".")[0]
+            if clip.recipe_sha256 is None and _gives_away(stem, item, shortest=3):
                 yield path
 
 
-def _gives_away(text: str, item: Item, shortest: int = _SHORTEST_TELLING_KEY) -> bool:
-    key = item.answer or ""
+def _gives_away(text: str, item: Item, shortest: int = _SHORTEST_REVEALING_ANSWER) -> bool:
+    answer = item.answer or ""
     return (
-        key in item.choices
-        and len(re.sub(r"[\W\d_]", "", key).encode()) >= shortest
-        and holds_phrase(text, key)
-        and not any(holds_phrase(text, choice) for choice in item.choices if choice != key)
+        answer in item.choices
+        and len(re.sub(r"[\W\d_]", "", answer).encode()) >= shortest
+        and holds_phrase(text, answer)
+        and not any(holds_phrase(text, choice) for choice in item.choices if choice != answer)
     )
 
 
 class ReasoningConclusion(Check):
-    """Reference reasoning that ends on another option than the key."""
+    """Reference reasoning that concludes with an option other than the answer."""
 
     def faults(self, item: Item) -> Iterator[str]:
         if not item.thinking or item.answer not in item.choices:
@@ -195,6 +200,6 @@ class ReasoningConclusion(Check):
         option = named.pop()
         if len(words(conclusion)) - len(words(option)) <= _MOST_WORDS_BESIDE_A_CONCLUSION:
             yield (
-                f"The reasoning ends on {quoted(option)}, but the key is {quoted(item.answer)}: "
-                f"{quoted(last[0])}. Listen, and mend one of the two."
+                f"The reasoning ends on {quoted(option)}, but the answer is "
+                f"{quoted(item.answer)}: {quoted(last[0])}. Listen, and correct one of the two."
             )

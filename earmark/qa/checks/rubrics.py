@@ -32,17 +32,17 @@ def _sentence(fault: str) -> str:
 
 
 class RubricReferences(Check):
-    """A rubric that names a clip or a stretch that does not exist."""
+    """A rubric that names a clip or a time span that does not exist."""
 
     SEVERITY = "error"
 
     def faults(self, item: Item) -> Iterator[str]:
         for fault in _broken_references(item, self.subject):
-            yield f"{_sentence(fault)} Mend the rubric."
+            yield f"{_sentence(fault)} Correct the rubric."
 
 
 class RubricFaults(Check):
-    """Rubrics that are missing, repeated, double-barrelled or cannot be scored."""
+    """Rubrics that are missing, are repeated, ask two things at once or cannot be scored."""
 
     def faults(self, item: Item) -> Iterator[str]:
         if item.kind == "edit":
@@ -59,4 +59,6 @@ class RubricFaults(Check):
                 yield f"The scoring point {quoted(text)} counts {count} times. Keep one."
         for point in points:
             if max(point.choices, default=0) <= 0:
-                yield f"The rubric {quoted(point.name)} can earn no point. Give it [0, 1]."
+                yield (
+                    f"The rubric {quoted(point.name)} can earn no point. Set its choices to [0, 1]."
+                )

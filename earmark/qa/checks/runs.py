@@ -1,4 +1,4 @@
-"""What saved runs tell about the items."""
+"""What saved runs reveal about the items."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -10,15 +10,15 @@ from pydantic import Field, PositiveInt
 from earmark.benchmark.item import Item
 from earmark.core.errors import counted
 from earmark.core.records import Settings
-from earmark.qa.chance import HitCount, live_options, p_text
+from earmark.qa.chance import HitCount, p_text, real_options
 from earmark.qa.check import Check
 from earmark.qa.findings import Finding
 from earmark.qa.wording import quoted, some_of
 
 
 class _Evidence(NamedTuple):
-    #: The chance that guessing would have done as well.
-    luck: float
+    #: The probability that guessing would have done as well.
+    p_guess: float
     item: Item
     models: list[str]
 
@@ -34,7 +34,7 @@ class _Controlled(_OfRuns):
     REMEDY: ClassVar[str]
 
     class Options(Settings):
-        #: An item is a warning if guessing would match its models this rarely.
+        #: An item gets a warning if guessing would do as well with at most this probability.
         most_luck: float = Field(0.02, gt=0, le=1)
         alpha: float = Field(0.01, gt=0, lt=1)
 
@@ -52,7 +52,7 @@ class _Controlled(_OfRuns):
             for answer in self.subject.answers.to(item):
                 if answer.control in self.CONTROLS:
                     is_right[answer.model] = is_right.get(answer.model, True) and answer.is_right
-            chance = 1 / max(len(live_options(item)), 1)
+            chance = 1 / max(len(real_options(item)), 1)
             for model, was_right in is_right.items():
                 tallies[item.task, model].add(was_right, chance, item.group)
             if is_right and all(is_right.values()):
@@ -64,12 +64,12 @@ class _Controlled(_OfRuns):
                     f"{self.REMEDY}",
                     task=task,
                 )
-        for luck, item, models in sorted(solved, key=lambda evidence: evidence.luck):
+        for p_guess, item, models in sorted(solved, key=lambda evidence: evidence.p_guess):
             yield self.finding(
                 f"It was answered {self.CONDITION} by every model that tried ({some_of(models)}), "
-                f"as guessing would {100 * luck:.2g}% of the time. {self.REMEDY}",
+                f"which guessing would achieve {100 * p_guess:.2g}% of the time. {self.REMEDY}",
                 [item],
-                severity="warning" if luck <= self.options.most_luck else "note",
+                severity="warning" if p_guess <= self.options.most_luck else "note",
             )
 
 
@@ -78,7 +78,7 @@ class AudioNotNeeded(_Controlled):
 
     CONTROLS = ("no_audio", "silence", "noise")
     CONDITION = "without the audio"
-    REMEDY = "Make the wrong options as plausible as the key."
+    REMEDY = "Make the wrong options as plausible as the answer."
 
 
 class FragmentSuffices(_Controlled):
@@ -90,7 +90,7 @@ class FragmentSuffices(_Controlled):
 
 
 class SuspectAnswer(_OfRuns):
-    """Items on which several models agree on one option that is not the key."""
+    """Items on which several models agree on one option that is not the answer."""
 
     class Options(Settings):
         least_models: PositiveInt = 2
@@ -107,7 +107,7 @@ class SuspectAnswer(_OfRuns):
         if answers.stale_count:
             self.remark = (
                 f"{counted(answers.stale_count, 'reply', 'replies')} to items that have since "
-                "changed or gone did not count"
+                "changed or been removed did not count"
             )
         votes = [
             (item, {a.model: a.choice for a in answers.to(item) if a.is_plain and a.choice})
@@ -128,8 +128,9 @@ class SuspectAnswer(_OfRuns):
             agreeing = [model for model in chosen if chosen[model] == option]
             yield self.finding(
                 f"{len(agreeing)} of {len(chosen)} models ({some_of(agreeing)}) chose "
-                f"{quoted(option)}, but the key is {quoted(item.answer or '')}; suspect {rank:,} "
-                f"of {len(suspects):,}. Listen again: `earmark review push --flagged`.",
+                f"{quoted(option)}, but the answer is {quoted(item.answer or '')}. It is suspect "
+                f"{rank:,} of {len(suspects):,}, with the most doubtful first. Have it reviewed "
+                "with `earmark review push --flagged`.",
                 [item],
             )
 
@@ -137,7 +138,10 @@ class SuspectAnswer(_OfRuns):
 def _odds_against(
     item: Item, option: str, chosen: dict[str, str], hits: Counter[str], tries: Counter[str]
 ) -> float:
-    """How much better the option explains the votes than the key does. Good models weigh more."""
+    """How much better the option explains the votes than the answer does.
+
+    Good models weigh more.
+    """
     odds = 1.0
     for model, choice in chosen.items():
         accuracy = (hits[model] + 1) / (tries[model] + 2)

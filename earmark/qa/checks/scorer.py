@@ -13,7 +13,7 @@ from earmark.qa.wording import quoted, some_of
 
 
 class ScorerSelfTest(Check):
-    """A scorer that passes a wrong option, or fails the key, when it is given as the reply."""
+    """A scorer that accepts a wrong option, or rejects the answer, given as the reply."""
 
     def findings(self) -> Iterator[Finding]:
         subject = self.subject
@@ -21,7 +21,8 @@ class ScorerSelfTest(Check):
         playback = Playback(subject.benchmark, subject.cache, subject.workers, listens=False)
         tested: dict[object, dict[Scorer, str]] = {}
         for item in subject.items:
-            if item.choices.count(item.answer or "") != 1:  # `key` and `options` report those
+            # The checks named `key` and `options` report these items.
+            if item.choices.count(item.answer or "") != 1:
                 continue
             if (case := (item.task, item.choices, item.answer)) not in tested:
                 tested[case] = _test(item, protocol, playback)
@@ -45,11 +46,11 @@ def _test(item: Item, protocol: Protocol, playback: Playback) -> dict[Scorer, st
                     accepted[scorer][quoted(choice)] = None
                 elif score == 0 and choice == trial.answer and is_asked_for:
                     rejecting.add(scorer)
-    key = quoted(item.answer or "")
-    faults: dict[Scorer, str] = dict.fromkeys(rejecting, f"rejects the key {key}")
+    answer = quoted(item.answer or "")
+    faults: dict[Scorer, str] = dict.fromkeys(rejecting, f"rejects the answer {answer}")
     for scorer, wrong in accepted.items():
         if wrong:
-            faults[scorer] = f"accepts the wrong option {some_of(wrong)} for the key {key}"
+            faults[scorer] = f"accepts the wrong option {some_of(wrong)} for the answer {answer}"
     return faults
 
 

@@ -1,4 +1,4 @@
-"""Checks of the sound itself. They leave alone whatever an item means to be heard."""
+"""Checks of the sound itself. They ignore any property that the item is asking about."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ _NO_SOUND = re.compile(
 _SIDE = re.compile(r"\b(?:left|right)\b|[左右]", re.IGNORECASE)
 _BOTH_SIDES = re.compile(r"(?is)(?=.*(?:\bleft\b|左))(?=.*(?:\bright\b|右))")
 _LEAST_CLIPS_FOR_OUTLIERS = 8
-#: Nothing is recorded below a telephone's rate, so a lower edge is the sound's own.
+#: Nothing is recorded below a telephone's rate, so a lower cutoff belongs to the sound itself.
 _LOWEST_CUTOFF_HZ = 3300
 _DEVIATIONS_PER_MAD = 1.4826
 
@@ -63,7 +63,7 @@ class SilentClips(_OfSound):
         if is_synthesised(clip) or is_about(item, LEVEL):
             return None
         if (peak_dbfs := decibels(measurements.peak**2)) < self.options.lowest_peak_dbfs:
-            return f"is all but silent, with its peak at {peak_dbfs:.0f} dBFS"
+            return f"is almost silent, with its peak at {peak_dbfs:.0f} dBFS"
         if measurements.silent_share > self.options.most_silent_share:
             return f"is silent {measurements.silent_share:.0%} of the time"
         return None
@@ -100,7 +100,7 @@ class DcOffset(_OfSound):
             if abs(measurements.offset) > self.options.most_offset and not is_about(item, DAMAGE):
                 yield (
                     f"The clip {quoted(clip.path)} is off centre by {measurements.offset:+.1%} of "
-                    "full scale. Filter out what lies below 20 Hz."
+                    "full scale. Remove the offset with a high-pass filter at 20 Hz."
                 )
 
 
@@ -108,7 +108,8 @@ class Clicks(_OfSound):
     """Steps in the waveform where two pieces are joined."""
 
     class Options(Settings):
-        #: A click is this large as a share of full scale, and this many times any step near it.
+        #: A click is a step that is at least this share of full scale, and at least this many times
+        #: as large as any step near it.
         least_step: PositiveFloat = 0.05
         least_ratio: PositiveFloat = 3
 
@@ -117,12 +118,12 @@ class Clicks(_OfSound):
         for item in self.subject.items:
             times_s = sorted({t for e in item.timeline or () for t in (e.start_s, e.end_s)})
             if times_s[2:] and (file := audio.files.get(item.audio[0].path if item.audio else "")):
-                key = digest_of([file.sha256, times_s])
-                jobs[key], items[key] = (file, times_s), item
+                cache_key = digest_of([file.sha256, times_s])
+                jobs[cache_key], items[cache_key] = (file, times_s), item
         joins = dict(audio.computed("joins/1", measure_joins, jobs, "Inspecting joins"))
-        for key, (file, _) in jobs.items():
-            if not isinstance(joins[key], UnreadableAudio):
-                yield from self._among(joins[key], items[key], file)
+        for cache_key, (file, _) in jobs.items():
+            if not isinstance(joins[cache_key], UnreadableAudio):
+                yield from self._among(joins[cache_key], items[cache_key], file)
 
     def _among(
         self, joins: list[tuple[float, float, float]], item: Item, file: AudioFile
@@ -135,7 +136,7 @@ class Clicks(_OfSound):
         if clicks:
             step, time_s = max(clicks)
             yield self.finding(
-                f"It clicks at {len(clicks)} of {counted(len(joins), 'join')}, worst at "
+                f"The clip clicks at {len(clicks)} of {counted(len(joins), 'join')}, worst at "
                 f"{time_s:.2f} s, with a step of {step:.0%} of full scale. Crossfade the pieces "
                 "(`crossfade_s`), so that a model cannot count them.",
                 [item],
@@ -163,9 +164,9 @@ class LoudnessOutliers(_OfSound):
                 continue
             usual = median(lufs for *_, lufs in levels)
             deviation = _DEVIATIONS_PER_MAD * median(abs(lufs - usual) for *_, lufs in levels)
-            reach_lu = max(self.options.least_lu, self.options.least_deviations * deviation)
+            tolerance_lu = max(self.options.least_lu, self.options.least_deviations * deviation)
             for item, clip, lufs in levels:
-                if abs(lufs - usual) > reach_lu:
+                if abs(lufs - usual) > tolerance_lu:
                     yield self.finding(
                         f"The clip {quoted(clip.path)} is at {lufs:.0f} LUFS, where the median of "
                         f"{task} is {usual:.0f}. Bring it to that level.",
@@ -174,7 +175,7 @@ class LoudnessOutliers(_OfSound):
 
 
 class Upsampled(_OfSound):
-    """Clips that fill much less of the band than their rate promises."""
+    """Clips that use much less bandwidth than their sample rate allows."""
 
     class Options(Settings):
         least_band_share: float = Field(0.6, gt=0, le=1)
@@ -203,7 +204,7 @@ class IdenticalChannels(_OfSound):
     """Mono, or two equal channels, where the question is about left and right."""
 
     class Options(Settings):
-        #: Channels whose difference lies this far below them are equal.
+        #: Two channels count as equal if their difference is this much quieter than they are.
         difference_db: float = Field(-50, le=0)
 
     def findings(self) -> Iterator[Finding]:
@@ -222,8 +223,8 @@ class IdenticalChannels(_OfSound):
             if names_a_side or is_mono or not traits.may_be_centred:
                 yield self.finding(
                     f"The audio {'is mono' if is_mono else 'has two equal channels'}, so no "
-                    f"direction can be heard, yet the key is {quoted(item.answer or '')}. Use the "
-                    "stereo original.",
+                    f"direction can be heard, but the answer is {quoted(item.answer or '')}. Use "
+                    "the stereo original.",
                     [item],
                     severity="error" if traits.is_binaural and names_a_side else None,
                 )
