@@ -20,7 +20,7 @@ from earmark.core.errors import counted
 from earmark.core.records import Record
 from earmark.evaluate.statistics import estimate_fraction
 
-LabelT = TypeVar("KeyT", bound=Hashable)
+LabelT = TypeVar("LabelT", bound=Hashable)
 
 
 class StageStatus(Record):

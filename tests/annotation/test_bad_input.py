@@ -36,7 +36,7 @@ def test_a_push_that_makes_no_sense(bench, cli, arguments, said):
     ("content", "said"),
     [
         ("3 errors", "is not a list of findings"),
-        ('{"findings": [{"items": []}]}', "it lacks 'severity'"),
+        ('{"findings": [{"items": []}]}', "the field 'severity' is missing"),
         (
             '{"findings": [{"check": "", "severity": "error", "items": ["x"], "message": ""}]}',
             "made from this benchmark",

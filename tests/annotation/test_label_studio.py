@@ -94,7 +94,16 @@ def test_a_blind_queue_tells_the_server_nothing(tmp_path, tasks_of):
 
 
 def test_what_the_server_lets_through_is_sorted_out(tmp_path, annotators, tasks_of, cli):
-    names = ["skipped", "draft", "overwritten", "twice", "deleted", "nonsense", "patched", "mended"]
+    names = [
+        "skipped",
+        "draft",
+        "overwritten",
+        "twice",
+        "deleted",
+        "nonsense",
+        "patched",
+        "repaired",
+    ]
     bench = write_benchmark(tmp_path / "bench", [question(name) for name in names])
     push_review(bench)
     tasks = {step.item: task for task, step in tasks_of(bench)}
@@ -104,16 +113,16 @@ def test_what_the_server_lets_through_is_sorted_out(tmp_path, annotators, tasks_
 
     one.annotate(ids["skipped"], right, was_cancelled=True, lead_time=2)
     one.http.post(f"/api/tasks/{ids['draft']}/drafts", json={"result": right}).raise_for_status()
-    overwritten, mended = (
+    overwritten, repaired = (
         one.annotate(ids["overwritten"], right),
-        one.annotate(ids["mended"], wrong),
+        one.annotate(ids["repaired"], wrong),
     )
     for each in (right, wrong):
         one.annotate(ids["twice"], each)
     one.annotate(ids["deleted"], right)
     pull_review(bench)
     other.update(overwritten, wrong)
-    one.update(mended, right)
+    one.update(repaired, right)
     one.http.delete(f"/api/tasks/{ids['deleted']}/").raise_for_status()
     one.annotate(ids["nonsense"], result(decision="Z"))
     changed = tasks["patched"].data | {"question": "Another?"}
@@ -125,7 +134,7 @@ def test_what_the_server_lets_through_is_sorted_out(tmp_path, annotators, tasks_
     for said in (f"overwritten by {other.email}", "'Z' was not", "changed on the", "1 verdict del"):
         assert said in finished.out
     approved = {id_ for id_, state in review_status(bench).states.items() if state == "approved"}
-    assert approved == {"overwritten", "twice", "deleted", "mended"}
+    assert approved == {"overwritten", "twice", "deleted", "repaired"}
     assert pull_review(bench).new == ()
     assert push_review(bench).created == 2  # nonsense and patched, whose tasks are used up
     assert push_review(bench).created == 0

@@ -135,7 +135,7 @@ def test_starbench_keeps_what_two_of_three_experts_get_right(marks, place):
     assert script.place == place
 
 
-def test_broken_audio_is_adjudicated_since_no_edit_mends_it():
+def test_broken_audio_is_adjudicated_since_no_edit_fixes_it():
     assert Script("mmar").say("a", "broken") == ("adjudication", "adjudicate")
     assert Script("mmar").say("a", "dropped") == "rejected"
 

@@ -59,7 +59,7 @@ def test_faults_and_a_kill_leave_the_scores_of_a_clean_run(serve, tmp_path, cli,
     assert len(endpoint.requests) == requests
 
 
-def test_a_revoked_key_keeps_what_was_answered_and_leaks_nowhere(
+def test_a_revoked_api_key_keeps_what_was_answered_and_leaks_nowhere(
     sounds, serve, tmp_path, cli, monkeypatch, cache_folder
 ):
     def respond(request):
@@ -86,7 +86,7 @@ def test_a_revoked_key_keeps_what_was_answered_and_leaks_nowhere(
     assert len(endpoint.requests) == 6 + 8
 
 
-def test_a_key_typed_as_the_variables_name_is_refused_unquoted(sounds, tmp_path, cli):
+def test_an_api_key_typed_as_the_variables_name_is_refused_unquoted(sounds, tmp_path, cli):
     finished = cli("eval", sounds.root, "--model", "first", "--api-key-env", KEY, "-o", tmp_path)
     assert finished.status == 2
     assert KEY not in finished.err
@@ -108,7 +108,7 @@ def test_dry_run_counts_what_is_left_and_sends_nothing(sounds, serve, tmp_path, 
     assert (len(endpoint.requests), run.exists()) == (5, False)
 
 
-def test_scoring_again_follows_a_corrected_key_but_not_a_changed_item(sounds, serve, tmp_path):
+def test_scoring_again_follows_a_corrected_answer_but_not_a_changed_item(sounds, serve, tmp_path):
     endpoint = serve(listener)
     run = evaluate(sounds, endpoint, tmp_path / "run", controls=["silence"])
     rekeyed, reworded, recut, *rest = sounds.items

@@ -49,7 +49,7 @@ def test_a_run_names_the_tasks_that_a_failure_invalidates(serve, tmp_path, caplo
         assert "the end of a 40 s clip (5 of 10 right). This invalidates asc (4 items)" in text
 
 
-def test_a_mended_server_is_tested_afresh(sounds, serve):
+def test_a_repaired_server_is_tested_again(sounds, serve):
     endpoint = serve(with_defect("audio"))
     settings = earmark.ModelSettings(base_urls=[endpoint.url])
     assert earmark.check_hearing("openai:m", sounds, settings=settings)[0].invalidates == {

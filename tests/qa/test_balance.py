@@ -58,7 +58,7 @@ def test_an_option_that_is_never_right_does_not_lower_chance(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("feature", ["length", "loudness", "format"])
-def test_a_property_of_the_file_that_predicts_the_key(tmp_path, feature):
+def test_a_property_of_the_file_that_predicts_the_answer(tmp_path, feature):
     def planted(is_odd, **fields):
         for number in range(24):
             odd = feature if is_odd(number) else None

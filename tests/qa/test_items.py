@@ -164,7 +164,7 @@ def test_a_template_is_no_duplicate(tmp_path):
     assert not found("similar-question", tmp_path, items)
 
 
-def test_withheld_keys_are_one_warning(tmp_path):
+def test_withheld_answers_are_one_warning(tmp_path):
     (finding,) = found("key", tmp_path, [item(f"q{n}", answer=None) for n in range(3)])
     assert (finding.severity, finding.items) == ("warning", ())
 
@@ -185,7 +185,7 @@ def test_work_left_undone(tmp_path, kind, count):
     assert len(found("left-out", tmp_path, [item()], {"left_out": (omission,)})) == count
 
 
-def test_a_key_is_not_blamed_for_a_form_that_the_prompt_does_not_ask_for(tmp_path):
+def test_an_answer_is_not_blamed_for_a_form_that_the_prompt_does_not_ask_for(tmp_path):
     """STAR-Bench's scorer cannot read a short option's text, but its prompt asks for a letter."""
     header = {"protocol": "starbench"}
     assert not found("scorer", tmp_path, [item(task="spatial")], header)

@@ -1,4 +1,4 @@
-"""Keys and rubrics measured back from the audio, on our own builders' output."""
+"""Answers and rubrics measured back from the audio, on our own builders' output."""
 
 import gzip
 from dataclasses import replace
@@ -23,7 +23,7 @@ def built(tmp_path, builder, tasks):
 
 
 @pytest.mark.slow
-def test_the_witness_finds_a_swapped_key(tmp_path):
+def test_the_witness_finds_a_swapped_answer(tmp_path):
     benchmark = built(tmp_path, "starbench", "{perception: {}}")
     tones = next(each for each in benchmark.items if each.answer == "The first tone")
     spoilt = replace(benchmark, items=(tones.replace(answer="The second tone"),))

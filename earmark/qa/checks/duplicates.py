@@ -106,7 +106,7 @@ class SimilarQuestion(Check):
         holders: dict[tuple[str, str], list[int]] = defaultdict(list)
         for number, own in enumerate(shingles):
             rare_count = len(own) - ceil(self.options.similarity * len(own)) + 1
-            rarest = sorted(own, answer=lambda shingle: (frequency[shingle], shingle))[:rare_count]
+            rarest = sorted(own, key=lambda shingle: (frequency[shingle], shingle))[:rare_count]
             rarest = [shingle for shingle in rarest if frequency[shingle] <= _MOST_CANDIDATES]
             for other in sorted({other for shingle in rarest for other in holders[shingle]}):
                 share = len(own & shingles[other]) / len(own | shingles[other])
