@@ -1,24 +1,27 @@
-"""A question's options and key, in the ways that people put them into a sheet."""
+"""Reading a question's options and answer from a row of a sheet."""
 
-import re
 from collections.abc import Callable
 from string import ascii_lowercase
 
 from earmark.core.tables import Row
+from earmark.formats.answer_cells import option_columns, resolve_answer
 
-CHOICE_COLUMN = re.compile(r"(?:choice|option)(?!s)_?([a-z]|\d+)")
+_REMARKS = {
+    "letter case": "the answer's letter case was changed to match its option",
+    "letter": "the answer was read as an option's letter",
+}
 
 
 def choices_in(row: Row) -> tuple[str, ...] | None:
-    """From a list or from lettered columns. None if the row has neither."""
+    """Read the options from a list or from one column each. Return None if there are none."""
     listed = row.texts("choices") or row.texts("options")
-    lettered = tuple(_lettered(row).values())
-    if listed and lettered and listed != lettered:
+    in_columns = tuple(_options_by_label(row).values())
+    if listed and in_columns and listed != in_columns:
         raise ValueError("choices and the choice_ columns differ; empty one of the two")
-    if not (choices := listed or lettered):
+    if not (choices := listed or in_columns):
         return None
     if len(filled := list(filter(None, choices))) < 2:
-        raise ValueError('there is only one option; list two or more, as ["Yes", "No"]')
+        raise ValueError('there is only one option; list two or more, such as ["Yes", "No"]')
     if repeated := [choice for choice in filled if filled.count(choice) > 1]:
         raise ValueError(f"the option '{repeated[0]}' is listed twice; change one")
     return choices
@@ -27,25 +30,18 @@ def choices_in(row: Row) -> tuple[str, ...] | None:
 def answer_in(
     row: Row, choices: tuple[str, ...], remark: Callable[[str], None] = lambda _: None
 ) -> str:
-    """The option that the row's answer names. `remark` is told if that took interpreting."""
-    answer = row.required("answer")
-    if answer in choices:
-        return answer
-    if len(alike := [c for c in choices if c.casefold() == answer.casefold()]) == 1:
-        remark("the answer was given its option's letter case")
-        return alike[0]
-    by_letter = _lettered(row) or dict(zip(ascii_lowercase, choices, strict=False))
-    # Among the notes A, C and E, the answer B is a mistake and not the second option.
-    could_be_an_option = any(len(choice) == 1 and choice.isalpha() for choice in choices)
-    if answer.isalpha() and not could_be_an_option and by_letter.get(answer.lower()):
-        remark("the answer was read as an option's letter")
-        return by_letter[answer.lower()]
-    options = ", ".join(f"'{choice}'" for choice in choices)
-    raise ValueError(f"the answer '{answer}' is no option; copy one of {options}")
+    """Return the option that the row's answer names. Call `remark` if it is not an exact copy."""
+    cell = row.required("answer")
+    # If `choice_b` is empty, the letter C still means `choice_c`.
+    letters = list(filter(str.isalpha, _options_by_label(row))) or ascii_lowercase
+    if (answer := resolve_answer(cell, choices, letters=letters)) is None:
+        options = ", ".join(f"'{choice}'" for choice in choices)
+        raise ValueError(f"the answer '{cell}' is not one of the options; copy one of {options}")
+    if answer.matched_by in _REMARKS:
+        remark(_REMARKS[answer.matched_by])
+    return answer.option
 
 
-def _lettered(row: Row) -> dict[str, str]:
-    """The filled cells of `choice_a`, `choice_b`..., by their letter or number."""
-    matches = filter(None, map(CHOICE_COLUMN.fullmatch, row.raw))
-    in_order = sorted(matches, key=lambda match: match[1].rjust(9))
-    return {match[1]: row[match[0]] for match in in_order if row[match[0]]}
+def _options_by_label(row: Row) -> dict[str, str]:
+    """The filled cells of `choice_a`, `choice_b` and so on, by their letter or number."""
+    return {label: row[column] for column, label in option_columns(row.raw).items() if row[column]}

@@ -1,9 +1,7 @@
 """Any table of multiple-choice questions: MMAU's layout, or columns named with `--option`."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PureWindowsPath
-from string import ascii_uppercase
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.header import Header
@@ -13,6 +11,7 @@ from earmark.core.files import writable, write_json
 from earmark.core.plugins import plugin_names
 from earmark.core.records import Settings
 from earmark.core.tables import Row, Table, column_key, read_table
+from earmark.formats.answer_cells import option_columns, resolve_answer
 from earmark.formats.format import Export, Format, load_format
 
 #: The columns that serve for each field unless an option names another, best first.
@@ -27,7 +26,6 @@ _USUAL_COLUMNS = {
     "split": ("split",),
     "thinking": ("thinking",),
 }
-_OPTION_COLUMN = re.compile(r"(?:choice|option)_?([a-z]|\d+)|([a-h])")
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", *_JSON_SUFFIXES}
 _LONGEST_TAG = 80
@@ -98,8 +96,8 @@ class _TableReader:
         self._table = table
         self._first_index = options.first_index
         self._columns = {name: self._find(name, getattr(options, name)) for name in _USUAL_COLUMNS}
-        self._columns["choices"] = self._columns["choices"] or sorted(
-            filter(_OPTION_COLUMN.fullmatch, table.columns), key=lambda name: (len(name), name)
+        self._columns["choices"] = self._columns["choices"] or list(
+            option_columns(table.columns, bare_letters=True)
         )
         if table.rows and not self._columns["choices"]:
             raise InputError(
@@ -107,7 +105,7 @@ class _TableReader:
                 f"{', '.join(table.columns):.200}. Name it with --option choices=COLUMN, or "
                 "several as choices=A,B,C,D."
             )
-        self._by_label = 0
+        self._answers_by_letter = 0
         self._outside: list[str] = []
 
     def _find(self, field: str, given: str | None) -> list[str]:
@@ -164,21 +162,13 @@ class _TableReader:
         )
 
     def _answer(self, given: str, choices: Sequence[str]) -> str | None:
-        """The option that the cell names by its text, letter or number; or else the cell."""
+        """Return the option that the cell names. A cell that names none is kept for QA to report."""
         if not given:
             return None
-        if self._first_index is not None and given.isdecimal():
-            position = int(given) - self._first_index
-            return choices[position] if 0 <= position < len(choices) else given
-        if matching := [choice for choice in choices if choice.strip() == given]:
-            return matching[0]
-        # Among the notes A, C and G, the answer B is a fault and not the second option.
-        are_letters = any(len(choice) == 1 and choice.isalpha() for choice in choices)
-        letter = given.strip("().").upper()
-        if letter in tuple(ascii_uppercase[: len(choices)]) and not are_letters:
-            self._by_label += 1
-            return choices[ascii_uppercase.index(letter)]
-        return given
+        if (answer := resolve_answer(given, choices, first_index=self._first_index)) is None:
+            return given
+        self._answers_by_letter += answer.matched_by == "letter"
+        return answer.option
 
     def _paths(self, row: Row) -> Sequence[str]:
         for column in self._columns["audio"]:
@@ -205,8 +195,10 @@ class _TableReader:
         notes = []
         if not self._columns["id"]:
             notes.append("the table has no id column, so items are named after their rows")
-        if self._by_label:
-            notes.append(f"{counted(self._by_label, 'answer')} named an option by its letter")
+        if self._answers_by_letter:
+            notes.append(
+                f"{counted(self._answers_by_letter, 'answer')} named an option by its letter"
+            )
         if self._outside:
             notes.append(
                 f"{counted(len(self._outside), 'path')} led outside the table's folder and cannot "
