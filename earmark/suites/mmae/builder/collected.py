@@ -1,6 +1,5 @@
 """The task `collected`: from a sheet of clips and instructions to items with rubrics."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -14,6 +13,7 @@ from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.rubric_lint import rubric_faults
 from earmark.builders.builder import PlanContext
 from earmark.builders.drafting import Drafter
+from earmark.builders.item_sheet import ItemSheet, sheet_notes
 from earmark.builders.linked_clips import CutSettings, LinkedClip, cut_clips
 from earmark.builders.taxonomy import Taxonomy
 from earmark.builders.taxonomy_task import Entry, IdeaForm, TaxonomyTask
@@ -26,7 +26,7 @@ from earmark.corpora.excerpts import timestamp_of
 from earmark.models.prompt import AudioPart
 from earmark.models.structured import ModelSection
 from earmark.suites.mmae.builder import prompts
-from earmark.suites.mmae.builder.sheet import TAXONOMY, EditRow, EditSheet, read_sheet
+from earmark.suites.mmae.builder.sheet import TAXONOMY, EditReader, EditRow
 from earmark.suites.mmae.details import CollectedDetails, needs_consistency
 
 #: Each row's inputs, by its id.
@@ -49,19 +49,19 @@ class Collected(TaxonomyTask, CutSettings):
     def entries(self) -> Sequence[Entry]:
         if not self.sheet.exists():
             return []
-        sheet = read_sheet(self.sheet, self.whole_taxonomy)
+        sheet = EditReader(self.sheet, self.whole_taxonomy).read()
         raise_for_rows(self.sheet, sheet.problems)
-        rows = (*sheet.requests, *sheet.ideas)
+        rows = (*sheet.rows, *sheet.ideas)
         return [Entry(editing.request_text(row.instructions), row.labels) for row in rows]
 
     def plan(self, context: PlanContext) -> Iterable[PlannedItem]:
         if not self.sheet.exists():
             raise MissingCorpus(f"{self.sheet} does not exist. Write it, or take the task out.")
-        sheet = read_sheet(self.sheet, self.whole_taxonomy)
+        sheet = EditReader(self.sheet, self.whole_taxonomy).read()
         for idea in sheet.ideas:
             context.leave_out(f"row {idea.number}", "it has no clip yet", "unused")
         inputs, drafter = self._cut(sheet, context), Drafter(context)
-        rows = [row for row in sheet.requests if row.id in inputs]
+        rows = [row for row in sheet.rows if row.id in inputs]
         rows = self._with_captions(rows, inputs, drafter, context)
         rows = self._with_rubrics(rows, inputs, drafter, context)
         for row in rows:
@@ -74,8 +74,8 @@ class Collected(TaxonomyTask, CutSettings):
             context.note(note)
         return [_item(row, inputs[row.id], drafter, context) for row in rows]
 
-    def _cut(self, sheet: EditSheet, context: PlanContext) -> Inputs:
-        rows = [row for row in sheet.requests if row.inputs]
+    def _cut(self, sheet: ItemSheet[EditRow], context: PlanContext) -> Inputs:
+        rows = [row for row in sheet.rows if row.inputs]
         wanted = context.worth_planning([row.id for row in rows])
         linked = [each for row in rows if row.id in wanted for each in row.linked]
         cuts = cut_clips(linked, self, self.fetch, context)
@@ -158,11 +158,7 @@ class Collected(TaxonomyTask, CutSettings):
         yield from faults[:_MOST_FAULTS_NAMED]
         if more := len(faults[_MOST_FAULTS_NAMED:]):
             yield f"the sheet's rubrics have {counted(more, 'more fault')}"
-        if others := {name for row in rows for name in row.other_tags}:
-            yield f"these columns were kept only as tags: {', '.join(sorted(others))}"
-        if drafted := Counter(name for row in rows for name in row.drafted):
-            counts = ", ".join(f"{name} of {count:,}" for name, count in drafted.items())
-            yield f"a model drafted these, which await review: {counts}"
+        yield from sheet_notes(rows)
 
 
 def _durations_s(clips: Sequence[LinkedClip]) -> list[float]:

@@ -1,24 +1,21 @@
 """The sheet of collected edits: one request a row, with every fault of every row collected."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from earmark.benchmark.editing import terms_in
 from earmark.benchmark.item import item_id
 from earmark.benchmark.rubrics import RubricQuestion
+from earmark.builders.item_sheet import COMMON_COLUMNS, ItemRow, RowReader
 from earmark.builders.linked_clips import LinkedRow
 from earmark.builders.taxonomy import Taxonomy
-from earmark.core.records import explain
-from earmark.core.tables import Row, column_key, read_table
+from earmark.core.tables import Row, column_key
 from earmark.corpora.excerpts import LinkedExcerpt, read_excerpts, timestamp_of
 from earmark.suites.mmae.details import operation_tags
-
-T = TypeVar("T")
 
 TAXONOMY = Taxonomy.shipped("earmark.suites.mmae.builder")
 
@@ -26,77 +23,50 @@ _LINK_COLUMNS = ("url", "path", "audio")
 _TIME_COLUMNS = ("timestamp", "start", "end")
 _INSTRUCTION_COLUMNS = ("instruction", "instructions")
 _NUMBERED = re.compile(r"(.*?)(_?\d)?")
-_KNOWN_COLUMNS = {
-    *(*_LINK_COLUMNS, *_TIME_COLUMNS, *_INSTRUCTION_COLUMNS, "id", "group", "operations"),
-    *("keywords", "tags", "caption", "rubrics", "drafted", "listen_for"),
-}
+_KNOWN_COLUMNS = (
+    *(*_LINK_COLUMNS, *_TIME_COLUMNS, *_INSTRUCTION_COLUMNS),
+    *("operations", "keywords", "tags", "caption", "rubrics"),
+)
 _RUBRICS = TypeAdapter(tuple[RubricQuestion, ...])
 
 
 @dataclass(frozen=True)
-class EditRow:
-    """A row. What it leaves empty may be drafted."""
+class EditRow(ItemRow):
+    """A model may draft the captions and rubrics if the row has none."""
 
-    id: str
-    number: int
     #: For each input, what to cut and join.
     inputs: tuple[tuple[LinkedExcerpt, ...], ...]
-    group: str
     instructions: tuple[str, ...]
     operations: tuple[str, ...]
     keywords: tuple[str, ...]
     #: One for each input, or empty.
     captions: tuple[str, ...]
     rubrics: tuple[RubricQuestion, ...] | None
-    labels: dict[str, str]
-    other_tags: dict[str, str]
-    drafted: dict[str, str]
 
     @property
     def linked(self) -> list[LinkedRow]:
         return [LinkedRow(self.id, self.number, excerpts) for excerpts in self.inputs]
 
 
-@dataclass(frozen=True)
-class EditSheet:
-    requests: list[EditRow] = field(default_factory=list)
-    #: Rows that `earmark ideas` wrote, and that have no clip yet.
-    ideas: list[EditRow] = field(default_factory=list)
-    problems: list[tuple[int, str]] = field(default_factory=list)
-
-
-def read_sheet(path: Path, taxonomy: Taxonomy) -> EditSheet:
-    required = [
+class EditReader(RowReader[EditRow]):
+    REQUIRED_COLUMNS = (
         (*_LINK_COLUMNS, "url1", "path1", "audio1"),
         (*_INSTRUCTION_COLUMNS, "instruction1"),
-    ]
-    sheet, first_rows = EditSheet(), dict[str, int]()
-    for row in read_table(path, required).rows:
-        reader = _EditRowReader(row, taxonomy)
-        request = reader.request(path.parent)
-        (sheet.ideas if reader.is_idea else sheet.requests).append(request)
-        if request.id and (first := first_rows.setdefault(request.id, row.number)) != row.number:
-            reader.problems.append(
-                f"the id '{request.id}' is already used in row {first}; change one"
-                if row["id"]
-                else f"row {first} edits the same clip; give each of them an id"
-            )
-        sheet.problems.extend((row.number, problem) for problem in reader.problems)
-    return sheet
+    )
 
-
-class _EditRowReader:
-    def __init__(self, row: Row, taxonomy: Taxonomy) -> None:
-        self._row = row
+    def __init__(self, path: Path, taxonomy: Taxonomy) -> None:
+        super().__init__(path)
         self._taxonomy = taxonomy
-        self.is_idea = bool(row["listen_for"]) and not self._filled(_LINK_COLUMNS)
-        self.problems: list[str] = []
 
-    def request(self, folder: Path) -> EditRow:
-        row, attempt = self._row, self._attempt
-        inputs = () if self.is_idea else attempt(lambda: tuple(self._inputs(folder))) or ()
+    @property
+    def is_idea(self) -> bool:
+        return bool(self.row["listen_for"]) and not self._filled(_LINK_COLUMNS)
+
+    def read_row(self) -> EditRow:
+        row, attempt = self.row, self.attempt
+        inputs = () if self.is_idea else attempt(lambda: tuple(self._inputs())) or ()
         typed = {facet: row[column_key(facet)] for facet in self._taxonomy.facets}
-        known = _KNOWN_COLUMNS | set(map(column_key, typed))
+        known = {*COMMON_COLUMNS, *_KNOWN_COLUMNS, *map(column_key, typed)}
         del typed["granularity"], typed["operation"]
         labels = attempt(lambda: self._taxonomy.completed(typed)) or {}
         operations = attempt(lambda: tuple(self._operations())) or ()
@@ -108,38 +78,31 @@ class _EditRowReader:
             id=row["id"] or (item_id("collected", anchor) if inputs else ""),
             number=row.number,
             inputs=inputs,
-            group=row["group"] or (inputs[0][0].link.name if inputs else ""),
+            group=self.group(inputs[0] if inputs else ()),
             instructions=instructions,
             operations=operations,
             keywords=attempt(lambda: row.texts("keywords") or row.texts("tags") or ()) or (),
             captions=attempt(lambda: self._captions(len(inputs))) or (),
-            rubrics=attempt(self._rubrics),
+            rubrics=self.records("rubrics", _RUBRICS),
             labels=labels | operation_tags(operations),
-            other_tags={n: row[n] for n in row.raw if row[n] and _split(n)[0] not in known},
-            drafted=attempt(self._drafted) or {},
+            other_tags=self.other_tags(name for name in row.raw if _split(name)[0] in known),
+            drafted=self.drafted("instruction"),
         )
-
-    def _attempt(self, read: Callable[[], T]) -> T | None:
-        try:
-            return read()
-        except ValueError as error:
-            self.problems.append(str(error))
-            return None
 
     def _filled(self, names: tuple[str, ...]) -> list[str]:
         """The row's filled columns of those names, plain or numbered, in order."""
-        columns = [name for name in self._row.raw if self._row[name] and _split(name)[0] in names]
+        columns = [name for name in self.row.raw if self.row[name] and _split(name)[0] in names]
         return sorted(columns, key=lambda name: _split(name)[1].lstrip("_"))
 
     def _entries(self, column: str, by_line: bool) -> list[str]:
-        text = self._row[column]
+        text = self.row[column]
         if re.match(r"""\[\s*["'“]""", text):
-            return list(filter(None, self._row.texts(column) or ()))
+            return list(filter(None, self.row.texts(column) or ()))
         return list(filter(None, map(str.strip, text.splitlines() if by_line else [text])))
 
-    def _inputs(self, folder: Path) -> Iterator[tuple[LinkedExcerpt, ...]]:
+    def _inputs(self) -> Iterator[tuple[LinkedExcerpt, ...]]:
         """Each link is one input: a line of its cell, or a numbered column."""
-        row = self._row
+        row = self.row
         if not (columns := self._filled(_LINK_COLUMNS)):
             raise ValueError("it names no clip; give a url or a path, or remove the row")
         for column in columns:
@@ -150,7 +113,7 @@ class _EditRowReader:
             for index, link in enumerate(links):
                 own = {"timestamp": lines[index]} if lines and len(links) > 1 else {}
                 cells = {"url": link, **times, **own}
-                yield read_excerpts(Row(row.number, cells, row.decimal_comma), folder)
+                yield read_excerpts(Row(row.number, cells, row.decimal_comma), self.path.parent)
 
     def _instructions(self, complexity: str | None) -> tuple[str, ...]:
         columns = self._filled(_INSTRUCTION_COLUMNS)
@@ -160,7 +123,7 @@ class _EditRowReader:
         return tuple(turns)
 
     def _operations(self) -> Iterator[str]:
-        row = self._row
+        row = self.row
         column = "operations" if row["operations"] else "operation"
         given = (
             row.nested(column) if row[column].startswith("[") else re.split(r"[\n|;,]", row[column])
@@ -175,7 +138,7 @@ class _EditRowReader:
         key, terms = column_key(re.sub(r"[:/]", " ", typed)), self._taxonomy.facets["operation"]
         fitting = [term for term in terms if key == column_key(term.partition(" ")[2])]
         if len(fitting) > 1:
-            hint = self._row["granularity"].casefold()
+            hint = self.row["granularity"].casefold()
             if len(hinted := [term for term in fitting if term.split()[0] in hint]) != 1:
                 raise ValueError(f"'{typed.strip()}' is ambiguous; write {' or '.join(fitting)}")
             fitting = hinted
@@ -189,18 +152,6 @@ class _EditRowReader:
         if captions and inputs and len(captions) != inputs:
             raise ValueError(f"give a caption for each of its {inputs} clips, or for none")
         return tuple(captions)
-
-    def _rubrics(self) -> tuple[RubricQuestion, ...] | None:
-        try:
-            return _RUBRICS.validate_python(self._row.nested("rubrics") or ()) or None
-        except ValidationError as error:
-            raise ValueError(f"rubrics: {explain(error)}") from None
-
-    def _drafted(self) -> dict[str, str]:
-        if not isinstance(given := self._row.nested("drafted") or {}, dict):
-            raise ValueError('drafted must look like {"instruction": "MODEL"}; mend or empty it')
-        fields = {"question" if key == "instruction" else str(key): given[key] for key in given}
-        return {key: str(model) for key, model in fields.items() if key != "listen_for"}
 
 
 def _split(column: str) -> tuple[str, str]:

@@ -1,7 +1,6 @@
 """The task `clips`: from a sheet of links and questions to items."""
 
 import logging
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
@@ -9,6 +8,7 @@ from pydantic import Field, JsonValue, PositiveFloat
 
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
+from earmark.builders.item_sheet import ItemSheet, sheet_notes
 from earmark.builders.linked_clips import CutSettings, LinkedClip, cut_clips
 from earmark.builders.taxonomy import Taxonomy
 from earmark.builders.taxonomy_task import Entry, IdeaForm, TaxonomyTask
@@ -19,7 +19,7 @@ from earmark.corpora.downloader import Fetching
 from earmark.corpora.excerpts import timestamp_of
 from earmark.suites.mmar.builder import prompts
 from earmark.suites.mmar.builder.drafted_fields import Completion
-from earmark.suites.mmar.builder.sheet import QuestionRow, QuestionSheet, read_sheet
+from earmark.suites.mmar.builder.sheet import QuestionReader, QuestionRow
 from earmark.suites.mmar.details import ClipDetails
 
 _log = logging.getLogger(__name__)
@@ -42,16 +42,16 @@ class Clips(TaxonomyTask, CutSettings):
         if not self.sheet.exists():
             _log.warning("%s does not exist yet, so every cell counts as empty.", self.sheet)
             return []
-        sheet = read_sheet(self.sheet, self.whole_taxonomy)
+        sheet = QuestionReader(self.sheet, self.whole_taxonomy).read()
         raise_for_rows(self.sheet, sheet.problems)
-        return [Entry(row.question, row.labels) for row in (*sheet.questions, *sheet.ideas)]
+        return [Entry(row.question, row.labels) for row in (*sheet.rows, *sheet.ideas)]
 
     def plan(self, context: PlanContext) -> Iterable[PlannedItem]:
-        sheet = read_sheet(self.sheet, self.whole_taxonomy)
+        sheet = QuestionReader(self.sheet, self.whole_taxonomy).read()
         for idea in sheet.ideas:
             context.leave_out(f"row {idea.number}", "it has no link or answer yet", "unused")
         clips = self._cut(sheet, context)
-        completion = Completion((r for r in sheet.questions if r.id in clips), self.draft, context)
+        completion = Completion((r for r in sheet.rows if r.id in clips), self.draft, context)
         completion.add_reasoning()
         completion.add_choices(self.options)
         completion.add_sub_category(self.whole_taxonomy)
@@ -61,9 +61,9 @@ class Clips(TaxonomyTask, CutSettings):
         self._note(rows, clips, sheet, context)
         return [_item(row, clips[row.id], completion.assignment(row), context) for row in rows]
 
-    def _cut(self, sheet: QuestionSheet, context: PlanContext) -> dict[str, LinkedClip]:
+    def _cut(self, sheet: ItemSheet[QuestionRow], context: PlanContext) -> dict[str, LinkedClip]:
         """A span can be checked only against its video, so even a faulty sheet is fetched for."""
-        rows = [row.linked for row in sheet.questions if row.excerpts]
+        rows = [row.linked for row in sheet.rows if row.excerpts]
         wanted = context.worth_planning([row.id for row in rows])
         is_remote = any(not excerpt.link.path for row in rows for excerpt in row.excerpts)
         if sheet.problems and is_remote and not context.services.dry_run:
@@ -80,7 +80,7 @@ class Clips(TaxonomyTask, CutSettings):
         self,
         rows: Sequence[QuestionRow],
         clips: dict[str, LinkedClip],
-        sheet: QuestionSheet,
+        sheet: ItemSheet[QuestionRow],
         context: PlanContext,
     ) -> None:
         remarks = sheet.remarks | {
@@ -103,12 +103,8 @@ class Clips(TaxonomyTask, CutSettings):
                 named = ", ".join(map(str, numbers[:_MOST_ROWS_NAMED]))
                 more = ", ..." if len(numbers) > _MOST_ROWS_NAMED else ""
                 context.note(f"in {counted(len(numbers), 'row')} ({named}{more}), {remark}")
-        # A mistyped heading, such as `timestamps`, shows here.
-        if others := {name for row in rows for name in row.other_tags} - {"language", "source"}:
-            context.note(f"these columns were kept only as tags: {', '.join(sorted(others))}")
-        if drafted := Counter(name for row in rows for name in row.drafted):
-            counts = ", ".join(f"{name} of {count:,}" for name, count in drafted.items())
-            context.note(f"a model drafted these, which await review: {counts}")
+        for note in sheet_notes(rows, usual_tags=("language", "source")):
+            context.note(note)
 
 
 def _list_undone(completion: Completion, context: PlanContext) -> None:

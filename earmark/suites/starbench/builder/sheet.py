@@ -1,25 +1,25 @@
 """Spatial items from a sheet of questions that people wrote about stereo recordings or videos."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from earmark.audio.edits import Span
 from earmark.benchmark.item import item_id
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
+from earmark.builders.item_sheet import ItemRow, RowReader
 from earmark.builders.linked_clips import CutSettings, LinkedClip, LinkedRow, cut_clips
 from earmark.builders.sheet_choices import answer_in, choices_in
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted, suggestion
-from earmark.core.tables import Row, raise_for_rows, read_table
+from earmark.core.tables import raise_for_rows
 from earmark.corpora.corpus import MissingCorpus
 from earmark.corpora.downloader import Fetching
-from earmark.corpora.excerpts import read_excerpts, timestamp_of
+from earmark.corpora.excerpts import LinkedExcerpt, read_excerpts, timestamp_of
 from earmark.suites.starbench.builder.direction_questions import DirectionQuestion
 from earmark.suites.starbench.taxonomy import SPATIAL_CATEGORIES, SpatialKind
 
-_COLUMNS = (("url", "path"), "question", ("choices", "options", "choice_a"), "answer", "category")
 _KINDS: dict[str, SpatialKind] = {
     name.casefold(): kind
     for kind, title in SPATIAL_CATEGORIES.items()
@@ -27,57 +27,70 @@ _KINDS: dict[str, SpatialKind] = {
 }
 
 
-class _Entry(NamedTuple):
-    linked: LinkedRow
-    question: DirectionQuestion
-    group: str
+@dataclass(frozen=True)
+class _SpatialRow(ItemRow):
+    excerpts: tuple[LinkedExcerpt, ...]
+    #: None if the row has a fault.
+    question: DirectionQuestion | None
+
+
+class _SpatialReader(RowReader[_SpatialRow]):
+    REQUIRED_COLUMNS = (
+        ("url", "path"),
+        "question",
+        ("choices", "options", "choice_a"),
+        "answer",
+        "category",
+    )
+
+    def read_row(self) -> _SpatialRow:
+        row, attempt = self.row, self.attempt
+        link_column = "url" if row["url"] or "path" not in row.raw else "path"
+        excerpts = attempt(lambda: read_excerpts(row, self.path.parent, link_column)) or ()
+        kind, choices = attempt(self._kind), attempt(self._choices)
+        text = attempt(lambda: row.required("question"))
+        answer = attempt(lambda: answer_in(row, choices)) if choices else None
+        id_, question = item_id("spatial", row["id"]) if row["id"] else "", None
+        if kind and excerpts and not id_:
+            id_ = f"spatial_{kind}_{digest_of([timestamp_of(excerpts), kind])[:8]}"
+        if kind and text and choices and answer:
+            question = DirectionQuestion(kind, text, choices, choices.index(answer))
+        return _SpatialRow(
+            excerpts, question, id=id_, number=row.number, group=self.group(excerpts)
+        )
+
+    def _kind(self) -> SpatialKind:
+        category = self.row.required("category")
+        if (kind := _KINDS.get(category.casefold())) is None:
+            hint = suggestion(category, SPATIAL_CATEGORIES)
+            raise ValueError(f"unknown category '{category}'. {hint}")
+        return kind
+
+    def _choices(self) -> tuple[str, ...]:
+        choices = choices_in(self.row) or ()
+        if not 2 <= len({choice.casefold() for choice in choices if choice}) == len(choices) <= 26:
+            raise ValueError("give 2 to 26 choices, all different")
+        return choices
 
 
 def sheet_items(path: Path, fetching: Fetching, context: PlanContext) -> Iterator[PlannedItem]:
     if not path.exists():
         raise MissingCorpus(f"{path} does not exist. Expected a sheet of spatial questions.")
-    entries: dict[str, _Entry] = {}
-    problems: list[tuple[int, str]] = []
-    for row in read_table(path, _COLUMNS).rows:
-        try:
-            entry = _entry(row, path.parent)
-            if (first := entries.setdefault(entry.linked.id, entry)) is not entry:
-                raise ValueError(f"it repeats row {first.linked.number}; give each its own `id`")
-        except ValueError as error:
-            problems.append((row.number, str(error)))
-    raise_for_rows(path, problems)
-    wanted = context.worth_planning(list(entries))
-    rows = [entries[id_].linked for id_ in sorted(wanted)]
-    cuts = cut_clips(rows, CutSettings(), fetching, context)
+    sheet = _SpatialReader(path).read()
+    raise_for_rows(path, sheet.problems)
+    rows = {row.id: row for row in sheet.rows}
+    wanted = [rows[id_] for id_ in sorted(context.worth_planning(list(rows)))]
+    linked = [LinkedRow(row.id, row.number, row.excerpts) for row in wanted]
+    cuts = cut_clips(linked, CutSettings(), fetching, context)
     raise_for_rows(path, cuts.problems)
-    for linked, clip in cuts.clips.items():
-        id_, (_, question, group) = linked.id, entries[linked.id]
+    for cut, clip in cuts.clips.items():
+        row = rows[cut.id]
         if fault := _not_stereo(clip):
-            context.leave_out(f"{id_} (row {linked.number})", fault, "unusable")
-        else:
-            yield question.item(id_, clip.plan, "sheet", group=group, assignment=clip.assignment)
-
-
-def _entry(row: Row, folder: Path) -> _Entry:
-    excerpts = read_excerpts(row, folder, "url" if row["url"] or "path" not in row.raw else "path")
-    category, choices = row.required("category"), _choices(row)
-    if (kind := _KINDS.get(category.casefold())) is None:
-        hint = suggestion(category, SPATIAL_CATEGORIES)
-        raise ValueError(f"unknown category '{category}'. {hint}")
-    key = choices.index(answer_in(row, choices))
-    question = DirectionQuestion(kind, row.required("question"), choices, key)
-    anchor = digest_of([timestamp_of(excerpts), kind])[:8]
-    id_ = item_id("spatial", row["id"]) if row["id"] else f"spatial_{kind}_{anchor}"
-    return _Entry(
-        LinkedRow(id_, row.number, excerpts), question, row["group"] or excerpts[0].link.name
-    )
-
-
-def _choices(row: Row) -> tuple[str, ...]:
-    choices = choices_in(row) or ()
-    if not 2 <= len({choice.casefold() for choice in choices if choice}) == len(choices) <= 26:
-        raise ValueError("give 2 to 26 choices, all different")
-    return choices
+            context.leave_out(f"{row.id} (row {row.number})", fault, "unusable")
+        elif row.question:
+            yield row.question.item(
+                row.id, clip.plan, "sheet", group=row.group, assignment=clip.assignment
+            )
 
 
 def _not_stereo(clip: LinkedClip) -> str | None:
