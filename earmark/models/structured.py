@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field, PositiveInt, ValidationError
 
 from earmark.core.cache import Cache
 from earmark.core.errors import EarmarkError
-from earmark.core.records import explain
+from earmark.models.judge import InvalidRepliesError, Judge, JudgeAttempt, JudgeError
 from earmark.models.model import ModelSettings, load_model
-from earmark.models.prompt import Prompt
+from earmark.models.prompt import Prompt, Reply
 from earmark.models.runner import Pace, Runner
 
 DraftT = TypeVar("DraftT", bound=BaseModel)
@@ -37,23 +37,34 @@ async def ask_for(
     faults_of: Callable[[DraftT], Iterable[str]] = lambda _: (),
     tries: int = 3,
 ) -> DraftT:
-    """A record that parses and has no faults. A faulty one is sent back with the reasons."""
-    request = prompt = replace(prompt, schema=kind.model_json_schema())
-    faults: list[str] = []
-    for attempt in range(1, tries + 1):
-        reply = await runner.ask(request, attempt)
-        if reply.error is not None:
-            raise DraftError(reply.error)
+    """Return a valid record without faults. A faulty reply is sent back with the reasons."""
+    prompt = replace(prompt, schema=kind.model_json_schema())
+
+    def prompt_for(attempt: JudgeAttempt) -> Prompt:
+        if attempt.rejected is None:
+            return prompt
+        # These words are part of the cache key, so changing them would discard stored replies.
+        feedback = f"Your last reply was:\n{attempt.rejected.text}\nWrite it again, mending this: "
+        return replace(prompt, parts=(*prompt.parts, f"{feedback}{attempt.reason}"))
+
+    def parse(reply: Reply) -> DraftT:
         try:
             draft = kind.model_validate_json(_json_within(reply.text))
-        except ValidationError as error:
-            faults = ["it ran into the token limit" if reply.cut_short else explain(error)]
-        else:
-            if not (faults := list(faults_of(draft))):
-                return draft
-        complaint = f"Your last reply was:\n{reply.text}\nWrite it again, mending this: "
-        request = replace(prompt, parts=(*prompt.parts, complaint + "; ".join(faults)))
-    raise DraftError(f"{runner.model.spec} gave no usable reply in {tries} tries: {faults[0]}")
+        except ValidationError:
+            if reply.cut_short:
+                raise ValueError("it ran into the token limit") from None
+            raise
+        if faults := list(faults_of(draft)):
+            raise ValueError("; ".join(faults))
+        return draft
+
+    try:
+        return await Judge(runner).ask(prompt_for, parse, range(1, tries + 1))
+    except InvalidRepliesError as error:
+        spec = runner.model.spec
+        raise DraftError(f"{spec} gave no usable reply in {tries} tries: {error}") from None
+    except JudgeError as error:
+        raise DraftError(str(error)) from None
 
 
 def _json_within(text: str) -> str:

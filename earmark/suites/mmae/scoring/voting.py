@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from earmark.benchmark.rubrics import RubricQuestion
-from earmark.models.prompt import AudioPart, Prompt
+from earmark.models.judge import InvalidRepliesError, Judge, JudgeAttempt, JudgeError
+from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.models.runner import Runner
 from earmark.suites.mmae.scoring.judge_prompt import JudgePrompt
 from earmark.suites.mmae.scoring.options import MmaeOptions
@@ -52,31 +53,64 @@ class Voting:
         self, item_id: str, verdict: RubricVerdict, audio: Sequence[str | AudioPart]
     ) -> None:
         """Fill in the verdict. `audio` is the clips, each after its label."""
-        while verdict.attempts < self.options.attempts and len(verdict.votes) < verdict.due:
-            if self.options.stop_early and verdict.is_settled:
-                return
-            verdict.attempts += 1
-            choices = shuffled(verdict.rubric, item_id, verdict.rubric_id, verdict.attempts)
-            letters = tuple(chr(ord("A") + place) for place in range(len(choices)))
-            shown = [f"{letter}. {choice}" for letter, choice in zip(letters, choices, strict=True)]
-            question = ["Question:", verdict.rubric.question, "", "Choices:", *shown]
-            prompt = Prompt(
+        rubric, letters = verdict.rubric, _letters(verdict.rubric)
+
+        def choices() -> list[str]:
+            return shuffled(rubric, item_id, verdict.rubric_id, verdict.attempts)
+
+        def prompt_for(attempt: JudgeAttempt) -> Prompt:
+            verdict.attempts = attempt.number
+            question = [
+                "Question:",
+                rubric.question,
+                "",
+                "Choices:",
+                *_lettered(letters, choices()),
+            ]
+            return Prompt(
                 (*audio, "\n".join([self.wording.preamble, "", *question])),
-                choices=tuple(choices),
+                choices=tuple(choices()),
                 labels=letters,
                 system=self.wording.system,
                 temperature=_TEMPERATURE,
                 max_tokens=_MAX_TOKENS,
             )
-            reply = await self.runner.ask(prompt, verdict.attempts)
-            if reply.error is not None:  # the runner has retried whatever was worth it
-                verdict.errors.append(reply.error)
+
+        while len(verdict.votes) < verdict.due:
+            if self.options.stop_early and verdict.is_settled:
                 return
-            right, chosen = letters[choices.index(verdict.rubric.right_choice)], None
+            attempts = range(verdict.attempts + 1, self.options.attempts + 1)
             try:
-                if (chosen := read_choice(reply.text)) not in letters:
-                    verdict.errors.append(f"invalid_choice:{chosen[:80]!r}")
-            except ValueError as error:
+                await Judge(self.runner).ask(
+                    prompt_for, lambda reply: _record_vote(verdict, choices(), reply), attempts
+                )
+            except InvalidRepliesError:  # the verdict already lists what was wrong with each
+                return
+            except JudgeError as error:
                 verdict.errors.append(str(error))
-            score = int(chosen == right) if chosen in letters else None
-            verdict.details.append(Attempt(shown, right, chosen, score, reply.text))
+                return
+
+
+def _record_vote(verdict: RubricVerdict, choices: Sequence[str], reply: Reply) -> None:
+    """Add the reply to the verdict. Raises ValueError afterwards if it is not a valid vote."""
+    letters = _letters(verdict.rubric)
+    right, chosen = letters[choices.index(verdict.rubric.right_choice)], None
+    try:
+        if (chosen := read_choice(reply.text)) not in letters:
+            raise ValueError(f"invalid_choice:{chosen[:80]!r}")
+    except ValueError as error:
+        verdict.errors.append(str(error))
+        raise
+    finally:
+        score = int(chosen == right) if chosen in letters else None
+        verdict.details.append(
+            Attempt(_lettered(letters, choices), right, chosen, score, reply.text)
+        )
+
+
+def _letters(rubric: RubricQuestion) -> tuple[str, ...]:
+    return tuple(chr(ord("A") + place) for place in range(1 + len(rubric.wrong_choices)))
+
+
+def _lettered(letters: Sequence[str], choices: Sequence[str]) -> list[str]:
+    return [f"{letter}. {choice}" for letter, choice in zip(letters, choices, strict=True)]

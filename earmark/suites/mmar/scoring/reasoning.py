@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 
 from earmark.benchmark.item import Item
 from earmark.benchmark.rubrics import ScoringPoint
-from earmark.core.errors import EarmarkError
-from earmark.core.records import explain
 from earmark.evaluate.results import Result
+from earmark.models.judge import InvalidRepliesError, Judge, JudgeError
 from earmark.models.prompt import Prompt, Reply
-from earmark.models.runner import Runner
 
 _ROLE = (
     "You grade a test-taker's reasoning about an audio clip. Judge each rubric on its own, by what "
@@ -31,10 +29,6 @@ class _Mark(BaseModel):
 _MARKS = TypeAdapter(list[_Mark])
 
 
-class _NoRatingError(EarmarkError):
-    """The judge gave no valid rating."""
-
-
 def scoring_points(item: Item) -> list[ScoringPoint]:
     """The item's rubrics, or none if no point can be earned by them."""
     points = [point for point in item.rubrics or () if isinstance(point, ScoringPoint)]
@@ -49,7 +43,7 @@ def trimmed_mean(ratings: Sequence[float]) -> float:
 
 @dataclass(frozen=True)
 class ReasoningJudge:
-    runner: Runner
+    judge: Judge
     ratings: int
     #: How often one rating is asked for before the item counts as failed.
     tries: int
@@ -60,7 +54,10 @@ class ReasoningJudge:
         prompt = replace(_prompt(result.item, points, result.reply or Reply()), seed=self.seed)
         try:
             ratings = [await self._rating(prompt, points, n) for n in range(self.ratings)]
-        except _NoRatingError as error:
+        except InvalidRepliesError as error:
+            reason = f"no valid rating in {self.tries} tries ({error!s:.120})"
+            return replace(result, judge_error=f"{reason}; raise --option judge_tries")
+        except JudgeError as error:
             return replace(result, judge_error=str(error))
         shares = [sum(mark.score for mark in marks) / _most(points) for marks in ratings]
         median = ratings[shares.index(sorted(shares)[len(shares) // 2])]
@@ -75,18 +72,9 @@ class ReasoningJudge:
         return replace(result, judged={"reasoning": trimmed_mean(shares)}, remarks=remarks)
 
     async def _rating(self, prompt: Prompt, points: list[ScoringPoint], number: int) -> list[_Mark]:
-        for retry in range(self.tries):
-            # Numbered so that raising `tries` keeps every reply that was paid for.
-            reply = await self.runner.ask(prompt, 1 + number + retry * self.ratings)
-            if reply.error is not None:
-                raise _NoRatingError(reply.error)
-            try:
-                return _marks_in(reply.text, points)
-            except ValueError as error:
-                fault = explain(error) if isinstance(error, ValidationError) else str(error)
-        raise _NoRatingError(
-            f"no valid rating in {self.tries} tries ({fault:.120}); raise --option judge_tries"
-        )
+        # With this numbering, raising `tries` reuses every reply that is already cached.
+        attempts = (1 + number + retry * self.ratings for retry in range(self.tries))
+        return await self.judge.ask(prompt, lambda reply: _marks_in(reply.text, points), attempts)
 
 
 def _most(points: Sequence[ScoringPoint]) -> int:
