@@ -17,7 +17,7 @@ from earmark.suites.audiomarathon.scoring.depth_curves import (
     probe_sections,
 )
 from earmark.suites.audiomarathon.scoring.official import published_word_accuracy, without_heading
-from earmark.suites.audiomarathon.scoring.published import PAPER_TASKS, published_section
+from earmark.suites.audiomarathon.scoring.published import PAPER_TASKS, PUBLISHED
 from earmark.suites.audiomarathon.scoring.task_scores import task_metrics
 
 
@@ -60,4 +60,4 @@ class AudioMarathonProtocol(Protocol):
     def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterator[Section]:
         yield from probe_sections(metrics)
         if any(result.item.task in PAPER_TASKS for result in results):
-            yield published_section(metrics, is_built=self.benchmark.header.manifest is not None)
+            yield PUBLISHED.section(metrics, is_folded=self.benchmark.header.manifest is not None)

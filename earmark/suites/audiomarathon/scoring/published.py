@@ -1,9 +1,6 @@
 """The results published with AudioMarathon (arXiv 2510.07293), beside a run's own."""
 
-from collections.abc import Sequence
-
-from earmark.evaluate.metrics import Metric
-from earmark.report.blocks import Cell, PageTable, Section
+from earmark.evaluate.published_results import PublishedMeasure, PublishedResults
 
 #: In the order of the published table, each with its metric.
 PAPER_TASKS = {
@@ -12,7 +9,7 @@ PAPER_TASKS = {
 }
 
 #: In percent: each task, and then their mean.
-PUBLISHED: dict[str, tuple[float | None, ...]] = {
+_PERCENT: dict[str, tuple[float | None, ...]] = {
     "Qwen2.5-Omni-7B": (26.3, 85.1, 98.1, 78.4, 100.0, 72.2, 72.3, 53.4, 21.4, 98.0, 70.5),
     "Qwen2.5-Omni-3B": (25.2, 82.3, 94.7, 70.2, 97.4, 69.3, 67.3, 39.6, 29.1, 97.2, 67.2),
     "Audio-Flamingo-3": (21.7, 78.9, 94.3, 59.5, 97.0, 54.1, 33.7, 54.3, 40.7, 96.2, 63.0),
@@ -32,34 +29,19 @@ PUBLISHED: dict[str, tuple[float | None, ...]] = {
     "Human": (45.1, 88.1, None, 96.2, 100.0, 100.0, 100.0, 90.8, 71.4, 97.0, 87.6),
 }
 
-
-def published_section(metrics: Sequence[Metric], is_built: bool) -> Section:
-    columns = [*((name, {"task": task}) for task, name in PAPER_TASKS.items()), ("task_mean", {})]
-    own = {
-        f"This run ({scorer})": [
-            next(
-                (
-                    100 * m.value
-                    for m in metrics
-                    if (m.name, m.slice, m.scorer) == (*column, scorer)
-                ),
-                None,
-            )
-            for column in columns
-        ]
-        for scorer in ("official", "strict")
-    }
-    rows: list[list[Cell]] = [
-        [name, *(None if value is None else f"{value:.1f}" for value in values)]
-        for name, values in {**own, **PUBLISHED}.items()
-    ]
-    caveat = (
-        "This benchmark was built anew, so its items are not the paper's: the rows give context, "
-        "not a ranking."
-        if is_built
-        else "The paper's prompts, parsers and subsets differ from model to model, and from this "
-        "run's, so small differences mean little."
-    )
-    table = PageTable(["Model", *map(str.upper, PAPER_TASKS), "Mean"], rows)
-    text = f"F1, or word accuracy for ASR, in percent, from arXiv 2510.07293. {caveat}"
-    return Section("Beside the published results", [text, table], is_folded=is_built)
+PUBLISHED = PublishedResults(
+    description=(
+        "The figures are F1, or word accuracy for ASR, in percent, from arXiv 2510.07293. The "
+        "paper's prompts, parsers and subsets differ between models and from this run's, so small "
+        "differences mean little. If you built new items, the figures are only a rough guide."
+    ),
+    measures=[
+        *(
+            PublishedMeasure(task.upper(), name, {"task": task})
+            for task, name in PAPER_TASKS.items()
+        ),
+        PublishedMeasure("Mean", "task_mean"),
+    ],
+    percent=_PERCENT,
+    scorers=("official", "strict"),
+)

@@ -25,7 +25,7 @@ from earmark.suites.mmae.scoring import judging
 from earmark.suites.mmae.scoring.judge_prompt import read_wording
 from earmark.suites.mmae.scoring.official_files import FILE_NAMES, Sample, write_upstream_files
 from earmark.suites.mmae.scoring.options import MmaeOptions, selected, terms_of
-from earmark.suites.mmae.scoring.published import published_section
+from earmark.suites.mmae.scoring.published import PUBLISHED
 from earmark.suites.mmae.scoring.verdicts import METRICS, RubricVerdict, item_scores
 from earmark.suites.mmae.scoring.voting import Voting
 
@@ -157,8 +157,8 @@ class MmaeProtocol(Protocol):
             yield "To score only a subset, select it, as with --option complexity=single."
 
     def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterable[Section]:
-        is_collected = all(result.item.task == "collected" for result in results)
-        return [published_section(metrics)] if metrics and is_collected else []
+        if metrics and all(result.item.task == "collected" for result in results):
+            yield PUBLISHED.section(metrics, is_folded=len(results) != PUBLISHED.items)
 
     def facets(self, result: Result) -> dict[str, str]:
         if "emr" not in result.judged:

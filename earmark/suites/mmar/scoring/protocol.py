@@ -13,22 +13,15 @@ from earmark.evaluate.metrics import Metric, sliced_means
 from earmark.evaluate.playback import Playback
 from earmark.evaluate.protocol import Protocol, numbered
 from earmark.evaluate.results import Result, Trial
+from earmark.models.judge import Judge
 from earmark.models.prompt import Prompt
 from earmark.models.runner import Runner
-from earmark.report.blocks import Cell, PageTable, Score, Section
+from earmark.report.blocks import Section
 from earmark.suites.mmar.scoring.official import official_match
+from earmark.suites.mmar.scoring.published import PUBLISHED
 from earmark.suites.mmar.scoring.reasoning import ReasoningJudge, scoring_points
 
 _SLICES = ("modality", "category", "sub-category")
-_PUBLISHED_ITEMS = 1000
-_PUBLISHED_ACCURACY = {
-    "Gemini 2.5 Pro": 0.747,
-    "GPT-4o Audio": 0.635,
-    "Qwen2.5-Omni (10.7B)": 0.567,
-    "A caption, then DeepSeek-R1": 0.555,
-    "Qwen2-Audio-Instruct": 0.300,
-    "Random choice": 0.293,
-}
 
 
 class MmarOptions(Settings):
@@ -70,7 +63,7 @@ class MmarProtocol(Protocol):
             )
         self._was_judged = True
         seed = None if self.options.judge_seed == "none" else self.options.judge_seed
-        rater = ReasoningJudge(judge, self.options.ratings, self.options.judge_tries, seed)
+        rater = ReasoningJudge(Judge(judge), self.options.ratings, self.options.judge_tries, seed)
 
         async def judged(result: Result) -> Result:
             if not scoring_points(result.item):
@@ -121,19 +114,7 @@ class MmarProtocol(Protocol):
                 yield f"{sentence.format(count)}, such as '{members[0].item.id}'."
 
     def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterable[Section]:
-        scores = {name: Score(value) for name, value in _PUBLISHED_ACCURACY.items()}
-        for metric in metrics:
-            if (metric.name, metric.scorer, metric.slice) == ("accuracy", "official", {}):
-                name = f"This run ({counted(metric.n, 'item')})"
-                scores[name] = Score(metric.value, metric.low, metric.high)
-        ranked = sorted(scores.items(), key=lambda pair: -pair[1].value)
-        rows: list[list[Cell]] = [[name, score] for name, score in ranked]
-        caveat = (
-            f"The published figures are for MMAR's {_PUBLISHED_ITEMS:,} items, with the authors' "
-            "own prompts. A run on other items does not compare with them."
-        )
-        table = PageTable(["Model", "Accuracy (official)"], rows)
-        yield Section("Published results", [caveat, table], len(results) != _PUBLISHED_ITEMS)
+        yield PUBLISHED.section(metrics, is_folded=len(results) != PUBLISHED.items)
 
 
 def _reasoning(result: Result, is_right: float | None) -> float | None:

@@ -16,30 +16,13 @@ from earmark.report.blocks import Cell, PageTable, Score, Section
 from earmark.report.plots import plot
 from earmark.suites.starbench.scoring.notes import rounds_to_silence
 from earmark.suites.starbench.scoring.psychometrics import CRITERION, Curve, fit_curve
+from earmark.suites.starbench.scoring.published import AA_PERCENT, PUBLISHED
 from earmark.suites.starbench.taxonomy import (
-    CONTINUOUS,
-    DISCRETE,
-    RANGE,
     SENSITIVITY,
-    SPATIAL_CATEGORIES,
 )
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-#: AA in percent of people and of Gemini 2.5 Pro, from the table for v0.5 in STAR-Bench's README.
-PUBLISHED = {
-    RANGE: (79.42, 39.90),
-    SENSITIVITY: (74.55, 51.13),
-    "perception": (75.60, 46.64),
-    CONTINUOUS: (90.12, 54.88),
-    DISCRETE: (85.51, 62.74),
-    "temporal": (88.00, 58.52),
-    SPATIAL_CATEGORIES["localisation"]: (70.00, 40.87),
-    SPATIAL_CATEGORIES["relation"]: (80.00, 48.97),
-    SPATIAL_CATEGORIES["trajectory"]: (77.00, 45.28),
-    "spatial": (73.72, 43.62),
-}
 
 _UNITS = {"cents": "cents", "db": "dB", "percent": "%", "deg": "degrees", "m": "m"}
 _SAME = re.compile(r"\b(?:same|equal\w*)\b", re.IGNORECASE)
@@ -77,33 +60,10 @@ class Series:
 
 
 def star_sections(results: Sequence[Result], metrics: Sequence[Metric]) -> Iterator[Section]:
-    yield _beside_published(metrics)
+    yield PUBLISHED.section(metrics)
     if tones := [r for r in results if {"frequency_hz", "level_db_hl"} <= r.item.tags.keys()]:
         yield _audiogram(tones)
     yield from _psychometric(results)
-
-
-def _beside_published(metrics: Sequence[Metric]) -> Section:
-    ours = {
-        metric.slice.get("category") or metric.slice.get("family"): metric
-        for metric in metrics
-        if (metric.name, metric.scorer) == ("aa", "official")
-    }
-    rows: list[list[Cell]] = [
-        [
-            f"All {part}" if part.islower() else part,
-            metric.as_score(),
-            *(Score(percent / 100) for percent in published),
-        ]
-        for part, published in PUBLISHED.items()
-        if (metric := ours.get(part))
-    ]
-    source = (
-        "Official AA, beside the figures that STAR-Bench publishes for its own items (v0.5). "
-        "For items that were built anew, they are a guide and no like-for-like comparison."
-    )
-    table = PageTable(["Part", "This run", "People", "Gemini 2.5 Pro"], rows)
-    return Section("Beside the published scores", [source, table])
 
 
 def _by_tag(results: Iterable[Result], tag: str) -> dict[float, list[Result]]:
@@ -188,7 +148,7 @@ def _draw_curve(series: Series, axes: "Axes") -> None:
     fine = np.geomspace(sizes[0], sizes[-1], 60)
     axes.plot(fine, 100 * series.curve.at(series.scaled(fine)), color="C3")
     axes.plot(sizes, [100 * fmean(scores) for scores in series.scores.values()], "o", color="0.2")
-    axes.axhline(PUBLISHED[SENSITIVITY][0], color="C2", ls="--")
+    axes.axhline(AA_PERCENT[SENSITIVITY][0], color="C2", ls="--")
     if sizes[0] < series.threshold <= sizes[-1]:
         axes.axvline(series.threshold, color="C3", ls=":")
     axes.set(xscale="log", ylim=(-4, 104), xlabel=f"Difference ({series.unit})", ylabel="Right (%)")

@@ -94,6 +94,6 @@ def test_the_published_word_accuracy_keeps_its_faults(reference, reply, expected
 
 
 def test_each_published_row_has_its_published_mean():
-    for *tasks, mean in PUBLISHED.values():
+    for *tasks, mean in PUBLISHED.percent.values():
         given = [score for score in tasks if score is not None]
         assert sum(given) / len(given) == pytest.approx(mean, abs=0.06)
