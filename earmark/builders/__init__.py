@@ -1,1 +1,1 @@
-"""From a manifest to items with recipes, and from those to a benchmark folder."""
+"""Builders turn a manifest into planned items, and then into a benchmark folder."""

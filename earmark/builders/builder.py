@@ -1,4 +1,4 @@
-"""What a builder is: named tasks, each of which plans items."""
+"""A builder is a set of named tasks, and each task plans items."""
 
 import random
 from abc import abstractmethod
@@ -20,16 +20,16 @@ from earmark.corpora.videos import Videos
 
 @dataclass(frozen=True)
 class Services:
-    """What planning may ask of the outside world. Every answer is cached."""
+    """The cache, workers and source files that planning can use. All results are cached."""
 
     cache: Cache
     workers: Workers
     sources: Sources
-    #: Estimate whatever is slow or paid for, instead of doing it.
+    #: If true, slow or paid work is estimated instead of done.
     dry_run: bool = False
     #: How many items the build will keep. See `PlanContext.worth_planning`.
     limit: int | None = None
-    #: Items that must be rendered from a pinned video which the cache has lost, by id.
+    #: The ids of items that must be rendered from a video that is no longer in the cache.
     lacking_sources: set[str] = field(default_factory=set)
 
     @cached_property
@@ -39,7 +39,7 @@ class Services:
 
 @dataclass(frozen=True)
 class PlanContext:
-    """One task's view of a build."""
+    """What one task needs to know about the build, and where it reports notes and omissions."""
 
     task: str
     seed: int
@@ -50,15 +50,18 @@ class PlanContext:
     notes: list[str] = field(default_factory=list)
 
     def random(self, *names: str | int) -> random.Random:
-        """The generator for one named decision."""
+        """Return a random generator that depends only on the seed, the task and the names."""
         return seeded_random(self.seed, self.task, *names)
 
     def rank(self, *names: str | int) -> str:
-        """A sort key that shuffles by the seed."""
+        """Return a value to sort by, which gives a random order that the seed determines."""
         return seeded_rank(self.seed, self.task, *names)
 
     def worth_planning(self, ids: Sequence[str]) -> set[str]:
-        """The ids to fetch or draft for: under `--limit`, the pinned ones and enough others."""
+        """Choose the ids that are worth downloading or drafting for.
+
+        With `--limit`, these are the items of the last build and enough others to reach the limit.
+        """
         limit, pinned = self.services.limit, {item.id for item in self.pinned}.intersection(ids)
         if limit is None or limit >= len(ids):
             return set(ids)
@@ -72,16 +75,16 @@ class PlanContext:
         self.left_out.append(Omission(task=self.task, name=name, reason=reason, kind=kind))
 
     def note(self, text: str) -> None:
-        """Say in the summary, and keep in the build's record."""
+        """Add a note to the build's summary and to `benchmark.json`."""
         self.notes.append(f"{self.task}: {text}")
 
 
 class Task(Settings):
-    """The settings under one key of a manifest's `tasks`, and the planning that they steer."""
+    """One entry of a manifest's `tasks`: its settings, and the code that plans its items."""
 
     @abstractmethod
     def plan(self, context: PlanContext) -> Iterable[PlannedItem]:
-        """Decide everything about the task's items, drawing only on `context` for chance."""
+        """Plan the task's items. All randomness must come from `context`."""
 
     def coverage(self, items: Sequence[PlannedItem]) -> Sequence[Coverage]:
         """How the task's items fill its taxonomy, if it has one."""
@@ -95,7 +98,7 @@ class Builder:
     tasks: Mapping[str, type[Task]]
     #: The commented manifest that `earmark init` writes.
     template: str
-    #: The name of the protocol that scores its items. A suite's own protocol needs no naming.
+    #: The name of the protocol that scores its items. A suite's own protocol is found without it.
     protocol: str = "standard"
 
 

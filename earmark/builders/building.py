@@ -43,9 +43,9 @@ def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
         raise InputError(f"limit must be at least 1, not {options.limit}.")
     folder.check_writable(manifest.name)
     with Cache() as cache:
-        receipt = UpToDateCheck(manifest, folder.path, [options.limit, options.strict], cache)
-        may_be_done = not (options.replan or options.dry_run)
-        if may_be_done and (summary := receipt.unchanged_summary()):
+        up_to_date = UpToDateCheck(manifest, folder.path, [options.limit, options.strict], cache)
+        may_be_up_to_date = not (options.replan or options.dry_run)
+        if may_be_up_to_date and (summary := up_to_date.unchanged_summary()):
             return summary
         with Workers(options.jobs, options.scheduler) as workers, noting_inputs() as inputs:
             services = Services(
@@ -53,7 +53,7 @@ def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
             )
             summary = _Build(manifest, folder, options, services).run()
         if not options.dry_run:
-            receipt.keep(summary, inputs)
+            up_to_date.record(summary, inputs)
         return summary
 
 
@@ -65,39 +65,39 @@ class _Build:
         self._folder = folder
         self._options = options
         self._services = services
-        self._found = self._records_state()
+        self._state_at_start = self._records_state()
         self._earlier = self._read_earlier() if folder.is_finished else None
         self._pins = Pins() if options.replan else Pins.read(self._earlier, manifest)
 
     def run(self) -> BuildSummary:
-        plan, items, stock = self._prepare()
+        plan, items, clip_files = self._prepare()
         if self._options.dry_run:
-            return self._summary(plan, items, stock)
+            return self._summary(plan, items, clip_files)
         with self._folder.claimed(self._manifest.name):
-            if self._records_state() != self._found:
+            if self._records_state() != self._state_at_start:
                 raise EarmarkError(
                     f"another command changed {self._folder.path} while this one was planning, "
                     "so nothing was written. Run it again."
                 )
-            # Planning trusts WAV and FLAC headers, so damage inside a file surfaces only now.
-            while damage := stock.render():
+            # Planning reads only the headers of WAV and FLAC files, so damage appears only now.
+            while damage := clip_files.render():
                 for error in damage:
                     self._services.sources.condemn(error)
-                plan, items, stock = self._prepare()
-            files = stock.files()
+                plan, items, clip_files = self._prepare()
+            files = clip_files.files()
             plan = replace(plan, notes=[*plan.notes, *_clipping_notes(files)])
             finished = [item.with_files(files) for item in items]
-            # The whole plan is pinned, so that raising --limit adds items and changes none.
+            # The whole plan is stored, so that raising --limit adds items and changes none.
             with self._folder.switching(self._header(plan), finished, plan.items):
-                stock.deliver(self._folder.path)
-        return self._summary(plan, items, stock)
+                clip_files.copy_to(self._folder.path)
+        return self._summary(plan, items, clip_files)
 
     def _records_state(self) -> str:
         paths = (self._folder.items_path, corrections_log(self._folder.path).path)
         return digest_of([path.is_file() and file_digest(path) for path in paths])
 
     def _read_earlier(self) -> Benchmark:
-        """Without the timelines and source lists, which are most of it and not needed here."""
+        """Read the last build without its timelines and source lists, to save memory."""
         items = tuple(
             item.replace(timeline=None, audio=[clip.replace(sources=()) for clip in item.audio])
             for item in stream_records(self._folder.items_path, Item)
@@ -108,8 +108,8 @@ class _Build:
         plan = make_plan(self._manifest, self._services, self._pins)
         unusable = [str(omission) for omission in plan.left_out if omission.kind == "unusable"]
         if unusable and self._options.strict:
-            headline = f"{counted(len(unusable), 'input')} cannot be used; mend or remove, or build"
-            raise InputError(listing(f"{headline} without --strict", unusable))
+            headline = f"{counted(len(unusable), 'input')} cannot be used. Fix or remove them,"
+            raise InputError(listing(f"{headline} or build without --strict", unusable))
         items = plan.items
         if (limit := self._options.limit) and limit < len(items):
             built = self._earlier.items if self._earlier and self._pins.folder else ()
@@ -119,11 +119,11 @@ class _Build:
             )
         items, review_notes = corrected(items, self._folder.path, suite_of(self._header(plan)))
         plan = replace(plan, notes=[*plan.notes, *review_notes])
-        stock = ClipFiles(items, self._earlier, self._services)
-        if lacking := stock.lacking_sources(items) - self._services.lacking_sources:
-            self._services.lacking_sources.update(lacking)
+        clip_files = ClipFiles(items, self._earlier, self._services)
+        if missing := clip_files.items_with_missing_sources(items) - self._services.lacking_sources:
+            self._services.lacking_sources.update(missing)
             return self._prepare()
-        return plan, items, stock
+        return plan, items, clip_files
 
     def _header(self, plan: Plan) -> Header:
         return Header(
@@ -135,16 +135,18 @@ class _Build:
             notes=tuple(plan.notes),
         )
 
-    def _summary(self, plan: Plan, items: Sequence[PlannedItem], stock: ClipFiles) -> BuildSummary:
+    def _summary(
+        self, plan: Plan, items: Sequence[PlannedItem], clip_files: ClipFiles
+    ) -> BuildSummary:
         return BuildSummary(
             name=self._manifest.name,
             path=self._folder.path,
             dry_run=self._options.dry_run,
             tasks=task_sizes(items),
-            clips=len(stock.wanted),
-            size_bytes=sum(clip.size_bytes for clip in stock.wanted.values()),
-            rendered_clips=len(stock.to_render),
-            rendered_bytes=sum(clip.size_bytes for clip in stock.to_render),
+            clips=len(clip_files.wanted),
+            size_bytes=sum(clip.size_bytes for clip in clip_files.wanted.values()),
+            rendered_clips=len(clip_files.to_render),
+            rendered_bytes=sum(clip.size_bytes for clip in clip_files.to_render),
             left_out=tuple(plan.left_out),
             notes=tuple(plan.notes),
             changes=Changes.between(self._earlier.items, items) if self._earlier else None,
@@ -161,6 +163,6 @@ def _clipping_notes(files: Mapping[str, Clip]) -> list[str]:
     if not clipped:
         return []
     return [
-        f"{counted(sum(clipped), 'sample')} in {counted(len(clipped), 'clip')} went beyond full "
+        f"{counted(sum(clipped), 'sample')} in {counted(len(clipped), 'clip')} exceeded full "
         "scale and were clipped; see clipped_samples in items.jsonl"
     ]

@@ -1,4 +1,4 @@
-"""Getting every planned clip into the benchmark folder by the cheapest sound route."""
+"""Putting every planned clip into the benchmark folder, with as little rendering as possible."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -29,43 +29,54 @@ class ClipFiles:
         self._in_folder = self._intact_files(earlier) if earlier else {}
         self._in_store: dict[str, Rendered] = {}
         self.to_render: list[ClipPlan] = []
-        for key, clip in self.wanted.items():
-            if key in self._in_folder:
+        for recipe_sha256, clip in self.wanted.items():
+            if recipe_sha256 in self._in_folder:
                 continue
             if rendered := self._store.find(clip):
-                self._in_store[key] = rendered
+                self._in_store[recipe_sha256] = rendered
             else:
                 self.to_render.append(clip)
 
-    def lacking_sources(self, items: Sequence[PlannedItem]) -> set[str]:
+    def items_with_missing_sources(self, items: Sequence[PlannedItem]) -> set[str]:
         """The ids of items with a clip to render from a source that is not on this machine."""
         locations = self._services.sources.locations
-        stuck = {
+        unrenderable = {
             clip.recipe_sha256
             for clip in self.to_render
             if any(span.digest not in locations for span in clip.recipe.find(Span))
         }
-        return {item.id for item in items if any(c.recipe_sha256 in stuck for c in item.clips)}
+        return {
+            item.id for item in items if any(c.recipe_sha256 in unrenderable for c in item.clips)
+        }
 
     def render(self) -> list[UnreadableAudio]:
-        """Render what is lacking, and return the damage that this brought to light."""
+        """Render the missing clips, and return an error for each damaged source that was found."""
         check_room(self._services.cache.root, sum(clip.size_bytes for clip in self.to_render))
         results = self._store.render(self.to_render, self._services.sources.locations)
-        self._in_store |= {key: got for key, got in results.items() if isinstance(got, Rendered)}
-        return [got for got in results.values() if isinstance(got, UnreadableAudio)]
+        self._in_store |= {
+            recipe_sha256: result
+            for recipe_sha256, result in results.items()
+            if isinstance(result, Rendered)
+        }
+        return [result for result in results.values() if isinstance(result, UnreadableAudio)]
 
     def files(self) -> dict[str, Clip]:
-        """Each recipe's file, as it will be once it is delivered."""
-        new = {key: _file_of(self.wanted[key], got) for key, got in self._in_store.items()}
+        """For each recipe's digest, describe the file that `copy_to` will put in the folder."""
+        new = {
+            recipe_sha256: _file_of(self.wanted[recipe_sha256], result)
+            for recipe_sha256, result in self._in_store.items()
+        }
         return self._in_folder | new
 
-    def deliver(self, folder: Path) -> None:
-        """Copy from the store what the folder lacks."""
+    def copy_to(self, folder: Path) -> None:
+        """Copy the clips that are missing in the folder from the store."""
         cache = self._services.cache
         copies = {
-            destination: (self._store.path(self.wanted[key]), got.sha256)
-            for key, got in self._in_store.items()
-            if not cache.holds(destination := folder / audio_file_name(got.sha256), got.sha256)
+            destination: (self._store.path(self.wanted[recipe_sha256]), result.sha256)
+            for recipe_sha256, result in self._in_store.items()
+            if not cache.holds(
+                destination := folder / audio_file_name(result.sha256), result.sha256
+            )
         }
 
         def copy(destination: Path) -> Path:

@@ -1,4 +1,4 @@
-"""Reviewers' corrections in a build. They come before rendering, because one may move a cut."""
+"""Applying reviewers' corrections before rendering, because a correction may move a cut."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +12,7 @@ from earmark.core.suite import Suite, loaded
 def corrected(
     items: Sequence[PlannedItem], folder: Path, suite: Suite
 ) -> tuple[list[PlannedItem], list[str]]:
-    """The items as corrected in that benchmark folder, and notes on what did and did not apply."""
+    """Apply the folder's corrections. Also return notes on which ones did and did not apply."""
     corrections = corrections_log(folder).read()
     items = with_corrections(items, corrections, loaded(suite.recut) if suite.recut else None)
     applied = sum(len(item.corrections or ()) for item in items)

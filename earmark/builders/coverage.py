@@ -1,4 +1,4 @@
-"""How a set of items fills a taxonomy, and where it is thinnest."""
+"""Counting the items for each term of a taxonomy, and finding the terms that need more."""
 
 import math
 from collections import Counter
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from earmark.benchmark.editing import terms_in
 from earmark.builders.taxonomy import Taxonomy
 
-#: By facet, the items wanted for each term, or one number for all its terms.
+#: For each facet, the number of items wanted for each term, or one number for all its terms.
 Targets = Mapping[str, int | Mapping[str, int]]
 
 
@@ -27,14 +27,14 @@ class TermCount:
 class Coverage:
     facet: str
     tallies: tuple[TermCount, ...]
-    #: Items that carry none of the facet's terms.
+    #: The number of items that have none of the facet's terms.
     unlabelled: int
 
 
 def measure_coverage(
     taxonomy: Taxonomy, targets: Targets, tags: Sequence[Mapping[str, object]]
 ) -> list[Coverage]:
-    """For each facet, given each item's tags. An item counts for every term that its tag joins."""
+    """Count the items in each facet, given their tags. A tag with several terms counts for each."""
     coverage = []
     for facet, terms in taxonomy.facets.items():
         carried = [terms.keys() & {each.get(facet), *terms_in(each.get(facet))} for each in tags]
@@ -50,7 +50,10 @@ def measure_coverage(
 def thinnest_cells(
     taxonomy: Taxonomy, coverage: Sequence[Coverage], count: int
 ) -> list[dict[str, str]]:
-    """The cells for the next `count` items, each chosen as if those before it had been made."""
+    """Choose labels for the next `count` items, where the taxonomy has the fewest.
+
+    A cell is one term from each facet. Each choice assumes that the earlier items were made.
+    """
     filled = {(each.facet, t.term): t.items for each in coverage for t in each.tallies}
     wanted = {
         (each.facet, term): n for each in coverage for term, n in _wanted(each, count).items()
@@ -75,6 +78,6 @@ def thinnest_cells(
 
 
 def _wanted(coverage: Coverage, more: int) -> dict[str, float]:
-    """A term without a target is held to an even share of its facet."""
+    """A term without a target should get an equal share of its facet's items."""
     even = (sum(tally.items for tally in coverage.tallies) + more) / len(coverage.tallies)
     return {t.term: even if t.target is None else t.target for t in coverage.tallies}

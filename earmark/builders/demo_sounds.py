@@ -1,4 +1,4 @@
-"""Sounds that are easy to tell apart, made of tones and noise."""
+"""Clearly different sounds for the demos, made of tones and noise."""
 
 import random
 from collections.abc import Callable, Iterable
@@ -24,10 +24,10 @@ def _tone(
 
 
 def _mixed(duration_s: float, events: Iterable[tuple[float, Recipe]]) -> Recipe:
-    backdrop = Layer(of=Silence(rate_hz=RATE_HZ, frames=_frames(duration_s)))
+    background = Layer(of=Silence(rate_hz=RATE_HZ, frames=_frames(duration_s)))
     layers = (Layer(of=recipe, start_frame=_frames(start_s)) for start_s, recipe in events)
-    fitting = (layer for layer in layers if layer.end_frame <= backdrop.end_frame)
-    return Mix(layers=(backdrop, *fitting))
+    fitting = (layer for layer in layers if layer.end_frame <= background.end_frame)
+    return Mix(layers=(background, *fitting))
 
 
 def _every(period_s: float, duration_s: float) -> list[float]:
@@ -66,7 +66,7 @@ def _waves(duration_s: float, generator: random.Random) -> Recipe:
     return _mixed(duration_s, ((start_s, swell()) for start_s in _every(swell_s * 0.8, duration_s)))
 
 
-#: By label, a function from a duration in seconds and a generator to one take of that sound.
+#: For each label, a function that makes the sound from a duration and a random generator.
 SOUNDS: dict[str, Callable[[float, random.Random], Recipe]] = {
     "alarm": _alarm,
     "chimes": _chimes,

@@ -1,8 +1,8 @@
 """Fields that a model writes while a task is planned.
 
-A task drafts in steps ("thinking", "rubrics"), each for all the items that need it, and merges
-`Drafter.assignment` into each item's. That pins the drafts: for as long as a step's `inputs` stay
-the same, a rebuild needs neither the cache nor the model.
+A task drafts in steps, such as "thinking" and "rubrics". Each step covers all items that need it.
+The task adds `Drafter.assignment` to each item's assignment, which stores (pins) the drafts in the
+plan. While a step's `inputs` stay the same, a rebuild needs neither the cache nor the model.
 """
 
 from collections import defaultdict
@@ -26,7 +26,8 @@ class DraftRequest(Generic[DraftT]):
 
     kind: type[DraftT]
     prompt: Prompt
-    #: The facts that the draft depends on, as JSON. Not the prompt, which may be reworded.
+    #: The facts that the draft depends on, as JSON. The prompt is left out so that it can be
+    #: reworded.
     inputs: object
     faults_of: Callable[[DraftT], Iterable[str]] = lambda _: ()
 
@@ -45,57 +46,57 @@ class Drafter:
             item.id: (item.assignment or {}).get("drafts") or {} for item in context.pinned
         }
         self._kept: dict[str, dict[str, _Pin]] = defaultdict(dict)
-        #: By item and step, why the model gave no draft.
+        #: For each item and step, the reason why the model gave no draft.
         self.failures: dict[str, dict[str, str]] = defaultdict(dict)
 
     def draft(
-        self, step: str, commissions: Mapping[str, DraftRequest[DraftT]], model: ModelSection | None
+        self, step: str, requests: Mapping[str, DraftRequest[DraftT]], model: ModelSection | None
     ) -> dict[str, DraftT]:
-        """The drafts by item id. Without a model, and in a dry run, only the pinned ones."""
+        """Return the drafts by item id. Without a model, or in a dry run, only stored ones."""
         drafts = {
             id_: draft
-            for id_, commission in commissions.items()
-            if (draft := self._from_pin(id_, step, commission)) is not None
+            for id_, request in requests.items()
+            if (draft := self._from_pin(id_, step, request)) is not None
         }
-        lacking = [id_ for id_ in commissions if id_ not in drafts]
-        if not lacking or model is None:
+        missing = [id_ for id_ in requests if id_ not in drafts]
+        if not missing or model is None:
             return drafts
-        task = f"{step} for {counted(len(lacking), 'item')} with {model.model}"
+        task = f"{step} for {counted(len(missing), 'item')} with {model.model}"
         if self._context.services.dry_run:
             self._context.note(f"would draft {task}")
             return drafts
         runner = model.runner(self._context.services.cache)
 
         async def ask(id_: str) -> None:
-            wanted = commissions[id_]
+            request = requests[id_]
             try:
-                drafts[id_] = await ask_for(wanted.kind, wanted.prompt, runner, wanted.faults_of)
+                drafts[id_] = await ask_for(request.kind, request.prompt, runner, request.faults_of)
             except DraftError as error:
                 self.failures[id_][step] = str(error)
                 return
             self._kept[id_][step] = _Pin(
-                inputs_sha256=digest_of(wanted.inputs),
+                inputs_sha256=digest_of(request.inputs),
                 model=model.model,
                 content=drafts[id_].model_dump(mode="json"),
             )
 
-        runner.run(ask, lacking, f"Drafting {step}")
+        runner.run(ask, missing, f"Drafting {step}")
         return drafts
 
     def authors(self, id_: str) -> dict[str, str]:
-        """The model behind each of the item's drafts, by step."""
+        """For each step, return the model that wrote the item's draft."""
         return {step: pin.model for step, pin in self._kept[id_].items()}
 
     def assignment(self, id_: str) -> dict[str, JsonValue]:
         return {"drafts": {step: pin.model_dump() for step, pin in self._kept[id_].items()}}
 
-    def _from_pin(self, id_: str, step: str, commission: DraftRequest[DraftT]) -> DraftT | None:
+    def _from_pin(self, id_: str, step: str, request: DraftRequest[DraftT]) -> DraftT | None:
         try:
             pin = _Pin.model_validate(self._pinned.get(id_, {}).get(step))
-            draft = commission.kind.model_validate(pin.content)
-        except ValidationError:  # none yet, or one that names a term which is gone
+            draft = request.kind.model_validate(pin.content)
+        except ValidationError:  # there is no stored draft, or it names a term that was removed
             return None
-        if pin.inputs_sha256 != digest_of(commission.inputs):
+        if pin.inputs_sha256 != digest_of(request.inputs):
             return None
         self._kept[id_][step] = pin
         return draft

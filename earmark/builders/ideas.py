@@ -1,4 +1,4 @@
-"""Ideas for new items, which a model proposes where a taxonomy is thinnest."""
+"""Ideas for new items, which a model proposes for the labels that have the fewest items."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -22,9 +22,9 @@ _TEMPERATURE = 0.8
 class Ideas:
     #: Rows for the task's sheet.
     rows: list[dict[str, object]] = field(default_factory=list)
-    #: The cell of each row.
+    #: The labels of each row.
     cells: list[Labels] = field(default_factory=list)
-    #: A sentence for each cell that got fewer ideas than it was due.
+    #: A message for each combination of labels that got fewer ideas than requested.
     failures: list[str] = field(default_factory=list)
 
 
@@ -33,19 +33,19 @@ def brainstorm(
 ) -> Ideas:
     taxonomy, form = task.whole_taxonomy, task.IDEAS
     coverage = measure_coverage(taxonomy, task.targets, [entry.tags for entry in entries])
-    due = Counter(tuple(cell.items()) for cell in thinnest_cells(taxonomy, coverage, count))
-    known = {_wording(entry.text) for entry in entries}
+    wanted = Counter(tuple(cell.items()) for cell in thinnest_cells(taxonomy, coverage, count))
+    known = {_normalised(entry.text) for entry in entries}
 
     async def for_cell(labels: tuple[tuple[str, str], ...]) -> tuple[list[BaseModel], str | None]:
-        """One at a time, so that each request can show the ideas before it."""
+        """Ask for one idea at a time, so that each request can show the earlier ideas."""
         cell, ideas = dict(labels), list[BaseModel]()
-        shown = _nearest(entries, cell, seed)
+        shown = _most_similar(entries, cell, seed)
 
         def faults_of(idea: BaseModel) -> list[str]:
-            is_new = _wording(_text_of(idea)) not in known | set(map(_wording, shown))
+            is_new = _normalised(_text_of(idea)) not in known | set(map(_normalised, shown))
             return [] if is_new else ["that one exists already; think of another"]
 
-        while len(ideas) < due[labels]:
+        while len(ideas) < wanted[labels]:
             parts = [form.request, f"It must fit these labels:\n{taxonomy.describe(cell)}"]
             if shown:
                 parts.append(
@@ -60,7 +60,9 @@ def brainstorm(
         return ideas, None
 
     found = Ideas()
-    for labels, (ideas, failure) in zip(due, runner.run(for_cell, list(due), "Ideas"), strict=True):
+    for labels, (ideas, failure) in zip(
+        wanted, runner.run(for_cell, list(wanted), "Ideas"), strict=True
+    ):
         for idea in ideas:
             cells = idea.model_dump()
             drafted = dict.fromkeys(cells, runner.model.spec)
@@ -71,7 +73,7 @@ def brainstorm(
     return found
 
 
-def _nearest(entries: Sequence[Entry], cell: Labels, seed: int) -> list[str]:
+def _most_similar(entries: Sequence[Entry], cell: Labels, seed: int) -> list[str]:
     def order(entry: Entry) -> tuple[int, str]:
         differing = sum(entry.tags.get(facet) != term for facet, term in cell.items())
         return differing, seeded_rank(seed, entry.text)
@@ -83,5 +85,5 @@ def _text_of(idea: BaseModel) -> str:
     return str(next(iter(idea))[1])
 
 
-def _wording(text: str) -> str:
+def _normalised(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))

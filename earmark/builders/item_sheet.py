@@ -24,7 +24,7 @@ COMMON_COLUMNS = ("id", "group", "drafted", "listen_for")
 
 @dataclass(frozen=True, kw_only=True)
 class ItemRow:
-    """What the rows of all sheets have in common."""
+    """The fields that the rows of all sheets have in common."""
 
     #: Empty if the row has neither an id nor a readable clip to derive one from.
     id: str

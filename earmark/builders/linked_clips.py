@@ -1,8 +1,8 @@
-"""Clips that a sheet describes by links and times: fetched once, cut exactly, and joined.
+"""Clips that a sheet describes by links and times. They are downloaded, cut and joined.
 
-A task reads each row with `read_excerpts`, hands the rows to `cut_clips`, and merges each clip's
-`assignment` into its item's. That pins the videos' digests, so a rebuild needs neither the cache
-nor the site for a clip that the folder already holds.
+A task reads each row with `read_excerpts`, passes the rows to `cut_clips`, and adds each clip's
+`assignment` to its item's. This stores the videos' digests in the plan. A rebuild then needs
+neither the cache nor the website for a clip that is already in the folder.
 """
 
 import math
@@ -28,18 +28,18 @@ from earmark.corpora.excerpts import LinkedExcerpt
 from earmark.corpora.links import Link
 
 _CODEC_PADDING_S = 0.05
-# What a dry run takes an unfetched video to be.
+# What a dry run assumes about a video that has not been downloaded.
 _GUESSED_RATE_HZ, _GUESSED_CHANNELS, _GUESSED_DURATION_S = 48_000, 2, 30
 
 
 class CutSettings(Settings):
     """How a row's excerpts become one clip."""
 
-    #: None keeps the highest among the row's sources.
+    #: None keeps the highest value among the row's recordings.
     rate_hz: PositiveInt | None = None
     channels: PositiveInt | None = None
     gap_s: NonNegativeFloat = 0
-    #: End a span that runs past its recording there, instead of refusing its row.
+    #: If a span runs past the end of its recording, shorten it instead of refusing the row.
     trim_overruns: bool = False
 
 
@@ -54,44 +54,46 @@ class LinkedRow:
 @dataclass(frozen=True)
 class LinkedClip:
     plan: ClipPlan
-    #: The row's excerpts with the ends that they really have.
+    #: The row's excerpts, with the end times at which they were really cut.
     excerpts: tuple[LinkedExcerpt, ...]
     assignment: dict[str, JsonValue]
-    #: In a dry run, a video was not at hand: the clip has a length but cannot be heard.
+    #: True in a dry run if a video is not downloaded yet. The clip then has only a length.
     is_estimate: bool
 
 
 @dataclass(frozen=True)
 class LinkedClips:
-    #: In the rows' order. A row whose recording cannot be had is left out as undone.
+    #: In the order of the rows. A row whose recording is not available is left out as "undone".
     clips: dict[LinkedRow, LinkedClip] = field(default_factory=dict)
-    #: Spans that their recordings cannot hold, by row number, for `raise_for_rows`.
+    #: The spans that run past the end of their recordings, by row number, for `raise_for_rows`.
     problems: list[tuple[int, str]] = field(default_factory=list)
 
 
 def cut_clips(
-    rows: Sequence[LinkedRow], cutting: CutSettings, fetching: Fetching, context: PlanContext
+    rows: Sequence[LinkedRow], settings: CutSettings, fetching: Fetching, context: PlanContext
 ) -> LinkedClips:
-    pins = _pins(rows, context)
+    pins = _pinned_videos(rows, context)
     wanted = (e.link for row in rows for e in row.excerpts if e.link.name not in pins[row])
-    acquired = _acquire(wanted, fetching, context)
+    loaded = _load_recordings(wanted, fetching, context)
     cuts = LinkedClips()
     for row in rows:
-        found = {e.link: pins[row].get(e.link.name) or acquired.get(e.link) for e in row.excerpts}
+        found = {e.link: pins[row].get(e.link.name) or loaded.get(e.link) for e in row.excerpts}
         if reasons := [
-            f"{link.name}: {got}" for link, got in found.items() if isinstance(got, str)
+            f"{link.name}: {outcome}" for link, outcome in found.items() if isinstance(outcome, str)
         ]:
             context.leave_out(f"{row.id} (row {row.number})", "; ".join(reasons), "undone")
             continue
-        wholes = {link: got for link, got in found.items() if isinstance(got, Span)}
+        recordings = {link: outcome for link, outcome in found.items() if isinstance(outcome, Span)}
         try:
-            cuts.clips[row] = _clip(row, wholes, cutting, context)
+            cuts.clips[row] = _clip(row, recordings, settings, context)
         except ValueError as error:
             cuts.problems.append((row.number, str(error)))
     return cuts
 
 
-def _pins(rows: Sequence[LinkedRow], context: PlanContext) -> dict[LinkedRow, dict[str, Span]]:
+def _pinned_videos(
+    rows: Sequence[LinkedRow], context: PlanContext
+) -> dict[LinkedRow, dict[str, Span]]:
     """For each row, the videos as they were when its item was built."""
     services = context.services
     stored: dict[str, Any] = {
@@ -101,41 +103,46 @@ def _pins(rows: Sequence[LinkedRow], context: PlanContext) -> dict[LinkedRow, di
     for row in rows:
         videos = {} if row.id in services.lacking_sources else stored.get(row.id) or {}
         pins[row] = {name: Span(**fields) for name, fields in videos.items()}
-    digests = {whole.digest for videos in pins.values() for whole in videos.values()}
+    digests = {recording.digest for videos in pins.values() for recording in videos.values()}
     services.sources.probe(filter(None, map(services.videos.with_digest, sorted(digests))))
     return pins
 
 
-def _acquire(
+def _load_recordings(
     wanted: Iterable[Link], fetching: Fetching, context: PlanContext
 ) -> dict[Link, Span | str]:
-    """Each link's whole recording, or why there is none. A dry run omits unfetched videos."""
+    """Return each link's whole recording, or why it is not available.
+
+    A dry run downloads nothing.
+    """
     links, videos = list(dict.fromkeys(wanted)), context.services.videos
-    lacking = [link for link in links if not link.path and not videos.find(link)]
+    missing = [link for link in links if not link.path and not videos.find(link)]
     if not context.services.dry_run:
-        videos.fetch(lacking, fetching)
-    elif lacking:
+        videos.fetch(missing, fetching)
+    elif missing:
         context.note(
-            f"would fetch {counted(len(lacking), 'video')}; until then, sizes are estimates and "
+            f"would fetch {counted(len(missing), 'video')}; until then, sizes are estimates and "
             "spans are not checked against the videos' ends"
         )
     paths = {link: path for link in links if (path := link.path or videos.find(link))}
     probed = context.services.sources.probe(paths.values())
-    acquired: dict[Link, Span | str] = {}
+    loaded: dict[Link, Span | str] = {}
     for link, path in paths.items():
-        got = probed[path]
-        acquired[link] = got.reason if isinstance(got, UnreadableAudio) else got
-        if isinstance(got, UnreadableAudio) and not link.path:
-            videos.reject(link, f"what the site sent is not usable: {got.reason}")
-    return acquired | videos.failures
+        outcome = probed[path]
+        loaded[link] = outcome.reason if isinstance(outcome, UnreadableAudio) else outcome
+        if isinstance(outcome, UnreadableAudio) and not link.path:
+            videos.reject(link, f"what the site sent is not usable: {outcome.reason}")
+    return loaded | videos.failures
 
 
 def _clip(
-    row: LinkedRow, wholes: dict[Link, Span], cutting: CutSettings, context: PlanContext
+    row: LinkedRow, recordings: dict[Link, Span], settings: CutSettings, context: PlanContext
 ) -> LinkedClip:
     spans, excerpts, notes = [], [], []
     for excerpt in row.excerpts:
-        span = _cut(wholes.get(excerpt.link) or _guess(excerpt), excerpt, cutting)
+        span = _cut(
+            recordings.get(excerpt.link) or _estimated_recording(excerpt), excerpt, settings
+        )
         end_s = (span.start_frame + span.frames) / span.rate_hz
         if excerpt.reading:
             notes.append(excerpt.reading)
@@ -146,19 +153,19 @@ def _clip(
     for note in notes:
         context.note(f"row {row.number}: {note}")
     videos: dict[str, JsonValue] = {
-        link.name: whole.model_dump(exclude={"step"})
-        for link, whole in wholes.items()
+        link.name: recording.model_dump(exclude={"step"})
+        for link, recording in recordings.items()
         if not link.path
     }
     return LinkedClip(
-        ClipPlan(recipe=_joined(spans, cutting), sources=tuple(e.link.name for e in excerpts)),
+        ClipPlan(recipe=_joined(spans, settings), sources=tuple(e.link.name for e in excerpts)),
         tuple(excerpts),
         {"videos": videos},
-        is_estimate=any(excerpt.link not in wholes for excerpt in excerpts),
+        is_estimate=any(excerpt.link not in recordings for excerpt in excerpts),
     )
 
 
-def _guess(excerpt: LinkedExcerpt) -> Span:
+def _estimated_recording(excerpt: LinkedExcerpt) -> Span:
     end_s = excerpt.end_s or excerpt.start_s + _GUESSED_DURATION_S
     return Span(
         digest=digest_of(excerpt.link.name),
@@ -169,26 +176,26 @@ def _guess(excerpt: LinkedExcerpt) -> Span:
     )
 
 
-def _cut(whole: Span, excerpt: LinkedExcerpt, cutting: CutSettings) -> Span:
-    duration_s = whole.shape.duration_s
+def _cut(recording: Span, excerpt: LinkedExcerpt, settings: CutSettings) -> Span:
+    duration_s = recording.shape.duration_s
     end_s = excerpt.end_s or duration_s
-    start_frame = to_frames(excerpt.start_s, whole.rate_hz)
-    end_frame = min(to_frames(end_s, whole.rate_hz), whole.frames)
+    start_frame = to_frames(excerpt.start_s, recording.rate_hz)
+    end_frame = min(to_frames(end_s, recording.rate_hz), recording.frames)
     # A player shows a length of 29.4 s as 0:30, and that is what people write down.
     latest_s = max(duration_s + _CODEC_PADDING_S, math.ceil(duration_s - _CODEC_PADDING_S))
-    if start_frame >= end_frame or (end_s > latest_s and not cutting.trim_overruns):
+    if start_frame >= end_frame or (end_s > latest_s and not settings.trim_overruns):
         raise ValueError(
             f"the span {excerpt.times} runs past the end of {excerpt.link.name} at "
-            f"{clock_time(duration_s)}; mend its times"
+            f"{clock_time(duration_s)}; correct its times"
             + (", or set trim_overruns" if start_frame < end_frame else "")
         )
-    return whole.cut(start_frame, end_frame - start_frame)
+    return recording.cut(start_frame, end_frame - start_frame)
 
 
-def _joined(spans: Sequence[Span], cutting: CutSettings) -> Recipe:
-    rate_hz = cutting.rate_hz or max(span.rate_hz for span in spans)
-    channels = cutting.channels or max(span.channels for span in spans)
-    gap_frames = to_frames(cutting.gap_s, rate_hz)
+def _joined(spans: Sequence[Span], settings: CutSettings) -> Recipe:
+    rate_hz = settings.rate_hz or max(span.rate_hz for span in spans)
+    channels = settings.channels or max(span.channels for span in spans)
+    gap_frames = to_frames(settings.gap_s, rate_hz)
     parts: list[Recipe] = []
     for span in spans:
         if parts and gap_frames:

@@ -44,7 +44,7 @@ class Manifest(Settings):
 
     @field_validator("splits")
     @classmethod
-    def _shares_make_a_whole(cls, splits: dict[str, float]) -> dict[str, float]:
+    def _shares_add_up_to_one(cls, splits: dict[str, float]) -> dict[str, float]:
         if not math.isclose(total := sum(splits.values()), 1, abs_tol=0.011):
             raise ValueError(f"the shares add up to {total:g}; make them add up to 1")
         return splits
@@ -57,7 +57,9 @@ class Manifest(Settings):
         kinds = load_builder(info.data["builder"]).tasks
         if not given or not isinstance(given, dict):
             example = next(iter(kinds))
-            raise ValueError(f"name each task as a key, like `{example}:`, from {', '.join(kinds)}")
+            raise ValueError(
+                f"list the tasks by name, like `{example}:`; choose from {', '.join(kinds)}"
+            )
         reject_unknown_keys(given, list(kinds), noun="task")
         fields: dict[str, Any] = {name: (kinds[name], ...) for name in given}
         section: Any = create_model("Tasks", **fields)
@@ -72,7 +74,7 @@ def load_builder(name: str) -> Builder:
 
 
 def shipped_manifest(name: str) -> str:
-    """The text of a file in `manifests/`, which a wheel carries inside the package."""
+    """Read a file from `manifests/`. In a wheel, that folder is inside the package."""
     in_wheel = resources.files("earmark").joinpath("manifests", name)
     in_checkout = Path(__file__).parents[2] / "manifests" / name
     return (in_wheel if in_wheel.is_file() else in_checkout).read_text(encoding="utf-8")
@@ -89,6 +91,8 @@ def read_qa_settings(path: Path) -> QaSettings:
     """The file's `qa:` section, or the whole file if it is one."""
     file = YamlFile.read(path)
     if not isinstance(file.content, dict | None):
-        raise InputError(f"{path} holds no QA settings. Their keys are `thresholds:` and `waive:`.")
+        raise InputError(
+            f"{path} holds no QA settings. Write them under `thresholds:` or `waive:`."
+        )
     is_section = file.content and file.content.keys() & {"qa", "builder"}
     return (file.section("qa") if is_section else file).validated(QaSettings)

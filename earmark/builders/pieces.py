@@ -1,4 +1,4 @@
-"""Recordings that have been found readable and measured, ready for use in recipes."""
+"""A piece is a recording that was checked and measured, so that a recipe can use it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ class Piece:
 def corpus_pieces(
     corpus: str, path: Path, annotation: str, only: TagFilter, context: PlanContext
 ) -> list[Piece]:
-    """A corpus's usable recordings, without the copies that it is known to hold."""
+    """Return a corpus's usable recordings, without duplicates if it is known to have some."""
     pieces = usable_pieces(read_corpus(corpus, path, annotation, only), annotation, context)
     if not load_corpus(corpus).has_copies:
         return pieces
@@ -42,7 +42,7 @@ def corpus_pieces(
 def usable_pieces(
     recordings: Sequence[Recording], annotation: str | None, context: PlanContext
 ) -> list[Piece]:
-    """Measure the recordings, and leave out by name those that are broken or lack `annotation`."""
+    """Measure the recordings. Those that are broken or have no `annotation` are left out."""
     for recording in recordings:
         if recording.excluded:
             context.leave_out(recording.key, recording.excluded, "unused")

@@ -1,4 +1,4 @@
-"""Running every task's planner, and checking what comes back."""
+"""Planning every task, and checking the items that the tasks return."""
 
 import json
 from collections import Counter
@@ -23,9 +23,12 @@ _WHOLE_TASK = "the whole task"
 
 @dataclass(frozen=True)
 class Pins:
-    """The decisions of the last build into a folder that a rebuild keeps."""
+    """The decisions of the last build into a folder, which a rebuild keeps.
 
-    #: The plan is read one task at a time, since it is as large as the new one.
+    They are called pins.
+    """
+
+    #: The old plan is read one task at a time, because it is as large as the new one.
     folder: BenchmarkFolder | None = None
     keep_splits: bool = False
 
@@ -87,7 +90,7 @@ def _plan_task(task: Task, context: PlanContext) -> list[PlannedItem]:
     try:
         items = [item.replace(planned_by=context.task) for item in task.plan(context)]
     except MissingCorpus as error:
-        if context.pinned:  # an unmounted disk must not cost the items that were built from it
+        if context.pinned:  # if a disk is not mounted, the items built from it must not be lost
             raise InputError(
                 f"{context.task}: {error} The folder holds items of this task and was left as it "
                 "is. Restore the corpus, or take the task out of the manifest."
@@ -95,7 +98,7 @@ def _plan_task(task: Task, context: PlanContext) -> list[PlannedItem]:
         context.leave_out(_WHOLE_TASK, str(error), "undone")
         return []
     if not items and not any(omission.kind == "undone" for omission in context.left_out):
-        context.leave_out(_WHOLE_TASK, "none of its input made an item", "undone")
+        context.leave_out(_WHOLE_TASK, "no item could be made from its input", "undone")
     for item in items:
         if any(clip.recipe.shape.duration_s > LONGEST_CLIP_S for clip in item.clips):
             raise InputError(

@@ -21,7 +21,7 @@ class TaskSize:
 
 @dataclass(frozen=True)
 class Changes:
-    """Against what the folder held before, by id and digest."""
+    """How the items differ from those that the folder held before, judged by id and digest."""
 
     added: int
     removed: int

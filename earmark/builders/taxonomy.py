@@ -1,4 +1,4 @@
-"""A taxonomy as data: facets such as `modality`, each with the terms that a tag may take."""
+"""A taxonomy has facets, such as `modality`, and each facet lists the terms that a tag may take."""
 
 import itertools
 from collections.abc import Mapping
@@ -17,11 +17,11 @@ Labels = Mapping[str, str]
 
 
 class Term(Settings):
-    #: What belongs here. Models that propose labels and ideas read it.
+    #: Describes the term. Models read it when they propose labels and ideas.
     about: str = ""
     #: The broader terms that this one implies, by facet.
     within: dict[str, str] = Field(default_factory=dict)
-    #: By facet, the only terms with which ideas are sought. Items may still carry any.
+    #: For each facet, the only terms that ideas combine with this one. Items may still have any.
     suits: dict[str, tuple[str, ...]] = Field(default_factory=dict)
 
 
@@ -42,7 +42,7 @@ class Taxonomy(RootModel[Facets]):
         return self.root
 
     def extended(self, additions: Facets) -> Self:
-        """With more terms and facets. Raises ValueError if a term refers to an unknown one."""
+        """Add terms and facets. Raises ValueError if a term refers to an unknown one."""
         facets = {
             facet: self.facets.get(facet, {}) | additions.get(facet, {})
             for facet in self.facets | additions
@@ -58,7 +58,9 @@ class Taxonomy(RootModel[Facets]):
         return whole
 
     def check(self, facet: str, name: str | None = None) -> None:
-        """Raises ValueError unless the facet, and the term if given, are spelt just so."""
+        """Raise ValueError unless the facet, and the term if given, exist with exactly that
+        spelling.
+        """
         if facet not in self.facets:
             raise ValueError(f"unknown facet '{facet}'. {suggestion(facet, self.facets)}")
         if name is not None and name not in self.facets[facet]:
@@ -68,7 +70,10 @@ class Taxonomy(RootModel[Facets]):
             )
 
     def completed(self, typed: Labels) -> dict[str, str]:
-        """The labels in the taxonomy's spelling, with those they imply. Raises ValueError."""
+        """Return the labels as the taxonomy spells them, plus those they imply.
+
+        Raises ValueError.
+        """
         labels = {facet: self._spelling(facet, text) for facet, text in typed.items() if text}
         waiting = list(labels.items())
         for facet, name in waiting:
@@ -78,7 +83,7 @@ class Taxonomy(RootModel[Facets]):
                 if labels.setdefault(broader, implied) != implied:
                     raise ValueError(
                         f"the {facet} '{name}' belongs to the {broader} '{implied}', not "
-                        f"'{labels[broader]}'; mend or empty one of the two"
+                        f"'{labels[broader]}'; correct or empty one of the two"
                     )
         return {facet: labels[facet] for facet in self.facets if facet in labels}
 
@@ -91,7 +96,7 @@ class Taxonomy(RootModel[Facets]):
         }
 
     def cells(self) -> list[dict[str, str]]:
-        """Every way to label an item in full with terms that suit each other."""
+        """List every combination of one term from each facet in which the terms suit each other."""
         combinations = itertools.product(*self.facets.values())
         cells = (dict(zip(self.facets, names, strict=True)) for names in combinations)
         return [cell for cell in cells if all(self._fits(facet, cell) for facet in cell)]
@@ -110,7 +115,7 @@ class Taxonomy(RootModel[Facets]):
         )
 
     def _spelling(self, facet: str, text: str) -> str:
-        key = column_key(text)
-        name = next((name for name in self.facets[facet] if column_key(name) == key), text)
+        normalised = column_key(text)
+        name = next((name for name in self.facets[facet] if column_key(name) == normalised), text)
         self.check(facet, name)
         return name

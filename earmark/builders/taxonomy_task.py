@@ -1,4 +1,4 @@
-"""A task whose items people write by a taxonomy, with a model's help."""
+"""A task whose items people write and label with a taxonomy, with the help of a model."""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -28,11 +28,11 @@ class Entry:
 class IdeaForm:
     """What `earmark ideas` asks a model for, and the sheet that it writes."""
 
-    #: Says what a good idea is. The cell and the entries to avoid are added to it.
+    #: Says what a good idea is. The wanted labels and the existing entries are added to it.
     request: str
-    #: Its fields become cells. The first is the question or instruction.
+    #: The model's reply. Each field fills a column, and the first is the question or instruction.
     kind: type[BaseModel]
-    #: In order, with the empty ones that a person fills in.
+    #: The sheet's columns in order, including the empty ones that a person fills in.
     columns: tuple[str, ...]
 
 
@@ -43,7 +43,7 @@ class TaxonomyTask(Task):
     #: Terms and facets beyond the benchmark's own.
     taxonomy: Facets = Field(default_factory=dict)
     targets: dict[str, NonNegativeInt | dict[str, NonNegativeInt]] = Field(default_factory=dict)
-    #: The text model that drafts what the sheet lacks.
+    #: The text model that drafts the fields which the sheet leaves empty.
     draft: ModelSection | None = None
 
     @cached_property
@@ -64,4 +64,4 @@ class TaxonomyTask(Task):
 
     @abstractmethod
     def entries(self) -> Sequence[Entry]:
-        """What the task's sheet holds so far, without fetching or drafting anything."""
+        """Return what the sheet holds so far, without downloading or drafting anything."""

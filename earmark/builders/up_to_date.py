@@ -1,4 +1,4 @@
-"""Knowing that a build would change nothing, without planning it again."""
+"""Detecting that a build would change nothing, without planning it again."""
 
 import os
 import time
@@ -17,12 +17,12 @@ from earmark.core.digests import digest_of
 from earmark.core.file_changes import state_of
 from earmark.core.plugins import has_outside_plugins
 
-_KIND = "receipt/1"
+_CACHE_KIND = "receipt/1"
 _CLOCK_TICK_NS = 20_000_000  # file times lag the clock by up to a tick
 
 
 class UpToDateCheck:
-    """The state of a finished build's inputs and output. Make it before the build starts."""
+    """Records the state of a build's inputs and output. Create it before the build starts."""
 
     def __init__(self, manifest: Manifest, folder: Path, options: object, cache: Cache) -> None:
         self._started_ns = time.time_ns() - _CLOCK_TICK_NS
@@ -35,39 +35,39 @@ class UpToDateCheck:
         self._request = digest_of([manifest.model_dump(mode="json"), options, code])
 
     def unchanged_summary(self) -> BuildSummary | None:
-        """The last build's summary, if it still holds."""
-        kept = self._cache.get(_KIND, self._output)
+        """Return the last build's summary if nothing has changed since then."""
+        stored = self._cache.get(_CACHE_KIND, self._output)
         # Another package's reader may read files in ways that we do not see.
         if (
-            not kept
-            or kept["request"] != self._request
+            not stored
+            or stored["request"] != self._request
             or has_outside_plugins("builders", "corpora")
         ):
             return None
-        if kept["output"] != state_of([self._output]).digest:
+        if stored["output"] != state_of([self._output]).digest:
             return None
-        if kept["state"] != state_of(kept["inputs"], self._ignored).digest:
+        if stored["state"] != state_of(stored["inputs"], self._ignored).digest:
             return None
-        summary = TypeAdapter(BuildSummary).validate_python(kept["summary"])
+        summary = TypeAdapter(BuildSummary).validate_python(stored["summary"])
         changes = Changes(added=0, removed=0, changed=0, unchanged=summary.items)
         return replace(
             summary, path=self._folder, rendered_clips=0, rendered_bytes=0, changes=changes
         )
 
-    def keep(self, summary: BuildSummary, noted: Iterable[str]) -> None:
-        """Only if nothing is left to do, and no input changed while the build ran."""
+    def record(self, summary: BuildSummary, noted: Iterable[str]) -> None:
+        """Store the state, but only if the build is complete and no input changed while it ran."""
         ours = tuple(f"{folder}{os.sep}" for folder in self._ignored)
         inputs = sorted(path for path in {*self._named, *noted} if not path.startswith(ours))
         state = state_of(inputs, self._ignored)
         if summary.is_complete and state.last_change_ns < self._started_ns:
-            kept = {
+            stored = {
                 "request": self._request,
                 "inputs": inputs,
                 "state": state.digest,
                 "output": state_of([self._output]).digest,
                 "summary": TypeAdapter(BuildSummary).dump_python(summary, mode="json"),
             }
-            self._cache.put(_KIND, self._output, kept)
+            self._cache.put(_CACHE_KIND, self._output, stored)
 
 
 def _paths_in(settings: object) -> Iterator[Path]:

@@ -1,4 +1,4 @@
-"""Reading chat messages, in which editing requests and edited clips are published."""
+"""Reading chat messages, the form in which editing requests and edited clips are published."""
 
 import unicodedata
 from typing import Any
@@ -22,7 +22,7 @@ def _values(content: object, kind: str, field: str) -> list[str]:
 
 
 def _labelled(listed: object, field: str, label: str) -> list[dict[str, Any]]:
-    """The objects of a list whose field has that label. Anything malformed is passed over."""
+    """Return the objects in a list whose field has that label. Malformed entries are skipped."""
     entries = listed if isinstance(listed, list) else []
     objects = (each for each in entries if isinstance(each, dict))
     return [each for each in objects if _normalised(each.get(field)) == label]

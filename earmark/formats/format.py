@@ -1,4 +1,4 @@
-"""What a published layout is, and how one is recognised."""
+"""A format reads and writes the layout of files in which a benchmark is published."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
@@ -18,11 +18,11 @@ class Export:
     def __init__(self, benchmark: Benchmark, folder: Path) -> None:
         self.benchmark = benchmark
         self.folder = folder
-        #: The clips that the benchmark names but does not hold.
+        #: The clips that the benchmark names, but whose files are missing.
         self.missing_audio: set[str] = set()
 
     def path(self, relative: str) -> Path:
-        """Refuses a path that an item's id or an imported row would lead out of the folder."""
+        """Return a path inside the folder. An id or imported path that leads outside is refused."""
         return path_inside(self.folder, relative)
 
     def copy_audio(self, clip: Clip, relative: str) -> None:
@@ -36,7 +36,7 @@ class Export:
 class Format(ABC):
     """The class behind an `earmark.formats` entry point."""
 
-    #: What `earmark import --option KEY=VALUE` may set.
+    #: What `earmark import --option NAME=VALUE` may set.
     OPTIONS: ClassVar[type[Settings]] = Settings
     #: The files of a Hub repository whose content `read` needs. `*` does not match a slash.
     METADATA: ClassVar[tuple[str, ...]] = ("*.json", "*.jsonl", "*/*.json")
@@ -51,9 +51,9 @@ class Format(ABC):
 
     @abstractmethod
     def read(self, path: Path) -> Benchmark:
-        """The benchmark in place, faults and all, whether or not its audio is there.
+        """Open the benchmark where it is, even if it has faults or its audio is missing.
 
-        Each clip's `published_path` is the path as the file spells it, for `write` to restore.
+        Each clip's `published_path` is the path as the file spells it, so `write` can restore it.
         """
 
     @abstractmethod

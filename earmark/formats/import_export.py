@@ -30,7 +30,7 @@ class ExportSummary:
 def import_into(
     source: Benchmark, folder: BenchmarkFolder, cache: Cache, workers: Workers
 ) -> Benchmark:
-    """Copy the items and whatever audio there is. An item whose audio is lacking stays."""
+    """Copy the items and their audio. An item is kept even if its audio is missing."""
     folder.check_writable(source.name)
     if folder.plan_path.exists():
         raise InputError(f"{folder.path} holds a benchmark that was built. Choose another folder.")
@@ -53,7 +53,7 @@ def import_into(
             header = header.replace(notes=(*header.notes, "no audio was found beside the metadata"))
         else:
             reasons = {p: e.reason for p, e in probed.items() if isinstance(e, UnreadableAudio)}
-            lacking = {
+            omissions = {
                 Omission(
                     task=item.task,
                     name=clip.path,
@@ -64,7 +64,7 @@ def import_into(
                 for clip in item.clips
                 if clip.path not in stored
             }
-            header = header.replace(left_out=(*header.left_out, *lacking))
+            header = header.replace(left_out=(*header.left_out, *omissions))
         corrections = corrections_log(folder.path).read()
         items = tuple(with_corrections((with_clips(i, stored) for i in source.items), corrections))
         header = header.replace(notes=(*header.notes, *lapsed(items, corrections)))
@@ -73,7 +73,7 @@ def import_into(
 
 
 def with_clips(item: Item, files: Mapping[str, Clip]) -> Item:
-    """The item with its clips moved to these files, which are given by the clips' old paths."""
+    """Return the item with its clips replaced by `files`, which are listed by the old paths."""
 
     def moved(clip: Clip) -> Clip:
         file = files.get(clip.path)

@@ -14,7 +14,7 @@ from earmark.core.tables import Row, Table, column_key, read_table
 from earmark.formats.answer_cells import option_columns, resolve_answer
 from earmark.formats.format import Export, Format, load_format
 
-#: The columns that serve for each field unless an option names another, best first.
+#: For each field, the columns that are tried in order unless an option names another.
 _USUAL_COLUMNS = {
     "id": ("id", "uid", "question_id", "key"),
     "question": ("question", "prompt", "instruction"),
@@ -34,7 +34,7 @@ _LONGEST_TAG = 80
 class _Columns(Settings):
     id: str | None = None
     question: str | None = None
-    #: One column that holds a list, or several divided by commas.
+    #: One column that holds a list, or several separated by commas.
     choices: str | None = None
     answer: str | None = None
     audio: str | None = None
@@ -42,7 +42,7 @@ class _Columns(Settings):
     group: str | None = None
     split: str | None = None
     thinking: str | None = None
-    #: The number of the first option, if answers are numbers.
+    #: If the answers are indexes, the index of the first option.
     first_index: int | None = None
 
 
@@ -52,7 +52,7 @@ class ChoiceTable(Format):
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        """Any table that no other layout claims."""
+        """Accept any table that no other layout recognises."""
         if not (path.is_file() and path.suffix.lower() in _TABLE_SUFFIXES):
             return False
         others = (kind for kind in map(load_format, plugin_names("formats")) if kind is not cls)
@@ -66,8 +66,9 @@ class ChoiceTable(Format):
             if "needs a column" not in str(error):
                 raise
             raise InputError(
-                f"{error} Or name it with --option question=COLUMN. The file was taken for a "
-                "table of questions, being neither a benchmark nor in a layout that Earmark reads."
+                f"{error} Or name it with --option question=COLUMN. The file was read as a table "
+                "of questions, because it is neither a benchmark nor in a layout that Earmark "
+                "knows."
             ) from error
         reader = _TableReader(table, self.options)
         items = tuple(table.convert(reader.item))
@@ -76,7 +77,10 @@ class ChoiceTable(Format):
     def write(self, export: Export) -> Iterable[str]:
         items = export.benchmark.items
         if unfit := [item.id for item in items if len(item.audio) > 1 or not item.choices]:
-            headline = "MMAU's layout holds questions with options and one clip, unlike"
+            headline = (
+                "MMAU's layout holds only questions with options and one clip. These items do not "
+                "fit"
+            )
             raise InputError(listing(headline, unfit, most=5))
         rows = []
         for item in items:
@@ -90,7 +94,7 @@ class ChoiceTable(Format):
 
 
 class _TableReader:
-    """Faults are read as they stand, so that checks can report them."""
+    """Faulty content is read as it is, so that the QA checks can report it."""
 
     def __init__(self, table: Table, options: _Columns) -> None:
         self._table = table
@@ -141,7 +145,7 @@ class _TableReader:
         )
 
     def _text(self, row: Row, column: str) -> str:
-        """JSON's strings keep their stray whitespace. A sheet's padding is no part of the text."""
+        """Spaces around the text are kept in JSON. In a sheet, they are only padding."""
         is_json = self._table.path.suffix.lower() in _JSON_SUFFIXES
         cell = row.raw.get(column)
         return writable(cell) if is_json and isinstance(cell, str) else row[column]
@@ -162,7 +166,7 @@ class _TableReader:
         )
 
     def _answer(self, given: str, choices: Sequence[str]) -> str | None:
-        """Return the option that the cell names. A cell that names none is kept for QA to report."""
+        """Return the option that the cell names, or else the cell itself for QA to report."""
         if not given:
             return None
         if (answer := resolve_answer(given, choices, first_index=self._first_index)) is None:

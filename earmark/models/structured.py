@@ -1,4 +1,4 @@
-"""Asking a model for a record: drafts, ratings and whatever else must parse."""
+"""Asking a model for a reply that must fit a schema, such as a draft or a rating."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace

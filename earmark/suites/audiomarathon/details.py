@@ -1,4 +1,4 @@
-"""What AudioMarathon's items hold beyond the fields of every item."""
+"""The extra fields of AudioMarathon's items."""
 
 from earmark.benchmark.details import Details, Number
 from earmark.benchmark.item import Item
@@ -24,7 +24,7 @@ class PlantedDetails(Details):
 
 
 class PassageDetails(Details):
-    #: The passage as the speech engine got it.
+    #: The text that was given to the speech engine.
     spoken_text: str | None = None
 
 

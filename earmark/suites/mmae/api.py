@@ -1,4 +1,4 @@
-"""What only editing benchmarks need: MMAE's own scorer, a judge's calibration, and rewording."""
+"""Functions for editing benchmarks: MMAE's own scorer, calibrating a judge, and rewording."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -73,8 +73,8 @@ def calibrate_judge(
     known = replace(whole, items=tuple(i for i in whole.items if TARGET in (i.references or {})))
     if not known.items:
         raise InputError(
-            f"{whole.name} has no procedural items, and only their truth is known. "
-            "`earmark init mmae` writes a manifest that builds some."
+            f"{whole.name} has no procedural items, and only for those are the right verdicts "
+            "known. `earmark init mmae` writes a manifest that builds some."
         )
     with OutputFolder(Path(output), "calibration").claimed() as folder:
         runs = {
@@ -106,7 +106,7 @@ def reword_rubrics(
     settings: ModelSettings | None = None,
     pace: Pace | None = None,
 ) -> Reworded:
-    """Have a text model give one style to a benchmark folder's rubrics, after people's edits."""
+    """Have a text model rewrite a benchmark's rubrics in one style, after people edited them."""
     folder = BenchmarkFolder(_editing_items(benchmark).root)
     if not folder.is_finished:
         raise InputError(f"{benchmark} is published metadata. Run `earmark import` on it first.")

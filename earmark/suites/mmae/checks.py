@@ -33,12 +33,12 @@ class EditWitness(Check):
                 jobs[digest_of([item.id, item.digest, digests])] = (root, item)
         kind = f"edit-witness/{metadata.version('earmark')}"
         failures = dict(audio.computed(kind, _failures, jobs, "Measuring edits"))
-        for key, (_, item) in jobs.items():
-            if failures[key] and not isinstance(failures[key], UnreadableAudio):
+        for cache_key, (_, item) in jobs.items():
+            if failures[cache_key] and not isinstance(failures[cache_key], UnreadableAudio):
                 target = audio.files[(item.references or {})[TARGET].path]
                 yield self.finding(
-                    f"Its target should pass every rubric, but {'; '.join(failures[key])}. Build "
-                    "it again, or mend the rubric.",
+                    f"Its target should pass every rubric, but {'; '.join(failures[cache_key])}. "
+                    "Build it again, or correct the rubric.",
                     [item],
                     moments=[Moment(path=target.path)],
                 )
@@ -52,5 +52,5 @@ def _failures(job: tuple[Path, Item]) -> list[str]:
     except UnreadableAudio:
         raise
     except InputError:
-        return ["it lacks stems that its rubrics name"]
+        return ["stems that its rubrics name are missing"]
     return [f"{id_} fails ({each.evidence})" for id_, each in results.items() if not each.passes]

@@ -13,12 +13,12 @@ from earmark.core.errors import counted
 
 app = typer.Typer()
 
-#: Upstream never waits between attempts, so its users expect a dead judge to show quickly.
+#: MMAE's script never waits between attempts, so its users expect a dead judge to fail quickly.
 _MOST_TRIES_OF_A_REQUEST = 4
 
 
 def _flag(name: str, text: str, **limits: Any) -> Any:
-    """Spelt as upstream does, and with hyphens."""
+    """Accept the flag both as MMAE's script spells it and with hyphens."""
     spellings = dict.fromkeys([f"--{name}", f"--{name.replace('_', '-')}"])
     return typer.Option(*spellings, help=text, **limits)
 
@@ -26,17 +26,29 @@ def _flag(name: str, text: str, **limits: Any) -> Any:
 @app.command("mmae-score")
 def mmae_score(
     predictions: Annotated[Path, _flag("predictions", "Conversations, or a submission.jsonl.")],
-    base_urls: Annotated[str, _flag("base_urls", "The judge's servers, divided by commas.")],
-    metadata: Annotated[Path, _flag("metadata", "Or a benchmark folder.")] = Path("MMAE-meta.json"),
-    audio_root: Annotated[Path | None, _flag("audio_root", "Where to try paths first.")] = None,
-    output_dir: Annotated[Path, _flag("output_dir", "For the files.")] = Path("outputs/scores"),
+    base_urls: Annotated[str, _flag("base_urls", "The judge's servers, separated by commas.")],
+    metadata: Annotated[
+        Path, _flag("metadata", "MMAE's metadata file, or a benchmark folder.")
+    ] = Path("MMAE-meta.json"),
+    audio_root: Annotated[
+        Path | None, _flag("audio_root", "The folder in which to look for audio first.")
+    ] = None,
+    output_dir: Annotated[Path, _flag("output_dir", "The folder for the result files.")] = Path(
+        "outputs/scores"
+    ),
     concurrency: Annotated[int, _flag("concurrency", "Samples judged at once.", min=1)] = 16,
     retries: Annotated[int, _flag("retries", "Valid votes for each rubric.", min=1)] = 3,
-    max_attempts: Annotated[int, _flag("max_attempts", "Attempts at them.", min=1)] = 10,
-    timeout: Annotated[float, _flag("timeout", "Seconds per request.")] = 300.0,
+    max_attempts: Annotated[
+        int, _flag("max_attempts", "The most requests for each rubric.", min=1)
+    ] = 10,
+    timeout: Annotated[
+        float, _flag("timeout", "The time limit of one request, in seconds.")
+    ] = 300.0,
     model: Annotated[str, _flag("model", "The judge's name on its server.")] = "Qwen3Omni-Instruct",
     limit: Annotated[int | None, _flag("limit", "Only the first N samples.", min=1)] = None,
-    index: Annotated[int | None, _flag("index", "Only this sample, from 0.", min=0)] = None,
+    index: Annotated[
+        int | None, _flag("index", "Only the sample with this index, counted from 0.", min=0)
+    ] = None,
     options: Options = None,
     key_variable: flags.KeyVariable = None,
     judge_settings: flags.JudgeSettings = None,
@@ -78,7 +90,7 @@ def calibrate(
     rate_limit: flags.RateLimit = None,
     options: Options = None,
 ) -> None:
-    """Measure how often a judge of edits is right. It judges items whose truth is known."""
+    """Measure how often a judge of edits is right, on items whose right verdicts are known."""
     from earmark.suites.mmae.api import calibrate_judge
 
     found = calibrate_judge(
@@ -118,7 +130,7 @@ def reword(
     more_settings: flags.MoreSettings = None,
     concurrency: flags.Concurrency = 8,
 ) -> None:
-    """Have a model give one style to the rubrics of edits. Run it once people have edited them."""
+    """Have a model rewrite the rubrics of edits in one style. Run it after people edited them."""
     from earmark.suites.mmae.api import reword_rubrics
 
     settings = flags.model_settings(more_settings, base_urls=base_urls, api_key_env=key_variable)

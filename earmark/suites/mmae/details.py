@@ -1,4 +1,4 @@
-"""What an editing item holds beyond its turns and rubrics: operations, keywords and stems."""
+"""The extra fields of editing items: operations, keywords and stems."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -22,7 +22,7 @@ Row = dict[str, Any]
 
 FILE_NAME = "MMAE-meta.json"
 
-_TELLING_KEYS = (b'"messages"', b'"complexity"', b'"rubrics"')
+_IDENTIFYING_FIELDS = (b'"messages"', b'"complexity"', b'"rubrics"')
 _BYTES_TO_RECOGNISE = 200_000
 
 
@@ -42,7 +42,11 @@ class MmaeLayout(Format):
     def write(self, export: Export) -> Iterable[str]:
         items = export.benchmark.items
         if unfit := [item.id for item in items if item.kind != "edit"]:
-            raise InputError(listing("MMAE's layout holds editing items, unlike", unfit, most=5))
+            raise InputError(
+                listing(
+                    "MMAE's layout holds only editing items. These items do not fit", unfit, most=5
+                )
+            )
         for item in items:
             for clip, path in zip(item.audio, _audio_paths(item), strict=True):
                 export.copy_audio(clip, _kept_inside(path))
@@ -53,7 +57,7 @@ class MmaeLayout(Format):
         if any(item.references for item in items):
             yield (
                 "MMAE's layout has no stems or signal checks, so `--judge signal` needs the "
-                "benchmark itself; each target lies beside its inputs"
+                "benchmark itself; each target is stored next to its inputs"
             )
         if len({item.split for item in items}) > 1:
             yield "MMAE's layout has no splits, so all items are in one file"
@@ -64,7 +68,7 @@ def _metadata_file(path: Path) -> Path | None:
     for file in filter(Path.is_file, files):
         with file.open("rb") as stream:
             start = stream.read(_BYTES_TO_RECOGNISE).replace(b"\0", b"")  # UTF-16 too
-        if all(key in start for key in _TELLING_KEYS):
+        if all(name in start for name in _IDENTIFYING_FIELDS):
             return file
     return None
 
@@ -77,7 +81,7 @@ def _fatal_faults(row: Row) -> Iterator[str]:
 
 
 def _item_of(row: Row) -> Item:
-    """Whatever is malformed is read as well as it can be, so that checks can report it."""
+    """Malformed values are read as well as possible, so that the QA checks can report them."""
     spoken = spoken_by("user", row.get("messages"))
     paths = list(dict.fromkeys(path for _, of_turn in spoken for path in of_turn))
     operations = [
@@ -104,7 +108,7 @@ def _item_of(row: Row) -> Item:
 
 
 def _rubric_of(given: object) -> RubricQuestion:
-    """Even a stray entry becomes one, because a rubric's id is its position."""
+    """Even a malformed entry becomes a rubric, because a rubric's id is its position."""
     fields = given if isinstance(given, dict) else {}
     return RubricQuestion(
         category=_text(fields.get("category")),
@@ -140,23 +144,23 @@ def _row_of(item: Item) -> Row:
 
 
 def _imported(row: Row) -> Item:
-    """Keeps the row's keys in order, and every value that the item would not give back."""
+    """Store the order of the row's fields, and every value that an export would otherwise lose."""
     item = _item_of(row)
     ours = _row_of(item)
-    verbatim = {key: value for key, value in row.items() if ours.get(key, ...) != value}
+    verbatim = {name: value for name, value in row.items() if ours.get(name, ...) != value}
     return item.replace(published={"keys": list(row), "verbatim": verbatim})
 
 
 def _exported(item: Item) -> Row:
-    """An imported row comes back as it was, but for what has been corrected since."""
+    """Return an imported row as it was, except for the fields that were corrected since."""
     row = _row_of(item)
     published: dict[str, Any] = item.published or {}
     if (verbatim := published.get("verbatim")) is None:
         return row
     before = _row_of(_item_of(row | verbatim))
-    kept = {key: value for key, value in verbatim.items() if before.get(key) == row.get(key)}
-    added = [key for key in ("rubrics", "drafted") if row.get(key)]
-    return {key: kept.get(key, row.get(key)) for key in [*published["keys"], *added]}
+    kept = {name: value for name, value in verbatim.items() if before.get(name) == row.get(name)}
+    added = [name for name in ("rubrics", "drafted") if row.get(name)]
+    return {name: kept.get(name, row.get(name)) for name in [*published["keys"], *added]}
 
 
 def _audio_paths(item: Item) -> list[str]:
@@ -172,7 +176,7 @@ def _folder_of(item: Item) -> str:
 
 
 def _kept_inside(spelled: str) -> str:
-    """A path that leads out of the metadata's folder is sought as wav/<its folder>/<its name>."""
+    """A path that leads out of the metadata's folder is replaced by wav/<its folder>/<its name>."""
     path = PureWindowsPath(spelled.replace("\0", ""))  # which takes both kinds of slash
     if not path.anchor and ".." not in path.parts:
         return path.as_posix()
@@ -187,7 +191,7 @@ def _notes(items: Sequence[Item]) -> Iterator[str]:
     ]:
         yield (
             f"{counted(len(outside), 'audio_url')} led outside the metadata's folder, such as "
-            f"{outside[0]}; {_kept_inside(outside[0])} stands in"
+            f"{outside[0]}; {_kept_inside(outside[0])} is used instead"
         )
 
 

@@ -20,14 +20,15 @@ FORM = CollectingForm(
     guide="Write an instruction for editing a clip, as somebody would really ask it.",
     instructions=(
         VIDEO_INSTRUCTION,
-        "For several clips, give one link and one pair of times a line, in the same order.",
-        "For several rounds, give one instruction a line.",
+        "For several clips, put each link and each pair of times on its own line, in the same "
+        "order.",
+        "For several rounds, put each instruction on its own line.",
     ),
     rows=(
         VIDEO_FIELDS,
         (
             FormField("instruction", "Instruction"),
-            FormField("keywords", "Keywords, one a line", is_list=True, is_required=False),
+            FormField("keywords", "Keywords, one on each line", is_list=True, is_required=False),
         ),
         (FormField("modality", "What is heard", tuple(_TERMS["modality"])),),
         (FormField("complexity", "Complexity", tuple(_TERMS["complexity"])),),

@@ -1,4 +1,4 @@
-"""The last step in writing rubrics: a model gives one style to what people have edited."""
+"""The last step in writing rubrics: a model rewrites people's rubrics in one style."""
 
 from dataclasses import dataclass, field
 
@@ -19,12 +19,12 @@ class Reworded:
     changed: list[str] = field(default_factory=list)
     #: Items that the model left as they were, or had reworded before.
     unchanged: list[str] = field(default_factory=list)
-    #: By item, why its rubrics stay as they are.
+    #: For each item that could not be reworded, the reason.
     failures: dict[str, str] = field(default_factory=dict)
 
 
 def reword(folder: BenchmarkFolder, runner: Runner) -> Reworded:
-    """Each rewording is kept as a correction, so that it outlasts a rebuild, as people's do."""
+    """Each rewording is stored as a correction, so that it survives a rebuild like a reviewer's."""
     outcome, log = Reworded(), corrections_log(folder.path)
 
     async def correction_of(item: Item) -> Correction | None:
@@ -32,9 +32,9 @@ def reword(folder: BenchmarkFolder, runner: Runner) -> Reworded:
         if item.corrections and item.corrections[-1].startswith(_ID_PREFIX):
             outcome.unchanged.append(item.id)
             return None
-        wanted = prompts.rewording(originals)
+        request = prompts.rewording(originals)
         try:
-            draft = await ask_for(wanted.kind, wanted.prompt, runner, wanted.faults_of)
+            draft = await ask_for(request.kind, request.prompt, runner, request.faults_of)
         except DraftError as error:
             outcome.failures[item.id] = str(error)
             return None
@@ -52,8 +52,8 @@ def reword(folder: BenchmarkFolder, runner: Runner) -> Reworded:
 
     with folder.locked():
         items = with_corrections(folder.read().items, log.read())
-        due = [item for item in items if _is_written_freely(item)]
-        corrections = list(filter(None, runner.run(correction_of, due, "Rewording")))
+        eligible = [item for item in items if _is_written_freely(item)]
+        corrections = list(filter(None, runner.run(correction_of, eligible, "Rewording")))
         for correction in corrections:
             log.path.parent.mkdir(exist_ok=True)
             log.append(correction)

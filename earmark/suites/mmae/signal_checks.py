@@ -1,7 +1,7 @@
-"""Answering a procedural item's rubrics by measuring an edited clip against the item's stems.
+"""Answering a procedural item's rubrics by comparing an edited clip with the item's stems.
 
-Only samples and the checks are used, never a recipe, so `check_edit` of an item's own target is a
-witness that its rubrics are true.
+Only samples and the checks are used, never a recipe. So running `check_edit` on an item's own
+target is an independent test that its rubrics are true.
 """
 
 import math
@@ -22,9 +22,9 @@ from earmark.suites.mmae.unmixing import ABSENT_DB, Fit, TimedSamples, Unmixing
 #: A stem below this level counts as gone.
 GONE_DB = -18.0
 
-#: With more than this unexplained, a stretch is no longer the scene, so nothing in it is right.
+#: If the stems leave more than this unexplained, the excerpt is not the scene and all checks fail.
 _UNRECOGNISABLE_DB = -7
-#: With more than this unexplained in any half second, the clip is not clean.
+#: If the stems leave more than this unexplained in any half second, the clip is not clean.
 _UNCLEAN_DB = -9
 _MOST_VOLUME_CHANGE_DB = 15
 
@@ -35,7 +35,7 @@ class Measurement(NamedTuple):
 
 
 def check_edit(benchmark: Benchmark, item: Item, edited: Path) -> dict[str, Measurement]:
-    """By rubric id, for the rubrics that have a check. Raises UnreadableAudio or InputError."""
+    """Measure each rubric that has a check, by rubric id. Raises UnreadableAudio or InputError."""
     checks = {id_: each.check for id_, each in judged_rubrics(item).items() if each.check}
     if not checks:
         return {}
@@ -43,7 +43,7 @@ def check_edit(benchmark: Benchmark, item: Item, edited: Path) -> dict[str, Meas
     references = item.references or {}
     named = {name for c in checks.values() for name in (*c.stems, *c.instead_of, *c.beside)}
     if not starts_s or not named <= starts_s.keys() <= references.keys():
-        raise InputError(f"{item.id} lacks stems that its signal checks name. Build it again.")
+        raise InputError(f"{item.id} is missing stems that its signal checks name. Build it again.")
     stems = {
         name: TimedSamples(*read_samples(benchmark.audio_path(references[name])), start_s)
         for name, start_s in starts_s.items()

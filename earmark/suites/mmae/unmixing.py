@@ -24,7 +24,7 @@ _WINDOW, _HOP = 512, 256
 _LOWEST_HZ, _HIGHEST_HZ = 60, 6000
 _SHARE_OF_A_RATE_KEPT = 0.43  # resamplers and codecs roll off below half the rate
 _LONGEST_DELAY_S = 0.15  # an MP3 encoder's, at 8 kHz
-#: Against the stems' mix, the level below which a difference hardly counts.
+#: A difference below this level, relative to the mix of the stems, hardly counts.
 _NEGLIGIBLE_DB = -30
 _ROUNDS = 8
 _STRETCH_S = 0.5
@@ -39,15 +39,16 @@ class TimedSamples(NamedTuple):
 
 @dataclass(frozen=True)
 class Fit:
-    #: By stem, against its own level.
+    #: The level of each stem in the clip, relative to the stem's own level.
     levels_db: dict[str, float]
-    #: What the stems do not explain, against the clip: overall, and in the worst half second.
+    #: The level of what the stems do not explain, relative to the clip: overall, and in the worst
+    #: half second.
     foreign_db: float
     worst_foreign_db: float
 
 
 class Unmixing:
-    """One clip set against its stems."""
+    """Compares one clip with its stems."""
 
     def __init__(self, clip: TimedSamples, stems: Mapping[str, TimedSamples]) -> None:
         placed = {name: _placed(stem) for name, stem in stems.items()}
@@ -57,14 +58,14 @@ class Unmixing:
         band = slice(*(round(hz * _WINDOW / _RATE_HZ) for hz in (_LOWEST_HZ, highest_hz)))
         self._names = list(stems)
         self._stems = np.stack([_spectra(each, frames)[:, band] for each in placed.values()])
-        self._sizes = np.abs(self._stems)
-        power = float(np.square(self._sizes).sum(axis=0).mean())
+        self._magnitudes = np.abs(self._stems)
+        power = float(np.square(self._magnitudes).sum(axis=0).mean())
         self._negligible = max(power**0.5 * to_amplitude(_NEGLIGIBLE_DB), 1e-9)
-        mixed = np.sum([_fitted(each, frames) for each in placed.values()], axis=0)
-        # A delay found by correlation may be chance, so it must explain the clip better than none.
+        mixed = np.sum([_padded_or_cut(each, frames) for each in placed.values()], axis=0)
+        # A delay found by correlation may be accidental, so it is used only if it improves the fit.
         versions = [
             np.abs(_spectra(_moved_earlier(wave, delay), frames)[:, band])
-            for delay in dict.fromkeys([0, _delay(_fitted(wave, frames), mixed)])
+            for delay in dict.fromkeys([0, _delay(_padded_or_cut(wave, frames), mixed)])
         ]
         fits = [self._fit(version, slice(None)) for version in versions]
         self.whole = min(fits, key=lambda fit: fit.foreign_db)
@@ -75,10 +76,10 @@ class Unmixing:
         return self._fit(self._clip, slice(first, last + 1))
 
     def _fit(self, clip: Block, window: slice) -> Fit:
-        clip, stems, sizes = clip[window], self._stems[:, window], self._sizes[:, window]
-        # Like hearing, the weights compress, so that a loud stem does not decide for a soft one.
-        weights = 1 / (clip + sizes.sum(axis=0) + self._negligible)
-        gains = np.sqrt(_least_squares(np.square(sizes), np.square(clip), weights**3))
+        clip, stems, magnitudes = clip[window], self._stems[:, window], self._magnitudes[:, window]
+        # The weights compress levels as hearing does, so that a loud stem does not mask a soft one.
+        weights = 1 / (clip + magnitudes.sum(axis=0) + self._negligible)
+        gains = np.sqrt(_least_squares(np.square(magnitudes), np.square(clip), weights**3))
         for _ in range(_ROUNDS):  # Gauss-Newton: each stem's part in the mix's magnitude
             mix = _mixed(stems, gains)
             parts = (stems * (mix.conj() / (np.abs(mix) + 1e-12))).real
@@ -86,7 +87,8 @@ class Unmixing:
             if np.abs(gains - before).max() < 0.002:
                 break
         fitted = np.abs(_mixed(stems, gains))
-        weights = np.sqrt(weights)  # less so here, or a codec's faint damage would seem foreign
+        # Compress less here, or a codec's faint artefacts would count as foreign sound.
+        weights = np.sqrt(weights)
         errors = (weights * np.square(clip - fitted)).sum(axis=1)
         totals = (weights * (np.square(np.maximum(clip, fitted)) + self._negligible**2)).sum(axis=1)
         stretch = np.ones(min(len(errors), to_frames(_STRETCH_S, _RATE_HZ) // _HOP))
@@ -101,7 +103,7 @@ def _least_squares(columns: Block, wanted: Block, weights: Block) -> Block:
     """The factors, none negative, by which the columns best add up to what is wanted."""
     flat = columns.reshape(len(columns), -1).astype(np.float64)
     weighted = flat * weights.ravel()
-    # Not by BLAS, whose threads cost more than they save on sums this small.
+    # BLAS is avoided, because its threads cost more than they save on sums this small.
     gram = np.einsum("in,jn->ij", weighted, flat)
     moments = np.einsum("in,n->i", weighted, wanted.ravel())
     root = np.linalg.cholesky(gram + np.eye(len(gram)) * (1e-9 * gram.max() + 1e-30))
@@ -121,7 +123,7 @@ def _placed(heard: TimedSamples) -> Block:
     return np.pad(wave, (to_frames(heard.start_s, _RATE_HZ), 0))
 
 
-def _fitted(wave: Block, frames: int) -> Block:
+def _padded_or_cut(wave: Block, frames: int) -> Block:
     return np.pad(wave[:frames], (0, max(0, frames - len(wave))))
 
 
@@ -130,13 +132,18 @@ def _moved_earlier(wave: Block, frames: int) -> Block:
 
 
 def _spectra(wave: Block, frames: int) -> Block:
-    windows = sliding_window_view(np.pad(_fitted(wave, frames), _WINDOW // 2), _WINDOW)[::_HOP]
+    windows = sliding_window_view(np.pad(_padded_or_cut(wave, frames), _WINDOW // 2), _WINDOW)[
+        ::_HOP
+    ]
     spectra: Block = rfft(windows * np.hanning(_WINDOW).astype(np.float32))
     return spectra
 
 
 def _delay(wave: Block, reference: Block) -> int:
-    """In frames, by a correlation that is whitened so that a steady tone cannot mislead it."""
+    """Find the delay in frames.
+
+    The correlation is whitened so that a steady tone cannot mislead it.
+    """
     most = to_frames(_LONGEST_DELAY_S, _RATE_HZ)
     size = next_fast_len(len(wave) + 2 * most, real=True)
     cross = rfft(wave, size) * rfft(reference, size).conj()

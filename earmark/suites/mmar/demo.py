@@ -1,4 +1,4 @@
-"""The demo's reasoning questions. Each joins spans of one recording, so its key is known."""
+"""The demo's questions. Each clip joins spans of one known recording, so its answer is known."""
 
 import itertools
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What an MMAR item holds beyond the fields of every item."""
+"""The extra fields of MMAR's items."""
 
 from earmark.benchmark.details import VideoDetails
 

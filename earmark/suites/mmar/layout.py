@@ -27,13 +27,13 @@ _FILE_NAMES = {"current": "MMAR-meta.jsonl", "first": "MMAR-meta.json"}
 _TAGS = ("modality", "category", "sub-category", "language", "source")
 _ORIGIN = ("url", "timestamp")
 _REASONING = ("thinking", "cue", "rubric")
-_KEYS = ("id", "audio_path", "question", "choices", "answer", *_TAGS, *_ORIGIN, *_REASONING)
+_FIELDS = ("id", "audio_path", "question", "choices", "answer", *_TAGS, *_ORIGIN, *_REASONING)
 _RUBRICS = TypeAdapter(tuple[ScoringPoint, ...])
 _BYTES_TO_RECOGNISE = 200_000
 
 
 class _LayoutOptions(Settings):
-    #: Which file to export. By default the one that was imported, or else the current one.
+    #: Which release to export. The default is the one that was imported, or else the current one.
     release: Literal["current", "first"] | None = None
 
 
@@ -52,29 +52,32 @@ class MmarLayout(Format):
         problems = [(n, "it has no id; give it one") for n, row in rows if not _text(row.get("id"))]
         raise_for_rows(file, problems)
         release = "first" if text.lstrip().startswith("[") else "current"
-        items = tuple(_with_remainder(_item_of(row), row, release) for _, row in rows)
+        items = tuple(_with_published_fields(_item_of(row), row, release) for _, row in rows)
         notes = _notes(items)
         pairs = zip(rows, items, strict=True)
         if unread := [n for (n, row), item in pairs if row.get("rubric") and not item.rubrics]:
             where = f"{counted(len(unread), 'row')}, such as row {unread[0]}"
-            notes += (f"the rubric is malformed, and so unused, in {where}",)
+            notes += (f"the rubric is malformed and was not used in {where}",)
         return Benchmark(file.parent, Header(name="mmar", protocol="mmar", notes=notes), items)
 
     def write(self, export: Export) -> Iterable[str]:
         items = export.benchmark.items
         if unfit := [i.id for i in items if len(i.audio) > 1 or not (i.choices or i.published)]:
-            headline = "MMAR's layout holds questions with options and one clip, unlike"
+            headline = (
+                "MMAR's layout holds only questions with options and one clip. These items do not "
+                "fit"
+            )
             raise InputError(listing(headline, unfit, most=5))
         rows = [_restored(_row_of(item), item) for item in items]
         for item, row in zip(items, rows, strict=True):
             if item.audio:
                 if not _is_inside(row["audio_path"]):
-                    row["audio_path"] = _stand_in(row["audio_path"])
+                    row["audio_path"] = _replacement_path(row["audio_path"])
                 export.copy_audio(item.audio[0], row["audio_path"].replace("\\", "/"))
         was_first = all((item.published or {}).get("release") == "first" for item in items)
         release = self.options.release or ("first" if was_first else "current")
         if self.options.release == "first":
-            if any(row.get(key) for row in rows for key in _REASONING):
+            if any(row.get(name) for row in rows for name in _REASONING):
                 yield "the first release has no thinking, cue or rubric, so they were left out"
             rows = [{k: v for k, v in row.items() if k not in _REASONING} for row in rows]
         if release == "first":
@@ -88,27 +91,27 @@ class MmarLayout(Format):
 
 
 def _metadata_file(path: Path) -> Path | None:
-    """The file itself, or the folder's; the current release comes before the first."""
+    """Return the file itself, or find it in the folder. The current release is preferred."""
     if path.is_dir():
         named = (path / name for name in _FILE_NAMES.values())
         files = [*named, *sorted(path.glob("*.jsonl")), *sorted(path.glob("*.json"))]
     else:
         files = [path]
-    return next((file for file in files if file.is_file() and _has_our_keys(file)), None)
+    return next((file for file in files if file.is_file() and _has_mmar_fields(file)), None)
 
 
-def _has_our_keys(file: Path) -> bool:
+def _has_mmar_fields(file: Path) -> bool:
     with file.open("rb") as stream:
         start = stream.read(_BYTES_TO_RECOGNISE).replace(b"\0", b"")  # UTF-16 too
     is_json = start.lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith((b"{", b"["))
-    keys = (b'"audio_path"', b'"question"', b'"choices"', b'"modality"')
-    return is_json and all(key in start for key in keys)
+    names = (b'"audio_path"', b'"question"', b'"choices"', b'"modality"')
+    return is_json and all(name in start for name in names)
 
 
 def _item_of(row: Row) -> Item:
-    """Whatever is malformed is read as well as it can be, so that checks can report it."""
+    """Malformed values are read as well as possible, so that the QA checks can report them."""
     spelled, drafted = _text(row.get("audio_path")), row.get("drafted")
-    path = spelled if _is_inside(spelled) else _stand_in(spelled)
+    path = spelled if _is_inside(spelled) else _replacement_path(spelled)
     try:
         rubrics = _RUBRICS.validate_python(row.get("rubric"), extra="ignore")
     except ValidationError:
@@ -125,7 +128,7 @@ def _item_of(row: Row) -> Item:
         thinking=_text(row.get("thinking")) or None,
         cue=_texts(row.get("cue")),
         rubrics=rubrics,
-        details=ClipDetails(**{key: _text(row[key]) for key in _ORIGIN if row.get(key)}),
+        details=ClipDetails(**{name: _text(row[name]) for name in _ORIGIN if row.get(name)}),
         drafted={k: _text(v) for k, v in drafted.items()} if isinstance(drafted, dict) else None,
     )
 
@@ -143,26 +146,28 @@ def _row_of(item: Item) -> Row:
         "rubric": [point.model_dump(mode="json") for point in item.rubrics or ()] or None,
     }
     optional = {"rationale": details.rationale, "drafted": item.drafted}
-    row = dict.fromkeys(_KEYS) | item.tags | details.model_dump(include=set(_ORIGIN)) | own
-    return row | {key: value for key, value in optional.items() if value}
+    row = dict.fromkeys(_FIELDS) | item.tags | details.model_dump(include=set(_ORIGIN)) | own
+    return row | {name: value for name, value in optional.items() if value}
 
 
-def _with_remainder(item: Item, row: Row, release: str) -> Item:
-    """Keeps the row's keys in order, and every value that the item would not give back."""
+def _with_published_fields(item: Item, row: Row, release: str) -> Item:
+    """Store the order of the row's fields, and every value that an export would otherwise lose."""
     ours = _row_of(item)
-    verbatim = {key: value for key, value in row.items() if key not in ours or ours[key] != value}
+    verbatim = {
+        name: value for name, value in row.items() if name not in ours or ours[name] != value
+    }
     return item.replace(published={"release": release, "keys": list(row), "verbatim": verbatim})
 
 
 def _restored(row: Row, item: Item) -> Row:
-    """The row as it was imported, but for the fields that have been corrected since."""
+    """Return the row as it was imported, except for the fields that were corrected since."""
     published: dict[str, Any] = item.published or {}
     if not published.keys() >= {"keys", "verbatim"}:
         return row
     as_imported = _row_of(_item_of(row | published["verbatim"]))
     unchanged = {k: v for k, v in published["verbatim"].items() if as_imported.get(k) == row.get(k)}
-    keys = dict.fromkeys([*published["keys"], *(key for key in row if row[key])])
-    return {key: unchanged.get(key, row.get(key)) for key in keys}
+    names = dict.fromkeys([*published["keys"], *(name for name in row if row[name])])
+    return {name: unchanged.get(name, row.get(name)) for name in names}
 
 
 def _notes(items: Iterable[Item]) -> tuple[str, ...]:
@@ -176,7 +181,7 @@ def _notes(items: Iterable[Item]) -> tuple[str, ...]:
         return ()
     return (
         f"{counted(len(outside), 'audio_path')} led outside the metadata's folder, such as "
-        f"{outside[0]}; the file of the same name in ./audio stands in",
+        f"{outside[0]}; the file of the same name in ./audio is used instead",
     )
 
 
@@ -191,7 +196,7 @@ def _is_inside(spelled: str) -> bool:
     return not (path.anchor or ".." in path.parts or "\0" in spelled)
 
 
-def _stand_in(spelled: str) -> str:
+def _replacement_path(spelled: str) -> str:
     name = PureWindowsPath(spelled).name.replace("\0", "").strip(".")
     return f"./audio/{name or 'unnamed'}"
 

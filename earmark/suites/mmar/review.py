@@ -28,7 +28,9 @@ FORM = CollectingForm(
         (FormField("question", "Question"), FormField("rationale", "How the answer follows")),
         (
             FormField("answer", "Right answer"),
-            FormField("choices", "Wrong options, one a line", is_list=True, is_required=False),
+            FormField(
+                "choices", "Wrong options, one on each line", is_list=True, is_required=False
+            ),
         ),
         (FormField("modality", "What is heard", tuple(_TERMS["modality"])),),
         (FormField("sub-category", "Kind of reasoning", tuple(_TERMS["sub-category"])),),

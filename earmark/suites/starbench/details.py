@@ -1,4 +1,4 @@
-"""What STAR-Bench's items hold beyond the fields of every item."""
+"""The extra fields of STAR-Bench's items."""
 
 from collections.abc import Iterable
 
@@ -21,7 +21,7 @@ def stored_positions(positions: Iterable[Position]) -> tuple[StoredPosition, ...
 
 
 class PlacedDetails(Details):
-    """Of a perception item with one placed sound in each clip."""
+    """The details of a perception item with one placed sound in each clip."""
 
     positions: tuple[StoredPosition, ...] = ()
     #: The positions that were rendered, if the head has no measurement for the wanted ones.
@@ -29,14 +29,14 @@ class PlacedDetails(Details):
 
 
 class SceneDetails(Details):
-    """Of a simulated spatial item."""
+    """The details of a simulated spatial item."""
 
     #: For each sound, its position, or where its movement starts and ends.
     paths: tuple[tuple[StoredPosition, ...], ...] = ()
 
 
 class TemporalDetails(Details):
-    """Of a temporal item, whose `audio` is three shuffled parts of the reference clip `uncut`."""
+    """The details of a temporal item. Its `audio` is three shuffled parts of the clip `uncut`."""
 
     #: The numbers of the clips in their true order, which the answer spells.
     true_order: Order | None = None

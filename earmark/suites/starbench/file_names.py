@@ -1,4 +1,4 @@
-"""The stimulus of a published STAR-Bench perception item, which only its file names tell."""
+"""Reading the stimulus of a published perception item, which is given only in its file names."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _LEVELS = {
 
 
 def tags_in_names(task: str, stems: Sequence[str]) -> dict[str, Tag]:
-    """The tags that the builder gives, so that the report draws the same curves."""
+    """Return the same tags as the builder gives, so that the report can draw the same curves."""
     if stems and (tone := _TONE.fullmatch(stems[0])):
         return {"frequency_hz": int(tone[1]), "level_db_hl": int(tone[2])}
     if stems and (pair := _PAIR.match(stems[0])):

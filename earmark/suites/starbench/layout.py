@@ -47,8 +47,8 @@ _TITLES: dict[Family, str] = {
 _OPENING_BYTES = 1 << 16
 
 
-class _Own(BaseModel):
-    """What the layout has no field for. The published evaluator ignores it."""
+class _EarmarkFields(BaseModel):
+    """Earmark's fields that the layout has no place for. The published evaluator ignores them."""
 
     tags: dict[str, Tag] = Field(default_factory=dict)
     group: str | None = None
@@ -68,7 +68,7 @@ class _Row(BaseModel):
     sub_category: str | None = Field(None, alias="sub-category")
     global_caption: str | None = None
     uncut_audio_path: str | None = None
-    earmark: _Own = Field(default_factory=_Own)
+    earmark: _EarmarkFields = Field(default_factory=_EarmarkFields)
 
     @property
     def family(self) -> Family:
@@ -108,7 +108,7 @@ class StarBenchLayout(Format):
             rows[family_of(item.task)].append(_row_of(item, export))
         for family, members in rows.items():
             write_json(export.path(f"{_METADATA}/{_FILES[family]}"), members)
-        return list(_losses(benchmark.items))
+        return list(_export_notes(benchmark.items))
 
 
 def _metadata_files(path: Path) -> list[Path]:
@@ -119,8 +119,8 @@ def _metadata_files(path: Path) -> list[Path]:
 
 def _opens_like_metadata(path: Path) -> bool:
     with path.open("rb") as file:
-        opening = file.read(_OPENING_BYTES).replace(b"\0", b"")  # UTF-16 reads alike
-    return all(re.search(rb'"%s"\s*:' % key, opening) for key in (b"audio_paths", b"options"))
+        opening = file.read(_OPENING_BYTES).replace(b"\0", b"")  # this also reads UTF-16
+    return all(re.search(rb'"%s"\s*:' % name, opening) for name in (b"audio_paths", b"options"))
 
 
 def _read_items(path: Path) -> list[Item]:
@@ -155,7 +155,7 @@ def _item_of(row: _Row, fields: dict[str, Any]) -> Item:
         tags=tags | row.earmark.tags,
         split=row.earmark.split,
         group=row.earmark.group or (clips[0].path if row.family == "spatial" and clips else row.id),
-        published={key: value for key, value in fields.items() if key not in taken},
+        published={name: value for name, value in fields.items() if name not in taken},
         **own,
     )
 
@@ -174,7 +174,10 @@ def _perception_task(row: _Row) -> str:
 
 
 def _shuffled(row: _Row, parts: tuple[Clip, ...]) -> dict[str, Any]:
-    """A row lists its parts in their true order and has no key. An item holds the first run."""
+    """A row lists its parts in their true order and has no answer.
+
+    The item gets the first shuffle.
+    """
     if len(parts) != 3:
         raise ValueError(f"a temporal row needs 3 `audio_paths`, not {len(parts)}")
     played = played_parts(row.id)
@@ -198,7 +201,9 @@ def _row_of(item: Item, export: Export) -> dict[str, Any]:
     if family == "perception":
         row["sub-category"] = item.task
     if item.published is None:
-        row["earmark"] = _Own(tags=item.tags, group=item.group, split=item.split).model_dump()
+        row["earmark"] = _EarmarkFields(
+            tags=item.tags, group=item.group, split=item.split
+        ).model_dump()
     row |= item.published or {}
     current = {"category": item.tags.get("category"), "sub-category": item.tags.get("sub_category")}
     if family != "temporal":
@@ -208,9 +213,11 @@ def _row_of(item: Item, export: Export) -> dict[str, Any]:
         current["global_caption"] = TemporalDetails.of(item).caption or None
         current["uncut_audio_path"] = copied(uncut) if uncut else None
     else:
-        raise InputError(f"{item.id} has no true order of three clips. Mend its answer or drop it.")
+        raise InputError(
+            f"{item.id} has no true order of three clips. Correct its answer or remove the item."
+        )
     row |= {"question": item.question, "options": list(item.choices)}
-    row |= {key: value for key, value in current.items() if value is not None}
+    row |= {name: value for name, value in current.items() if value is not None}
     return row | {"audio_paths": list(map(copied, clips))}
 
 
@@ -221,11 +228,11 @@ def _audio_folder(item: Item) -> str:
     return f"starbench_audios/foundation_perception/{kind}"
 
 
-def _losses(items: Iterable[Item]) -> Iterator[str]:
+def _export_notes(items: Iterable[Item]) -> Iterator[str]:
     kinds: dict[str, int] = defaultdict(int)
     for item in items:
         is_temporal = item.task == "temporal"
-        for is_so, remark in (
+        for applies, remark in (
             (
                 item.tags.get("offset_db"),
                 "float32 audio, which a 16-bit reader may hear as silence",
@@ -236,5 +243,5 @@ def _losses(items: Iterable[Item]) -> Iterator[str]:
                 "an id that does not end in a class and a number, as the published evaluator needs",
             ),
         ):
-            kinds[remark] += bool(is_so)
+            kinds[remark] += bool(applies)
     yield from (f"{counted(n, 'item')} with {remark}" for remark, n in kinds.items() if n)

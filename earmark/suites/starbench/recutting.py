@@ -26,7 +26,10 @@ def parts_of(item: ItemOf[Any]) -> Parts | None:
 
 
 def checked_parts(parts_s: Sequence[Sequence[float]], duration_s: float) -> Parts:
-    """Three spans in order of time, to the millisecond. Raises ValueError, in a user's words."""
+    """Return three spans in order of time, rounded to milliseconds.
+
+    Raises ValueError for the user.
+    """
     if len(parts_s) != 3 or any(len(part) != 2 for part in parts_s):
         raise ValueError(f"three parts are needed, each with a start and an end, not {parts_s}")
     parts = sorted((round(float(start), 3), round(float(end), 3)) for start, end in parts_s)
@@ -46,7 +49,7 @@ def checked_parts(parts_s: Sequence[Sequence[float]], duration_s: float) -> Part
 def recut(item: PlannedItem, parts_s: Sequence[Sequence[float]]) -> PlannedItem:
     """The item with its parts at these times of its uncut reference. Raises ValueError.
 
-    The reference, the shuffle and the key stay, so the times mean the same after any re-cut.
+    The reference, the shuffle and the answer do not change, so the times stay valid afterwards.
     """
     uncut, details = (item.references or {}).get(UNCUT), TemporalDetails.of(item)
     if uncut is None or details.true_order is None:

@@ -23,10 +23,10 @@ class MovingCuts(EditingQueue):
 
     GUIDE = "Drag the edges of the three parts until only one order of them makes sense."
     INSTRUCTIONS = (
-        "A listener gets the three parts shuffled, and must tell their order from what happens.",
+        "A listener gets the three parts shuffled and must work out their order from what happens.",
         "Each part should hold one stage of the event. Leave a gap between parts, so that no sound "
         "runs across a cut and gives the order away. Parts must not overlap.",
-        "To draw a part anew, click it, press Backspace, choose its label and drag.",
+        "To draw a part again, click it, press Backspace, choose its label and drag.",
         "If no cut makes the order certain, choose Beyond repair.",
     )
 

@@ -77,7 +77,7 @@ def played_parts(item_id: str, run: int = 0) -> Order:
 
 
 def inverse(order: Order) -> Order:
-    """From the parts as played to the clips in their true order, or back."""
+    """Convert the order in which the parts are played to their true order, or the reverse."""
     return tuple(order.index(number) + 1 for number in sorted(order))
 
 

@@ -1,4 +1,4 @@
-"""`scr`: reading comprehension turned into listening, with one clip for a passage's questions."""
+"""The task `scr`: a passage is read aloud, and all its questions share that clip."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,7 +23,7 @@ from earmark.suites.audiomarathon.builder.narration import (
 from earmark.suites.audiomarathon.builder.passage_questions import (
     askable,
     question_name,
-    with_balanced_keys,
+    with_balanced_answers,
 )
 from earmark.suites.audiomarathon.builder.settings import CorpusTask, Extent
 from earmark.suites.audiomarathon.details import PassageDetails
@@ -31,48 +31,53 @@ from earmark.suites.audiomarathon.details import PassageDetails
 
 class Comprehension(Extent, CorpusTask):
     speech: AnyEngine = Field(default_factory=Piper)
-    #: Have a recogniser read each passage back.
+    #: If set, a speech recogniser checks each spoken passage against its text.
     check: SpeechCheck | None = None
 
     def plan(self, context: PlanContext) -> Iterator[PlannedItem]:
         narrator = Narrator(self, self.speech, self.check, context)
         passages = askable(read_passages(self.corpus, self.path, self.only), context)
-        narrations = self._narrated(self._promising(passages, narrator, context), narrator, context)
+        narrations = self._narrated(
+            self._candidates(passages, narrator, context), narrator, context
+        )
         if hours := sum(narrator.estimated_s) / 3600:
             to_speak = counted(len(narrator.estimated_s), "passage")
             context.note(f"{to_speak} would be spoken, an estimated {hours:.2f} h")
         items = [item for each in narrator.checked(narrations) for item in _items(each, context)]
         _note_changed_speech(items, context)
-        yield from sorted(with_balanced_keys(items, context), key=lambda item: item.id)
+        yield from sorted(with_balanced_answers(items, context), key=lambda item: item.id)
 
-    def _promising(
+    def _candidates(
         self, passages: Iterable[Passage], narrator: Narrator, context: PlanContext
     ) -> deque[Passage]:
-        """In the order of selection: last build's first, and the levels in turn."""
-        promising = []
+        """Order the passages: those of the last build first, and alternating between the levels."""
+        candidates = []
         for passage in passages:
             if narrator.could_last(passage, self.min_s, self.max_s):
-                promising.append(passage)
+                candidates.append(passage)
             else:
                 reason = f"its text is far too short or long for {self.min_s:g}-{self.max_s:g} s"
                 context.leave_out(passage.name, reason, "unused")
-        promising.sort(key=lambda passage: context.rank("selection", passage.name))
+        candidates.sort(key=lambda passage: context.rank("selection", passage.name))
         pinned = {item.group for item in context.pinned}
-        in_order = in_turns(promising, lambda passage: passage.tags.get("level"))
+        in_order = in_turns(candidates, lambda passage: passage.tags.get("level"))
         return deque(sorted(in_order, key=lambda passage: passage.name not in pinned))
 
     def _narrated(
         self, waiting: deque[Passage], narrator: Narrator, context: PlanContext
     ) -> list[Narration]:
-        """Speaks no more than is needed, in rounds, since lengths are known only afterwards."""
+        """Synthesise only as many passages as are needed.
+
+        This takes several rounds, because a passage's length is known only after it is spoken.
+        """
         count = self.count or sum(len(passage.questions) for passage in waiting)
         needed = min(count, max(context.services.limit or count, len(context.pinned)))
-        is_full = f"the task has its count of {count:,} items"
+        is_full = f"the task already has its count of {count:,} items"
         kept, made = [], 0
         while waiting and made < needed:
             for narration in narrator.narrate(list(_enough_for(needed - made, waiting))):
                 passage = narration.passage
-                if reason := self._why_unfit(narration.duration_s):
+                if reason := self._length_fault(narration.duration_s):
                     context.leave_out(passage.name, reason, "unused")
                     continue
                 questions = passage.questions[: count - made]
@@ -87,10 +92,10 @@ class Comprehension(Extent, CorpusTask):
             context.note(f"the corpus yields {made:,} of the {self.count:,} items asked for")
         return kept
 
-    def _why_unfit(self, duration_s: float) -> str | None:
+    def _length_fault(self, duration_s: float) -> str | None:
         if duration_s < self.min_s:
-            return f"spoken, it lasts under {self.min_s:g} s"
-        return f"spoken, it lasts over {self.max_s:g} s" if duration_s > self.max_s else None
+            return f"its speech lasts under {self.min_s:g} s"
+        return f"its speech lasts over {self.max_s:g} s" if duration_s > self.max_s else None
 
 
 def _enough_for(questions: int, waiting: deque[Passage]) -> Iterator[Passage]:

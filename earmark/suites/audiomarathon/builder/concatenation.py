@@ -1,4 +1,4 @@
-"""From pieces to one clip: their level, the joints between them, and where each one lies."""
+"""Joining pieces into one clip: their loudness, the gaps or crossfades, and their positions."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
@@ -21,7 +21,7 @@ _CEILING_DBFS = -1
 def prepared_parts(
     spans: Iterable[Span], task: CorpusTask, context: PlanContext
 ) -> dict[Span, Recipe]:
-    """Each span in the task's format, and at its loudness as far as that does not clip."""
+    """Convert each span to the task's format and loudness, as far as that does not clip."""
     parts = {span: converted(span, task.rate_hz, task.channels) for span in spans}
     if (target_lufs := task.loudness_lufs) is None:
         return parts
@@ -31,19 +31,19 @@ def prepared_parts(
     levels = measure_levels(
         parts.values(), services.sources.locations, services.cache, services.workers
     )
-    held_back = 0
+    too_quiet = 0
     for span, part in parts.items():
         loudness_lufs, peak_dbfs = levels[part]
         if loudness_lufs is None or peak_dbfs is None:
-            held_back += 1
+            too_quiet += 1
             continue
         wanted_db, headroom_db = target_lufs - loudness_lufs, _CEILING_DBFS - peak_dbfs
-        held_back += wanted_db > headroom_db
+        too_quiet += wanted_db > headroom_db
         parts[span] = Gain(of=part, gain_db=round(min(wanted_db, headroom_db), 2))
-    if held_back:
+    if too_quiet:
         context.note(
-            f"{counted(held_back, 'recording')} stayed below {target_lufs:g} LUFS, being silent "
-            "or having peaks that would clip"
+            f"{counted(too_quiet, 'recording')} stayed below {target_lufs:g} LUFS, because they "
+            "are silent or their peaks would clip"
         )
     return parts
 
@@ -79,7 +79,7 @@ class Splice:
         )
 
     def marks(self) -> list[TimedMark]:
-        """What the corpus marks within the pieces, timed within the clip where it is timed."""
+        """Return the events that the corpus marks in the pieces, with their times in the clip."""
         marks: list[TimedMark] = []
         if not any(piece.recording.marks for piece in self._pieces):
             return marks

@@ -1,4 +1,7 @@
-"""Planting short pieces of evidence at controlled depths in a long backdrop of other sounds."""
+"""Placing short sounds (the evidence) at controlled positions in a long clip of other sounds.
+
+The position of the evidence, as a share of the clip's length, is called its depth.
+"""
 
 import random
 from abc import abstractmethod
@@ -24,25 +27,25 @@ from earmark.suites.audiomarathon.builder.recording_pool import PoolExhausted, R
 from earmark.suites.audiomarathon.builder.settings import CorpusTask
 from earmark.suites.audiomarathon.details import PlantedDetails
 
-# The rest of a slot is backdrop, which keeps two pieces of evidence audibly apart.
+# The rest of a slot is background, so that two pieces of evidence are heard as separate.
 _MOST_OF_A_SLOT = 2 / 3
 _PLACE_IN_SLOT = (0.35, 0.65)
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One point of the grid."""
+    """One combination of length, depth and repeat. It becomes one item."""
 
     id: str
     length_s: float
-    #: Which of the depths, from 0.
+    #: The index of the depth, from 0.
     step: int
-    #: Counts through the grid, and moves on by one with each repeat.
+    #: The position in the grid plus the number of the repeat. It is used to vary the answer.
     turn: int
 
 
 @dataclass(frozen=True)
-class Puzzle:
+class PlantedQuestion:
     question: str
     answer: str
     distractors: Sequence[str]
@@ -60,19 +63,26 @@ class PlantingTask(CorpusTask):
     lengths_s: Grid[PositiveFloat] = (90, 180, 300)
     depths: int = Field(5, ge=2, le=26)
     repeats: PositiveInt = 4
-    #: The most that one piece of evidence lasts.
+    #: The greatest length of one piece of evidence.
     evidence_s: PositiveFloat = 5
 
     @property
     @abstractmethod
     def window(self) -> tuple[float, int]:
-        """The share of a clip that holds the evidence, and the slots into which it is divided."""
+        """The share of a clip that holds the evidence, and the number of slots in that part."""
 
     @abstractmethod
-    def puzzle(
-        self, cell: Cell, labels: Sequence[str], wording: Mapping[str, str], chance: random.Random
-    ) -> Puzzle | None:
-        """`labels` are those in stock, the least asked first. None if they are too few."""
+    def planted_question(
+        self,
+        cell: Cell,
+        labels: Sequence[str],
+        label_texts: Mapping[str, str],
+        generator: random.Random,
+    ) -> PlantedQuestion | None:
+        """Write the question for a cell, or return None if there are too few labels.
+
+        `labels` are those that still have recordings. The least used ones come first.
+        """
 
     @model_validator(mode="after")
     def _evidence_fits(self) -> Self:
@@ -90,11 +100,11 @@ class PlantingTask(CorpusTask):
         kind = kinds[0] if kinds else "label"
         usable = corpus_pieces(self.corpus, self.path, kind, self.only, context)
         pieces = {p.key: p for p in sorted(usable, key=lambda p: context.rank("supply", p.key))}
-        wording = {label: label for piece in usable for label in piece.recording.labels}
-        wording |= corpus.wordings.get(kind, {})
+        label_texts = {label: label for piece in usable for label in piece.recording.labels}
+        label_texts |= corpus.wordings.get(kind, {})
         cells = self._cells(context)
         kept = list(self._take_pinned(pieces, {cell.id for cell in cells}, context))
-        planter = _Planter(self, pieces, wording, kept, context)
+        planter = _Planter(self, pieces, label_texts, kept, context)
         kept_ids = {item.id for item in kept}
         made = list(planter.items([cell for cell in cells if cell.id not in kept_ids]))
         if not kept and not made:
@@ -103,24 +113,29 @@ class PlantingTask(CorpusTask):
                 f"to fill a clip of {min(self.lengths_s):g} s. Add recordings, or lower lengths_s."
             )
             context.leave_out("the whole task", reason, "undone")
-        elif lacking := len(cells) - len(kept) - len(made):
-            context.note(f"the corpus ran out with {lacking:,} of {len(cells):,} items unmade")
+        elif missing := len(cells) - len(kept) - len(made):
+            context.note(
+                f"the corpus ran out, so {missing:,} of {len(cells):,} items were not made"
+            )
         elif spare := len(pieces) - sum(len(item.audio[0].sources) for item in made):
             context.note(f"{counted(spare, 'recording')} not needed; `repeats` adds items")
         yield from sorted([*kept, *made], key=lambda item: item.id)
 
     def window_start(self, cell: Cell) -> float:
-        """As a share of the clip. The first window opens the clip, and the last one closes it."""
+        """Where the evidence's window starts, as a share of the clip.
+
+        The windows span the whole clip.
+        """
         return cell.step / (self.depths - 1) * (1 - self.window[0])
 
     def signature(self, pieces: Sequence[Piece]) -> str:
-        """Changes with anything that an item made of these whole recordings depends on."""
+        """A digest of all settings and recordings that an item made of these pieces depends on."""
         rule = self.model_dump(mode="json", exclude={"path", "only", "repeats", "lengths_s"})
         facts = [(p.span.model_dump(), p.recording.label, p.recording.marks) for p in pieces]
         return digest_of([rule, facts])[:16]
 
     def _cells(self, context: PlanContext) -> list[Cell]:
-        """Repeat by repeat, so that a small corpus still covers the grid."""
+        """List the cells one repeat after another, so that a small corpus still covers the grid."""
         grid = [(length_s, step) for length_s in self.lengths_s for step in range(self.depths)]
         cells = []
         for repeat in range(self.repeats):
@@ -135,12 +150,15 @@ class PlantingTask(CorpusTask):
         self, pieces: dict[str, Piece], wanted: Collection[str], context: PlanContext
     ) -> Iterator[PlannedItem]:
         for item in context.pinned:
-            keys = [event.source or "" for event in item.timeline or ()]
-            if item.id not in wanted or not all(key in pieces for key in keys):
+            sources = [event.source or "" for event in item.timeline or ()]
+            if item.id not in wanted or not all(source in pieces for source in sources):
                 continue
-            if self.signature([pieces[key] for key in keys]) == (item.assignment or {})["inputs"]:
-                for key in keys:
-                    del pieces[key]
+            if (
+                self.signature([pieces[source] for source in sources])
+                == (item.assignment or {})["inputs"]
+            ):
+                for source in sources:
+                    del pieces[source]
                 yield item
 
 
@@ -149,14 +167,14 @@ class _Planter:
         self,
         task: PlantingTask,
         pieces: Mapping[str, Piece],
-        wording: Mapping[str, str],
+        label_texts: Mapping[str, str],
         kept: Sequence[PlannedItem],
         context: PlanContext,
     ) -> None:
         self._task = task
         self._whole = pieces
-        self._supply = RecordingPool(list(pieces.values()), task.rate_hz)
-        self._wording = wording
+        self._pool = RecordingPool(list(pieces.values()), task.rate_hz)
+        self._label_texts = label_texts
         self._context = context
         self._dealer = OptionDealer()
         self._times_asked: Counter[str] = Counter()
@@ -168,71 +186,78 @@ class _Planter:
         filled = [(cell, *found) for cell in cells if (found := self._fill(cell))]
         spans = (piece.span for _, _, pieces in filled for piece in pieces)
         prepared = prepared_parts(spans, self._task, self._context)
-        for cell, puzzle, pieces in filled:
-            yield self._item(cell, puzzle, pieces, Splice(pieces, prepared))
+        for cell, question, pieces in filled:
+            yield self._item(cell, question, pieces, Splice(pieces, prepared))
 
-    def _fill(self, cell: Cell) -> tuple[Puzzle, list[Piece]] | None:
-        """Tries the least asked labels first, and the others if the supply cannot serve those."""
+    def _fill(self, cell: Cell) -> tuple[PlantedQuestion, list[Piece]] | None:
+        """Try the least used labels first, and the others if those have no suitable recordings."""
         generator = self._context.random(cell.id)
         labels = sorted(
-            self._supply.stock(), key=lambda label: (self._times_asked[label], generator.random())
+            self._pool.label_counts(),
+            key=lambda label: (self._times_asked[label], generator.random()),
         )
         for first in range(len(labels)):
             in_turn = labels[first:] + labels[:first]
-            if not (puzzle := self._task.puzzle(cell, in_turn, self._wording, generator)):
+            if not (
+                question := self._task.planted_question(cell, in_turn, self._label_texts, generator)
+            ):
                 return None
             try:
-                pieces = self._lay_out(cell, puzzle, generator)
+                pieces = self._lay_out(cell, question, generator)
             except PoolExhausted:
-                self._supply.put_back()
+                self._pool.roll_back()
                 continue
-            self._supply.hand_over()
-            self._times_asked.update(puzzle.labels)
-            return puzzle, pieces
+            self._pool.commit()
+            self._times_asked.update(question.labels)
+            return question, pieces
         return None
 
-    def _lay_out(self, cell: Cell, puzzle: Puzzle, generator: random.Random) -> list[Piece]:
-        task, supply = self._task, self._supply
+    def _lay_out(
+        self, cell: Cell, question: PlantedQuestion, generator: random.Random
+    ) -> list[Piece]:
+        task, pool = self._task, self._pool
         frames, (share, slots) = task.frames_in(cell.length_s), task.window
         slot_frames = frames * share / slots
         evidence = {
-            slot: supply.evidence(label, puzzle.labels - {label}, task.frames_in(task.evidence_s))
-            for slot, label in enumerate(puzzle.slots)
+            slot: pool.evidence(label, question.labels - {label}, task.frames_in(task.evidence_s))
+            for slot, label in enumerate(question.slots)
             if label
         }
         pieces: list[Piece] = []
 
         def fill_to(end_frame: int) -> None:
-            lacking = end_frame - sum(map(supply.frames_of, pieces))
-            pieces.extend(supply.backdrop(lacking, puzzle.labels, generator))
+            missing = end_frame - sum(map(pool.frames_of, pieces))
+            pieces.extend(pool.background(missing, question.labels, generator))
 
         for slot, piece in evidence.items():
-            lead = (slot_frames - supply.frames_of(piece)) * generator.uniform(*_PLACE_IN_SLOT)
+            lead = (slot_frames - pool.frames_of(piece)) * generator.uniform(*_PLACE_IN_SLOT)
             fill_to(round(task.window_start(cell) * frames + slot * slot_frames + lead))
             pieces.append(piece)
         fill_to(frames)
         return pieces
 
-    def _item(self, cell: Cell, puzzle: Puzzle, pieces: list[Piece], splice: Splice) -> PlannedItem:
+    def _item(
+        self, cell: Cell, question: PlantedQuestion, pieces: list[Piece], splice: Splice
+    ) -> PlannedItem:
         task, clip = self._task, splice.clip(self._task)
         # A cut at another rate may fall a few frames short.
-        if lacking := task.frames_in(cell.length_s) - clip.recipe.shape.frames:
-            rest = Silence(rate_hz=task.rate_hz, channels=task.channels, frames=lacking)
+        if missing := task.frames_in(cell.length_s) - clip.recipe.shape.frames:
+            rest = Silence(rate_hz=task.rate_hz, channels=task.channels, frames=missing)
             clip = clip.replace(recipe=Join(parts=[clip.recipe, rest]))
         generator = self._context.random("options", cell.id)
-        options = len(puzzle.distractors) + 1
+        options = len(question.distractors) + 1
         depth = task.window_start(cell) + task.window[0] / 2
         length_s = int(cell.length_s) if float(cell.length_s).is_integer() else cell.length_s
         return PlannedItem(
             id=cell.id,
             task=self._context.task,
-            question=puzzle.question,
-            choices=self._dealer.deal(puzzle.answer, puzzle.distractors, options, generator),
-            answer=puzzle.answer,
+            question=question.question,
+            choices=self._dealer.deal(question.answer, question.distractors, options, generator),
+            answer=question.answer,
             audio=(clip,),
             tags={"depth_percent": round(100 * depth), "length_s": length_s},
             group=cell.id,
             timeline=splice.timeline(),
-            details=PlantedDetails(asked=sorted(puzzle.labels)),
+            details=PlantedDetails(asked=sorted(question.labels)),
             assignment={"inputs": task.signature([self._whole[piece.key] for piece in pieces])},
         )

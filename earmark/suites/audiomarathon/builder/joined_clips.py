@@ -23,7 +23,7 @@ from earmark.suites.audiomarathon.details import JoinedDetails
 
 Pool = tuple[str, ...]
 
-# Changing one of these asks for other clips, so it releases the pinned ones.
+# If one of these settings changes, the clips of the last build are not kept.
 _SETTINGS_THAT_SHAPE_CLIPS = {
     "min_s",
     "max_s",
@@ -56,10 +56,10 @@ class JoiningTask(Extent, CorpusTask):
 
     #: What the corpus reader is asked for: transcripts, or a kind of label.
     ANNOTATION: ClassVar[str]
-    #: Whether a clip's pieces share one label, which then also holds for any excerpt of them.
+    #: Whether all pieces of a clip have one label. That label then also holds for any excerpt.
     HAS_CLASSES: ClassVar[bool] = False
 
-    #: By default `name` where the corpus's names are chronological, and else `random`.
+    #: The default is `name` if the corpus's names are in order of time, and `random` otherwise.
     order: Literal["name", "random"] | None = None
     packing: Literal["drawn", "greedy"] = "drawn"
     join_across_groups: bool = False
@@ -70,7 +70,9 @@ class JoiningTask(Extent, CorpusTask):
     @model_validator(mode="after")
     def _one_kind_of_joint(self) -> Self:
         if self.gap_s and self.crossfade_s:
-            raise ValueError("pieces cannot both overlap and lie apart; drop gap_s or crossfade_s")
+            raise ValueError(
+                "pieces cannot have both a gap and a crossfade; remove gap_s or crossfade_s"
+            )
         if max(self.gap_s, 2 * self.crossfade_s) >= self.min_s:
             raise ValueError(f"the gap or crossfade is too long for clips of {self.min_s:g} s")
         return self
@@ -92,7 +94,9 @@ class JoiningTask(Extent, CorpusTask):
     def select(
         self, clips: Sequence[JoinedClip], context: PlanContext, balance: Balance = "none"
     ) -> list[JoinedClip]:
-        """Up to `count` clips, taken in turn from each class and within it from each group."""
+        """Choose up to `count` clips, alternating between classes, and within a class between
+        groups.
+        """
         ranked = sorted(clips, key=lambda clip: context.rank("selection", clip.id))
         ranked = in_turns(ranked, lambda clip: (self.class_of(clip), clip.group))
         ranked.sort(key=lambda clip: clip.pinned is None)
@@ -101,7 +105,7 @@ class JoiningTask(Extent, CorpusTask):
         chosen: list[JoinedClip] = []
         for clip in in_turns(ranked, self.class_of):
             if len(chosen) == self.count:
-                clip.leave_out(f"the task has its count of {self.count:,} items", context)
+                clip.leave_out(f"the task already has its count of {self.count:,} items", context)
             elif taken[label := self.class_of(clip)] == most:
                 clip.leave_out(f"'{label}' has its share of {counted(most, 'clip')}", context)
             else:
@@ -119,12 +123,12 @@ class JoiningTask(Extent, CorpusTask):
     def items(
         self, clips: Sequence[JoinedClip], question: str, context: PlanContext
     ) -> Iterator[tuple[JoinedClip, PlannedItem]]:
-        """Each clip with its item, which still lacks the answer."""
+        """Yield each clip with its item. The caller adds the answer."""
         spans = (piece.span for clip in clips for piece in clip.pieces)
         prepared = prepared_parts(spans, self, context)
         for clip in clips:
             splice = Splice(clip.pieces, prepared, self._joint_frames)
-            keys: list[JsonValue] = [piece.key for piece in clip.pieces]
+            sources: list[JsonValue] = [piece.key for piece in clip.pieces]
             marks = splice.marks()
             item = PlannedItem(
                 id=clip.id,
@@ -135,7 +139,7 @@ class JoiningTask(Extent, CorpusTask):
                 group=clip.group,
                 timeline=splice.timeline(),
                 details=JoinedDetails(marks=marks) if marks else None,
-                assignment={"rule": self._rule, "pieces": keys},
+                assignment={"rule": self._settings_digest, "pieces": sources},
             )
             yield clip, item
 
@@ -143,7 +147,7 @@ class JoiningTask(Extent, CorpusTask):
         return self._pool_of(clip.pieces[0])[0]
 
     @property
-    def _rule(self) -> str:
+    def _settings_digest(self) -> str:
         return digest_of(self.model_dump(include=_SETTINGS_THAT_SHAPE_CLIPS))[:16]
 
     @property
@@ -152,16 +156,19 @@ class JoiningTask(Extent, CorpusTask):
 
     @property
     def _limits(self) -> tuple[int, int]:
-        """For a sum of strides, which counts one joint more than the clip has."""
+        """The least and greatest sum of strides.
+
+        Such a sum counts one joint more than the clip has.
+        """
         joint = self._joint_frames
         return (self.frames_in(self.min_s) or 1) + joint, self.frames_in(self.max_s) + joint
 
     def _stride(self, span: Span) -> int:
-        """From a piece's start to the next one's."""
+        """The number of frames from the start of a piece to the start of the next one."""
         return converted(span, self.rate_hz, self.channels).shape.frames + self._joint_frames
 
     def _pool_of(self, piece: Piece) -> Pool:
-        """Pieces may share a clip only if they share this."""
+        """Two pieces may be joined in one clip only if this value is the same for both."""
         recording = piece.recording
         label = (recording.label or "") if self.HAS_CLASSES else ""
         if self.join_across_groups:
@@ -170,7 +177,7 @@ class JoiningTask(Extent, CorpusTask):
         return label, recording.group or "", sequence or ""
 
     def _fitted(self, pieces: list[Piece], context: PlanContext) -> Iterator[Piece]:
-        """The pieces, with any that is longer than a clip cut down or left out."""
+        """Yield the pieces. One that is longer than a clip is shortened or left out."""
         excerpts = 0
         for piece in pieces:
             span, stride = piece.span, self._stride(piece.span)
@@ -179,7 +186,9 @@ class JoiningTask(Extent, CorpusTask):
             elif stride <= self._limits[1]:
                 yield piece
             elif not self.HAS_CLASSES or piece.recording.marks:
-                reason = f"it lasts over {self.max_s:g} s, and a cut would spoil its annotation"
+                reason = (
+                    f"it lasts over {self.max_s:g} s, and a cut would make its annotation wrong"
+                )
                 context.leave_out(piece.key, reason, "unused")
             else:
                 frames = int(self.max_s * span.rate_hz)
@@ -190,12 +199,12 @@ class JoiningTask(Extent, CorpusTask):
             context.note(f"{counted(excerpts, 'recording')} cut to an excerpt of {self.max_s:g} s")
 
     def _take_pinned(self, pieces: dict[str, Piece], context: PlanContext) -> Iterator[JoinedClip]:
-        """Last build's clips that still obey the rules. Their pieces are taken out of `pieces`."""
-        (shortest, longest), rule = self._limits, self._rule
+        """Yield the last build's clips that are still valid, and remove them from `pieces`."""
+        (shortest, longest), rule = self._limits, self._settings_digest
         for item in context.pinned:
             match item.assignment:
-                case {"rule": pinned_rule, "pieces": list(keys)} if pinned_rule == rule:
-                    kept = [pieces[key] for key in map(str, keys) if key in pieces]
+                case {"rule": pinned_rule, "pieces": list(sources)} if pinned_rule == rule:
+                    kept = [pieces[source] for source in map(str, sources) if source in pieces]
                 case _:
                     continue
             length = sum(self._stride(piece.span) for piece in kept)
@@ -217,7 +226,7 @@ class JoiningTask(Extent, CorpusTask):
                 draw=lambda first: context.random("length", pool[first].key).random(),
             )
         for index in left_over:
-            reason = f"too little is left to join it with for a clip of {self.min_s:g} s"
+            reason = f"too few recordings remain to join it into a clip of {self.min_s:g} s"
             context.leave_out(pool[index].key, reason, "unused")
         for run in runs:
             yield JoinedClip(item_id(context.task, pool[run[0]].key), [pool[i] for i in run])

@@ -1,4 +1,4 @@
-"""The tasks in which one label holds throughout a clip, and is offered among others."""
+"""The tasks in which one label holds for the whole clip, and the options are labels."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal
@@ -36,16 +36,16 @@ class LabelTask(JoiningTask):
             reason = f"only '{found[0]}' has enough audio for a clip; a question needs two labels"
             context.leave_out("the whole task", reason, "undone")
             return
-        wording = dict(load_corpus(self.corpus).wordings.get(self.ANNOTATION, {}))
-        if found and (absent := [label for label in wording if label not in found]):
+        label_texts = dict(load_corpus(self.corpus).wordings.get(self.ANNOTATION, {}))
+        if found and (absent := [label for label in label_texts if label not in found]):
             context.note(f"no clip has the label {', '.join(absent)}")
-        wording |= {label: label for label in found if label not in wording}
-        clips = self.select(list(self._askable(clips, wording, context)), context, self.balance)
-        choices = self._choices(clips, wording, context)
+        label_texts |= {label: label for label in found if label not in label_texts}
+        clips = self.select(list(self._askable(clips, label_texts, context)), context, self.balance)
+        choices = self._choices(clips, label_texts, context)
         for clip, item in self.items(clips, self.question, context):
             yield item.replace(
                 choices=choices[clip.id],
-                answer=wording[self.class_of(clip)],
+                answer=label_texts[self.class_of(clip)],
                 tags=item.tags | {self.ANNOTATION: self.class_of(clip)},
                 assignment={**(item.assignment or {}), "options": self.options},
             )
@@ -58,26 +58,30 @@ class LabelTask(JoiningTask):
             if len(set(labels) - _heard_in(clip)) >= needed:
                 yield clip
             else:
-                clip.leave_out("its clip holds so many labels that too few are wrong", context)
+                clip.leave_out(
+                    "its clip contains so many labels that too few wrong options remain", context
+                )
 
     def _choices(
-        self, clips: Sequence[JoinedClip], wording: Mapping[str, str], context: PlanContext
+        self, clips: Sequence[JoinedClip], label_texts: Mapping[str, str], context: PlanContext
     ) -> dict[str, tuple[str, ...]]:
-        answers = {clip.id: wording[self.class_of(clip)] for clip in clips}
+        answers = {clip.id: label_texts[self.class_of(clip)] for clip in clips}
         dealer, choices = OptionDealer(answers.values()), {}
         for clip in sorted(clips, key=lambda c: (c.pinned is None, context.rank("options", c.id))):
             answer, heard = answers[clip.id], _heard_in(clip)
-            wrong = [text for label, text in wording.items() if label not in heard]
+            wrong = [text for label, text in label_texts.items() if label not in heard]
             if self.options == "all":
-                choices[clip.id] = tuple(t for t in wording.values() if t == answer or t in wrong)
-            elif clip.pinned and self._still_offerable(clip.pinned, answer, wrong):
+                choices[clip.id] = tuple(
+                    t for t in label_texts.values() if t == answer or t in wrong
+                )
+            elif clip.pinned and self._can_keep_options(clip.pinned, answer, wrong):
                 choices[clip.id] = clip.pinned.choices
                 dealer.keep(clip.pinned.choices, answer)
             else:
                 choices[clip.id] = dealer.deal(answer, wrong, self.options, context.random(clip.id))
         return choices
 
-    def _still_offerable(self, pinned: PlannedItem, answer: str, wrong: Sequence[str]) -> bool:
+    def _can_keep_options(self, pinned: PlannedItem, answer: str, wrong: Sequence[str]) -> bool:
         same_count = (pinned.assignment or {}).get("options") == self.options
         return same_count and pinned.answer == answer and set(pinned.choices) <= {answer, *wrong}
 

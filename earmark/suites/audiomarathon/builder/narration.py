@@ -1,4 +1,4 @@
-"""Passages read aloud: their voices, their lengths, and whether the speech keeps to the text."""
+"""Reading passages aloud: choosing voices, estimating lengths, and checking the speech."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ from earmark.models.speech.text import for_speech
 from earmark.suites.audiomarathon.builder.concatenation import prepared_parts
 from earmark.suites.audiomarathon.builder.settings import CorpusTask
 
-# Of UTF-8, because its bytes follow speaking time in any script better than characters do.
+# Speaking rates in UTF-8 bytes, which predict the duration better than characters in any script.
 _USUAL_BYTES_PER_S, _SLOWEST_BYTES_PER_S, _FASTEST_BYTES_PER_S = 16, 8, 35
 _ESTIMATE_RATE_HZ = 22050
 _MOST_NAMED = 10
@@ -41,10 +41,10 @@ class SpeechCheck(Settings):
 class Narration:
     passage: Passage
     script: SpeechRequest
-    #: Changes with anything that the clip or its check depends on.
+    #: A digest of everything that the clip and its check depend on.
     signature: str
     clip: ClipPlan
-    #: `faithful` or `strays`, if a recogniser has read it back.
+    #: `faithful` or `strays`, if a speech recogniser has checked the clip.
     verdict: Tag | None = None
 
     @property
@@ -60,19 +60,22 @@ class Narrator:
         self._engine = engine
         self._check = check
         self._context = context
-        self._studio = Synthesiser(engine, context.services.cache, context.services.workers)
-        lacking = {i.group for i in context.pinned if i.id in context.services.lacking_sources}
-        self._pinned = {item.group: item for item in context.pinned if item.group not in lacking}
-        #: In a dry run, the speech that is yet to be made.
+        self._synthesiser = Synthesiser(engine, context.services.cache, context.services.workers)
+        lost = {i.group for i in context.pinned if i.id in context.services.lacking_sources}
+        self._pinned = {item.group: item for item in context.pinned if item.group not in lost}
+        #: In a dry run, the estimated length of each passage that would be synthesised.
         self.estimated_s: list[float] = []
 
     def could_last(self, passage: Passage, min_s: float, max_s: float) -> bool:
-        """Whether any voice might bring it within the limits. If not, it is not worth speaking."""
+        """Whether the speech could fit the limits with some voice.
+
+        If not, it is not synthesised.
+        """
         size = len(for_speech(passage.text).encode()) / self._engine.speed
         return size / _SLOWEST_BYTES_PER_S >= min_s and size / _FASTEST_BYTES_PER_S <= max_s
 
     def narrate(self, passages: Sequence[Passage]) -> list[Narration]:
-        """A server need not say the same thing twice, so the last build's clips are kept."""
+        """A server may not produce the same audio twice, so the last build's clips are kept."""
         scripts = {p.name: SpeechRequest(self._voice_of(p), for_speech(p.text)) for p in passages}
         signatures = {name: self._signature(script) for name, script in scripts.items()}
         kept = {
@@ -93,11 +96,11 @@ class Narrator:
         check, context = self._check, self._context
         if check is None:
             return narrations
-        unheard = [narration for narration in narrations if narration.verdict is None]
+        unchecked = [narration for narration in narrations if narration.verdict is None]
         if context.services.dry_run:
-            context.note(f"{check.model} would check {counted(len(unheard), 'passage')}")
+            context.note(f"{check.model} would check {counted(len(unchecked), 'passage')}")
             return narrations
-        verdicts = dict(self._verdicts(unheard, check))
+        verdicts = dict(self._verdicts(unchecked, check))
         narrations = [
             replace(n, verdict=n.verdict or verdicts.get(n.passage.name)) for n in narrations
         ]
@@ -110,12 +113,14 @@ class Narrator:
         return narrations
 
     def _clips(self, scripts: Mapping[str, SpeechRequest]) -> dict[str, ClipPlan]:
-        services, studio = self._context.services, self._studio
+        services, synthesiser = self._context.services, self._synthesiser
         failures = {} if services.dry_run else self._record(scripts.values())
-        probed = services.sources.probe(map(studio.path, filter(studio.has, scripts.values())))
+        probed = services.sources.probe(
+            map(synthesiser.path, filter(synthesiser.has, scripts.values()))
+        )
         spans = {}
         for name, script in scripts.items():
-            span = probed.get(studio.path(script))
+            span = probed.get(synthesiser.path(script))
             if script in failures or isinstance(span, UnreadableAudio):
                 reason = f"it could not be spoken: {failures.get(script, span)}"
                 self._context.leave_out(name, reason, "undone")
@@ -129,18 +134,20 @@ class Narrator:
 
     def _record(self, scripts: Iterable[SpeechRequest]) -> dict[SpeechRequest, str]:
         try:
-            return self._studio.record(scripts)
+            return self._synthesiser.record(scripts)
         except (ModelUnavailableError, InputError) as error:  # the other tasks can still be built
             raise MissingCorpus(str(error)) from error
 
     def _verdicts(
-        self, unheard: Sequence[Narration], check: SpeechCheck
+        self, unchecked: Sequence[Narration], check: SpeechCheck
     ) -> Iterator[tuple[str, str]]:
-        self._record(narration.script for narration in unheard)  # in case the cache lost some
+        self._record(narration.script for narration in unchecked)  # in case the cache lost some
         settings = ModelSettings(base_urls=(check.base_url,) if check.base_url else ())
         runner = Runner(load_model(check.model, settings), self._context.services.cache, Pace())
-        replies = runner.run(runner.ask, list(map(self._dictation, unheard)), "Checking speech")
-        for narration, reply in zip(unheard, replies, strict=True):
+        replies = runner.run(
+            runner.ask, list(map(self._transcription_prompt, unchecked)), "Checking speech"
+        )
+        for narration, reply in zip(unchecked, replies, strict=True):
             name = narration.passage.name
             if reply.error:
                 self._context.leave_out(f"the check of {name}", reply.error, "undone")
@@ -150,10 +157,12 @@ class Narrator:
 
     def _signature(self, script: SpeechRequest) -> str:
         settings = {"rate_hz", "channels", "encoding", "loudness_lufs", "check"}
-        return digest_of([self._studio.key(script), self._task.model_dump(include=settings)])[:16]
+        return digest_of([self._synthesiser.key(script), self._task.model_dump(include=settings)])[
+            :16
+        ]
 
     def _voice_of(self, passage: Passage) -> str:
-        """By rank, so that a new passage changes no other's voice, and a new voice only a few."""
+        """Choose by rank, so that adding a passage or a voice changes few other passages."""
         return min(
             self._engine.voices,
             key=lambda voice: self._context.rank("voice", passage.name, voice_name(voice)),
@@ -162,18 +171,18 @@ class Narrator:
     def _estimate(self, script: SpeechRequest) -> Span:
         self.estimated_s.append(len(script.text.encode()) / self._engine.speed / _USUAL_BYTES_PER_S)
         return Span(
-            digest=self._studio.key(script),
+            digest=self._synthesiser.key(script),
             rate_hz=_ESTIMATE_RATE_HZ,
             channels=1,
             start_frame=0,
             frames=round(self.estimated_s[-1] * _ESTIMATE_RATE_HZ),
         )
 
-    def _dictation(self, narration: Narration) -> Prompt:
-        audio = AudioPart(self._studio.path(narration.script), narration.clip.recipe_sha256)
+    def _transcription_prompt(self, narration: Narration) -> Prompt:
+        audio = AudioPart(self._synthesiser.path(narration.script), narration.clip.recipe_sha256)
         return Prompt((audio, "Write down every word spoken, and nothing else."))
 
 
 def voice_name(voice: str) -> str:
-    """Without the folder of a local model, which differs from machine to machine."""
+    """The voice's name without the folder of a local model, which differs between machines."""
     return voice.replace("\\", "/").rpartition("/")[2].replace(".onnx", "")

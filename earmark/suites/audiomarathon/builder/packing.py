@@ -1,4 +1,4 @@
-"""Dividing a queue of pieces into runs whose lengths lie within limits."""
+"""Dividing a list of pieces into runs. Each run becomes a clip whose length is within limits."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -7,29 +7,32 @@ from collections.abc import Callable, Sequence
 def pack(
     lengths: Sequence[int], shortest: int, longest: int, draw: Callable[[int], float]
 ) -> tuple[list[list[int]], list[int]]:
-    """Runs of indices, in order, and the indices left over. No length may exceed `longest`.
+    """Return the runs of indices, in order, and the indices that are left over.
 
-    `draw` gives, for a run's first index, a number from 0 to 1 that sets how long the run aims to
-    be. The aim is then bent so that what remains can still form a run.
+    No length may exceed `longest`. Given a run's first index, `draw` returns a number from 0 to 1
+    that sets the run's target length. A run may miss its target so that the remaining pieces can
+    still form a run.
     """
     queue = deque(range(len(lengths)))
     remaining = sum(lengths)
     runs, left_over = [], []
     while remaining >= shortest:
-        aim = shortest + draw(queue[0]) * (longest - shortest)
+        target = shortest + draw(queue[0]) * (longest - shortest)
         run: list[int] = []
-        passed_over: list[int] = []
+        skipped: list[int] = []
         total = 0
         while queue:
             grown = total + lengths[queue[0]]
-            if total >= shortest and _should_close(total, grown, remaining, aim, shortest, longest):
+            if total >= shortest and _should_close(
+                total, grown, remaining, target, shortest, longest
+            ):
                 break
             if grown > longest:
-                passed_over.append(queue.popleft())
+                skipped.append(queue.popleft())
             else:
                 run.append(queue.popleft())
                 total = grown
-        queue.extendleft(reversed(passed_over))
+        queue.extendleft(reversed(skipped))
         remaining -= total
         if total >= shortest:
             runs.append(run)
@@ -41,7 +44,7 @@ def pack(
 def pack_greedily(
     lengths: Sequence[int], shortest: int, longest: int
 ) -> tuple[list[list[int]], list[int]]:
-    """The published rule: fill each run to the brim, and give up one that stays too short."""
+    """The published rule: make each run as long as possible, and drop a run that is too short."""
     runs: list[list[int]] = [[]]
     total = 0
     for index, length in enumerate(lengths):
@@ -55,11 +58,11 @@ def pack_greedily(
 
 
 def _should_close(
-    total: int, grown: int, remaining: int, aim: float, shortest: int, longest: int
+    total: int, grown: int, remaining: int, target: float, shortest: int, longest: int
 ) -> bool:
     if grown > longest:
         return True
-    if remaining - total < shortest:  # the rest cannot stand alone, so take what fits
+    if remaining - total < shortest:  # the rest is too short for a run, so take what fits
         return False
-    would_strand_the_rest = remaining > longest and remaining - grown < shortest
-    return total >= aim or would_strand_the_rest
+    would_leave_too_little = remaining > longest and remaining - grown < shortest
+    return total >= target or would_leave_too_little

@@ -29,7 +29,7 @@ def askable(passages: Iterable[Passage], context: PlanContext) -> Iterator[Passa
             continue
         questions = []
         for question in passage.questions:
-            if reason := _why_unaskable(question):
+            if reason := _reason_not_to_ask(question):
                 context.leave_out(question_name(passage, question), reason, "unused")
             else:
                 questions.append(question)
@@ -41,7 +41,7 @@ def askable(passages: Iterable[Passage], context: PlanContext) -> Iterator[Passa
             yield replace(passage, questions=tuple(questions))
 
 
-def _why_unaskable(question: PassageQuestion) -> str | None:
+def _reason_not_to_ask(question: PassageQuestion) -> str | None:
     if _ONLY_ON_THE_PAGE.search(question.text) or any(
         re.search(rf"{_PARAGRAPH}\.? ?\d", option, re.IGNORECASE) for option in question.options
     ):
@@ -57,8 +57,13 @@ def question_name(passage: Passage, question: PassageQuestion) -> str:
     return f"{passage.name}, question {question.number}"
 
 
-def with_balanced_keys(items: Sequence[PlannedItem], context: PlanContext) -> Iterator[PlannedItem]:
-    """Options such as "Both A and B" stay where they are, and the other items make up for them."""
+def with_balanced_answers(
+    items: Sequence[PlannedItem], context: PlanContext
+) -> Iterator[PlannedItem]:
+    """Shuffle the options so that the answers are spread evenly over the positions.
+
+    An item with an option such as "Both A and B" keeps its order, and the others compensate.
+    """
     pinned = {item.id: item.choices for item in context.pinned}
     dealer, free = OptionDealer(), []
     for item in items:

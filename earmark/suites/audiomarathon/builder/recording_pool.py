@@ -1,4 +1,4 @@
-"""The recordings from which evidence and backdrops are cut, each at most once."""
+"""The recordings from which evidence and backgrounds are cut. Each is used at most once."""
 
 import random
 from collections import defaultdict
@@ -11,20 +11,20 @@ _NEGLIGIBLE_S = 0.002
 
 
 class PoolExhausted(Exception):  # noqa: N818
-    """No recording that is left will do."""
+    """None of the remaining recordings is suitable."""
 
 
 class RecordingPool:
-    """Whatever is taken for an item is on loan, until it is handed over or put back."""
+    """Recordings taken for an item are reserved until `commit` or `roll_back` is called."""
 
     def __init__(self, pieces: Sequence[Piece], rate_hz: int) -> None:
         self._rate_hz = rate_hz
-        self._on_loan: list[Piece] = []
+        self._reserved: list[Piece] = []
         self._by_label: dict[str, list[Piece]] = defaultdict(list)
         for piece in pieces:
             self._by_label[piece.recording.label or ""].append(piece)
 
-    def stock(self) -> dict[str, int]:
+    def label_counts(self) -> dict[str, int]:
         return {label: len(pieces) for label, pieces in self._by_label.items() if pieces}
 
     def frames_of(self, piece: Piece) -> int:
@@ -37,28 +37,33 @@ class RecordingPool:
                 return self._take(piece, most_frames, start_s)
         raise PoolExhausted
 
-    def backdrop(
+    def background(
         self, frames: int, without: Collection[str], generator: random.Random
     ) -> Iterator[Piece]:
-        """Pieces that fill `frames`. Labels are drawn by their stock, so that all of them last."""
-        barred = set(without)
+        """Take pieces that fill `frames`.
+
+        Common labels are drawn more often, so none runs out early.
+        """
+        excluded = set(without)
         while frames > _NEGLIGIBLE_S * self._rate_hz:
-            stock = {label: size for label, size in self.stock().items() if label not in barred}
-            if not stock:
+            counts = {
+                label: size for label, size in self.label_counts().items() if label not in excluded
+            }
+            if not counts:
                 raise PoolExhausted
-            [label] = generator.choices(list(stock), list(stock.values()))
+            [label] = generator.choices(list(counts), list(counts.values()))
             if whole := next(self._candidates(label, without), None):
                 yield (piece := self._take(whole, frames))
                 frames -= self.frames_of(piece)
             else:
-                barred.add(label)
+                excluded.add(label)
 
-    def hand_over(self) -> None:
-        self._on_loan.clear()
+    def commit(self) -> None:
+        self._reserved.clear()
 
-    def put_back(self) -> None:
-        while self._on_loan:
-            piece = self._on_loan.pop()
+    def roll_back(self) -> None:
+        while self._reserved:
+            piece = self._reserved.pop()
             self._by_label[piece.recording.label or ""].insert(0, piece)
 
     def _candidates(self, label: str, without: Collection[str]) -> Iterator[Piece]:
@@ -75,7 +80,7 @@ class RecordingPool:
 
     def _take(self, piece: Piece, most_frames: int, start_s: float = 0) -> Piece:
         self._by_label[piece.recording.label or ""].remove(piece)
-        self._on_loan.append(piece)
+        self._reserved.append(piece)
         span = piece.span
         frames = min(span.frames, max(1, most_frames * span.rate_hz // self._rate_hz))
         start_frame = min(int(start_s * span.rate_hz), span.frames - frames)

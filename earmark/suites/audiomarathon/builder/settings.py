@@ -17,11 +17,11 @@ OneOrMore = Annotated[
 
 
 class CorpusTask(Task):
-    """Where a task's material comes from, and the form of its audio."""
+    """The corpus that a task uses, and the format of its audio."""
 
     corpus: CorpusName
     path: ManifestPath
-    #: Use only what has these tags, such as {subset: test}.
+    #: Use only the recordings that have these tags, such as {subset: test}.
     only: dict[str, OneOrMore] = Field(default_factory=dict)
     rate_hz: int = Field(16000, ge=1000, le=384000)
     channels: int = Field(1, ge=1, le=8)

@@ -28,7 +28,7 @@ class Transcription(JoiningTask):
 
 
 class EntityCount(JoiningTask):
-    """The options are evenly spaced, and the key takes each rank among them equally often."""
+    """The options are evenly spaced numbers, and the answer is in each position equally often."""
 
     ANNOTATION = ENTITIES
 
@@ -46,7 +46,7 @@ class EntityCount(JoiningTask):
         for clip in sorted(clips, key=lambda c: (c.pinned is None, context.rank("options", c.id))):
             choices[clip.id] = self._choices(clip, totals[clip.id], dealer, context)
         for clip, item in self.items(clips, self.question or _question_about(kinds), context):
-            yield item.replace(choices=choices[clip.id], answer=_worded(totals[clip.id]))
+            yield item.replace(choices=choices[clip.id], answer=_option_text(totals[clip.id]))
 
     def _counted_kinds(self) -> Mapping[str, str]:
         known = load_corpus(self.corpus).wordings.get(ENTITIES, {})
@@ -69,19 +69,24 @@ class EntityCount(JoiningTask):
     def _choices(
         self, clip: JoinedClip, total: int, dealer: OptionDealer, context: PlanContext
     ) -> tuple[str, ...]:
-        ladders = [
-            tuple(_worded(total + (rung - rank) * self.spacing) for rung in range(self.options))
+        option_sets = [
+            tuple(
+                _option_text(total + (position - rank) * self.spacing)
+                for position in range(self.options)
+            )
             for rank in range(min(self.options, total // self.spacing + 1))
         ]
-        if clip.pinned and clip.pinned.choices in ladders:
+        if clip.pinned and clip.pinned.choices in option_sets:
             choices = clip.pinned.choices
         else:
-            choices = ladders[dealer.rarest_position(range(len(ladders)), context.random(clip.id))]
-        dealer.keep(choices, _worded(total))
+            choices = option_sets[
+                dealer.rarest_position(range(len(option_sets)), context.random(clip.id))
+            ]
+        dealer.keep(choices, _option_text(total))
         return choices
 
 
-def _worded(total: int) -> str:
+def _option_text(total: int) -> str:
     return counted(total, "entity", "entities")
 
 

@@ -1,4 +1,4 @@
-"""AudioMarathon's released layout: a JSON file a task, and LibriSpeech-Long's folders."""
+"""AudioMarathon's released layout: one JSON file for each task, and LibriSpeech-Long's folders."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,7 +17,7 @@ from earmark.suites.audiomarathon.layout.writing import write_release
 
 
 class ImportOptions(Settings):
-    #: The release gives every metro station the key `metro`.
+    #: The release gives every metro station clip the wrong answer `metro`.
     repair_metro_station: bool = False
 
 

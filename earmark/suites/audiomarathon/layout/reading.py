@@ -1,4 +1,4 @@
-"""Reading the release, faults and all."""
+"""Reading the release. Its faults are kept, so that scores match the published ones."""
 
 import re
 from collections import Counter
@@ -19,7 +19,7 @@ from earmark.suites.audiomarathon.layout.task_files import (
     ENVELOPE,
     LAYOUTS,
     TaskLayout,
-    keyed_option,
+    option_named,
     read_rows,
     task_files,
     transcripts_folder,
@@ -27,7 +27,7 @@ from earmark.suites.audiomarathon.layout.task_files import (
 
 _TRANSCRIBE = "Write down every word spoken in this recording, from start to end."
 _METRO_STATION = "Metro station - metro_station"
-_OPTION_KEY = re.compile(r"choice_[a-z]|choices|options")
+_OPTION_FIELD = re.compile(r"choice_[a-z]|choices|options")
 
 
 def read_release(path: Path, repair_metro_station: bool) -> Benchmark:
@@ -39,22 +39,25 @@ def read_release(path: Path, repair_metro_station: bool) -> Benchmark:
         items += _task_items(layout, file, root, problems)
     if problems:
         raise InputError(
-            listing(f"{counted(len(problems), 'row')} must be mended or removed", problems)
+            listing(f"{counted(len(problems), 'row')} must be corrected or removed", problems)
         )
     notes = []
     if misfiled := sum(map(_is_misfiled_station, items)):
-        keys = counted(misfiled, "metro_station clip")
+        clips = counted(misfiled, "metro_station clip")
         if repair_metro_station:
             items = [_repaired(item) if _is_misfiled_station(item) else item for item in items]
-            notes.append(f"asc: repaired the key of {keys}, so scores differ from the paper's")
+            notes.append(f"asc: repaired the answer of {clips}, so scores differ from the paper's")
         else:
             notes.append(
-                f"asc: the key is wrong for {keys}, as published; import with "
-                "--option repair_metro_station=true to repair it"
+                f"asc: the published answer is wrong for {clips}; import with --option "
+                "repair_metro_station=true to repair it"
             )
-    if keyless := [item.id for item in items if item.choices and item.answer not in item.choices]:
+    if without_answer := [
+        item.id for item in items if item.choices and item.answer not in item.choices
+    ]:
         notes.append(
-            f"the key is no option in {counted(len(keyless), 'item')}, such as {keyless[0]}"
+            f"the answer is not one of the options in {counted(len(without_answer), 'item')}, "
+            f"such as {without_answer[0]}"
         )
     present = {item.task for item in items}
     absent = [task for task in ("asr", *(k.task for k in LAYOUTS)) if task not in present]
@@ -100,13 +103,13 @@ def _task_items(layout: TaskLayout, file: Path, root: Path, problems: list[str])
 
 def _item(layout: TaskLayout, row: Any, folder: Path, root: Path, is_numbered: bool) -> Item:
     if not isinstance(row, dict):
-        raise ValueError("it is not an object with keys")
-    needed = (layout.path_key, "question", layout.answer_key)
-    if lacking := [key for key in needed if row.get(key) in (None, "")]:
-        raise ValueError(f"it has no {' or '.join(lacking)}")
+        raise ValueError("it is not a JSON object")
+    needed = (layout.path_field, "question", layout.answer_field)
+    if missing := [name for name in needed if row.get(name) in (None, "")]:
+        raise ValueError(f"it has no {' or '.join(missing)}")
     if len(choices := _choices(row)) < 2:
         raise ValueError("it has fewer than two options")
-    path, question, key = (writable(str(row[name])) for name in needed)
+    path, question, answer = (writable(str(row[name])) for name in needed)
     places = [folder / base / path.replace("\\", "/") for base in layout.audio_folders]
     audio = next((place for place in places if place.is_file()), places[0])
     tags: dict[str, Tag] = {}
@@ -114,13 +117,13 @@ def _item(layout: TaskLayout, row: Any, folder: Path, root: Path, is_numbered: b
         tags[layout.label[0]] = str(row[layout.label[1]])
     if layout.task == "scr" and (level := re.search("high|middle", path)):
         tags["level"] = level[0]
-    rest = {k: v for k, v in row.items() if k not in needed[:2] and not _OPTION_KEY.fullmatch(k)}
+    rest = {k: v for k, v in row.items() if k not in needed[:2] and not _OPTION_FIELD.fullmatch(k)}
     return Item(
         id=_id(layout, row, path, is_numbered),
         task=layout.task,
         question=question,
         choices=choices,
-        answer=keyed_option(key, choices),
+        answer=option_named(answer, choices),
         audio=(Clip(path=name_within(root, audio), published_path=path),),
         tags=tags,
         group=_group(layout, row, path),
@@ -150,8 +153,8 @@ def _id(layout: TaskLayout, row: dict[str, Any], path: str, is_numbered: bool) -
 
 
 def _group(layout: TaskLayout, row: dict[str, Any], path: str) -> str:
-    if layout.group_key and row.get(layout.group_key) is not None:
-        return str(row[layout.group_key])
+    if layout.group_field and row.get(layout.group_field) is not None:
+        return str(row[layout.group_field])
     location = re.search(r"_([a-z]+-\d+)_segment", path) if layout.task == "asc" else None
     return location[1] if location else f"{layout.task}/{path}"
 
@@ -167,7 +170,7 @@ def _station_among(choices: Sequence[str]) -> str | None:
 
 
 def _repaired(item: Item) -> Item:
-    """The key moves to the station if that is offered, and else its option becomes the station."""
+    """Make the station the answer. If it is not an option, it replaces the wrong answer."""
     choices = item.choices
     if not (station := _station_among(choices)):
         station = _METRO_STATION

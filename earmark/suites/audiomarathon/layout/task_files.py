@@ -1,4 +1,4 @@
-"""Where the release keeps each task, and what its rows call things."""
+"""Where the release keeps each task, and the names of the fields in its rows."""
 
 import json
 from dataclasses import dataclass
@@ -10,28 +10,28 @@ from earmark.core.errors import InputError
 from earmark.core.text import read_text
 
 TRANSCRIPTS = "librispeech-long/test-clean"
-#: In the `published` of a task's first item: what its file held besides the rows.
+#: The entry in a task's first item's `published` that keeps what the file held besides rows.
 ENVELOPE = "_file"
 
 
 @dataclass(frozen=True)
 class TaskLayout:
     task: str
-    #: From the release's root.
+    #: The path from the release's root folder.
     file: str
-    #: The key by which its rows are told from the other tasks'.
-    telltale: str
-    #: Beside the file: where the audio is, and then where else it is found.
+    #: A field that identifies this task's rows.
+    unique_field: str
+    #: The audio folders, relative to the file. The usual one comes first.
     audio_folders: tuple[str, ...] = ("",)
-    #: Our tag for the label, and the row's key for it.
+    #: The name of our tag for the label, and the name of the row's field for it.
     label: tuple[str, str] | None = None
-    group_key: str | None = None
-    #: If the file is an object, its key for the rows.
-    rows_key: str | None = None
+    group_field: str | None = None
+    #: If the file holds an object, the field that holds the rows.
+    rows_field: str | None = None
     options: int = 4
-    key_is_text: bool = False
-    path_key: str = "path"
-    answer_key: str = "answer_gt"
+    answer_is_text: bool = False
+    path_field: str = "path"
+    answer_field: str = "answer_gt"
     #: The row's `task_name`, where it is known.
     title: str | None = None
 
@@ -41,9 +41,9 @@ LAYOUTS = (
         "scr",
         "race_audio/race_benchmark.json",
         "question_idx",
-        group_key="article_id",
-        path_key="audio_path",
-        answer_key="answer",
+        group_field="article_id",
+        path_field="audio_path",
+        answer_field="answer",
     ),
     TaskLayout("ser", "SLUE/merged_audio_data.json", "entity_count"),
     TaskLayout(
@@ -67,14 +67,14 @@ LAYOUTS = (
         "DESED/DESED_dataset/concatenated_audio/desed_sound_event_detection_task.json",
         "correct_event",
         label=("event", "correct_event"),
-        rows_key="tasks",
+        rows_field="tasks",
     ),
     TaskLayout(
         "er",
         "VESUS/audio_emotion_dataset.json",
         "emotion_label",
         label=("emotion", "emotion_label"),
-        group_key="person_id",
+        group_field="person_id",
     ),
     TaskLayout(
         "sd",
@@ -82,9 +82,9 @@ LAYOUTS = (
         "duration_seconds",
         ("", "concatenated_audio"),
         ("authenticity", "category"),
-        rows_key="samples",
+        rows_field="samples",
         options=2,
-        key_is_text=True,
+        answer_is_text=True,
         title="Audio_Authenticity_Classification",
     ),
     TaskLayout(
@@ -92,25 +92,25 @@ LAYOUTS = (
         "VoxCeleb/concatenated_audio/age_classification_task_meta.json",
         "speaker_age",
         ("wav", ""),
-        group_key="speaker_id_original",
+        group_field="speaker_id_original",
         options=5,
-        key_is_text=True,
+        answer_is_text=True,
     ),
     TaskLayout(
         "sgr",
         "VoxCeleb/concatenated_audio/gender_id_task_meta.json",
         "speaker_id_original",
         ("wav", ""),
-        group_key="speaker_id_original",
+        group_field="speaker_id_original",
         options=2,
-        key_is_text=True,
+        answer_is_text=True,
         title="Speaker_Gender_Identification_From_Concatenated_Audio",
     ),
 )
 
 
 def task_files(path: Path) -> list[tuple[TaskLayout, Path]]:
-    """Given the release's root, one task's folder, or one task's file under any name."""
+    """Find the task files in the release's root or in one task's folder, or recognise one file."""
     if path.is_file():
         return [(layout, path)] if (layout := _layout_of(path)) else []
     found = []
@@ -135,17 +135,17 @@ def read_rows(file: Path) -> tuple[list[Any], dict[str, Any]]:
         raise InputError(f"{file} is not valid JSON ({error}). Download it again.") from None
     if isinstance(content, list):
         return content, {}
-    for key in ("tasks", "samples", "data") if isinstance(content, dict) else ():
-        if isinstance(content.get(key), list):
-            return content.pop(key), content
+    for name in ("tasks", "samples", "data") if isinstance(content, dict) else ():
+        if isinstance(content.get(name), list):
+            return content.pop(name), content
     raise InputError(f"{file} holds no list of rows. Download it again.")
 
 
-def keyed_option(key: str, choices: tuple[str, ...]) -> str:
-    """The option that a key names by its text or letter. A faulty key stays as it is."""
+def option_named(answer: str, choices: tuple[str, ...]) -> str:
+    """Return the option that the answer names by its letter or text, or else the answer itself."""
     by_letter = dict(zip(ascii_uppercase, choices, strict=False))
     by_text = {choice.strip().casefold(): choice for choice in choices}
-    return by_letter.get(key.strip().upper()) or by_text.get(key.strip().casefold(), key)
+    return by_letter.get(answer.strip().upper()) or by_text.get(answer.strip().casefold(), answer)
 
 
 def _layout_of(file: Path) -> TaskLayout | None:
@@ -156,5 +156,7 @@ def _layout_of(file: Path) -> TaskLayout | None:
         rows = read_rows(file)[0] if file.suffix.lower() == ".json" else []
     except InputError:
         return None
-    keys = set(rows[0]) if rows and isinstance(rows[0], dict) else set()
-    return next((k for k in LAYOUTS if {k.telltale, k.path_key, k.answer_key} <= keys), None)
+    fields = set(rows[0]) if rows and isinstance(rows[0], dict) else set()
+    return next(
+        (k for k in LAYOUTS if {k.unique_field, k.path_field, k.answer_field} <= fields), None
+    )

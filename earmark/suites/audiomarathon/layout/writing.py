@@ -1,4 +1,4 @@
-"""Writing a benchmark where, and as, AudioMarathon's own scripts look for it."""
+"""Writing a benchmark in the folders and files that AudioMarathon's own scripts expect."""
 
 import re
 from collections import Counter
@@ -21,7 +21,7 @@ from earmark.suites.audiomarathon.layout.task_files import (
     LAYOUTS,
     TRANSCRIPTS,
     TaskLayout,
-    keyed_option,
+    option_named,
 )
 
 
@@ -38,10 +38,10 @@ def write_release(export: Export) -> list[str]:
     for layout in LAYOUTS:
         if members := [item for item in fitting if item.task == layout.task]:
             notes += _write_task(layout, members, export)
-    homeless = Counter(item.task for item in items) - Counter(item.task for item in fitting)
+    left_out = Counter(item.task for item in items) - Counter(item.task for item in fitting)
     notes += [
         f"{task}: {counted(count, 'item')} left out, since the layout has no place for them"
-        for task, count in homeless.items()
+        for task, count in left_out.items()
     ]
     if len({item.split for item in fitting}) > 1:
         notes.append("the layout has one split, so the benchmark's splits are merged")
@@ -67,7 +67,7 @@ def _write_transcripts(items: Sequence[Item], export: Export) -> Iterator[str]:
 
 
 def _copy_as_flac(source: Path, destination: Path) -> bool:
-    """Returns whether that lost nothing."""
+    """Write the audio as FLAC, and return whether the samples stayed exactly the same."""
     recipe, locations = file_recipe(source)
     rate_hz, channels, _ = recipe.shape
     original = soundfile.info(source).subtype
@@ -93,12 +93,12 @@ def _write_task(layout: TaskLayout, items: Sequence[Item], export: Export) -> It
         envelope = rest.pop(ENVELOPE, envelope)
         path = item.audio[0].published_path or _audio_name(layout, item)
         export.copy_audio(item.audio[0], str(audio_folder / path.replace("\\", "/")))
-        key = _key(layout, item, rest.pop(layout.answer_key, None))
-        row = {layout.path_key: path, "question": item.question, **_options(layout, item.choices)}
-        rows.append(row | {layout.answer_key: key} | rest)
+        answer = _published_answer(layout, item, rest.pop(layout.answer_field, None))
+        row = {layout.path_field: path, "question": item.question, **_options(layout, item.choices)}
+        rows.append(row | {layout.answer_field: answer} | rest)
     content: object = rows
-    if layout.rows_key:
-        content = {**envelope, layout.rows_key: rows}
+    if layout.rows_field:
+        content = {**envelope, layout.rows_field: rows}
     write_json(export.path(layout.file), content)
     if odd := sum(len(item.choices) != layout.options for item in items):
         yield (
@@ -108,12 +108,12 @@ def _write_task(layout: TaskLayout, items: Sequence[Item], export: Export) -> It
 
 
 def _fields(layout: TaskLayout, item: Item, place_in_group: int) -> dict[str, Any]:
-    """What the release's rows hold besides the question, for an item that was built."""
+    """Make the fields of a released row, apart from the question, for an item that was built."""
     fields: dict[str, Any] = {"task_name": layout.title or layout.task, "dataset_name": "Earmark"}
     if layout.label:
         fields[layout.label[1]] = _label(layout, item)
-    if layout.group_key:
-        fields[layout.group_key] = item.group
+    if layout.group_field:
+        fields[layout.group_field] = item.group
     match layout.task:
         case "scr":
             fields["question_idx"] = place_in_group
@@ -149,10 +149,10 @@ def _options(layout: TaskLayout, choices: Sequence[str]) -> dict[str, Any]:
     return {f"choice_{letter.lower()}": choice for letter, choice in lettered.items()}
 
 
-def _key(layout: TaskLayout, item: Item, published: object) -> object:
-    if published is not None and keyed_option(str(published), item.choices) == item.answer:
+def _published_answer(layout: TaskLayout, item: Item, published: object) -> object:
+    if published is not None and option_named(str(published), item.choices) == item.answer:
         return published
-    if layout.key_is_text or item.answer not in item.choices:
+    if layout.answer_is_text or item.answer not in item.choices:
         return item.answer
     return ascii_uppercase[item.choices.index(item.answer)]
 
@@ -162,7 +162,7 @@ def _audio_name(layout: TaskLayout, item: Item) -> str:
     if layout.label:
         folder = _label(layout, item).lower() if layout.task == "sd" else _label(layout, item)
     else:
-        folder = item.group if layout.key_is_text else str(item.tags.get("level", "clips"))
+        folder = item.group if layout.answer_is_text else str(item.tags.get("level", "clips"))
     return f"{_plain(folder)}/{PurePosixPath(item.audio[0].path).name}"
 
 

@@ -1,4 +1,4 @@
-"""Accuracy against where the evidence lies, and against the clip's length."""
+"""Accuracy as a function of the evidence's position and of the clip's length."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""AudioMarathon's published word accuracy, faults included."""
+"""AudioMarathon's published word accuracy, reproduced with its faults."""
 
 import re
 
@@ -10,12 +10,12 @@ _PUBLISHED_PUNCTUATION = str.maketrans('.!?,;:"()[]{}', " " * 13, "-'")
 
 
 def without_heading(reply: str) -> str:
-    """The published prompt asks for "Spoken Content:" first, which is no word of the speech."""
+    """Remove the heading "Spoken Content:", which the published prompt asks a model to write."""
     return _HEADING.sub("", reply)
 
 
 def published_word_accuracy(reference: str, reply: str) -> float | None:
-    """It can fall below 0, knows nothing of numbers, and is None for an empty transcript."""
+    """The score can be below 0, does not normalise numbers, and is None for an empty transcript."""
     text = reply.lower()
     if marker := next((marker for marker in _MARKERS if marker in text), None):
         text = text.split(marker)[1]

@@ -22,7 +22,7 @@ from earmark.suites.audiomarathon.scoring.task_scores import task_metrics
 
 
 class AudioMarathonProtocol(Protocol):
-    """Upstream has a parser for each model and task, so both scorers read replies with ours."""
+    """The authors have a parser for each model and task, so both scorers use Earmark's parser."""
 
     def grade(self, trial: Trial, reply: Reply | None) -> Result:
         result = super().grade(trial, reply)

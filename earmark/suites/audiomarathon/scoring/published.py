@@ -1,4 +1,4 @@
-"""The results published with AudioMarathon (arXiv 2510.07293), beside a run's own."""
+"""The results published with AudioMarathon (arXiv 2510.07293)."""
 
 from earmark.evaluate.published_results import PublishedMeasure, PublishedResults
 

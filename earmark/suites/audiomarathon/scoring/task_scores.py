@@ -20,13 +20,13 @@ _RESAMPLES = 1000
 # The other tasks' options differ from item to item, so their only classes are the letters.
 _TASKS_WITH_CLASSES = {"asc", "mc", "sed", "er", "sd", "sar", "sgr", "count"}
 _OFFICIALLY_OVER_EVERY_LETTER = {"scr", "mc"}
-_OFFICIALLY_OVER_KEYS_ONLY = {"sar"}
+_OFFICIALLY_OVER_ANSWERS_ONLY = {"sar"}
 
 
 @dataclass(frozen=True)
 class _TaskScore:
     task: str
-    #: Those that the scorer counts.
+    #: The results that the scorer counts.
     results: Sequence[Result]
     is_f1: bool
     #: The score itself, and then that of each resample.
@@ -76,20 +76,20 @@ def _macro_f1(task: str, results: Sequence[Result], scorer: Scorer, weights: Flo
         choices = result.trial.prompt.choices
         return option if by_text or option not in choices else choices.index(option)
 
-    keys = [class_of(result.trial.answer, result) for result in results]
+    answers = [class_of(result.trial.answer, result) for result in results]
     chosen = [class_of(result.parsed, result) for result in results]
-    classes: list[Hashable] = list(keys)
-    if scorer == "official" and task not in _OFFICIALLY_OVER_KEYS_ONLY:
+    classes: list[Hashable] = list(answers)
+    if scorer == "official" and task not in _OFFICIALLY_OVER_ANSWERS_ONLY:
         classes += chosen
     if scorer == "official" and task in _OFFICIALLY_OVER_EVERY_LETTER:
         classes += range(max(len(result.trial.prompt.choices) for result in results))
     totals, counts = np.zeros(len(weights)), np.zeros(len(weights))
     for label in dict.fromkeys(classes):
-        is_key = np.array([key == label for key in keys])
+        is_answer = np.array([answer == label for answer in answers])
         is_chosen = np.array([each == label and each is not None for each in chosen])
-        mentions = weights[:, is_key].sum(axis=1) + weights[:, is_chosen].sum(axis=1)
-        totals += 2 * weights[:, is_key & is_chosen].sum(axis=1) / np.maximum(mentions, 1)
-        # A class that a resample happens to miss is not thereby failed.
+        mentions = weights[:, is_answer].sum(axis=1) + weights[:, is_chosen].sum(axis=1)
+        totals += 2 * weights[:, is_answer & is_chosen].sum(axis=1) / np.maximum(mentions, 1)
+        # A class that is missing from a resample by accident does not count as failed.
         counts += (mentions > 0) | (mentions[0] == 0)
     return totals / counts
 
@@ -97,12 +97,12 @@ def _macro_f1(task: str, results: Sequence[Result], scorer: Scorer, weights: Flo
 def _mean(
     name: str, scorer: Scorer, slice_: Slice, scores: Sequence[_TaskScore]
 ) -> Iterator[Metric]:
-    """Each task counts alike. One whose every reply was dropped counts as 0."""
+    """All tasks have the same weight. A task in which every reply was dropped counts as 0."""
     if not (results := [result for score in scores for result in score.results]):
         return
     value = fmean(score.values[0] for score in scores)
     low, high = np.quantile(np.mean([s.values[1:] for s in scores], axis=0), [0.025, 0.975])
-    if np.isclose(low, high):  # resampling cannot see the doubt in a perfect score, or one group
+    if np.isclose(low, high):  # resampling gives no interval for a perfect score or one group
         groups = [result.item.group for result in results]
         _, low, high = estimate_fraction([value] * len(results), groups)
     low, high = min(low, value), max(high, value)

@@ -43,7 +43,7 @@ class Collected(TaxonomyTask, CutSettings):
     fetch: Fetching = Field(default_factory=Fetching)
     #: The audio model that describes each clip for `draft`, where the sheet does not.
     caption: ModelSection | None = None
-    #: Of each category, in a draft. A small model needs few, or it repeats itself.
+    #: The most rubrics to draft in each category. A small model repeats itself if this is high.
     most_rubrics: PositiveInt = 8
 
     def entries(self) -> Sequence[Entry]:
@@ -91,17 +91,19 @@ class Collected(TaxonomyTask, CutSettings):
     ) -> list[EditRow]:
         services = context.services
         store = ClipStore(services.cache, services.workers)
-        lacking = {row.id: inputs[row.id] for row in rows if not (row.captions or row.rubrics)}
-        plans = [clip.plan for clips in lacking.values() for clip in clips]
+        uncaptioned = {row.id: inputs[row.id] for row in rows if not (row.captions or row.rubrics)}
+        plans = [clip.plan for clips in uncaptioned.values() for clip in clips]
         if self.caption and not services.dry_run:
             locations = services.sources.locations
-            at_hand = (
+            available = (
                 p for p in plans if all(f in locations for s in p.recipe.walk() for f in s.files)
             )
-            store.render([plan for plan in at_hand if store.find(plan) is None], locations)
-        captions: dict[str, list[str]] = {id_: [] for id_ in lacking}
-        for index in range(max(map(len, lacking.values()), default=0)):
-            heard = {id_: clips[index].plan for id_, clips in lacking.items() if index < len(clips)}
+            store.render([plan for plan in available if store.find(plan) is None], locations)
+        captions: dict[str, list[str]] = {id_: [] for id_ in uncaptioned}
+        for index in range(max(map(len, uncaptioned.values()), default=0)):
+            heard = {
+                id_: clips[index].plan for id_, clips in uncaptioned.items() if index < len(clips)
+            }
             wanted = {
                 id_: prompts.caption(AudioPart(store.path(p), p.recipe_sha256, p.recipe.shape))
                 for id_, p in heard.items()
@@ -140,11 +142,13 @@ class Collected(TaxonomyTask, CutSettings):
         return [completed(row) if row.id in drafts else row for row in rows]
 
     def _notes(self, rows: Sequence[EditRow], inputs: Inputs, drafter: Drafter) -> Iterator[str]:
-        bare = [row for row in rows if not (row.rubrics or drafter.failures[row.id])]
-        if bare := [r for r in bare if not (self.draft and (self.caption or r.captions))]:
+        without_rubrics = [row for row in rows if not (row.rubrics or drafter.failures[row.id])]
+        if without_rubrics := [
+            r for r in without_rubrics if not (self.draft and (self.caption or r.captions))
+        ]:
             yield (
-                f"{counted(len(bare), 'row')}, such as row {bare[0].number}, cannot be scored for "
-                "lack of rubrics; write them in the sheet or in review, or set "
+                f"{counted(len(without_rubrics), 'row')}, such as row {without_rubrics[0].number}, "
+                "cannot be scored without rubrics; write them in the sheet or in review, or set "
                 "`caption` and `draft`"
             )
         faults = [

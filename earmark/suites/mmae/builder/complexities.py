@@ -1,4 +1,4 @@
-"""The six complexities, each a way of putting an operation to an editor."""
+"""The six complexities. Each is a different way to ask an editor for an operation."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -38,21 +38,23 @@ class EditScript:
 
 @dataclass(frozen=True)
 class EditScenario:
-    """What a script is written for."""
+    """The operation and the scene for which a script is written."""
 
     operation: str
     scene: Scene
-    casting: SceneSampler
+    sampler: SceneSampler
     generator: random.Random
 
-    def edit(self, targets: Sequence[Part], wording: str, donor: Part | None = None) -> SceneEdit:
-        request = EditContext(self.scene, self.generator, targets, wording, donor)
+    def edit(
+        self, targets: Sequence[Part], target_text: str, new_sound: Part | None = None
+    ) -> SceneEdit:
+        request = EditContext(self.scene, self.generator, targets, target_text, new_sound)
         return OPERATIONS[self.operation](request)
 
     def edit_by_name(self, target: Part) -> SceneEdit:
-        return self.edit([target], self.naming(target))
+        return self.edit([target], self.describe(target))
 
-    def naming(self, part: Part) -> str:
+    def describe(self, part: Part) -> str:
         if sum(event.label == part.label for event in self.scene.events) == 1:
             return part.name
         start_s, end_s = part.window_s
@@ -65,80 +67,84 @@ class EditScenario:
         return EditScript([edit.instruction], [self.operation], edit.scene, second_clip)
 
 
-def single(stage: EditScenario) -> EditScript:
-    if stage.operation == ADDITION and stage.generator.random() < 0.5:
-        return stage.script(stage.edit([], ""))
-    return stage.script(stage.edit_by_name(stage.any_event()))
+def single(scenario: EditScenario) -> EditScript:
+    if scenario.operation == ADDITION and scenario.generator.random() < 0.5:
+        return scenario.script(scenario.edit([], ""))
+    return scenario.script(scenario.edit_by_name(scenario.any_event()))
 
 
-def multi_part(stage: EditScenario) -> EditScript:
-    targets = sorted(stage.generator.sample(stage.scene.events, 2), key=lambda part: part.start_s)
-    return stage.script(stage.edit(targets, " and ".join(map(stage.naming, targets))))
+def multi_part(scenario: EditScenario) -> EditScript:
+    targets = sorted(
+        scenario.generator.sample(scenario.scene.events, 2), key=lambda part: part.start_s
+    )
+    return scenario.script(scenario.edit(targets, " and ".join(map(scenario.describe, targets))))
 
 
-def multi_instruction(stage: EditScenario) -> EditScript:
+def multi_instruction(scenario: EditScenario) -> EditScript:
     """The item's operation comes last, after an edit of another sound that it does not undo."""
-    one, other = stage.generator.sample(stage.scene.events, 2)
-    before = stage.generator.choice([op for op in (REMOVAL, REPLACEMENT) if op != stage.operation])
-    if stage.operation in (FOREGROUND, OVERALL):
+    one, other = scenario.generator.sample(scenario.scene.events, 2)
+    before = scenario.generator.choice(
+        [op for op in (REMOVAL, REPLACEMENT) if op != scenario.operation]
+    )
+    if scenario.operation in (FOREGROUND, OVERALL):
         before = REMOVAL
-    first = replace(stage, operation=before).edit_by_name(one)
-    second = replace(stage, scene=first.scene).edit([other], stage.naming(other))
-    instruction = f"{first.instruction} Also, {_continuing(second.instruction)}"
-    return EditScript([instruction], [before, stage.operation], second.scene)
+    first = replace(scenario, operation=before).edit_by_name(one)
+    second = replace(scenario, scene=first.scene).edit([other], scenario.describe(other))
+    instruction = f"{first.instruction} Also, {_lower_first(second.instruction)}"
+    return EditScript([instruction], [before, scenario.operation], second.scene)
 
 
-def multi_audio(stage: EditScenario) -> EditScript:
+def multi_audio(scenario: EditScenario) -> EditScript:
     """The second clip supplies the new sound, or shows which sound is meant."""
-    scene, target = stage.scene, stage.any_event()
-    if stage.operation in (ADDITION, REPLACEMENT, BACKGROUND):
-        shown = stage.casting.part("donor", is_background=stage.operation == BACKGROUND)
-        donor = replace(shown, origin=AudioReference("input2"))
-        edit = stage.edit([target], f"{stage.naming(target)} in the first clip", donor)
+    scene, target = scenario.scene, scenario.any_event()
+    if scenario.operation in (ADDITION, REPLACEMENT, BACKGROUND):
+        shown = scenario.sampler.part("donor", is_background=scenario.operation == BACKGROUND)
+        new_sound = replace(shown, origin=AudioReference("input2"))
+        edit = scenario.edit([target], f"{scenario.describe(target)} in the first clip", new_sound)
     else:
         shown = replace(target, start_s=0)
         alike = [event for event in scene.events if event.label == target.label]
-        edit = stage.edit(alike, "what in the first clip sounds like the second clip")
-    return stage.script(edit, Scene((shown,), scene.rate_hz, shown.sound.shape.duration_s))
+        edit = scenario.edit(alike, "what in the first clip sounds like the second clip")
+    return scenario.script(edit, Scene((shown,), scene.rate_hz, shown.sound.shape.duration_s))
 
 
-def multi_round(stage: EditScenario) -> EditScript:
-    """The second turn names nothing, so it makes sense only after the first."""
-    first = stage.edit_by_name(stage.any_event())
-    wording = {
+def multi_round(scenario: EditScenario) -> EditScript:
+    """The second turn does not name the sound, so it makes sense only after the first turn."""
+    first = scenario.edit_by_name(scenario.any_event())
+    target_text = {
         ADDITION: "the sound that you added",
         EXTRACTION: "what is left",
         ALTERATION: "that same sound",
         FOREGROUND: "those same sounds",
-    }[stage.operation]
+    }[scenario.operation]
     second = operations.alteration(
-        EditContext(first.scene, stage.generator, first.touched, wording)
+        EditContext(first.scene, scenario.generator, first.touched, target_text)
     )
-    instructions = [first.instruction, f"Now {_continuing(second.instruction)}"]
-    then = FOREGROUND if stage.operation == FOREGROUND else ALTERATION
-    return EditScript(instructions, [stage.operation, then], second.scene)
+    instructions = [first.instruction, f"Now {_lower_first(second.instruction)}"]
+    then = FOREGROUND if scenario.operation == FOREGROUND else ALTERATION
+    return EditScript(instructions, [scenario.operation, then], second.scene)
 
 
-def multi_hop(stage: EditScenario) -> EditScript:
-    """The target is told by its place among the others."""
-    events = stage.scene.events
-    index = stage.generator.randrange(len(events))
-    wordings = [f"the {_ORDINALS[index]} of the three foreground sounds"]
+def multi_hop(scenario: EditScenario) -> EditScript:
+    """The instruction identifies the target by its position among the other sounds."""
+    events = scenario.scene.events
+    index = scenario.generator.randrange(len(events))
+    target_texts = [f"the {_ORDINALS[index]} of the three foreground sounds"]
     for neighbour, relation in ((index - 1, "follows"), (index + 1, "comes just before")):
         if 0 <= neighbour < len(events):
-            wordings.append(
-                f"the foreground sound that {relation} {stage.naming(events[neighbour])}"
+            target_texts.append(
+                f"the foreground sound that {relation} {scenario.describe(events[neighbour])}"
             )
-    return stage.script(stage.edit([events[index]], stage.generator.choice(wordings)))
+    return scenario.script(scenario.edit([events[index]], scenario.generator.choice(target_texts)))
 
 
-def _continuing(sentence: str) -> str:
+def _lower_first(sentence: str) -> str:
     return sentence[0].lower() + sentence[1:]
 
 
 _ON_A_TARGET = (REMOVAL, REPLACEMENT, EXTRACTION, ALTERATION)
 
-#: Each complexity's writer, and the operations that it suits.
+#: For each complexity, the function that writes its script and the operations that it suits.
 COMPLEXITIES: dict[str, tuple[Callable[[EditScenario], EditScript], tuple[str, ...]]] = {
     "single": (single, tuple(OPERATIONS)),
     "multi-part": (multi_part, _ON_A_TARGET),

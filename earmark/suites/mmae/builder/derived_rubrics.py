@@ -19,33 +19,33 @@ from earmark.benchmark.rubrics import (
 from earmark.suites.mmae.builder.scenes import Part, Scene
 from earmark.suites.mmae.signal_checks import GONE_DB
 
-#: A level within this of the stem's own is the same, and beyond it louder or softer.
+#: A level within this range of the original counts as the same, not as louder or softer.
 _SAME_DB = 4.0
 _NOT_HEARD = "It cannot be heard in <audio output>"
 
 
-class Derivation:
+class DerivedRubrics:
     def __init__(self, before: Scene, after: Scene) -> None:
-        self._before = {part.key: part for part in before.parts}
-        self._after = {part.key: part for part in after.parts}
-        plain = map(_unaltered, (part for part in after.parts if part.key not in self._before))
+        self._before = {part.part_id: part for part in before.parts}
+        self._after = {part.part_id: part for part in after.parts}
+        plain = map(_unaltered, (part for part in after.parts if part.part_id not in self._before))
         forms = {_form(part): part for part in (*before.parts, *plain, *after.parts)}
         self._names = {form: f"stem{number}" for number, form in enumerate(forms, 1)}
-        #: Every form of every sound, by its name among the item's references.
+        #: Every version of every sound, by its name in the item's references.
         self.stems = {self._names[form]: part for form, part in forms.items()}
         self._untouched = [part for part in before.parts if part in after.parts]
 
     def rubrics(self) -> Iterator[RubricQuestion]:
-        for key, old in self._before.items():
-            if key not in self._after:
+        for part_id, old in self._before.items():
+            if part_id not in self._after:
                 yield self._gone(old)
-        for key, new in self._after.items():
-            if key not in self._before:
+        for part_id, new in self._after.items():
+            if part_id not in self._before:
                 yield self._added(new)
-            yield from self._changes(new, self._before.get(key) or _unaltered(new))
-        for key, old in self._before.items():
-            if key in self._after:
-                yield self._kept(old, self._after[key])
+            yield from self._changes(new, self._before.get(part_id) or _unaltered(new))
+        for part_id, old in self._before.items():
+            if part_id in self._after:
+                yield self._kept(old, self._after[part_id])
         yield _rubric(
             CONSISTENCY,
             "Compared with <audio input1>, has noise or distortion crept into <audio output>?",

@@ -1,7 +1,7 @@
-"""The eight operations, each as a change to a scene with the words that ask for it.
+"""The eight operations. Each changes a scene and writes the instruction for that change.
 
-Whatever an edit puts in is a beep, or can be heard in an input. So an editor has all that it needs
-to make the target, and the signal checks know what to look for.
+A sound that an edit adds is either a beep or can be heard in an input. So an editor has all that it
+needs to make the target, and the signal checks know what to look for.
 """
 
 import random
@@ -34,42 +34,42 @@ class EditContext:
     generator: random.Random
     #: The sounds to work on, and how the instruction refers to them.
     targets: Sequence[Part]
-    wording: str
-    #: What a second clip holds, if the new sound is to come from one.
-    donor: Part | None = None
+    target_text: str
+    #: The sound in the second clip, if the edit takes its new sound from there.
+    new_sound: Part | None = None
 
 
 @dataclass(frozen=True)
 class SceneEdit:
     scene: Scene
     instruction: str
-    #: The sounds that it made or changed, as they are now.
+    #: The sounds that the edit added or changed, as they are after it.
     touched: Sequence[Part] = ()
 
 
 def addition(request: EditContext) -> SceneEdit:
-    """A repeat of the target, or with no target a beep."""
+    """Add a repeat of the target, or a beep if there is no target."""
     scene, (start_s,) = request.scene, request.scene.free_starts_s
-    if new := request.donor:
+    if new := request.new_sound:
         words = f"Put the sound of the second clip into the first, starting at {start_s:.1f} s."
     elif request.targets:
         new = request.targets[0]
-        words = f"Play {request.wording} once more, starting at {start_s:.1f} s."
+        words = f"Play {request.target_text} once more, starting at {start_s:.1f} s."
     else:
         new = _beep(request, _BEEP_S)
         words = f"Add a {new.label} from {start_s:.1f} s to {start_s + _BEEP_S:.1f} s."
-    new = replace(new, key="added", start_s=start_s)
+    new = replace(new, part_id="added", start_s=start_s)
     return SceneEdit(scene.changed(added=[new]), words, [new])
 
 
 def removal(request: EditContext) -> SceneEdit:
-    return SceneEdit(request.scene.changed(request.targets), f"Remove {request.wording}.")
+    return SceneEdit(request.scene.changed(request.targets), f"Remove {request.target_text}.")
 
 
 def replacement(request: EditContext) -> SceneEdit:
     targets = request.targets
-    if request.donor:
-        substitutes = [request.donor for _ in targets]
+    if request.new_sound:
+        substitutes = [request.new_sound for _ in targets]
         words = "the sound of the second clip, starting at the same time"
     else:
         beep = _beep(request, _BEEP_S)
@@ -77,21 +77,21 @@ def replacement(request: EditContext) -> SceneEdit:
         each = " each" if len(targets) > 1 else ""
         words = f"a {_BEEP_S} s {beep.label}{each}, starting at the same time"
     added = [
-        replace(new, key=f"for {old.key}", start_s=old.start_s)
+        replace(new, part_id=f"for {old.part_id}", start_s=old.start_s)
         for old, new in zip(targets, substitutes, strict=True)
     ]
     scene = request.scene.changed(targets, added)
-    return SceneEdit(scene, f"Replace {request.wording} with {words}.", added)
+    return SceneEdit(scene, f"Replace {request.target_text} with {words}.", added)
 
 
 def extraction(request: EditContext) -> SceneEdit:
     scene = replace(request.scene, parts=tuple(request.targets))
-    words = f"Keep only {request.wording}. Silence all else, and move nothing in time."
+    words = f"Keep only {request.target_text}. Silence all else, and move nothing in time."
     return SceneEdit(scene, words, request.targets)
 
 
 def alteration(request: EditContext) -> SceneEdit:
-    """Of level or pitch, whichever the targets still have as it was."""
+    """Change the level or the pitch, whichever an earlier edit has not changed."""
     level = [
         (f"Make {{}} {_GAIN_DB} dB louder.", "gain_db", _GAIN_DB),
         (f"Make {{}} {_GAIN_DB} dB softer.", "gain_db", -_GAIN_DB),
@@ -101,36 +101,36 @@ def alteration(request: EditContext) -> SceneEdit:
         (f"Lower the pitch of {{}} by {_SEMITONES} semitones.", "semitones", -_SEMITONES),
     ]
     targets = request.targets
-    open_ = [each for each in level + pitch if not any(getattr(p, each[1]) for p in targets)]
-    words, field, amount = request.generator.choice(open_)
+    possible = [each for each in level + pitch if not any(getattr(p, each[1]) for p in targets)]
+    words, field, amount = request.generator.choice(possible)
     changed = [replace(part, **{field: amount}) for part in targets]  # type: ignore[arg-type]
     return SceneEdit(
-        request.scene.changed(targets, changed), words.format(request.wording), changed
+        request.scene.changed(targets, changed), words.format(request.target_text), changed
     )
 
 
 def background_change(request: EditContext) -> SceneEdit:
     scene, old = request.scene, request.scene.background
-    if new := request.donor:
+    if new := request.new_sound:
         words = "Replace the background of the first clip with the second clip."
         return SceneEdit(scene.changed([old], [new]), words, [new])
-    behind = replace(request, targets=[old], wording=old.name)
-    return request.generator.choice([removal, alteration])(behind)
+    on_background = replace(request, targets=[old], target_text=old.name)
+    return request.generator.choice([removal, alteration])(on_background)
 
 
 def foreground_change(request: EditContext) -> SceneEdit:
-    wording = f"everything but {request.scene.background.name}"
-    return alteration(replace(request, targets=request.scene.events, wording=wording))
+    target_text = f"everything but {request.scene.background.name}"
+    return alteration(replace(request, targets=request.scene.events, target_text=target_text))
 
 
 def overall_alteration(request: EditContext) -> SceneEdit:
-    scene, wording = request.scene, "the whole clip"
+    scene, target_text = request.scene, "the whole clip"
     if request.generator.random() < 0.5:
-        return alteration(replace(request, targets=scene.parts, wording=wording))
+        return alteration(replace(request, targets=scene.parts, target_text=target_text))
     words, tempo = request.generator.choice(list(_TEMPOS.items()))
     parts = tuple(replace(p, tempo=tempo, start_s=round(p.start_s / tempo, 3)) for p in scene.parts)
     changed = replace(scene, parts=parts, duration_s=scene.duration_s / tempo)
-    return SceneEdit(changed, f"{words.format(wording)}, keeping the pitch.", parts)
+    return SceneEdit(changed, f"{words.format(target_text)}, keeping the pitch.", parts)
 
 
 def _beep(request: EditContext, duration_s: float) -> Part:

@@ -20,7 +20,7 @@ from earmark.core.records import Grid, ManifestPath
 from earmark.corpora.corpus import CorpusName, load_corpus
 from earmark.suites.mmae.builder import stems
 from earmark.suites.mmae.builder.complexities import COMPLEXITIES, EditScenario
-from earmark.suites.mmae.builder.derived_rubrics import Derivation
+from earmark.suites.mmae.builder.derived_rubrics import DerivedRubrics
 from earmark.suites.mmae.builder.scene_sampling import (
     SLOT_MARGIN_S,
     SLOTS,
@@ -33,7 +33,7 @@ from earmark.suites.mmae.builder.sheet import TAXONOMY
 from earmark.suites.mmae.builder.stems import KINDS, Kind, Material
 from earmark.suites.mmae.details import ProceduralDetails, operation_tags
 
-#: Raise this when scenes or wordings change, so that a rebuild does not keep the old ones.
+#: Raise this when scenes or instructions change, so that a rebuild does not keep old items.
 _VERSION = 1
 
 
@@ -48,13 +48,15 @@ class Procedural(Task):
     items: PositiveInt = 48
     duration_s: float = Field(default=10, ge=6, le=60)
     rate_hz: int = Field(default=16000, ge=8000, le=96000)
-    #: So that a large corpus need not be measured whole.
+    #: The most recordings to use for each label, so that a large corpus is not measured in full.
     most_per_label: PositiveInt = 50
 
     @model_validator(mode="after")
     def _corpus_has_a_path(self) -> Self:
         if (self.corpus is None) != (self.path is None):
-            raise ValueError("give both corpus and path, or for synthesised sounds neither")
+            raise ValueError(
+                "give both corpus and path, or leave out both to use synthesised sounds"
+            )
         return self
 
     def plan(self, context: PlanContext) -> Iterable[PlannedItem]:
@@ -112,7 +114,7 @@ class Procedural(Task):
         return sample
 
     @property
-    def _form(self) -> list[Any]:
+    def _scene_settings(self) -> list[Any]:
         return [_VERSION, self.duration_s, self.rate_hz]
 
     def _still_valid(
@@ -123,7 +125,8 @@ class Procedural(Task):
         return {
             item.id: item
             for item, assignment in zip(pinned, assignments, strict=True)
-            if assignment.get("form") == self._form and present.issuperset(assignment["stems"])
+            if assignment.get("form") == self._scene_settings
+            and present.issuperset(assignment["stems"])
         }
 
     def _item(
@@ -135,17 +138,17 @@ class Procedural(Task):
         pool: Pool,
         context: PlanContext,
     ) -> PlannedItem:
-        casting = SceneSampler(id_, kinds, pool, context)
-        scene = casting.scene(self.rate_hz, self.duration_s)
+        sampler = SceneSampler(id_, kinds, pool, context)
+        scene = sampler.scene(self.rate_hz, self.duration_s)
         write, _ = COMPLEXITIES[complexity]
-        script = write(EditScenario(operation, scene, casting, context.random(id_, "script")))
-        derivation = Derivation(scene, script.result)
+        script = write(EditScenario(operation, scene, sampler, context.random(id_, "script")))
+        derived = DerivedRubrics(scene, script.result)
         inputs = [each.clip() for each in (scene, script.second_clip) if each]
-        heard = {stem.material.kind for stem in casting.cast}
-        is_warped = any(part.stem != part.sound for part in script.result.parts)
+        heard = {stem.material.kind for stem in sampler.chosen}
+        changes_pitch_or_speed = any(part.stem != part.sound for part in script.result.parts)
         references = {
             name: ClipPlan(recipe=part.stem, sources=sources_of([part]))
-            for name, part in derivation.stems.items()
+            for name, part in derived.stems.items()
         }
         return PlannedItem(
             id=id_,
@@ -157,13 +160,13 @@ class Procedural(Task):
             ),
             audio=tuple(inputs),
             references={editing.TARGET: script.result.clip(), **references},
-            rubrics=tuple(derivation.rubrics()),
+            rubrics=tuple(derived.rubrics()),
             tags={
                 "modality": "-".join(kind for kind in KINDS if kind in heard),
                 "complexity": complexity,
                 **operation_tags(script.operations),
-                # Each algorithm for pitch or speed gives other samples, all of them right.
-                "waveform": "free" if is_warped else "fixed",
+                # Algorithms for pitch or speed give different samples, and all are right.
+                "waveform": "free" if changes_pitch_or_speed else "fixed",
             },
             group=id_,
             timeline=tuple(
@@ -172,14 +175,20 @@ class Procedural(Task):
             ),
             details=ProceduralDetails(
                 operations=script.operations,
-                stem_starts_s={name: part.start_s for name, part in derivation.stems.items()},
+                stem_starts_s={name: part.start_s for name, part in derived.stems.items()},
             ),
-            assignment={"form": self._form, "stems": [s.material.identity for s in casting.cast]},
+            assignment={
+                "form": self._scene_settings,
+                "stems": [s.material.identity for s in sampler.chosen],
+            },
         )
 
 
 def _cells(task: str) -> Iterator[tuple[str, str, str]]:
-    """Ids with their complexity and operation. Any first few are as balanced as they can be."""
+    """Yield ids with their complexity and operation.
+
+    The sequence is balanced wherever it is cut.
+    """
     by_operation, by_cell = Counter[str](), Counter[tuple[str, str]]()
     for complexity in itertools.cycle(COMPLEXITIES):
         _, suited = COMPLEXITIES[complexity]
@@ -191,7 +200,7 @@ def _cells(task: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _in_turn(modalities: Sequence[tuple[Kind, ...]]) -> Iterator[tuple[Kind, ...]]:
-    """Each round starts one further on, so that no complexity keeps meeting the same modality."""
+    """Each round starts one step later, so that every complexity gets different modalities."""
     for round_ in itertools.count():
         for step in range(len(COMPLEXITIES)):
             yield modalities[(round_ + step) % len(modalities)]

@@ -1,4 +1,4 @@
-"""What models are asked to write for an edit, and when a reply is sent back."""
+"""The prompts that draft an edit's captions and rubrics, and the checks that a reply must pass."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -64,7 +64,7 @@ class _Question(_EditDraft):
     wrong_choices: Annotated[list[_Choice], Field(min_length=1, max_length=5)]
 
     def rubric(self, category: str) -> RubricQuestion:
-        """With the customary last choice, whether or not the model wrote it."""
+        """Make a rubric whose last choice is "None of the above", even if the model omitted it."""
         none = NONE_OF_THE_ABOVE.casefold()
         wrong = [choice for choice in self.wrong_choices if choice.casefold().strip(".") != none]
         return RubricQuestion(

@@ -9,20 +9,23 @@ from earmark.builders.builder import PlanContext
 from earmark.suites.mmae.builder.scenes import Part, Scene
 from earmark.suites.mmae.builder.stems import KINDS, Kind, Stem
 
-#: Three hold a sound, and one stays free for an addition.
+#: A scene is divided into slots of time. Three hold a sound, and one stays free for an addition.
 SLOTS = 4
-#: Of each slot, what its sound leaves empty.
+#: The part of each slot that stays empty.
 SLOT_MARGIN_S = 0.5
 
 _SHARE_WITH_A_REPEAT = 0.3
 #: A background that repeats sooner than this is used only if there is no other.
-_LEAST_FRESH_SHARE = 0.3
+_LEAST_UNREPEATED_SHARE = 0.3
 
 Pool = Mapping[str, Sequence[Stem]]
 
 
 def possible_modalities(pool: Pool) -> list[tuple[Kind, ...]]:
-    """The mixtures that the labels allow. A scene needs two labels at least."""
+    """List the combinations of sound, music and speech that are possible.
+
+    A scene needs two labels.
+    """
     labels = Counter(stems[0].material.kind for stems in pool.values())
     mixtures = (each for size in (1, 2, 3) for each in itertools.combinations(KINDS, size))
     return [
@@ -33,13 +36,13 @@ def possible_modalities(pool: Pool) -> list[tuple[Kind, ...]]:
 
 
 class SceneSampler:
-    """Draws by rank, so that a new recording changes few of the items that are planned anew."""
+    """Chooses stems by rank, so that adding a recording changes few items in a new plan."""
 
     def __init__(self, id_: str, kinds: Sequence[Kind], pool: Pool, context: PlanContext) -> None:
         self._id = id_
         self._pool = {name: s for name, s in pool.items() if s[0].material.kind in kinds}
         self._context = context
-        self.cast: list[Stem] = []
+        self.chosen: list[Stem] = []
 
     def scene(self, rate_hz: int, duration_s: float) -> Scene:
         generator, slot_s = self._context.random(self._id, "scene"), duration_s / SLOTS
@@ -48,33 +51,39 @@ class SceneSampler:
         free_s, *taken_s = starts_s
         background = self.part("background", is_background=True)
         events = [self.part(f"event{number}") for number in range(2)]
-        # The same sound twice tests whether an editor heeds the time that it was given.
+        # The same sound twice tests whether an editor uses the time that it was given.
         is_repeat = generator.random() < _SHARE_WITH_A_REPEAT
-        events.append(replace(events[0], key="event2") if is_repeat else self.part("event2"))
+        events.append(replace(events[0], part_id="event2") if is_repeat else self.part("event2"))
         placed = [replace(e, start_s=at_s) for e, at_s in zip(events, taken_s, strict=True)]
         parts = (replace(part, origin=part.heard_in("input1")) for part in (background, *placed))
         return Scene(tuple(parts), rate_hz, duration_s, (free_s,))
 
-    def part(self, key: str, is_background: bool = False) -> Part:
-        """Of a kind that the item still lacks, and as far as can be, of a new label."""
-        used = Counter(stem.material.label for stem in self.cast)
-        kinds = {stem.material.kind for stem in self.cast}
-        behind = self.cast[0].material.label if self.cast else None
+    def part(self, part_id: str, is_background: bool = False) -> Part:
+        """Choose a sound, preferring a kind and a label that the item does not have yet."""
+        used = Counter(stem.material.label for stem in self.chosen)
+        kinds = {stem.material.kind for stem in self.chosen}
+        background_label = self.chosen[0].material.label if self.chosen else None
 
         def is_short(stem: Stem) -> bool:
-            return is_background and stem.fresh_share < _LEAST_FRESH_SHARE
+            return is_background and stem.unrepeated_share < _LEAST_UNREPEATED_SHARE
 
         def label_order(label: str) -> tuple[object, ...]:
             stems = self._pool[label]
             is_kind_used = stems[0].material.kind in kinds
-            rank = self._context.rank(self._id, key, label)
-            return label == behind, is_kind_used, used[label], all(map(is_short, stems)), rank
+            rank = self._context.rank(self._id, part_id, label)
+            return (
+                label == background_label,
+                is_kind_used,
+                used[label],
+                all(map(is_short, stems)),
+                rank,
+            )
 
         def stem_order(stem: Stem) -> tuple[object, ...]:
-            rank = self._context.rank(self._id, key, stem.material.identity)
-            return is_short(stem), stem in self.cast, rank
+            rank = self._context.rank(self._id, part_id, stem.material.identity)
+            return is_short(stem), stem in self.chosen, rank
 
         label = min(self._pool, key=label_order)
-        self.cast.append(stem := min(self._pool[label], key=stem_order))
+        self.chosen.append(stem := min(self._pool[label], key=stem_order))
         sound = stem.background if is_background else stem.event
-        return Part(key, label, sound, is_background=is_background, material=stem.material)
+        return Part(part_id, label, sound, is_background=is_background, material=stem.material)

@@ -21,14 +21,14 @@ _SHORTEST_WINDOW_S = 0.4
 class Part:
     """One sound of a scene, with what has been done to it."""
 
-    #: Stays the same through every edit.
-    key: str
+    #: Identifies the sound, and stays the same through every edit.
+    part_id: str
     label: str
     sound: Recipe
     start_s: float = 0
     is_background: bool = False
     material: Material | None = None
-    #: Where an input lets this sound be heard as it was. Nowhere, for a beep.
+    #: Where the original sound can be heard in an input. None for a beep.
     origin: AudioReference | None = None
     gain_db: float = 0
     semitones: float = 0
@@ -43,7 +43,7 @@ class Part:
 
     @property
     def stem(self) -> Recipe:
-        """The sound in its present form, at its first level."""
+        """The sound with its current pitch and speed, but at its original level."""
         sound = Pitch(of=self.sound, semitones=self.semitones) if self.semitones else self.sound
         return sound if self.tempo == 1 else Tempo(of=sound, factor=self.tempo)
 
@@ -55,7 +55,7 @@ class Part:
 
     @property
     def window_s(self) -> tuple[float, float]:
-        """Rounded outwards to tenths of a second."""
+        """The sound's start and end, rounded outwards to tenths of a second."""
         end_s = self.start_s + max(self.stem.shape.duration_s, _SHORTEST_WINDOW_S)
         return math.floor(round(self.start_s * 10, 6)) / 10, math.ceil(round(end_s * 10, 6)) / 10
 
@@ -68,7 +68,7 @@ class Scene:
     parts: tuple[Part, ...]
     rate_hz: int
     duration_s: float
-    #: Where a further sound would overlap none of the others.
+    #: Start times at which another sound would overlap none of the others.
     free_starts_s: tuple[float, ...] = ()
 
     @property
@@ -81,8 +81,10 @@ class Scene:
         return next(part for part in self.parts if part.is_background)
 
     def changed(self, removed: Sequence[Part] = (), added: Iterable[Part] = ()) -> Self:
-        keys = {part.key for part in removed}
-        return replace(self, parts=(*(p for p in self.parts if p.key not in keys), *added))
+        removed_ids = {part.part_id for part in removed}
+        return replace(
+            self, parts=(*(p for p in self.parts if p.part_id not in removed_ids), *added)
+        )
 
     def clip(self) -> ClipPlan:
         length = Silence(rate_hz=self.rate_hz, frames=to_frames(self.duration_s, self.rate_hz))

@@ -1,4 +1,4 @@
-"""The sheet of collected edits: one request a row, with every fault of every row collected."""
+"""The sheet of collected edits, which has one request in each row."""
 
 import re
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ _RUBRICS = TypeAdapter(tuple[RubricQuestion, ...])
 class EditRow(ItemRow):
     """A model may draft the captions and rubrics if the row has none."""
 
-    #: For each input, what to cut and join.
+    #: For each input clip, the excerpts to cut and join.
     inputs: tuple[tuple[LinkedExcerpt, ...], ...]
     instructions: tuple[str, ...]
     operations: tuple[str, ...]
@@ -101,7 +101,7 @@ class EditReader(RowReader[EditRow]):
         return list(filter(None, map(str.strip, text.splitlines() if by_line else [text])))
 
     def _inputs(self) -> Iterator[tuple[LinkedExcerpt, ...]]:
-        """Each link is one input: a line of its cell, or a numbered column."""
+        """Each link is one input. Links are in the lines of one cell, or in numbered columns."""
         row = self.row
         if not (columns := self._filled(_LINK_COLUMNS)):
             raise ValueError("it names no clip; give a url or a path, or remove the row")
@@ -109,7 +109,9 @@ class EditReader(RowReader[EditRow]):
             times = {name: row[name + _split(column)[1]] for name in _TIME_COLUMNS}
             links, lines = self._entries(column, by_line=True), times["timestamp"].splitlines()
             if len(links) > 1 and any(times.values()) and len(lines) != len(links):
-                raise ValueError(f"{len(links)} links need a timestamp line each, or no times")
+                raise ValueError(
+                    f"give one timestamp line for each of the {len(links)} links, or no times"
+                )
             for index, link in enumerate(links):
                 own = {"timestamp": lines[index]} if lines and len(links) > 1 else {}
                 cells = {"url": link, **times, **own}
@@ -134,15 +136,15 @@ class EditReader(RowReader[EditRow]):
             yield from (self._operation(term) for term in terms_in(entry) if term.strip())
 
     def _operation(self, typed: str) -> str:
-        """Its granularity may be left out, or stand in a column of its own."""
-        key, terms = column_key(re.sub(r"[:/]", " ", typed)), self._taxonomy.facets["operation"]
-        fitting = [term for term in terms if key == column_key(term.partition(" ")[2])]
+        """Find the taxonomy's term. The granularity may be omitted, or be in its own column."""
+        name, terms = column_key(re.sub(r"[:/]", " ", typed)), self._taxonomy.facets["operation"]
+        fitting = [term for term in terms if name == column_key(term.partition(" ")[2])]
         if len(fitting) > 1:
             hint = self.row["granularity"].casefold()
             if len(hinted := [term for term in fitting if term.split()[0] in hint]) != 1:
                 raise ValueError(f"'{typed.strip()}' is ambiguous; write {' or '.join(fitting)}")
             fitting = hinted
-        term = fitting[0] if fitting else key.replace("_", " ")
+        term = fitting[0] if fitting else name.replace("_", " ")
         return self._taxonomy.completed({"operation": term})["operation"]
 
     def _captions(self, inputs: int) -> tuple[str, ...]:
@@ -155,18 +157,21 @@ class EditReader(RowReader[EditRow]):
 
 
 def _split(column: str) -> tuple[str, str]:
-    """A column's name, and its number as spelt: `url_2` gives "url" and "_2"."""
+    """Split off a column's number: `url_2` gives "url" and "_2"."""
     match = _NUMBERED.fullmatch(column)
     return (match[1], match[2] or "") if match else (column, "")
 
 
 def _complexity(labels: dict[str, str], inputs: int, turns: int) -> dict[str, str]:
-    """The complexity that the row's form shows, if it has none. Raises ValueError on a clash."""
+    """Infer a missing complexity from the counts.
+
+    Raises ValueError if a given one contradicts them.
+    """
     shown = [name for name, n in (("multi-round", turns), ("multi-audio", inputs)) if n > 1]
     if (typed := labels.get("complexity")) is None:
         return {"complexity": shown[0]} if shown else {}
     if typed == "multi-audio" and inputs < 2:
-        raise ValueError("multi-audio needs two clips or more; give one link a line")
+        raise ValueError("multi-audio needs two clips or more; give one link on each line")
     if typed == "multi-round" and turns < 2:
-        raise ValueError("multi-round needs two turns or more; give one instruction a line")
+        raise ValueError("multi-round needs two turns or more; give one instruction on each line")
     return {}

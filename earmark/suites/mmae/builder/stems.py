@@ -1,4 +1,7 @@
-"""The labelled sounds of which scenes are made, each cut to where it sounds and levelled."""
+"""Stems are the labelled sounds that scenes are mixed from.
+
+Each is trimmed and set to one loudness.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -21,7 +24,7 @@ from earmark.core.records import Record
 Kind = Literal["sound", "music", "speech"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
-#: Loudness and the highest peak. They leave room for an edit that adds 10 dB.
+#: The target loudness and the highest peak. They leave room for an edit that adds 10 dB.
 EVENT_LUFS, _EVENT_PEAK_DBFS = -27, -14
 _BACKGROUND_LUFS, _BACKGROUND_PEAK_DBFS = -36, -20
 
@@ -57,12 +60,12 @@ class Material:
 @dataclass(frozen=True)
 class Stem:
     material: Material
-    #: Its start, short enough for one slot of a scene.
+    #: The start of the sound, short enough for one slot of a scene.
     event: Recipe
-    #: As long as a scene, and softer.
+    #: The sound at a lower level, repeated to the length of a scene.
     background: Recipe
     #: How much of the background is heard before it repeats, from 0 to 1.
-    fresh_share: float
+    unrepeated_share: float
 
 
 def synthesised(rate_hz: int) -> list[Material]:
@@ -90,11 +93,13 @@ def recorded(
 def prepare_stems(
     materials: Sequence[Material], event_frames: int, scene_frames: int, context: PlanContext
 ) -> dict[str, list[Stem]]:
-    """By label. A recording that is silent or damaged is left out by name."""
+    """Return the stems by label. A recording that is silent or damaged is left out."""
     cache, locations = context.services.cache, context.services.sources.locations
     lengths = (event_frames, scene_frames)
-    keys = {m.recipe: digest_of([m.recipe.model_dump(mode="json"), lengths]) for m in materials}
-    found = {recipe: cache.get(_CACHE_KIND, key) for recipe, key in keys.items()}
+    cache_keys = {
+        m.recipe: digest_of([m.recipe.model_dump(mode="json"), lengths]) for m in materials
+    }
+    found = {recipe: cache.get(_CACHE_KIND, cache_key) for recipe, cache_key in cache_keys.items()}
     jobs = [
         (recipe, lengths, {sha: locations[sha] for step in recipe.walk() for sha in step.files})
         for recipe, known in found.items()
@@ -103,7 +108,7 @@ def prepare_stems(
     for (recipe, *_), result in context.services.workers.run(_cuts, jobs, "Measuring stems", 16):
         found[recipe] = result
         if not isinstance(result, str):
-            cache.put(_CACHE_KIND, keys[recipe], result)
+            cache.put(_CACHE_KIND, cache_keys[recipe], result)
     stems = defaultdict(list)
     for material in materials:
         if isinstance(cuts := found[material.recipe], str):
@@ -115,7 +120,7 @@ def prepare_stems(
 
 
 def softened(recipe: Recipe) -> Recipe:
-    """Without a click at either end."""
+    """Add short fades, so that there is no click at either end."""
     rate_hz, _, frames = recipe.shape
     fade = min(to_frames(_FADE_S, rate_hz), frames // 2)
     return Fade(of=recipe, in_frames=fade // 4, out_frames=fade)
@@ -140,7 +145,10 @@ def _stem(material: Material, event: _Cut, background: _Cut, scene_frames: int) 
 
 
 def _cuts(job: tuple[Recipe, Sequence[int], Locations]) -> list[dict[str, object]] | str:
-    """For each greatest length, the stretch from the sound's onset; or why there is none."""
+    """For each maximum length, find the excerpt that starts at the onset.
+
+    Or return an error text.
+    """
     recipe, lengths, locations = job
     try:
         wave = recipe.samples(locations)[:, 0]

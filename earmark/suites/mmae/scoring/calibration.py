@@ -1,4 +1,4 @@
-"""How often a judge agrees with what is known to be true of three editors."""
+"""How often a judge is right about three editors whose right verdicts are known."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from earmark.evaluate.run_folder import Run
 from earmark.evaluate.statistics import Estimate, estimate_fraction
 from earmark.suites.mmae.scoring.official_files import FILE_NAMES
 
-#: For each editor, whether it passes a procedural rubric of that category. The builder sees to it.
+#: For each editor, whether it passes a procedural rubric of a category. The builder ensures this.
 TRUTHS: dict[str, Callable[[str], bool]] = {
     "target": lambda category: True,
     "identity": lambda category: category == CONSISTENCY,
@@ -22,7 +22,7 @@ TRUTHS: dict[str, Callable[[str], bool]] = {
 
 
 class Agreement(Record):
-    #: Which verdicts: "all", "identity, Consistency"...
+    #: Which verdicts are counted, such as "all" or "identity, Consistency".
     of: str
     rubrics: int
     #: With a 95 % interval, clustered by item.
@@ -34,9 +34,9 @@ class Calibration(Record):
     benchmark: str
     judge: str
     agreements: tuple[Agreement, ...]
-    #: Cohen's: 0 for a judge that does not listen, and 1 for a perfect one.
+    #: Cohen's kappa: 0 for a judge that does not listen, and 1 for a perfect one.
     kappa: float | None
-    #: Rubrics on which the judge gave no verdict. They are in no rate.
+    #: The number of rubrics on which the judge gave no verdict. No rate includes them.
     unjudged: int
     notes: tuple[str, ...]
 
@@ -76,7 +76,7 @@ def calibration_of(benchmark: Benchmark, judge: str, runs: Mapping[str, Run]) ->
 
 
 def _cases(benchmark: Benchmark, editor: str, run: Run) -> Iterator[_Case]:
-    """A rubric that a reviewer rewrote has lost its check, and with it the known truth."""
+    """A rubric that a reviewer rewrote is skipped, because its right verdict is no longer known."""
     rubrics = {item.id: judged_rubrics(item) for item in benchmark.items}
     for row in map(json.loads, filter(None, read_text(run.path / FILE_NAMES[0]).split("\n"))):
         id_, category = row["sample_id"], row["category"]

@@ -1,4 +1,4 @@
-"""What the judge is told, in Earmark's words or from a file."""
+"""The judge's prompt: Earmark's own, or one from a file."""
 
 from pathlib import Path
 
@@ -26,12 +26,12 @@ _PREAMBLE = (
 
 class JudgePrompt(Settings):
     system: str = _SYSTEM
-    #: Stands before the question.
+    #: The text that comes before the question.
     preamble: str = _PREAMBLE
 
 
-def read_wording(path: Path | None) -> tuple[JudgePrompt, str]:
-    """The wording with its SHA-256: the file's, or for Earmark's own, that of its texts.
+def read_judge_prompt(path: Path | None) -> tuple[JudgePrompt, str]:
+    """Return the prompt and its SHA-256, which is that of the file or of Earmark's own texts.
 
     A YAML or JSON file holds `system` and `preamble`. Any other file is the preamble.
     """
@@ -40,7 +40,7 @@ def read_wording(path: Path | None) -> tuple[JudgePrompt, str]:
     if not (text := read_text(path).strip()):
         raise InputError(f"{path} is empty. Put the judge's prompt in it.")
     is_mapping = path.suffix.lower() in (".yaml", ".yml", ".json")
-    wording = (
+    judge_prompt = (
         YamlFile.read(path).validated(JudgePrompt) if is_mapping else JudgePrompt(preamble=text)
     )
-    return wording, file_digest(path)
+    return judge_prompt, file_digest(path)

@@ -31,7 +31,7 @@ _NO_CHECK = "a rubric has no signal check; judge with a model, or use --option t
 
 
 def clip_paths(item: Item, edited: Path, locate: Callable[[Clip], Path]) -> dict[str, Path]:
-    """By the names that rubrics use. The inputs are always the benchmark's own."""
+    """Return the clips by the names that rubrics use. The inputs are always the benchmark's own."""
     inputs = zip(input_names(len(item.audio)), map(locate, item.audio), strict=True)
     return {**dict(inputs), OUTPUT: edited}
 

@@ -1,4 +1,4 @@
-"""The three files of MMAE's own scorer, with its keys and in its order."""
+"""The three result files of MMAE's own scorer, with the same fields in the same order."""
 
 import json
 from collections import defaultdict
@@ -18,7 +18,7 @@ Row = dict[str, Any]
 
 FILE_NAMES = ("results.jsonl", "per_sample.json", "taxonomy.json")
 
-_KEYS = {"instruction_following": "ifr", "consistency": "cr", "exact_match": "emr"}
+_METRIC_FIELDS = {"instruction_following": "ifr", "consistency": "cr", "exact_match": "emr"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,10 @@ class Sample:
 
 
 def write_upstream_files(folder: Path, samples: Sequence[Sample]) -> Row:
-    """Returns the overall scores. A rubric that the judge failed on has a null score."""
+    """Write the files and return the overall scores.
+
+    A rubric without a verdict has a null score.
+    """
     results = [
         _result(sample, verdict)
         for sample in sorted(samples, key=lambda sample: sample.index)
@@ -77,7 +80,7 @@ def _result(sample: Sample, verdict: RubricVerdict) -> Row:
 
 def _per_sample(sample: Sample) -> Row:
     scores = item_scores(sample.verdicts, "official")
-    row = sample.labels | {key: scores.get(name) for key, name in _KEYS.items()}
+    row = sample.labels | {heading: scores.get(name) for heading, name in _METRIC_FIELDS.items()}
     return row | ({"exact_match": int(scores["emr"])} if "emr" in scores else {})
 
 
@@ -101,14 +104,20 @@ def _taxonomy(rows: Sequence[Row]) -> Row:
     }
 
 
-def _grouped(rows: Sequence[Row], keys_of: Callable[[Row], Iterable[object]]) -> Row:
+def _grouped(rows: Sequence[Row], groups_of: Callable[[Row], Iterable[object]]) -> Row:
     groups = defaultdict(list)
     for row in rows:
-        for key in keys_of(row):
-            groups[str(key)].append(row)
-    return {key: _means(groups[key]) for key in sorted(groups)}
+        for heading in groups_of(row):
+            groups[str(heading)].append(row)
+    return {heading: _means(groups[heading]) for heading in sorted(groups)}
 
 
 def _means(rows: Sequence[Row]) -> Row:
-    known = {key: [row[key] for row in rows if row[key] is not None] for key in _KEYS}
-    return {"samples": len(rows), **{key: fmean(v) if v else None for key, v in known.items()}}
+    known = {
+        heading: [row[heading] for row in rows if row[heading] is not None]
+        for heading in _METRIC_FIELDS
+    }
+    return {
+        "samples": len(rows),
+        **{heading: fmean(v) if v else None for heading, v in known.items()},
+    }

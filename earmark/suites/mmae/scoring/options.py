@@ -22,23 +22,23 @@ _SELECTING_TAGS = ("task", "modality", "complexity", "granularity", "operation",
 
 
 class MmaeOptions(Settings):
-    # Each keeps only the items with one of its terms, which are divided by commas.
+    # Each of these keeps only the items that have one of its terms. Separate terms by commas.
     task: str | None = None
     modality: str | None = None
     complexity: str | None = None
     granularity: str | None = None
     operation: str | None = None
     waveform: str | None = None
-    #: Keeps only the items with no longer input.
+    #: Keeps only the items whose inputs all last at most this long.
     max_duration_s: PositiveFloat | None = None
 
     votes: PositiveInt = 3
     attempts: PositiveInt = 10
     #: Send each time slice as a clip of its own, instead of the whole clip.
     cut_slices: bool = False
-    #: Ask for no vote that cannot change the result.
+    #: Stop asking for votes as soon as more votes cannot change the result.
     stop_early: bool = False
-    #: A file with the judge's wording.
+    #: A file with the judge's prompt.
     prompt: Path | None = None
 
     @model_validator(mode="after")
@@ -57,7 +57,7 @@ def terms_of(item: Item, tag: str) -> list[str]:
 def selected(
     benchmark: Benchmark, options: MmaeOptions, locate: Callable[[Clip], Path]
 ) -> Benchmark:
-    """Only the items that the options ask for, so that no other item dilutes a score."""
+    """Keep only the items that the options select, so that no other item affects a score."""
     items = list(benchmark.items)
     for tag in _SELECTING_TAGS:
         if (given := getattr(options, tag)) is None:

@@ -22,7 +22,7 @@ from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.models.runner import Runner
 from earmark.report.blocks import Section
 from earmark.suites.mmae.scoring import judging
-from earmark.suites.mmae.scoring.judge_prompt import read_wording
+from earmark.suites.mmae.scoring.judge_prompt import read_judge_prompt
 from earmark.suites.mmae.scoring.official_files import FILE_NAMES, Sample, write_upstream_files
 from earmark.suites.mmae.scoring.options import MmaeOptions, selected, terms_of
 from earmark.suites.mmae.scoring.published import PUBLISHED
@@ -34,7 +34,7 @@ SIGNAL = "signal"
 
 _SLICES = ("task", "modality", "complexity", "operation", "waveform")
 _MOST_NAMED = 10
-_WORDS = {1: "passed", 0: "failed", None: "not judged"}
+_VERDICT_TEXTS = {1: "passed", 0: "failed", None: "not judged"}
 
 
 class MmaeProtocol(Protocol):
@@ -53,7 +53,7 @@ class MmaeProtocol(Protocol):
         self._locate = locate or benchmark.audio_path
         self._positions = {item.id: index for index, item in enumerate(benchmark.items)}
         super().__init__(selected(benchmark, options, self._locate), options)
-        self._wording, self._wording_sha256 = read_wording(options.prompt)
+        self._judge_prompt, self._prompt_sha256 = read_judge_prompt(options.prompt)
         #: By item id, once judged.
         self.samples: dict[str, Sample] = {}
 
@@ -87,11 +87,13 @@ class MmaeProtocol(Protocol):
                 f"The judge needs the benchmark's input clips, but none is there (such as "
                 f"{inputs[0]}). Put them in place."
             )
-        return {"prompt_sha256": self._wording_sha256}
+        return {"prompt_sha256": self._prompt_sha256}
 
     def judge(self, results: Sequence[Result], judge: Runner) -> Sequence[Result]:
         self._was_measured = judge.model.spec == SIGNAL
-        listener = judging.ModelJudge(self.benchmark, Voting(judge, self._wording, self.options))
+        model_judge = judging.ModelJudge(
+            self.benchmark, Voting(judge, self._judge_prompt, self.options)
+        )
 
         async def judged(result: Result) -> Result:
             item, paths = result.item, {}
@@ -102,7 +104,7 @@ class MmaeProtocol(Protocol):
                 if self._was_measured:
                     verdicts = judging.measured(self.benchmark, item, Path(edited))
                 else:
-                    verdicts = await listener.verdicts(item, paths)
+                    verdicts = await model_judge.verdicts(item, paths)
             self.samples[item.id] = Sample(self._positions[item.id], item, paths, verdicts)
             return _with_verdicts(result, verdicts)
 
@@ -132,10 +134,10 @@ class MmaeProtocol(Protocol):
                 "They are left out of the scores, and their items out of the exact-match rate."
             )
         cases = {
-            "No usable output, so every rubric fails, for {}": [
+            "There is no usable output, so every rubric fails, for {}": [
                 r.item for r in results if r.outcome != "answered"
             ],
-            "The scores leave out {}, for lack of rubrics": [
+            "The scores leave out {} without rubrics": [
                 r.item for r in results if not judged_rubrics(r.item)
             ],
             "A rubric names a clip that does not exist in {}": [
@@ -144,8 +146,8 @@ class MmaeProtocol(Protocol):
         }
         if self._was_measured:
             cases[
-                "The signal judge knows one way to change pitch or speed, and may have failed "
-                "another that is as right, in {}"
+                "The signal judge knows only one way to change pitch or speed, so it may have "
+                "rejected a correct edit in {}"
             ] = [r.item for r in results if _may_be_right_otherwise(r)]
         for sentence, items in cases.items():
             if items:
@@ -192,7 +194,7 @@ def _remark(verdict: RubricVerdict) -> tuple[str, str]:
     if verdict.due > 1:
         lines.append(f"Votes: {sum(verdict.votes)} of {len(verdict.votes)} right")
     lines += [f"Judge: {reason}" for reason in (reasons or verdict.errors)[:1]]
-    return f"{verdict.rubric_id}, {rubric.category}: {_WORDS[score]}", "\n".join(lines)
+    return f"{verdict.rubric_id}, {rubric.category}: {_VERDICT_TEXTS[score]}", "\n".join(lines)
 
 
 def _slices(results: Sequence[Result]) -> Iterator[tuple[Slice, Sequence[Result]]]:
@@ -207,7 +209,10 @@ def _slices(results: Sequence[Result]) -> Iterator[tuple[Slice, Sequence[Result]
 
 
 def _may_be_right_otherwise(result: Result) -> bool:
-    """The input itself, which keeps every Consistency rubric, is plainly not."""
+    """Whether a failure may be due to another algorithm.
+
+    That is not so if the clip is unchanged.
+    """
     is_free = result.item.tags.get("waveform") == "free"
     return is_free and result.outcome == "answered" and result.judged.get("cr", 1) < 1
 

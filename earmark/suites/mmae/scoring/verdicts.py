@@ -1,4 +1,4 @@
-"""What a judge made of each rubric, and the scores that follow."""
+"""The judge's verdict on each rubric, and the scores that follow from the verdicts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -26,7 +26,7 @@ class Attempt:
 class RubricVerdict:
     rubric_id: str
     rubric: RubricQuestion
-    #: How many valid votes are due. Zero if there is no clip to judge, which fails the rubric.
+    #: How many valid votes are needed. It is zero if there is no clip, and the rubric then fails.
     due: int
     attempts: int = 0
     details: list[Attempt] = field(default_factory=list)
@@ -37,7 +37,7 @@ class RubricVerdict:
         return [each.score for each in self.details if each.score is not None]
 
     def score(self, scorer: Scorer) -> int | None:
-        """None while the votes that are lacking could still decide it."""
+        """Return 1 or 0, or None while the missing votes could still change the result."""
         if not self.due:
             return 0
         needed = self.due // 2 + 1 if scorer == "strict" else min(2, self.due)
@@ -51,14 +51,14 @@ class RubricVerdict:
 
 
 def item_scores(verdicts: Sequence[RubricVerdict], scorer: Scorer) -> dict[str, float]:
-    """Those of "ifr", "cr" and "emr" that can be told. An unjudged rubric counts neither way."""
+    """Compute "ifr", "cr" and "emr" where possible. A rubric without a verdict is not counted."""
     scores = [(verdict.rubric.category, verdict.score(scorer)) for verdict in verdicts]
     found = {
         name: fmean(known)
         for name, category in (("ifr", FOLLOWING), ("cr", CONSISTENCY))
         if (known := [score for of, score in scores if of == category and score is not None])
     }
-    # Counting only the failures among half-judged items would drag the rate down.
+    # Partly judged items are skipped, because counting only their failures would lower the rate.
     if scores and all(score is not None for _, score in scores):
         found["emr"] = float(all(score for _, score in scores))
     return found

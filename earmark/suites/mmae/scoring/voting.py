@@ -46,7 +46,7 @@ def _choice_in(reply: dict[str, object]) -> str:
 @dataclass(frozen=True)
 class Voting:
     runner: Runner
-    wording: JudgePrompt
+    judge_prompt: JudgePrompt
     options: MmaeOptions
 
     async def vote(
@@ -68,10 +68,10 @@ class Voting:
                 *_lettered(letters, choices()),
             ]
             return Prompt(
-                (*audio, "\n".join([self.wording.preamble, "", *question])),
+                (*audio, "\n".join([self.judge_prompt.preamble, "", *question])),
                 choices=tuple(choices()),
                 labels=letters,
-                system=self.wording.system,
+                system=self.judge_prompt.system,
                 temperature=_TEMPERATURE,
                 max_tokens=_MAX_TOKENS,
             )

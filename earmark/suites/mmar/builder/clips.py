@@ -18,7 +18,7 @@ from earmark.core.tables import raise_for_rows
 from earmark.corpora.downloader import Fetching
 from earmark.corpora.excerpts import timestamp_of
 from earmark.suites.mmar.builder import prompts
-from earmark.suites.mmar.builder.drafted_fields import Completion
+from earmark.suites.mmar.builder.drafted_fields import FieldDrafting
 from earmark.suites.mmar.builder.sheet import QuestionReader, QuestionRow
 from earmark.suites.mmar.details import ClipDetails
 
@@ -33,14 +33,16 @@ class Clips(TaxonomyTask, CutSettings):
 
     sheet: ManifestPath
     fetch: Fetching = Field(default_factory=Fetching)
-    #: How many options a row gets if it has none.
+    #: The number of options to draft for a row that has none.
     options: int = Field(default=4, ge=2, le=10)
-    #: A longer clip is kept, and named in a note.
+    #: A longer clip is kept, but a note names its row.
     longest_s: PositiveFloat = 30
 
     def entries(self) -> Sequence[Entry]:
         if not self.sheet.exists():
-            _log.warning("%s does not exist yet, so every cell counts as empty.", self.sheet)
+            _log.warning(
+                "%s does not exist yet, so all labels count as having no items.", self.sheet
+            )
             return []
         sheet = QuestionReader(self.sheet, self.whole_taxonomy).read()
         raise_for_rows(self.sheet, sheet.problems)
@@ -51,18 +53,18 @@ class Clips(TaxonomyTask, CutSettings):
         for idea in sheet.ideas:
             context.leave_out(f"row {idea.number}", "it has no link or answer yet", "unused")
         clips = self._cut(sheet, context)
-        completion = Completion((r for r in sheet.rows if r.id in clips), self.draft, context)
-        completion.add_reasoning()
-        completion.add_choices(self.options)
-        completion.add_sub_category(self.whole_taxonomy)
-        completion.add_rubrics()
-        _list_undone(completion, context)
-        rows = list(filter(completion.can_be_asked, completion.rows.values()))
+        drafting = FieldDrafting((r for r in sheet.rows if r.id in clips), self.draft, context)
+        drafting.add_reasoning()
+        drafting.add_choices(self.options)
+        drafting.add_sub_category(self.whole_taxonomy)
+        drafting.add_rubrics()
+        _report_undone(drafting, context)
+        rows = list(filter(drafting.can_be_asked, drafting.rows.values()))
         self._note(rows, clips, sheet, context)
-        return [_item(row, clips[row.id], completion.assignment(row), context) for row in rows]
+        return [_item(row, clips[row.id], drafting.assignment(row), context) for row in rows]
 
     def _cut(self, sheet: ItemSheet[QuestionRow], context: PlanContext) -> dict[str, LinkedClip]:
-        """A span can be checked only against its video, so even a faulty sheet is fetched for."""
+        """Download the videos even for a faulty sheet, so that its spans are checked too."""
         rows = [row.linked for row in sheet.rows if row.excerpts]
         wanted = context.worth_planning([row.id for row in rows])
         is_remote = any(not excerpt.link.path for row in rows for excerpt in row.excerpts)
@@ -92,7 +94,7 @@ class Clips(TaxonomyTask, CutSettings):
             "without a rationale, there is no thinking to draft": [
                 row.number for row in rows if not (row.thinking or row.rationale)
             ],
-            "thinking or rubrics are lacking, and no `draft` model is set": [
+            "thinking or rubrics are missing, and no `draft` model is set": [
                 row.number
                 for row in rows
                 if (row.thinking or row.rationale) and not (row.rubrics or self.draft)
@@ -107,14 +109,16 @@ class Clips(TaxonomyTask, CutSettings):
             context.note(note)
 
 
-def _list_undone(completion: Completion, context: PlanContext) -> None:
-    for row in completion.rows.values():
-        failures = completion.drafter.failures[row.id]
+def _report_undone(drafting: FieldDrafting, context: PlanContext) -> None:
+    for row in drafting.rows.values():
+        failures = drafting.drafter.failures[row.id]
         reasons = [f"drafting {step} failed ({reason})" for step, reason in failures.items()]
-        if not completion.can_be_asked(row):
+        if not drafting.can_be_asked(row):
             reasons.append("it has no options; write them, or set `draft` to a model that can")
         elif reasons:
-            reasons.append("it was built without that; write it, or try another model")
+            reasons.append(
+                "it was built without that field; write it yourself, or try another model"
+            )
         if reasons:
             context.leave_out(f"{row.id} (row {row.number})", "; ".join(reasons), "undone")
 

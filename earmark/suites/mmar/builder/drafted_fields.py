@@ -1,4 +1,4 @@
-"""Filling what a sheet's rows leave empty. Nothing that a row holds is ever replaced."""
+"""Drafting the fields that a sheet's rows leave empty. A filled cell is never replaced."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -18,8 +18,8 @@ from earmark.suites.mmar.builder.sheet import QuestionRow
 _SUB_CATEGORY = "sub-category"
 
 
-class Completion:
-    """The rows, as the drafting steps fill them in one after another."""
+class FieldDrafting:
+    """Holds the rows while the drafting steps fill them in, one step after another."""
 
     def __init__(
         self, rows: Iterable[QuestionRow], model: ModelSection | None, context: PlanContext
@@ -98,9 +98,9 @@ class Completion:
         self,
         step: str,
         needs_it: Callable[[QuestionRow], bool],
-        commission: Callable[[QuestionRow], DraftRequest[DraftT]],
+        request_for: Callable[[QuestionRow], DraftRequest[DraftT]],
     ) -> list[tuple[QuestionRow, DraftT]]:
-        wanted = {id_: commission(row) for id_, row in self.rows.items() if needs_it(row)}
+        wanted = {id_: request_for(row) for id_, row in self.rows.items() if needs_it(row)}
         drafts = self.drafter.draft(step, wanted, self._model)
         return [(self.rows[id_], drafts[id_]) for id_ in wanted if id_ in drafts]
 

@@ -1,4 +1,4 @@
-"""What a text model is asked to write for a question, and when its reply is sent back."""
+"""The prompts that draft a question's fields, and the checks that a reply must pass."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -20,7 +20,7 @@ _ROLE = (
     "the notes of the person who did, and invent nothing about it. Write in the language of the "
     "question. Reply with one JSON object."
 )
-# One example runs through the prompts: shown the form, a small model stops repeating itself.
+# All prompts show the same example. Without one, a small model tends to repeat itself.
 _EXAMPLE = "For the question 'Where is the speaker?' with the answer 'In a cave', one might write:"
 _EXAMPLE_REASONING = {
     "thinking": "Each word echoes for seconds, so the space is large and hard. Water drips "
@@ -45,7 +45,7 @@ _Paragraph = Annotated[str, StringConstraints(strip_whitespace=True, min_length=
 
 
 class _QuestionDraft(BaseModel):
-    # Closed in the schema, as strict servers demand; yet a surplus key does no harm.
+    # Strict servers need the schema to forbid extra fields, but we accept a reply that has some.
     model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
 
 

@@ -1,4 +1,4 @@
-"""MMAR's published rule for a right answer, faults included."""
+"""MMAR's published rule for a right answer, reproduced with its faults."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ def official_match(reply: str, answer: str, choices: Sequence[str]) -> bool:
 
 
 def wrongly_accepted(answer: str, choices: Sequence[str]) -> list[str]:
-    """The wrong options that the rule takes for the answer, since it ignores word order."""
+    """Return the wrong options that the rule accepts because it ignores word order."""
     return [each for each in choices if each != answer and official_match(each, answer, choices)]
 
 

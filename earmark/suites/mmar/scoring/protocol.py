@@ -1,4 +1,4 @@
-"""How MMAR's items are asked, scored and set beside the paper's figures."""
+"""How MMAR's items are asked and scored."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -90,7 +90,7 @@ class MmarProtocol(Protocol):
 
     def notes(self, results: Sequence[Result]) -> Iterable[str]:
         cases = {
-            "The official scores leave out {} without a reply or a key": [
+            "The official scores leave out {} without a reply or an answer": [
                 r for r in results if r.official_score is None
             ],
             "The official rule rejects the right option on {}": [
@@ -105,7 +105,7 @@ class MmarProtocol(Protocol):
                 r for r in results if not scoring_points(r.item)
             ]
             cases[
-                "With no thinking_prediction or --option think=true, the judge saw only the "
+                "Without thinking_prediction or --option think=true, the judge saw only the "
                 "answer on {}"
             ] = [r for r in results if r.remarks and r.reply and not r.reply.thinking]
         for sentence, members in cases.items():
@@ -118,5 +118,5 @@ class MmarProtocol(Protocol):
 
 
 def _reasoning(result: Result, is_right: float | None) -> float | None:
-    """A wrong answer scores 0. A right one that the judge failed on leaves the denominator."""
+    """A wrong answer scores 0. A right answer that the judge could not rate is not counted."""
     return result.judged.get("reasoning") if is_right else is_right

@@ -30,14 +30,14 @@ _MARKS = TypeAdapter(list[_Mark])
 
 
 def scoring_points(item: Item) -> list[ScoringPoint]:
-    """The item's rubrics, or none if no point can be earned by them."""
+    """Return the item's rubrics, or an empty list if they cannot award any point."""
     points = [point for point in item.rubrics or () if isinstance(point, ScoringPoint)]
-    can_be_scored = all(point.choices for point in points) and _most(points) > 0
+    can_be_scored = all(point.choices for point in points) and _highest_total(points) > 0
     return points if can_be_scored else []
 
 
 def trimmed_mean(ratings: Sequence[float]) -> float:
-    """Without the highest and the lowest, if that leaves any."""
+    """The mean without the highest and the lowest rating, if there are at least three."""
     return fmean(sorted(ratings)[1:-1] or ratings)
 
 
@@ -59,7 +59,7 @@ class ReasoningJudge:
             return replace(result, judge_error=f"{reason}; raise --option judge_tries")
         except JudgeError as error:
             return replace(result, judge_error=str(error))
-        shares = [sum(mark.score for mark in marks) / _most(points) for marks in ratings]
+        shares = [sum(mark.score for mark in marks) / _highest_total(points) for marks in ratings]
         median = ratings[shares.index(sorted(shares)[len(shares) // 2])]
         reasons = (
             f"{mark.score:g} for {point.name}: {mark.justification}"
@@ -77,7 +77,7 @@ class ReasoningJudge:
         return await self.judge.ask(prompt, lambda reply: _marks_in(reply.text, points), attempts)
 
 
-def _most(points: Sequence[ScoringPoint]) -> int:
+def _highest_total(points: Sequence[ScoringPoint]) -> int:
     return sum(max(point.choices) for point in points)
 
 

@@ -1,4 +1,4 @@
-"""Keeping an item's key from being guessed without listening."""
+"""Balancing the answers, so that they cannot be guessed without listening."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,23 +14,27 @@ def balanced_coin(context: PlanContext, series: str, index: int) -> int:
     return (context.random("coin", series, index // 2).randrange(2) + index) % 2
 
 
-def with_even_keys(items: Sequence[PlannedItem], context: PlanContext) -> Iterator[PlannedItem]:
-    """As many items with each key as the rarest key has."""
+def with_balanced_answers(
+    items: Sequence[PlannedItem], context: PlanContext
+) -> Iterator[PlannedItem]:
+    """Keep as many items for each answer as the rarest answer has."""
     rarest = min(Counter(item.answer for item in items).values(), default=0)
-    return capped_per_key(items, rarest, "balance_keys leaves no place for its key", context)
+    return capped_per_answer(
+        items, rarest, "balance_keys is set, and its answer already has enough items", context
+    )
 
 
-def capped_per_key(
+def capped_per_answer(
     items: Sequence[PlannedItem], most: int, reason: str, context: PlanContext
 ) -> Iterator[PlannedItem]:
-    """The items in their order, less a key's surplus. Those of the last build are kept first."""
+    """Keep at most `most` items for each answer position, preferring those of the last build."""
     pinned = {item.id for item in context.pinned}
     taken: Counter[int] = Counter()
     surplus = set()
     for item in sorted(items, key=lambda item: (item.id not in pinned, context.rank(item.id))):
-        key = item.choices.index(item.answer)
-        taken[key] += 1
-        if taken[key] > most:
+        answer_index = item.choices.index(item.answer)
+        taken[answer_index] += 1
+        if taken[answer_index] > most:
             surplus.add(item.id)
             context.leave_out(item.id, reason, "unused")
     return (item for item in items if item.id not in surplus)

@@ -1,4 +1,4 @@
-"""The head, rooms and dry sources with which binaural clips are staged."""
+"""The head, rooms and dry (echo-free) sources from which binaural clips are rendered."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ from earmark.core.records import Grid, ManifestPath, Settings
 from earmark.corpora.corpus import read_corpus
 
 RATE_HZ = 44100
-#: Nearer to a wall, its reflection would merge with the direct sound.
+#: If a source were nearer to a wall, its reflection would merge with the direct sound.
 WALL_CLEARANCE_M = 0.25
 
 _SYNTHESISED: tuple[SoundName, ...] = ("alarm", "applause", "telephone")
@@ -48,12 +48,12 @@ _ROOMS = {
 
 
 class BinauralSettings(Settings):
-    #: A SOFA file; KEMAR if there is none.
+    #: A SOFA file with the head's responses. The default is the KEMAR head.
     sofa: ManifestPath | None = None
-    #: What becomes of a direction for which the head has no measurement.
+    #: What to do with a direction for which the head has no measurement.
     unmeasured: Literal["nearest", "error"] = "nearest"
     rooms: dict[str, FurnishedRoom] = Field(default_factory=_ROOMS.copy, min_length=1)
-    #: A folder of dry recordings, each named after its sound; synthesised ones if there is none.
+    #: A folder of dry recordings, each named after its sound. The default is synthesised sounds.
     sources: ManifestPath | None = None
     source_s: PositiveFloat = Field(2.4, ge=0.5, le=60)
     #: One gain for every clip and both ears.
@@ -106,7 +106,7 @@ class BinauralSetup:
         return self._substitute(position) == position
 
     def heard(self, position: Position) -> Position:
-        """The position whose measurement carries the direct sound."""
+        """Return the measured position that is used for the direct sound."""
         substitute = self._substitute(position)
         if substitute != position and self._settings.unmeasured == "error":
             raise InputError(
@@ -117,7 +117,10 @@ class BinauralSetup:
         return substitute
 
     def gain_db(self, nearest_m: float = 1) -> float:
-        """The gain for a whole comparison, with room for a source that is closer than 1 m."""
+        """One gain for all clips of a comparison.
+
+        It leaves headroom for a source closer than 1 m.
+        """
         return round(self._settings.gain_db + 20 * math.log10(min(1, nearest_m)), 2)
 
     def placed(self, dry: Recipe, spot: Spot, position: Position, nearest_m: float = 1) -> Recipe:
@@ -147,7 +150,7 @@ def _dry_sources(settings: BinauralSettings, context: PlanContext) -> Iterator[D
         return
     pieces = usable_pieces(read_corpus("folder", settings.sources, "sound"), None, context)
     if not pieces:
-        raise InputError(f"No recording in {settings.sources} can be read. Mend or replace them.")
+        raise InputError(f"No recording in {settings.sources} can be read. Repair or replace them.")
     if long := sum(piece.span.shape.duration_s > settings.source_s for piece in pieces):
         context.note(f"{counted(long, 'dry source')} cut to the first {settings.source_s:g} s")
     for piece in pieces:

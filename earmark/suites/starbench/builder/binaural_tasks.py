@@ -1,4 +1,4 @@
-"""The six binaural tasks: where one sound is, and how two placings of it differ."""
+"""The six binaural tasks: where one sound is, and how two positions of it differ."""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated, ClassVar, Self
@@ -48,7 +48,7 @@ class AzimuthRange(PlacedTask):
     def layouts(self, value: float) -> Sequence[Layout]:
         return [(Position(value, 0, self.distance_m),)]
 
-    def key(self, layout: Layout) -> int:
+    def answer_index(self, layout: Layout) -> int:
         return int(layout[0].azimuth_deg // 90)
 
 
@@ -70,7 +70,7 @@ class ElevationRange(PlacedTask):
     def layouts(self, value: float) -> Sequence[Layout]:
         return [(Position(0, value, self.distance_m),)]
 
-    def key(self, layout: Layout) -> int:
+    def answer_index(self, layout: Layout) -> int:
         elevation_deg = layout[0].elevation_deg
         return 2 if abs(elevation_deg) <= self.level_within_deg else int(elevation_deg < 0)
 
@@ -88,12 +88,12 @@ class DistanceRange(PlacedTask):
     def layouts(self, value: float) -> Sequence[Layout]:
         return [(Position(0, 0, value),)]
 
-    def key(self, layout: Layout) -> int:
+    def answer_index(self, layout: Layout) -> int:
         return (layout[0].distance_m > 3) + (layout[0].distance_m >= 8)
 
 
 class PlacedPairs(PlacedTask):
-    """The grid holds differences. Those below the threshold are controls, whose key is "same"."""
+    """The grid holds differences. One below the threshold is a control, whose answer is "same"."""
 
     SAME_BELOW: ClassVar[float]
 
@@ -131,7 +131,7 @@ class AzimuthPairs(PlacedPairs):
             for base in range(0, 180 if value == 180 else 360, 30)
         ]
 
-    def key(self, layout: Layout) -> int:
+    def answer_index(self, layout: Layout) -> int:
         return int(round(layout[0].angle_to(layout[1]), 2) >= self.SAME_BELOW)
 
 
@@ -156,7 +156,7 @@ class ElevationPairs(PlacedPairs):
             if lower + value <= 90
         ]
 
-    def key(self, layout: Layout) -> int:
+    def answer_index(self, layout: Layout) -> int:
         return self.greater(layout[0].elevation_deg, layout[1].elevation_deg)
 
 
@@ -180,5 +180,5 @@ class DistancePairs(PlacedPairs):
         nearer = range(1, int(self.farthest_m - value) + 1)
         return [(Position(0, 0, near), Position(0, 0, near + value)) for near in nearer]
 
-    def key(self, layout: Layout) -> int:
+    def answer_index(self, layout: Layout) -> int:
         return self.greater(layout[0].distance_m, layout[1].distance_m)

@@ -14,7 +14,7 @@ class ReasoningCorpusTask(Task):
 
     corpus: CorpusName | None = None
     path: ManifestPath | None = None
-    #: How many items to simulate. By default none, unless the task has no other input.
+    #: How many items to simulate. The default is none, unless the task has no other input.
     simulated: NonNegativeInt | None = None
 
     @model_validator(mode="after")

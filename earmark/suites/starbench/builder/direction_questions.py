@@ -19,7 +19,7 @@ SAME_DIRECTION = "Both are in the same direction"
 class Track:
     #: How a question names it: "the applause".
     name: str
-    #: At even steps of time.
+    #: The sound's positions at equal steps of time.
     positions: Sequence[Position]
 
     @property
@@ -34,7 +34,7 @@ class DirectionQuestion(NamedTuple):
     kind: SpatialKind
     text: str
     choices: tuple[str, ...]
-    key: int
+    answer_index: int
 
     def item(self, id_: str, clip: ClipPlan, origin: str, **fields: Any) -> PlannedItem:
         return PlannedItem(
@@ -42,7 +42,7 @@ class DirectionQuestion(NamedTuple):
             task="spatial",
             question=self.text,
             choices=self.choices,
-            answer=self.choices[self.key],
+            answer=self.choices[self.answer_index],
             audio=(clip,),
             tags={"category": SPATIAL_CATEGORIES[self.kind], "origin": origin},
             **{"group": id_, **fields},
@@ -50,7 +50,7 @@ class DirectionQuestion(NamedTuple):
 
 
 def localisation(track: Track, margin_deg: float) -> DirectionQuestion | None:
-    """Ahead is within a third of the margin, and a side begins a whole margin beyond that."""
+    """ "Ahead" is within a third of the margin. A side begins one whole margin beyond that."""
     ahead_deg, laterals = margin_deg / 3, track.laterals_deg
     is_ahead = all(
         abs((each.azimuth_deg + 180) % 360 - 180) <= ahead_deg for each in track.positions

@@ -1,6 +1,6 @@
 """From hearing level to digital level: RMS dBFS = dB HL + reference(frequency) - 100.
 
-The law was measured on STAR-Bench's sample tones between 750 and 1245 Hz. Elsewhere the
+This relation was measured on STAR-Bench's sample tones between 750 and 1245 Hz. Elsewhere the
 references are those usually given for TDH-49 earphones, which fit the measured ones.
 """
 

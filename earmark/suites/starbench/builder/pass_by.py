@@ -17,11 +17,11 @@ _CAPTION = "A vehicle with a steady engine comes closer, goes past, and moves of
 def passing_item(number: int, context: PlanContext) -> PlannedItem:
     draw = context.random("pass", number)
     speed_m_s, closest_m = draw.randrange(10, 26), draw.randrange(6, 16)
-    # Drawn alike for all three parts, so that a part's length tells nothing of its place.
+    # All three lengths are drawn in the same way, so that a length does not reveal the order.
     lengths_s = [draw.randrange(25, 41) / 10 for _ in range(3)]
     gaps_s = [draw.randrange(3, 9) / 10 for _ in range(2)]
     starts_s = [sum(lengths_s[:index]) + sum(gaps_s[:index]) for index in range(3)]
-    abreast_s = starts_s[1] + lengths_s[1] * draw.uniform(0.35, 0.55)
+    closest_at_s = starts_s[1] + lengths_s[1] * draw.uniform(0.35, 0.55)
     # A second is added at the end, because sound takes time to arrive.
     total_s = starts_s[2] + lengths_s[2] + 1
     engine = EverydaySound(
@@ -32,8 +32,8 @@ def passing_item(number: int, context: PlanContext) -> PlannedItem:
     )
     moving = Moving(
         of=engine,
-        start_m=(closest_m, round(speed_m_s * abreast_s, 3), 0),
-        end_m=(closest_m, round(speed_m_s * (abreast_s - total_s), 3), 0),
+        start_m=(closest_m, round(speed_m_s * closest_at_s, 3), 0),
+        end_m=(closest_m, round(speed_m_s * (closest_at_s - total_s), 3), 0),
     )
     heard = Gain(of=moving, gain_db=round(20 * math.log10(closest_m) - 3, 2))
     return ordering_item(

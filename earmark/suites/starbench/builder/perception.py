@@ -1,4 +1,4 @@
-"""The `perception` task key: ten sub-tasks that need nothing but a seed."""
+"""The task `perception`: ten sub-tasks that are synthesised from a seed."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -9,14 +9,14 @@ from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext, Task
 from earmark.core.records import Grid, reject_unknown_keys
 from earmark.suites.starbench.builder import binaural_tasks, tone_tasks
-from earmark.suites.starbench.builder.answer_balance import with_even_keys
+from earmark.suites.starbench.builder.answer_balance import with_balanced_answers
 from earmark.suites.starbench.builder.binaural_setup import BinauralSettings, BinauralSetup
 from earmark.suites.starbench.builder.placed_task import PlacedTask
 from earmark.suites.starbench.taxonomy import PERCEPTION_TASKS, RANGE, SENSITIVITY
 
 
 class Perception(Task):
-    #: The sub-tasks to build; all ten if there is no list.
+    #: The sub-tasks to build. The default is all ten.
     only: Grid[str] | None = None
     range_audiogram: tone_tasks.Audiogram = Field(default_factory=tone_tasks.Audiogram)
     range_azimuth: binaural_tasks.AzimuthRange = Field(default_factory=binaural_tasks.AzimuthRange)
@@ -39,7 +39,7 @@ class Perception(Task):
         default_factory=binaural_tasks.DistancePairs
     )
     binaural: BinauralSettings = Field(default_factory=BinauralSettings)
-    #: Makes a sub-task's keys equally common, by adding controls and then dropping any surplus.
+    #: Makes a sub-task's answers equally common, by adding controls and then dropping extra items.
     balance_keys: bool = False
 
     @field_validator("only")
@@ -49,19 +49,19 @@ class Perception(Task):
         return names
 
     def plan(self, context: PlanContext) -> Iterator[PlannedItem]:
-        stage = cache(lambda: BinauralSetup(self.binaural, context))
+        setup = cache(lambda: BinauralSetup(self.binaural, context))
         for name, subtask in self:
             if self.only and name not in self.only:
                 continue
             match subtask:
-                # Its halves are even, and its catch trials are a setting.
+                # It is balanced already, and its silent trials have their own setting.
                 case tone_tasks.Audiogram():
                     items = subtask.items(context)
                 case tone_tasks.TonePairs():
                     items = self._balanced(subtask.items(context, self.balance_keys), context)
                 case PlacedTask():
                     items = self._balanced(
-                        subtask.items(stage(), context, self.balance_keys), context
+                        subtask.items(setup(), context, self.balance_keys), context
                     )
                 case _:
                     continue
@@ -71,4 +71,4 @@ class Perception(Task):
     def _balanced(
         self, items: Iterator[PlannedItem], context: PlanContext
     ) -> Iterator[PlannedItem]:
-        return with_even_keys(list(items), context) if self.balance_keys else items
+        return with_balanced_answers(list(items), context) if self.balance_keys else items

@@ -1,4 +1,4 @@
-"""What the six binaural tasks share: from a grid of values to items on a stage."""
+"""What the six binaural tasks share: turning a grid of values into sounds placed in rooms."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -47,16 +47,16 @@ class PlacedTask(Settings):
 
     @abstractmethod
     def layouts(self, value: float) -> Sequence[Layout]:
-        """The ways of staging a value of the grid."""
+        """List the source positions that realise a value of the grid."""
 
     @abstractmethod
-    def key(self, layout: Layout) -> int: ...
+    def answer_index(self, layout: Layout) -> int: ...
 
     def counts(self, balanced: bool) -> Mapping[float, int]:
         return self.grid
 
     def items(
-        self, stage: BinauralSetup, context: PlanContext, balanced: bool
+        self, setup: BinauralSetup, context: PlanContext, balanced: bool
     ) -> Iterator[PlannedItem]:
         grid = {value: count for value, count in self.counts(balanced).items() if count}
         layouts = [layout for value in grid for layout in self.layouts(value)]
@@ -64,38 +64,39 @@ class PlacedTask(Settings):
         substituted = 0
         for value, count in grid.items():
             series = f"{self.TASK}_{value:g}{self.TAG.rpartition('_')[2]}"
-            for index, scene in enumerate(self._scenes(value, count, stage, context)):
+            for index, scene in enumerate(self._scenes(value, count, setup, context)):
                 id_ = f"{series}_{index:02d}"
                 if balanced_coin(context, series, index):
                     scene = scene._replace(layout=scene.layout[::-1])
-                heard = tuple(map(stage.heard, scene.layout))
-                if self.key(heard) != self.key(scene.layout):
-                    reason = "the head's nearest measured direction would have another key"
+                heard = tuple(map(setup.heard, scene.layout))
+                if self.answer_index(heard) != self.answer_index(scene.layout):
+                    reason = "the head's nearest measured direction would change the answer"
                     context.leave_out(id_, reason, "unused")
                     continue
                 substituted += heard != scene.layout
-                yield self._item(id_, value, scene, stage, nearest_m)
+                yield self._item(id_, value, scene, setup, nearest_m)
         if substituted:
             context.note(
-                f"in {counted(substituted, 'item')} of {self.TASK}, the head's nearest measured "
-                "direction stands in for one that it lacks; see `heard_as` in their details"
+                f"in {counted(substituted, 'item')} of {self.TASK}, the head has no measurement "
+                "for a direction, so the nearest measured one is used; see `heard_as` in their "
+                "details"
             )
 
     def _scenes(
-        self, value: float, count: int, stage: BinauralSetup, context: PlanContext
+        self, value: float, count: int, setup: BinauralSetup, context: PlanContext
     ) -> list[Placement]:
-        """Scenes taken from each spot in turn, and from measured directions if there are any."""
+        """Take scenes from each listener position in turn. Measured directions are preferred."""
         layouts = self.layouts(value)
-        measured = [layout for layout in layouts if all(map(stage.is_measured, layout))]
+        measured = [layout for layout in layouts if all(map(setup.is_measured, layout))]
         turns: list[tuple[int, str, Placement]] = []
-        for spot in stage.spots:
+        for spot in setup.spots:
             fitting = [layout for layout in measured or layouts if spot.fits(layout)]
             ranked = {
                 context.rank(
                     self.TASK, str(layout), spot.name, source.name, *source.files
                 ): Placement(spot, source, layout)
                 for layout in fitting
-                for source in stage.sources
+                for source in setup.sources
             }
             turns += [(turn, rank, ranked[rank]) for turn, rank in enumerate(sorted(ranked))]
         if len(turns) < count:
@@ -108,12 +109,12 @@ class PlacedTask(Settings):
         return [scene for *_, scene in sorted(turns, key=lambda turn: turn[:2])[:count]]
 
     def _item(
-        self, id_: str, value: float, scene: Placement, stage: BinauralSetup, nearest_m: float
+        self, id_: str, value: float, scene: Placement, setup: BinauralSetup, nearest_m: float
     ) -> PlannedItem:
         spot, source, layout = scene
-        recipes = (stage.placed(source.recipe, spot, position, nearest_m) for position in layout)
+        recipes = (setup.placed(source.recipe, spot, position, nearest_m) for position in layout)
         tags: dict[str, Tag] = {"room": spot.room_name, "source": source.name}
-        heard = tuple(map(stage.heard, layout))
+        heard = tuple(map(setup.heard, layout))
         details = PlacedDetails(positions=stored_positions(layout))
         if heard != layout:
             details = details.replace(heard_as=stored_positions(heard))
@@ -122,7 +123,7 @@ class PlacedTask(Settings):
             task=self.TASK,
             question=self.question,
             choices=(*self.CHOICES, UNDECIDED),
-            answer=self.CHOICES[self.key(layout)],
+            answer=self.CHOICES[self.answer_index(layout)],
             audio=tuple(ClipPlan(recipe=recipe, sources=source.files) for recipe in recipes),
             tags={self.TAG: int(value) if value.is_integer() else value, **tags},
             group=id_,

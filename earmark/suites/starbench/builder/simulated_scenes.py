@@ -29,30 +29,32 @@ _PAUSE = Silence(rate_hz=RATE_HZ, channels=2, frames=RATE_HZ * 3 // 5)
 
 
 def simulated_items(
-    count: int, margin_deg: float, stage: BinauralSetup, context: PlanContext
+    count: int, margin_deg: float, setup: BinauralSetup, context: PlanContext
 ) -> Iterator[PlannedItem]:
-    """The three kinds in turn, and within each kind the three keys in turn."""
-    if len({source.name for source in stage.sources}) < 2:
+    """Alternate between the three kinds of question, and between each kind's three answers."""
+    if len({source.name for source in setup.sources}) < 2:
         raise InputError("spatial: a scene needs two sounds. Add one to the folder of `sources`.")
     kinds = list(SPATIAL_CATEGORIES)
     for index in range(count):
         number, kind = index // len(kinds), kinds[index % len(kinds)]
-        keys = context.random("keys", kind, number // 3).sample(range(3), 3)
+        answer_indexes = context.random("keys", kind, number // 3).sample(range(3), 3)
         id_ = f"spatial_{kind}_simulated_{number:03d}"
-        yield _item(id_, kind, keys[number % 3], margin_deg, stage, context.random("scene", id_))
+        yield _item(
+            id_, kind, answer_indexes[number % 3], margin_deg, setup, context.random("scene", id_)
+        )
 
 
 def _item(
     id_: str,
     kind: SpatialKind,
-    key: int,
+    answer_index: int,
     margin_deg: float,
-    stage: BinauralSetup,
+    setup: BinauralSetup,
     draw: random.Random,
 ) -> PlannedItem:
-    sources = _cast(stage.sources, draw)
+    sources = _draw_sources(setup.sources, draw)
     for _ in range(_MOST_DRAWS):
-        spot = draw.choice(stage.spots)
+        spot = draw.choice(setup.spots)
         paths = [_path(draw, moves=kind == "trajectory" and draw.random() < 2 / 3) for _ in sources]
         places = [place for path in paths for place in path]
         tracks = [
@@ -60,8 +62,13 @@ def _item(
             for ordinal, source, path in zip(_ORDINALS, sources, paths, strict=False)
         ]
         question = _question(kind, tracks, margin_deg, draw)
-        is_staged = kind == "trajectory" or spot.fits(places)
-        if question and question.key == key and is_staged and all(map(stage.is_measured, places)):
+        fits_room = kind == "trajectory" or spot.fits(places)
+        if (
+            question
+            and question.answer_index == answer_index
+            and fits_room
+            and all(map(setup.is_measured, places))
+        ):
             break
     else:
         raise InputError(
@@ -69,9 +76,9 @@ def _item(
             f"{margin_deg:g}°. Lower margin_deg, or change the `binaural` settings."
         )
     turns = [
-        _in_open_air(source, path, stage)
+        _in_open_air(source, path, setup)
         if kind == "trajectory"
-        else stage.placed(source.recipe, spot, path[0])
+        else setup.placed(source.recipe, spot, path[0])
         for source, path in zip(sources, paths, strict=True)
     ]
     recipe = Join(parts=tuple(part for turn in turns for part in (_PAUSE, turn)))
@@ -85,8 +92,8 @@ def _item(
     )
 
 
-def _cast(sources: Sequence[DrySource], draw: random.Random) -> list[DrySource]:
-    """Up to three sources, no two of one name."""
+def _draw_sources(sources: Sequence[DrySource], draw: random.Random) -> list[DrySource]:
+    """Draw up to three sources with different names."""
     by_name = {source.name: source for source in draw.sample(sources, len(sources))}
     return list(by_name.values())[: len(_ORDINALS)]
 
@@ -116,7 +123,7 @@ def _question(
     return ask(draw.choice(tracks), margin_deg)
 
 
-def _in_open_air(source: DrySource, path: _Path, stage: BinauralSetup) -> Recipe:
-    """For still sounds too: were only they in a room, its echo would be the answer."""
+def _in_open_air(source: DrySource, path: _Path, setup: BinauralSetup) -> Recipe:
+    """Render without a room. Still sounds get none either, or the echo would reveal the answer."""
     moving = Moving(of=source.recipe, start_m=path[0].offset_m, end_m=path[1].offset_m)
-    return PastHead(of=moving, head_digest=stage.head_digest, gain_db=stage.gain_db())
+    return PastHead(of=moving, head_digest=setup.head_digest, gain_db=setup.gain_db())

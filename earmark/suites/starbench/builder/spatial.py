@@ -1,4 +1,4 @@
-"""The `spatial` task key: localisation, relation and trajectory questions on two-channel audio."""
+"""The task `spatial`: localisation, relation and trajectory questions on two-channel audio."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from earmark.builders.pieces import usable_pieces
 from earmark.core.records import ManifestPath
 from earmark.corpora.corpus import read_corpus
 from earmark.corpora.downloader import Fetching
-from earmark.suites.starbench.builder.answer_balance import capped_per_key
+from earmark.suites.starbench.builder.answer_balance import capped_per_answer
 from earmark.suites.starbench.builder.binaural_setup import BinauralSettings, BinauralSetup
 from earmark.suites.starbench.builder.corpus_task import ReasoningCorpusTask
 from earmark.suites.starbench.builder.sheet import sheet_items
@@ -20,7 +20,7 @@ from earmark.suites.starbench.builder.simulated_scenes import simulated_items
 from earmark.suites.starbench.builder.starss23_items import labelled_items
 from earmark.suites.starbench.taxonomy import SPATIAL_CATEGORIES
 
-_LOPSIDED_SHARE = 0.6
+_UNBALANCED_SHARE = 0.6
 
 
 class Spatial(ReasoningCorpusTask):
@@ -29,11 +29,11 @@ class Spatial(ReasoningCorpusTask):
     #: Questions that people wrote about stereo recordings or videos.
     sheet: ManifestPath | None = None
     fetch: Fetching = Field(default_factory=Fetching)
-    #: How far a sound must be from making another option true.
+    #: The least angle between a sound and a direction that would make another option true.
     margin_deg: float = Field(30, ge=5, le=60)
-    #: The length of a stretch of the corpus.
+    #: The length of the clips that are cut from the corpus.
     clip_s: float = Field(10, ge=2, le=60)
-    #: For each kind of question from the corpus, the most items that may share a key.
+    #: For each kind of question from the corpus, the most items that may share an answer.
     max_per_key: PositiveInt = 60
     binaural: BinauralSettings = Field(default_factory=BinauralSettings)
 
@@ -52,30 +52,30 @@ class Spatial(ReasoningCorpusTask):
         if self.sheet:
             yield from sheet_items(self.sheet, self.fetch, context)
         if self.path or count:
-            stage = BinauralSetup(self.binaural, context)
+            setup = BinauralSetup(self.binaural, context)
             if self.path:
-                yield from self._from_corpus(self.path, stage, context)
+                yield from self._from_corpus(self.path, setup, context)
             if count:
-                yield from simulated_items(count, self.margin_deg, stage, context)
+                yield from simulated_items(count, self.margin_deg, setup, context)
 
     def _from_corpus(
-        self, path: Path, stage: BinauralSetup, context: PlanContext
+        self, path: Path, setup: BinauralSetup, context: PlanContext
     ) -> Iterator[PlannedItem]:
         items = [
             item
             for piece in usable_pieces(read_corpus("starss23", path, "direction"), None, context)
             for item in labelled_items(
-                piece, self.clip_s, self.margin_deg, stage.head_digest, context
+                piece, self.clip_s, self.margin_deg, setup.head_digest, context
             )
         ]
         reason = f"max_per_key ({self.max_per_key}) was reached"
         for kind, category in SPATIAL_CATEGORIES.items():
             of_kind = [item for item in items if item.tags["category"] == category]
-            kept = list(capped_per_key(of_kind, self.max_per_key, reason, context))
+            kept = list(capped_per_answer(of_kind, self.max_per_key, reason, context))
             for answer, count in Counter(item.answer for item in kept).most_common(1):
-                if count > max(1, _LOPSIDED_SHARE * len(kept)):
+                if count > max(1, _UNBALANCED_SHARE * len(kept)):
                     context.note(
-                        f"'{answer}' is the key of {count} of {len(kept)} {kind} items; "
+                        f"'{answer}' is the answer of {count} of {len(kept)} {kind} items; "
                         "lower max_per_key to even them out"
                     )
             yield from kept

@@ -27,15 +27,15 @@ def labelled_items(
     try:
         if span.channels != 4:
             raise InputError(f"it has {counted(span.channels, 'channel')}, and ambisonics has 4")
-        sightings = read_sightings(recording.path)
+        frame_labels = read_sightings(recording.path)
     except InputError as error:
         context.leave_out(piece.key, " ".join(str(error).split()), "unusable")
         return
     label_frames = round(clip_s / FRAME_S)
     frames = to_frames(label_frames * FRAME_S, span.rate_hz)
     stretches: dict[int, list[Sighting]] = defaultdict(list)
-    for sighting in sightings:
-        stretches[sighting.frame // label_frames].append(sighting)
+    for frame_label in frame_labels:
+        stretches[frame_label.frame // label_frames].append(frame_label)
     for index, start in enumerate(range(0, span.frames, frames)):
         name = f"{piece.key} at {start / span.rate_hz:g} s"
         excerpt = span.cut(start, min(frames, span.frames - start))
@@ -56,11 +56,11 @@ def labelled_items(
             )
 
 
-def _tracks(sightings: Sequence[Sighting]) -> list[Track]:
-    """The sounds that a name identifies: the only source of their class, heard for long enough."""
+def _tracks(frame_labels: Sequence[Sighting]) -> list[Track]:
+    """Find the sounds that last long enough and are the only source of their class."""
     by_sound: dict[str, list[Sighting]] = defaultdict(list)
-    for sighting in sorted(sightings, key=lambda each: each.frame):
-        by_sound[sighting.sound].append(sighting)
+    for frame_label in sorted(frame_labels, key=lambda each: each.frame):
+        by_sound[frame_label.sound].append(frame_label)
     return [
         Track(f"the {sound}", [each.position for each in seen])
         for sound, seen in by_sound.items()
@@ -80,9 +80,9 @@ def _questions(
         [direction_questions.trajectory(track, margin_deg) for track in tracks],
     ):
         if clear := [question for question in possible if question]:
-            # Most sounds keep still, so one that moves is never passed over.
+            # Most sounds do not move, so a question about a moving one is preferred.
             yield min(clear, key=lambda each: (_is_still(each), context.rank(name, each.text)))
 
 
 def _is_still(question: DirectionQuestion) -> bool:
-    return question.choices[question.key] == direction_questions.MOTIONS[-1]
+    return question.choices[question.answer_index] == direction_questions.MOTIONS[-1]

@@ -1,4 +1,4 @@
-"""A recording's temporal class, from the words that come with it."""
+"""Finding a recording's temporal class from its label or description."""
 
 import re
 
@@ -26,7 +26,9 @@ def class_named(label: str | None) -> TemporalCode | None:
 
 def class_suggested(description: str) -> TemporalCode | None:
     words = description.replace("_", " ").casefold()
-    matching = (code for code, keys in _KEYWORDS.items() if re.search(rf"\b(?:{keys})\b", words))
+    matching = (
+        code for code, pattern in _KEYWORDS.items() if re.search(rf"\b(?:{pattern})\b", words)
+    )
     return next(matching, None)
 
 

@@ -1,4 +1,4 @@
-"""A temporal item, whatever its three parts come from."""
+"""Making a temporal item from three parts of a recording."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -37,7 +37,7 @@ def ordering_item(
     files: tuple[str, ...] = (),
     **fields: Any,
 ) -> PlannedItem:
-    """The parts of `uncut` at those times, stored as the first official run plays them."""
+    """Cut `uncut` at those times. The parts are stored in the order of the first official run."""
     id_ = f"{stem}_{code}_{number}"
     played, kind = played_parts(id_), TEMPORAL_CLASSES[code]
     item = PlannedItem(

@@ -57,15 +57,17 @@ class Audiogram(Settings):
 
     frequencies_hz: Grid[Annotated[int, Field(ge=20, le=20000)]] = tuple(REFERENCE_DB_SPL)
     levels_db_hl: Grid[Annotated[int, Field(ge=-40, le=140)]] = tuple(range(-10, 111, 10))
-    #: Silent clips, which expose a model that guesses a half. STAR-Bench has none.
+    #: The number of silent clips, which expose a model that only guesses. STAR-Bench has none.
     catch_trials: int = Field(0, ge=0)
 
     def items(self, context: PlanContext) -> Iterator[PlannedItem]:
         cells = list(itertools.product(self.frequencies_hz, self.levels_db_hl))
-        # The peaks span more than any integer format holds, so all move down by one offset.
+        # No integer format covers the range of the peaks, so all are lowered by the same offset.
         offset_db = -max(0, math.ceil(max(peak_dbfs(*cell) for cell in cells)))
         if offset_db:
-            context.note(f"the audiogram is stored as float32, {-offset_db} dB below the level law")
+            context.note(
+                f"the audiogram is stored as float32, {-offset_db} dB below its nominal levels"
+            )
         for frequency_hz, level_db_hl in cells:
             id_ = f"range_audiogram_{frequency_hz}Hz_{level_db_hl}dBHL"
             half = balanced_coin(context, f"audiogram {frequency_hz}", level_db_hl // 10)
@@ -82,14 +84,16 @@ class Audiogram(Settings):
             yield _audiogram_item(f"range_audiogram_catch_{index:02d}", [_silence(5)], 2, {})
 
 
-def _audiogram_item(id_: str, parts: list[Recipe], key: int, tags: dict[str, Tag]) -> PlannedItem:
+def _audiogram_item(
+    id_: str, parts: list[Recipe], answer_index: int, tags: dict[str, Tag]
+) -> PlannedItem:
     choices = ("In the first half", "In the second half", "There is no sound", UNDECIDED)
     return PlannedItem(
         id=id_,
         task="range_audiogram",
         question="Listen to the whole clip. If it holds a sound, in which half is it?",
         choices=choices,
-        answer=choices[key],
+        answer=choices[answer_index],
         audio=(_clip(parts, "float32"),),
         tags=tags,
         group=id_,
@@ -97,7 +101,7 @@ def _audiogram_item(id_: str, parts: list[Recipe], key: int, tags: dict[str, Tag
 
 
 class TonePairs(Settings):
-    """Two tones in one clip that differ in one respect, or as a control in none."""
+    """One clip with two tones that differ in one property. In a control, they are the same."""
 
     ATTRIBUTE: ClassVar[str]
     COMPARATIVE: ClassVar[str]
@@ -134,7 +138,7 @@ class TonePairs(Settings):
         return self
 
     def items(self, context: PlanContext, balanced: bool = False) -> Iterator[PlannedItem]:
-        """If `balanced`, there are as many controls as pairs with each other key."""
+        """If `balanced`, there are as many controls as pairs with each of the other answers."""
         task = f"sensitivity_{self.ATTRIBUTE}"
         choices = ("The first tone", "The second tone", "They are the same", UNDECIDED)
         for difference in self.differences:

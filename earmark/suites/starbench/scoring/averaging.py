@@ -16,7 +16,7 @@ from earmark.evaluate.results import Result, Scorer
 from earmark.suites.starbench.scoring.trials import StarTrial
 from earmark.suites.starbench.taxonomy import FAMILIES, family_of
 
-#: A score, with the results that it rests on.
+#: A score, with the results that it is computed from.
 _Unit = tuple[list[Result], float]
 
 
@@ -35,7 +35,7 @@ def task_shares(tasks: Iterable[str]) -> dict[str, float]:
 
 
 def official_mean(scored: Iterable[tuple[str, float]]) -> float:
-    """Of scores given with their tasks. Each task is rounded to a hundredth of a percent first."""
+    """Average scores that come with their tasks. Each task's mean is first rounded to 0.01 %."""
     by_task = defaultdict(list)
     for task, score in scored:
         by_task[task].append(score)
@@ -77,11 +77,11 @@ def _score(result: Result, scorer: Scorer) -> float:
 
 
 def _all_right(
-    results: Iterable[Result], scorer: Scorer, key: Callable[[Result], Hashable]
+    results: Iterable[Result], scorer: Scorer, unit_of: Callable[[Result], Hashable]
 ) -> list[_Unit]:
     together = defaultdict(list)
     for result in results:
-        together[key(result)].append(result)
+        together[unit_of(result)].append(result)
     return [(each, min(_score(result, scorer) for result in each)) for each in together.values()]
 
 

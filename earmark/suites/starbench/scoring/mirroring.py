@@ -1,4 +1,4 @@
-"""What the key becomes when the ears are swapped."""
+"""Finding the right answer when the left and right channels are swapped."""
 
 import re
 
@@ -9,7 +9,7 @@ _COMPARES_SIDES = re.compile(r"\b(?:further|farther|more)\b.*\b(?:left|right)\b"
 
 
 def mirrored_answer(item: Item) -> str | None:
-    """The other option that the mirrored scene makes true. None if there is none, or any doubt."""
+    """Return the other option that the mirrored scene makes true, or None if in doubt."""
     asked, answer = _words(item.question), _words(item.answer or "")
     if asked.count("left") == asked.count("right"):
         mirrored = [_OTHER_SIDE.get(word, word) for word in answer]
@@ -23,5 +23,5 @@ def mirrored_answer(item: Item) -> str | None:
 
 
 def _words(text: str) -> list[str]:
-    """Without numbers, which differ between `Front-right (0-90)` and its mirror image."""
+    """Numbers are dropped, because those of `Front-right (0-90)` change in the mirror image."""
     return re.findall(r"[^\W\d_]+", text.casefold())

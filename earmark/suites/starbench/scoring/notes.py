@@ -1,4 +1,4 @@
-"""What a reader must know beside a STAR-Bench score."""
+"""The notes that a reader needs to interpret a STAR-Bench score."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,28 +15,31 @@ from earmark.suites.starbench.taxonomy import FAMILIES, family_of, has_official_
 
 # Half a step of 16 bits.
 _SILENT_BELOW_DBFS = -96.33
-_LOPSIDED_SHARE = 0.75
-_LEAST_ITEMS_TO_BE_LOPSIDED = 10
+_UNBALANCED_SHARE = 0.75
+_LEAST_ITEMS_TO_BE_UNBALANCED = 10
 
 
 def caveats(
     items: Sequence[Item], results: Sequence[Result], options: StarBenchOptions
 ) -> Iterator[str]:
     families = {family_of(item.task) for item in items}
-    if lacking := [family for family in FAMILIES if family not in families]:
-        yield f"The headline has no {' or '.join(lacking)} part, so it is not the paper's mean."
+    if missing := [family for family in FAMILIES if family not in families]:
+        yield f"The overall score has no {' or '.join(missing)} part, so it is not the paper's mean."
     yield from _on_silence(strict_runs(results))
-    yield from _on_lopsided_keys(items)
+    yield from _on_unbalanced_answers(items)
     yield from _on_temporal([item for item in items if item.task == "temporal"], options)
     yield from _on_binaural([item for item in items if is_binaural(item.task)], options)
-    if pointing := sum(any(map(points_at_others, item.choices)) for item in items):
+    if order_dependent := sum(any(map(points_at_others, item.choices)) for item in items):
         yield (
-            f"In {counted(pointing, 'item')}, an option such as 'All of the above' loses its "
-            "meaning when rotated, as the published protocol rotates it."
+            f"In {counted(order_dependent, 'item')}, an option such as 'All of the above' loses "
+            "its meaning when the published protocol rotates the options."
         )
     if options.swap_ears:
         swapped = {result.item.id for result in results if trial_of(result).is_swapped}
-        yield f"The swap test covers the {counted(len(swapped), 'item')} whose key has a mirror."
+        yield (
+            f"The swap test covers the {counted(len(swapped), 'item')} whose answer changes when "
+            "the ears are swapped."
+        )
     if options.rotation == "none":
         yield "Each item was asked once, so ACR equals AA, and neither is the published measure."
 
@@ -52,29 +55,35 @@ def _on_silence(results: Sequence[Result]) -> Iterator[str]:
         others = [result.score for result in audiogram if result.item.id not in silent]
         yield (
             f"{len(silent):,} of {counted(len({r.item.id for r in audiogram}), 'audiogram tone')} "
-            "round to silence in 16 bits, which is what an endpoint is sent and a browser plays."
+            "round to silence in 16 bits, the format that endpoints receive and browsers play."
             + (f" On the others, AA is {fmean(others):.1%}." if others else "")
         )
 
 
-def _on_lopsided_keys(items: Sequence[Item]) -> Iterator[str]:
+def _on_unbalanced_answers(items: Sequence[Item]) -> Iterator[str]:
     for task, size in Counter(item.task for item in items if item.task != "temporal").items():
         ((answer, count),) = Counter(i.answer for i in items if i.task == task).most_common(1)
-        if size >= _LEAST_ITEMS_TO_BE_LOPSIDED and count >= _LOPSIDED_SHARE * size:
+        if size >= _LEAST_ITEMS_TO_BE_UNBALANCED and count >= _UNBALANCED_SHARE * size:
             yield f"Always answering '{answer}' scores {count / size:.0%} on {task}."
 
 
 def _on_temporal(items: Sequence[Item], options: StarBenchOptions) -> Iterator[str]:
     if items:
-        yield "Temporal chance counts all 7 options; guessing among the 6 orders scores 16.7%."
-    if odd := sum(not has_official_orders(item.id) for item in items):
-        yield f"{counted(odd, 'temporal id')} end in no class and number, so a hash set the orders."
-    lacking = {
+        yield (
+            "The chance level of temporal items counts all 7 options; guessing among the 6 orders "
+            "scores 16.7%."
+        )
+    if unusual := sum(not has_official_orders(item.id) for item in items):
+        yield (
+            f"{counted(unusual, 'temporal id')} did not end in a class and a number, so a hash of "
+            "the id set the orders."
+        )
+    missing = {
         "caption": sum(not caption_of(item) for item in items),
         "uncut": sum(UNCUT not in (item.references or {}) for item in items),
     }
-    if count := lacking.get(options.context):
-        yield f"{counted(count, 'temporal item')} had no {options.context} to be given."
+    if count := missing.get(options.context):
+        yield f"{counted(count, 'temporal item')} had no {options.context} to give to the model."
 
 
 def _on_binaural(items: Sequence[Item], options: StarBenchOptions) -> Iterator[str]:
@@ -84,7 +93,10 @@ def _on_binaural(items: Sequence[Item], options: StarBenchOptions) -> Iterator[s
             f"In {counted(many, 'spatial item')}, three rotations leave a position untested. "
             "--option rotation=full tests them all."
         )
-    if odd := sum(any(clip.channels not in (2, None) for clip in item.audio) for item in items):
-        yield f"The audio of {counted(odd, 'item')} about space does not have two channels."
+    if unusual := sum(any(clip.channels not in (2, None) for clip in item.audio) for item in items):
+        yield f"The audio of {counted(unusual, 'binaural item')} does not have two channels."
     if options.input == "channel_wise" and any(item.task != "spatial" for item in items):
-        yield "The binaural perception tasks were channel-wise too, which the paper's never are."
+        yield (
+            "The binaural perception tasks were also played channel-wise, which the paper never "
+            "does."
+        )

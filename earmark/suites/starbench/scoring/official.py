@@ -1,4 +1,4 @@
-"""How STAR-Bench's published evaluator reads a reply, faults included."""
+"""How STAR-Bench's published evaluator reads a reply, reproduced with its faults."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ _LEAST_WORDS_FOR_TEXT = 3
 
 
 def official_letter(reply: str, choices: Sequence[str]) -> str | None:
-    """The letter in the case that it was written in. A small one is never right."""
+    """Return the chosen letter as it was written. A lower-case letter never counts as right."""
     letters = ascii_uppercase[: len(choices)]
     bracketed, bare = rf"[(<\[{{]\s*([{letters}])\s*[)>\]}}]", rf"\b([{letters}])\b"
     for form in (bracketed, bare):

@@ -10,7 +10,7 @@ CRITERION = 0.75
 
 # A model that cannot hear may deny the sound, pick any option, or pick one of two.
 _FLOORS = (0.02, 0.25, 0.5)
-# One that can hear still slips now and then.
+# A model that can hear still makes occasional mistakes.
 _CEILINGS = (0.98, 0.9, 0.8)
 
 
@@ -33,7 +33,7 @@ class Curve(NamedTuple):
 
 
 def fit_curve(stimuli: Sequence[float], scores: Sequence[float]) -> Curve:
-    """The likeliest curve. A grid is searched, because all-or-none data has no finite optimum."""
+    """Find the most likely curve by grid search, because all-or-none data has no finite optimum."""
     values, index = np.unique(stimuli, return_inverse=True)
     right, asked = np.bincount(index, scores), np.bincount(index)
     span = float(np.ptp(values)) or 1.0

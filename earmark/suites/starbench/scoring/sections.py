@@ -1,4 +1,4 @@
-"""The report's own parts: published scores, the audiogram and the psychometric curves."""
+"""STAR-Bench's sections of the report: published results, audiogram and psychometric curves."""
 
 import re
 from collections import defaultdict
@@ -136,8 +136,9 @@ def _psychometric(results: Sequence[Result]) -> Iterator[Section]:
     if rows:
         method = (
             f"A threshold is the difference at which the fitted curve reaches {CRITERION:.0%}. "
-            "Controls, whose key is 'the same', are not fitted: a low threshold means little "
-            "if they are missed. The dashed line is people's published mean over all six tasks."
+            "Controls, whose answer is 'the same', are not fitted. A low threshold means little "
+            "if the model gets them wrong. The dashed line is the published mean of human "
+            "listeners over all six tasks."
         )
         table = PageTable(["Task", "Threshold", "Controls"], rows)
         yield Section("Psychometric curves", [method, table, *figures])

@@ -36,7 +36,7 @@ class StarBenchOptions(Settings):
     input: Literal["native", "channel_wise"] = "native"
     #: What a temporal item is given besides its three clips.
     context: Literal["none", "caption", "uncut"] = "none"
-    #: `full` gives a spatial item with over three options its whole circle too.
+    #: With `full`, a spatial item with more than three options is also asked in every rotation.
     rotation: Literal["official", "full", "none"] = "official"
     #: Also asks each item about left and right with its ears swapped.
     swap_ears: bool = False
@@ -54,7 +54,7 @@ class StarTrial(Trial):
 
     @property
     def is_repeat(self) -> bool:
-        """The published evaluator asks an item of two options three times, so twice alike."""
+        """The published evaluator asks a two-option item three times, so it repeats a request."""
         return self.item.task == "spatial" and self.run >= len(self.item.choices)
 
 
@@ -88,7 +88,7 @@ def _run_count(item: Item, options: StarBenchOptions) -> int:
     if options.rotation == "none":
         return 1
     match family_of(item.task):
-        case "temporal":  # the other presentations follow from the key
+        case "temporal":  # the other presentations follow from the answer
             return TEMPORAL_RUNS if item.answer else 1
         case "spatial":
             return max(SPATIAL_RUNS, len(item.choices) if options.rotation == "full" else 0)

@@ -1,6 +1,7 @@
-"""Where a sound is, from what reaches the two ears before the first echo does.
+"""Locating a sound from what reaches the two ears before the first echo.
 
-Over a whole clip, a room puts many tonal sounds on the wrong side. Their first wave never is.
+Measured over a whole clip, a room's echoes put many tonal sounds on the wrong side. This does not
+happen with the first wave.
 """
 
 from functools import lru_cache
@@ -26,7 +27,7 @@ class Arrival(NamedTuple):
     #: Right ear minus left.
     balance_db: float
     level_db: float
-    #: The directions that explain both ears. There are none unless the head was KEMAR's.
+    #: The directions that fit both ears' signals. It is empty unless the head was KEMAR.
     azimuths_deg: tuple[int, ...]
 
     @property
@@ -58,13 +59,17 @@ def first_arrival(sound: Sound) -> Arrival:
 
 
 def _fitting_azimuths(wave: Sound) -> tuple[int, ...]:
-    """Whatever the source, each ear's signal through the other ear's response is the same."""
+    """Find the directions that fit both ears.
+
+    For the true direction, the left signal filtered by the right ear's response equals the right
+    signal filtered by the left ear's response, whatever the source is.
+    """
     azimuths_deg, responses = _horizon(wave.rate_hz)
     frames = len(wave.samples)
     crossed = convolved(wave.samples[:, np.newaxis], responses[:frames, :, ::-1])[:frames]
     misfit = np.square(crossed[..., 0] - crossed[..., 1]).sum(axis=0)
     total = np.square(crossed).sum(axis=(0, 2))
-    # The constant keeps float32's rounding from telling equally good directions apart.
+    # The constant stops float32 rounding from favouring one of two equally good directions.
     misfit_db = 10 * np.log10((misfit + 1e-30) / (total + 1e-30) + 1e-8)
     if misfit_db.min() > _FITS_BELOW_DB:
         return ()

@@ -19,10 +19,10 @@ def options_saying(pattern: str, choices: Sequence[str]) -> tuple[str, ...]:
 
 
 def concluded(evidence: str, pattern: str, choices: Sequence[str], is_sure: bool = True) -> Hearing:
-    """The hearing that picks the one option which matches the pattern."""
+    """Return a result that chooses the one option which matches the pattern."""
     matching = options_saying(pattern, choices)
     if len(matching) != 1:
-        return Hearing(f"{evidence}, which no one option says")
+        return Hearing(f"{evidence}, which does not match exactly one option")
     return Hearing(evidence, matching[0], matching if is_sure else ())
 
 

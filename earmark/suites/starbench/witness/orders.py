@@ -1,4 +1,4 @@
-"""The order of three clips, where physics or an uncut recording settles it."""
+"""Finding the order of three clips from the physics of a pass-by, or from the uncut recording."""
 
 from collections.abc import Sequence
 
@@ -17,16 +17,16 @@ _MOST_MISFIT = 0.1  # of the energy of the clip
 def hear_order(choices: Sequence[str], sounds: Sequence[Sound]) -> Hearing | None:
     """Of four sounds, the first is the uncut recording."""
     if len(sounds) == 3:
-        return _of_a_pass(sounds, choices)
-    return _within(sounds[0], sounds[1:], choices) if len(sounds) == 4 else None
+        return _order_of_pass_by(sounds, choices)
+    return _order_in_recording(sounds[0], sounds[1:], choices) if len(sounds) == 4 else None
 
 
-def _of_a_pass(clips: Sequence[Sound], choices: Sequence[str]) -> Hearing:
-    """A passing source swells at a raised pitch, is loudest abreast, and fades at a lowered one."""
-    abreast = max(range(3), key=lambda index: level_db(clips[index].samples))
-    slopes_db = {index: _slope_db(clips[index]) for index in range(3) if index != abreast}
+def _order_of_pass_by(clips: Sequence[Sound], choices: Sequence[str]) -> Hearing:
+    """A passing source grows louder at a raised pitch, and then fades at a lowered pitch."""
+    closest = max(range(3), key=lambda index: level_db(clips[index].samples))
+    slopes_db = {index: _slope_db(clips[index]) for index in range(3) if index != closest}
     going, coming = sorted(slopes_db, key=slopes_db.__getitem__)
-    heard = (clips[coming], *_ends(clips[abreast]), clips[going])
+    heard = (clips[coming], *_ends(clips[closest]), clips[going])
     high_hz, before_hz, after_hz, low_hz = (strongest_line(each)[0] for each in heard)
     is_pass = (
         min(slopes_db[coming], -slopes_db[going]) >= _LEAST_SLOPE_DB
@@ -34,12 +34,12 @@ def _of_a_pass(clips: Sequence[Sound], choices: Sequence[str]) -> Hearing:
         and high_hz + _SLACK_HZ >= before_hz > after_hz >= low_hz - _SLACK_HZ
     )
     if not is_pass:
-        return Hearing("no source is heard to pass, and any other order takes understanding")
+        return Hearing("no passing source is heard, and other kinds of order cannot be measured")
     evidence = (
-        f"clip {coming + 1} swells at {high_hz:.0f} Hz, clip {abreast + 1} glides down, "
+        f"clip {coming + 1} swells at {high_hz:.0f} Hz, clip {closest + 1} glides down, "
         f"and clip {going + 1} fades at {low_hz:.0f} Hz"
     )
-    return concluded(evidence, order_text((coming + 1, abreast + 1, going + 1)), choices)
+    return concluded(evidence, order_text((coming + 1, closest + 1, going + 1)), choices)
 
 
 def _ends(clip: Sound) -> tuple[Sound, Sound]:
@@ -53,7 +53,7 @@ def _slope_db(clip: Sound) -> float:
     return level_db(end.samples) - level_db(start.samples)
 
 
-def _within(uncut: Sound, clips: Sequence[Sound], choices: Sequence[str]) -> Hearing:
+def _order_in_recording(uncut: Sound, clips: Sequence[Sound], choices: Sequence[str]) -> Hearing:
     starts_s = [_start_s(clip, uncut) for clip in clips]
     found = [start_s for start_s in starts_s if start_s is not None]
     if len(found) < len(clips):

@@ -1,4 +1,4 @@
-"""Questions about one placed sound, or about two placings of it."""
+"""Questions about the position of one sound, or about two positions of it."""
 
 import re
 from collections.abc import Sequence
@@ -60,13 +60,13 @@ def _same_direction(first: Arrival, second: Arrival, choices: Sequence[str]) -> 
 
 
 def _farther(first: Arrival, second: Arrival, choices: Sequence[str]) -> Hearing:
-    """The louder placing is not the farther. Whether they count as the same is a guess."""
+    """The louder sound cannot be the farther one. Whether they count as the same is a guess."""
     drop_db = first.level_db - second.level_db
     evidence = f"the direct sound changes by {-drop_db:+.1f} dB"
     farther = options_saying("2|second" if drop_db > 0 else "1|first", choices)
     same = options_saying(SAME, choices)
     if len(farther) != 1 or len(same) != 1:
-        return Hearing(f"{evidence}, which no one option says")
+        return Hearing(f"{evidence}, which does not match exactly one option")
     likely = farther if to_amplitude(abs(drop_db)) > _FARTHER_FROM_RATIO else same
     is_clear = abs(drop_db) > _SAME_LEVEL_WITHIN_DB
     return Hearing(evidence, likely[0], (*farther, *same) if is_clear else ())

@@ -1,7 +1,7 @@
-"""Questions about a scene: where a sound is, which of two is further to a side, how one moves.
+"""Questions about a scene: where a sound is, which is further to one side, and how one moves.
 
-The listener cannot tell a bell from a voice. It is sure only where sounds take turns and the
-question counts them; of any other scene it hears the whole, and guesses.
+The witness cannot recognise sounds. It is sure only if the sounds play one after another and the
+question refers to them by number. For any other scene, it measures the whole clip and guesses.
 """
 
 import re

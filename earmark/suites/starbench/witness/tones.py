@@ -15,7 +15,7 @@ from earmark.suites.starbench.witness.hearing import (
 _PURE_SHARE = 0.8  # a tone of one or two steps of 16 bits is nearly square
 _LONGEST_S = 60
 _SILENT = r"no sound|no tone|absent|not present|silen(?:t|ce)|neither"
-#: By the question's words: the unit that is measured, and the least difference that counts.
+#: For the words in a question: the unit to measure, and the least difference that counts.
 _ATTRIBUTES = {
     r"loud|volume": ("dBFS", 0.5),
     r"longer|duration": ("ms", 2.0),
