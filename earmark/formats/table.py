@@ -1,9 +1,7 @@
 """Any table of multiple-choice questions: MMAU's layout, or columns named with `--option`."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PureWindowsPath
-from string import ascii_uppercase
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.header import Header
@@ -13,9 +11,10 @@ from earmark.core.files import writable, write_json
 from earmark.core.plugins import plugin_names
 from earmark.core.records import Settings
 from earmark.core.tables import Row, Table, column_key, read_table
+from earmark.formats.answer_cells import option_columns, resolve_answer
 from earmark.formats.format import Export, Format, load_format
 
-#: The columns that serve for each field unless an option names another, best first.
+#: For each field, the columns that are tried in order unless an option names another.
 _USUAL_COLUMNS = {
     "id": ("id", "uid", "question_id", "key"),
     "question": ("question", "prompt", "instruction"),
@@ -27,7 +26,6 @@ _USUAL_COLUMNS = {
     "split": ("split",),
     "thinking": ("thinking",),
 }
-_OPTION_COLUMN = re.compile(r"(?:choice|option)_?([a-z]|\d+)|([a-h])")
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", *_JSON_SUFFIXES}
 _LONGEST_TAG = 80
@@ -36,7 +34,7 @@ _LONGEST_TAG = 80
 class _Columns(Settings):
     id: str | None = None
     question: str | None = None
-    #: One column that holds a list, or several divided by commas.
+    #: One column that holds a list, or several separated by commas.
     choices: str | None = None
     answer: str | None = None
     audio: str | None = None
@@ -44,7 +42,7 @@ class _Columns(Settings):
     group: str | None = None
     split: str | None = None
     thinking: str | None = None
-    #: The number of the first option, if answers are numbers.
+    #: If the answers are indexes, the index of the first option.
     first_index: int | None = None
 
 
@@ -54,7 +52,7 @@ class ChoiceTable(Format):
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        """Any table that no other layout claims."""
+        """Accept any table that no other layout recognises."""
         if not (path.is_file() and path.suffix.lower() in _TABLE_SUFFIXES):
             return False
         others = (kind for kind in map(load_format, plugin_names("formats")) if kind is not cls)
@@ -68,8 +66,9 @@ class ChoiceTable(Format):
             if "needs a column" not in str(error):
                 raise
             raise InputError(
-                f"{error} Or name it with --option question=COLUMN. The file was taken for a "
-                "table of questions, being neither a benchmark nor in a layout that Earmark reads."
+                f"{error} Or name it with --option question=COLUMN. The file was read as a table "
+                "of questions, because it is neither a benchmark nor in a layout that Earmark "
+                "knows."
             ) from error
         reader = _TableReader(table, self.options)
         items = tuple(table.convert(reader.item))
@@ -78,7 +77,10 @@ class ChoiceTable(Format):
     def write(self, export: Export) -> Iterable[str]:
         items = export.benchmark.items
         if unfit := [item.id for item in items if len(item.audio) > 1 or not item.choices]:
-            headline = "MMAU's layout holds questions with options and one clip, unlike"
+            headline = (
+                "MMAU's layout holds only questions with options and one clip. These items do not "
+                "fit"
+            )
             raise InputError(listing(headline, unfit, most=5))
         rows = []
         for item in items:
@@ -92,14 +94,14 @@ class ChoiceTable(Format):
 
 
 class _TableReader:
-    """Faults are read as they stand, so that checks can report them."""
+    """Faulty content is read as it is, so that the QA checks can report it."""
 
     def __init__(self, table: Table, options: _Columns) -> None:
         self._table = table
         self._first_index = options.first_index
         self._columns = {name: self._find(name, getattr(options, name)) for name in _USUAL_COLUMNS}
-        self._columns["choices"] = self._columns["choices"] or sorted(
-            filter(_OPTION_COLUMN.fullmatch, table.columns), key=lambda name: (len(name), name)
+        self._columns["choices"] = self._columns["choices"] or list(
+            option_columns(table.columns, bare_letters=True)
         )
         if table.rows and not self._columns["choices"]:
             raise InputError(
@@ -107,7 +109,7 @@ class _TableReader:
                 f"{', '.join(table.columns):.200}. Name it with --option choices=COLUMN, or "
                 "several as choices=A,B,C,D."
             )
-        self._by_label = 0
+        self._answers_by_letter = 0
         self._outside: list[str] = []
 
     def _find(self, field: str, given: str | None) -> list[str]:
@@ -143,7 +145,7 @@ class _TableReader:
         )
 
     def _text(self, row: Row, column: str) -> str:
-        """JSON's strings keep their stray whitespace. A sheet's padding is no part of the text."""
+        """Spaces around the text are kept in JSON. In a sheet, they are only padding."""
         is_json = self._table.path.suffix.lower() in _JSON_SUFFIXES
         cell = row.raw.get(column)
         return writable(cell) if is_json and isinstance(cell, str) else row[column]
@@ -164,21 +166,13 @@ class _TableReader:
         )
 
     def _answer(self, given: str, choices: Sequence[str]) -> str | None:
-        """The option that the cell names by its text, letter or number; or else the cell."""
+        """Return the option that the cell names, or else the cell itself for QA to report."""
         if not given:
             return None
-        if self._first_index is not None and given.isdecimal():
-            position = int(given) - self._first_index
-            return choices[position] if 0 <= position < len(choices) else given
-        if matching := [choice for choice in choices if choice.strip() == given]:
-            return matching[0]
-        # Among the notes A, C and G, the answer B is a fault and not the second option.
-        are_letters = any(len(choice) == 1 and choice.isalpha() for choice in choices)
-        letter = given.strip("().").upper()
-        if letter in tuple(ascii_uppercase[: len(choices)]) and not are_letters:
-            self._by_label += 1
-            return choices[ascii_uppercase.index(letter)]
-        return given
+        if (answer := resolve_answer(given, choices, first_index=self._first_index)) is None:
+            return given
+        self._answers_by_letter += answer.matched_by == "letter"
+        return answer.option
 
     def _paths(self, row: Row) -> Sequence[str]:
         for column in self._columns["audio"]:
@@ -205,8 +199,10 @@ class _TableReader:
         notes = []
         if not self._columns["id"]:
             notes.append("the table has no id column, so items are named after their rows")
-        if self._by_label:
-            notes.append(f"{counted(self._by_label, 'answer')} named an option by its letter")
+        if self._answers_by_letter:
+            notes.append(
+                f"{counted(self._answers_by_letter, 'answer')} named an option by its letter"
+            )
         if self._outside:
             notes.append(
                 f"{counted(len(self._outside), 'path')} led outside the table's folder and cannot "

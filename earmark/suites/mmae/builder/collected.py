@@ -1,6 +1,5 @@
 """The task `collected`: from a sheet of clips and instructions to items with rubrics."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -14,6 +13,7 @@ from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.rubric_lint import rubric_faults
 from earmark.builders.builder import PlanContext
 from earmark.builders.drafting import Drafter
+from earmark.builders.item_sheet import ItemSheet, sheet_notes
 from earmark.builders.linked_clips import CutSettings, LinkedClip, cut_clips
 from earmark.builders.taxonomy import Taxonomy
 from earmark.builders.taxonomy_task import Entry, IdeaForm, TaxonomyTask
@@ -26,7 +26,7 @@ from earmark.corpora.excerpts import timestamp_of
 from earmark.models.prompt import AudioPart
 from earmark.models.structured import ModelSection
 from earmark.suites.mmae.builder import prompts
-from earmark.suites.mmae.builder.sheet import TAXONOMY, EditRow, EditSheet, read_sheet
+from earmark.suites.mmae.builder.sheet import TAXONOMY, EditReader, EditRow
 from earmark.suites.mmae.details import CollectedDetails, needs_consistency
 
 #: Each row's inputs, by its id.
@@ -43,25 +43,25 @@ class Collected(TaxonomyTask, CutSettings):
     fetch: Fetching = Field(default_factory=Fetching)
     #: The audio model that describes each clip for `draft`, where the sheet does not.
     caption: ModelSection | None = None
-    #: Of each category, in a draft. A small model needs few, or it repeats itself.
+    #: The most rubrics to draft in each category. A small model repeats itself if this is high.
     most_rubrics: PositiveInt = 8
 
     def entries(self) -> Sequence[Entry]:
         if not self.sheet.exists():
             return []
-        sheet = read_sheet(self.sheet, self.whole_taxonomy)
+        sheet = EditReader(self.sheet, self.whole_taxonomy).read()
         raise_for_rows(self.sheet, sheet.problems)
-        rows = (*sheet.requests, *sheet.ideas)
+        rows = (*sheet.rows, *sheet.ideas)
         return [Entry(editing.request_text(row.instructions), row.labels) for row in rows]
 
     def plan(self, context: PlanContext) -> Iterable[PlannedItem]:
         if not self.sheet.exists():
             raise MissingCorpus(f"{self.sheet} does not exist. Write it, or take the task out.")
-        sheet = read_sheet(self.sheet, self.whole_taxonomy)
+        sheet = EditReader(self.sheet, self.whole_taxonomy).read()
         for idea in sheet.ideas:
             context.leave_out(f"row {idea.number}", "it has no clip yet", "unused")
         inputs, drafter = self._cut(sheet, context), Drafter(context)
-        rows = [row for row in sheet.requests if row.id in inputs]
+        rows = [row for row in sheet.rows if row.id in inputs]
         rows = self._with_captions(rows, inputs, drafter, context)
         rows = self._with_rubrics(rows, inputs, drafter, context)
         for row in rows:
@@ -74,8 +74,8 @@ class Collected(TaxonomyTask, CutSettings):
             context.note(note)
         return [_item(row, inputs[row.id], drafter, context) for row in rows]
 
-    def _cut(self, sheet: EditSheet, context: PlanContext) -> Inputs:
-        rows = [row for row in sheet.requests if row.inputs]
+    def _cut(self, sheet: ItemSheet[EditRow], context: PlanContext) -> Inputs:
+        rows = [row for row in sheet.rows if row.inputs]
         wanted = context.worth_planning([row.id for row in rows])
         linked = [each for row in rows if row.id in wanted for each in row.linked]
         cuts = cut_clips(linked, self, self.fetch, context)
@@ -91,17 +91,19 @@ class Collected(TaxonomyTask, CutSettings):
     ) -> list[EditRow]:
         services = context.services
         store = ClipStore(services.cache, services.workers)
-        lacking = {row.id: inputs[row.id] for row in rows if not (row.captions or row.rubrics)}
-        plans = [clip.plan for clips in lacking.values() for clip in clips]
+        uncaptioned = {row.id: inputs[row.id] for row in rows if not (row.captions or row.rubrics)}
+        plans = [clip.plan for clips in uncaptioned.values() for clip in clips]
         if self.caption and not services.dry_run:
             locations = services.sources.locations
-            at_hand = (
+            available = (
                 p for p in plans if all(f in locations for s in p.recipe.walk() for f in s.files)
             )
-            store.render([plan for plan in at_hand if store.find(plan) is None], locations)
-        captions: dict[str, list[str]] = {id_: [] for id_ in lacking}
-        for index in range(max(map(len, lacking.values()), default=0)):
-            heard = {id_: clips[index].plan for id_, clips in lacking.items() if index < len(clips)}
+            store.render([plan for plan in available if store.find(plan) is None], locations)
+        captions: dict[str, list[str]] = {id_: [] for id_ in uncaptioned}
+        for index in range(max(map(len, uncaptioned.values()), default=0)):
+            heard = {
+                id_: clips[index].plan for id_, clips in uncaptioned.items() if index < len(clips)
+            }
             wanted = {
                 id_: prompts.caption(AudioPart(store.path(p), p.recipe_sha256, p.recipe.shape))
                 for id_, p in heard.items()
@@ -140,11 +142,13 @@ class Collected(TaxonomyTask, CutSettings):
         return [completed(row) if row.id in drafts else row for row in rows]
 
     def _notes(self, rows: Sequence[EditRow], inputs: Inputs, drafter: Drafter) -> Iterator[str]:
-        bare = [row for row in rows if not (row.rubrics or drafter.failures[row.id])]
-        if bare := [r for r in bare if not (self.draft and (self.caption or r.captions))]:
+        without_rubrics = [row for row in rows if not (row.rubrics or drafter.failures[row.id])]
+        if without_rubrics := [
+            r for r in without_rubrics if not (self.draft and (self.caption or r.captions))
+        ]:
             yield (
-                f"{counted(len(bare), 'row')}, such as row {bare[0].number}, cannot be scored for "
-                "lack of rubrics; write them in the sheet or in review, or set "
+                f"{counted(len(without_rubrics), 'row')}, such as row {without_rubrics[0].number}, "
+                "cannot be scored without rubrics; write them in the sheet or in review, or set "
                 "`caption` and `draft`"
             )
         faults = [
@@ -158,11 +162,7 @@ class Collected(TaxonomyTask, CutSettings):
         yield from faults[:_MOST_FAULTS_NAMED]
         if more := len(faults[_MOST_FAULTS_NAMED:]):
             yield f"the sheet's rubrics have {counted(more, 'more fault')}"
-        if others := {name for row in rows for name in row.other_tags}:
-            yield f"these columns were kept only as tags: {', '.join(sorted(others))}"
-        if drafted := Counter(name for row in rows for name in row.drafted):
-            counts = ", ".join(f"{name} of {count:,}" for name, count in drafted.items())
-            yield f"a model drafted these, which await review: {counts}"
+        yield from sheet_notes(rows)
 
 
 def _durations_s(clips: Sequence[LinkedClip]) -> list[float]:

@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 
 from earmark.benchmark.item import Item
 from earmark.benchmark.rubrics import ScoringPoint
-from earmark.core.errors import EarmarkError
-from earmark.core.records import explain
 from earmark.evaluate.results import Result
+from earmark.models.judge import InvalidRepliesError, Judge, JudgeError
 from earmark.models.prompt import Prompt, Reply
-from earmark.models.runner import Runner
 
 _ROLE = (
     "You grade a test-taker's reasoning about an audio clip. Judge each rubric on its own, by what "
@@ -31,25 +29,21 @@ class _Mark(BaseModel):
 _MARKS = TypeAdapter(list[_Mark])
 
 
-class _NoRatingError(EarmarkError):
-    """The judge gave no valid rating."""
-
-
 def scoring_points(item: Item) -> list[ScoringPoint]:
-    """The item's rubrics, or none if no point can be earned by them."""
+    """Return the item's rubrics, or an empty list if they cannot award any point."""
     points = [point for point in item.rubrics or () if isinstance(point, ScoringPoint)]
-    can_be_scored = all(point.choices for point in points) and _most(points) > 0
+    can_be_scored = all(point.choices for point in points) and _highest_total(points) > 0
     return points if can_be_scored else []
 
 
 def trimmed_mean(ratings: Sequence[float]) -> float:
-    """Without the highest and the lowest, if that leaves any."""
+    """The mean without the highest and the lowest rating, if there are at least three."""
     return fmean(sorted(ratings)[1:-1] or ratings)
 
 
 @dataclass(frozen=True)
 class ReasoningJudge:
-    runner: Runner
+    judge: Judge
     ratings: int
     #: How often one rating is asked for before the item counts as failed.
     tries: int
@@ -60,9 +54,12 @@ class ReasoningJudge:
         prompt = replace(_prompt(result.item, points, result.reply or Reply()), seed=self.seed)
         try:
             ratings = [await self._rating(prompt, points, n) for n in range(self.ratings)]
-        except _NoRatingError as error:
+        except InvalidRepliesError as error:
+            reason = f"no valid rating in {self.tries} tries ({error!s:.120})"
+            return replace(result, judge_error=f"{reason}; raise --option judge_tries")
+        except JudgeError as error:
             return replace(result, judge_error=str(error))
-        shares = [sum(mark.score for mark in marks) / _most(points) for marks in ratings]
+        shares = [sum(mark.score for mark in marks) / _highest_total(points) for marks in ratings]
         median = ratings[shares.index(sorted(shares)[len(shares) // 2])]
         reasons = (
             f"{mark.score:g} for {point.name}: {mark.justification}"
@@ -75,21 +72,12 @@ class ReasoningJudge:
         return replace(result, judged={"reasoning": trimmed_mean(shares)}, remarks=remarks)
 
     async def _rating(self, prompt: Prompt, points: list[ScoringPoint], number: int) -> list[_Mark]:
-        for retry in range(self.tries):
-            # Numbered so that raising `tries` keeps every reply that was paid for.
-            reply = await self.runner.ask(prompt, 1 + number + retry * self.ratings)
-            if reply.error is not None:
-                raise _NoRatingError(reply.error)
-            try:
-                return _marks_in(reply.text, points)
-            except ValueError as error:
-                fault = explain(error) if isinstance(error, ValidationError) else str(error)
-        raise _NoRatingError(
-            f"no valid rating in {self.tries} tries ({fault:.120}); raise --option judge_tries"
-        )
+        # With this numbering, raising `tries` reuses every reply that is already cached.
+        attempts = (1 + number + retry * self.ratings for retry in range(self.tries))
+        return await self.judge.ask(prompt, lambda reply: _marks_in(reply.text, points), attempts)
 
 
-def _most(points: Sequence[ScoringPoint]) -> int:
+def _highest_total(points: Sequence[ScoringPoint]) -> int:
     return sum(max(point.choices) for point in points)
 
 
