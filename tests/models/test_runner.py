@@ -174,7 +174,10 @@ def test_nothing_is_paid_twice_and_nothing_changed_gets_an_old_reply(serve, ask,
 
 @pytest.mark.parametrize(
     ("url", "message"),
-    [("http://me:hunter22@127.0.0.1/v1", "must not contain an API key"), ("localhost:8000", "like http")],
+    [
+        ("http://me:hunter22@127.0.0.1/v1", "must not contain an API key"),
+        ("localhost:8000", "like http"),
+    ],
 )
 def test_a_wrong_address_is_explained(url, message, serve, ask):
     with pytest.raises(InputError, match=message) as raised:

@@ -109,7 +109,9 @@ def test_published_files_are_at_least_opened(tmp_path):
     write_noise(tmp_path / rows[0]["audio_paths"][0])
     verification = verify_benchmark(tmp_path)
     assert named(verification, "clip") == rows[1]["audio_paths"]
-    assert verification.notes == ("For 2 clips without a digest, the only check was that the audio opens.",)
+    assert verification.notes == (
+        "For 2 clips without a digest, the only check was that the audio opens.",
+    )
 
 
 @pytest.mark.slow
