@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.folder_settings import REVIEW_SETTINGS, read_review_settings
 from earmark.benchmark.item import Item
 from earmark.benchmark.policy import Policy, Stage
 from earmark.benchmark.selection import sampled
@@ -14,9 +15,14 @@ _BLIND_ANSWERING = (Stage(name="verification"),)
 
 
 def policy_of(benchmark: Benchmark) -> Policy:
-    """The manifest's policy with its stages filled in."""
-    manifest = benchmark.header.manifest or {}
-    policy = Policy.model_validate(manifest.get("review"))
+    """The policy in the folder's `review.yaml`, or else the manifest's, with stages filled in."""
+    manifest, own_file = benchmark.header.manifest or {}, benchmark.root / REVIEW_SETTINGS
+    if own_file.is_file():
+        policy = read_review_settings(own_file)
+    else:
+        policy = Policy.model_validate(manifest.get("review"))
+    if not policy.required:
+        return policy.replace(stages=None)
     of_suite = benchmark.suite.review_stages if manifest else None
     _check_tasks(policy, benchmark)
     return policy.replace(stages=policy.stages or loaded(of_suite or _BLIND_ANSWERING))
@@ -26,7 +32,8 @@ def _check_tasks(policy: Policy, benchmark: Benchmark) -> None:
     """A mistyped task would let its items pass without review."""
     present = {item.task for item in benchmark.items}
     for stage in policy.stages or ():
-        if task := next((name for name in stage.tasks or () if name not in present), None):
+        task = next((name for name in stage.tasks or () if name not in present), None)
+        if task and not benchmark.header.parents:  # a selection may have left the task out
             raise InputError(
                 f"the review stage '{stage.name}' names the task '{task}', which has no items. "
                 f"{suggestion(task, present)} Correct the manifest and build again."

@@ -13,7 +13,7 @@ from earmark.annotation.queues.submission import Submission
 from earmark.annotation.verdict_log import ReviewFolder, VerdictLog
 from earmark.annotation.verdicts import Judgement, Step, Ticket, Verdict
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.corrections import Correction, lapsed, with_corrections
+from earmark.benchmark.corrections import Correction, lapsed
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
@@ -80,11 +80,11 @@ def pull(benchmark: Benchmark, client: LabelStudio) -> ReviewSnapshot:
     verdict_log = VerdictLog([*log, *new])
 
     corrections = _record_corrections(benchmark, folder, verdict_log)
-    items = tuple(with_corrections(benchmark.items, corrections))
-    corrected = sum(old is not now for old, now in zip(benchmark.items, items, strict=True))
-    if corrected:
-        write_records(BenchmarkFolder(benchmark.root).items_path, items)
-        benchmark = replace(benchmark, items=items)
+    applied_before = {item.id: item.corrections for item in benchmark.items}
+    if corrections:
+        benchmark = replace(benchmark, items=tuple(BenchmarkFolder(benchmark.root).items.refresh()))
+    items = benchmark.items
+    corrected = sum(item.corrections != applied_before.get(item.id) for item in items)
 
     notes = [
         *lapsed(items, corrections),

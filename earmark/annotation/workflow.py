@@ -11,6 +11,7 @@ from earmark.annotation.queues import editor_for, queue_for
 from earmark.annotation.verdict_log import VerdictLog
 from earmark.annotation.verdicts import Step, Verdict
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.inherited_reviews import inherited_outcomes
 from earmark.benchmark.item import Item
 from earmark.benchmark.policy import (
     ADJUDICATION,
@@ -66,10 +67,17 @@ def item_states(
     for stage in policy.stages or ():
         for item in seen_by(stage, reviewed):
             stages_of[item.id].append(stage)
-    return {
-        item.id: _ItemWorkflow(item, suite, policy, verdict_log).run(stages_of[item.id])
-        for item in items
-    }
+    inherited = inherited_outcomes(benchmark.root, items)
+
+    def state_of(item: Item) -> ItemState:
+        workflow = _ItemWorkflow(item, suite, policy, verdict_log)
+        if item.id not in inherited:
+            return workflow.run(stages_of[item.id])
+        # No stage is due, but an objection or a ruling in this folder still counts.
+        own = workflow.run(())
+        return ItemState(inherited[item.id]) if own.state == "unsampled" else own
+
+    return {item.id: state_of(item) for item in items}
 
 
 # What may follow a failure, if the item neither waits nor is rejected.

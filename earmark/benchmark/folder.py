@@ -7,16 +7,35 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.corrections import corrections_log, with_corrections, without_dropped
 from earmark.benchmark.header import Header
 from earmark.benchmark.item import Item
+from earmark.benchmark.item_files import ITEMS, PLAN, UNCORRECTED, ItemFiles
 from earmark.benchmark.planned import PlannedItem
-from earmark.core.errors import InputError
-from earmark.core.files import partial_files, write_json
+from earmark.core.errors import InputError, listing
+from earmark.core.files import copy_file, partial_files, write_json, write_text
 from earmark.core.folders import OutputFolder
 from earmark.core.headers import read_header
 from earmark.core.jsonl import read_records, write_records
 
-_HEADER, _ITEMS, _PLAN = "benchmark.json", "items.jsonl", "plan.jsonl"
+_HEADER = "benchmark.json"
+_GIT_FILES = {
+    ".gitignore": """\
+# Earmark writes these again. Everything else in this folder belongs in git.
+/audio/
+/items.jsonl
+/*.html
+/review/playable/
+/.earmark.lock
+/.earmark-written.json
+/.incoming/
+/.staging/
+""",
+    ".gitattributes": """\
+# When two branches add lines to a log, git keeps the lines of both.
+/review/*.jsonl merge=union
+""",
+}
 _NAME_LENGTH = 32
 _OUR_AUDIO_NAME = re.compile(rf"[0-9a-f]{{{_NAME_LENGTH}}}\.\w+")
 
@@ -32,6 +51,7 @@ class BenchmarkFolder:
         #: A new version's records, which appear here together and are then moved into place.
         self._incoming = path / ".incoming"
         self._output = OutputFolder(path, "benchmark", _HEADER)
+        self.items = ItemFiles(path, self._newest)
 
     @property
     def header_path(self) -> Path:
@@ -39,19 +59,21 @@ class BenchmarkFolder:
 
     @property
     def items_path(self) -> Path:
-        return self._newest(_ITEMS)
+        return self._newest(ITEMS)
 
     @property
     def plan_path(self) -> Path:
-        return self._newest(_PLAN)
+        return self._newest(PLAN)
 
     @property
     def is_finished(self) -> bool:
         return self.header_path.is_file()
 
     def read(self) -> Benchmark:
-        header = read_header(self.header_path, Header)
-        return Benchmark(self.path, header, tuple(read_records(self.items_path, Item)))
+        return Benchmark(self.path, self.read_header(), tuple(self.items.current()))
+
+    def read_header(self) -> Header:
+        return read_header(self.header_path, Header)
 
     def read_plan(self) -> list[PlannedItem]:
         return read_records(self.plan_path, PlannedItem) if self.plan_path.exists() else []
@@ -59,10 +81,23 @@ class BenchmarkFolder:
     def check_writable(self, name: str) -> None:
         """Refuse a folder that holds anything but an earlier version of this benchmark."""
         self._output.check()
-        if self.is_finished and (held := read_header(self.header_path, Header).name) != name:
+        if self.is_finished and (held := self.read_header().name) != name:
             raise InputError(
                 f"{self.path} holds the benchmark '{held}', not '{name}', so nothing was written. "
                 "Choose another folder."
+            )
+
+    def check_no_hand_edits(self) -> None:
+        """Refuse to go on while `items.jsonl` has changes that no correction records."""
+        if self.is_finished and (edits := self.items.hand_edits()):
+            raise InputError(
+                listing(
+                    f"{self.items_path} was edited by hand, so nothing was written",
+                    [*map(str, edits)],
+                    most=10,
+                )
+                + f"\nTo keep these changes, run: earmark fix {self.path} --adopt"
+                + f"\nTo take them back, run: earmark fix {self.path} --discard"
             )
 
     def locked(self) -> AbstractContextManager[Path]:
@@ -79,7 +114,7 @@ class BenchmarkFolder:
     def write(
         self, header: Header, items: Sequence[Item], plan: Iterable[PlannedItem] | None = None
     ) -> None:
-        """Switch a claimed folder to these items, whose audio must already be in place."""
+        """Switch a claimed folder to these uncorrected items, whose audio must be in place."""
         with self.switching(header, items, plan):
             pass
 
@@ -87,22 +122,31 @@ class BenchmarkFolder:
     def switching(
         self, header: Header, items: Sequence[Item], plan: Iterable[PlannedItem] | None = None
     ) -> Iterator[None]:
-        """Switch to these items once the block has put their audio in place.
+        """Switch to these uncorrected items once the block has put their audio in place.
 
         The records are written to disk first. Otherwise they would have to wait for all that audio.
         """
         staging = self.path / ".staging"
         shutil.rmtree(staging, ignore_errors=True)  # left over from an interrupted attempt
-        write_records(staging / _ITEMS, items)
+        write_records(staging / UNCORRECTED, items)
+        if corrections := corrections_log(self.path).read():
+            corrected = without_dropped(with_corrections(items, corrections), corrections)
+            write_records(staging / ITEMS, corrected)
+        else:
+            copy_file(staging / UNCORRECTED, staging / ITEMS)
         write_json(staging / _HEADER, header.model_dump(mode="json"))
         if plan is not None:
-            write_records(staging / _PLAN, plan)
+            write_records(staging / PLAN, plan)
         yield
         if plan is None:
             self.plan_path.unlink(missing_ok=True)
         staging.rename(self._incoming)
         self._move_into_place()
+        self.items.record_as_written()
         self._remove_unused_audio(items)
+        for name, content in _GIT_FILES.items():
+            if not (self.path / name).exists():
+                write_text(self.path / name, content)
 
     def _newest(self, name: str) -> Path:
         """The latest copy of a file, so that an interrupted move cannot mix two versions."""
@@ -110,7 +154,7 @@ class BenchmarkFolder:
 
     def _move_into_place(self) -> None:
         if self._incoming.exists():
-            for name in (_PLAN, _ITEMS, _HEADER):
+            for name in (PLAN, UNCORRECTED, ITEMS, _HEADER):
                 with suppress(FileNotFoundError):
                     (self._incoming / name).replace(self.path / name)
             shutil.rmtree(self._incoming)

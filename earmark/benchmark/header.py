@@ -2,13 +2,14 @@
 
 import platform
 from importlib import metadata
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field, JsonValue
 
-from earmark.core.records import CompactRecord, Record
+from earmark.core.records import CompactRecord, Record, added_field
 
-FORMAT_VERSION = 1
+#: In a merged benchmark, this tag names the parent that an item came from.
+PARENT_TAG = "merged_from"
 
 #: unusable: broken input. unused: valid input that the builder's rules did not select.
 #: undone: work that a rerun can finish once the cause of the failure is fixed.
@@ -27,9 +28,27 @@ class Omission(CompactRecord):
         return f"{self.task}: {self.name}: {self.reason}"
 
 
+class Parent(Record):
+    """A benchmark from which this one was selected or merged."""
+
+    name: str
+    #: The version, if the parent was a release.
+    version: str | None = None
+    #: The digest of all its items' ids and digests.
+    digest: str
+    #: How many of its items were taken, and how they were chosen.
+    items: int
+    selection: str | None = None
+    protocol: str
+    manifest: dict[str, JsonValue] | None = None
+
+
 class Header(Record):
+    NEWEST_FORMAT: ClassVar[int] = 2
+
     format: Literal["earmark-benchmark"] = "earmark-benchmark"
-    format_version: int = FORMAT_VERSION
+    #: It is 2 only if the benchmark has parents.
+    format_version: int = 1
     name: str
     #: The entry point in `earmark.protocols` that asks and scores these items.
     protocol: str = "standard"
@@ -38,6 +57,7 @@ class Header(Record):
     tools: dict[str, str] = Field(default_factory=dict)
     left_out: tuple[Omission, ...] = ()
     notes: tuple[str, ...] = ()
+    parents: tuple[Parent, ...] = added_field(())
 
 
 def tool_versions() -> dict[str, str]:

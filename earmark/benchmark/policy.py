@@ -1,12 +1,12 @@
 """The `review:` section of a manifest: what an item must pass to be approved."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
 from earmark.core.errors import suggestion
 from earmark.core.plugins import plugin_names
-from earmark.core.records import Grid, Settings
+from earmark.core.records import Grid, Settings, added_field
 
 Share = Annotated[float, Field(gt=0, le=1)]
 
@@ -66,6 +66,8 @@ class Stage(Settings):
 
 
 class Policy(Settings):
+    #: `review: none` sets this to False. Then no item needs a review, and the card says so.
+    required: bool = added_field(True)
     #: None means the suite's default stages.
     stages: Grid[Stage] | None = None
     #: The share of each task's items that is reviewed at all.
@@ -74,6 +76,12 @@ class Policy(Settings):
     independent: bool = True
     #: After this many revisions, an item that still fails goes to adjudication.
     most_revisions: PositiveInt = 3
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_none(cls, given: Any) -> Any:
+        is_none = given is False or (isinstance(given, str) and given.lower() == "none")
+        return {"required": False} if is_none else given
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:

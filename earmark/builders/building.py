@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.corrections import corrections_log
+from earmark.benchmark.corrections import corrections_log, with_corrections, without_dropped
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.header import Header, tool_versions
-from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.item import Clip
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.suite_lookup import suite_of
 from earmark.builders.builder import Services
 from earmark.builders.clip_files import ClipFiles
-from earmark.builders.correcting import corrected
+from earmark.builders.correcting import BuildCorrections
 from earmark.builders.manifest import Manifest, load_builder
 from earmark.builders.planning import Pins, Plan, make_plan
 from earmark.builders.selection import spread
@@ -23,8 +23,6 @@ from earmark.core.cache import Cache
 from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import EarmarkError, InputError, counted, listing
 from earmark.core.file_changes import noting_inputs
-from earmark.core.headers import read_header
-from earmark.core.jsonl import stream_records
 from earmark.core.parallel import Workers
 
 
@@ -42,11 +40,17 @@ def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
     if options.limit is not None and options.limit < 1:
         raise InputError(f"limit must be at least 1, not {options.limit}.")
     folder.check_writable(manifest.name)
+    if folder.is_finished and (parents := folder.read_header().parents):
+        raise InputError(
+            f"{folder.path} was made from {parents[0].name} with `select` or `merge`, so nothing "
+            "was written. Build into another folder."
+        )
     with Cache() as cache:
         up_to_date = UpToDateCheck(manifest, folder.path, [options.limit, options.strict], cache)
         may_be_up_to_date = not (options.replan or options.dry_run)
         if may_be_up_to_date and (summary := up_to_date.unchanged_summary()):
             return summary
+        folder.check_no_hand_edits()
         with Workers(options.jobs, options.scheduler) as workers, noting_inputs() as inputs:
             services = Services(
                 cache, workers, Sources(cache, workers), options.dry_run, options.limit
@@ -67,6 +71,7 @@ class _Build:
         self._services = services
         self._state_at_start = self._records_state()
         self._earlier = self._read_earlier() if folder.is_finished else None
+        self._corrections = BuildCorrections(folder.path, suite_of(self._header(Plan((), (), ()))))
         self._pins = Pins() if options.replan else Pins.read(self._earlier, manifest)
 
     def run(self) -> BuildSummary:
@@ -100,9 +105,15 @@ class _Build:
         """Read the last build without its timelines and source lists, to save memory."""
         items = tuple(
             item.replace(timeline=None, audio=[clip.replace(sources=()) for clip in item.audio])
-            for item in stream_records(self._folder.items_path, Item)
+            for item in self._folder.items.uncorrected()
         )
-        return Benchmark(self._folder.path, read_header(self._folder.header_path, Header), items)
+        return Benchmark(self._folder.path, self._folder.read_header(), items)
+
+    def _digests_before(self) -> dict[str, str]:
+        """The digests of the items as the folder showed them before this build."""
+        corrections = corrections_log(self._folder.path).read()
+        items = with_corrections(self._earlier.items if self._earlier else (), corrections)
+        return {item.id: item.digest for item in without_dropped(items, corrections)}
 
     def _prepare(self) -> tuple[Plan, Sequence[PlannedItem], ClipFiles]:
         plan = make_plan(self._manifest, self._services, self._pins)
@@ -117,8 +128,8 @@ class _Build:
             plan = replace(
                 plan, notes=[*plan.notes, f"limited to {limit} of {len(plan.items)} items"]
             )
-        items, review_notes = corrected(items, self._folder.path, suite_of(self._header(plan)))
-        plan = replace(plan, notes=[*plan.notes, *review_notes])
+        plan = replace(plan, notes=[*plan.notes, *self._corrections.notes(items)])
+        items = self._corrections.to_render(items)
         clip_files = ClipFiles(items, self._earlier, self._services)
         if missing := clip_files.items_with_missing_sources(items) - self._services.lacking_sources:
             self._services.lacking_sources.update(missing)
@@ -138,6 +149,7 @@ class _Build:
     def _summary(
         self, plan: Plan, items: Sequence[PlannedItem], clip_files: ClipFiles
     ) -> BuildSummary:
+        items = self._corrections.final(items)
         return BuildSummary(
             name=self._manifest.name,
             path=self._folder.path,
@@ -149,7 +161,7 @@ class _Build:
             rendered_bytes=sum(clip.size_bytes for clip in clip_files.to_render),
             left_out=tuple(plan.left_out),
             notes=tuple(plan.notes),
-            changes=Changes.between(self._earlier.items, items) if self._earlier else None,
+            changes=Changes.between(self._digests_before(), items) if self._earlier else None,
             coverage={
                 name: coverage
                 for name, task in self._manifest.tasks.items()

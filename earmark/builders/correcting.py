@@ -1,20 +1,52 @@
-"""Applying reviewers' corrections before rendering, because a correction may move a cut."""
+"""Applying corrections before rendering, because a correction may move a cut."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from earmark.benchmark.corrections import corrections_log, lapsed, with_corrections
+from earmark.benchmark.corrections import (
+    Correction,
+    corrections_log,
+    lapsed,
+    with_corrections,
+    without_dropped,
+)
 from earmark.benchmark.planned import PlannedItem
 from earmark.core.errors import counted
 from earmark.core.suite import Suite, loaded
 
 
-def corrected(
-    items: Sequence[PlannedItem], folder: Path, suite: Suite
-) -> tuple[list[PlannedItem], list[str]]:
-    """Apply the folder's corrections. Also return notes on which ones did and did not apply."""
-    corrections = corrections_log(folder).read()
-    items = with_corrections(items, corrections, loaded(suite.recut) if suite.recut else None)
-    applied = sum(len(item.corrections or ()) for item in items)
-    notes = [f"{counted(applied, 'correction')} from review applied"] if applied else []
-    return items, [*notes, *lapsed(items, corrections)]
+class BuildCorrections:
+    """The corrections of a benchmark folder, as they apply to planned items."""
+
+    def __init__(self, folder: Path, suite: Suite) -> None:
+        self._corrections: list[Correction] = corrections_log(folder).read()
+        self._recut = loaded(suite.recut) if suite.recut else None
+
+    def to_render(self, items: Sequence[PlannedItem]) -> list[PlannedItem]:
+        """The items with their final clips, and with no more corrections than that takes.
+
+        The folder applies the other corrections itself, so they can be undone without a build.
+        """
+        by_id = {correction.id: correction for correction in self._corrections}
+        prepared = []
+        for item, final in zip(items, self._applied(items), strict=True):
+            chain = [by_id[id_] for id_ in final.corrections or ()]
+            while chain and not chain[-1].edit.parts_s:
+                chain.pop()
+            prepared += with_corrections([item], chain, self._recut) if chain else [item]
+        return prepared
+
+    def final(self, items: Sequence[PlannedItem]) -> list[PlannedItem]:
+        return without_dropped(self._applied(items), self._corrections)
+
+    def notes(self, items: Sequence[PlannedItem]) -> list[str]:
+        """Say which corrections did and did not apply."""
+        final, notes = self.final(items), []
+        if applied := sum(len(item.corrections or ()) for item in final):
+            notes.append(f"{counted(applied, 'correction')} applied")
+        if dropped := len(items) - len(final):
+            notes.append(f"{counted(dropped, 'item')} dropped with `earmark fix`")
+        return [*notes, *lapsed(final, self._corrections)]
+
+    def _applied(self, items: Sequence[PlannedItem]) -> list[PlannedItem]:
+        return with_corrections(items, self._corrections, self._recut)

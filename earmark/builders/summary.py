@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Self
 
 from earmark.benchmark.header import Omission
-from earmark.benchmark.item import Item
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.coverage import Coverage
 
@@ -29,8 +28,8 @@ class Changes:
     unchanged: int
 
     @classmethod
-    def between(cls, before: Sequence[Item], after: Sequence[PlannedItem]) -> Self:
-        old = {item.id: item.digest for item in before}
+    def between(cls, old: Mapping[str, str], after: Sequence[PlannedItem]) -> Self:
+        """`old` has the digests from before the build, by id."""
         new = {item.id: item.digest for item in after}
         kept, unchanged = len(old.keys() & new.keys()), len(old.items() & new.items())
         return cls(len(new) - kept, len(old) - kept, kept - unchanged, unchanged)

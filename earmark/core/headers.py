@@ -15,7 +15,7 @@ HeaderT = TypeVar("HeaderT", bound=BaseModel)
 
 def read_header(path: Path, kind: type[HeaderT]) -> HeaderT:
     """Read a record that has a `format_version`. A newer format is refused, not misread."""
-    newest = kind.model_fields["format_version"].default
+    newest = getattr(kind, "NEWEST_FORMAT", kind.model_fields["format_version"].default)
     try:
         content = json.loads(read_text(path))
         found = content.get("format_version") if isinstance(content, dict) else None

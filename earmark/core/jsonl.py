@@ -1,7 +1,7 @@
 """JSON Lines files of records: files that are written at once, and logs that are appended to."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -45,6 +45,11 @@ class Log(Generic[RecordT]):
         if self._is_complete(last):
             lines.append(last)
         return list(_parse(self.path, lines, self._kind))
+
+    def extend(self, records: Sequence[RecordT]) -> None:
+        """Add all these records or, if the command is interrupted, none of them."""
+        if records:
+            write_records(self.path, [*self.read(), *records])
 
     def append(self, record: RecordT) -> None:
         with self.path.open("a+b") as file:

@@ -37,6 +37,11 @@ class Record(BaseModel):
         return type(self)(**fields | changes)
 
 
+def added_field(default: Any) -> Any:
+    """A field that is stored only when it is used, so that older versions can read other files."""
+    return Field(default, exclude_if=lambda value: value == default)
+
+
 class CompactRecord(Record):
     """A record that saves memory when there are millions: all share one set of field names."""
 

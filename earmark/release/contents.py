@@ -14,7 +14,7 @@ from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.folder import BenchmarkFolder, audio_file_name
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.withholding import without_answers
-from earmark.builders.correcting import corrected
+from earmark.builders.correcting import BuildCorrections
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.parallel import Workers
@@ -64,7 +64,7 @@ class Contents:
 def recipes_of(benchmark: Benchmark) -> dict[str, ClipPlan]:
     """The recipes of a built benchmark's clips, with reviewers' cuts, by their digests."""
     stored = BenchmarkFolder(benchmark.root).read_plan()
-    planned, _ = corrected(stored, benchmark.root, benchmark.suite)
+    planned = BuildCorrections(benchmark.root, benchmark.suite).to_render(stored)
     used = {clip.recipe_sha256 for item in benchmark.items for clip in item.clips}
     plans = (plan for item in planned for plan in item.clips)
     return {plan.recipe_sha256: plan for plan in plans if plan.recipe_sha256 in used}

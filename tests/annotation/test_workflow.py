@@ -1,6 +1,7 @@
 """The policies, replayed over scripted verdicts without a server."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -27,11 +28,11 @@ class Script:
     def __init__(self, builder, item=None, **review):
         self.item, self.log = item or question(), []
         self.header = Header(name="trial", manifest={"builder": builder, "review": review})
-        self.policy = policy_of(Benchmark(None, self.header, ()))
+        self.policy = policy_of(Benchmark(Path("nowhere"), self.header, ()))
 
     @property
     def item_state(self):
-        benchmark = Benchmark(None, self.header, (self.item,))
+        benchmark = Benchmark(Path("nowhere"), self.header, (self.item,))
         return item_states(benchmark, self.policy, VerdictLog(self.log))[self.item.id]
 
     @property

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from earmark.benchmark.corrections import Correction, Edit, corrections_log, with_corrections
+from earmark.benchmark.corrections import Correction, Edit, corrections_log
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.item import Item
 from earmark.benchmark.rubrics import RubricQuestion
-from earmark.core.jsonl import write_records
 from earmark.models.runner import Runner
 from earmark.models.structured import DraftError, ask_for
 from earmark.suites.mmae.builder import prompts
@@ -51,13 +50,11 @@ def reword(folder: BenchmarkFolder, runner: Runner) -> Reworded:
         )
 
     with folder.locked():
-        items = with_corrections(folder.read().items, log.read())
+        items = folder.read().items
         eligible = [item for item in items if _is_written_freely(item)]
         corrections = list(filter(None, runner.run(correction_of, eligible, "Rewording")))
-        for correction in corrections:
-            log.path.parent.mkdir(exist_ok=True)
-            log.append(correction)
-        write_records(folder.items_path, with_corrections(items, corrections))
+        log.extend(corrections)
+        folder.items.refresh()
     return outcome
 
 
