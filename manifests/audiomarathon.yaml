@@ -1,28 +1,28 @@
 # AudioMarathon's ten tasks at the published sizes, and three more that need the whole clip.
-# Point the paths at your corpora (they are relative to this file). For a corpus that is missing,
+# Edit the paths to point at your corpora. They are relative to this file. If a corpus is missing,
 # the build says where to get it, and builds the other tasks.
 #   earmark build audiomarathon.yaml -o audiomarathon --dry-run
 name: audiomarathon
 builder: audiomarathon
 seed: 7
-# splits: {dev: 0.1, test: 0.9}     # divided by group; without this line, all is `test`
+# splits: {dev: 0.1, test: 0.9}     # a group stays in one split; by default all items are `test`
 
 tasks:
-  asr:                              # transcription, a chapter at a time in reading order
+  asr:                              # transcription; each clip is from one chapter, in reading order
     corpus: librispeech             # LibriSpeech-Long, or LibriSpeech itself
     path: librispeech-long/test-clean
-    count: 204                      # without it, all that the corpus yields
-    min_s: 90                       # the ten tasks all take these; they are the defaults
+    count: 204                      # the number of items; by default, as many as the corpus gives
+    min_s: 90                       # all ten tasks accept these settings; these are the defaults
     max_s: 300
     rate_hz: 16000
-    # loudness_lufs: -23            # bring every piece to one loudness
-    # gap_s: 0.3                    # or crossfade_s; not for scr, which joins nothing
+    # loudness_lufs: -23            # bring every joined recording to the same loudness
+    # gap_s: 0.3                    # silence between recordings, or use crossfade_s; not for scr
 
-  scr:                              # comprehension of passages that are spoken aloud
+  scr:                              # questions about passages that are read aloud
     corpus: race
     path: RACE
     only: {subset: test}
-    count: 820                      # questions; only the passages that they need are spoken
+    count: 820                      # counts questions; only their passages are synthesised
     speech:
       engine: piper                 # pip install '.[tts]'
       voices: [en_US-ljspeech-medium, en_US-john-medium, en_US-kristin-medium, en_US-norman-medium]
@@ -30,19 +30,19 @@ tasks:
     # speech: {engine: openai, model: tts-1, voices: [alloy, onyx], base_url: http://localhost:8000/v1}
     # check: {model: whisper:openai/whisper-small, max_word_error: 0.1}
 
-  ser:                              # how many named entities
+  ser:                              # counting the named entities in speech
     corpus: slue
     path: slue-voxpopuli
-    join_across_groups: true        # most speakers say too little for a clip of their own
+    join_across_groups: true        # mix speakers, because most say too little to fill a clip
     max_s: 180
     count: 490
 
-  asc:                              # acoustic scene, one location and one device a clip
+  asc:                              # acoustic scene; each clip has one location and one device
     corpus: tau
     path: TAU-urban-acoustic-scenes-2020-mobile-development
     max_s: 210
     count: 1145
-    # The published rule instead:
+    # To join clips as the paper's authors did, add these:
     # packing: greedy
     # join_across_sequences: true
     # balance: none
@@ -58,31 +58,32 @@ tasks:
     max_s: 150
     count: 254
 
-  er:                               # emotion, one actor a clip
+  er:                               # emotion; each clip has one actor
     corpus: vesus
     path: VESUS
     max_s: 150
     count: 185
 
-  sd:                               # real, or partly synthetic
+  sd:                               # whether the speech is real or partly synthetic
     corpus: had
     path: HAD
     only: {subset: train}
     count: 776
 
-  sar:                              # age band, one speaker a clip; needs an age table
+  sar:                              # age band; each clip has one speaker; needs a table of ages
     corpus: voxceleb
     path: VoxCeleb
-    only: {subset: test}            # every admitted file is read once, so narrow a million
+    only: {subset: test}            # every selected file is read, and VoxCeleb has a million
     count: 959
 
-  sgr:                              # gender, one speaker a clip
+  sgr:                              # gender; each clip has one speaker
     corpus: voxceleb
     path: VoxCeleb
     only: {subset: test}
     count: 1614
 
-  # Beyond the paper. Any labelled corpus will do, your own included (corpus: folder, or table).
+  # These tasks are not in the paper. They accept any labelled corpus, including your own
+  # (corpus: folder, or corpus: table).
   needle:                           # when is a sound heard?
     corpus: tau
     path: TAU-urban-acoustic-scenes-2020-mobile-development
@@ -90,9 +91,9 @@ tasks:
     depths: 5
     repeats: 8                      # items = lengths x depths x repeats
     evidence_s: 5
-  count:                            # how many times?
+  count:                            # how many times is a sound heard?
     corpus: desed
     path: DESED
-  order:                            # which came first?
+  order:                            # in which order are the sounds heard?
     corpus: gtzan
     path: GTZAN/Data/genres_original

@@ -1,4 +1,4 @@
-# `earmark demo` writes questions.csv, and the recording that it cuts from, beside this file.
+# `earmark demo` writes questions.csv beside this file, with the recording that its rows refer to.
 name: demo-mmar
 builder: mmar
 seed: 7

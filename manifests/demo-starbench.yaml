@@ -1,4 +1,4 @@
-# A corner of each grid; `earmark init starbench` writes the whole.
+# A few items of each task. `earmark init starbench` writes the full manifest.
 name: demo-starbench
 builder: starbench
 seed: 7

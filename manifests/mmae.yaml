@@ -1,5 +1,5 @@
-# Editing items of two kinds. Take out the task that you have no use for.
-# MMAE's own 2,000 items link to no videos; for those, use `earmark import MMAE-meta.json`.
+# Audio editing items of two kinds. Remove the task that you do not need.
+# MMAE's own 2,000 items have no video links, so use `earmark import MMAE-meta.json` for them.
 #   earmark build mmae.yaml -o mmae --dry-run
 name: mmae
 builder: mmae
@@ -7,11 +7,12 @@ seed: 7
 
 tasks:
   collected:                  # clips and instructions that people chose, as in the paper
-    sheet: edits.csv          # url or path, timestamp, instruction, modality, complexity, operations
+    sheet: edits.csv          # its columns are url (or path), timestamp, instruction, modality,
+                              # complexity and operations
     # rate_hz: 16000          # by default a clip keeps its source's rate and channels
     # channels: 1
 
-    most_rubrics: 8           # of each category, in a draft
+    most_rubrics: 8           # the most rubrics of each category that a model may draft
 
     # caption:                # an audio model that describes each clip
     #   model: openai:Qwen3-Omni-30B-A3B-Captioner
@@ -20,7 +21,7 @@ tasks:
     #   model: openai:NAME
     #   base_urls: [http://127.0.0.1:8000/v1]
 
-    targets:                  # the paper's shares of 2,000 items
+    targets:                  # how many items you want; these are the paper's shares of 2,000
       modality:
         sound: 424
         music: 426
@@ -36,7 +37,7 @@ tasks:
         multi-audio: 178
         multi-round: 194
         multi-hop: 199
-      operation:              # of the items with one operation; the rest have several
+      operation:              # the paper's counts for items that have only one operation
         local addition: 160
         local removal: 172
         local replacement: 250
@@ -46,10 +47,10 @@ tasks:
         global foreground change: 254
         global alteration: 194
 
-  procedural:                 # scenes edited by recipe, with true targets and signal checks
-    # corpus: folder          # one sub-folder a label; without a corpus, synthesised sounds
+  procedural:                 # scenes that Earmark mixes and edits, so the right result is known
+    # corpus: folder          # one sub-folder for each label; by default, sounds are synthesised
     # path: stems
-    # music: [guitar, piano]  # labels that are not plain sounds
+    # music: [guitar, piano]  # the labels that count as music, and as speech
     # speech: [woman speaking]
     items: 240
     duration_s: 10

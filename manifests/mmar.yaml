@@ -3,32 +3,33 @@
 #   earmark build mmar.yaml -o mmar --dry-run
 name: mmar
 builder: mmar
-seed: 7                       # places the key among drafted options
+seed: 7                       # decides the answer's position among options that a model drafts
 
 tasks:
   clips:
     sheet: MMAR-meta.jsonl    # CSV, xlsx, JSON or JSON Lines, with url, timestamp, question, answer
     gap_s: 0                  # silence between joined spans
-    trim_overruns: false      # true ends a span with its video, instead of refusing the row
+    trim_overruns: false      # true shortens a span that ends after its video; false refuses the row
     # rate_hz: 16000          # by default a clip keeps its video's rate and channels
     # channels: 1
 
     fetch:
-      pause_s: 2              # before each download; sites block a client that hurries
-      # rate_limit: 2MB       # a second, over all downloads
+      pause_s: 2              # wait before each download, because sites block fast clients
+      # rate_limit: 2MB       # per second, for all downloads together
       # cookies: cookies.txt  # for videos that need a sign-in
 
-    # draft:                  # writes the thinking, cues, options, sub-category and rubrics
-    #   model: openai:NAME    # that a row lacks
+    # draft:                  # a model that writes the thinking, cues, options, sub-category
+    #   model: openai:NAME    # and rubrics where a row has none
     #   base_urls: [http://127.0.0.1:8000/v1]
 
-    # taxonomy:               # more terms, or whole facets
+    # taxonomy:               # add labels, or new kinds of label
     #   sub-category:
     #     Animal Behaviour:
     #       within: {category: Perception Layer}
     #       about: What an animal is doing, judged by its calls.
 
-    targets:                  # the published counts; `modality: 50` would want 50 of each
+    targets:                  # how many items you want; these are the published counts.
+                              # `modality: 50` would ask for 50 of each modality.
       modality:
         sound: 165
         music: 206

@@ -1,19 +1,19 @@
-# STAR-Bench: 951 perception items, and simulated reasoning items. It needs no corpus as it stands.
+# STAR-Bench: 951 perception items, and simulated reasoning items. These settings need no corpus.
 #   earmark build starbench.yaml -o starbench
 #   earmark eval starbench --model signal -o runs/signal
 name: starbench
 builder: starbench
-seed: 7                     # another seed draws other tones, scenes and keys
+seed: 7                     # another seed gives other tones, scenes and answers
 
 tasks:
-  perception:               # every value below is the default; `perception: {}` says the same
+  perception:               # every value below is the default, so `perception: {}` is the same
     # only: [range_azimuth, sensitivity_pitch]
-    balance_keys: false     # true: no constant answer beats chance, at the cost of other counts
+    balance_keys: false     # true makes all answers equally common, but changes the item counts
     range_audiogram:        # one item for each frequency at each level
       frequencies_hz: [125, 250, 500, 750, 1000, 1500, 2000, 3000, 4000, 6000, 8000]
       levels_db_hl: [-10, 0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 110]
-      catch_trials: 0       # silent clips
-    range_azimuth:          # a grid maps each value to its number of items; 90 is to the right
+      catch_trials: 0       # how many silent clips to add
+    range_azimuth:          # a grid gives the number of items for each value; 90 is to the right
       grid: {30: 12, 60: 12, 120: 12, 150: 12, 210: 12, 240: 12, 300: 12, 330: 12}
       distance_m: 1
     range_elevation:
@@ -22,7 +22,7 @@ tasks:
       level_within_deg: 20
     range_distance:         # metres
       grid: {1: 6, 2: 6, 3: 6, 4: 6, 5: 6, 6: 6, 7: 6, 8: 3, 9: 3, 10: 3}
-    sensitivity_pitch:      # a difference of 0 is the control, whose key is "the same"
+    sensitivity_pitch:      # for a difference of 0, the answer is "the same"
       differences: [0, 50, 100, 200, 400, 1200]     # cents
       pairs_per_difference: 20
     sensitivity_loudness:
@@ -31,19 +31,19 @@ tasks:
     sensitivity_duration:
       differences: [0, 20, 50, 100, 150, 200]       # percent longer
       pairs_per_difference: 20
-    sensitivity_azimuth:    # degrees apart; under 45 is "the same"
+    sensitivity_azimuth:    # degrees apart; under 45 counts as "the same"
       grid: {30: 20, 60: 20, 90: 20, 120: 20, 150: 20, 180: 20}
       distance_m: 2
     sensitivity_elevation:
       grid: {15: 18, 90: 17, 120: 17, 150: 12}
       distance_m: 1
-    sensitivity_distance:   # metres apart; under 3 is "the same"
+    sensitivity_distance:   # metres apart; under 3 counts as "the same"
       grid: {1: 6, 2: 6, 4: 6, 5: 6, 6: 6, 7: 6, 8: 5, 9: 4}
       farthest_m: 10
-    binaural:               # `spatial` takes the same key
-      # sofa: my-head.sofa  # instead of KEMAR
-      # sources: my-sounds  # a folder of dry recordings, instead of synthesised ones
-      unmeasured: nearest   # or `error`; KEMAR has nothing below -40 degrees
+    binaural:               # the simulated head and rooms; `spatial` accepts this setting too
+      # sofa: my-head.sofa  # your own head responses, instead of MIT's KEMAR
+      # sources: my-sounds  # recordings without reverberation, instead of synthesised sounds
+      unmeasured: nearest   # or `error`; for unmeasured directions (in KEMAR, below -40 degrees)
       source_s: 2.4
       gain_db: -6
       rooms:                # a room also takes absorption, max_order, late_gain and late_after_s
@@ -52,8 +52,8 @@ tasks:
         large: {size_m: [20, 15, 8], listeners_m: [[9, 7, 1.6], [4, 9, 1.5]]}
 
   temporal:
-    simulated: 60           # passing engines, whose order is certain
-    # corpus: clotho        # or fsd50k, folder, table; these items await review
+    simulated: 60           # sounds of a passing engine, for which the right order is certain
+    # corpus: clotho        # or fsd50k, folder, table; items from a corpus need review
     # path: clotho
     # max_items: 900
     # funnel:
@@ -65,7 +65,7 @@ tasks:
 
   spatial:
     simulated: 90           # scenes of three sounds, still or moving
-    margin_deg: 30          # a question is asked only if its answer is this clear
+    margin_deg: 30          # a question is asked only if its answer is clear by this many degrees
     # corpus: starss23
     # path: STARSS23
-    # sheet: questions.csv  # url, start, end, category, question, choices, answer
+    # sheet: questions.csv  # columns: url, start, end, category, question, choices, answer

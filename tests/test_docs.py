@@ -6,7 +6,7 @@ import pytest
 import typer
 
 from earmark.cli import app
-from tests.support.manual import ROOT, commands_in
+from tests.support.manual import ROOT, commands_in, is_shown_by, steps_in
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -46,3 +46,28 @@ def test_a_test_follows_every_page_that_has_commands():
     tests = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("tests/**/test_*.py"))
     followed = set(re.findall(r'follow\(\s*"([\w/.-]+)"', tests))
     assert followed == {page.relative_to(ROOT).as_posix() for page in PAGES if commands_in(page)}
+
+
+def test_output_is_read_from_below_a_prompt(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text(
+        "```console\n$ earmark a  # why\n$ earmark b \\\n  --flag\n...\n  asc  8\n```\nProse.\n"
+        "```sh\nearmark c > out.json\npip install .\n```\n"
+    )
+    assert steps_in(page) == [(["a"], []), (["b", "--flag"], ["...", "  asc  8"]), (["c"], [])]
+
+
+@pytest.mark.parametrize(
+    ("shown", "matches"),
+    [
+        (["Built.", "asc 8", "mc 2"], True),
+        (["...", "asc 8", "..."], True),
+        (["...", "asc 9", "..."], False),
+        (["...", "asc", "..."], False),
+        (["Built.", "mc 2"], False),
+        (["...", "asc 8"], False),
+        (["...", "mc 2", "...", "asc 8", "..."], False),
+    ],
+)
+def test_shown_output_is_compared_line_by_line(shown, matches):
+    assert is_shown_by(shown, "Built.\n\n  asc  8\n  mc   2\n") == matches

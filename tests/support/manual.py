@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -15,11 +16,59 @@ from tests.support.mmar import asked_fields, scripted_drafts
 ROOT = Path(__file__).parents[2]
 
 
-def commands_in(page):
-    """The words after `earmark`, on each line of a code block that begins with it."""
+_COMMAND = re.compile(
+    r"""
+    ^[ ]*earmark[ ](?P<plain>.*)$
+    | ^[ ]*\$[ ]earmark[ ](?P<prompted>.*)\n(?P<output>(?:(?![ ]*(?:\$[ ]|```)).+\n)*)
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+class Step(NamedTuple):
+    """The words after `earmark`, and the lines that the page shows as their output."""
+
+    words: list[str]
+    shown: list[str]
+
+
+def steps_in(page):
+    """Each `earmark` line of a code block. Output is shown only below one that begins with `$`."""
     text = page.read_text(encoding="utf-8").replace("\\\n", " ")
-    lines = re.findall(r"^ *(?:\$ )?earmark (.*)$", text, re.MULTILINE)
-    return [shlex.split(re.sub(r" > .*", "", line), comments=True) for line in lines]
+    steps = []
+    for match in _COMMAND.finditer(text):
+        line = re.sub(r" > .*", "", match["plain"] or match["prompted"])
+        steps.append(Step(shlex.split(line, comments=True), (match["output"] or "").splitlines()))
+    return steps
+
+
+def commands_in(page):
+    return [step.words for step in steps_in(page)]
+
+
+def block_in(page, language):
+    """The page's first code block in that language, which is the input of its worked example."""
+    text = (ROOT / page).read_text(encoding="utf-8")
+    return re.search(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)[1]
+
+
+def is_shown_by(shown, printed):
+    """Whether the lines are the whole output, but for spacing. `...` stands for any lines."""
+
+    def tidy(lines):
+        return [" ".join(line.split()) + "\n" for line in lines if line.strip()]
+
+    pattern = "".join(r"(?:.*\n)*" if line == "...\n" else re.escape(line) for line in tidy(shown))
+    return re.fullmatch(pattern, "".join(tidy(printed.splitlines()))) is not None
+
+
+class Transcript(list):
+    """The words of each command that ran, as the page has them, with what it printed."""
+
+    def of(self, *words):
+        """The output of the one command that has all these words."""
+        (printed,) = [printed for command, printed in self if set(words) <= set(command)]
+        return printed
 
 
 def any_model(request):
@@ -44,8 +93,9 @@ def any_model(request):
 def follow(tmp_path, monkeypatch, cli, serve):
     """`follow(page, words)` runs all the page's commands in `tmp_path`, in order.
 
-    `words` replaces placeholders, and `before` maps a command's name to what the reader does first.
-    Each command must exit with 0, unless `statuses` says otherwise for one of its words.
+    `words` replaces placeholders, and `before` maps one of a command's first two words to what the
+    reader does first. Each command must print what the page shows below it, and exit with 0 unless
+    `statuses` says otherwise for one of its words. The result is a `Transcript`.
     """
     url = serve(any_model).url
     monkeypatch.chdir(tmp_path)
@@ -55,12 +105,18 @@ def follow(tmp_path, monkeypatch, cli, serve):
 
     def run(page, words=None, before=None, statuses=None):
         words, before, statuses = addresses | (words or {}), dict(before or {}), statuses or {}
-        for command in commands_in(ROOT / page):
+        transcript = Transcript()
+        for command, shown in steps_in(ROOT / page):
             for name in before.keys() & command[:2]:
                 before.pop(name)()
             finished = cli(*(words.get(word, word) for word in command))
             expected = max(statuses.get(word, 0) for word in command)
             assert finished.status == expected, (command, finished.out, finished.err)
+            assert not shown or is_shown_by(shown, finished.out), (
+                f"{page} shows other output for `{shlex.join(command)}`:\n{finished.out}"
+            )
+            transcript.append((command, finished.out))
         assert not before
+        return transcript
 
     return run
