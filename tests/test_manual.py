@@ -26,7 +26,8 @@ from tests.support.starbench import build_star, spatial_row, temporal_row, write
 
 pytestmark = pytest.mark.slow
 
-COPYING_PROGRAM = "import shutil, sys\nshutil.copy(sys.argv[-1], sys.argv[-2])\n"
+#: Called with `--text INSTRUCTION -o OUTPUT INPUT...`, it returns its first input.
+COPYING_PROGRAM = "import shutil, sys\nshutil.copy(sys.argv[5], sys.argv[4])\n"
 
 
 def save_example(page, language, name):
@@ -186,6 +187,12 @@ def test_starbench_scoring(follow, tmp_path):
     exported = [row for path in Path("out/meta_info").iterdir() for row in read_json(path)]
     assert sorted(exported, key=lambda row: row["id"]) == rows
 
+    benchmark = earmark.open_benchmark("BENCH")
+    names = {"benchmark": benchmark, "item": benchmark.items[0]}
+    exec(block_in("docs/starbench-scoring.md", "python"), names)
+    contradicted = [names["hearing"].contradicts(choice) for choice in names["item"].choices]
+    assert contradicted == [choice != names["item"].answer for choice in names["item"].choices]
+
 
 def test_mmae(follow, tmp_path):
     def write_the_sheet():
@@ -292,7 +299,7 @@ def test_local_models(follow, tmp_path, monkeypatch):
     }
     follow("docs/local-models.md", words)
 
-    costs = [reply["cost"] for reply in read_lines("RUN/replies.jsonl")]
+    costs = [line["reply"]["cost"] for line in read_lines("RUN/replies.jsonl")]
     measures = ("audio_tokens", "kept_audio_tokens", "prefill_s", "cache_bytes", "peak_bytes")
     assert [all(cost[name] > 0 for name in measures) for cost in costs] == [True, True]
     assert len(list(Path("SWEEP").rglob("scores.json"))) == 25
