@@ -19,7 +19,7 @@ import yaml
 import earmark
 from earmark.core.sheet_writing import write_sheet
 from tests.support import mmae, mmar, needs, tiny_models
-from tests.support.corpora import build, digests, label_manifest, write_manifest, write_noise
+from tests.support.corpora import build, digests, label_manifest, write_noise
 from tests.support.listeners import beeps_and_hisses
 from tests.support.manual import ROOT, any_model, block_in
 from tests.support.starbench import build_star, spatial_row, temporal_row, write_release
@@ -303,7 +303,7 @@ def test_local_models(follow, tmp_path, monkeypatch):
     measures = ("audio_tokens", "kept_audio_tokens", "prefill_s", "cache_bytes", "peak_bytes")
     assert [all(cost[name] > 0 for name in measures) for cost in costs] == [True, True]
     assert len(list(Path("SWEEP").rglob("scores.json"))) == 25
-    with open("SWEEP/sweep.csv", encoding="utf-8-sig") as table:
+    with Path("SWEEP/sweep.csv").open(encoding="utf-8-sig") as table:
         assert len(list(csv.DictReader(table))) == 25
     assert Path("SWEEP/report.html").is_file()
 
