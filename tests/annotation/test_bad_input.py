@@ -17,7 +17,7 @@ def bench(tmp_path):
     [
         ([], "there is no review server"),
         (["--queue", "verfy"], "Did you mean 'verify'?"),
-        (["--queue", "errors"], "--run go together"),
+        (["--queue", "errors"], "--run must be given together"),
         (["--queue", "correct", "--people", 2], "--people needs"),
         (["--sample", 10], "at most 1"),
         (["--filter", "scene"], "KEY=VALUE"),
@@ -36,7 +36,7 @@ def test_a_push_that_makes_no_sense(bench, cli, arguments, said):
     ("content", "said"),
     [
         ("3 errors", "is not a list of findings"),
-        ('{"findings": [{"items": []}]}', "it lacks 'severity'"),
+        ('{"findings": [{"items": []}]}', "the field 'severity' is missing"),
         (
             '{"findings": [{"check": "", "severity": "error", "items": ["x"], "message": ""}]}',
             "made from this benchmark",
