@@ -1,6 +1,7 @@
 from .annotation.status import ReviewStatus
 from .api.building import build_benchmark, init_manifest
 from .api.checking import check_benchmark
+from .api.combining import merge_benchmarks, select_items
 from .api.comparing import compare_runs
 from .api.evaluating import (
     check_hearing,
@@ -8,6 +9,14 @@ from .api.evaluating import (
     evaluate_model,
     open_run,
     score_predictions,
+)
+from .api.fixing import (
+    adopt_hand_edits,
+    discard_hand_edits,
+    fix_benchmark,
+    fix_item,
+    list_corrections,
+    undo_correction,
 )
 from .api.ideas import propose_ideas
 from .api.import_export import export_benchmark, import_benchmark
@@ -26,6 +35,8 @@ from .benchmark.item import Item
 from .builders.summary import BuildSummary
 from .core.errors import EarmarkError, InputError
 from .core.suite import MetricDescription, Suite
+from .curation.correction_list import ListedCorrection
+from .curation.fixing import FixSummary
 from .evaluate.run_folder import Run
 from .models.model import ModelSettings
 from .models.prompt import Prompt
@@ -38,8 +49,10 @@ __all__ = [
     "BuildSummary",
     "EarmarkError",
     "Finding",
+    "FixSummary",
     "InputError",
     "Item",
+    "ListedCorrection",
     "MetricDescription",
     "ModelSettings",
     "Pace",
@@ -48,17 +61,23 @@ __all__ = [
     "ReviewStatus",
     "Run",
     "Suite",
+    "adopt_hand_edits",
     "build_benchmark",
     "calibrate_judge",
     "check_benchmark",
     "check_hearing",
     "compare_runs",
     "diff_benchmarks",
+    "discard_hand_edits",
     "estimate_evaluation",
     "evaluate_model",
     "export_benchmark",
+    "fix_benchmark",
+    "fix_item",
     "import_benchmark",
     "init_manifest",
+    "list_corrections",
+    "merge_benchmarks",
     "open_benchmark",
     "open_run",
     "propose_ideas",
@@ -72,7 +91,9 @@ __all__ = [
     "reword_rubrics",
     "score_mmae",
     "score_predictions",
+    "select_items",
     "serve_review",
     "sweep_model",
+    "undo_correction",
     "verify_benchmark",
 ]

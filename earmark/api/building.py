@@ -1,14 +1,17 @@
 """Starting a manifest, and building from one."""
 
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from earmark.api.opening import StrPath
+from earmark.api.opening import StrPath, open_release
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.builders.building import BuildOptions, run_build
 from earmark.builders.manifest import load_builder, read_manifest
 from earmark.builders.summary import BuildSummary
 from earmark.core.errors import InputError
 from earmark.core.files import write_text
+from earmark.release.continuing import start_from
 
 
 def init_manifest(builder: str, path: StrPath | None = None) -> Path:
@@ -32,6 +35,7 @@ def build_benchmark(
     dry_run: bool = False,
     replan: bool = False,
     strict: bool = False,
+    from_release: StrPath | None = None,
 ) -> BuildSummary:
     """Build a manifest into the folder `output`, or update that folder.
 
@@ -43,9 +47,24 @@ def build_benchmark(
         dry_run: Plan and measure, but leave `output` untouched.
         replan: Do not keep the assignments of the last build into `output`.
         strict: Raise InputError for a broken recording rather than leave it out.
+        from_release: Continue this release, so that its items keep their ids, audio, splits,
+            corrections and approvals.
     """
     settings = read_manifest(Path(manifest))
     if seed is not None:
         settings = settings.model_copy(update={"seed": seed})
     options = BuildOptions(limit, jobs, scheduler, dry_run, replan, strict)
-    return run_build(settings, BenchmarkFolder(Path(output)), options)
+    folder = BenchmarkFolder(Path(output))
+    if from_release is None:
+        return run_build(settings, folder, options)
+    if replan:
+        raise InputError("--from keeps the release's items and --replan does not. Give only one.")
+    release = open_release(from_release)
+    if not dry_run:
+        start_from(release, settings, folder, jobs)
+        return run_build(settings, folder, options)
+    with TemporaryDirectory() as scratch:
+        start_from(
+            release, settings, trial := BenchmarkFolder(Path(scratch)), jobs, with_audio=False
+        )
+        return replace(run_build(settings, trial, options), path=folder.path)

@@ -4,19 +4,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar, cast
 
-from pydantic import ValidationError
-
 from earmark.api.opening import StrPath, open_benchmark
 from earmark.audio.decode import AUDIO_SUFFIXES
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.folder_settings import qa_settings_of, read_qa_settings
 from earmark.benchmark.qa_settings import QaSettings
-from earmark.builders.manifest import read_qa_settings
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
-from earmark.core.records import explain
 from earmark.corpora.corpus import audio_files
+from earmark.curation.errata import check_errata_path, write_errata
 from earmark.evaluate.run_folder import Run, RunFolder
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.runner import Runner
@@ -27,8 +25,6 @@ from earmark.qa.running import chosen_checks, run_checks
 from earmark.qa.subject import Subject
 
 T = TypeVar("T")
-
-_SETTINGS_FILE = "qa.yaml"
 
 
 def check_benchmark(
@@ -42,6 +38,7 @@ def check_benchmark(
     only: Sequence[str] = (),
     skip: Sequence[str] = (),
     page: StrPath | None = None,
+    errata: StrPath | None = None,
     options: Mapping[str, object] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -57,13 +54,19 @@ def check_benchmark(
             `qa.yaml`.
         only: The checks to run. By default all of them run.
         page: Where to write the findings as a page, with their audio.
+        errata: Where to write the findings as a sheet for `fix_benchmark`.
         options: The options of the published layout's reader.
     """
     names = chosen_checks(_listed(only), _listed(skip))
     opened = open_benchmark(benchmark, options=options)
     if not opened.items:
         raise InputError(f"{opened.name} in {opened.root} has no items, so nothing was checked.")
-    merged_settings = _settings_of(opened, settings)
+    merged_settings = qa_settings_of(opened)
+    if settings:
+        more = settings if isinstance(settings, QaSettings) else read_qa_settings(Path(settings))
+        merged_settings = merged_settings.extended(more)
+    if errata:
+        check_errata_path(Path(errata))
     collections = [_collection(source, opened) for source in _listed(against)]
     finished = [r if isinstance(r, Run) else RunFolder(Path(r)).read() for r in _listed(runs)]
     if page:
@@ -75,6 +78,8 @@ def check_benchmark(
         report = run_checks(subject, merged_settings, names)
         if page:
             write_qa_page(Path(page), report, subject)
+    if errata:
+        write_errata(Path(errata), report, opened)
     return report.replace(page=Path(page)) if page else report
 
 
@@ -112,15 +117,3 @@ def _collection(source: StrPath | Benchmark, own: Benchmark) -> AudioCollection:
             "compared. Give a folder of audio, or a benchmark with its clips."
         )
     return AudioCollection(name, files)
-
-
-def _settings_of(benchmark: Benchmark, given: StrPath | QaSettings | None) -> QaSettings:
-    try:
-        settings = QaSettings.model_validate((benchmark.header.manifest or {}).get("qa"))
-    except ValidationError as error:
-        raise InputError(f"the manifest of {benchmark.root}: qa.{explain(error)}") from error
-    beside = benchmark.root / _SETTINGS_FILE
-    for source in filter(None, [beside if beside.is_file() else None, given]):
-        more = source if isinstance(source, QaSettings) else read_qa_settings(Path(source))
-        settings = settings.extended(more)
-    return settings

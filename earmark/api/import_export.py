@@ -1,24 +1,31 @@
 """Importing and exporting published layouts."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from earmark.api.opening import StrPath, open_benchmark
+from earmark.api.opening import StrPath, is_on_the_hub, open_benchmark, open_with_history
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.folder import BenchmarkFolder
-from earmark.core.cache import Cache
 from earmark.core.parallel import Workers
+from earmark.formats.exporting import ExportSummary, export_into
 from earmark.formats.format import load_format
-from earmark.formats.import_export import ExportSummary, export_into, import_into
+from earmark.formats.importing import check_same_source, import_into
 
 
 def import_benchmark(
     source: StrPath, output: StrPath, *, options: Mapping[str, object] | None = None
 ) -> Benchmark:
-    """Copy a published metadata file or folder, with its audio, into a benchmark folder."""
-    published = open_benchmark(source, options=options)
-    with Cache() as cache, Workers() as workers:
-        return import_into(published, BenchmarkFolder(Path(output)), cache, workers)
+    """Copy a published metadata file or folder, or a release, into a benchmark folder.
+
+    Importing again brings the folder up to date, and keeps its corrections and its audio.
+    """
+    published, history = open_with_history(source, options)
+    address = os.fspath(source) if is_on_the_hub(source) else str(Path(source).resolve())
+    folder = BenchmarkFolder(Path(output))
+    check_same_source(published, address, folder)
+    with Workers() as workers:
+        return import_into(published, address, history, folder, workers)
 
 
 def export_benchmark(

@@ -4,12 +4,15 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from earmark.annotation.status import status_of
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.history import History
 from earmark.core.errors import InputError
 from earmark.core.plugins import plugin_names
 from earmark.formats.format import recognise_format
 from earmark.release.folder import HEADER, Release
+from earmark.release.history import history_of
 
 StrPath = str | os.PathLike[str]
 
@@ -34,6 +37,22 @@ def open_benchmark(
     return opened.read() if isinstance(opened, Release) else opened
 
 
+def open_with_history(
+    source: StrPath | Benchmark, options: Mapping[str, object] | None = None
+) -> tuple[Benchmark, History]:
+    """The benchmark, and what another folder needs in order to continue it."""
+    opened = source if isinstance(source, Benchmark) else open_release_or_benchmark(source, options)
+    if isinstance(opened, Benchmark) and (release := Release.at(opened.root)):
+        return opened, release.history()
+    if isinstance(opened, Release):
+        return opened.read(), opened.history()
+    return opened, history_of(opened, status_of(opened))
+
+
+def is_on_the_hub(source: StrPath) -> bool:
+    return os.fspath(source).startswith(_ON_THE_HUB)
+
+
 def open_release(source: StrPath) -> Release:
     if isinstance(opened := open_release_or_benchmark(source), Release):
         return opened
@@ -45,7 +64,7 @@ def open_release(source: StrPath) -> Release:
 def open_release_or_benchmark(
     source: StrPath, options: Mapping[str, object] | None = None
 ) -> Release | Benchmark:
-    if os.fspath(source).startswith(_ON_THE_HUB):
+    if is_on_the_hub(source):
         return _from_the_hub(os.fspath(source), options or {})
     path = Path(source)
     if not path.exists():

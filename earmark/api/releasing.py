@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from earmark.annotation.status import status_of
 from earmark.api.checking import check_benchmark
 from earmark.api.evaluating import open_run
 from earmark.api.opening import StrPath, open_benchmark, open_release, open_release_or_benchmark
@@ -38,6 +39,8 @@ def release_benchmark(
     force: bool = False,
     withhold: Sequence[str] = (),
     recipes_only: bool = False,
+    metadata_only: bool = False,
+    previous: StrPath | None = None,
     licence: str | None = None,
     about: StrPath | None = None,
     shard_mb: float = 500,
@@ -49,6 +52,8 @@ def release_benchmark(
         force: Release despite QA errors or an unmet review policy. The card then says so.
         withhold: Splits to release without their answers.
         recipes_only: Leave the audio out. People who have the corpora can rebuild it.
+        metadata_only: Leave out the audio and its recipes. The audio need not be present.
+        previous: An earlier release. The card then lists what has changed, and why.
         licence: One of the Hub's identifiers, such as "cc-by-4.0".
         about: A YAML file with the card's description, licence, authors, citation and sources.
         shard_mb: The largest size of a shard in megabytes, unless one item is larger.
@@ -59,12 +64,17 @@ def release_benchmark(
         force=force,
         withhold=[withhold] if isinstance(withhold, str) else withhold,
         recipes_only=recipes_only,
+        metadata_only=metadata_only,
+        previous=open_release(previous) if previous else None,
         shard_bytes=round(shard_mb * 1e6),
         about=description.replace(licence=licence or description.licence),
         jobs=jobs,
     )
     return write_release(
-        open_benchmark(benchmark), Path(output), options, partial(check_benchmark, jobs=jobs)
+        open_benchmark(benchmark),
+        Path(output),
+        options,
+        partial(check_benchmark, jobs=jobs, skip=["missing-audio"] if metadata_only else []),
     )
 
 
@@ -73,7 +83,8 @@ def diff_benchmarks(
 ) -> Diff:
     """The items that were added, removed and changed, and the effect on `runs` made on `old`."""
     versions = Versions(open_benchmark(old), open_benchmark(new))
-    items = diff_items(versions.old, versions.new)
+    pseudonyms = status_of(versions.old).pseudonyms | status_of(versions.new).pseudonyms
+    items = diff_items(versions.old, versions.new, pseudonyms)
     with Cache() as cache, Workers() as workers:
         changes = tuple(run_change(versions, open_run(run), cache, workers) for run in runs)
     return Diff(**dict(items), runs=changes)

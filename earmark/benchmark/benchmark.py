@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from earmark.benchmark.header import Header
+from earmark.benchmark.header import PARENT_TAG, Header
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.selection import filter_items
 from earmark.benchmark.suite_lookup import suite_of
@@ -46,8 +46,25 @@ class Benchmark:
         """All that is particular to this kind of benchmark."""
         return suite_of(self.header)
 
+    @cached_property
+    def parts(self) -> tuple["Benchmark", ...]:
+        """For a merged benchmark, the items of each parent. Any other has only itself."""
+        if len(headers := self.header.part_headers) == 1:
+            return (self,)
+        return tuple(
+            replace(
+                self,
+                header=header,
+                items=tuple(i for i in self.items if i.tags.get(PARENT_TAG) == name),
+            )
+            for name, header in headers.items()
+        )
+
+    def part_of(self, item: Item) -> "Benchmark":
+        return next((part for part in self.parts if part.name == item.tags.get(PARENT_TAG)), self)
+
     def traits(self, item: Item) -> Traits:
-        return self._traits_of(item)
+        return self.part_of(item)._traits_of(item)
 
     @cached_property
     def _traits_of(self) -> Callable[[Item], Traits]:

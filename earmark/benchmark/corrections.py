@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from earmark.benchmark.item import ItemOf, Tag
 from earmark.benchmark.rubrics import Rubric
+from earmark.core.digests import digest_of
 from earmark.core.jsonl import Log
 from earmark.core.records import Record
 
@@ -14,6 +15,7 @@ ItemT = TypeVar("ItemT", bound=ItemOf[Any])
 Recut = Callable[[ItemT, Sequence[Sequence[float]]], ItemT]
 
 REVIEW_FOLDER = "review"
+ID_LENGTH = 10
 
 
 class Edit(Record):
@@ -41,6 +43,9 @@ class Edit(Record):
     def field_names(self) -> list[str]:
         """What it changes, as a person would name it."""
         return [*self.texts, *(self.tags or ()), *(["cuts"] if self.parts_s else [])]
+
+    def overlaps(self, other: "Edit") -> bool:
+        return not _touched(self).isdisjoint(_touched(other))
 
 
 class Correction(Record):
@@ -139,6 +144,30 @@ def lapsed(items: Iterable[ItemOf[Any]], corrections: Sequence[Correction]) -> l
         for each in in_force(corrections)
         if each.id in reasons
     ]
+
+
+def rebased(item: ItemOf[Any], chain: Iterable[Correction]) -> list[Correction]:
+    """Log lines that replace a chain of corrections by equal ones for this version of the item."""
+    lines = []
+    for old in chain:
+        if old.base_digest != item.digest:
+            new_id = digest_of([old.id, item.digest])[:ID_LENGTH]
+            moved = old.replace(format_version=2, id=new_id, base_digest=item.digest)
+            lines += [undoing(old, reason=f"replaced by {new_id}"), moved]
+        item = edited(item, old.edit)
+    return lines
+
+
+def undoing(correction: Correction, **signature: str | None) -> Correction:
+    """The line that takes a correction back. Two people who undo it write the same id."""
+    return Correction(
+        format_version=2,
+        id=digest_of(["undo", correction.id])[:ID_LENGTH],
+        item=correction.item,
+        base_digest=correction.base_digest,
+        undoes=correction.id,
+        **signature,
+    )
 
 
 def edited(item: ItemT, edit: Edit) -> ItemT:

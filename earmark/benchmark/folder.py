@@ -27,6 +27,7 @@ _GIT_FILES = {
 /*.html
 /review/playable/
 /.earmark.lock
+/.earmark-source
 /.earmark-written.json
 /.incoming/
 /.staging/
@@ -51,6 +52,8 @@ class BenchmarkFolder:
         #: A new version's records, which appear here together and are then moved into place.
         self._incoming = path / ".incoming"
         self._output = OutputFolder(path, "benchmark", _HEADER)
+        #: Says from where the items were imported. A build removes it.
+        self.source_path = path / ".earmark-source"
         self.items = ItemFiles(path, self._newest)
 
     @property

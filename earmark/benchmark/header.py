@@ -59,6 +59,23 @@ class Header(Record):
     notes: tuple[str, ...] = ()
     parents: tuple[Parent, ...] = added_field(())
 
+    @property
+    def part_headers(self) -> dict[str, "Header"]:
+        """For a merged benchmark, a header for each parent's items. Otherwise this header alone."""
+        if len(self.parents) < 2:
+            return {self.name: self}
+        return {
+            parent.name: Header(
+                name=parent.name, protocol=parent.protocol, manifest=parent.manifest
+            )
+            for parent in self.parents
+        }
+
+    @property
+    def manifests(self) -> list[dict[str, JsonValue]]:
+        """Its own manifest and those of its parents, as far as they have one."""
+        return list(filter(None, (self.manifest, *(each.manifest for each in self.parents))))
+
 
 def tool_versions() -> dict[str, str]:
     versions = {tool: metadata.version(tool) for tool in _TOOLS_THAT_SHAPE_AUDIO}

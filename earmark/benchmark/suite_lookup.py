@@ -1,6 +1,7 @@
 """Which suite a stored benchmark follows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import reduce
 
 from earmark.benchmark.header import Header
@@ -20,6 +21,9 @@ def suite_of(header: Header) -> Suite:
     A builder borrows from a suite by using its protocol or one of its tasks. A benchmark that
     follows no suite gets an empty one.
     """
+    if len(parts := header.part_headers) > 1:  # the limits of one part do not hold for another
+        merged = reduce(Suite.based_on, map(suite_of, parts.values()))
+        return replace(merged, clip_limits_s=None, credit=None)
     builder = str((header.manifest or {}).get("builder", header.protocol))
     names = dict.fromkeys([builder, header.protocol, *_suites_of_tasks(builder)])
     suites = (load_suite(name) for name in names if name in plugin_names("suites"))

@@ -95,6 +95,7 @@ class _Build:
             # The whole plan is stored, so that raising --limit adds items and changes none.
             with self._folder.switching(self._header(plan), finished, plan.items):
                 clip_files.copy_to(self._folder.path)
+                self._folder.source_path.unlink(missing_ok=True)
         return self._summary(plan, items, clip_files)
 
     def _records_state(self) -> str:

@@ -85,14 +85,3 @@ def read_manifest(path: Path) -> Manifest:
     if not isinstance(file.content, dict):
         raise InputError(f"{path} is not a manifest. `earmark init` writes one to start from.")
     return file.validated(Manifest)
-
-
-def read_qa_settings(path: Path) -> QaSettings:
-    """The file's `qa:` section, or the whole file if it is one."""
-    file = YamlFile.read(path)
-    if not isinstance(file.content, dict | None):
-        raise InputError(
-            f"{path} holds no QA settings. Write them under `thresholds:` or `waive:`."
-        )
-    is_section = file.content and file.content.keys() & {"qa", "builder"}
-    return (file.section("qa") if is_section else file).validated(QaSettings)

@@ -30,6 +30,24 @@ Options = Annotated[
     ),
 ]
 
+Filters = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--filter",
+        metavar="KEY=VALUE",
+        help="Only items with this task, split, group, id or tag. May be repeated.",
+    ),
+]
+
+
+def as_filters(filters: list[str] | None) -> dict[str, list[str]]:
+    """For each name, all the values that were given for it."""
+    values: dict[str, list[str]] = {}
+    for each in filters or ():
+        ((name, value),) = as_mapping([each], "--filter").items()
+        values.setdefault(name, []).append(value)
+    return values
+
 
 def as_mapping(options: list[str] | None, flag: str = "--option") -> dict[str, str]:
     if malformed := [option for option in options or () if "=" not in option]:

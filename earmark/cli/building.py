@@ -63,6 +63,10 @@ def build(
     strict: Annotated[
         bool, typer.Option("--strict", help="Stop at a broken recording instead of leaving it out.")
     ] = False,
+    from_release: Annotated[
+        str | None,
+        typer.Option("--from", metavar="RELEASE", help="Continue this release, keeping its items."),
+    ] = None,
 ) -> None:
     """Build a benchmark from a manifest, or update one."""
     summary = earmark.build_benchmark(
@@ -75,6 +79,7 @@ def build(
         dry_run=dry_run,
         replan=replan,
         strict=strict,
+        from_release=from_release,
     )
     _print_size(summary)
     _print_coverage(summary)

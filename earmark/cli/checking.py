@@ -49,6 +49,10 @@ def qa(
             help="The HTML page to write. The default is BENCH/qa.html, or ./NAME-qa.html.",
         ),
     ] = None,
+    errata: Annotated[
+        Path | None,
+        typer.Option(metavar="SHEET", help="Write the findings as a new sheet for `earmark fix`."),
+    ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON. A page is then written only if you give -o.")
     ] = False,
@@ -93,6 +97,7 @@ def qa(
         recogniser=recogniser,
         recogniser_settings=model_settings(setting, base_urls=base_urls) if recogniser else None,
         page=page or (None if as_json else _default_page(Path(bench))),
+        errata=errata,
         settings=settings,
         only=only or (),
         skip=skip or (),
@@ -105,6 +110,8 @@ def qa(
     else:
         _print_findings(report)
         _print_summary(report)
+        if errata:
+            say(f"Errata: {errata}. Complete it, then run: earmark fix {bench} {errata}")
     raise typer.Exit(1 if report.errors else 0)
 
 

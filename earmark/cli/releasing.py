@@ -47,6 +47,12 @@ def release(
             "--recipes-only", help="Leave out the audio. Users render it with `earmark rebuild`."
         ),
     ] = False,
+    metadata_only: Annotated[
+        bool, typer.Option("--metadata-only", help="Leave out the audio and its recipes.")
+    ] = False,
+    previous: Annotated[
+        str | None, typer.Option(metavar="RELEASE", help="List the changes since it on the card.")
+    ] = None,
     licence: Annotated[
         str | None, typer.Option("--licence", "--license", help="The licence, such as cc-by-4.0.")
     ] = None,
@@ -74,6 +80,8 @@ def release(
         force=force,
         withhold=withhold or (),
         recipes_only=recipes_only,
+        metadata_only=metadata_only,
+        previous=previous,
         licence=licence,
         about=about,
         shard_mb=shard_mb,
@@ -184,7 +192,9 @@ def diff(
     )
     _list("Added", found.added)
     _list("Removed", found.removed)
-    _list("Changed", [f"{change.id}: {', '.join(change.fields)}" for change in found.changed])
+    _list(
+        "Changed", [f"{change.id}: {'; '.join(found.describe(change))}" for change in found.changed]
+    )
     say_notes(found.notes)
     for change in found.runs:
         _print_run(change)

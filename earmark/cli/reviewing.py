@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import signal
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from earmark.cli.arguments import Filters, as_filters
 from earmark.cli.output import percent, print_table, say, say_notes
-from earmark.core.errors import InputError, counted, listing
+from earmark.core.errors import counted, listing
 from earmark.core.times import describe_duration
 
 if TYPE_CHECKING:
@@ -50,14 +51,7 @@ def push(
         str | None,
         typer.Option(help=f"Use this queue instead of the policy's next step: {_QUEUES}."),
     ] = None,
-    filters: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--filter",
-            metavar="KEY=VALUE",
-            help="Send only items with this task, split, group, id or tag. May be repeated.",
-        ),
-    ] = None,
+    filters: Filters = None,
     flagged: Annotated[
         Path | None,
         typer.Option(
@@ -89,7 +83,7 @@ def push(
     summary = push_review(
         benchmark,
         queue=queue,
-        filters=_parse_filters(filters or []),
+        filters=as_filters(filters),
         flagged=flagged,
         sample=sample,
         people=people,
@@ -147,16 +141,6 @@ def status(
     _print_findings(found)
     if run:
         say(f"The blind answers are the run {run.path}. Report: {run.report_path}")
-
-
-def _parse_filters(filters: list[str]) -> dict[str, list[str]]:
-    values = defaultdict(list)
-    for each in filters:
-        name, equals, value = each.partition("=")
-        if not equals:
-            raise InputError(f"--filter {each} has no value. Write it as KEY=VALUE.")
-        values[name].append(value)
-    return values
 
 
 def _listed(counts: Mapping[str, int]) -> str:

@@ -52,7 +52,9 @@ def control_trials(
     heard = [trial for trial in trials if trial.prompt.audio]
     for control in controls:
         if control == "rotation":
-            yield from () if protocol.ROTATES else _rotated(trials, protocol, playback)
+            yield from _rotated(
+                [t for t in trials if not protocol.rotates(t.item)], protocol, playback
+            )
         elif control == "swap":
             yield from _swapped(heard)
         elif control == "no_audio":

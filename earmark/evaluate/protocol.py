@@ -48,6 +48,9 @@ class Protocol:
             return Prompt((*audio, item.question))
         return choice_prompt(audio, item.question, choices)
 
+    def rotates(self, item: Item) -> bool:
+        return self.ROTATES
+
     def grade(self, trial: Trial, reply: Reply | None) -> Result:
         if reply is None or reply.error is not None:
             outcome: Outcome = "missing" if reply is None else "failed"

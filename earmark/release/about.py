@@ -40,10 +40,11 @@ def method_credit(header: Header) -> Credit | None:
 
 def credits_of(benchmark: Benchmark, plans: Iterable[ClipPlan], about: About) -> list[Credit]:
     """Everything that the audio and the items come from."""
-    manifest, others = benchmark.header.manifest, shipped_credits("others")
-    found: list[Credit | None] = []
-    if manifest is None:
-        found.append(method_credit(benchmark.header))
+    manifest, others = benchmark.header.manifests, shipped_credits("others")
+    imported = (part.header for part in benchmark.parts if part.header.manifest is None)
+    found: list[Credit | None] = [*filter(None, map(method_credit, imported))]
+    if not manifest and not found:
+        found.append(None)
     found += map(_credit_of_corpus, _corpora(manifest))
     for plan in plans:
         for name in plan.sources:
@@ -61,7 +62,9 @@ def _corpora(settings: object) -> Iterator[str]:
     if isinstance(settings, dict):
         if isinstance(name := settings.get("corpus"), str):
             yield name
-        for value in settings.values():
+        yield from _corpora(list(settings.values()))
+    elif isinstance(settings, list):
+        for value in settings:
             yield from _corpora(value)
 
 

@@ -13,9 +13,11 @@ from earmark.core.digests import digest_of
 from earmark.core.errors import counted
 from earmark.corpora.credits import Credit
 from earmark.release.about import About, method_credit
+from earmark.release.changelog import Changelog
 from earmark.release.folder import ReleasedFile, ReleaseHeader
 from earmark.release.shards import ShardColumn
 
+_MOST_CHANGES_LISTED = 500
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~]|(?<!\w)_|_(?!\w)|^[#+-]")
 
 
@@ -32,6 +34,7 @@ class Facts:
     columns: Sequence[ShardColumn]
     credits: Sequence[Credit]
     review: ReviewStatus
+    changes: Changelog | None = None
 
     @property
     def name(self) -> str:
@@ -48,7 +51,7 @@ class Facts:
 
 
 def card_text(facts: Facts, shards: Mapping[str, ReleasedFile]) -> str:
-    parts = (_opening, _counts, _loading, _sources, _drafts, _review, _checks, _citations)
+    parts = (_opening, _changes, _counts, _loading, _sources, _drafts, _review, _checks, _citations)
     blocks = [_front_matter(facts, shards), *(block for part in parts for block in part(facts))]
     return "\n\n".join(blocks)
 
@@ -78,6 +81,21 @@ def _opening(facts: Facts) -> Iterator[str]:
     yield f"Released on {header.date}{by}, with Earmark {header.benchmark.tools['earmark']}.{page}"
 
 
+def _changes(facts: Facts) -> Iterator[str]:
+    if (changes := facts.changes) is None:
+        return
+    entries = [*changes.changed, *changes.removed]
+    yield f"## Changes since {changes.previous_version}"
+    yield (
+        f"Items: {changes.added:,} added, {len(changes.removed):,} removed, "
+        f"{len(changes.changed):,} changed."
+    )
+    if entries:
+        yield _table(["Item", "Change", "Reason"], entries[:_MOST_CHANGES_LISTED])
+    if len(entries) > _MOST_CHANGES_LISTED:
+        yield f"These are the first {_MOST_CHANGES_LISTED}. `earmark diff` lists all of them."
+
+
 def _counts(facts: Facts) -> Iterator[str]:
     members = defaultdict(list)
     for item in facts.items:
@@ -86,11 +104,15 @@ def _counts(facts: Facts) -> Iterator[str]:
     total = [["all", "all", *_sizes(facts.items)]] if len(rows) > 1 else []
     yield "## Contents"
     yield _table(["Split", "Task", "Items", "Clips", "Minutes"], rows + total)
+    for parent in facts.header.benchmark.parents:
+        origin = " ".join(filter(None, [parent.name, parent.version]))
+        how = f" ({parent.selection})" if parent.selection else ""
+        yield _plain(f"It has {counted(parent.items, 'item')} from {origin}{how}.")
     if len(facts.splits) > 1:
         yield "No group (a speaker, a location, a passage) is in two splits."
     if withheld := facts.header.withheld:
         yield (
-            f"The keys of {_plain(' and '.join(withheld))} are withheld, with the reasoning, "
+            f"The answers of {_plain(' and '.join(withheld))} are withheld, with the reasoning, "
             "rubrics, tags, groups, sources and original ids. `earmark eval` saves a model's "
             "replies to those items without scoring them: send its run folder to the maintainers."
         )
@@ -107,7 +129,10 @@ def _sizes(items: Sequence[Item]) -> list[str]:
 def _loading(facts: Facts) -> Iterator[str]:
     yield "## Use"
     yield "`RELEASE` is this folder, or `hf://OWNER/NAME@VERSION`."
-    if facts.header.recipes_only:
+    if facts.header.metadata_only:
+        yield "It holds the items, but not their audio. Saved replies can be scored without audio."
+        yield "    earmark verify RELEASE\n    earmark score RELEASE PREDICTIONS -o RUN"
+    elif facts.header.recipes_only:
         yield "It holds no audio, but the recipes that render it from your copies of the sources."
         yield (
             "    earmark rebuild RELEASE --from CORPUS_FOLDER -o BENCH\n"
@@ -150,8 +175,15 @@ def _drafts(facts: Facts) -> Iterator[str]:
 def _review(facts: Facts) -> Iterator[str]:
     review = facts.review
     yield "## Review"
+    if not review.policy.required:
+        yield "This benchmark asks for no review (`review: none`)."
     if not review.verdicts:
-        yield "No item has been reviewed in Earmark."
+        approved = counted(review.counts["approved"], "item")
+        yield (
+            f"{approved} passed review in an earlier version or in a parent benchmark."
+            if review.counts["approved"]
+            else "No item has been reviewed in Earmark."
+        )
         return
     states = ", ".join(f"{count:,} {state}" for state, count in review.counts.items() if count)
     yield (
@@ -188,8 +220,8 @@ def _checks(facts: Facts) -> Iterator[str]:
 
 
 def _citations(facts: Facts) -> Iterator[str]:
-    method = method_credit(facts.header.benchmark)
-    credits = dict.fromkeys([*filter(None, [method]), *facts.credits])
+    methods = map(method_credit, facts.header.benchmark.part_headers.values())
+    credits = dict.fromkeys([*filter(None, methods), *facts.credits])
     cited = [f"- {_plain(credit.citation)}" for credit in credits if credit.citation]
     if cited or facts.about.citation:
         yield "## Citations"

@@ -18,7 +18,7 @@ from earmark.builders.correcting import BuildCorrections
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.parallel import Workers
-from earmark.formats.import_export import with_clips
+from earmark.formats.importing import with_clips
 from earmark.release.lock import (
     Lock,
     LockedClip,
@@ -46,14 +46,18 @@ class Contents:
     def lock(self, places: Mapping[str, Place], workers: Workers) -> Lock:
         clips = {clip.path: clip for item in self.items for clip in item.clips}
         with_recipe = {c.path: c for i in self.items for c in i.clips if c.recipe_sha256}
-        foreign = [self.files[path] for path, clip in clips.items() if not clip.samples_sha256]
+        foreign = [
+            file
+            for path, file in self.files.items()
+            if path in clips and not clips[path].samples_sha256
+        ]
         decoded = dict(workers.run(decoded_digest, foreign, "Reading clips", batch_size=8))
         locked = {}
         for path, clip in sorted((clips | with_recipe).items()):
             plan = self.recipes.get(clip.recipe_sha256 or "")
             locked[path] = LockedClip(
                 sha256=clip.sha256 or "",
-                samples_sha256=clip.samples_sha256 or decoded[self.files[path]],
+                samples_sha256=clip.samples_sha256 or decoded.get(self.files.get(path, Path())),
                 recipe_sha256=clip.recipe_sha256,
                 sources=source_digests(plan) if plan else (),
                 place=places.get(path),
@@ -115,11 +119,12 @@ def public_contents(
     benchmark: Benchmark,
     recipes: Mapping[str, ClipPlan],
     withheld: Collection[str],
+    reads_audio: bool,
     scrubber: Scrubber,
     cache: Cache,
     workers: Workers,
 ) -> Contents:
-    measured = _measured_clips(benchmark, Sources(cache, workers, "sha256"))
+    measured = _measured_clips(benchmark, Sources(cache, workers, "sha256")) if reads_audio else {}
     files = {name: clip for name, (clip, _) in measured.items()}
     items = [with_clips(item, files) for item in benchmark.items]
     pairs = [(item, scrubber.item(item)) for item in items if item.split not in withheld]

@@ -1,9 +1,12 @@
 """What changed between two versions of a benchmark."""
 
+import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+
+from pydantic import Field, JsonValue
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Clip, Item
@@ -11,11 +14,14 @@ from earmark.benchmark.withholding import is_withheld, without_answers
 from earmark.core.digests import file_digest
 from earmark.core.errors import counted
 from earmark.core.records import Record
+from earmark.release.privacy import Scrubber
 
 # These fields only record an item's history. They change whenever another field does, so we do not
 # list them.
 _BOOKKEEPING = ("published", "corrections")
 
+_NOT_SHOWN = {"audio", "references", "timeline", "published", "tags"}
+_LONGEST_VALUE_SHOWN = 200
 _file_digest = cache(file_digest)
 
 
@@ -24,12 +30,27 @@ class Change(Record):
     fields: tuple[str, ...]
 
 
+class OldAndNew(Record):
+    old: JsonValue
+    new: JsonValue
+
+
 class ItemDiff(Record):
     added: tuple[str, ...]
     removed: tuple[str, ...]
     changed: tuple[Change, ...]
     unchanged: int
+    #: By id and field, the old and the new value. Each tag has an entry such as "tag language".
+    values: dict[str, dict[str, OldAndNew]] = Field(default_factory=dict)
     notes: tuple[str, ...] = ()
+
+    def describe(self, change: Change) -> list[str]:
+        """A phrase for each changed field, with its two values if they can be shown."""
+        values = self.values.get(change.id, {})
+        phrases = [
+            f"{name}: {_shown(each.old)} → {_shown(each.new)}" for name, each in values.items()
+        ]
+        return [*phrases, *(name for name in change.fields if name not in (*values, "tags"))]
 
 
 @dataclass(frozen=True)
@@ -63,17 +84,20 @@ class Versions:
         return _name(old) == _name(new)
 
 
-def diff_items(old: Benchmark, new: Benchmark) -> ItemDiff:
+def diff_items(
+    old: Benchmark, new: Benchmark, pseudonyms: Mapping[str, str] | None = None
+) -> ItemDiff:
     """Compare two versions without downloading audio. Local files without a digest are hashed."""
     _file_digest.cache_clear()
     withheld = {item.split for side in (old, new) for item in side.items if is_withheld(item)}
     versions = Versions(_as_released(old, withheld), _as_released(new, withheld))
     before, after = _by_id(versions.old), _by_id(versions.new)
     shared = [id_ for id_ in after if id_ in before]
+    scrubbers = Scrubber(old, pseudonyms or {}), Scrubber(new, pseudonyms or {})
     changed = [
         Change(id=id_, fields=fields)
         for id_ in shared
-        if (fields := _fields(versions, before[id_], after[id_]))
+        if (fields := _differing_fields(versions, scrubbers, before[id_], after[id_]))
     ]
     notes = []
     if withheld:
@@ -94,8 +118,43 @@ def diff_items(old: Benchmark, new: Benchmark) -> ItemDiff:
         removed=tuple(id_ for id_ in before if id_ not in after),
         changed=tuple(changed),
         unchanged=len(shared) - len(changed),
+        values={
+            change.id: _values(change, before[change.id], after[change.id]) for change in changed
+        },
         notes=tuple(notes),
     )
+
+
+def _differing_fields(
+    versions: Versions, scrubbers: tuple[Scrubber, Scrubber], old: Item, new: Item
+) -> tuple[str, ...]:
+    """A release has no local paths or accounts. Their removal is not a change of the item."""
+    if not (fields := _fields(versions, old, new)):
+        return ()
+    for pair in ((scrubbers[0].item(old), new), (old, scrubbers[1].item(new))):
+        still_differing = _fields(versions, *pair)
+        fields = tuple(name for name in fields if name in still_differing)
+    return fields
+
+
+def _values(change: Change, old: Item, new: Item) -> dict[str, OldAndNew]:
+    names = set(change.fields) - _NOT_SHOWN
+    before, after = (item.model_dump(mode="json", include=names) for item in (old, new))
+    values = {
+        name: OldAndNew(old=before[name], new=after[name])
+        for name in change.fields
+        if name in names
+    }
+    for tag in old.tags | new.tags if "tags" in change.fields else ():
+        if old.tags.get(tag) != new.tags.get(tag):
+            values[f"tag {tag}"] = OldAndNew(old=old.tags.get(tag), new=new.tags.get(tag))
+    return values
+
+
+def _shown(value: JsonValue) -> str:
+    text = "nothing" if value is None else json.dumps(value, ensure_ascii=False)
+    half = _LONGEST_VALUE_SHOWN // 2
+    return text if len(text) <= _LONGEST_VALUE_SHOWN else f"{text[:half]}…{text[-half:]}"
 
 
 def _fields(versions: Versions, old: Item, new: Item) -> tuple[str, ...]:

@@ -5,18 +5,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, JsonValue
 
 from earmark.benchmark.benchmark import Benchmark, file_within
 from earmark.benchmark.header import Header
+from earmark.benchmark.history import History
 from earmark.benchmark.item import Item
-from earmark.core.digests import digest_of
+from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import InputError
 from earmark.core.headers import read_header
 from earmark.core.jsonl import read_records
-from earmark.core.records import Record
+from earmark.core.records import Record, added_field
 from earmark.release.lock import Lock
 from earmark.release.shards import PackedAudio
 
@@ -24,6 +25,7 @@ HEADER = "release.json"
 ITEMS = "items.jsonl"
 LOCK = "lock.json"
 RECIPES = "recipes.jsonl"
+HISTORY = "history"
 CARD = "README.md"
 CROISSANT = "croissant.json"
 
@@ -34,12 +36,16 @@ class ReleasedFile(Record):
 
 
 class ReleaseHeader(Record):
+    NEWEST_FORMAT: ClassVar[int] = 2
+
     format: Literal["earmark-release"] = "earmark-release"
+    #: It is 2 only for a release of metadata alone, or of a benchmark that has parents.
     format_version: int = 1
     version: str
     date: datetime.date
     benchmark: Header
     recipes_only: bool = False
+    metadata_only: bool = added_field(False)
     #: The splits whose answers are withheld.
     withheld: tuple[str, ...] = ()
     #: The reasons why the release would have been refused without `--force`.
@@ -52,6 +58,10 @@ class ReleaseHeader(Record):
     #: The digest of all the fields above. They include every file's digest, so it covers the whole
     #: release.
     seal: str = ""
+
+    @property
+    def has_audio(self) -> bool:
+        return not (self.recipes_only or self.metadata_only)
 
     def sealed(self) -> Self:
         return self.replace(seal=digest_of(self.model_dump(mode="json", exclude={"seal"})))
@@ -93,7 +103,19 @@ class Release:
             note = "this release holds recipes and no audio; `earmark rebuild` renders it"
             header = header.replace(notes=(*header.notes, note))
         items = tuple(read_records(self._needed(ITEMS), Item))
+        if self.header.metadata_only:
+            return Benchmark(self.path, header, items)
         return Benchmark(self.path, header, items, PackedAudio(lambda: self.lock, self._needed))
+
+    def history(self) -> History:
+        """It is empty if the release withholds answers, or is older than the `history` folder."""
+        names = [name for name in self.header.files if name.startswith(f"{HISTORY}/")]
+        for name in names:
+            if file_digest(self._needed(name)) != self.header.files[name].sha256:
+                raise InputError(
+                    f"{name} has changed since {self.path} was released. Copy or download it again."
+                )
+        return History.read(self.path / HISTORY) if names else History()
 
     def _needed(self, name: str) -> Path:
         if not (path := self.file(name)).is_file():

@@ -8,8 +8,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.corrections import ItemT
 from earmark.benchmark.header import Header
 from earmark.benchmark.item import Item
+from earmark.benchmark.planned import PlannedItem
 from earmark.core.digests import digest_of
 
 _HIDDEN = "hidden"
@@ -34,7 +36,7 @@ _PROVENANCE = {"audio", "references", "tags", "timeline", "details", "drafted", 
 class Scrubber:
     def __init__(self, benchmark: Benchmark, pseudonyms: Mapping[str, str]) -> None:
         self._pseudonyms = pseudonyms
-        settings = list(_strings(benchmark.header.manifest))
+        settings = list(_strings(benchmark.header.manifests))
         paths = local_paths(benchmark.header)
         folders = {path.parent for path in (*paths, benchmark.root.resolve())} | {Path.home()}
         # We match known folders even if their names have spaces. Very short ones such as `/data`
@@ -64,17 +66,31 @@ class Scrubber:
             return list(map(self.content, content))
         return self.text(content) if isinstance(content, str) else content
 
-    def item(self, item: Item) -> Item:
+    def item(self, item: ItemT) -> ItemT:
         provenance = item.model_dump(mode="json", include=_PROVENANCE)
         # The digest keeps different groups distinct.
         if (group := self.text(item.group)) != item.group:
             group = f"{group}-{digest_of(item.group)[:8]}"
         return item.replace(group=group, **self.content(provenance))
 
+    def planned_item(self, item: PlannedItem) -> PlannedItem:
+        """Drafts stay as they are, because they are the item's content."""
+        assignment: dict[str, Any] = dict(item.assignment or {})
+        drafts = {
+            step: {**draft, "model": self.text(draft["model"])}
+            for step, draft in assignment.pop("drafts", {}).items()
+        }
+        public = self.content(assignment) | ({"drafts": drafts} if drafts else {})
+        return self.item(item).replace(assignment=public or None)
+
+    def settings(self, settings: Any) -> Any:
+        return self.content(_without_access(settings))
+
     def header(self, header: Header) -> Header:
         """Clean the header. The list of left-out sources is dropped, because it has local names."""
         return header.replace(
-            manifest=self.content(_without_access(header.manifest)),
+            manifest=self.settings(header.manifest),
+            parents=[p.replace(manifest=self.settings(p.manifest)) for p in header.parents],
             notes=[self.text(_URL.sub(_HIDDEN, note)) for note in header.notes],
             left_out=(),
         )
@@ -109,7 +125,7 @@ class Scrubber:
 
 def local_paths(header: Header) -> list[Path]:
     """The corpora, sheets and other files that the manifest names."""
-    return [Path(text) for _, text in _strings(header.manifest) if _ABSOLUTE.match(text)]
+    return [Path(text) for _, text in _strings(header.manifests) if _ABSOLUTE.match(text)]
 
 
 def _without_access(settings: Any) -> Any:

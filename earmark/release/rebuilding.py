@@ -18,6 +18,7 @@ from earmark.benchmark.header import Omission, tool_versions
 from earmark.core.cache import Cache
 from earmark.core.digests import SOURCE_ALGORITHM
 from earmark.core.errors import InputError, listing
+from earmark.core.files import write_text
 from earmark.core.jsonl import read_records
 from earmark.core.parallel import Workers
 from earmark.core.progress import progress
@@ -52,6 +53,7 @@ def rebuild(
     recipes = _checked_recipes(release, roots, folder)
     clips = {clip.path: clip for item in benchmark.items for clip in item.clips}
     with Cache() as cache, folder.claimed(benchmark.name):
+        folder.check_no_hand_edits()
         plans = {}
         for name, clip in clips.items():
             if not _DIGEST.fullmatch(sha256 := clip.sha256 or "") or (
@@ -70,22 +72,25 @@ def rebuild(
         jobs = [_RebuildJob(plan, path, search.locations(plan)) for path, plan in plans.items()]
         list(workers.run(_render, [job for job in jobs if _can_run(job)], "Rendering clips"))
         header = release.header.benchmark.replace(
-            manifest=None,
             tools=tool_versions(),
             left_out=tuple(search.omissions()),
             notes=(f"rebuilt from version {release.header.version}", *_tool_notes(release)),
         )
-        folder.write(header, benchmark.items)
+        history = release.history()
+        history.add_to(folder.path)
+        write_text(folder.source_path, str(release.path.resolve()))
+        folder.write(header, benchmark.items, history.plan or None)
 
 
 def _checked_recipes(
     release: Release, roots: Sequence[Path], folder: BenchmarkFolder
 ) -> dict[str | None, ClipPlan]:
     if not release.header.recipes_only:
-        raise InputError("this release holds its audio. Use it as it is, or `earmark import` it.")
+        content = "holds its audio" if release.header.has_audio else "holds no recipes"
+        raise InputError(f"this release {content}. Use it as it is, or `earmark import` it.")
     if absent := [str(root) for root in roots if not root.is_dir()]:
         raise InputError(listing("--from needs folders, but these are not folders", absent))
-    if folder.plan_path.exists():
+    if folder.plan_path.exists() and not folder.source_path.exists():
         raise InputError(
             f"{folder.path} already contains a benchmark that `earmark build` wrote. Choose "
             "another folder."

@@ -11,6 +11,7 @@ from earmark.audio.decode import measure
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.item import Clip, Item
 from earmark.core.cache import Cache
 from earmark.core.digests import file_digest
@@ -134,6 +135,7 @@ def check_clips(benchmark: Benchmark, against: Release | None = None) -> Verific
         differences[:0] = (
             Difference(kind="source", name=s.name, problem=s.reason) for s in sources
         )
+    differences += _hand_edits(benchmark)
     checked, notes = counted(len(clips), "clip"), []
     if unlocked := sum(not clip.sha256 for clip in clips.values()):
         notes.append(
@@ -144,6 +146,13 @@ def check_clips(benchmark: Benchmark, against: Release | None = None) -> Verific
         differences += _differences_from_release(benchmark, against)
         checked += f", and {counted(len(benchmark.items), 'item')} with {against.header.version}"
     return Verification(checked=checked, differences=tuple(differences), notes=tuple(notes))
+
+
+def _hand_edits(benchmark: Benchmark) -> Iterator[Difference]:
+    folder = BenchmarkFolder(benchmark.root)
+    for edit in folder.items.hand_edits() if folder.is_finished else ():
+        problem = f"{edit.summary}; to keep that, run: earmark fix {folder.path} --adopt"
+        yield Difference(kind="item", name=edit.id, problem=problem)
 
 
 def _differences_from_release(benchmark: Benchmark, release: Release) -> Iterator[Difference]:

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from earmark.annotation.status import ReviewStatus, status_of
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.header import tool_versions
+from earmark.benchmark.history import History
 from earmark.core.cache import Cache
 from earmark.core.digests import file_digest
 from earmark.core.errors import EarmarkError, InputError, counted, listing
@@ -21,12 +23,14 @@ from earmark.qa.findings import QaReport
 from earmark.release import gates
 from earmark.release.about import About, credits_of
 from earmark.release.card import Facts, card_text
+from earmark.release.changelog import changes_since
 from earmark.release.contents import Contents, public_contents, recipes_of
 from earmark.release.croissant import croissant_metadata
 from earmark.release.folder import (
     CARD,
     CROISSANT,
     HEADER,
+    HISTORY,
     ITEMS,
     LOCK,
     RECIPES,
@@ -34,6 +38,7 @@ from earmark.release.folder import (
     ReleasedFile,
     ReleaseHeader,
 )
+from earmark.release.history import history_of, public_history, write_history
 from earmark.release.lock import Place
 from earmark.release.privacy import Scrubber
 from earmark.release.shards import ShardWriter, columns_of
@@ -51,6 +56,9 @@ class ReleaseOptions:
     force: bool = False
     withhold: Sequence[str] = ()
     recipes_only: bool = False
+    metadata_only: bool = False
+    #: The release against which the card lists the changes.
+    previous: Release | None = None
     shard_bytes: int = 500_000_000
     about: About = field(default_factory=About)
     jobs: int | None = None
@@ -76,6 +84,8 @@ def write_release(
 ) -> ReleaseSummary:
     _check_request(benchmark, path, options)
     review = status_of(benchmark)
+    release = Release.at(benchmark.root)
+    history = release.history() if release else history_of(benchmark, review)
     kept = tuple(item for item in benchmark.items if review.states[item.id] != "rejected")
     benchmark, scrubber = replace(benchmark, items=kept), Scrubber(benchmark, review.pseudonyms)
     gates.check_soundness(kept, options.withhold)
@@ -83,9 +93,23 @@ def write_release(
     if options.recipes_only and any(c.recipe_sha256 not in recipes for i in kept for c in i.clips):
         raise InputError("--recipes-only needs a folder that `earmark build` wrote, with its plan.")
     with Cache() as cache, Workers(options.jobs) as workers, new_folder(path) as folder:
-        contents = public_contents(benchmark, recipes, options.withhold, scrubber, cache, workers)
+        contents = public_contents(
+            benchmark,
+            recipes,
+            options.withhold,
+            not options.metadata_only,
+            scrubber,
+            cache,
+            workers,
+        )
+        header = _header(benchmark, options, check(benchmark), review, scrubber)
+        # The plan and the corrections would reveal withheld answers.
+        history = (
+            History() if options.withhold else public_history(history, contents.items, scrubber)
+        )
+        previous, released = options.previous, replace(benchmark, items=tuple(contents.items))
         facts = Facts(
-            header=_header(benchmark, options, check(benchmark), review, scrubber),
+            header=header,
             about=options.about,
             items=contents.items,
             drafts=Counter(
@@ -93,10 +117,12 @@ def write_release(
                 for item in kept
                 for name, model in (item.drafted or {}).items()
             ),
-            columns=columns_of(contents.items, has_audio=not options.recipes_only),
+            columns=columns_of(contents.items, has_audio=header.has_audio),
             credits=credits_of(benchmark, recipes.values(), options.about),
             review=review,
+            changes=changes_since(previous, released, history) if previous else None,
         )
+        write_history(folder / HISTORY, history)
         header = _write(folder, contents, facts, options, workers)
     return ReleaseSummary(path, header, len(kept), tuple(_notes(facts, contents)))
 
@@ -108,6 +134,16 @@ def _check_request(benchmark: Benchmark, path: Path, options: ReleaseOptions) ->
             f"{path} holds version {held.header.version} of {held.header.benchmark.name}, and a "
             "release is never changed. Choose a new version and a new folder."
         )
+    BenchmarkFolder(benchmark.root).check_no_hand_edits()
+    if options.metadata_only and options.recipes_only:
+        raise InputError("Give either --metadata-only or --recipes-only, not both.")
+    if options.previous:
+        earlier = options.previous.header
+        if earlier.benchmark.name != benchmark.name or earlier.version == options.version:
+            raise InputError(
+                f"--previous is version {earlier.version} of {earlier.benchmark.name}. Give an "
+                f"earlier version of {benchmark.name}."
+            )
     if options.shard_bytes < 1:
         raise InputError(f"a shard needs a size above 0, not {options.shard_bytes}.")
     if options.withhold and options.recipes_only:
@@ -138,12 +174,16 @@ def _header(
     public = scrubber.header(benchmark.header)
     public = public.replace(tools=tool_versions() | public.tools)
     if options.withhold:  # The answers could be rebuilt from the seed and corpora.
-        public = public.replace(manifest=None, notes=())
+        public = public.replace(
+            manifest=None, notes=(), parents=[p.replace(manifest=None) for p in public.parents]
+        )
     return ReleaseHeader(
+        format_version=2 if options.metadata_only or public.parents else 1,
         version=options.version,
         date=datetime.datetime.now(datetime.UTC).date(),
         benchmark=public,
         recipes_only=options.recipes_only,
+        metadata_only=options.metadata_only,
         withheld=tuple(sorted(set(options.withhold))),
         forced=tuple(objections),
         findings=gates.tally(qa),
@@ -154,7 +194,7 @@ def _header(
 def _write(
     folder: Path, contents: Contents, facts: Facts, options: ReleaseOptions, workers: Workers
 ) -> ReleaseHeader:
-    files = {} if options.recipes_only else contents.files
+    files = contents.files if facts.header.has_audio else {}
     writer = ShardWriter(folder, facts.columns, files, options.shard_bytes)
     places: dict[str, Place] = {}
     with progress("Packing items", len(contents.items)) as advance:
@@ -169,7 +209,8 @@ def _write(
         write_records(folder / RECIPES, contents.recipes.values())
     write_text(folder / CARD, card_text(facts, shards))
     write_json(folder / CROISSANT, croissant_metadata(facts, shards))
-    others = _described(folder, sorted(filter(Path.is_file, folder.iterdir())))
+    paths = (*folder.iterdir(), *(folder / HISTORY).rglob("*"))
+    others = _described(folder, sorted(filter(Path.is_file, paths)))
     header = facts.header.replace(files=others | shards).sealed()
     write_json(folder / HEADER, header.model_dump(mode="json"))
     return header
@@ -197,10 +238,13 @@ def _notes(facts: Facts, contents: Contents) -> Iterator[str]:
             f"{counted(len(ids), 'item')}, such as {ids[0]}; `earmark diff` shows the fields."
         )
     if header.withheld:
-        yield "Keep the benchmark folder: only it can score replies to the withheld items."
+        yield (
+            "Keep the benchmark folder. Only it can score replies to the withheld items, and "
+            "this release has no history from which the benchmark could be continued."
+        )
     if not facts.about.licence:
         yield "The card states no licence. Give one with --licence or --about."
-    if not header.recipes_only and (closed := [c.title for c in facts.credits if not c.may_share]):
+    if header.has_audio and (closed := [c.title for c in facts.credits if not c.may_share]):
         yield (
             f"It holds audio that you may not be allowed to share ({'; '.join(closed)}). Check "
             "the terms before publishing, or release with --recipes-only."

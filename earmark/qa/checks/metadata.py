@@ -19,7 +19,7 @@ from earmark.qa.spans import stated_spans
 from earmark.qa.subject import grouped
 from earmark.qa.wording import quoted, some_of
 
-_LANGUAGE_OF_COUNTRY = {"kr": "ko", "jp": "ja", "cn": "zh", "gr": "el", "dk": "da", "cz": "cs"}
+LANGUAGE_OF_COUNTRY = {"kr": "ko", "jp": "ja", "cn": "zh", "gr": "el", "dk": "da", "cz": "cs"}
 
 
 class RepeatedId(Check):
@@ -101,7 +101,7 @@ class Language(Check):
         items = self.subject.items
         for item in items:
             for code in str(item.tags.get("language", "")).split("|"):
-                if right := _LANGUAGE_OF_COUNTRY.get(code.strip().lower()):
+                if right := LANGUAGE_OF_COUNTRY.get(code.strip().lower()):
                     message = f"The language {quoted(code)} is a country's code. Write '{right}'."
                     yield self.finding(message, [item])
         spoken = [item for item in items if "speech" in str(item.tags.get("modality"))]

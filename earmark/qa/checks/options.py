@@ -16,7 +16,7 @@ from earmark.qa.findings import Finding
 from earmark.qa.subject import grouped
 from earmark.qa.wording import holds_phrase, quoted, words
 
-_INVISIBLE = re.compile("[\u200b\u2060\ufeff\x00-\x08\x0b-\x1f]")
+INVISIBLE = re.compile("[\u200b\u2060\ufeff\x00-\x08\x0b-\x1f]")
 _SHORTEST_REVEALING_ANSWER = 4
 _LONGEST_CASE_SENSITIVE = 4
 # "Is he drunk?" names the answer "Drunk" without giving it away, as does "rain or hail?".
@@ -89,7 +89,7 @@ class OptionList(Check):
 
 def _as_read(choice: str) -> str:
     """Short options keep their case: the chords `CM7` and `Cm7` differ, as do `IV` and `iv`."""
-    text = " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", choice)).split()).rstrip(".")
+    text = " ".join(unicodedata.normalize("NFKC", INVISIBLE.sub("", choice)).split()).rstrip(".")
     return " ".join(word if _may_be_notation(word) else word.casefold() for word in text.split(" "))
 
 
@@ -108,7 +108,7 @@ class Whitespace(Check):
         stray = [
             f"{place} ({quoted(text)})"
             for place, text in texts.items()
-            if text.strip() and (text != text.strip() or _INVISIBLE.search(text))
+            if text.strip() and (text != text.strip() or INVISIBLE.search(text))
         ]
         if stray:
             yield f"There is stray whitespace in {' and '.join(stray)}. Remove it."

@@ -1,0 +1,120 @@
+"""Making a new benchmark from some items of one benchmark, or from all items of several."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from earmark.api.opening import StrPath, open_with_history
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.history import History
+from earmark.benchmark.item import Item
+from earmark.benchmark.selection import filter_items, spread
+from earmark.core.errors import InputError, listing
+from earmark.core.tables import read_table
+from earmark.core.text import read_text
+from earmark.curation.combining import Contribution, write_merge, write_selection
+
+
+def select_items(
+    benchmark: StrPath | Benchmark,
+    output: StrPath,
+    *,
+    filters: Mapping[str, str | Sequence[str]] | None = None,
+    ids: StrPath | Sequence[str] | None = None,
+    limit: int | None = None,
+    seed: int = 0,
+    name: str | None = None,
+) -> Benchmark:
+    """Write some items into the benchmark folder `output`, with their corrections and approvals.
+
+    Args:
+        filters: Only items whose task, split, group, id or tag has one of these values.
+        ids: Only these items. A file has one id on each line, or is a table with a column `id`.
+        limit: Only this many of those items, spread evenly over the tasks and their answers.
+        seed: Decides which items `limit` takes.
+        name: The new benchmark's name. By default it is the name of `output`.
+    """
+    if limit is not None and limit < 1:
+        raise InputError(f"limit must be at least 1, not {limit}.")
+    parent, history = _parent(benchmark)
+    wanted = {
+        key: [each] if isinstance(each, str) else each for key, each in (filters or {}).items()
+    }
+    items = filter_items(_not_rejected(parent, history), wanted)
+    how = [f"{key}={' or '.join(values)}" for key, values in wanted.items()]
+    if ids is not None:
+        listed = _checked_ids(ids, parent, history)
+        items = [item for item in items if item.id in listed]
+        how.append("a list of ids")
+    if not items:
+        raise InputError(
+            f"No item of {parent.name} meets all these conditions, so nothing was written."
+        )
+    if limit is not None and limit < len(items):
+        items = spread(items, limit, seed)
+        how.append(f"a sample with seed {seed}")
+    chosen = Contribution(parent, history, items, ", ".join(how) or None)
+    return write_selection(
+        name or Path(output).resolve().name, chosen, BenchmarkFolder(Path(output))
+    )
+
+
+def merge_benchmarks(
+    benchmarks: Sequence[StrPath | Benchmark], output: StrPath, *, name: str | None = None
+) -> Benchmark:
+    """Write the items of several benchmarks into the benchmark folder `output`.
+
+    Each item keeps its id, corrections and approval, and is asked and scored as before.
+    """
+    if len(benchmarks) < 2:
+        raise InputError("Give at least two benchmarks to merge.")
+    contributions = [
+        Contribution(parent, history, _not_rejected(parent, history))
+        for parent, history in map(_parent, benchmarks)
+    ]
+    return write_merge(
+        name or Path(output).resolve().name, contributions, BenchmarkFolder(Path(output))
+    )
+
+
+def _parent(source: StrPath | Benchmark) -> tuple[Benchmark, History]:
+    parent, history = open_with_history(source)
+    BenchmarkFolder(parent.root).check_no_hand_edits()
+    return parent, history
+
+
+def _not_rejected(parent: Benchmark, history: History) -> list[Item]:
+    rejected = {review.item for review in history.reviews if review.outcome == "rejected"}
+    return [item for item in parent.items if item.id not in rejected]
+
+
+def _checked_ids(given: StrPath | Sequence[str], parent: Benchmark, history: History) -> set[str]:
+    places = (
+        _ids_in(Path(given)) if isinstance(given, str | os.PathLike) else dict.fromkeys(given, "")
+    )
+    # A list that was made before an item was dropped is still a good list.
+    known = {item.id for item in parent.items} | {
+        each.item for each in history.corrections if each.drop
+    }
+    if unknown := [f"{place}{id_}" for id_, place in places.items() if id_ not in known]:
+        raise InputError(
+            listing(
+                f"{parent.name} has no item with these ids; correct or remove them",
+                unknown,
+                most=20,
+            )
+        )
+    return set(places)
+
+
+def _ids_in(path: Path) -> dict[str, str]:
+    """Each id with the place where the file has it."""
+    if path.suffix.lower() in (".txt", ""):
+        lines = enumerate(map(str.strip, read_text(path).splitlines()), 1)
+        return {id_: f"{path}, line {n}: " for n, id_ in lines if id_ and (n, id_) != (1, "id")}
+    return {
+        row["id"]: f"{path}, row {row.number}: "
+        for row in read_table(path, ["id"]).rows
+        if row["id"]
+    }

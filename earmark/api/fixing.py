@@ -1,0 +1,97 @@
+"""Correcting and dropping items, with no review server."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from earmark.api.opening import StrPath, open_benchmark
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.corrections import Correction, corrections_log
+from earmark.benchmark.folder import BenchmarkFolder
+from earmark.core.errors import InputError
+from earmark.curation.correction_list import ListedCorrection, listed_corrections
+from earmark.curation.fixing import Fixer, FixSummary
+from earmark.release.folder import Release
+
+
+def fix_benchmark(
+    benchmark: StrPath | Benchmark,
+    sheet: StrPath,
+    *,
+    reason: str | None = None,
+    author: str | None = None,
+) -> FixSummary:
+    """Apply an errata sheet to a benchmark folder. If any row is faulty, nothing is applied.
+
+    Args:
+        reason: For the rows that give none.
+        author: By default, your user name on this machine.
+    """
+    with _fixer(benchmark, author, reason) as fixer:
+        return fixer.apply_sheet(Path(sheet))
+
+
+def fix_item(
+    benchmark: StrPath | Benchmark,
+    item_id: str,
+    values: Mapping[str, object] | None = None,
+    *,
+    drop: bool = False,
+    reason: str | None = None,
+    author: str | None = None,
+) -> FixSummary:
+    """Set fields or tags of one item, as in `{"answer": "A bell"}`, or drop the item."""
+    if bool(values) == drop:
+        raise InputError("Give either values to set (--set FIELD=VALUE), or --drop.")
+    with _fixer(benchmark, author, reason) as fixer:
+        return fixer.apply_values(item_id, values or {}, drop)
+
+
+def adopt_hand_edits(
+    benchmark: StrPath | Benchmark, *, reason: str | None = None, author: str | None = None
+) -> FixSummary:
+    """Record the changes that were made directly in `items.jsonl` as corrections."""
+    with _fixer(benchmark, author, reason) as fixer:
+        return fixer.adopt()
+
+
+def discard_hand_edits(benchmark: StrPath | Benchmark) -> FixSummary:
+    """Take back the changes that were made directly in `items.jsonl`."""
+    with _fixer(benchmark, None, None) as fixer:
+        return fixer.discard()
+
+
+def undo_correction(
+    benchmark: StrPath | Benchmark,
+    correction_id: str,
+    *,
+    reason: str | None = None,
+    author: str | None = None,
+) -> FixSummary:
+    """Take back one correction. The log keeps both the correction and its undoing."""
+    with _fixer(benchmark, author, reason) as fixer:
+        return fixer.undo(correction_id)
+
+
+def list_corrections(benchmark: StrPath | Benchmark) -> list[ListedCorrection]:
+    """Every correction of a benchmark folder or a release, oldest first."""
+    opened = open_benchmark(benchmark)
+    return listed_corrections(opened, corrections_of(opened))
+
+
+def corrections_of(benchmark: Benchmark) -> Sequence[Correction]:
+    release = Release.at(benchmark.root)
+    return release.history().corrections if release else corrections_log(benchmark.root).read()
+
+
+@contextmanager
+def _fixer(source: StrPath | Benchmark, author: str | None, reason: str | None) -> Iterator[Fixer]:
+    path = source.root if isinstance(source, Benchmark) else Path(source)
+    if not (folder := BenchmarkFolder(path)).is_finished:
+        open_benchmark(source)  # this explains a path that is no benchmark at all
+        raise InputError(
+            f"{path} is not a benchmark folder, so it has no place for corrections. "
+            f"Make one with: earmark import {path} -o BENCH"
+        )
+    with folder.claimed(folder.read_header().name):
+        yield Fixer(folder, author, reason)

@@ -1,0 +1,1 @@
+"""Owning a benchmark: looking at it, correcting it, and selecting from it or merging it."""

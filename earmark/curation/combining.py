@@ -1,0 +1,173 @@
+"""New benchmarks made from the items of existing ones, with their corrections and approvals."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import yaml
+
+from earmark.annotation.policies import policy_of
+from earmark.annotation.verdict_log import ReviewFolder
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.folder_settings import QA_SETTINGS, REVIEW_SETTINGS, qa_settings_of
+from earmark.benchmark.header import PARENT_TAG, Header, Parent, tool_versions
+from earmark.benchmark.history import History, add_missing
+from earmark.benchmark.item import Item
+from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.qa_settings import QaSettings
+from earmark.core.cache import Cache
+from earmark.core.digests import digest_of
+from earmark.core.errors import InputError, counted, listing
+from earmark.core.parallel import Workers
+from earmark.formats.importing import copy_clips, with_clips
+from earmark.release.folder import Release
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """The items that one existing benchmark gives to a new one."""
+
+    parent: Benchmark
+    history: History
+    items: Sequence[Item]
+    #: How the items were chosen, if not all were taken.
+    selection: str | None = None
+
+    def records(self) -> list[Parent]:
+        """One record, or for a parent that was itself merged, one for each of its parts."""
+        release = Release.at(self.parent.root)
+        digest = digest_of([(item.id, item.digest) for item in self.parent.items])
+        counts = Counter(self.parent.part_of(item).name for item in self.items)
+        return [
+            Parent(
+                name=part.name,
+                version=release.header.version if release else None,
+                digest=digest,
+                items=counts[part.name],
+                selection=self.selection,
+                protocol=part.header.protocol,
+                manifest=part.header.manifest,
+            )
+            for part in self.parent.parts
+            if counts[part.name]
+        ]
+
+
+def write_selection(name: str, chosen: Contribution, folder: BenchmarkFolder) -> Benchmark:
+    return _write(_header(name, chosen.records()), [chosen], chosen.history.settings, folder)
+
+
+def write_merge(
+    name: str, contributions: Sequence[Contribution], folder: BenchmarkFolder
+) -> Benchmark:
+    """An item that several parents have unchanged is kept once."""
+    parents: list[Parent] = []
+    tagged = []
+    for contribution in _without_repeats(contributions):
+        new_names = {}
+        for record in contribution.records():
+            new_names[record.name] = _unused_name(record.name, [each.name for each in parents])
+            parents.append(record.replace(name=new_names[record.name]))
+        items = [
+            item.replace(
+                tags=item.tags | {PARENT_TAG: new_names[contribution.parent.part_of(item).name]}
+            )
+            for item in contribution.items
+        ]
+        tagged.append(replace(contribution, items=items))
+    return _write(_header(name, parents), tagged, _merged_settings(contributions), folder)
+
+
+def _without_repeats(contributions: Sequence[Contribution]) -> list[Contribution]:
+    digests: dict[str, str] = {}
+    distinct, conflicts = [], []
+    for contribution in contributions:
+        conflicts += [
+            f"{item.id} in {contribution.parent.root}"
+            for item in contribution.items
+            if digests.get(item.id, item.digest) != item.digest
+        ]
+        distinct.append(
+            replace(contribution, items=[i for i in contribution.items if i.id not in digests])
+        )
+        digests |= {item.id: item.digest for item in contribution.items}
+    if conflicts:
+        headline = (
+            "Different items have the same id, so nothing was written. Give them other ids in "
+            "their source, or leave one of each pair out with `earmark select`"
+        )
+        raise InputError(listing(headline, conflicts, most=20))
+    return distinct
+
+
+def _unused_name(name: str, taken: Sequence[str]) -> str:
+    candidates = (name, *(f"{name}-{number}" for number in range(2, len(taken) + 2)))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def _header(name: str, parents: Sequence[Parent]) -> Header:
+    protocols = {parent.protocol for parent in parents}
+    return Header(
+        format_version=2,
+        name=name,
+        protocol=protocols.pop() if len(protocols) == 1 else "merged",
+        manifest=parents[0].manifest if len(parents) == 1 else None,
+        tools=tool_versions(),
+        parents=parents,
+    )
+
+
+def _merged_settings(contributions: Sequence[Contribution]) -> dict[str, str]:
+    """All the parents' QA waivers, and their review policy if they share one."""
+    qa, policies = QaSettings(), []
+    for each in contributions:
+        qa = qa.extended(qa_settings_of(each.parent))
+        policies.append(policy_of(each.parent))
+    settings = {}
+    if qa != QaSettings():
+        settings[QA_SETTINGS] = qa.model_dump(mode="json", exclude_defaults=True)
+    if all(policy == policies[0] for policy in policies):
+        settings[REVIEW_SETTINGS] = policies[0].model_dump(mode="json", exclude_defaults=True)
+    return {name: yaml.safe_dump(content, allow_unicode=True) for name, content in settings.items()}
+
+
+def _write(
+    header: Header,
+    contributions: Sequence[Contribution],
+    settings: Mapping[str, str],
+    folder: BenchmarkFolder,
+) -> Benchmark:
+    """Writing again brings the folder up to date, and keeps its own corrections and verdicts."""
+    _check_output(contributions, folder)
+    items, plan, missing = list[Item](), list[PlannedItem](), 0
+    with Cache() as cache, Workers() as workers, folder.claimed(header.name):
+        folder.check_no_hand_edits()
+        for each in contributions:
+            files, failures = copy_clips(
+                replace(each.parent, items=tuple(each.items)), folder, cache, workers
+            )
+            items += [with_clips(item, files) for item in each.items]
+            missing += len(failures)
+            ids = {item.id for item in each.items}
+            history = replace(each.history.only(ids), settings=settings)
+            history.add_to(folder.path)
+            plan += history.plan
+            verdicts = ReviewFolder(each.parent.root).verdicts.read()
+            add_missing(
+                ReviewFolder(folder.path).verdicts, [v for v in verdicts if v.step.item in ids]
+            )
+        if missing:
+            header = header.replace(
+                notes=[f"the audio of {counted(missing, 'clip')} is missing or damaged"]
+            )
+        folder.write(header, items, plan or None)
+    return folder.read()
+
+
+def _check_output(contributions: Sequence[Contribution], folder: BenchmarkFolder) -> None:
+    is_a_parent = any(each.parent.root.resolve() == folder.path.resolve() for each in contributions)
+    if is_a_parent or (folder.is_finished and not folder.read_header().parents):
+        raise InputError(
+            f"{folder.path} already holds a benchmark, so nothing was written. Choose a new folder."
+        )
