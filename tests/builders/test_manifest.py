@@ -20,7 +20,7 @@ TASK = "tasks:\n  mc: {corpus: folder, path: music}\n"
         (HEAD + TASK.replace("}", ", options: 1}"), "give a number from 2 to 26"),
         (HEAD + "seed: soon\n" + TASK, "line 3: seed: input should be a valid integer"),
         (HEAD + "splits: {dev: 0.5, test: 0.9}\n" + TASK, "add up to 1.4"),
-        (HEAD + "tasks: [mc]\n", "name each task as a key"),
+        (HEAD + "tasks: [mc]\n", "list the tasks by name"),
         (HEAD + TASK + "  mc: {corpus: table, path: a}\n", "line 5: tasks.mc is already set"),
         (HEAD + "tasks:\n\tmc: 1\n", "line 4: not valid YAML"),
         ("", "not a manifest"),

@@ -88,7 +88,7 @@ def release(tmp_path):
 def test_import_names_missing_audio_and_export_gives_the_release_back(cli, release, tmp_path):
     imported = cli("import", release, "-o", tmp_path / "bench")
     assert "ser: SLUE/dev/1.wav: it does not exist" in imported.out
-    assert "the key is wrong for 2 metro_station clips" in imported.out + imported.err
+    assert "the published answer is wrong for 2 metro_station clips" in imported.out + imported.err
     items = {item.id: item for item in earmark.open_benchmark(tmp_path / "bench").items}
     assert len(items) == 14
     assert len({item.task for item in items.values()}) == 10

@@ -72,3 +72,22 @@ def test_built_items_export_with_upstreams_keys(tmp_path):
             built.audio_path(old.audio[-1]).read_bytes()
             == again.audio_path(new.audio[-1]).read_bytes()
         )
+
+
+def test_generated_rows_with_several_turns_or_clips_open_and_come_back_the_same(tmp_path):
+    operations = [
+        {"granularity": "local", "operation": "removal"},
+        {"granularity": "global", "operation": "alteration"},
+    ]
+    turns = [turn("user", "wav/a/audio1.wav", text=text) for text in ("Cut it.", "Now faster.")]
+    both = [turn("user", "wav/b/audio1.wav", "wav/b/audio2.wav", text="Mix them.")]
+    rows = [
+        published_row("a", messages=turns, operations=operations),
+        published_row("b", messages=both),
+    ]
+    metadata = write_published(tmp_path / "source", rows)
+    rounds, pair = earmark.open_benchmark(metadata).items
+    assert [each.audio for each in rounds.turns] == [(0,), (0,)]
+    assert (len(rounds.audio), len(pair.audio)) == (1, 2)
+    assert rounds.tags["granularity"] == "global + local"
+    assert round_trip(metadata, tmp_path).read_text() == json.dumps(rows, indent=2) + "\n"

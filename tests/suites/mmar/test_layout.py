@@ -77,14 +77,14 @@ def test_what_pandas_and_other_tools_leave_in_a_file(tmp_path):
     benchmark = earmark.open_benchmark(publish(tmp_path / "mmar", [annotated, FAULTY[1]]))
     assert ("language" in benchmark.items[0].tags, len(benchmark.items[0].rubrics)) == (False, 1)
     assert benchmark.header.notes == (
-        "the rubric is malformed, and so unused, in 1 row, such as row 2",
+        "the rubric is malformed and was not used in 1 row, such as row 2",
     )
 
 
 def test_a_corrected_field_is_exported_as_corrected(tmp_path):
     source = earmark.open_benchmark(publish(tmp_path / "mmar", FAULTY[1:2]))
-    mended = source.items[0].replace(choices=("1", "2", "3"))
-    benchmark = earmark.Benchmark(source.root, source.header, (mended,))
+    corrected = source.items[0].replace(choices=("1", "2", "3"))
+    benchmark = earmark.Benchmark(source.root, source.header, (corrected,))
     earmark.export_benchmark(benchmark, "mmar", tmp_path / "out")
     [row] = read_jsonl(tmp_path / "out/MMAR-meta.jsonl")
     assert row == FAULTY[1] | {"choices": ["1", "2", "3"]}
@@ -149,3 +149,18 @@ def test_what_cannot_be_read_or_held_is_refused(tmp_path, cli):
             earmark.Benchmark(sound.root, sound.header, (pair,)), "mmar", tmp_path / "out"
         )
     assert not (tmp_path / "out").exists()
+
+
+def test_generated_rows_of_both_releases_come_back_the_same(tmp_path):
+    rows = [published_row(id_) for id_ in "ab"]
+    first = [{k: v for k, v in r.items() if k not in ("thinking", "cue", "rubric")} for r in rows]
+    source = publish(tmp_path / "source", rows)
+    imported, _ = round_trip(source, tmp_path / "current")
+    assert in_order(read_jsonl(tmp_path / "current/out/MMAR-meta.jsonl")) == in_order(rows)
+    assert all(not item.published["verbatim"] for item in imported.items)
+
+    (tmp_path / "copy.json").write_text(json.dumps(first, indent=4), encoding="utf-16")
+    round_trip(tmp_path / "copy.json", tmp_path)
+    assert in_order(json.loads((tmp_path / "out/MMAR-meta.json").read_bytes())) == in_order(first)
+    earmark.export_benchmark(source, "mmar", tmp_path / "old", options={"release": "first"})
+    assert json.loads((tmp_path / "old/MMAR-meta.json").read_bytes()) == first

@@ -24,7 +24,7 @@ def caveats(
 ) -> Iterator[str]:
     families = {family_of(item.task) for item in items}
     if missing := [family for family in FAMILIES if family not in families]:
-        yield f"The overall score has no {' or '.join(missing)} part, so it is not the paper's mean."
+        yield f"The total score has no {' or '.join(missing)} part, so it is not the paper's mean."
     yield from _on_silence(strict_runs(results))
     yield from _on_unbalanced_answers(items)
     yield from _on_temporal([item for item in items if item.task == "temporal"], options)

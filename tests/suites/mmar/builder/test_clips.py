@@ -7,8 +7,9 @@ import soundfile
 
 import earmark
 from earmark.builders.manifest import shipped_manifest
+from earmark.core.sheet_writing import write_sheet
 from tests.support.media import strongest_frequency_hz
-from tests.support.mmar import real_metadata, real_rows, sheet_row, write_project
+from tests.support.mmar import published_row, real_metadata, real_rows, sheet_row, write_project
 from tests.support.videos import ladder_hz, ladder_video
 
 
@@ -77,13 +78,13 @@ def test_every_fault_is_reported_in_one_go(tmp_path, cli):
     faults = [
         (sheet_row("a", timestamp="5,2"), "does not end after it starts"),
         (sheet_row("b", timestamp="8,15"), "runs past the end"),
-        (sheet_row("c", answer="Sideways"), "'Sideways' is no option"),
+        (sheet_row("c", answer="Sideways"), "'Sideways' is not one of the options"),
         (sheet_row("a"), "already used in row 2"),
         (sheet_row("d", url="--version"), "neither an http(s) link"),
         (sheet_row("e", modality="speach"), "Did you mean 'speech'?"),
         (sheet_row("f", category="Signal Layer", **{"sub-category": "Imagination"}), "belongs to"),
         (sheet_row("g", choices=["Up", "Up"]), "listed twice"),
-        (sheet_row("h", choices=["A", "C", "E"], answer="B"), "'B' is no option"),
+        (sheet_row("h", choices=["A", "C", "E"], answer="B"), "'B' is not one of the options"),
         (sheet_row("i", rubric=[{"name": "x"}]), "scoring_point"),
         (sheet_row("j", question="", timestamp="11,12"), "'question' is empty"),
     ]
@@ -163,3 +164,20 @@ def test_videos_are_fetched_once_and_losses_are_made_up_later(tmp_path, cli, sit
     assert cli(*command).status == 0
     assert set(site.asked_for) == {"/gone.webm"}
     assert earmark.open_benchmark(tmp_path / "bench").items[:2] == before
+
+
+def test_the_shipped_manifest_plans_generated_rows_without_downloading(tmp_path):
+    url = "https://www.youtube.com/watch?v=aaaaaaaaaaa"
+    rows = [
+        published_row("a", url=url, timestamp="0:00,0:40"),
+        published_row("b", url=url, choices=["Up", "Down", ""]),
+    ]
+    write_sheet(tmp_path / "MMAR-meta.jsonl", rows)
+    (tmp_path / "m.yaml").write_text(shipped_manifest("mmar.yaml"))
+    summary = earmark.build_benchmark(tmp_path / "m.yaml", tmp_path / "bench", dry_run=True)
+    assert (summary.items, summary.left_out, summary.tasks[0].duration_s) == (2, (), 42)
+    counts = {t.term: t.items for facet in summary.coverage["clips"] for t in facet.tallies}
+    assert (len(counts), counts["Anomaly Detection"], counts["music"]) == (7 + 4 + 16, 2, 0)
+    assert any("in 1 row" in note and "over 30 s" in note for note in summary.notes)
+    assert any("in 1 row" in note and "empty option" in note for note in summary.notes)
+    assert not (tmp_path / "bench").exists()

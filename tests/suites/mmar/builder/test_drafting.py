@@ -39,7 +39,7 @@ def test_what_a_row_lacks_is_drafted_and_marked(tmp_path, serve):
     assert item.tags["category"] == "Cultural Layer"
     assert BARE["rationale"] in endpoint.requests[0].text
     assert "Drafted thinking." in endpoint.requests[-1].text
-    assert any("await review" in note for note in summary.notes)
+    assert any("need review" in note for note in summary.notes)
 
 
 def test_what_a_person_wrote_is_never_overwritten(tmp_path, serve):

@@ -84,3 +84,25 @@ def test_a_model_is_asked_for_the_text_and_its_thinking_is_kept_apart(tmp_path, 
     assert "seed" not in endpoint.requests[0].body
     [line] = run.replies()
     assert (line.reply.thinking, line.score, line.official_score) == ("Not Down.", 1, 1)
+
+
+@pytest.mark.parametrize(("style", "official"), list(zip(STYLES, [1, 0.5, 1, 0], strict=True)))
+def test_the_totals_on_generated_items(tmp_path, style, official):
+    rows = [
+        published_row("a"),
+        published_row("b", choices=["It rises", "It is flat"], answer="It rises", modality="music"),
+    ]
+    write_sheet(tmp_path / "meta.jsonl", rows)
+    replies = [row | {"answer_prediction": reply(style, row, row["answer"])} for row in rows]
+    write_sheet(tmp_path / "p.jsonl", replies)
+    run = earmark.score_predictions(tmp_path / "meta.jsonl", tmp_path / "p.jsonl", tmp_path / "r")
+    assert run.scores.metric("accuracy", "official").value == official
+    assert run.scores.outcomes["correct"] == 2
+    assert run.scores.metric("accuracy").chance == pytest.approx((1 / 3 + 1 / 2) / 2, abs=1e-4)
+    assert run.scores.metric("accuracy", "official", modality="music").n == 1
+
+
+def test_only_the_official_rule_accepts_the_same_words_in_another_order():
+    choices = ["Far to near", "Near to far", "Still"]
+    assert wrongly_accepted("Far to near", choices) == ["Near to far"]
+    assert parse_choice("Near to far", choices) == 1

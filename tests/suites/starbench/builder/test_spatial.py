@@ -99,6 +99,6 @@ def test_a_sheets_faults_are_reported_together(tmp_path):
         )
     message = str(raised.value)
     assert "row 2: unknown category 'relatoin'. Did you mean 'relation'" in message
-    assert "row 3: the answer 'Tram' is no option" in message
+    assert "row 3: the answer 'Tram' is not one of the options" in message
     assert "row 4: give 2 to 26 choices" in message
-    assert "row 6: it repeats row 5" in message
+    assert "row 6: row 5 uses the same clip" in message

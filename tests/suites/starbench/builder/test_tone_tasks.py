@@ -113,3 +113,12 @@ def test_a_larger_grid_changes_no_item_and_another_seed_does(benchmark, tmp_path
     manifest = write_manifest(tmp_path, {"perception": larger}, builder="starbench")
     assert digests(benchmark).items() < digests(build(manifest)).items()
     assert not digests(benchmark).items() <= digests(build(manifest, seed=2)).items()
+
+
+def test_a_pair_is_centred_in_two_slots_at_the_level_of_its_hearing_level(tmp_path):
+    path = rendered(LoudnessPairs().clip(40, 20, 1), tmp_path)
+    first, second = tones_in(path)
+    assert soundfile.info(path).duration == 9
+    assert (first["start"], second["start"]) == pytest.approx((0.2, 5.2), abs=1e-3)
+    # dB HL + 7.5 dB at 1 kHz - 100 dB, and a sine peaks 3 dB above its RMS.
+    assert (first["peak"], second["peak"]) == pytest.approx((-49.5, -29.5), abs=0.1)

@@ -59,3 +59,27 @@ def test_a_fit_recovers_the_threshold(truth):
 def test_no_threshold_is_invented_within_the_tested_range():
     assert fit_curve([0, 10, 20], [0.25, 0.25, 0.25]).threshold > 20
     assert fit_curve([0, 10, 20], [1, 1, 1]).threshold < 0
+
+
+@pytest.mark.parametrize(
+    ("reply", "letter"),
+    [
+        ("<B>", "B"),
+        ("Not (A). The answer is C, although (B) is close.", "C"),
+        ("(A) or maybe (B)", "B"),
+        ("the answer is b", "b"),
+        ("I hear wind and then rain", "A"),
+        ("Wind", None),
+        ("A or C", "C"),
+        ("<D>", None),
+    ],
+)
+def test_the_parser_prefers_a_cue_then_brackets_then_text_then_a_bare_letter(reply, letter):
+    assert official_letter(reply, ["Rain", "Wind", "Hail"]) == letter
+
+
+def test_tasks_are_averaged_within_their_family_after_rounding():
+    perception = [("range_azimuth", 1), ("range_azimuth", 1), ("sensitivity_pitch", 0)]
+    temporal = [("temporal", 1), ("temporal", 0), ("temporal", 0)]
+    assert official_mean(perception) == 0.5
+    assert official_mean([*perception, *temporal]) == pytest.approx((0.5 + 0.3333) / 2, abs=1e-9)
