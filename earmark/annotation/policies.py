@@ -1,13 +1,11 @@
 """The review policy that a benchmark follows, and the items that each of its stages sees."""
 
-from collections import defaultdict
 from collections.abc import Iterable
-from math import ceil
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
 from earmark.benchmark.policy import Policy, Stage
-from earmark.core.digests import seeded_rank
+from earmark.benchmark.selection import sampled
 from earmark.core.errors import InputError, suggestion
 from earmark.core.suite import loaded
 
@@ -25,31 +23,21 @@ def policy_of(benchmark: Benchmark) -> Policy:
 
 
 def _check_tasks(policy: Policy, benchmark: Benchmark) -> None:
-    """A mistyped task would let its items pass unseen."""
+    """A mistyped task would let its items pass without review."""
     present = {item.task for item in benchmark.items}
     for stage in policy.stages or ():
         if task := next((name for name in stage.tasks or () if name not in present), None):
             raise InputError(
                 f"the review stage '{stage.name}' names the task '{task}', which has no items. "
-                f"{suggestion(task, present)} Mend the manifest and build again."
+                f"{suggestion(task, present)} Correct the manifest and build again."
             )
 
 
-def sampled(items: Iterable[Item], share: float, purpose: str) -> list[Item]:
-    """That share of each task's items, rounded up. A larger share holds every smaller one."""
-    if share == 1:
-        return list(items)
-    of_task = defaultdict(list)
-    for item in sorted(items, key=lambda item: seeded_rank(0, purpose, item.id)):
-        of_task[item.task].append(item)
-    return [item for each in of_task.values() for item in each[: ceil(round(len(each) * share, 6))]]
-
-
 def seen_by(stage: Stage, items: Iterable[Item]) -> list[Item]:
-    fitting = (
+    eligible = (
         item
         for item in items
         if (not stage.tasks or item.task in stage.tasks)
         and (item.drafted or not stage.drafted_only)
     )
-    return sampled(fitting, stage.sample, stage.name)
+    return sampled(eligible, stage.sample, stage.name)

@@ -1,4 +1,8 @@
-"""Integrated loudness after ITU-R BS.1770-4, streamed, and measured once per recipe."""
+"""Integrated loudness according to ITU-R BS.1770-4.
+
+We do not use pyloudnorm. It needs the whole clip in memory and refuses clips shorter than 0.4 s.
+Its results also differ from ours in the last digits, and recipes store gains computed from them.
+"""
 
 import math
 from collections.abc import Iterable
@@ -11,6 +15,7 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.audio.recipe import Locations, Recipe
 from earmark.audio.samples import Block, BlockReader, to_amplitude, to_frames
 from earmark.core.cache import Cache
+from earmark.core.cached_map import cached_map
 from earmark.core.digests import digest_of
 from earmark.core.parallel import Workers
 
@@ -31,7 +36,11 @@ class Level(NamedTuple):
 
 
 def measure_level(recipe: Recipe, locations: Locations) -> Level:
-    """Every channel counts alike. A sound shorter than the 0.4 s window is one window."""
+    """Measure loudness and peak level.
+
+    All channels have the same weight. A sound that is shorter than the 0.4 s window is measured as
+    one window.
+    """
     from scipy.signal import sosfilt
 
     rate_hz, channels, frames = recipe.shape
@@ -61,32 +70,37 @@ def measure_level(recipe: Recipe, locations: Locations) -> Level:
 def measure_levels(
     recipes: Iterable[Recipe], locations: Locations, cache: Cache, workers: Workers
 ) -> dict[Recipe, Level]:
-    """A damaged source counts as silent here; rendering is what reports it."""
-    keys = {recipe: digest_of(recipe.model_dump(mode="json")) for recipe in recipes}
-    levels = {
-        recipe: Level(*known) for recipe, key in keys.items() if (known := cache.get(_KIND, key))
-    }
-    jobs = [
+    """Measure each recipe, using the cache.
+
+    A damaged source counts as silent here, and is reported when the clip is rendered.
+    """
+    jobs = (
         (recipe, {span.digest: locations[span.digest] for span in recipe.find(Span)})
-        for recipe in keys
-        if recipe not in levels
-    ]
-    for (recipe, _), level in workers.run(_measure, jobs, "Measuring loudness", _RECIPES_PER_BATCH):
-        levels[recipe] = level or Level(None, None)
-        if level:
-            cache.put(_KIND, keys[recipe], level)
-    return levels
+        for recipe in dict.fromkeys(recipes)
+    )
+    results = cached_map(
+        _measure,
+        jobs,
+        key_of=lambda job: digest_of(job[0].model_dump(mode="json")),
+        kind=_KIND,
+        cache=cache,
+        workers=workers,
+        activity="Measuring loudness",
+        catch=UnreadableAudio,
+        batch_size=_RECIPES_PER_BATCH,
+    )
+    return {
+        recipe: Level(None, None) if isinstance(result, UnreadableAudio) else Level(*result)
+        for (recipe, _), result in results
+    }
 
 
-def _measure(job: tuple[Recipe, Locations]) -> Level | None:
-    try:
-        return measure_level(*job)
-    except UnreadableAudio:
-        return None
+def _measure(job: tuple[Recipe, Locations]) -> Level:
+    return measure_level(*job)
 
 
 def _k_weighting(rate_hz: int) -> Block:
-    """The standard's shelf and high-pass, from their analogue forms, so as to suit any rate."""
+    """Return the standard's shelf and high-pass filters, designed for this sample rate."""
     k, q = math.tan(math.pi * 38.13547 / rate_hz), 0.500327
     a0 = 1 + k / q + k**2
     sections = [[1, -2, 1, 1, 2 * (k**2 - 1) / a0, (1 - k / q + k**2) / a0]]

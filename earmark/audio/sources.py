@@ -1,25 +1,25 @@
-"""Source files: what each one is, learnt once and remembered until the file changes."""
+"""Read the digest and shape of each source file, and cache them until the file changes."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from earmark.audio.decode import ABSENT, DECODER_VERSION, measure
 from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
 from earmark.core.cache import Cache, file_stamp
+from earmark.core.cached_map import cached_map
 from earmark.core.digests import SOURCE_ALGORITHM, Algorithm, file_digest
 from earmark.core.errors import EarmarkError
 from earmark.core.file_changes import note_input
 from earmark.core.parallel import Workers
 
 _FILES_PER_BATCH = 32
-_FACTS_PER_WRITE = 200
 
 
 class _Locations(Mapping[str, Path]):
-    """Held as text, which takes a quarter of a Path's memory."""
+    """The path of each digest. Paths are stored as strings, which need a quarter of the memory."""
 
     def __init__(self) -> None:
         self._names: dict[str, str] = {}
@@ -41,9 +41,9 @@ class _Locations(Mapping[str, Path]):
 
 
 class Sources:
-    """Turns paths into spans, and remembers for the renderer where each digest is found.
+    """Turns paths into spans, and remembers the path of each digest for the renderer.
 
-    A benchmark's own clips are known by their SHA-256, which `algorithm` then names.
+    A benchmark's own clips are identified by their SHA-256, so pass that as `algorithm` for them.
     """
 
     def __init__(
@@ -53,48 +53,50 @@ class Sources:
         self._kind = f"source/{algorithm}/{DECODER_VERSION}"
         self._cache = cache
         self._workers = workers
-        self._condemned: dict[Path, UnreadableAudio] = {}
+        self._damaged: dict[Path, UnreadableAudio] = {}
         self.locations = _Locations()
 
     def probe(self, paths: Iterable[Path]) -> dict[Path, Span | UnreadableAudio]:
-        """For each path, the span of the whole file or the reason why it is unusable."""
+        """Return, for each path, the span of the whole file or the reason why it is unusable."""
         found: dict[Path, Span | UnreadableAudio] = {}
-        unknown: dict[Path, str | None] = {}
+        wanted = []
         for path in dict.fromkeys(paths):
             note_input(path)
-            stamp = _stamp_if_present(path)
-            if path in self._condemned:
-                found[path] = self._condemned[path]
-            elif not stamp or (known := self._cache.get(self._kind, stamp)) is None:
-                unknown[path] = stamp
+            if path in self._damaged:
+                found[path] = self._damaged[path]
             else:
-                is_damaged = isinstance(known, str)
-                found[path] = UnreadableAudio(path, known) if is_damaged else Span(**known)
-        probe = partial(_probe, algorithm=self._algorithm)
-        probed = self._workers.run(probe, list(unknown), "Reading recordings", _FILES_PER_BATCH)
-        while results := dict(islice(probed, _FACTS_PER_WRITE)):
-            facts = {}
-            for path, result in results.items():
+                wanted.append(path)
+        for path, result in cached_map(
+            partial(_span_fields, algorithm=self._algorithm),
+            wanted,
+            key_of=_stamp_if_present,
+            kind=self._kind,
+            cache=self._cache,
+            workers=self._workers,
+            activity="Reading recordings",
+            catch=UnreadableAudio,
+            batch_size=_FILES_PER_BATCH,
+        ):
+            if isinstance(result, UnreadableAudio):
                 _check_seen_by_worker(result)
-                if isinstance(result, Span) and (stamp := unknown[path]):
-                    facts[stamp] = result.model_dump(exclude={"step"})
-            self._cache.put_all(self._kind, facts)
-            found |= results
-        for path, result in found.items():
-            if isinstance(result, Span):
-                self.locations.add(result.digest, path)
+                found[path] = result
+            elif isinstance(result, str):  # This is a reason that `condemn` stored.
+                found[path] = UnreadableAudio(path, result)
+            else:
+                found[path] = span = Span(**result)
+                self.locations.add(span.digest, path)
         return found
 
     def register(self, path: Path) -> str:
-        """The digest by which a recipe names a file that is not audio, such as a SOFA file."""
+        """Return the digest that recipes use for a non-audio file, such as a SOFA file."""
         digest = self._cache.file_digest(path, self._algorithm)
         self.locations.add(digest, path)
         return digest
 
     def condemn(self, damage: UnreadableAudio) -> None:
-        """Remember damage that only rendering revealed, so that no later plan uses the file."""
+        """Remember damage that was found during rendering, so that no later plan uses the file."""
         _check_seen_by_worker(damage)
-        self._condemned[damage.path] = damage
+        self._damaged[damage.path] = damage
         if damage.path.is_file() and not isinstance(damage.__cause__, OSError):
             self._cache.put(self._kind, file_stamp(damage.path), damage.reason)
 
@@ -111,16 +113,13 @@ def _stamp_if_present(path: Path) -> str | None:
         return None
 
 
-def _check_seen_by_worker(result: Span | UnreadableAudio) -> None:
-    """A cluster's missing mount must not pass for a missing recording."""
-    if isinstance(result, UnreadableAudio) and result.reason == ABSENT and result.path.is_file():
+def _check_seen_by_worker(error: UnreadableAudio) -> None:
+    """Stop if the file exists here but not on a worker, instead of reporting it as missing."""
+    if error.reason == ABSENT and error.path.is_file():
         raise EarmarkError(
-            f"a worker does not see {result.path}. Mount the corpus at that path on every worker."
+            f"a worker does not see {error.path}. Mount the corpus at that path on every worker."
         )
 
 
-def _probe(path: Path, algorithm: Algorithm) -> Span | UnreadableAudio:
-    try:
-        return whole_file(path, algorithm)
-    except UnreadableAudio as error:
-        return error
+def _span_fields(path: Path, algorithm: Algorithm) -> dict[str, Any]:
+    return whole_file(path, algorithm).model_dump(exclude={"step"})

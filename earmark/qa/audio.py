@@ -1,4 +1,4 @@
-"""A benchmark's audio files, and what is computed from them once per content."""
+"""A benchmark's audio files, and the cached results that are computed from them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
@@ -12,15 +12,13 @@ from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Clip, Item
 from earmark.core.cache import Cache
+from earmark.core.cached_map import cached_map
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
 from earmark.qa.files import AudioFile
 from earmark.qa.measuring import MEASUREMENTS, Measurements, measure_file
 
 Job = TypeVar("Job")
-
-_MOST_JOBS_PER_BATCH = 64
-_BATCHES_PER_WORKER = 16
 
 
 class BenchmarkAudio:
@@ -38,7 +36,7 @@ class BenchmarkAudio:
             try:
                 if (path := self._benchmark.audio_path(clip)).is_file():
                     found[name] = path
-            except (InputError, OSError):  # it leads outside, or is too long for a file's name
+            except (InputError, OSError):  # The path leads outside the benchmark, or is too long.
                 continue
         return found
 
@@ -48,7 +46,7 @@ class BenchmarkAudio:
 
     @cached_property
     def files(self) -> dict[str, AudioFile]:
-        """Those of `paths` that open."""
+        """The files in `paths` that can be opened as audio."""
         return {name: file for name, file in self._probed.items() if isinstance(file, AudioFile)}
 
     @cached_property
@@ -58,7 +56,7 @@ class BenchmarkAudio:
 
     @cached_property
     def _measured(self) -> dict[str, Measurements | UnreadableAudio]:
-        """By the files' digests."""
+        """The measurements of each file, by its digest."""
         jobs = {file.sha256: file for file in self.files.values()}
         return {
             key: result if isinstance(result, UnreadableAudio) else Measurements(*result)
@@ -67,23 +65,23 @@ class BenchmarkAudio:
 
     @property
     def is_measured(self) -> bool:
-        """Whether a check has asked for the measurements, which makes them free."""
+        """Whether the measurements are already computed, so that using them costs nothing."""
         return "_measured" in vars(self)
 
     def damage(self, clip: Clip) -> str | None:
-        """Why a clip that is on disk cannot be decoded to its end, if so."""
+        """Return why a clip on disk cannot be decoded to its end, or None if it can."""
         file = self._probed.get(clip.path)
         result = self._measured[file.sha256] if isinstance(file, AudioFile) else file
         return result.reason if isinstance(result, UnreadableAudio) else None
 
     def measured(self, item: Item) -> Iterator[tuple[Clip, AudioFile, Measurements]]:
-        """The clips that a model hears, as far as they decode."""
+        """Yield the item's input clips that can be decoded, with their measurements."""
         for clip, file in self.heard(item):
             if isinstance(measurements := self._measured[file.sha256], Measurements):
                 yield clip, file, measurements
 
     def heard(self, item: Item) -> Iterator[tuple[Clip, AudioFile]]:
-        """The readable clips that a model hears."""
+        """Yield the item's input clips that can be opened."""
         return ((clip, self.files[clip.path]) for clip in item.audio if clip.path in self.files)
 
     def probe(self, paths: Iterable[Path]) -> dict[Path, AudioFile | UnreadableAudio]:
@@ -95,27 +93,22 @@ class BenchmarkAudio:
     def computed(
         self, kind: str, work: Callable[[Job], Any], jobs: Mapping[str, Job], activity: str
     ) -> Iterator[tuple[str, Any]]:
-        """Each key with `work(job)`, which is JSON-like, or with the UnreadableAudio it raised.
+        """Yield each cache key in `jobs` with `work(job)`, or with the UnreadableAudio it raised.
 
-        Results come from the cache where they can, and otherwise from the workers.
+        `work` must return a JSON-like value. It runs on the workers, unless its result is cached.
         """
-        kind, lacking = f"{kind}/{DECODER_VERSION}", []
-        for key, job in jobs.items():
-            if (known := self._cache.get(kind, key)) is None:
-                lacking.append((key, job))
-            else:
-                yield key, known
-        share = len(lacking) // (self._workers.count * _BATCHES_PER_WORKER)
-        batch_size = min(max(share, 4), _MOST_JOBS_PER_BATCH)
-        attempt = partial(_attempt, work)
-        for (key, _), result in self._workers.run(attempt, lacking, activity, batch_size):
-            if not isinstance(result, UnreadableAudio):
-                self._cache.put(kind, key, result)
-            yield key, result
+        results = cached_map(
+            partial(_run_keyed, work),
+            jobs.items(),
+            key_of=lambda keyed_job: keyed_job[0],
+            kind=f"{kind}/{DECODER_VERSION}",
+            cache=self._cache,
+            workers=self._workers,
+            activity=activity,
+            catch=UnreadableAudio,
+        )
+        return ((key, result) for (key, _), result in results)
 
 
-def _attempt(work: Callable[[Job], Any], keyed_job: tuple[str, Job]) -> Any:
-    try:
-        return work(keyed_job[1])
-    except UnreadableAudio as error:
-        return error
+def _run_keyed(work: Callable[[Job], Any], keyed_job: tuple[str, Job]) -> Any:
+    return work(keyed_job[1])

@@ -1,4 +1,4 @@
-"""Having texts spoken, by whichever engine, and never twice."""
+"""Synthesise speech with any engine, and cache it so that no text is synthesised twice."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,7 +11,8 @@ from pydantic import BeforeValidator, SerializeAsAny, ValidationInfo
 
 from earmark.audio.samples import to_amplitude, to_frames
 from earmark.core.cache import Cache
-from earmark.core.digests import digest_of
+from earmark.core.cached_map import cached_map
+from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import suggestion
 from earmark.core.files import replacing
 from earmark.core.parallel import Workers
@@ -37,7 +38,7 @@ def _as_its_engine(given: Any, info: ValidationInfo) -> Any:
     return _ENGINES[name].model_validate(given, context=info.context)
 
 
-#: In a manifest: the key `engine` says which other keys there are.
+#: An engine in a manifest. The setting `engine` decides which other settings are allowed.
 AnyEngine = Annotated[SerializeAsAny[Engine], BeforeValidator(_as_its_engine)]
 
 
@@ -54,7 +55,7 @@ class _SpeechJob:
 
 
 class Synthesiser:
-    """An engine with the cache of what it has said."""
+    """A speech engine together with the cache of its output."""
 
     def __init__(self, engine: Engine, cache: Cache, workers: Workers) -> None:
         self._engine = engine
@@ -73,32 +74,39 @@ class Synthesiser:
         return bool(sha256) and self._cache.holds(self.path(script), sha256)
 
     def record(self, scripts: Iterable[SpeechRequest]) -> dict[SpeechRequest, str]:
-        """Speak whatever the cache lacks. Returns the reason for each script that failed."""
-        # Voice by voice, so that a worker seldom loads another model.
-        lacking = sorted(script for script in set(scripts) if not self.has(script))
-        jobs = [_SpeechJob(self._engine, script, self.path(script)) for script in lacking]
-        failures = {}
-        for job, failure in self._workers.run(_record, jobs, "Speaking"):
-            if failure is None:
-                self._cache.put(_KIND, self.key(job.script), self._cache.file_digest(job.path))
-            else:
-                failures[job.script] = failure
-        return failures
+        """Synthesise what is not in the cache. Return the reason for each script that failed."""
+        # The jobs are sorted by voice, so that a worker rarely has to load another model.
+        jobs = [
+            _SpeechJob(self._engine, script, self.path(script)) for script in sorted(set(scripts))
+        ]
+        results = cached_map(
+            _write_speech,
+            jobs,
+            key_of=lambda job: self.key(job.script),
+            kind=_KIND,
+            cache=self._cache,
+            workers=self._workers,
+            activity="Speaking",
+            catch=RequestError,
+            batch_size=1,
+            is_valid=lambda job, sha256: self._cache.holds(job.path, sha256),
+        )
+        return {
+            job.script: str(result) for job, result in results if isinstance(result, RequestError)
+        }
 
 
-def _record(job: _SpeechJob) -> str | None:
-    try:
-        stretches = list(job.engine.speak(job.script.text, job.script.voice))
-    except RequestError as error:
-        return str(error)
-    if not stretches or not all(np.any(s) and np.isfinite(s).all() for s, _ in stretches):
-        return "the engine gave silence, or samples that are not numbers"
-    rate_hz, *other_rates = {rate_hz for _, rate_hz in stretches}
+def _write_speech(job: _SpeechJob) -> str:
+    """Write the FLAC file and return its digest."""
+    segments = list(job.engine.speak(job.script.text, job.script.voice))
+    if not segments or not all(np.any(s) and np.isfinite(s).all() for s, _ in segments):
+        raise RequestError("the engine gave silence, or samples that are not numbers")
+    rate_hz, *other_rates = {rate_hz for _, rate_hz in segments}
     if other_rates:
-        return "the engine changed its sample rate within the text"
+        raise RequestError("the engine changed its sample rate within the text")
     pause = np.zeros(to_frames(_PAUSE_S / job.engine.speed, rate_hz), np.float32)
-    samples = np.concatenate([each for stretch, _ in stretches for each in (pause, stretch)][1:])
+    samples = np.concatenate([each for segment, _ in segments for each in (pause, segment)][1:])
     samples *= to_amplitude(_PEAK_DBFS) / np.abs(samples).max()
     with replacing(job.path) as scratch:
         soundfile.write(scratch, samples, rate_hz, "PCM_16", format="FLAC")
-    return None
+    return file_digest(job.path)
