@@ -95,6 +95,9 @@ class Rewording(_EditDraft):
 
 
 class _EditIdea(_EditDraft):
+    # A schema's title is sent to the model, so changing it would discard cached replies.
+    model_config = ConfigDict(title="_Idea")
+
     instruction: _Sentence
     listen_for: _Sentence
 

@@ -50,6 +50,9 @@ class _QuestionDraft(BaseModel):
 
 
 class ReasoningDraft(_QuestionDraft):
+    # A schema's title is sent to the model, so changing it would discard cached replies.
+    model_config = ConfigDict(title="Reasoning")
+
     thinking: _Paragraph
     cue: Annotated[list[_Phrase], Field(min_length=1, max_length=6)]
 
@@ -69,10 +72,14 @@ class _Point(_QuestionDraft):
 
 
 class ReasoningRubricsDraft(_QuestionDraft):
+    model_config = ConfigDict(title="Rubrics")
+
     rubrics: Annotated[list[_Point], Field(min_length=_RUBRICS, max_length=_RUBRICS)]
 
 
 class _QuestionIdea(_QuestionDraft):
+    model_config = ConfigDict(title="_Idea")
+
     question: _Sentence
     listen_for: _Sentence
 
