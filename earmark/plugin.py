@@ -31,6 +31,7 @@ from earmark.evaluate.playback import Playback
 from earmark.evaluate.protocol import Protocol
 from earmark.evaluate.results import Result, Trial
 from earmark.formats.format import Export, Format
+from earmark.models.judge import Judge, JudgeError
 from earmark.models.model import BlockingModel, Model, ModelSettings, RequestError
 from earmark.models.prompt import Prompt, Reply
 from earmark.models.runner import Runner
@@ -61,6 +62,8 @@ __all__ = [
     "InputError",
     "Item",
     "Join",
+    "Judge",
+    "JudgeError",
     "Layer",
     "Locations",
     "ManifestPath",

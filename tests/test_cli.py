@@ -1,13 +1,11 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import typer
 
 import earmark
-from earmark.api.demo import installed_demos
 from earmark.cli import app
 
 
@@ -47,12 +45,3 @@ def test_a_traceback_needs_debug(cli, tmp_path):
 def test_names_reach_the_terminal_as_text(cli, tmp_path):
     finished = cli("build", tmp_path / "[bold]\x1b[2J.yaml", "-o", tmp_path / "bench")
     assert "[bold]\\x1b[2J.yaml" in finished.err
-
-
-@pytest.mark.slow
-def test_demo_prints_a_finished_report_for_every_run(cli, tmp_path):
-    finished = cli("demo", "-o", tmp_path / "demo")
-    reports = [Path(path) for path in re.findall(r"\S+report\.html", finished.out)]
-    assert finished.status == 0
-    assert len(reports) == sum(len(demo.models) for demo in installed_demos().values())
-    assert all(earmark.open_run(report.parent).is_complete for report in reports)

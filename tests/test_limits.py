@@ -53,7 +53,7 @@ def test_tables(tmp_path, monkeypatch):
         "huge.csv": "holds 2,000 MB",
         "deep.json": "nested too deeply",
         "nul.csv": "line 3.*NUL",
-        "stray.xlsx": "reaches to XFD1048576",
+        "stray.xlsx": "extends to cell XFD1048576",
         "packed.xlsx": "too large when unpacked",
     }.items():
         with pytest.raises(InputError, match=f"{name}.*{message}"):

@@ -10,13 +10,13 @@ from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.header import Header, tool_versions
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.selection import spread
 from earmark.benchmark.suite_lookup import suite_of
 from earmark.builders.builder import Services
 from earmark.builders.clip_files import ClipFiles
 from earmark.builders.correcting import corrected
 from earmark.builders.manifest import Manifest, load_builder
 from earmark.builders.planning import Pins, Plan, make_plan
-from earmark.builders.selection import spread
 from earmark.builders.summary import BuildSummary, Changes, task_sizes
 from earmark.builders.up_to_date import UpToDateCheck
 from earmark.core.cache import Cache

@@ -7,8 +7,6 @@ from statistics import median_low
 from typing import Literal
 
 from earmark.benchmark.planned import PlannedItem
-from earmark.benchmark.selection import in_turns as in_turns
-from earmark.benchmark.selection import spread as spread
 from earmark.core.digests import seeded_rank
 
 Balance = Literal["exact", "loose", "none"]

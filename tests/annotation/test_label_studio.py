@@ -11,7 +11,7 @@ import soundfile
 import earmark
 from earmark.annotation.verdict_log import ReviewFolder
 from earmark.api.reviewing import pull_review, push_review, review_status
-from tests.support.corpora import build, label_manifest
+from tests.support.corpora import build, label_manifest, write_manifest
 from tests.support.review import (
     DONE,
     only_queue,
@@ -222,3 +222,12 @@ def test_the_manuals_commands(follow, tmp_path, annotators, tasks_of):
 
     earmark.evaluate_model(build(label_manifest(tmp_path)), "first", "runs/MODEL", embed_minutes=0)
     follow("docs/review.md", {"BENCH": "bench", "serve": "--help"}, before={"pull": answer})
+
+
+def test_the_example_suite_is_reviewed_in_its_own_stage(tempo_suite, tmp_path, annotators):
+    bench = build(write_manifest(tmp_path, {"clicks": {"takes": 1}}, builder="tempo")).root
+    queue = only_queue(bench)
+    assert (queue.title.endswith("tapping (answer)"), queue.created) == (True, 4)
+    annotators[0].annotate(annotators[0].next_task(queue)["id"], result(decision="A"))
+    (verdict,) = pull_review(bench).new
+    assert (verdict.step.stage, verdict.decision) == ("tapping", "answered")

@@ -268,4 +268,6 @@ def test_a_faulty_policy_is_pointed_at(tmp_path):
     with pytest.raises(earmark.InputError) as raised:
         read_manifest(manifest)
     assert "line 7: review.stages.1: passes is 3, but people is only 2" in str(raised.value)
-    assert "line 11: review.stages.2.queu: unknown key 'queu'. Did you mean" in str(raised.value)
+    assert "line 11: review.stages.2.queu: unknown setting 'queu'. Did you mean" in str(
+        raised.value
+    )

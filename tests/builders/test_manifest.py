@@ -10,12 +10,12 @@ TASK = "tasks:\n  mc: {corpus: folder, path: music}\n"
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (HEAD + "sead: 1\n" + TASK, "line 3: sead: unknown key 'sead'. Did you mean 'seed'?"),
-        (HEAD + TASK.replace("corpus", "corpos"), "line 4: tasks.mc.corpos: unknown key"),
+        (HEAD + "sead: 1\n" + TASK, "line 3: sead: unknown setting 'sead'. Did you mean 'seed'?"),
+        (HEAD + TASK.replace("corpus", "corpos"), "line 4: tasks.mc.corpos: unknown setting"),
         (HEAD + TASK.replace("folder", "foldr"), "unknown corpus 'foldr'. Did you mean 'folder'?"),
         (HEAD + TASK.replace("mc", "ASR"), "unknown task 'ASR'. Did you mean 'asr'?"),
         (HEAD.replace("audiomarathon", "marathon") + TASK, "Did you mean 'audiomarathon'?"),
-        (HEAD + "tasks:\n  mc: {corpus: folder}\n", "tasks.mc.path: this key is required"),
+        (HEAD + "tasks:\n  mc: {corpus: folder}\n", "tasks.mc.path: this setting is required"),
         (HEAD + TASK.replace("}", ", min_s: 400}"), "min_s (400) is above max_s (300)"),
         (HEAD + TASK.replace("}", ", options: 1}"), "give a number from 2 to 26"),
         (HEAD + "seed: soon\n" + TASK, "line 3: seed: input should be a valid integer"),

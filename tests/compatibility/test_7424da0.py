@@ -6,12 +6,14 @@ later one.
 
 import json
 import lzma
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 import earmark
+from earmark.api.demo import installed_demos
 from tests.compatibility.public_names import public_names
 from tests.compatibility.records import read_lines, records_of
 
@@ -88,7 +90,11 @@ def test_the_release_verifies_and_imports():
 
 @pytest.mark.slow
 def test_the_demo_gives_the_same_items_plans_and_scores(cli):
-    assert cli("demo", "-o", "demo").status == 0
+    finished = cli("demo", "-o", "demo")
+    reports = [Path(path) for path in re.findall(r"\S+report\.html", finished.out)]
+    assert finished.status == 0
+    assert len(reports) == sum(len(demo.models) for demo in installed_demos().values())
+    assert all(earmark.open_run(report.parent).is_complete for report in reports)
     for suite in ("audiomarathon", "mmae", "mmar", "starbench"):
         folder = Path("demo", suite)
         assert_same_records(f"demo-{suite}", folder / "benchmark", (folder / "runs").iterdir())

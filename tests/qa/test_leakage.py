@@ -77,10 +77,10 @@ def test_a_folder_with_only_our_own_audio_is_refused(root):
         found("leakage", root, [item("a"), item("b"), item("c")], against=[root.parent])
 
 
-def test_the_edges_of_slabs_change_no_peak(root, monkeypatch):
+def test_the_edges_of_chunks_change_no_peak(root, monkeypatch):
     file = AudioFile(root / "a.wav", "", measure(root / "a.wav"))
     whole = fingerprints.fingerprint_file(file)
-    monkeypatch.setattr(fingerprints, "_STEPS_PER_SLAB", 100)
+    monkeypatch.setattr(fingerprints, "_STEPS_PER_CHUNK", 100)
     assert fingerprints.fingerprint_file(file) == whole
     assert len(whole.peaks) > 100
 

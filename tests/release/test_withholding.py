@@ -31,7 +31,7 @@ def test_withheld_items_are_asked_but_scored_only_by_the_maintainer(bench, tmp_p
     hidden = len(bench.only_split("test").items)
     finished = cli("eval", out, "--model", "first", "-o", tmp_path / "run")
     assert finished.status == 0
-    assert f"Not scored, for want of a key: {hidden} items" in finished.out
+    assert f"Not scored, because the answer is withheld or missing: {hidden} items" in finished.out
     scores = earmark.open_run(tmp_path / "run").scores
     assert scores.metric("accuracy").n == len(bench.items) - hidden
     assert scores.outcomes["answered"] == hidden

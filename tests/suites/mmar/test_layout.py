@@ -94,7 +94,7 @@ def test_audio_travels_and_what_is_lacking_is_named(tmp_path, cli):
     source = publish(tmp_path / "mmar", [published_row(id_) for id_ in "abc"], heard="a")
     (source / "audio/b.wav").write_bytes(b"not audio")
     imported = cli("import", source, "-o", tmp_path / "bench")
-    assert "Lacking (2;" in imported.out
+    assert "Missing (2;" in imported.out
     assert "c.wav: it does not exist" in imported.out
     [clip] = earmark.open_benchmark(tmp_path / "bench").items[0].audio
     assert (clip.duration_s, clip.path) == (1, f"audio/{clip.sha256[:32]}.wav")

@@ -23,4 +23,5 @@ BUILDER = Builder(
         "order": long_context_tasks.OrderTask,
     },
     template=shipped_manifest("audiomarathon.yaml"),
+    protocol="audiomarathon",
 )

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from earmark.benchmark.item import Event, Tag, item_id
 from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.selection import in_turns
 from earmark.builders.builder import PlanContext
-from earmark.builders.selection import in_turns
 from earmark.core.errors import counted
 from earmark.corpora.passages import Passage, read_passages
 from earmark.models.speech.piper import Piper

@@ -10,9 +10,10 @@ from pydantic import JsonValue, NonNegativeFloat, model_validator
 from earmark.audio.edits import Span, converted
 from earmark.benchmark.item import Tag, item_id
 from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.selection import in_turns
 from earmark.builders.builder import PlanContext
 from earmark.builders.pieces import Piece, corpus_pieces
-from earmark.builders.selection import Balance, in_turns, largest_class
+from earmark.builders.selection import Balance, largest_class
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
 from earmark.corpora.corpus import load_corpus

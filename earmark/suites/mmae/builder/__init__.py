@@ -8,4 +8,5 @@ from earmark.suites.mmae.builder.procedural import Procedural
 BUILDER = Builder(
     tasks={"collected": Collected, "procedural": Procedural},
     template=shipped_manifest("mmae.yaml"),
+    protocol="mmae",
 )

@@ -18,6 +18,7 @@ from earmark.audio.recipe import Locations, Recipe
 from earmark.audio.samples import to_amplitude, to_frames
 from earmark.builders.builder import PlanContext
 from earmark.builders.pieces import Piece
+from earmark.core.cached_map import cached_map
 from earmark.core.digests import digest_of
 from earmark.core.records import Record
 
@@ -94,25 +95,29 @@ def prepare_stems(
     materials: Sequence[Material], event_frames: int, scene_frames: int, context: PlanContext
 ) -> dict[str, list[Stem]]:
     """Return the stems by label. A recording that is silent or damaged is left out."""
-    cache, locations = context.services.cache, context.services.sources.locations
-    lengths = (event_frames, scene_frames)
-    cache_keys = {
-        m.recipe: digest_of([m.recipe.model_dump(mode="json"), lengths]) for m in materials
-    }
-    found = {recipe: cache.get(_CACHE_KIND, cache_key) for recipe, cache_key in cache_keys.items()}
-    jobs = [
+    services, lengths = context.services, (event_frames, scene_frames)
+    locations = services.sources.locations
+    jobs = (
         (recipe, lengths, {sha: locations[sha] for step in recipe.walk() for sha in step.files})
-        for recipe, known in found.items()
-        if known is None
-    ]
-    for (recipe, *_), result in context.services.workers.run(_cuts, jobs, "Measuring stems", 16):
-        found[recipe] = result
-        if not isinstance(result, str):
-            cache.put(_CACHE_KIND, cache_keys[recipe], result)
+        for recipe in dict.fromkeys(material.recipe for material in materials)
+    )
+    results = cached_map(
+        _cuts,
+        jobs,
+        key_of=lambda job: digest_of([job[0].model_dump(mode="json"), lengths]),
+        kind=_CACHE_KIND,
+        cache=services.cache,
+        workers=services.workers,
+        activity="Measuring stems",
+        catch=UnreadableAudio,
+        batch_size=16,
+    )
+    found = {recipe: result for (recipe, *_), result in results}
     stems = defaultdict(list)
     for material in materials:
-        if isinstance(cuts := found[material.recipe], str):
-            context.leave_out(material.source or material.label, cuts, "unusable")
+        if isinstance(cuts := found[material.recipe], UnreadableAudio | str):
+            reason = cuts if isinstance(cuts, str) else cuts.reason
+            context.leave_out(material.source or material.label, reason, "unusable")
         else:
             event, background = map(_Cut.model_validate, cuts)
             stems[material.label].append(_stem(material, event, background, scene_frames))
@@ -147,13 +152,10 @@ def _stem(material: Material, event: _Cut, background: _Cut, scene_frames: int) 
 def _cuts(job: tuple[Recipe, Sequence[int], Locations]) -> list[dict[str, object]] | str:
     """For each maximum length, find the excerpt that starts at the onset.
 
-    Or return an error text.
+    For a recording that cannot serve as a stem, return the reason instead.
     """
     recipe, lengths, locations = job
-    try:
-        wave = recipe.samples(locations)[:, 0]
-    except UnreadableAudio as error:
-        return error.reason
+    wave = recipe.samples(locations)[:, 0]
     step = to_frames(_STEP_S, recipe.shape.rate_hz)
     levels = np.sqrt(np.add.reduceat(np.square(wave - wave.mean()), range(0, len(wave), step)))
     first = int(np.argmax(levels >= levels.max() * to_amplitude(_ONSET_DB)))

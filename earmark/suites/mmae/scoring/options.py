@@ -12,7 +12,8 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import terms_in
 from earmark.benchmark.item import Clip, Item
-from earmark.core.errors import InputError, suggestion
+from earmark.benchmark.selection import filter_items
+from earmark.core.errors import InputError
 from earmark.core.records import Settings
 
 #: The paper's name for every complexity but `single`.
@@ -58,15 +59,12 @@ def selected(
     benchmark: Benchmark, options: MmaeOptions, locate: Callable[[Clip], Path]
 ) -> Benchmark:
     """Keep only the items that the options select, so that no other item affects a score."""
-    items = list(benchmark.items)
-    for tag in _SELECTING_TAGS:
-        if (given := getattr(options, tag)) is None:
-            continue
-        wanted = {term.strip() for term in given.split(",")}
-        known = {term for item in benchmark.items for term in terms_of(item, tag)}
-        for term in sorted(wanted - known):
-            raise InputError(f"No item has the {tag} '{term}'. {suggestion(term, known)}")
-        items = [item for item in items if wanted.intersection(terms_of(item, tag))]
+    filters = {
+        tag: [term.strip() for term in given.split(",")]
+        for tag in _SELECTING_TAGS
+        if (given := getattr(options, tag)) is not None
+    }
+    items = filter_items(benchmark.items, filters, terms_of)
     if most_s := options.max_duration_s:
         try:
             items = [item for item in items if _duration_s(item, locate) <= most_s]

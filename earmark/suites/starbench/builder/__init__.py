@@ -9,4 +9,5 @@ from earmark.suites.starbench.builder.temporal import Temporal
 BUILDER = Builder(
     tasks={"perception": Perception, "temporal": Temporal, "spatial": Spatial},
     template=shipped_manifest("starbench.yaml"),
+    protocol="starbench",
 )

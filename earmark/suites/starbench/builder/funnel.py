@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from earmark.audio.edits import Span, converted
 from earmark.audio.errors import UnreadableAudio
@@ -47,6 +47,9 @@ _REQUEST = (
 
 
 class FunnelVerdict(Record):
+    # The title is sent to the model, and so is part of the cache key of its reply.
+    model_config = ConfigDict(title="Verdict")
+
     reason: str = Field(max_length=300)
     suits: bool
     kind: TemporalCode

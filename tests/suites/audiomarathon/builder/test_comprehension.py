@@ -159,9 +159,9 @@ def test_a_passage_that_fails_is_left_undone_and_a_rerun_finishes_it(tmp_path, s
 def test_an_engine_that_cannot_work_says_why(tmp_path, serve):
     write_passage(tmp_path, 0, sentence(0))
     for speech, message in (
-        (speech_settings(serve(lambda _: failure(401))), "refused the key"),
+        (speech_settings(serve(lambda _: failure(401))), "refused the API key"),
         ({"engine": "pipr"}, "Did you mean 'piper'"),
-        ({"engine": "coqui"}, r"speech\.model: this key is required"),
+        ({"engine": "coqui"}, r"speech\.model: this setting is required"),
         ({"voices": ["mine.onnx"]}, r"mine\.onnx cannot be loaded|piper is not installed"),
     ):
         with pytest.raises(InputError, match=message):

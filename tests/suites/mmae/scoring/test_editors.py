@@ -80,8 +80,8 @@ def test_a_command_gets_the_text_as_one_argument(metadata, tmp_path, monkeypatch
 @pytest.mark.parametrize(
     ("spec", "status", "message"),
     [
-        ("command:cp {input}", 2, "lacks {output}"),
-        ("command:no-such-editor {output}", 2, "no program that can be run"),
+        ("command:cp {input}", 2, "must contain {output}"),
+        ("command:no-such-editor {output}", 2, "not a program that can be run"),
         ("command:sh -c 'edit {instruction} {output}'", 2, "could be run as code"),
         ("command:bash -lc {instruction} {output}", 2, "could be run as code"),
         ("command:sh -c 'echo out of memory; exit 3' {output}", 1, "status 3: out of memory"),
