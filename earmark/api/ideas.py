@@ -6,6 +6,7 @@ from pathlib import Path
 from earmark.api.opening import StrPath, open_benchmark
 from earmark.builders.ideas import Ideas, brainstorm
 from earmark.builders.manifest import read_manifest
+from earmark.builders.task_entries import parts_of
 from earmark.builders.taxonomy_task import Entry, TaxonomyTask
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError
@@ -34,7 +35,9 @@ def propose_ideas(
         raise InputError(f"{path} already exists and was left as it is. Choose another name.")
     if count < 1:
         raise InputError(f"count must be at least 1, not {count}.")
-    task = next((task for task in settings.tasks.values() if isinstance(task, TaxonomyTask)), None)
+    parts = (part for entry in settings.tasks.values() for part in parts_of(entry))
+    tasks = [part for part in parts if isinstance(part, TaxonomyTask)]
+    task = next(iter(tasks), None)
     if task is None:
         raise InputError(f"{manifest} has no task with a taxonomy, such as mmar's `clips`.")
     section = task.draft or (ModelSection(model=model) if model else None)
@@ -44,7 +47,7 @@ def propose_ideas(
         model=model or section.model, base_urls=base_urls or section.base_urls
     )
     if built is None:
-        entries = task.entries()
+        entries = [entry for each in tasks for entry in each.entries()]
     else:
         entries = [Entry(item.question, item.tags) for item in open_benchmark(built).items]
     with Cache() as cache:

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import (
     AfterValidator,
     Field,
+    PlainValidator,
     PositiveFloat,
     SerializeAsAny,
     ValidationInfo,
@@ -19,6 +20,7 @@ from pydantic import (
 from earmark.benchmark.policy import Policy
 from earmark.benchmark.qa_settings import QaSettings
 from earmark.builders.builder import Builder, Task
+from earmark.builders.task_entries import entry_validator, has_type
 from earmark.core.errors import InputError
 from earmark.core.plugins import check_plugin_name, load_plugin, providing_suite
 from earmark.core.records import (
@@ -60,10 +62,19 @@ class Manifest(Settings):
             raise ValueError(
                 f"list the tasks by name, like `{example}:`; choose from {', '.join(kinds)}"
             )
-        reject_unknown_keys(given, list(kinds), noun="task")
-        fields: dict[str, Any] = {name: (kinds[name], ...) for name in given}
+        untyped = {name: None for name in given if not has_type(name, given[name], kinds)}
+        reject_unknown_keys(untyped, list(kinds), noun="task")
+        # The fields are numbered, because a task may be called `copy` or `json`.
+        fields: dict[str, Any] = {
+            f"task_{number}": (
+                Annotated[Any, PlainValidator(entry_validator(str(name), kinds))],
+                Field(alias=str(name)),
+            )
+            for number, name in enumerate(given)
+        }
         section: Any = create_model("Tasks", **fields)
-        return dict(section.model_validate(given, context=info.context))
+        tasks = section.model_validate({str(k): v for k, v in given.items()}, context=info.context)
+        return {str(name): task for name, (_, task) in zip(given, tasks, strict=True)}
 
 
 def load_builder(name: str) -> Builder:

@@ -79,11 +79,20 @@ def make_plan(manifest: Manifest, services: Services, pins: Pins) -> Plan:
         error = EarmarkError if is_undone else InputError
         raise error(listing("No item could be planned", list(map(str, reasons))))
     if repeated := [id_ for id_, count in Counter(item.id for item in items).items() if count > 1]:
+        _check_tasks_differ(items, repeated[0])
         raise EarmarkError(listing(f"The builder '{manifest.builder}' repeats ids", repeated))
     items = with_splits(items, manifest.splits, manifest.seed, kept)
     for split in sorted(manifest.splits.keys() - {item.split for item in items}):
         notes.append(f"the split '{split}' is empty, because there are too few groups to divide")
     return Plan(items, left_out, notes)
+
+
+def _check_tasks_differ(items: Sequence[PlannedItem], repeated_id: str) -> None:
+    if len(tasks := dict.fromkeys(str(i.planned_by) for i in items if i.id == repeated_id)) > 1:
+        raise InputError(
+            f"The tasks {' and '.join(tasks)} both make an item with the id '{repeated_id}'. Give "
+            "their rows different ids, or let the tasks use different sources."
+        )
 
 
 def _plan_task(task: Task, context: PlanContext) -> list[PlannedItem]:

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from earmark.evaluate.mentions import Mention, find_mentions
 from earmark.evaluate.option_labels import option_labels
 from earmark.evaluate.unwrapping import plain, unwrap
-from earmark.models.prompt import split_thinking
+from earmark.models.thinking import split_thinking
 
 # Of a very long reply only the start and the end are read, because answers appear there.
 _LONGEST_READ = 20_000

@@ -11,7 +11,8 @@ from earmark.core.tables import Row, Table, read_table
 from earmark.evaluate.edited_clips import checked_clip, read_edits
 from earmark.evaluate.results import Trial, rotation_variant
 from earmark.evaluate.run_folder import ReplyLine, RunFolder, RunHeader
-from earmark.models.prompt import Reply, split_thinking
+from earmark.models.prompt import Reply
+from earmark.models.thinking import split_thinking
 
 # In order of preference. `answer` is not listed, because a benchmark's own metadata would then
 # score 100 %.

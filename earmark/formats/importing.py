@@ -54,6 +54,7 @@ def import_into(
     source: Benchmark, address: str, history: History, folder: BenchmarkFolder, workers: Workers
 ) -> Benchmark:
     """Copy the items and their audio. An item is kept even if its audio is missing."""
+    check_clip_paths(source)
     with Cache() as cache, folder.claimed(source.name):
         folder.check_no_hand_edits()
         earlier = list(folder.items.uncorrected()) if folder.is_finished else []
@@ -79,6 +80,12 @@ def import_into(
         write_text(folder.source_path, address)
         folder.write(header, items, history.plan or None)
     return folder.read()
+
+
+def check_clip_paths(source: Benchmark) -> None:
+    """Refuse a clip that lies outside the source, before any folder is made."""
+    for clip in () if source.supply else (clip for item in source.items for clip in item.clips):
+        source.own_audio_path(clip)
 
 
 def copy_clips(

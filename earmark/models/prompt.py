@@ -1,6 +1,5 @@
 """What a model is given, and what it gives back."""
 
-import re
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -9,15 +8,6 @@ from typing import Any, Literal
 from earmark.audio.decode import measure, read_samples
 from earmark.audio.samples import Block, Shape
 from earmark.core.records import Record
-
-_THINKING_TAG = r"(?:think|thinking|thought|reasoning)"
-# Either tag may be missing. Some chat templates supply the opening tag, and a reply that was cut
-# short has no closing tag.
-_THINKING = re.compile(
-    rf"<{_THINKING_TAG}>(?P<opened>.*?)(?:</{_THINKING_TAG}>|\Z)"
-    rf"|\A(?P<unopened>(?:(?!<{_THINKING_TAG}>).)*?)</{_THINKING_TAG}>",
-    re.DOTALL | re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -123,9 +113,3 @@ class Reply(Record):
     latency_s: float | None = None
     first_token_s: float | None = None
     cost: Cost | None = None
-
-
-def split_thinking(text: str) -> tuple[str, str | None]:
-    """Split a reply into its answer and the thinking that it put between tags."""
-    thoughts = [match["opened"] or match["unopened"] or "" for match in _THINKING.finditer(text)]
-    return _THINKING.sub("", text).strip(), "\n".join(thoughts).strip() or None

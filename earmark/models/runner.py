@@ -19,7 +19,8 @@ from earmark.core.files import writable
 from earmark.core.progress import progress
 from earmark.core.records import Settings
 from earmark.models.model import Model, ModelUnavailableError, RequestError
-from earmark.models.prompt import Prompt, Reply, split_thinking
+from earmark.models.prompt import Prompt, Reply
+from earmark.models.thinking import split_thinking
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -65,7 +65,9 @@ class TaxonomyCheck(Check):
     def _taxonomy_of(self, task: str) -> Taxonomy | None:
         header = self.subject.benchmark.header
         builder = str((header.manifest or {}).get("builder", header.protocol))
-        if (base := _base_taxonomy(builder, task)) is None:
+        if (
+            base := _base_taxonomy(builder, self.subject.task_settings(task).get("type", task))
+        ) is None:
             return None
         added: Any = self.subject.task_settings(task).get("taxonomy") or {}
         return base.extended({f: {n: Term(**t) for n, t in added[f].items()} for f in added})
