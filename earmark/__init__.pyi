@@ -1,4 +1,5 @@
 from .annotation.status import ReviewStatus
+from .api.browsing import browse_benchmark
 from .api.building import build_benchmark, init_manifest
 from .api.checking import check_benchmark
 from .api.combining import merge_benchmarks, select_items
@@ -62,6 +63,7 @@ __all__ = [
     "Run",
     "Suite",
     "adopt_hand_edits",
+    "browse_benchmark",
     "build_benchmark",
     "calibrate_judge",
     "check_benchmark",

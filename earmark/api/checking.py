@@ -20,7 +20,7 @@ from earmark.models.model import ModelSettings, load_model
 from earmark.models.runner import Runner
 from earmark.qa.files import AudioCollection
 from earmark.qa.findings import QaReport
-from earmark.qa.page import check_page_path, write_qa_page
+from earmark.qa.page import check_qa_page_path, write_qa_page
 from earmark.qa.running import chosen_checks, run_checks
 from earmark.qa.subject import Subject
 
@@ -70,7 +70,7 @@ def check_benchmark(
     collections = [_collection(source, opened) for source in _listed(against)]
     finished = [r if isinstance(r, Run) else RunFolder(Path(r)).read() for r in _listed(runs)]
     if page:
-        check_page_path(Path(page))
+        check_qa_page_path(Path(page))
     model = load_model(recogniser, recogniser_settings) if recogniser else None
     with Cache() as cache, Workers(jobs, scheduler) as workers:
         runner = Runner(model, cache) if model else None

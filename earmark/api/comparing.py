@@ -6,7 +6,7 @@ from pathlib import Path
 from earmark.api.evaluating import open_run
 from earmark.api.opening import StrPath
 from earmark.evaluate.comparison import Comparison, compare
-from earmark.evaluate.leaderboard import write_comparison
+from earmark.evaluate.comparison_files import check_outputs, write_comparison
 from earmark.evaluate.run_folder import Run
 
 
@@ -17,8 +17,13 @@ def compare_runs(
 
     Args:
         metric: "strict", "official", or a judge's score such as "reasoning".
-        outputs: Files to write it to, whose names end in .md, .csv, .xlsx or .html.
+        outputs: Files to write it to, whose names end in .md, .csv, .xlsx or .html. Beside each
+            but the first kind, `NAME-items.csv` lists the items on which the runs differ.
     """
-    comparison = compare([run if isinstance(run, Run) else open_run(run) for run in runs], metric)
-    write_comparison(comparison, [Path(output) for output in outputs])
+    paths = [Path(output) for output in outputs]
+    check_outputs(paths)
+    comparison, items = compare(
+        [run if isinstance(run, Run) else open_run(run) for run in runs], metric
+    )
+    write_comparison(comparison, items, paths)
     return comparison

@@ -1,6 +1,7 @@
 """Opening any benchmark: a folder, a release or published files, on disk or on the Hub."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -47,6 +48,13 @@ def open_with_history(
     if isinstance(opened, Release):
         return opened.read(), opened.history()
     return opened, history_of(opened, status_of(opened))
+
+
+def default_page(benchmark: Benchmark, kind: str) -> Path:
+    """A page is written into the benchmark's folder only if Earmark made that folder."""
+    if BenchmarkFolder(benchmark.root).is_finished and os.access(benchmark.root, os.W_OK):
+        return benchmark.root / f"{kind}.html"
+    return Path(f"{re.sub(r'[^0-9A-Za-z_.-]+', '-', benchmark.name)}-{kind}.html")
 
 
 def is_on_the_hub(source: StrPath) -> bool:

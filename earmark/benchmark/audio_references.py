@@ -71,8 +71,11 @@ def clips_named(rubric: RubricQuestion) -> list[str]:
 
 def references_in(rubric: RubricQuestion) -> list[AudioReference]:
     """The rubric's valid references, each once, in the order written."""
-    matches = (match for text in _texts(rubric) for match in _REFERENCE.finditer(text))
-    return list(dict.fromkeys(map(_parsed, matches)))
+    return references_in_text("\n".join(_texts(rubric)))
+
+
+def references_in_text(text: str) -> list[AudioReference]:
+    return list(dict.fromkeys(map(_parsed, _REFERENCE.finditer(text))))
 
 
 def reference_faults(

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from earmark.cli import (
+    browsing,
     building,
     caching,
     checking,
@@ -43,6 +44,7 @@ for module in (
     fixing,
     ideas,
     import_export,
+    browsing,
     checking,
     evaluating,
     combining,

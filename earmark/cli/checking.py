@@ -11,7 +11,7 @@ import typer
 
 from earmark.cli.arguments import Bench, Jobs, Options, Scheduler, as_mapping
 from earmark.cli.model_flags import BaseUrls, MoreSettings, model_settings
-from earmark.cli.output import print_table, say, say_notes
+from earmark.cli.output import print_table, say, say_notes, say_page
 from earmark.core.errors import InputError, counted
 
 if TYPE_CHECKING:
@@ -155,4 +155,4 @@ def _print_summary(report: QaReport) -> None:
     ran = counted(len(report.checks) - len(not_run), "check")
     say(f"{report.benchmark}: {ran} on {counted(report.item_count, 'item')}: {report.tally}")
     if report.page:
-        say(f"Page: {report.page.absolute()}")
+        say_page("Page", report.page.absolute())

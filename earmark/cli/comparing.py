@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import earmark
-from earmark.cli.output import print_table, say, say_notes
+from earmark.cli.output import print_table, say, say_notes, say_page
 
 app = typer.Typer()
 
@@ -34,6 +34,7 @@ def compare(
     Only items that are in all the runs are used.
     """
     from earmark.evaluate import leaderboard
+    from earmark.evaluate.comparison_files import items_path
 
     comparison = earmark.compare_runs(runs, metric=metric, outputs=outputs or ())
     say(leaderboard.title_of(comparison))
@@ -42,3 +43,7 @@ def compare(
     print_table(*leaderboard.pairs_table(comparison), text_columns=2)
     say(leaderboard.METHOD)
     say_notes(comparison.notes)
+    for path in outputs or ():
+        say_page("Wrote", path)
+    for path in dict.fromkeys(filter(None, map(items_path, outputs or ()))):
+        say(f"The items on which the runs differ are in {path}.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -17,6 +18,11 @@ def say(text: str = "") -> None:
 def say_notes(notes: Iterable[str]) -> None:
     for note in notes:
         say(f"Note: {note}")
+
+
+def say_page(name: str, path: Path) -> None:
+    """With the size, so that the user knows whether the page can be sent by e-mail."""
+    say(f"{name}: {path} ({max(path.stat().st_size / 1e6, 0.1):,.1f} MB)")
 
 
 def print_table(

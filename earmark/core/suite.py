@@ -38,6 +38,8 @@ class MetricDescription:
     meaning: str
     #: Whether it is a score that sums up a run. A sweep plots these against their cost.
     is_main: bool = False
+    #: Whether this judged metric is also the score of a single item, which `compare` uses.
+    is_item_score: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

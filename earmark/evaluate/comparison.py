@@ -3,20 +3,30 @@
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
 from earmark.core.errors import InputError, counted, suggestion
+from earmark.core.plugins import load_suite, plugin_names, providing_suite
 from earmark.core.records import Record
+from earmark.core.suite import MetricDescription, Suite
+from earmark.core.text import natural_order
+from earmark.evaluate.metric_descriptions import SCORER_MEANINGS, describe_metric
 from earmark.evaluate.run_folder import ReplyLine, Run
+from earmark.evaluate.run_items import AskedItem, read_asked_items
 from earmark.evaluate.significance import holm_adjusted, paired_p_value
 from earmark.evaluate.statistics import Estimate, estimate_difference, estimate_fraction
 
 SIGNIFICANCE_LEVEL = 0.05
+_MOST_VALUES_OF_A_TAG = 20
 
 
 class RankedRun(Record):
     name: str
+    path: Path
     #: One more than the number of runs that are significantly better.
     rank: int
     score: Estimate
@@ -37,27 +47,66 @@ class Pair(Record):
         return self.adjusted_p_value < SIGNIFICANCE_LEVEL
 
 
+class SliceDifference(Record):
+    """How far one run is ahead of another on the items with one value of a tag."""
+
+    tag: str
+    value: str
+    items: int
+    first: str
+    second: str
+    difference: Estimate
+
+
+@dataclass(frozen=True)
+class ComparedItem:
+    id: str
+    task: str
+    #: None if all the runs are from before runs kept their questions.
+    asked: AskedItem | None
+    #: The run folder that the paths in `asked` start from.
+    run_path: Path
+    #: By run, from the best to the worst.
+    scores: Mapping[str, float]
+    lines: Mapping[str, Sequence[ReplyLine]]
+
+    @property
+    def slices(self) -> dict[str, str]:
+        tags = self.asked.tags if self.asked else {}
+        return {"task": self.task} | {
+            tag: str(value) for tag, value in tags.items() if tag != "task"
+        }
+
+
 class Comparison(Record):
     benchmark: str
     metric: str
+    #: What the score of one item is: the metric's title and its meaning, by its name.
+    measures: dict[str, MetricDescription]
     items: int
     chance: float | None
     standings: tuple[RankedRun, ...]
     pairs: tuple[Pair, ...]
+    #: The best run against each of the others, for each task and for tags with few values.
+    differences: tuple[SliceDifference, ...]
     notes: tuple[str, ...]
 
 
 class _ItemScore(NamedTuple):
     value: float
-    first_line: ReplyLine
-    is_unanswered: bool
+    lines: list[ReplyLine]
+
+    @property
+    def is_unanswered(self) -> bool:
+        return any(line.outcome in ("failed", "missing") for line in self.lines)
 
 
 #: By id and digest: an item that changed between two runs is not the same item.
-_ItemScores = dict[tuple[str, str | None], _ItemScore]
+_Version = tuple[str, str | None]
+_ItemScores = dict[_Version, _ItemScore]
 
 
-def compare(runs: Sequence[Run], metric: str = "strict") -> Comparison:
+def compare(runs: Sequence[Run], metric: str = "strict") -> tuple[Comparison, list[ComparedItem]]:
     """`metric` is "strict", "official", or the name of a judge's score."""
     if len({run.path.resolve() for run in runs}) < max(len(runs), 2):
         raise InputError("Give at least two runs to compare, and each only once.")
@@ -67,7 +116,7 @@ def compare(runs: Sequence[Run], metric: str = "strict") -> Comparison:
     if not shared:
         described = "; ".join(run.header.describe() for run in runs)
         raise InputError(f"These runs have no unchanged item in common: {described}.")
-    lines = [first[version].first_line for version in shared]
+    lines = [first[version].lines[0] for version in shared]
     groups = [line.group or line.id for line in lines]
     values = {
         name: [scores[version].value for version in shared] for name, scores in scored.items()
@@ -76,14 +125,18 @@ def compare(runs: Sequence[Run], metric: str = "strict") -> Comparison:
     pairs = _pairs(values, groups)
     significant_losses = Counter(pair.second for pair in pairs if pair.is_significant)
     chances = [line.chance for line in lines if line.chance is not None]
-    return Comparison(
+    paths = dict(zip(scored, (run.path for run in runs), strict=True))
+    items = list(_compared_items(shared, {name: scored[name] for name in values}, runs))
+    comparison = Comparison(
         benchmark=", ".join(dict.fromkeys(run.header.benchmark for run in runs)),
         metric=metric,
+        measures=_measures(metric, lines, runs[0]),
         items=len(shared),
         chance=fmean(chances) if len(chances) == len(lines) else None,
         standings=tuple(
             RankedRun(
                 name=name,
+                path=paths[name],
                 rank=1 + significant_losses[name],
                 score=estimate_fraction(each, groups),
                 by_task=_by_task(each, lines),
@@ -91,8 +144,67 @@ def compare(runs: Sequence[Run], metric: str = "strict") -> Comparison:
             for name, each in values.items()
         ),
         pairs=tuple(pairs),
+        differences=tuple(_slice_differences(items, groups)),
         notes=tuple(_notes(scored, runs, shared)),
     )
+    return comparison, items
+
+
+def _measures(metric: str, lines: Sequence[ReplyLine], run: Run) -> dict[str, MetricDescription]:
+    # A merged benchmark's header is not at hand, so every installed suite may describe a metric.
+    names = sorted(plugin_names("protocols"), key=lambda name: name != run.header.protocol)
+    suite = reduce(
+        Suite.based_on, (load_suite(n) for n in names if providing_suite("protocols", n)), Suite()
+    )
+
+    def name_of(line: ReplyLine) -> str:
+        if metric not in SCORER_MEANINGS:
+            return metric
+        judged = (name for name in line.judged or () if describe_metric(name, suite).is_item_score)
+        return next(judged, "accuracy" if line.choices else "word_accuracy")
+
+    return {name: describe_metric(name, suite) for name in dict.fromkeys(map(name_of, lines))}
+
+
+def _compared_items(
+    versions: Sequence[_Version], scored: Mapping[str, _ItemScores], runs: Sequence[Run]
+) -> Iterator[ComparedItem]:
+    found = ((read_asked_items(run.path), run.path) for run in runs)
+    asked, run_path = next((each for each in found if each[0]), ({}, runs[0].path))
+    for version in versions:
+        of_run = {name: scores[version] for name, scores in scored.items()}
+        yield ComparedItem(
+            id=version[0],
+            task=next(iter(of_run.values())).lines[0].task or "",
+            asked=asked.get(version),
+            run_path=run_path,
+            scores={name: each.value for name, each in of_run.items()},
+            lines={name: each.lines for name, each in of_run.items()},
+        )
+
+
+def _slice_differences(
+    items: Sequence[ComparedItem], groups: Sequence[str]
+) -> Iterator[SliceDifference]:
+    members: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for index, item in enumerate(items):
+        for tag, value in item.slices.items():
+            members[tag][value].append(index)
+    best, *others = items[0].scores
+    for tag, by_value in members.items():
+        if len(by_value) < 2 or (tag != "task" and len(by_value) > _MOST_VALUES_OF_A_TAG):
+            continue
+        for value, other in itertools.product(sorted(by_value, key=natural_order), others):
+            gaps = [items[i].scores[best] - items[i].scores[other] for i in by_value[value]]
+            difference = estimate_difference(gaps, [groups[i] for i in by_value[value]])
+            yield SliceDifference(
+                tag=tag,
+                value=value,
+                items=len(gaps),
+                first=best,
+                second=other,
+                difference=difference,
+            )
 
 
 def _names(runs: Sequence[Run]) -> list[str]:
@@ -110,7 +222,7 @@ def _names(runs: Sequence[Run]) -> list[str]:
 
 
 def _item_scores(run: Run, metric: str) -> _ItemScores:
-    by_item: dict[tuple[str, str | None], list[ReplyLine]] = defaultdict(list)
+    by_item: dict[_Version, list[ReplyLine]] = defaultdict(list)
     lines = [line for line in run.replies() if not line.control]
     for line in lines:
         if metric in line.scores:
@@ -119,11 +231,7 @@ def _item_scores(run: Run, metric: str) -> _ItemScores:
         available = {name for line in lines for name in line.scores}
         raise InputError(f"{run.path} has no '{metric}' score. {suggestion(metric, available)}")
     return {
-        version: _ItemScore(
-            fmean(line.scores[metric] for line in each),
-            each[0],
-            any(line.outcome in ("failed", "missing") for line in each),
-        )
+        version: _ItemScore(fmean(line.scores[metric] for line in each), each)
         for version, each in by_item.items()
     }
 
@@ -159,7 +267,7 @@ def _by_task(values: Sequence[float], lines: Sequence[ReplyLine]) -> dict[str, E
 
 
 def _notes(
-    scored: Mapping[str, _ItemScores], runs: Sequence[Run], shared: Sequence[tuple[str, str | None]]
+    scored: Mapping[str, _ItemScores], runs: Sequence[Run], shared: Sequence[_Version]
 ) -> Iterator[str]:
     if any(len(scores) > len(shared) for scores in scored.values()):
         sizes = ", ".join(f"{name} has {len(scores):,}" for name, scores in scored.items())

@@ -1,17 +1,10 @@
-"""A comparison as tables: for the terminal, Markdown, a spreadsheet or a page."""
+"""A comparison as tables: for the terminal, Markdown or a spreadsheet."""
 
 import re
-from collections.abc import Sequence
-from pathlib import Path
 
-from earmark.core.cache import Cache
-from earmark.core.errors import InputError, counted
-from earmark.core.files import write_text
-from earmark.core.parallel import Workers
-from earmark.core.sheet_writing import write_sheet
+from earmark.core.errors import counted
 from earmark.evaluate.comparison import Comparison
-from earmark.report.blocks import Cell, Page, PageTable, Score, Section
-from earmark.report.page import write_page
+from earmark.evaluate.metric_descriptions import SCORER_MEANINGS
 
 TextTable = tuple[list[str], list[list[str]]]
 
@@ -21,18 +14,18 @@ METHOD = (
     "better (paired test, Holm-adjusted p under 0.05)."
 )
 
-_SUFFIXES = (".md", ".csv", ".xlsx", ".html")
-
 
 def title_of(comparison: Comparison) -> str:
     items = counted(comparison.items, "item")
     chance = "" if comparison.chance is None else f", chance {100 * comparison.chance:.1f} %"
-    return f"{comparison.benchmark}: {comparison.metric} score on {items}{chance}"
+    measures = " and ".join(each.title.lower() for each in comparison.measures.values())
+    scorer = f"{comparison.metric} " if comparison.metric in SCORER_MEANINGS else ""
+    return f"{comparison.benchmark}: {scorer}{measures} on {items}{chance}"
 
 
 def standings_table(comparison: Comparison) -> TextTable:
     rows = [
-        [each.name, str(each.rank), _points(each.score.value), _interval(*each.score[1:])]
+        [each.name, str(each.rank), points(each.score.value), interval(*each.score[1:])]
         for each in comparison.standings
     ]
     return ["Run", "Rank", "Score", "95 % interval"], rows
@@ -43,8 +36,8 @@ def pairs_table(comparison: Comparison) -> TextTable:
         [
             pair.first,
             pair.second,
-            _points(pair.difference.value),
-            _interval(*pair.difference[1:]),
+            points(pair.difference.value),
+            interval(*pair.difference[1:]),
             "<0.001" if pair.adjusted_p_value < 0.001 else f"{pair.adjusted_p_value:.3f}",
             "yes" if pair.is_significant else "no",
         ]
@@ -53,21 +46,7 @@ def pairs_table(comparison: Comparison) -> TextTable:
     return ["Run", "Against", "Ahead by", "95 % interval", "Adjusted p", "Significant"], rows
 
 
-def write_comparison(comparison: Comparison, paths: Sequence[Path]) -> None:
-    """Write each file in the format that its suffix names."""
-    for path in paths:
-        if path.suffix.lower() not in _SUFFIXES:
-            raise InputError(f"{path} has no known format. End its name in {', '.join(_SUFFIXES)}.")
-    for path in paths:
-        if path.suffix.lower() == ".md":
-            write_text(path, _markdown(comparison))
-        elif path.suffix.lower() == ".html":
-            write_page(path, _page(comparison), Cache(), Workers(1))
-        else:
-            write_sheet(path, _sheet_rows(comparison))
-
-
-def _markdown(comparison: Comparison) -> str:
+def markdown(comparison: Comparison) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"([\\`*_|<>\[\]&$~])", r"\\\1", " ".join(text.split()))
 
@@ -84,7 +63,7 @@ def _markdown(comparison: Comparison) -> str:
     return "\n\n".join(blocks)
 
 
-def _sheet_rows(comparison: Comparison) -> list[dict[str, str | float | None]]:
+def sheet_rows(comparison: Comparison) -> list[dict[str, str | float | None]]:
     """One row per run, with fractions at full precision."""
     p_values = {frozenset([p.first, p.second]): p.adjusted_p_value for p in comparison.pairs}
     return [
@@ -105,28 +84,9 @@ def _sheet_rows(comparison: Comparison) -> list[dict[str, str | float | None]]:
     ]
 
 
-def _page(comparison: Comparison) -> Page:
-    standings = comparison.standings
-    ranking: list[list[Cell]] = [
-        [each.rank, each.name, Score(*each.score, comparison.chance)] for each in standings
-    ]
-    by_task: list[list[Cell]] = [
-        [task, *(Score(*each.by_task[task]) for each in standings)] for task in standings[0].by_task
-    ]
-    sections = [
-        Section("Leaderboard", [PageTable(["Rank", "Run", "Score"], ranking), METHOD]),
-        Section("Paired tests", [PageTable(*pairs_table(comparison))]),
-    ]
-    if len(by_task) > 1:
-        sections.append(
-            Section("By task", [PageTable(["Task", *(s.name for s in standings)], by_task)])
-        )
-    return Page(title_of(comparison), notes=comparison.notes, sections=sections)
-
-
-def _points(fraction: float) -> str:
+def points(fraction: float) -> str:
     return f"{100 * fraction:.1f}"
 
 
-def _interval(low: float, high: float) -> str:
-    return f"{_points(low)} to {_points(high)}"
+def interval(low: float, high: float) -> str:
+    return f"{points(low)} to {points(high)}"

@@ -2,6 +2,13 @@
 
 from earmark.core.suite import MetricDescription, Suite
 
+SCORER_MEANINGS = {
+    "strict": "Earmark's own scorer. It reads a reply as a careful person would, and counts a "
+    "missing or unreadable reply as wrong.",
+    "official": "The benchmark's published scorer, with its faults. Use it to compare with "
+    "the paper.",
+}
+
 _SHARED = {
     "accuracy": MetricDescription(
         "Accuracy",

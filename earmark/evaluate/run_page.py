@@ -1,22 +1,25 @@
 """What a run's report says."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from earmark.benchmark.audio_references import OUTPUT, input_names
+from earmark.core.cache import Cache
 from earmark.core.errors import counted
+from earmark.core.parallel import Workers
 from earmark.core.suite import Suite
 from earmark.evaluate import run_sections
+from earmark.evaluate.breakdowns import shown_alike
 from earmark.evaluate.control_effects import ControlEffect, control_section
-from earmark.evaluate.controls import CONTROLS
-from earmark.evaluate.metric_descriptions import describe_metric
-from earmark.evaluate.metrics import Scores
-from earmark.evaluate.option_labels import option_labels
+from earmark.evaluate.heard_audio import heard_audio
+from earmark.evaluate.metric_descriptions import SCORER_MEANINGS, describe_metric
+from earmark.evaluate.metrics import Metric, Scores
 from earmark.evaluate.protocol import Protocol
 from earmark.evaluate.results import Result
+from earmark.evaluate.run_cards import run_card
 from earmark.evaluate.run_folder import RunHeader
-from earmark.models.prompt import Sent
-from earmark.report.blocks import Card, Headline, Option, Page
+from earmark.evaluate.run_items import write_asked_items
+from earmark.report.blocks import Headline, Page
 
 
 def run_page(
@@ -25,88 +28,94 @@ def run_page(
     results: Sequence[Result],
     effects: Sequence[ControlEffect],
     protocol: Protocol,
+    run_folder: Path,
+    cache: Cache,
+    workers: Workers,
 ) -> Page:
-    suite = protocol.benchmark.suite
-    items = counted(len(protocol.benchmark.items), "item")
-    facts = [items, counted(len(results), "request"), f"protocol {header.protocol}"]
+    """The page, once the files that it and a later comparison need are in the run folder."""
+    benchmark, suite = protocol.benchmark, protocol.benchmark.suite
+    write_asked_items(run_folder, benchmark, benchmark.items)
+    heard = heard_audio(results, protocol, run_folder, cache, workers)
     ordinary = [result for result in results if not result.trial.control]
     own_metrics = [metric for metric in scores.metrics if "control" not in metric.slice]
+    has_official = any(metric.scorer == "official" for metric in own_metrics)
     sections = [
         *run_sections.hearing_section(header.hearing),
         *([control_section(effects)] if effects else []),
         *run_sections.slice_sections(scores.metrics, suite),
-        *run_sections.meanings_section(scores.metrics, suite),
-        *run_sections.scorers_section(ordinary),
+        *(run_sections.scorers_section(ordinary, scores.overall) if has_official else ()),
         *(protocol.sections(ordinary, own_metrics) if ordinary else ()),
         *run_sections.position_section(ordinary),
         *run_sections.usage_section(results),
     ]
+    facts = [counted(len(benchmark.items), "item"), counted(len(results), "request")]
+    flags = {"has_controls": bool(header.controls), "has_official": has_official}
     return Page(
+        kind="run",
         title=header.describe(),
-        subtitle=" · ".join([*facts, f"Earmark {header.tools['earmark']}"]),
-        headlines=[
-            Headline(
-                describe_metric(m.name, suite).title,
-                f"{m.scorer}, {counted(m.n, 'item')}",
-                m.as_score(),
-            )
-            for m in scores.overall
-        ],
-        tallies={outcome.replace("_", " "): count for outcome, count in scores.outcomes.items()},
+        subtitle=" · ".join(
+            [*facts, f"protocol {header.protocol}", f"Earmark {header.tools['earmark']}"]
+        ),
+        headlines=list(_headlines(scores.overall, suite)),
+        terms=_terms(scores, suite),
+        tally_caption=_tally_caption(scores, results),
         notes=header.notes,
         sections=sorted(sections, key=lambda section: section.is_folded),
-        cards=[_card(result, protocol, bool(header.controls)) for result in results],
-    )
-
-
-def _card(result: Result, protocol: Protocol, has_controls: bool) -> Card:
-    benchmark, item, trial = protocol.benchmark, result.item, result.trial
-    choices = trial.prompt.choices
-    facets = {"task": item.task, "split": item.split}
-    if has_controls:
-        facets["control"] = trial.control or "none"
-    if result.official_score is not None and choices:
-        facets["scorers"] = "agree" if result.official_score == result.score else "differ"
-    facets |= protocol.facets(result)
-    edited = [Path(result.reply.audio)] if result.reply and result.reply.audio else []
-    return Card(
-        name=f"{item.id} · {trial.variant}" if trial.variant else item.id,
-        verdict=result.outcome.replace("_", " "),
-        question=item.question,
-        options=[
-            Option(label, choice, is_key=choice == trial.answer, is_chosen=choice == result.parsed)
-            for label, choice in zip(option_labels(choices), choices, strict=True)
+        cards=[
+            run_card(result, clips, protocol, **flags)
+            for result, clips in zip(results, heard, strict=True)
         ],
-        clips=[*(benchmark.audio_path(clip, fetch=False) for clip in trial.clips), *edited],
-        texts={heading: text for heading, text in _texts(result, benchmark.suite).items() if text},
-        facets=facets | {tag: str(value) for tag, value in item.tags.items() if tag not in facets},
-        needs_attention=result.score < 1 and not trial.control,
     )
 
 
-def _texts(result: Result, suite: Suite) -> dict[str, str | None]:
-    texts: dict[str, str | None] = {"The model got": CONTROLS.get(result.trial.control)}
-    if reply := result.reply:
-        if reply.audio:
-            names = enumerate([*input_names(len(result.trial.clips)), OUTPUT], 1)
-            texts["Clips"] = ", ".join(f"{number} is {name}" for number, name in names)
-        texts |= {
-            "Error": reply.error,
-            "Reply": reply.text or (None if reply.error or reply.audio else "(empty)"),
-            "Thinking": reply.thinking,
-            "Captions": "\n".join(reply.captions or ()),
-            "Sent": "; ".join(map(_describe_sent, reply.sent or ())),
+def _headlines(overall: Sequence[Metric], suite: Suite) -> Iterator[Headline]:
+    """One tile for each metric. Scorers that give the same figure share it."""
+    by_name = defaultdict(list)
+    for metric in overall:
+        by_name[metric.name].append(metric)
+    for name, metrics in by_name.items():
+        alike: dict[int, list[Metric]] = defaultdict(list)
+        for metric in metrics:
+            alike[next(i for i, other in enumerate(metrics) if shown_alike(metric, other))].append(
+                metric
+            )
+        scores = {
+            " and ".join(m.scorer for m in same): same[0].as_score() for same in alike.values()
         }
-    if result.item.kind == "transcript":
-        texts |= {"Reference": result.trial.answer, "Word accuracy": f"{result.score:.1%}"}
-    if result.official_score not in (None, result.score):
-        texts["Official score"] = f"{result.official_score:.3g}"
-    texts |= {
-        describe_metric(name, suite).title: f"{score:.1%}" for name, score in result.judged.items()
+        described = describe_metric(name, suite)
+        yield Headline(
+            described.title, name, described.meaning, counted(metrics[0].n, "item"), scores
+        )
+
+
+def _terms(scores: Scores, suite: Suite) -> dict[str, str]:
+    """The scorers, and the metrics that appear only in tables and so have no tile."""
+    with_tile = {metric.name for metric in scores.overall}
+    terms: dict[str, str] = {
+        metric.scorer: SCORER_MEANINGS[metric.scorer] for metric in scores.metrics
     }
-    return {**texts, **result.remarks, "Judge error": result.judge_error}
+    others = {
+        m.name: describe_metric(m.name, suite) for m in scores.metrics if m.name not in with_tile
+    }
+    return {
+        **terms,
+        **{f"{d.title} ({name})": d.meaning for name, d in others.items() if d.meaning},
+    }
 
 
-def _describe_sent(sent: Sent) -> str:
-    form = f"{sent.duration_s:.1f} s, {sent.rate_hz} Hz, {counted(sent.channels, 'channel')}"
-    return ", ".join([form, sent.codec, *sent.changes])
+def _tally_caption(scores: Scores, results: Sequence[Result]) -> str:
+    has_controls = any(result.trial.control for result in results)
+    caption = "These count requests" + (
+        ", including those of the controls." if has_controls else "."
+    )
+    chosen = [
+        result for result in results if result.trial.prompt.choices and not result.trial.control
+    ]
+    share = sum(result.score for result in chosen) / len(chosen) if chosen else None
+    if share is not None and all(abs(metric.value - share) > 0.0005 for metric in scores.overall):
+        which = "ordinary requests" if has_controls else "requests"
+        caption += (
+            f" Of the {which}, {100 * share:.1f} % are correct. The scores above differ from that "
+            "because they weight the requests, as their tiles explain."
+        )
+    return caption

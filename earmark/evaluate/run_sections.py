@@ -1,78 +1,107 @@
 """The sections that every run's report has, whatever its protocol."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from earmark.core.errors import counted
 from earmark.core.suite import Suite
+from earmark.evaluate.breakdowns import breakdowns, main_breakdowns, shown_alike
 from earmark.evaluate.hearing_test import ProbeResult
 from earmark.evaluate.metric_descriptions import describe_metric
 from earmark.evaluate.metrics import Metric
-from earmark.evaluate.results import Result
+from earmark.evaluate.results import Result, Scorer
+from earmark.evaluate.run_cards import scorers_differ, verdict_of
 from earmark.report.blocks import Cell, Figure, PageTable, Section
 from earmark.report.plots import plot
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+#: The name of a metric, and its scorer.
+_Column = tuple[str, Scorer]
+
 _MOST_POSITIONS_PLOTTED = 8
 
 
-def meanings_section(metrics: Sequence[Metric], suite: Suite) -> Iterator[Section]:
-    described = {metric.name: describe_metric(metric.name, suite) for metric in metrics}
-    sentences = [
-        f"{each.title} ({name}): {each.meaning}" for name, each in described.items() if each.meaning
-    ]
-    if sentences:
-        yield Section("What the metrics mean", sentences, is_folded=True)
-
-
 def slice_sections(metrics: Sequence[Metric], suite: Suite) -> Iterator[Section]:
-    by_tags: dict[tuple[str, ...], list[Metric]] = defaultdict(list)
-    for metric in metrics:
-        if metric.slice and list(metric.slice) != ["control"]:
-            by_tags[tuple(metric.slice)].append(metric)
-    for tags, members in by_tags.items():
-        columns = list(dict.fromkeys((metric.name, metric.scorer) for metric in members))
-        by_value: dict[str, dict[tuple[str, str], Metric]] = defaultdict(dict)
-        for metric in members:
-            value = ", ".join(map(str, metric.slice.values()))
-            by_value[value][metric.name, metric.scorer] = metric
+    found = breakdowns(metrics)
+    main = main_breakdowns(found)
+    for breakdown in found:
+        cells = {
+            value: {(m.name, m.scorer): m for m in row} for value, row in breakdown.rows.items()
+        }
+        columns = _distinct_columns(list(cells.values()))
         rows: list[list[Cell]] = [
             [
                 value,
-                max(metric.n for metric in found.values()),
-                *(found[column].as_score() if column in found else None for column in columns),
+                max(metric.n for metric in row.values()),
+                *(row[column].as_score() if column in row else None for column in columns),
             ]
-            for value, found in by_value.items()
+            for value, row in cells.items()
         ]
-        title = " and ".join(tags).replace("_", " ")
-        headings = [f"{describe_metric(name, suite).title} ({scorer})" for name, scorer in columns]
-        table = PageTable([title.capitalize(), "Items", *headings], rows)
-        yield Section(f"By {title}", [table], is_folded=tags != ("task",))
+        names = Counter(name for name, _ in columns)
+        headings = [
+            describe_metric(name, suite).title + (f" ({scorer})" if names[name] > 1 else "")
+            for name, scorer in columns
+        ]
+        table = PageTable([breakdown.title.capitalize(), "Items", *headings], rows)
+        yield Section(f"By {breakdown.title}", [table], is_folded=breakdown not in main)
 
 
-def scorers_section(results: Sequence[Result]) -> Iterator[Section]:
-    """The replies on which the published scorer and the strict scorer disagree."""
-    chosen = [result for result in results if result.trial.prompt.choices]
-    if all(result.official_score is None for result in chosen):
-        return
-    verdicts: dict[float | None, str] = {None: "dropped", 0: "wrong", 1: "right"}
+def _distinct_columns(rows: Sequence[Mapping[_Column, Metric]]) -> list[_Column]:
+    """Another scorer gets a column only if it differs from the strict one in some row."""
+
+    def repeats_strict(name: str, scorer: Scorer) -> bool:
+        pairs = [(row.get((name, scorer)), row.get((name, "strict"))) for row in rows]
+        return scorer != "strict" and all(
+            a is b or (a and b and shown_alike(a, b)) for a, b in pairs
+        )
+
+    columns = dict.fromkeys(column for row in rows for column in row)
+    return [column for column in columns if not repeats_strict(*column)]
+
+
+def scorers_section(results: Sequence[Result], overall: Sequence[Metric]) -> Iterator[Section]:
+    """Counts the same requests that the filter `scorers` lists."""
     cases = Counter(
-        (verdicts.get(result.official_score, "partly right"), result.outcome.replace("_", " "))
-        for result in chosen
-        if result.official_score != result.score
+        (_official_verdict(result), verdict_of(result))
+        for result in results
+        if scorers_differ(result)
     )
-    summary = f"The two scorers differ on {cases.total():,} of {counted(len(chosen), 'request')}."
-    rows: list[list[Cell]] = [[*case, count] for case, count in cases.most_common()]
-    details: list[str | PageTable] = [
-        PageTable(["Official", "Strict", "Requests"], rows),
-        'To read them, set the filter "scorers" below to "differ".',
+    blocks: list[str | PageTable] = [
+        f"The two scorers give different scores to {cases.total():,} of "
+        f"{counted(len(results), 'request')}."
     ]
-    yield Section("Official against strict", [summary, *(details if cases else ())], not cases)
+    strict = {metric.name: metric for metric in overall if metric.scorer == "strict"}
+    unequal = [
+        metric.name
+        for metric in overall
+        if metric.scorer == "official" and not shown_alike(metric, strict.get(metric.name, metric))
+    ]
+    if cases:
+        rows: list[list[Cell]] = [[*case, count] for case, count in cases.most_common()]
+        blocks += [
+            PageTable(["Official", "Strict", "Requests"], rows),
+            'To read them, set the filter "scorers" below to "differ". Each card gives the reason.',
+        ]
+    elif unequal:
+        blocks.append(
+            f"They still give a different {' and '.join(unequal)}, because they combine the "
+            "requests differently. The official scorer may ask an item more often, round earlier, "
+            "or count a rubric differently."
+        )
+    yield Section("Official against strict", blocks, is_folded=not (cases or unequal))
+
+
+def _official_verdict(result: Result) -> str:
+    if (score := result.official_score) is None:
+        return "left out"
+    if result.item.kind == "choice":
+        return "correct" if score else "wrong"
+    return "higher" if score > result.score else "lower"
 
 
 def position_section(results: Sequence[Result]) -> Iterator[Section]:

@@ -12,7 +12,7 @@ from earmark.evaluate.metric_descriptions import describe_metric
 from earmark.evaluate.metrics import Metric
 from earmark.evaluate.run_folder import Run
 from earmark.models.prompt import Cost
-from earmark.report.blocks import Cell, Figure, Page, PageTable, Section
+from earmark.report.blocks import Cell, Figure, Link, Page, PageTable, Section
 from earmark.report.plots import plot
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def sweep_page(points: Sequence[SweepPoint]) -> Page:
     }
     rows: list[list[Cell]] = [
         [
-            point.method,
+            Link(point.method, point.run.report_path.absolute()),
             point.ratio,
             *(metric.as_score() for metric in point.scores.values()),
             *(_rounded(point.figures.get(name)) for name in titles),
@@ -101,7 +101,10 @@ def sweep_page(points: Sequence[SweepPoint]) -> Page:
         _by_length(points, titles["prefill_s"], lambda cost: cost.prefill_s),
         _by_length(points, titles["peak_mb"], lambda cost: (cost.peak_bytes or 0) / 1e6),
     ]
+    described = {name: describe_metric(name, baseline.suite) for name in baseline.scores}
     return Page(
+        kind="sweep",
+        terms={f"{each.title} ({name}, strict)": each.meaning for name, each in described.items()},
         title=f"Efficiency of {header.describe()}",
         subtitle=f"{len(baseline.costs):,} requests per run · {cost.device}",
         notes=[

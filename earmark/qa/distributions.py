@@ -57,7 +57,8 @@ def _answer_positions(items: Sequence[Item]) -> Iterator[Figure]:
 
     def draw(axes: "Axes") -> None:
         axes.bar(positions, [found[position] for position in positions])
-        axes.plot(positions, expected, "k_", markersize=24)
+        axes.plot(positions, expected, "k_", markersize=24, label="chance")
+        axes.legend()
         axes.set(xlabel="option", ylabel="items", xticks=positions)
 
     if answered:

@@ -13,6 +13,10 @@ Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 
 
+#: The remark on a check that `--only` or `--skip` left out.
+NOT_ASKED_FOR = "not asked for"
+
+
 class Moment(Record):
     """A stretch of a file that shows the fault."""
 

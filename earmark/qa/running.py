@@ -8,7 +8,14 @@ from earmark.benchmark.qa_settings import QaSettings, Waiver
 from earmark.core.errors import EarmarkError, InputError, suggestion
 from earmark.core.plugins import load_plugin, plugin_names, providing_suite
 from earmark.qa.check import Check
-from earmark.qa.findings import SEVERITIES, CheckOutcome, Finding, QaReport, WaivedFinding
+from earmark.qa.findings import (
+    NOT_ASKED_FOR,
+    SEVERITIES,
+    CheckOutcome,
+    Finding,
+    QaReport,
+    WaivedFinding,
+)
 from earmark.qa.subject import Subject
 
 
@@ -23,13 +30,18 @@ def chosen_checks(only: Iterable[str] = (), skip: Iterable[str] = ()) -> list[st
     return [name for name in known if name in (wanted or known) and name not in unwanted]
 
 
+def checks_needing_audio() -> list[str]:
+    names = plugin_names("checks")
+    return [name for name in names if load_plugin("checks", name, "check").NEEDS_AUDIO]
+
+
 def run_checks(subject: Subject, settings: QaSettings, names: Sequence[str]) -> QaReport:
     findings: list[Finding] = []
     waived: list[WaivedFinding] = []
     outcomes = []
     for name in plugin_names("checks"):
         if name not in names:
-            outcomes.append(CheckOutcome(name=name, about="", ran=False, remark="not asked for"))
+            outcomes.append(CheckOutcome(name=name, about="", ran=False, remark=NOT_ASKED_FOR))
             continue
         if (
             owner := providing_suite("checks", name)

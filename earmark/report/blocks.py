@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,14 @@ class Score:
     chance: float | None = None
 
 
-Cell = str | int | float | Score | None
+@dataclass(frozen=True)
+class Link:
+    text: str
+    #: A file on this machine. The page links to it by a relative address.
+    target: Path
+
+
+Cell = str | int | float | Score | Link | None
 
 
 @dataclass(frozen=True)
@@ -41,44 +49,84 @@ class Section:
 
 @dataclass(frozen=True)
 class Headline:
+    """The tile of one metric."""
+
     title: str
+    #: The name that the terminal and `scores.json` use.
+    name: str
+    meaning: str
     detail: str
-    score: Score
+    #: By the scorer's name. The first is shown large.
+    scores: Mapping[str, Score]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Option:
     label: str
     text: str
-    is_key: bool = False
+    is_answer: bool = False
     is_chosen: bool = False
 
 
-@dataclass(frozen=True)
+class TimeSpan(NamedTuple):
+    start_s: float
+    #: None is the end of the clip.
+    end_s: float | None
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Player:
+    label: str
+    path: Path
+    #: Drawn below the waveform. A click on a span plays it.
+    timeline: Sequence[TimeSpan] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A text with a heading on a card, such as a reply or a rubric."""
+
+    heading: str
+    text: str
+    #: Shown as a badge, such as "passed" or "wrong".
+    verdict: str | None = None
+    #: Buttons that each play a span of the player with that label.
+    listen: Sequence[tuple[str, TimeSpan]] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Card:
-    """One entry in the page's searchable list."""
+    """One item in the page's searchable list."""
 
     name: str
     verdict: str
     question: str
     options: Sequence[Option] = ()
-    clips: Sequence[Path] = ()
-    #: More texts to show, by their headings.
-    texts: Mapping[str, str] = field(default_factory=dict)
-    #: What the reader can filter by.
-    facets: Mapping[str, str] = field(default_factory=dict)
+    players: Sequence[Player] = ()
+    entries: Sequence[Entry] = ()
+    #: What the reader can filter by. A card may have several values for one name.
+    facets: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     figures: Sequence[Figure] = ()
     #: The clips of these cards are embedded first.
     needs_attention: bool = False
+    #: With the item's digest, the card has a form for correcting the item.
+    digest: str | None = None
 
 
 @dataclass(frozen=True)
 class Page:
+    #: "run", "comparison", "qa", "sweep" or "browse". A page may replace only one of its kind.
+    kind: str
     title: str
     subtitle: str = ""
+    #: Shown at the very top, for what changes the meaning of the whole page.
+    warning: str | None = None
     headlines: Sequence[Headline] = ()
-    #: How many cards have each verdict.
-    tallies: Mapping[str, int] = field(default_factory=dict)
+    #: Sentences that define the page's terms, by term.
+    terms: Mapping[str, str] = field(default_factory=dict)
+    #: Says what the counts of the cards' verdicts stand for.
+    tally_caption: str = ""
     notes: Sequence[str] = ()
     sections: Sequence[Section] = ()
     cards: Sequence[Card] = ()

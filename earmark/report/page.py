@@ -1,54 +1,97 @@
 """Writing a page as one HTML file that needs no network."""
 
 import base64
+import gzip
+import json
 import os
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
 import jinja2
+from jinja2.utils import htmlsafe_json_dumps
 
 from earmark.core.cache import Cache
-from earmark.core.files import replacing
+from earmark.core.errors import InputError
+from earmark.core.files import replacing, writable
 from earmark.core.parallel import Workers
-from earmark.report.blocks import Card, Figure, Page, PageTable, Score
-from earmark.report.previews import previews
+from earmark.report.blocks import Card, Figure, Link, Page, PageTable, Score
+from earmark.report.previews import first_clips, previews
+from earmark.report.waveforms import waveforms
+
+#: About 5 MB of previews, so that a page can be sent by e-mail.
+EMBED_MINUTES = 10.0
+#: Drawing a waveform means reading the clip, which would take long for hundreds of hours.
+_MOST_WAVEFORM_S = 4 * 3600
+_MOST_WAVEFORMS = 5000
+_LARGEST_UNCOMPRESSED_DATA_BYTES = 5_000_000
+_TALLY_ORDER = ("correct", "edit passed", "wrong", "edit failed", "error", "warning", "note")
+
+
+def check_page_path(path: Path, kind: str, older_mark: str | None = None) -> None:
+    """Refuse a path that holds anything but a page of this kind.
+
+    Args:
+        older_mark: A text that such a page had before pages stated their kind.
+    """
+    if path.is_dir():
+        raise InputError(
+            f"{path} is a folder. Name the page itself, such as {path / f'{kind}.html'}."
+        )
+    if path.exists():
+        with path.open("rb") as file:
+            start = file.read(100_000).decode(errors="replace")
+        states_its_kind = '<meta name="generator" content="Earmark ' in start
+        if not (
+            f'content="Earmark {kind}"' in start
+            if states_its_kind
+            else older_mark and older_mark in start
+        ):
+            raise InputError(
+                f"{path} is not a {kind} page, so it was not overwritten. Choose another path "
+                "with -o."
+            )
 
 
 def write_page(
-    path: Path, page: Page, cache: Cache, workers: Workers, embed_minutes: float = 120
+    path: Path, page: Page, cache: Cache, workers: Workers, embed_minutes: float = EMBED_MINUTES
 ) -> None:
-    """Embed up to `embed_minutes` of the cards' audio, and link to every original."""
+    """Embed up to `embed_minutes` of the cards' audio, and link to every original.
+
+    With no minutes, no audio is read at all, so the players have no waveforms.
+    """
     cards = sorted(page.cards, key=lambda card: not card.needs_attention)
-    clips = list(dict.fromkeys(clip for card in cards for clip in card.clips))
-    present = [clip for clip in clips if clip.is_file()]
-    embedded = previews(present, embed_minutes * 60, cache, workers)
+    clips = list(dict.fromkeys(player.path for card in cards for player in card.players))
+    present = dict.fromkeys(filter(os.path.isfile, clips))
+    embedded = previews(first_clips(present, embed_minutes * 60), cache, workers)
+    drawn = first_clips(list(present)[:_MOST_WAVEFORMS], _MOST_WAVEFORM_S if embed_minutes else 0)
+    outlines, link = waveforms(drawn, cache, workers), partial(_link, folder=path.parent.resolve())
     numbers = {clip: number for number, clip in enumerate(clips)}
-    links = {clip: _link(clip, path.parent) for clip in present}
-    html = (
-        _environment()
-        .get_template("page.html")
-        .generate(
-            page=page,
-            data={
-                "cards": [_card_data(card, numbers) for card in page.cards],
-                "links": [links.get(clip) for clip in clips],
-            },
-            previews=(
-                (numbers[clip], base64.b64encode(preview.read_bytes()).decode())
-                for clip, preview in embedded.items()
-            ),
-            embedded=len(embedded),
-            linked=len(present) - len(embedded),
-            absent=len(clips) - len(present),
-        )
+    data = {
+        "cards": [_card_data(card, numbers) for card in page.cards],
+        "clips": [[link(clip), clip in present, *outlines.get(clip, ())] for clip in clips],
+    }
+    html = _template(path.parent).generate(
+        page=page,
+        tallies=_tallies(page),
+        **_packed(data),
+        previews=(
+            (numbers[clip], base64.b64encode(preview.read_bytes()).decode())
+            for clip, preview in embedded.items()
+        ),
+        embedded=len(embedded),
+        linked=len(present) - len(embedded),
+        absent=len(clips) - len(present),
+        is_editable=any(card.digest for card in page.cards),
     )
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
-        file.writelines(html)
+        file.writelines(map(writable, html))
 
 
-def _environment() -> jinja2.Environment:
+def _template(folder: Path) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("earmark.report"),
         autoescape=True,
@@ -56,30 +99,47 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters["percent"] = lambda fraction: f"{100 * fraction:.1f}"
     environment.filters["position"] = lambda fraction: f"{100 * min(max(fraction, 0), 1):.2f}%"
-    for name, kind in {"score": Score, "table": PageTable, "figure": Figure}.items():
+    environment.filters["link"] = partial(_link, folder=folder.resolve())
+    for name, kind in {"score": Score, "table": PageTable, "figure": Figure, "link": Link}.items():
         environment.tests[name] = lambda value, kind=kind: isinstance(value, kind)
-    return environment
+    return environment.get_template("page.html")
+
+
+def _tallies(page: Page) -> dict[str, int]:
+    """They are counted from the cards, so each button lists exactly as many as it says."""
+    counts = Counter(card.verdict for card in page.cards)
+    return {verdict: counts[verdict] for verdict in (*_TALLY_ORDER, *counts) if counts[verdict]}
+
+
+def _packed(data: object) -> dict[str, str]:
+    text = htmlsafe_json_dumps(data, json.dumps, separators=(",", ":"), ensure_ascii=False)
+    if len(text) <= _LARGEST_UNCOMPRESSED_DATA_BYTES:
+        return {"data": text, "data_type": "application/json"}
+    packed = gzip.compress(writable(text).encode(), compresslevel=5, mtime=0)
+    return {"data": base64.b64encode(packed).decode(), "data_type": "application/gzip"}
 
 
 def _card_data(card: Card, numbers: Mapping[Path, int]) -> dict[str, object]:
-    return {
+    """Empty values are left out, because a page may have 100,000 cards."""
+    data = {
         "name": card.name,
         "verdict": card.verdict,
         "question": card.question,
-        "options": [[o.label, o.text, o.is_key, o.is_chosen] for o in card.options],
-        "clips": [numbers[clip] for clip in card.clips],
-        "texts": list(card.texts.items()),
+        "options": [[o.label, o.text, int(o.is_answer), int(o.is_chosen)] for o in card.options],
+        "players": [[each.label, numbers[each.path], each.timeline] for each in card.players],
+        "entries": [[each.heading, each.text, each.verdict, each.listen] for each in card.entries],
         "facets": dict(card.facets),
         "figures": [asdict(figure) for figure in card.figures],
+        "digest": card.digest,
     }
+    return {name: value for name, value in data.items() if value}
 
 
-def _link(clip: Path, folder: Path) -> str:
+def _link(target: Path, folder: Path) -> str:
     """Return a relative link, so that the run and the benchmark can be moved together."""
     try:
-        return quote(os.fsencode(Path(os.path.relpath(clip, folder.resolve())).as_posix()))
+        return quote(os.fsencode(os.path.relpath(target, folder).replace(os.sep, "/")))
     except ValueError:  # on another Windows drive
-        return clip.as_uri()
+        return target.absolute().as_uri()

@@ -37,7 +37,10 @@ def plot(
     buffer = io.BytesIO()
     with matplotlib.rc_context(style):
         figure = matplotlib.figure.Figure(size_inches, layout="constrained")
-        draw(figure.subplots())
+        axes = figure.subplots()
+        draw(axes)
+        if axes.get_ylabel().endswith("(%)"):  # the automatic margin would go below zero
+            axes.set_ylim(bottom=max(0, axes.get_ylim()[0]))
         figure.savefig(buffer, format=image_format, dpi=96, metadata={"Date": None})
     encoded = base64.b64encode(buffer.getvalue()).decode()
     return Figure(f"data:{_MEDIA_TYPES[image_format]};base64,{encoded}", caption)

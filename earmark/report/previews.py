@@ -24,19 +24,23 @@ class _PreviewJob(NamedTuple):
     preview: Path
 
 
-def previews(
-    paths: Iterable[Path], budget_s: float, cache: Cache, workers: Workers
-) -> dict[Path, Path]:
-    """Return previews of the first readable clips, up to a total duration of `budget_s`."""
-    chosen: dict[Path, Path] = {}
-    for path in paths:
+def first_clips(paths: Iterable[Path], budget_s: float) -> list[Path]:
+    """The first readable clips, up to a total duration of `budget_s`."""
+    chosen = []
+    for path in paths if budget_s > 0 else ():
         try:
             budget_s -= measure(path).duration_s
         except UnreadableAudio:
             continue
         if budget_s < 0:
             break
-        chosen[path] = cache.path(_KIND, cache.file_digest(path), ".mp3")
+        chosen.append(path)
+    return chosen
+
+
+def previews(paths: Iterable[Path], cache: Cache, workers: Workers) -> dict[Path, Path]:
+    """The MP3 file of each clip that can be read."""
+    chosen = {path: cache.path(_KIND, cache.file_digest(path), ".mp3") for path in paths}
     for job, result in cached_map(
         _write_preview,
         [_PreviewJob(clip, preview) for clip, preview in chosen.items()],

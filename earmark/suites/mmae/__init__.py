@@ -15,7 +15,9 @@ SUITE = Suite(
             "Consistency",
             "The share of the rubrics about what should stay the same that an edit passes.",
         ),
-        "emr": MetricDescription("Exact match", "The share of edits that pass all their rubrics."),
+        "emr": MetricDescription(
+            "Exact match", "The share of edits that pass all their rubrics.", is_item_score=True
+        ),
     },
     review_stages="earmark.suites.mmae.review:STAGES",
     forms={"collect-mmae": "earmark.suites.mmae.review:FORM"},
