@@ -62,6 +62,8 @@ class Correction(Record):
     drop: Literal[True] | None = None
     #: The id of the correction that this line takes back.
     undoes: str | None = None
+    #: The earlier ids of this correction, from when it applied to other versions of the item.
+    replaces: tuple[str, ...] | None = None
     #: The model that made it, if no person did. Its fields are then marked as drafted.
     model: str | None = None
     author: str | None = None
@@ -152,7 +154,12 @@ def rebased(item: ItemOf[Any], chain: Iterable[Correction]) -> list[Correction]:
     for old in chain:
         if old.base_digest != item.digest:
             new_id = digest_of([old.id, item.digest])[:ID_LENGTH]
-            moved = old.replace(format_version=2, id=new_id, base_digest=item.digest)
+            moved = old.replace(
+                format_version=2,
+                id=new_id,
+                base_digest=item.digest,
+                replaces=(*(old.replaces or ()), old.id),
+            )
             lines += [undoing(old, reason=f"replaced by {new_id}"), moved]
         item = edited(item, old.edit)
     return lines

@@ -30,9 +30,10 @@ def listed_corrections(benchmark: Benchmark, log: Sequence[Correction]) -> list[
     undone, lapsed = {each.undoes for each in log}, not_applied(benchmark.items, log)
     applied = {id_ for item in benchmark.items for id_ in item.corrections or ()}
     present = {item.id for item in benchmark.items}
+    replaced = {id_ for each in log for id_ in each.replaces or ()}
     listed = []
-    for each in {each.id: each for each in log if not each.undoes}.values():
-        verdict = verdicts.get(each.id)
+    for each in {e.id: e for e in log if not e.undoes and e.id not in replaced}.values():
+        verdict = verdicts.get(each.replaces[0] if each.replaces else each.id)
         state: _State = "applied"
         if each.id in undone:
             state = "undone"

@@ -145,8 +145,9 @@ class Fixer:
     def _full_id(self, given_id: str, standing: Mapping[str, Correction]) -> str:
         found = [
             id_
-            for id_ in standing
-            if len(given_id) >= _SHORTEST_PREFIX and id_.startswith(given_id)
+            for id_, correction in standing.items()
+            if len(given_id) >= _SHORTEST_PREFIX
+            and any(each.startswith(given_id) for each in (id_, *(correction.replaces or ())))
         ]
         if len(found) != 1:
             was_undone = any(each.undoes == given_id for each in self._log.read())

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from earmark.benchmark.audio_references import OUTPUT
+from earmark.core.errors import counted
 from earmark.evaluate import leaderboard
 from earmark.evaluate.comparison import ComparedItem, Comparison
 from earmark.evaluate.metric_descriptions import SCORER_MEANINGS
@@ -23,14 +24,15 @@ def listed_items(items: Sequence[ComparedItem]) -> list[ComparedItem]:
 
 
 def comparison_page(comparison: Comparison, items: Sequence[ComparedItem]) -> Page:
-    terms = {f"{each.title} ({name})": each.meaning for name, each in comparison.measures.items()}
+    terms = {each.named(name): each.meaning for name, each in comparison.measures.items()}
     if comparison.metric in SCORER_MEANINGS:
         terms[comparison.metric] = SCORER_MEANINGS[comparison.metric]
+    unlisted = counted(comparison.items - len(items), "item")
     return Page(
         kind="comparison",
         title=leaderboard.title_of(comparison),
         terms=terms,
-        tally_caption=f"On the other {comparison.items - len(items):,} items, all runs have the same score.",
+        tally_caption=f"The runs have equal scores on the other {unlisted}.",
         notes=comparison.notes,
         sections=list(_sections(comparison)),
         cards=list(map(_card, items)),
@@ -141,7 +143,7 @@ def _verdict(score: float) -> str:
 
 def _replies(lines: Sequence[ReplyLine]) -> str:
     """With the option that was read, because a letter means another option in each rotation."""
-    texts = []
+    texts: list[str] = []
     for line in lines:
         reply = line.reply
         text = (

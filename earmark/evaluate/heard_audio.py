@@ -1,6 +1,6 @@
 """The audio that each request really played, for the players of a report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from earmark.models.prompt import AudioPart, Prompt, Sent
 from earmark.report.item_cards import clip_path
 
 HEARD_FOLDER = "heard"
+_MOST_BYTES_COPIED = 500_000_000
 
 
 class _ReportPlayback(Playback):
@@ -59,16 +60,23 @@ def heard_audio(
     ]
     derived = {p.path: p for parts in heard for p in parts if p.path in playback.derived_paths}
     playback.prepare([Prompt(tuple(derived.values()))])
-    kept = {
-        path: run_folder.absolute() / HEARD_FOLDER / f"{path.stem[:32]}{path.suffix}"
-        for path in derived
-    }
-    for path, copy in kept.items():
-        if path.is_file() and not copy.is_file():
-            copy_file(path, copy)
-    for outdated in set((run_folder.absolute() / HEARD_FOLDER).glob("*.wav")) - set(kept.values()):
-        outdated.unlink()
+    kept = _copied(derived, run_folder.absolute() / HEARD_FOLDER)
     return [[kept.get(part.path, part.path) for part in parts] for parts in heard]
+
+
+def _copied(paths: Iterable[Path], folder: Path) -> dict[Path, Path]:
+    """Each file's copy in `folder`. Those beyond the limit stay only in the cache."""
+    copies, total_bytes = {}, 0
+    for path in filter(Path.is_file, paths):
+        total_bytes += path.stat().st_size
+        if total_bytes > _MOST_BYTES_COPIED:
+            break
+        copies[path] = folder / f"{path.stem[:32]}{path.suffix}"
+        if not copies[path].is_file():
+            copy_file(path, copies[path])
+    for outdated in set(folder.glob("*.wav")) - set(copies.values()):
+        outdated.unlink()
+    return copies
 
 
 def _as_sent(parts: Sequence[AudioPart], result: Result, playback: Playback) -> Sequence[AudioPart]:

@@ -99,7 +99,7 @@ def _terms(scores: Scores, suite: Suite) -> dict[str, str]:
     }
     return {
         **terms,
-        **{f"{d.title} ({name})": d.meaning for name, d in others.items() if d.meaning},
+        **{d.named(name): d.meaning for name, d in others.items() if d.meaning},
     }
 
 

@@ -43,7 +43,7 @@ def test_the_file_alone_plays_filters_and_shows_replies_as_text(benchmark, tmp_p
     page.click("#next")
     assert page.inner_text("#position").startswith("26–")
     page.click("button[data-verdict=unparsed]")
-    assert page.locator(".card dd").all_inner_texts() == [HOSTILE]
+    assert page.locator(".card dd").first.inner_text() == HOSTILE
     duration_s = benchmark.items[0].audio[0].duration_s
     assert play(page.locator("audio")) == pytest.approx(duration_s, abs=0.15)
     page.fill("#search", "no such words")

@@ -30,7 +30,10 @@ function entry([heading, text, verdict, listen], players) {
 }
 
 const facetValues = (card, name) => (name === "verdict" ? [card.verdict] : [card.facets?.[name] ?? []].flat());
-const facetTexts = (card) => Object.keys(card.facets ?? {}).map((name) => `${name}: ${facetValues(card, name).join("; ")}`);
+const facetTexts = (card) =>
+  Object.keys(card.facets ?? {})
+    .filter((name) => facetValues(card, name).length)
+    .map((name) => `${name}: ${facetValues(card, name).join("; ")}`);
 
 function cardElement(card, clips) {
   const { options = [], players: wanted = [], entries = [], figures = [] } = card;

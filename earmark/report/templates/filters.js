@@ -1,6 +1,7 @@
 // The filter bar. The address holds its whole state, and the page is always drawn from the address.
 
 const CARDS_PER_PAGE = 25;
+const FILTERS_ALWAYS_SHOWN = 6;
 const MOST_VALUES_IN_A_FILTER = 60;
 // A filter is stored as ".name=value", so that a tag cannot be confused with these.
 const SEARCH = "search";
@@ -59,6 +60,7 @@ function startBrowser({ cards, clips }) {
     byId("clear").hidden = [...state.keys()].every((name) => name === FIRST);
     byId("search").value = state.get(SEARCH) ?? "";
     for (const select of selects) select.value = state.get(`.${select.name}`) ?? "";
+    byId("more-filters").open ||= selects.slice(FILTERS_ALWAYS_SHOWN).some((select) => select.value);
     if (byId("only-marked")) byId("only-marked").checked = state.has(MARKED);
   }
 
@@ -86,7 +88,9 @@ function startBrowser({ cards, clips }) {
     select.onchange = () => change(`.${name}`, select.value);
     selects.push(select);
   }
-  byId("search").after(...selects);
+  byId("search").after(...selects.slice(0, FILTERS_ALWAYS_SHOWN));
+  byId("more-filters").append(...selects.slice(FILTERS_ALWAYS_SHOWN));
+  byId("more-filters").hidden = selects.length <= FILTERS_ALWAYS_SHOWN;
   // Back goes to before the search, and not through each letter that was typed.
   byId("search").oninput = ({ target }) => change(SEARCH, target.value, address().has(SEARCH) ? "replaceState" : "pushState");
   byId("previous").onclick = () => turnPage(-1);

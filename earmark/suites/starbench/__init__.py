@@ -9,7 +9,9 @@ SUITE = Suite(
     metrics={
         "aa": MetricDescription(
             "Average accuracy",
-            "The share of correct replies over all the orders in which the items are asked.",
+            "The share of correct replies over all the orders in which the items are asked. "
+            "Perception, temporal and spatial items weigh the same, and so do the ten "
+            "perception tasks, however many items each has.",
             is_main=True,
         ),
         "swap_accuracy": MetricDescription(

@@ -31,7 +31,7 @@ def probe_metrics(results: Sequence[Result]) -> Iterator[Metric]:
 
 def probe_sections(metrics: Sequence[Metric]) -> Iterator[Section]:
     figures = [
-        plot(partial(_draw, points, tag), f"{caption}, with 95 % intervals. Dotted: chance.")
+        plot(partial(_draw, points, tag), f"{caption}, with 95 % intervals.")
         for tag, (_, caption) in PROBE_TAGS.items()
         if (points := [metric for metric in metrics if metric.slice.keys() == {"task", tag}])
     ]
@@ -50,8 +50,10 @@ def _draw(points: Sequence[Metric], tag: str, axes: "Axes") -> None:
             marker="o",
             elinewidth=0.6,
             capsize=2,
+            clip_on=False,
             label=str(task),
         )
         axes.axhline(100 * (curve[0].chance or 0), color=lines[0].get_color(), linestyle=":")
-    axes.set(xlabel=PROBE_TAGS[tag][0], ylabel="Accuracy (%)", ylim=(-3, 103))
+    axes.plot([], [], ":", color="0.3", label="chance, in each task's colour")
+    axes.set(xlabel=PROBE_TAGS[tag][0], ylabel="Accuracy (%)", ylim=(0, 102))
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)

@@ -131,7 +131,7 @@ def _psychometric(results: Sequence[Result]) -> Iterator[Section]:
             series = Series(scores, _UNITS[unit], is_logarithmic=True)
             caption = f"{task}: threshold {series.threshold_text}"
             if len(scores) > 1:
-                figures.append(plot(partial(_draw_curve, series), caption, (3.6, 2.6)))
+                figures.append(plot(partial(_draw_curve, series), caption, (3.6, 2.9)))
             rows.append([task, series.threshold_text, Score(fmean(controls)) if controls else None])
     if rows:
         method = (
@@ -147,11 +147,13 @@ def _psychometric(results: Sequence[Result]) -> Iterator[Section]:
 def _draw_curve(series: Series, axes: "Axes") -> None:
     sizes = list(series.scores)
     fine = np.geomspace(sizes[0], sizes[-1], 60)
-    axes.plot(fine, 100 * series.curve.at(series.scaled(fine)), color="C3")
-    axes.plot(sizes, [100 * fmean(scores) for scores in series.scores.values()], "o", color="0.2")
-    axes.axhline(AA_PERCENT[SENSITIVITY][0], color="C2", ls="--")
+    axes.plot(fine, 100 * series.curve.at(series.scaled(fine)), color="C3", label="Fitted curve")
+    measured = [100 * fmean(scores) for scores in series.scores.values()]
+    axes.plot(sizes, measured, "o", color="0.2", clip_on=False, label="Measured")
+    axes.axhline(AA_PERCENT[SENSITIVITY][0], color="C2", ls="--", label="Human mean")
     if sizes[0] < series.threshold <= sizes[-1]:
-        axes.axvline(series.threshold, color="C3", ls=":")
-    axes.set(xscale="log", ylim=(-4, 104), xlabel=f"Difference ({series.unit})", ylabel="Right (%)")
+        axes.axvline(series.threshold, color="C3", ls=":", label="Threshold")
+    axes.set(xscale="log", ylim=(0, 102), xlabel=f"Difference ({series.unit})", ylabel="Right (%)")
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, fontsize=8)
     axes.set_xticks(sizes, [f"{size:g}" for size in sizes])
     axes.minorticks_off()
