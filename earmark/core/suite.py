@@ -38,13 +38,12 @@ class MetricDescription:
     meaning: str
     #: Whether it is a score that sums up a run. A sweep plots these against their cost.
     is_main: bool = False
+    #: Whether this judged metric is also the score of a single item, which `compare` uses.
+    is_item_score: bool = False
 
     def named(self, name: str) -> str:
         """The title, with the name that the terminal prints if that is another word."""
         return self.title if self.title.lower() == name else f"{self.title} ({name})"
-
-    #: Whether this judged metric is also the score of a single item, which `compare` uses.
-    is_item_score: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -64,6 +64,9 @@ class MergedProtocol(Protocol):
     def grade(self, trial: Trial, reply: Reply | None) -> Result:
         return self._part_of(trial.item).grade(trial, reply)
 
+    def explain_official_score(self, result: Result) -> str:
+        return self._part_of(result.item).explain_official_score(result)
+
     def prepare_judging(self, judge: Model) -> dict[str, JsonValue]:
         if not (judged := {name: part for name, part in self._parts.items() if part.HAS_JUDGE}):
             raise InputError(f"{self.benchmark.name} has nothing to judge. Leave out --judge.")
