@@ -2,7 +2,7 @@ from .annotation.status import ReviewStatus
 from .api.browsing import browse_benchmark
 from .api.building import build_benchmark, init_manifest
 from .api.checking import check_benchmark
-from .api.combining import merge_benchmarks, select_items
+from .api.combining import merge_benchmarks, select_items, vary_benchmark
 from .api.comparing import compare_runs
 from .api.evaluating import (
     check_hearing,
@@ -97,5 +97,6 @@ __all__ = [
     "serve_review",
     "sweep_model",
     "undo_correction",
+    "vary_benchmark",
     "verify_benchmark",
 ]

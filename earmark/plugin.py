@@ -1,6 +1,8 @@
 """All that a package needs to add a suite, or one part of one. These names are stable."""
 
 from earmark.annotation.queues.collecting import CollectingForm, FormField
+from earmark.audio.codecs import Coded
+from earmark.audio.degradations import LowPass, PinkNoise, Reverberated, WithNoise
 from earmark.audio.edits import Fade, Gain, Join, Layer, Mix, converted, excerpt
 from earmark.audio.recipe import Effect, Locations, Recipe
 from earmark.audio.samples import Block, Shape, as_float
@@ -45,6 +47,7 @@ __all__ = [
     "Check",
     "Clip",
     "ClipPlan",
+    "Coded",
     "CollectingForm",
     "Corpus",
     "CorpusName",
@@ -66,6 +69,7 @@ __all__ = [
     "JudgeError",
     "Layer",
     "Locations",
+    "LowPass",
     "ManifestPath",
     "Metric",
     "MetricDescription",
@@ -75,6 +79,7 @@ __all__ = [
     "Noise",
     "OptionDealer",
     "Piece",
+    "PinkNoise",
     "PlanContext",
     "PlannedItem",
     "Playback",
@@ -85,6 +90,7 @@ __all__ = [
     "Reply",
     "RequestError",
     "Result",
+    "Reverberated",
     "Runner",
     "Settings",
     "Shape",
@@ -96,6 +102,7 @@ __all__ = [
     "Tone",
     "Traits",
     "Trial",
+    "WithNoise",
     "Witness",
     "as_float",
     "audio_files",

@@ -1,19 +1,27 @@
-"""Making a new benchmark from some items of one benchmark, or from all items of several."""
+"""Making a new benchmark from existing ones: a selection, a merge, or variants of their items."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from earmark.api.opening import StrPath, open_with_history
+from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.history import History
 from earmark.benchmark.item import Item
 from earmark.benchmark.selection import filter_items, spread
+from earmark.builders.builder import Services
+from earmark.core.cache import Cache
 from earmark.core.errors import InputError, listing
+from earmark.core.parallel import Workers
 from earmark.core.tables import read_table
 from earmark.core.text import read_text
 from earmark.curation.combining import Contribution, write_merge, write_selection
+from earmark.curation.conditions import checked_levels
+from earmark.curation.varying import VaryOptions, write_varied
+
+_LONGEST_BACKGROUND_S = 3600
 
 
 def select_items(
@@ -76,6 +84,52 @@ def merge_benchmarks(
     return write_merge(
         name or Path(output).resolve().name, contributions, BenchmarkFolder(Path(output))
     )
+
+
+def vary_benchmark(
+    benchmark: StrPath | Benchmark,
+    output: StrPath,
+    by: Mapping[str, float | str | Iterable[float | str]],
+    *,
+    noise: StrPath = "white",
+    background_s: float = 60,
+    seed: int = 0,
+    force: bool = False,
+    name: str | None = None,
+    jobs: int | None = None,
+) -> Benchmark:
+    """Write the items into `output`, with one more item for each item and level.
+
+    Args:
+        by: The levels of each condition, such as `{"snr_db": [20, 10, 0]}`.
+        noise: "white", "pink", a recording or a folder of recordings, for `snr_db` and `position`.
+        background_s: How many seconds of background `position` adds.
+        force: Vary an item even if the condition could change its answer.
+    """
+    if not by:
+        raise InputError("Give at least one condition, as in --by snr_db=20,10,0.")
+    if not 0 < background_s <= _LONGEST_BACKGROUND_S:
+        raise InputError(f"The background must last from 0 to {_LONGEST_BACKGROUND_S} s.")
+    levels = {
+        condition: checked_levels(
+            condition,
+            each
+            if isinstance(each, Iterable) and not isinstance(each, str)
+            else str(each).split(","),
+        )
+        for condition, each in by.items()
+    }
+    options = VaryOptions(
+        levels, noise if isinstance(noise, str) else Path(noise), background_s, seed, force
+    )
+    parent, history = _parent(benchmark)
+    source = Contribution(
+        parent, history, _not_rejected(parent, history), f"varied by {', '.join(by)}"
+    )
+    with Cache() as cache, Workers(jobs) as workers:
+        services = Services(cache, workers, Sources(cache, workers))
+        folder = BenchmarkFolder(Path(output))
+        return write_varied(name or folder.path.resolve().name, source, options, folder, services)
 
 
 def _parent(source: StrPath | Benchmark) -> tuple[Benchmark, History]:

@@ -27,6 +27,8 @@ _BUILT_IN_STEP_MODULES = (
     "rooms",
     "everyday_sounds",
     "tempo_pitch",
+    "degradations",
+    "codecs",
 )
 
 

@@ -40,11 +40,11 @@ Filters = Annotated[
 ]
 
 
-def as_filters(filters: list[str] | None) -> dict[str, list[str]]:
+def as_filters(filters: list[str] | None, flag: str = "--filter") -> dict[str, list[str]]:
     """For each name, all the values that were given for it."""
     values: dict[str, list[str]] = {}
     for each in filters or ():
-        ((name, value),) = as_mapping([each], "--filter").items()
+        ((name, value),) = as_mapping([each], flag).items()
         values.setdefault(name, []).append(value)
     return values
 

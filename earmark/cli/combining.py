@@ -1,4 +1,4 @@
-"""`select` and `merge`."""
+"""`select`, `merge` and `vary`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import earmark
-from earmark.cli.arguments import Bench, Filters, as_filters
+from earmark.cli.arguments import Bench, Filters, Jobs, as_filters
 from earmark.cli.output import print_table, say, say_notes
 from earmark.core.errors import counted
 
@@ -50,6 +50,49 @@ def merge(
 ) -> None:
     """Make one benchmark from several. Each item is still scored by its own suite."""
     _print_parents(earmark.merge_benchmarks(benchmarks, output, name=name))
+
+
+@app.command()
+def vary(
+    benchmark: Bench,
+    output: _Output,
+    by: Annotated[
+        list[str],
+        typer.Option(
+            metavar="CONDITION=LEVEL,...",
+            help="snr_db, rt60_s, mp3_kbps, opus_kbps, lowpass_hz, gain_db or position. "
+            "May be repeated.",
+        ),
+    ],
+    noise: Annotated[
+        str, typer.Option(metavar="white|pink|PATH", help="For snr_db and position.")
+    ] = "white",
+    background_s: Annotated[float, typer.Option(help="The seconds that position adds.")] = 60,
+    seed: Annotated[int, typer.Option(help="Decides the noise and the rooms.")] = 0,
+    force: Annotated[
+        bool, typer.Option("--force", help="Vary items even if their answer could change.")
+    ] = False,
+    name: _Name = None,
+    jobs: Jobs = None,
+) -> None:
+    """Ask the same questions under noise, reverberation, codecs and more."""
+    levels = {
+        condition: [level for each in lists for level in each.split(",") if level.strip()]
+        for condition, lists in as_filters(by, "--by").items()
+    }
+    _print_parents(
+        earmark.vary_benchmark(
+            benchmark,
+            output,
+            levels,
+            noise=noise,
+            background_s=background_s,
+            seed=seed,
+            force=force,
+            name=name,
+            jobs=jobs,
+        )
+    )
 
 
 def _print_parents(benchmark: earmark.Benchmark) -> None:

@@ -13,7 +13,7 @@ _log = logging.getLogger(__name__)
 
 _JOBS = {
     "Start": ("demo", "init"),
-    "Make a benchmark": ("build", "ideas", "import", "export", "select", "merge"),
+    "Make a benchmark": ("build", "ideas", "import", "export", "select", "merge", "vary"),
     "Check and correct it": ("browse", "qa", "fix", "review"),
     "Score models": ("eval", "score", "compare", "sweep", "hear", "profiles"),
     "Release a version": ("release", "verify", "diff", "publish", "rebuild"),

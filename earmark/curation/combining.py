@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import yaml
 
@@ -55,7 +56,7 @@ class Contribution:
 
 
 def write_selection(name: str, chosen: Contribution, folder: BenchmarkFolder) -> Benchmark:
-    return _write(_header(name, chosen.records()), [chosen], chosen.history.settings, folder)
+    return _write(header_of(name, chosen.records()), [chosen], chosen.history.settings, folder)
 
 
 def write_merge(
@@ -76,7 +77,7 @@ def write_merge(
             for item in contribution.items
         ]
         tagged.append(replace(contribution, items=items))
-    return _write(_header(name, parents), tagged, _merged_settings(contributions), folder)
+    return _write(header_of(name, parents), tagged, _merged_settings(contributions), folder)
 
 
 def _without_repeats(contributions: Sequence[Contribution]) -> list[Contribution]:
@@ -106,7 +107,7 @@ def _unused_name(name: str, taken: Sequence[str]) -> str:
     return next(candidate for candidate in candidates if candidate not in taken)
 
 
-def _header(name: str, parents: Sequence[Parent]) -> Header:
+def header_of(name: str, parents: Sequence[Parent]) -> Header:
     protocols = {parent.protocol for parent in parents}
     return Header(
         format_version=2,
@@ -139,33 +140,46 @@ def _write(
     folder: BenchmarkFolder,
 ) -> Benchmark:
     """Writing again brings the folder up to date, and keeps its own corrections and verdicts."""
-    _check_output(contributions, folder)
-    items, plan, missing = list[Item](), list[PlannedItem](), 0
+    check_output(contributions, folder)
     with Cache() as cache, Workers() as workers, folder.claimed(header.name):
         folder.check_no_hand_edits()
-        for each in contributions:
-            files, failures = copy_clips(
-                replace(each.parent, items=tuple(each.items)), folder, cache, workers
-            )
-            items += [with_clips(item, files) for item in each.items]
-            missing += len(failures)
-            ids = {item.id for item in each.items}
-            history = replace(each.history.only(ids), settings=settings)
-            history.add_to(folder.path)
-            plan += history.plan
-            verdicts = ReviewFolder(each.parent.root).verdicts.read()
-            add_missing(
-                ReviewFolder(folder.path).verdicts, [v for v in verdicts if v.step.item in ids]
-            )
-        if missing:
+        taken = [take_over(each, settings, folder, cache, workers) for each in contributions]
+        if missing := sum(each.missing_clips for each in taken):
             header = header.replace(
                 notes=[f"the audio of {counted(missing, 'clip')} is missing or damaged"]
             )
-        folder.write(header, items, plan or None)
+        plan = [item for each in taken for item in each.plan]
+        folder.write(header, [item for each in taken for item in each.items], plan or None)
     return folder.read()
 
 
-def _check_output(contributions: Sequence[Contribution], folder: BenchmarkFolder) -> None:
+class TakenOver(NamedTuple):
+    items: Sequence[Item]
+    plan: Sequence[PlannedItem]
+    missing_clips: int
+
+
+def take_over(
+    source: Contribution,
+    settings: Mapping[str, str],
+    folder: BenchmarkFolder,
+    cache: Cache,
+    workers: Workers,
+) -> TakenOver:
+    """Copy the items' audio, corrections and verdicts into a claimed folder."""
+    chosen = replace(source.parent, items=tuple(source.items))
+    files, failures = copy_clips(chosen, folder, cache, workers)
+    ids = {item.id for item in source.items}
+    history = replace(source.history.only(ids), settings=settings)
+    history.add_to(folder.path)
+    verdicts = ReviewFolder(source.parent.root).verdicts.read()
+    add_missing(ReviewFolder(folder.path).verdicts, [v for v in verdicts if v.step.item in ids])
+    return TakenOver(
+        [with_clips(item, files) for item in source.items], history.plan, len(failures)
+    )
+
+
+def check_output(contributions: Sequence[Contribution], folder: BenchmarkFolder) -> None:
     is_a_parent = any(each.parent.root.resolve() == folder.path.resolve() for each in contributions)
     if is_a_parent or (folder.is_finished and not folder.read_header().parents):
         raise InputError(

@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Self, get_args
 
 from earmark.benchmark.item import Tag
+from earmark.benchmark.variants import variation_of
 from earmark.core.errors import InputError
 from earmark.core.records import Record
 from earmark.core.text import natural_order
@@ -112,10 +113,17 @@ def slices(results: Sequence[Result], tags: Iterable[str]) -> Iterator[tuple[Sli
 def slicing_tags(results: Sequence[Result]) -> list[str]:
     """The tags that divide the items into a readable number of parts."""
     values: dict[str, set[Tag]] = defaultdict(set)
+    of_variants: set[str] = set()
     for result in results:
         for tag, value in result.item.tags.items():
             values[tag].add(value)
-    return [tag for tag in values if 1 < len(values[tag]) <= _MOST_VALUES_OF_A_SLICING_TAG]
+        if variation := variation_of(result.item):
+            of_variants.update(variation.tags)  # the degradation curves report these
+    return [
+        tag
+        for tag in values
+        if 1 < len(values[tag]) <= _MOST_VALUES_OF_A_SLICING_TAG and tag not in of_variants
+    ]
 
 
 def chance_level(results: Sequence[Result]) -> float | None:

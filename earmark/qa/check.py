@@ -19,6 +19,9 @@ class Check:
     SEVERITY: ClassVar[Severity] = "warning"
     #: Whether it has nothing to do when no clip can be read.
     NEEDS_AUDIO: ClassVar[bool] = False
+    #: Whether it also gets the items that `earmark vary` made. These repeat their originals and are
+    #: degraded on purpose, so most checks would only report that.
+    SEES_VARIANTS: ClassVar[bool] = False
     #: What `qa.thresholds.<name>` may set.
     Options: ClassVar[type[Settings]] = Settings
 

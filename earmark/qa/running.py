@@ -50,7 +50,8 @@ def run_checks(subject: Subject, settings: QaSettings, names: Sequence[str]) -> 
             outcomes.append(CheckOutcome(name=name, about="", ran=False, remark=scope))
             continue
         kind: type[Check] = load_plugin("checks", name, "check")
-        check = kind(name, subject, kind.Options.model_validate(settings.thresholds.get(name)))
+        seen = subject if kind.SEES_VARIANTS else subject.without_variants
+        check = kind(name, seen, kind.Options.model_validate(settings.thresholds.get(name)))
         if not (obstacle := check.obstacle()):
             waivers = [waiver for waiver in settings.waive if waiver.check == name]
             remaining, newly_waived = _apply_waivers(_findings_of(check), waivers)

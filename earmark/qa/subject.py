@@ -1,13 +1,14 @@
 """What the checks look at. Costly data is computed once, and only when a check needs it."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
 from earmark.benchmark.traits import Traits
+from earmark.benchmark.variants import without_variants
 from earmark.core.cache import Cache
 from earmark.core.parallel import Workers
 from earmark.evaluate.run_folder import Run
@@ -34,6 +35,13 @@ class Subject:
     @property
     def items(self) -> Sequence[Item]:
         return self.benchmark.items
+
+    @cached_property
+    def without_variants(self) -> "Subject":
+        items = without_variants(self.items)
+        if len(items) == len(self.items):
+            return self
+        return replace(self, benchmark=replace(self.benchmark, items=items))
 
     @cached_property
     def tasks(self) -> Mapping[str, Sequence[Item]]:

@@ -19,6 +19,7 @@ from earmark.qa.wording import quoted
 class MissingAudio(Check):
     """Clips that are not on disk, and items that name none."""
 
+    SEES_VARIANTS = True
     SEVERITY = "error"
 
     def findings(self) -> Iterator[Finding]:
@@ -45,6 +46,7 @@ class MissingAudio(Check):
 class UndecodableAudio(Check):
     """Clips that are empty, truncated or damaged."""
 
+    SEES_VARIANTS = True
     SEVERITY = "error"
     NEEDS_AUDIO = True
 
@@ -57,6 +59,7 @@ class UndecodableAudio(Check):
 class ChangedAudio(Check):
     """Clips that have changed since the build or the import."""
 
+    SEES_VARIANTS = True
     SEVERITY = "error"
     NEEDS_AUDIO = True
 
