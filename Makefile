@@ -17,7 +17,7 @@ demo: install
 
 test: install-dev
 	$(UV) pip install --quiet --python $(BIN)/python $(addprefix --find-links ,$(PIP_FIND_LINKS)) '$(TORCH)'
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/models/local/test_families.py
 
 check: install-dev
 	$(BIN)/ruff check

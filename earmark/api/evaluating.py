@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import TypedDict, Unpack
 
@@ -35,6 +36,10 @@ class RunKeywords(TypedDict, total=False):
     judge_settings: ModelSettings | None
     #: Minutes of audio to embed in the report. The default is 120.
     embed_minutes: float
+    #: One or several earlier runs whose replies may be used, because the model has not changed.
+    reuse: StrPath | Sequence[StrPath] | None
+    #: Ask for every reply again. The earlier replies are set aside in the run folder.
+    fresh: bool
 
 
 def evaluate_model(
@@ -49,7 +54,8 @@ def evaluate_model(
     """Ask a model, such as "openai:NAME", every item, and write the run to `output`.
 
     Calling it again resumes. If the server fails or refuses the API key, the replies so far are
-    scored and the run's `is_complete` is false.
+    scored and the run's `is_complete` is false. If no reply comes at all, an earlier run in
+    `output` is left as it was.
     """
     with _evaluation(benchmark, output, keywords) as evaluation:
         return evaluation.ask(load_model(model, settings), hearing_test)
@@ -109,6 +115,10 @@ def open_run(path: StrPath) -> Run:
     return RunFolder(Path(path)).read()
 
 
+def as_paths(given: StrPath | Sequence[StrPath] | None) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | PathLike) else list(map(Path, given or ()))
+
+
 @contextmanager
 def _evaluation(
     benchmark: StrPath | Benchmark, output: StrPath, keywords: RunKeywords
@@ -124,6 +134,8 @@ def _evaluation(
         judge=load_model(judge, keywords.get("judge_settings")) if judge else None,
         pace=keywords.get("pace") or Pace(),
         embed_minutes=keywords.get("embed_minutes", RunOptions.embed_minutes),
+        reuse=as_paths(keywords.get("reuse")),
+        fresh=keywords.get("fresh", False),
     )
     with Cache() as cache, Workers() as workers:
         folder = RunFolder(Path(output))

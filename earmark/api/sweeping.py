@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
-from earmark.api.evaluating import RunKeywords, evaluate_model
+from earmark.api.evaluating import RunKeywords, as_paths, evaluate_model
 from earmark.api.opening import StrPath, open_benchmark
 from earmark.benchmark.benchmark import Benchmark
 from earmark.core.cache import Cache
@@ -31,7 +31,7 @@ def sweep_model(
 ) -> list[SweepPoint]:
     """Run an `hf:` model as it is, then with each method at each ratio. Calling it again resumes.
 
-    `output` gets a run folder for each, `sweep.csv` and `report.html`.
+    `output` gets a run folder for each, `sweep.csv` and `report.html`. `reuse` names other sweeps.
     """
     settings = settings or ModelSettings()
     if settings.ratio or not (prune or evict) or not any(ratios):
@@ -49,10 +49,15 @@ def sweep_model(
     # weights in memory for all runs.
     _loaded_models = [load_model(model, each) for each in plan.values()]
     keywords.setdefault("embed_minutes", 0)
+    other_sweeps = as_paths(keywords.get("reuse"))
+    for other in other_sweeps:
+        if not (other / BASELINE).is_dir():
+            raise InputError(f"{other} is not a sweep. Give a folder that `earmark sweep` wrote.")
     points: list[SweepPoint] = []
     with OutputFolder(Path(output), "sweep").claimed() as folder:
         for (method, ratio), each in plan.items():
             path = folder / (f"{method} {ratio:g}" if ratio else method).replace(" ", "-")
+            keywords["reuse"] = [s / path.name for s in other_sweeps if (s / path.name).is_dir()]
             run = evaluate_model(benchmark, model, path, settings=each, **keywords)
             points.append(SweepPoint(method, ratio, run, benchmark.suite))
             if not points[0].costs:

@@ -81,6 +81,14 @@ class Drafter:
             )
 
         runner.run(ask, missing, f"Drafting {step}")
+        for note in runner.omission_notes():
+            self._context.note(note)
+        for folder, count in runner.answered_elsewhere.most_common(1):
+            self._context.note(
+                f"{counted(count, 'request')} had been answered for {folder.name}, but "
+                f"{model.model} may have changed since then. To share drafts between builds, "
+                "give the model a `revision` in the manifest."
+            )
         return drafts
 
     def authors(self, id_: str) -> dict[str, str]:

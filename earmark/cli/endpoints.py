@@ -92,6 +92,7 @@ def profiles() -> None:
             "audio part",
             "streams",
             "MB",
+            "MB a clip",
             "seconds",
             "clips",
             "channels",
@@ -103,6 +104,7 @@ def profiles() -> None:
                 each.audio_part,
                 "yes" if each.stream else "no",
                 limit(each.max_bytes, 1e6),
+                limit(each.max_file_bytes, 1e6),
                 *map(limit, (each.max_seconds, each.max_clips, each.max_channels)),
             ]
             for each in shipped_profiles().values()

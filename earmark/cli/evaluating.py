@@ -63,6 +63,8 @@ def evaluate(
     judge_urls: flags.JudgeUrls = None,
     judge_settings: flags.JudgeSettings = None,
     embed_minutes: EmbedMinutes = 120,
+    reuse: flags.Reuse = None,
+    fresh: flags.Fresh = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Count requests and audio, and send nothing.")
     ] = False,
@@ -82,6 +84,8 @@ def evaluate(
         "judge": judge,
         "judge_settings": flags.model_settings(judge_settings, "--judge-setting", **judge_server),
         "embed_minutes": embed_minutes,
+        "reuse": reuse,
+        "fresh": fresh,
     }
     if dry_run:
         estimate = earmark.estimate_evaluation(
@@ -110,6 +114,8 @@ def score(
     judge_urls: flags.JudgeUrls = None,
     judge_settings: flags.JudgeSettings = None,
     embed_minutes: EmbedMinutes = 120,
+    reuse: flags.Reuse = None,
+    fresh: flags.Fresh = False,
 ) -> None:
     """Score existing predictions, or score a run's replies again."""
     run = earmark.score_predictions(
@@ -124,6 +130,8 @@ def score(
             judge_settings, "--judge-setting", base_urls=judge_urls
         ),
         embed_minutes=embed_minutes,
+        reuse=reuse,
+        fresh=fresh,
     )
     _finish(run)
 
@@ -143,6 +151,7 @@ def _print_estimate(estimate: RunEstimate, has_judge: bool) -> None:
         say(f"{others:,} more would fail for other reasons.")
     if has_judge:
         say("The judge's requests depend on the replies, and are not counted.")
+    say_notes(estimate.hints)
 
 
 def _print_scores(run: Run) -> None:

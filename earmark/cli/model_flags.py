@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -61,6 +62,16 @@ Concurrency = Annotated[
 RateLimit = Annotated[
     float | None,
     typer.Option("--rpm", min=0.01, help="Send at most this many requests per minute."),
+]
+Reuse = Annotated[
+    list[Path] | None,
+    typer.Option(
+        metavar="RUN",
+        help="Use the replies in this folder, because the model has not changed. May be repeated.",
+    ),
+]
+Fresh = Annotated[
+    bool, typer.Option("--fresh", help="Ask for every reply again. Earlier ones are set aside.")
 ]
 Judge = Annotated[str | None, typer.Option(help="The model that scores reasoning or edits.")]
 JudgeUrls = Annotated[

@@ -33,6 +33,8 @@ def sweep(
     more_settings: flags.MoreSettings = None,
     split: Annotated[str | None, typer.Option(help="Use only this split.")] = None,
     options: Options = None,
+    reuse: flags.Reuse = None,
+    fresh: flags.Fresh = False,
 ) -> None:
     """Measure what token pruning and cache eviction cost and save. Run it again to resume."""
     try:
@@ -51,6 +53,8 @@ def sweep(
         settings=flags.model_settings(more_settings, adapt=adapt, max_tokens=max_tokens),
         split=split,
         options=as_mapping(options),
+        reuse=reuse,
+        fresh=fresh,
     )
     baseline, cost = points[0], points[0].costs[0][1]
     print_table(

@@ -20,14 +20,14 @@ from earmark.core.records import ManifestPath, Settings
 
 _POLL_S = 0.1
 _START_UP_S = 30  # on a busy machine, importing yt-dlp alone can take over 10 s
-_BOT_CHECK = re.compile(r"not a bot|HTTP Error (412|429)", re.I)
+_BLOCKED = "the site has blocked this machine as a bot; wait, or set fetch.cookies and pause_s"
 _SIGN_IN = "set fetch.cookies to the cookies.txt of an account that may watch it"
 # The first pattern that matches yt-dlp's message is used. The order matters, because the message
-# for a private video also asks for a sign-in.
+# for a private video also asks for a sign-in, and a rate limit says "Video unavailable".
 _CAUSES = (
     (
-        _BOT_CHECK,
-        "the site has blocked this machine as a bot; wait, or set fetch.cookies and pause_s",
+        re.compile(r"not a bot|captcha|rate.?limit|try again later|HTTP Error (412|429)", re.I),
+        _BLOCKED,
     ),
     (re.compile(r"private", re.I), f"it is private; use another video, or {_SIGN_IN}"),
     (
@@ -52,8 +52,8 @@ class Fetching(Settings):
     cookies: ManifestPath | None = None
     #: The limit in bytes per second for all downloads together, such as `2MB`.
     rate_limit: ByteSize | None = Field(default=None, gt=0)
-    #: The wait before each download.
-    pause_s: NonNegativeFloat = 0
+    #: The least time between the starts of two downloads from one site.
+    pause_s: NonNegativeFloat = 5
     concurrency: PositiveInt = 3
     #: A download that makes no progress for this long is stopped.
     timeout_s: PositiveFloat = 30
@@ -66,7 +66,7 @@ class FetchFailed(EarmarkError):  # noqa: N818
 
     @property
     def is_bot_check(self) -> bool:
-        return bool(_BOT_CHECK.search(str(self)))
+        return str(self).startswith(_BLOCKED)
 
 
 def download(url: str, scratch: Path, settings: Fetching, cancelled: threading.Event) -> Path:

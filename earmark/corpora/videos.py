@@ -2,10 +2,12 @@
 
 import tempfile
 import threading
-from collections import Counter
+import time
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from earmark.core.cache import Cache
 from earmark.core.digests import SOURCE_ALGORITHM, file_digest
@@ -17,12 +19,15 @@ from earmark.corpora.links import Link
 _KIND = "videos"
 # After this many bot checks in a row we stop, because more requests would only prolong the block.
 _BOT_CHECKS_TO_GIVE_UP = 3
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 class Videos:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
         self._bot_checks: Counter[str] = Counter()
+        self._next_start: dict[str, float] = defaultdict(float)
+        self._scheduling = threading.Lock()
         #: Why each link failed in this build. The next build tries it again.
         self.failures: dict[Link, str] = {}
 
@@ -61,13 +66,13 @@ class Videos:
                 cancelled.set()
 
     def _fetch(self, link: Link, settings: Fetching, cancelled: threading.Event) -> None:
-        if self._bot_checks[link.site] >= _BOT_CHECKS_TO_GIVE_UP:
+        if cancelled.wait(0 if self._is_blocked(link) else self._wait_s(link, settings)):
+            return
+        if self._is_blocked(link):
             self.failures[link] = (
                 f"it was not tried, because {link.site} has blocked this machine as a bot; wait, "
                 "or set fetch.cookies and pause_s"
             )
-            return
-        if cancelled.wait(settings.pause_s):
             return
         with tempfile.TemporaryDirectory(prefix="fetching-", dir=self._cache.root) as scratch:
             try:
@@ -76,6 +81,20 @@ class Videos:
             except FetchFailed as failure:
                 self.failures[link] = str(failure)
                 self._bot_checks[link.site] += failure.is_bot_check
+
+    def _is_blocked(self, link: Link) -> bool:
+        return self._bot_checks[link.site] >= _BOT_CHECKS_TO_GIVE_UP
+
+    def _wait_s(self, link: Link, settings: Fetching) -> float:
+        """Reserve the site's next turn, and return the time until then."""
+        is_local = urlsplit(link.name).hostname in _THIS_MACHINE
+        if is_local and "pause_s" not in settings.model_fields_set:
+            return 0
+        with self._scheduling:
+            now = time.monotonic()
+            start = max(now, self._next_start[link.site])
+            self._next_start[link.site] = start + settings.pause_s
+        return start - now
 
     def _keep(self, link: Link, fetched: Path) -> None:
         digest = file_digest(fetched, SOURCE_ALGORITHM)

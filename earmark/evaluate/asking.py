@@ -1,16 +1,20 @@
 """Getting a reply to every trial, without sending any request twice."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import TARGET
-from earmark.core.errors import InputError
+from earmark.core.cache import Cache
+from earmark.core.errors import InputError, counted, listing
 from earmark.evaluate.playback import Playback
 from earmark.evaluate.results import Trial
 from earmark.evaluate.run_folder import ReplyLine, RunFolder
 from earmark.models.model import Model
 from earmark.models.prompt import Prompt, Reply
 from earmark.models.runner import NOT_ASKED, Runner
+
+_MOST_CLIPS_LISTED = 10
 
 
 def suited_to(model: Model, trials: Sequence[Trial], playback: Playback) -> list[Trial]:
@@ -47,24 +51,57 @@ def check_audio_present(trials: Sequence[Trial], playback: Playback) -> None:
         )
 
 
+def check_audio_unchanged(benchmark: Benchmark, cache: Cache) -> None:
+    """Refuse clips that differ from their recorded digests, since the answers may not fit them."""
+    changed = {
+        path: item.id
+        for item in benchmark.items
+        for clip in item.clips
+        if clip.sha256
+        and (path := benchmark.audio_path(clip, fetch=False)).is_file()
+        and cache.file_digest(path) != clip.sha256
+    }
+    if changed:
+        headline = (
+            f"{counted(len(changed), 'clip')} of {benchmark.name} changed after it was built or "
+            "imported, so nothing was asked. Restore the files, or build or import it again"
+        )
+        clips = [f"{path} (item {id_})" for path, id_ in changed.items()]
+        raise InputError(listing(headline, clips, _MOST_CLIPS_LISTED))
+
+
 def ask_all(
-    trials: Sequence[Trial], runner: Runner, playback: Playback, folder: RunFolder
+    trials: Sequence[Trial],
+    runner: Runner,
+    playback: Playback,
+    folder: RunFolder,
+    begin: Callable[[], None],
 ) -> list[Reply]:
-    """Each reply is logged as it comes, so the run folder resumes even without the cache."""
-    logged, failed = set(), set()
-    for line in folder.read_replies():
-        if line.request and line.reply and line.reply.error is None:
-            runner.remember(line.request, line.reply)
-            logged.add((line.id, line.request, line.reply.audio_sha256))
-        elif line.reply and line.reply.error != NOT_ASKED:
-            failed.add(line.id)
+    """Each reply is logged as it comes, so the run folder resumes even without the cache.
+
+    `begin` prepares the folder for this run. If the folder holds replies, that waits for the first
+    reply, so that a run in which every request fails changes nothing.
+    """
+    lines = folder.read_replies()
+    failed = {line.id for line in lines if line.reply and line.reply.error not in (None, NOT_ASKED)}
+    logged: set[tuple[str, str | None, str | None]] = set()
+    if has_begun := not folder.answered_lines():
+        begin()
     playback.prepare(trial.prompt for trial in trials if runner.cached(trial.prompt) is None)
 
     async def ask(trial: Trial) -> Reply:
+        nonlocal has_begun
         reply = folder.keep_audio(await runner.ask(trial.prompt), runner.cache)
+        if not has_begun and reply.error is None:
+            begin()
+            has_begun = True
+            logged.update(
+                (line.id, line.request, line.reply and line.reply.audio_sha256)
+                for line in folder.answered_lines()
+            )
         request = runner.request_key(trial.prompt)
         is_logged = (trial.item.id, request, reply.audio_sha256) in logged
-        if not is_logged and not runner.model.IS_FREE:
+        if has_begun and not is_logged and not runner.model.IS_FREE:
             folder.replies.append(folder.portable(ReplyLine.asked(trial, reply, request)))
         return reply
 

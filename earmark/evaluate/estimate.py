@@ -21,11 +21,12 @@ class RunEstimate(Record):
     adapted: int
     #: Requests that would fail before they are sent, counted by reason.
     refused: dict[str, int]
+    #: How to get stored replies that the run would not use.
+    hints: tuple[str, ...] = ()
 
 
-def estimate_run(trials: Sequence[Trial], runner: Runner, paid: set[str]) -> RunEstimate:
-    """`paid` holds the cache keys of requests whose replies are in the run folder."""
-    known, refused = set(paid), Counter[str]()
+def estimate_run(trials: Sequence[Trial], runner: Runner) -> RunEstimate:
+    known, refused = set[str](), Counter[str]()
     to_send = adapted = 0
     audio_s = 0.0
     for prompt in (trial.prompt for trial in trials):

@@ -29,7 +29,7 @@ class Playback:
 
     def original(self, clip: Clip) -> AudioPart:
         path = self._benchmark.audio_path(clip, fetch=self._listens)
-        # Use the file's actual digest, so that a repaired clip causes a new request.
+        # Use the file's actual digest, because published metadata records none.
         is_heard = self._listens and path.is_file()
         return AudioPart(
             path, self._cache.file_digest(path) if is_heard else clip.sha256 or clip.path

@@ -1,6 +1,6 @@
 """The run folder on disk: its header, replies, scores and report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,14 +14,18 @@ from earmark.core.cache import Cache
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError
 from earmark.core.files import copy_file, write_json
-from earmark.core.folders import OutputFolder
+from earmark.core.folders import OutputFolder, new_folder
 from earmark.core.headers import read_header
-from earmark.core.jsonl import Log
+from earmark.core.jsonl import Log, write_records
 from earmark.core.records import Record
 from earmark.evaluate.hearing_test import ProbeResult
 from earmark.evaluate.metrics import Scores
 from earmark.evaluate.results import Outcome, Result, Trial
 from earmark.models.prompt import Reply
+
+_SET_ASIDE = "set-aside"
+#: This file marks a run that was set aside before --fresh, so its replies do not come back.
+_SUPERSEDED = "superseded"
 
 
 class RunHeader(Record):
@@ -48,6 +52,14 @@ class RunHeader(Record):
         split = f" (split {self.split})" if self.split else ""
         options = "".join(f", {name}={value}" for name, value in sorted(self.options.items()))
         return f"{self.model} on {self.benchmark}{split}{options}"
+
+
+class Pins(Record):
+    """`pins.json`: what fixed the weights of the model and of the judge, such as a commit."""
+
+    format_version: int = 1
+    model: str | None = None
+    judge: str | None = None
 
 
 class ReplyLine(Record):
@@ -168,6 +180,7 @@ class RunFolder:
         self.scores_path = path / "scores.json"
         self.report_path = path / "report.html"
         self.sheet_path = path / "replies.csv"
+        self.pins_path = path / "pins.json"
         self.replies = Log(path / "replies.jsonl", ReplyLine)
         self._output = OutputFolder(path, "run", self.header_path.name)
 
@@ -182,6 +195,21 @@ class RunFolder:
             else line
             for line in self.replies.read()
         ]
+
+    def answered_lines(self) -> list[ReplyLine]:
+        """The lines that hold a model's reply to a request."""
+        lines = self.read_replies()
+        return [line for line in lines if line.request and line.reply and line.reply.error is None]
+
+    @property
+    def predates_pins(self) -> bool:
+        """Whether the run was written by a version of Earmark that did not pin models."""
+        return self.header_path.is_file() and not self.pins_path.is_file()
+
+    def with_set_aside_runs(self) -> list["RunFolder"]:
+        """This run if it has begun, and then the earlier runs in it that may still be resumed."""
+        earlier = [run for run in self._set_aside_runs() if not (run.path / _SUPERSEDED).exists()]
+        return [self, *earlier] if self.header_path.is_file() else earlier
 
     def portable(self, line: ReplyLine) -> ReplyLine:
         """The line as it is written, so that the folder can be moved."""
@@ -224,14 +252,68 @@ class RunFolder:
 
     @contextmanager
     def claimed(self, header: RunHeader) -> Iterator[None]:
-        """Until `scores.json` is written again, the folder counts as unfinished."""
+        """Lock the folder. Its files stay as they are until `begin` is called."""
         with self._output.claimed():
             self.check_writable(header)
-            self.scores_path.unlink(missing_ok=True)
-            self.report_path.unlink(missing_ok=True)
-            self.sheet_path.unlink(missing_ok=True)
-            self.write_header(header)
             yield
+
+    def begin(self, header: RunHeader, pins: Pins) -> None:
+        """Until `scores.json` is written again, the folder counts as unfinished."""
+        self.scores_path.unlink(missing_ok=True)
+        self.report_path.unlink(missing_ok=True)
+        self.sheet_path.unlink(missing_ok=True)
+        self.write_header(header)
+        write_json(self.pins_path, pins.model_dump())
+
+    def keep_only(self, requests: Mapping[str, str], fresh: bool) -> Path | None:
+        """Keep the replies to these requests, each under its new cache key.
+
+        If that would lose a reply, the run is first copied to a subfolder, which is returned.
+        """
+        lines = self.answered_lines()
+        saved = {
+            (line.request, line.reply and line.reply.replace(audio=None))
+            for run in self.with_set_aside_runs()[1:]
+            for line in run.answered_lines()
+        }
+        would_lose = any(
+            (line.request, line.reply and line.reply.replace(audio=None)) not in saved
+            for line in lines
+            if line.request not in requests
+        )
+        copy = self._set_aside() if would_lose else None
+        if fresh:
+            for run in self._set_aside_runs():
+                (run.path / _SUPERSEDED).touch()
+        # Failures stay too, so that a resumed run still knows which requests to send last.
+        kept = (
+            line.replace(request=requests.get(line.request or "", line.request))
+            for line in self.replies.read()
+            if line.request in requests or (line.reply and line.reply.error)
+        )
+        write_records(self.replies.path, list(kept))
+        return copy
+
+    def _set_aside_runs(self) -> list["RunFolder"]:
+        """The newest comes first."""
+        paths = (path for path in (self.path / _SET_ASIDE).glob("*") if path.name.isdecimal())
+        runs = map(RunFolder, sorted(paths, key=lambda path: -int(path.name)))
+        return [run for run in runs if run.header_path.is_file()]
+
+    def _set_aside(self) -> Path:
+        number = 1 + max((int(run.path.name) for run in self._set_aside_runs()), default=0)
+        path = self.path / _SET_ASIDE / str(number)
+        lines = (
+            _with_audio(line, Path("../..", line.reply.audio))
+            if line.reply and line.reply.audio
+            else line
+            for line in self.replies.read()
+        )
+        with new_folder(path) as copy:
+            write_records(copy / self.replies.path.name, lines)
+            for file in filter(Path.is_file, (self.header_path, self.pins_path, self.scores_path)):
+                copy_file(file, copy / file.name)
+        return path
 
     def write_header(self, header: RunHeader) -> None:
         write_json(self.header_path, header.model_dump(mode="json"))

@@ -18,7 +18,7 @@ from earmark.core.files import write_json
 from earmark.core.jsonl import write_records
 from earmark.core.parallel import Workers
 from earmark.core.sheet_writing import write_sheet
-from earmark.evaluate.asking import ask_all, check_audio_present, suited_to
+from earmark.evaluate.asking import ask_all, check_audio_present, check_audio_unchanged, suited_to
 from earmark.evaluate.control_effects import control_effects, control_notes
 from earmark.evaluate.controls import checked_controls, control_trials
 from earmark.evaluate.estimate import RunEstimate, estimate_run
@@ -28,10 +28,13 @@ from earmark.evaluate.playback import Playback
 from earmark.evaluate.predictions import Predictions
 from earmark.evaluate.protocol import load_protocol
 from earmark.evaluate.results import Result, Trial
-from earmark.evaluate.run_folder import ReplyLine, Run, RunFolder, RunHeader
+from earmark.evaluate.resuming import StoredReplies, checked_runs, gather_replies
+from earmark.evaluate.run_folder import Pins, ReplyLine, Run, RunFolder, RunHeader
 from earmark.evaluate.run_page import run_page
+from earmark.models.judge import judge_notes
 from earmark.models.model import Model
 from earmark.models.prompt import Reply
+from earmark.models.reply_store import ReplyStore, check_flags
 from earmark.models.runner import Pace, Runner
 from earmark.report.page import write_page
 
@@ -47,6 +50,10 @@ class RunOptions:
     pace: Pace = field(default_factory=Pace)
     #: Minutes of audio to embed in the report. The report links to the other clips.
     embed_minutes: float = 120
+    #: Other runs whose replies may be used, although the model is not pinned.
+    reuse: Sequence[Path] = ()
+    #: Whether to ask for every reply again.
+    fresh: bool = False
 
 
 class Evaluation:
@@ -73,16 +80,17 @@ class Evaluation:
             raise InputError(f"{benchmark.name} has no items.")
         if options.judge and not self._protocol.HAS_JUDGE:
             raise InputError(f"{benchmark.name} has nothing to judge. Leave out --judge.")
+        check_flags(options.reuse, options.fresh)
+        self._reused_runs = checked_runs(options.reuse)
         self._judging: dict[str, JsonValue] = {}
         if judge := options.judge:
-            settings = judge.settings.model_dump(mode="json", exclude_defaults=True)
-            self._judging = {**settings, **self._protocol.prepare_judging(judge)}
+            self._judging = {**judge.settings.recorded(), **self._protocol.prepare_judging(judge)}
 
     def estimate(self, model: Model) -> RunEstimate:
         _, trials = self._for_model(model)
-        lines = self._folder.replies.read()
-        paid = {line.request or "" for line in lines if line.reply and line.reply.error is None}
-        return estimate_run(trials, Runner(model, self._cache), paid)
+        runner = Runner(model, self._cache, store=self._store(), logs=False)
+        stored = self._gather(trials, runner)
+        return estimate_run(trials, runner).replace(hints=stored.hints)
 
     def hear(self, model: Model, long_clip_s: float | None = None) -> list[ProbeResult]:
         """The probes of the hearing test that this benchmark relies on."""
@@ -91,8 +99,7 @@ class Evaluation:
 
     def ask(self, model: Model, hearing_test: bool = False) -> Run:
         playback, trials = self._for_model(model)
-        settings = model.settings.model_dump(mode="json", exclude_defaults=True)
-        header = self._header(model.spec, asked=True).replace(settings=settings)
+        header = self._header(model.spec, asked=True).replace(settings=model.settings.recorded())
         self._folder.check_writable(header)
         for needed in filter(None, [model, self._options.judge]):
             needed.check_ready()
@@ -100,20 +107,8 @@ class Evaluation:
             header = header.replace(hearing=run_hearing_test(model, self._options.pace, trials))
             for warning in filter(None, (each.warning() for each in header.hearing)):
                 _log.warning("%s Press Ctrl-C to stop the run.", warning)
-        runner = self._runner(model)
         with self._folder.claimed(header):
-            replies = ask_all(trials, runner, playback, self._folder)
-            requests = [runner.request_key(trial.prompt) for trial in trials]
-            notes = []
-            if runner.stop_reason:
-                notes.append(
-                    f"The run stopped early, and resumes if run again: {runner.stop_reason}"
-                )
-            if (reused := runner.counts["reused"]) and not model.IS_FREE:
-                notes.append(
-                    f"{reused:,} of {len(trials):,} replies were reused, not asked for again."
-                )
-            return self._finish(header.replace(notes=notes), trials, replies, requests)
+            return self._ask_and_score(model, header, trials, playback)
 
     def score(self, predictions: Predictions) -> Run:
         trials = self._trials(Playback(self._benchmark, self._cache, self._workers, listens=False))
@@ -122,16 +117,80 @@ class Evaluation:
         header = self._header(predictions.name, asked=False).replace(notes=notes, hearing=hearing)
         if self._options.judge:
             self._options.judge.check_ready()
+            if any(trial.prompt.is_edit for trial in trials):  # The judge hears the input clips.
+                check_audio_unchanged(self._benchmark, self._cache)
         with self._folder.claimed(header):
+            judge = self._judge(self._store())
+            self._folder.begin(header, self._pins(None))
             found = (line.reply if line else None for line in lines)
             replies = [reply and self._folder.keep_audio(reply, self._cache) for reply in found]
-            return self._finish(
-                header, trials, replies, [line.request if line else None for line in lines]
-            )
+            requests = [line.request if line else None for line in lines]
+            return self._finish(header, trials, replies, requests, judge)
+
+    def _ask_and_score(
+        self, model: Model, header: RunHeader, trials: Sequence[Trial], playback: Playback
+    ) -> Run:
+        folder, fresh, store = self._folder, self._options.fresh, self._store()
+        runner = Runner(
+            model, self._cache, self._options.pace, raises=False, store=store, logs=False
+        )
+        stored, judge = self._gather(trials, runner), self._judge(store)
+        for hint in stored.hints:
+            _log.warning("%s Press Ctrl-C to stop the run.", hint)
+        had_replies, notes = bool(folder.answered_lines()), list[str]()
+        if fresh and model.pin():
+            # Otherwise, resuming this run would take the old replies from the cache.
+            for request in stored.requests:
+                store.unshare(request)
+
+        def begin() -> None:
+            if not model.IS_FREE and (copy := folder.keep_only(stored.still_valid, fresh)):
+                notes.append(_set_aside_note(copy.relative_to(folder.path), fresh))
+            folder.begin(header, self._pins(model))
+
+        replies = ask_all(trials, runner, playback, folder, begin)
+        if runner.stop_reason:
+            notes.append(f"The run stopped early, and resumes if run again: {runner.stop_reason}")
+        notes += [*stored.notes, *stored.hints, *runner.omission_notes()]
+        if had_replies and all(reply.error is not None for reply in replies):
+            return self._unwritten_run(header.replace(notes=notes), trials, replies)
+        return self._finish(header.replace(notes=notes), trials, replies, stored.requests, judge)
+
+    def _unwritten_run(
+        self, header: RunHeader, trials: Sequence[Trial], replies: Sequence[Reply]
+    ) -> Run:
+        """Report that every request failed, and leave the earlier run in its folder."""
+        results = list(map(_unscored, trials, replies))
+        kept = f"No reply came, so the earlier run in {self._folder.path} was left as it was."
+        header = header.replace(notes=[kept, *header.notes, *_caveats(results)])
+        return Run(self._folder.path, header, Scores.of([], results))
+
+    def _store(self) -> ReplyStore:
+        options = self._options
+        return ReplyStore(self._cache, self._folder.path, reuse=options.reuse, fresh=options.fresh)
+
+    def _judge(self, store: ReplyStore) -> Runner | None:
+        """Return the judge's runner. Call it before the folder's header is replaced."""
+        if (judge := self._options.judge) is None:
+            return None
+        runner = Runner(judge, self._cache, self._options.pace, raises=False, store=store)
+        runs = (self._folder, *self._reused_runs)
+        if any(run.predates_pins and run.read_header().judge == judge.spec for run in runs):
+            runner.accept_former_cache()
+        return runner
+
+    def _gather(self, trials: Sequence[Trial], runner: Runner) -> StoredReplies:
+        prompts = [trial.prompt for trial in trials]
+        return gather_replies(prompts, runner, self._folder, self._reused_runs, self._options.fresh)
+
+    def _pins(self, model: Model | None) -> Pins:
+        judge = self._options.judge
+        return Pins(model=model.pin() if model else None, judge=judge.pin() if judge else None)
 
     def _for_model(self, model: Model) -> tuple[Playback, list[Trial]]:
         if model.HEARS_AUDIO:
             self._benchmark.fetch_audio(c for item in self._benchmark.items for c in item.audio)
+            check_audio_unchanged(self._benchmark, self._cache)
         playback = Playback(self._benchmark, self._cache, self._workers, model.HEARS_AUDIO)
         trials = suited_to(model, self._trials(playback), playback)
         if model.HEARS_AUDIO:
@@ -143,10 +202,6 @@ class Evaluation:
         items = self._benchmark.items
         trials = [trial for item in items for trial in self._protocol.trials(item, playback)]
         return [*trials, *control_trials(self._controls, trials, self._protocol, playback)]
-
-    def _runner(self, model: Model) -> Runner:
-        """A runner that does not raise when it stops early, so that its replies are scored."""
-        return Runner(model, self._cache, self._options.pace, raises=False)
 
     def _header(self, model: str, asked: bool) -> RunHeader:
         options = self._options
@@ -169,6 +224,7 @@ class Evaluation:
         trials: Sequence[Trial],
         replies: Sequence[Reply | None],
         requests: Sequence[str | None],
+        judge: Runner | None,
     ) -> Run:
         protocol, folder = self._protocol, self._folder
         asked = list(zip(trials, replies, requests, strict=True))
@@ -178,9 +234,9 @@ class Evaluation:
         graded = [protocol.grade(trial, reply) for trial, reply, _ in with_answer]
         ordinary: Sequence[Result] = [result for result in graded if not result.trial.control]
         notes = [warning for each in header.hearing if (warning := each.warning())]
-        if self._options.judge:
-            ordinary = protocol.judge(ordinary, judge := self._runner(self._options.judge))
-            notes += [f"The judge stopped early: {judge.stop_reason}"] if judge.stop_reason else []
+        if judge:
+            ordinary = protocol.judge(ordinary, judge)
+            notes += judge_notes(judge)
         results = [*ordinary, *graded[len(ordinary) :]]
         effects = control_effects(results)
         control_metrics = [metric for effect in effects for metric in effect.metrics]
@@ -202,6 +258,15 @@ class Evaluation:
         )
         write_json(folder.scores_path, scores.model_dump(mode="json", exclude_none=True))
         return Run(folder.path, header, scores)
+
+
+def _set_aside_note(copy: Path, fresh: bool) -> str:
+    if fresh:
+        return f"The earlier replies were set aside in the subfolder {copy}."
+    return (
+        "Some earlier replies came from another model, other settings or other questions. They "
+        f"were set aside in the subfolder {copy}, and come back if you run their command again."
+    )
 
 
 def _unscored(trial: Trial, reply: Reply | None) -> Result:

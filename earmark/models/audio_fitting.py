@@ -64,11 +64,11 @@ class Outgoing:
         return whole._replace(frames=min(whole.frames, to_frames(self.cut_at_s, self.rate_hz)))
 
     @property
-    def most_bytes(self) -> int:
-        """The size as base64. It is exact for WAV, and an upper bound for MP3."""
+    def most_file_bytes(self) -> int:
+        """The size of the file. It is exact for WAV, and an upper bound for MP3."""
         if self.format == "mp3":
-            return _base64_bytes(round(self.shape.duration_s * _MP3_MAX_BYTES_PER_S))
-        return _base64_bytes(wav_size_bytes(self.shape, "pcm16"))
+            return round(self.shape.duration_s * _MP3_MAX_BYTES_PER_S)
+        return wav_size_bytes(self.shape, "pcm16")
 
     def blocks(self) -> Iterator[Block]:
         locations = {span.digest: Path(span.digest) for span in self.source.find(Span)}
@@ -93,6 +93,7 @@ class AudioFitter:
 
     parts: tuple[str | Outgoing, ...]
     max_bytes: int | None = None
+    max_file_bytes: int | None = None
 
     @property
     def clips(self) -> list[Outgoing]:
@@ -100,7 +101,16 @@ class AudioFitter:
 
     @property
     def most_bytes(self) -> int:
-        return sum(clip.most_bytes for clip in self.clips)
+        """The size of all clips as base64."""
+        return sum(_base64_bytes(clip.most_file_bytes) for clip in self.clips)
+
+    def fitting_share(self, file_sizes: Sequence[int] | None = None) -> float:
+        """Return the share of the audio that fits the byte limits. It is at least 1 if all does."""
+        sizes = file_sizes or [clip.most_file_bytes for clip in self.clips] or [1]
+        return min(
+            (self.max_bytes or math.inf) / sum(map(_base64_bytes, sizes)),
+            (self.max_file_bytes or math.inf) / max(sizes),
+        )
 
     def at_rate(self, rate_hz: int) -> "AudioFitter":
         parts = (p if isinstance(p, str) else replace(p, rate_hz=rate_hz) for p in self.parts)
@@ -119,7 +129,7 @@ class AudioFitter:
             return [_as_wav16(clip) for clip in self.clips]
         for compression in _MP3_COMPRESSIONS:
             files = [mp3_bytes(clip.shape, clip.blocks(), compression) for clip in self.clips]
-            if sum(_base64_bytes(len(file)) for file in files) <= (self.max_bytes or 0):
+            if self.fitting_share(list(map(len, files))) >= 1:
                 return [(file, clip.record()) for file, clip in zip(files, self.clips, strict=True)]
         raise RequestError("refused before sending: even as MP3 the audio is over the byte limit")
 
@@ -149,24 +159,27 @@ def plan_delivery(prompt: Prompt, limits: Limits, allowed: Collection[Adaptation
             )
             clip = replace(clip, cut_at_s=limits.max_seconds)
         parts[index] = clip
-    return _within_bytes(AudioFitter(tuple(parts), limits.max_bytes), allowed)
+    return _within_bytes(
+        AudioFitter(tuple(parts), limits.max_bytes, limits.max_file_bytes), allowed
+    )
 
 
 def _within_bytes(delivery: AudioFitter, allowed: Collection[Adaptation]) -> AudioFitter:
     """Tries the adaptations from the least harmful to the most."""
-    if (limit := delivery.max_bytes) is None:
-        return delivery
     for adaptation in ("resample", "mono", "mp3", "cut"):
-        if adaptation in allowed and delivery.most_bytes > limit:
-            share = limit / delivery.most_bytes
+        if adaptation in allowed and (share := delivery.fitting_share()) < 1:
             parts = [
                 p if isinstance(p, str) else _smaller(p, adaptation, share) for p in delivery.parts
             ]
             delivery = replace(delivery, parts=tuple(parts))
             if adaptation == "mp3":  # its size is known only once it is encoded
                 return delivery
-    if delivery.most_bytes > limit:
+    if (limit := delivery.max_bytes) and delivery.most_bytes > limit:
         raise _refusal(f"more audio than the {limit / 1e6:g} MB that the model takes", "mp3")
+    if (limit := delivery.max_file_bytes) and delivery.fitting_share() < 1:
+        raise _refusal(
+            f"a clip is larger than the {limit / 1e6:.3g} MB that the model takes", "mp3"
+        )
     return delivery
 
 

@@ -12,6 +12,7 @@ from earmark.models.model import (
     load_model,
 )
 from earmark.models.prompt import AudioPart, Prompt, Reply
+from earmark.models.reply_store import ReplyStore
 from earmark.models.runner import Runner
 
 _CAPTION_REQUEST = (
@@ -40,6 +41,16 @@ class Cascade(Model):
 
     def identity(self) -> list[object]:
         return [_CAPTION_REQUEST, self._listener.identity(), self._reader.identity()]
+
+    def former_identity(self) -> list[object]:
+        return [_CAPTION_REQUEST, self._listener.former_identity(), self._reader.former_identity()]
+
+    def pin(self) -> str | None:
+        listener, reader = self._listener.pin(), self._reader.pin()
+        return listener and reader and f"{listener} and {reader}"
+
+    def use_store(self, store: ReplyStore) -> None:
+        self._captions = Runner(self._listener, self._cache, store=store)
 
     def check_ready(self) -> None:
         self._listener.check_ready()

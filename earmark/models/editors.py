@@ -126,7 +126,7 @@ class CommandEditor(Editor):
                 )
 
     def identity(self) -> list[object]:
-        """If the program or a script in its command line changes, cached edits are not reused."""
+        """If the program or a script in its command line changes, stored edits are not reused."""
         files = [shutil.which(self._words[0]) or "", *self._words[1:]]
         scripts = (Path(file) for file in files if os.path.isfile(file))  # noqa: PTH113
         with Cache() as cache:

@@ -4,9 +4,11 @@ import importlib
 import inspect
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from types import CodeType
 
-from earmark.core.digests import file_digest
+from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import InputError
 from earmark.models.editors import Editor, write_audio
 from earmark.models.model import ModelSettings, RequestError
@@ -14,17 +16,31 @@ from earmark.models.prompt import Prompt, Reply
 
 
 class PythonFunction(Editor):
+    """Only a `revision` pins it, because a function can load any weights that it likes."""
+
     ARGUMENT = "MODULE:NAME"
     GIVES_TEXT = True
 
-    def __init__(self, spec: str, settings: ModelSettings) -> None:
+    def __init__(
+        self,
+        spec: str,
+        settings: ModelSettings,
+        function: Callable[[Prompt], object] | None = None,
+    ) -> None:
+        """If `function` is given, nothing is imported, and `spec` is only its name."""
         super().__init__(spec, settings)
-        self._function = _import_function(spec)
+        self._function = function or _import_function(spec)
+        module = sys.modules.get(self.argument.partition(":")[0]) if function is None else None
+        source = getattr(module, "__file__", None)
+        self._file_digest = file_digest(Path(source)) if source else None
+        self._code_digest = digest_of(_definition(self._function))
 
     def identity(self) -> list[object]:
-        """If the function's file changes, cached replies are not reused."""
-        source = getattr(sys.modules[self.argument.partition(":")[0]], "__file__", None)
-        return [*super().identity(), source and file_digest(Path(source))]
+        """It changes if the function's file is edited, or if the function is defined again."""
+        return [*self.former_identity(), self._code_digest]
+
+    def former_identity(self) -> list[object]:
+        return [*super().identity(), self._file_digest]
 
     def compute(self, prompt: Prompt) -> Reply:
         if prompt.is_edit:
@@ -43,6 +59,29 @@ class PythonFunction(Editor):
             return self._function(prompt)
         except Exception as error:
             raise RequestError(f"{self.spec} raised {type(error).__name__}: {error}") from error
+
+
+def _definition(value: object) -> object:
+    """Describe a function's code and its fixed arguments as JSON. Other objects give their type."""
+    if isinstance(value, partial):
+        return _definition((value.func, value.args, *sorted(value.keywords.items())))
+    if inspect.ismethod(value):
+        return _definition(value.__func__)
+    if inspect.isfunction(value):
+        inner = getattr(value, "__wrapped__", None)
+        keywords = sorted((value.__kwdefaults__ or {}).items())
+        return _definition((value.__code__, value.__defaults__, *keywords, inner))
+    if isinstance(value, CodeType):
+        return [value.co_code.hex(), value.co_names, _definition(value.co_consts)]
+    if isinstance(value, tuple):
+        return list(map(_definition, value))
+    if isinstance(value, frozenset):
+        return sorted(map(repr, value))
+    if isinstance(value, str | bytes | int | float | Path | None):
+        return repr(value)
+    if callable(value) and inspect.isfunction(call := type(value).__call__):
+        return _definition(call)
+    return type(value).__qualname__
 
 
 def _import_function(spec: str) -> Callable[[Prompt], object]:

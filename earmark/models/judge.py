@@ -1,12 +1,12 @@
 """Asking a model again until its reply can be parsed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
-from earmark.core.errors import EarmarkError
+from earmark.core.errors import EarmarkError, counted
 from earmark.core.records import explain
 from earmark.models.prompt import Prompt, Reply
 from earmark.models.runner import Runner
@@ -48,7 +48,7 @@ class Judge:
     ) -> T:
         """Return the first reply that `parse` accepts. It rejects one by raising ValueError.
 
-        One request is made for each number in `attempts`. Replies are cached by prompt and
+        One request is made for each number in `attempts`. Replies are stored by prompt and
         number, so use other numbers to get a second, independent reply to the same prompt.
 
         Raises InvalidRepliesError if all replies are rejected, and JudgeError as soon as a
@@ -66,3 +66,16 @@ class Judge:
                 rejected = reply
                 reason = explain(error) if isinstance(error, ValidationError) else str(error)
         raise InvalidRepliesError(reason or "no attempt was allowed")
+
+
+def judge_notes(runner: Runner) -> Iterator[str]:
+    """What the user should know about a judge's requests, once it has finished."""
+    if runner.stop_reason:
+        yield f"The judge stopped early: {runner.stop_reason}"
+    if (reused := runner.counts["stored"]) and not runner.model.pin():
+        yield (
+            f"The judge was not asked again for {counted(reused, 'stored reply', 'stored replies')}"
+            ". If it has changed since then, add --fresh."
+        )
+    yield from runner.omission_notes()
+    yield from runner.reuse_hints()

@@ -9,6 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import (
     BeforeValidator,
     Field,
+    JsonValue,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
@@ -21,6 +22,7 @@ from earmark.core.errors import EarmarkError, InputError
 from earmark.core.plugins import load_plugin
 from earmark.core.records import Settings
 from earmark.models.prompt import Prompt, Reply
+from earmark.models.reply_store import ReplyStore
 
 #: What may be done to audio that is over a model's limits.
 Adaptation = Literal["join", "mono", "resample", "mp3", "cut", "chunk"]
@@ -48,7 +50,8 @@ class ModelSettings(Settings):
     max_tokens: PositiveInt | None = None
     timeout_s: PositiveFloat = 600
     seed: int = 0
-    #: A name for the version of the weights. Cached replies are reused only within one revision.
+    #: Your name for the version of the weights. It pins the model, so change it whenever they
+    #: change.
     revision: str | None = None
 
     # For a model that runs in this process:
@@ -62,6 +65,20 @@ class ModelSettings(Settings):
     evict: Literal["random", "knorm", "snapkv", "tova"] | None = None
     #: The share of audio tokens or cache entries to remove. 0 switches the method off.
     ratio: float = Field(0, ge=0, lt=1)
+
+    @property
+    def given_seed(self) -> int | None:
+        """The seed, if the user set one. A server gets no other."""
+        return self.seed if "seed" in self.model_fields_set else None
+
+    def replace(self, **changes: Any) -> Self:
+        """Return a changed copy, in which a setting that was not given still counts as such."""
+        return type(self)(**{name: getattr(self, name) for name in self.model_fields_set} | changes)
+
+    def recorded(self) -> dict[str, JsonValue]:
+        """Return the settings as a run's header stores them."""
+        changed = self.model_dump(mode="json", exclude_defaults=True)
+        return changed if self.given_seed is None else changed | {"seed": self.seed}
 
     @model_validator(mode="after")
     def _one_method_with_a_ratio(self) -> Self:
@@ -121,6 +138,20 @@ class Model(ABC):
         It goes into the cache key.
         """
         return [self.spec, self.settings.revision]
+
+    def former_identity(self) -> list[object]:
+        """Return the identity as it was before models were pinned, so that older runs resume."""
+        return self.identity()
+
+    def pin(self) -> str | None:
+        """Say what guarantees that this identity always means the same weights, or return None.
+
+        Only a pinned model's replies pass through the cache from one folder to another.
+        """
+        return f"revision {self.settings.revision}" if self.settings.revision else None
+
+    def use_store(self, store: ReplyStore) -> None:  # noqa: B027
+        """A model that asks other models keeps their replies in this store."""
 
     def check_ready(self) -> None:  # noqa: B027
         """Raise InputError if something that all requests need, such as an API key, is missing."""

@@ -1,14 +1,16 @@
 """`openai:NAME`: any server that implements OpenAI's Chat Completions API."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Sequence
 
 import openai
 
 from earmark.models.audio_fitting import AudioFitter, plan_delivery
+from earmark.models.chat.failures import ParameterRefusedError
 from earmark.models.chat.memory_limit import MemoryLimit
 from earmark.models.chat.replies import ReplyReader
-from earmark.models.chat.requests import request_body
+from earmark.models.chat.requests import parameters_for, request_body
 from earmark.models.chat.servers import Servers
 from earmark.models.model import Model, ModelSettings
 from earmark.models.prompt import Prompt, Reply
@@ -25,8 +27,17 @@ class OpenAIChat(Model):
         self._servers = Servers(settings)
         self._profile = self._servers.profile
         self._memory_limit = MemoryLimit(_MAX_BYTES_IN_FLIGHT)
+        #: The parameters that the server refused, for requests with and without audio.
+        self._refused: dict[bool, set[str]] = {
+            False: {*self._profile.refuses},
+            True: {*self._profile.refuses, *self._profile.refuses_with_audio},
+        }
 
     def identity(self) -> list[object]:
+        seed = self.settings.given_seed
+        return [*self.former_identity(), *([] if seed is None else [seed])]
+
+    def former_identity(self) -> list[object]:
         settings = self.settings
         return [
             self.spec,
@@ -35,6 +46,10 @@ class OpenAIChat(Model):
             settings.max_tokens,
             self._profile.extra_body,
         ]
+
+    def pin(self) -> str | None:
+        is_vendor = self._profile.is_commercial_service_at(self._servers.urls)
+        return super().pin() or (f"its name at {self._servers.urls[0]}" if is_vendor else None)
 
     def check_ready(self) -> None:
         self._servers.check_key()
@@ -45,28 +60,47 @@ class OpenAIChat(Model):
     async def reply(self, prompt: Prompt) -> Reply:
         delivery = self._plan(prompt)
         async with self._memory_limit.holding(delivery.most_bytes):
-            pieces, sent = await asyncio.to_thread(
-                request_body, prompt, delivery, self._profile, self._fields(prompt)
-            )
-            reply = await self._post(pieces)
+            reply = await self._ask(prompt, delivery)
         redacted = self._servers.redacted
         thinking = reply.thinking and redacted(reply.thinking)
-        return reply.replace(text=redacted(reply.text), thinking=thinking, sent=sent)
+        return reply.replace(text=redacted(reply.text), thinking=thinking)
 
     async def close(self) -> None:
         self._memory_limit = MemoryLimit(_MAX_BYTES_IN_FLIGHT)
         await self._servers.close()
+
+    async def _ask(self, prompt: Prompt, delivery: AudioFitter) -> Reply:
+        """If the server refuses an optional parameter, ask once more without it."""
+        wanted = parameters_for(prompt, self._profile, self._fields(prompt))
+        known_refusals = self._refused[bool(prompt.audio)]
+        omitted = known_refusals & wanted.keys()
+        while True:
+            parameters = {name: value for name, value in wanted.items() if name not in omitted}
+            pieces, sent = await asyncio.to_thread(
+                request_body, prompt, delivery, self._profile, parameters
+            )
+            try:
+                reply = await self._post(pieces)
+            except ParameterRefusedError as error:
+                if not (refused := error.parameters & parameters.keys()):
+                    raise
+                omitted |= refused
+            else:
+                # Only a success shows that those parameters were the cause.
+                known_refusals |= omitted
+                return reply.replace(sent=sent, omitted=sorted(omitted) or None)
 
     def _plan(self, prompt: Prompt) -> AudioFitter:
         return plan_delivery(prompt, self._profile, self.settings.adapt)
 
     def _fields(self, prompt: Prompt) -> dict[str, object]:
         temperatures = (self.settings.temperature, prompt.temperature, 0)
+        seed = self.settings.given_seed
         return {
             "model": self.argument,
             "temperature": next(each for each in temperatures if each is not None),
             self._profile.max_tokens_field: self.settings.max_tokens or prompt.max_tokens,
-            "seed": prompt.seed,
+            "seed": prompt.seed if seed is None else seed,
         }
 
     async def _post(self, pieces: Sequence[bytes]) -> Reply:
@@ -84,8 +118,12 @@ class OpenAIChat(Model):
             )
             if isinstance(response, openai.AsyncStream):
                 async with response:
-                    async for event in response:
-                        reader.add(event)
+                    if "application/json" in response.response.headers.get("content-type", ""):
+                        # Some servers answer without a stream, above all to report an error.
+                        reader.add(json.loads(await response.response.aread()))
+                    else:
+                        async for event in response:
+                            reader.add(event)
             else:
                 reader.add(response)
         return reader.reply()

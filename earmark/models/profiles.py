@@ -15,10 +15,15 @@ from earmark.core.errors import InputError, suggestion
 from earmark.core.records import Settings
 from earmark.core.yaml_files import YamlFile
 
+#: The parameters without which a request still makes sense.
+OptionalParameter = Literal["seed", "response_format", "temperature", "stream_options"]
+
 
 class Limits(Settings):
     #: The limit for all the audio in one request, measured as base64.
     max_bytes: PositiveInt | None = None
+    #: The limit for the file of each clip, before it is encoded as base64.
+    max_file_bytes: PositiveInt | None = None
     #: The limit for each clip.
     max_seconds: PositiveFloat | None = None
     max_clips: PositiveInt | None = None
@@ -38,11 +43,19 @@ class Profile(Limits):
     audio_part: Literal["bare", "prefixed", "url"] = "bare"
     stream: bool = False
     max_tokens_field: str = "max_tokens"
+    #: The parameters that the server refuses in all requests, and in requests with audio.
+    refuses: tuple[OptionalParameter, ...] = ()
+    refuses_with_audio: tuple[OptionalParameter, ...] = ()
     #: Merged into every request. A null removes a field.
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)
 
     def is_vendor_of(self, url: str) -> bool:
         return urlsplit(url).hostname in {urlsplit(self.base_url or "").hostname, *self.hosts}
+
+    def is_commercial_service_at(self, urls: Iterable[str]) -> bool:
+        """Whether this is a shipped vendor's profile, and all of `urls` belong to that vendor."""
+        vendors = {profile.base_url for profile in shipped_profiles().values()} - {None}
+        return self.base_url in vendors and all(map(self.is_vendor_of, urls))
 
 
 @cache

@@ -12,9 +12,11 @@ openai:
   base_url: https://api.openai.com/v1
   stream: true
   max_tokens_field: max_completion_tokens
+  refuses_with_audio: [response_format]    # its text models take a JSON schema
 
 vllm:
   stream: true
+  max_file_bytes: 26_214_400    # 25 MiB, unless VLLM_MAX_AUDIO_CLIP_FILESIZE_MB is raised
   max_seconds: 600    # unless VLLM_MAX_AUDIO_DECODE_DURATION_S is raised
   max_channels: 1     # it mixes down to mono without a warning
 
@@ -25,6 +27,7 @@ llama-server:
 gemini:
   base_url: https://generativelanguage.googleapis.com/v1beta/openai
   api_key_env: GEMINI_API_KEY
+  refuses: [seed]
   stream: true
   max_bytes: 20_000_000    # the native API takes 100 MB; the limit of this API is not confirmed
   max_seconds: 34_200

@@ -108,6 +108,8 @@ class Reply(Record):
     sent: tuple[Sent, ...] | None = None
     #: What a cascade's listener said of each clip.
     captions: tuple[str, ...] | None = None
+    #: The optional parameters, such as "seed", that were left out because the server refuses them.
+    omitted: tuple[str, ...] | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
     latency_s: float | None = None

@@ -2,9 +2,10 @@
 
 import asyncio
 import random
+import shlex
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -15,17 +16,18 @@ from pydantic import PositiveFloat, PositiveInt
 from earmark.audio.errors import UnreadableAudio
 from earmark.core.cache import Cache
 from earmark.core.digests import digest_of
+from earmark.core.errors import counted
 from earmark.core.files import writable
 from earmark.core.progress import progress
 from earmark.core.records import Settings
 from earmark.models.model import Model, ModelUnavailableError, RequestError
 from earmark.models.prompt import Prompt, Reply
+from earmark.models.reply_store import ReplyStore
 from earmark.models.thinking import split_thinking
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-_KIND = "reply/1"
 _FIRST_WAIT_S = 0.5
 _LONGEST_WAIT_S = 30
 _MAX_FAILURES_IN_A_ROW = 5
@@ -54,14 +56,30 @@ class Runner:
     """
 
     def __init__(
-        self, model: Model, cache: Cache, pace: Pace | None = None, *, raises: bool = True
+        self,
+        model: Model,
+        cache: Cache,
+        pace: Pace | None = None,
+        *,
+        raises: bool = True,
+        store: ReplyStore | None = None,
+        logs: bool = True,
     ) -> None:
-        """If `raises` is false, a stopped runner returns an error reply for each request left."""
+        """If `raises` is false, a stopped runner returns an error reply for each request left.
+
+        `store` has the replies of the output folder. If `logs` is false, the caller writes the
+        replies to that folder itself.
+        """
         self.model = model
         self.cache = cache
+        self.store = store or ReplyStore(cache)
+        model.use_store(self.store)
+        self._logs = logs and not model.IS_FREE
+        self._is_pinned = model.pin() is not None
         self._pace = pace or Pace()
         self._raises = raises
         self._identity = model.identity()
+        self._former_identity: list[object] | None = None
         self._concurrency = min(
             self._pace.concurrency, model.MAX_CONCURRENCY or self._pace.concurrency
         )
@@ -69,13 +87,21 @@ class Runner:
         self._slots, self._stopping = asyncio.Semaphore(self._concurrency), asyncio.Event()
         self._next_send = 0.0
         self._failures_in_a_row = 0
-        #: How many requests were "sent", and how many "reused".
+        self._fetched: set[str] = set()
+        self._omitted: Counter[str] = Counter()
+        #: For each other folder, how many of the requests that were sent it could have answered.
+        self.answered_elsewhere: Counter[Path] = Counter()
+        #: How many requests were "sent", how many "reused", and how many of those were "stored"
+        #: by an earlier command.
         self.counts: Counter[str] = Counter()
         #: Why the run was stopped, or None while it continues.
         self.stop_reason: str | None = None
 
-    def request_key(self, prompt: Prompt, attempt: int = 1) -> str:
-        request = [self._identity, prompt.content(), attempt]
+    def request_key(
+        self, prompt: Prompt, attempt: int = 1, *, identity: list[object] | None = None
+    ) -> str:
+        """Return the request's cache key, or the one that it would have under another identity."""
+        request = [identity or self._identity, prompt.content(), attempt]
         # Only an adapted request gets a different cache key. So allowing an adaptation does not
         # invalidate the cached replies that did not need it.
         with suppress(RequestError, UnreadableAudio):
@@ -84,29 +110,53 @@ class Runner:
         return digest_of(request)
 
     def cached(self, prompt: Prompt, attempt: int = 1) -> Reply | None:
-        stored = self.cache.get(_KIND, self.request_key(prompt, attempt))
-        reply = None if stored is None else Reply.model_validate(stored)
-        return reply if reply and self._is_intact(reply) else None
+        return self.store.find(self.request_key(prompt, attempt), self._is_pinned)
+
+    def accept_former_cache(self) -> None:
+        """Resume a folder from the time when its replies were stored only in the cache."""
+        self._former_identity = self.model.former_identity()
 
     def remember(self, request_key: str, reply: Reply) -> None:
-        if reply.error is None and not self.model.IS_FREE and self._is_intact(reply):
-            self.cache.put(_KIND, request_key, reply.model_dump(mode="json", exclude_none=True))
+        """Use a stored reply instead of asking. It does not pass to other folders."""
+        if not self.model.IS_FREE:
+            self.store.add(request_key, reply)
 
     async def ask(self, prompt: Prompt, attempt: int = 1) -> Reply:
         """Return the reply. Its `error` is set if the request failed.
 
         `attempt` distinguishes requests that are repeated on purpose, such as a judge's votes.
         """
-        if (reply := self.cached(prompt, attempt)) is not None:
-            self.counts["reused"] += 1
-            return reply
-        if self.stop_reason:
-            return Reply(error=NOT_ASKED)
         key = self.request_key(prompt, attempt)
-        self.counts["reused" if key in self._in_flight else "sent"] += 1
-        if key not in self._in_flight:
-            self._in_flight[key] = asyncio.create_task(self._fetch(key, prompt))
-        return await self._in_flight[key]
+        reply = self.store.find(key, self._is_pinned)
+        if reply is None and self._former_identity:
+            former_key = self.request_key(prompt, attempt, identity=self._former_identity)
+            reply = self.store.find(former_key, may_use_cache=True)
+        if reply is not None:
+            self.counts["reused"] += 1
+            self.counts["stored"] += key not in self._fetched
+        elif self.stop_reason:
+            return Reply(error=NOT_ASKED)
+        else:
+            self.counts["reused" if key in self._in_flight else "sent"] += 1
+            if key not in self._in_flight:
+                self._in_flight[key] = asyncio.create_task(self._fetch(key, prompt))
+            reply = await self._in_flight[key]
+        if self._logs and reply.error is None:
+            self.store.log(key, reply)
+        self._omitted.update(reply.omitted or ())
+        return reply
+
+    def omission_notes(self) -> Iterator[str]:
+        for parameter, count in self._omitted.items():
+            yield (
+                f"The server of {self.model.spec} does not take `{parameter}`, so "
+                f"{counted(count, 'request')} went without it."
+            )
+
+    def reuse_hints(self) -> Iterator[str]:
+        """Say how to get the replies that were asked for although another folder has them."""
+        for folder, count in self.answered_elsewhere.most_common(1):
+            yield reuse_hint(self.model, folder, count)
 
     def run(
         self, work: Callable[[Job], Awaitable[Result]], jobs: Sequence[Job], activity: str
@@ -124,9 +174,6 @@ class Runner:
         """Release the resources of this event loop. `run` calls this itself."""
         self._slots, self._stopping = asyncio.Semaphore(self._concurrency), asyncio.Event()
         await self.model.close()
-
-    def _is_intact(self, reply: Reply) -> bool:
-        return reply.audio is None or self.cache.holds(Path(reply.audio), reply.audio_sha256 or "")
 
     async def _run(
         self, work: Callable[[Job], Awaitable[Result]], jobs: Sequence[Job], activity: str
@@ -166,7 +213,12 @@ class Runner:
         finally:
             del self._in_flight[key]
         self._failures_in_a_row = 0
-        self.remember(key, reply)
+        if not self.model.IS_FREE:
+            if folder := self.store.other_folder_with(key):
+                self.answered_elsewhere[folder] += 1
+            self._fetched.add(key)
+            self.store.add(key, reply)
+            self.store.share(key, reply, self._is_pinned)
         return reply
 
     async def _with_retries(self, prompt: Prompt) -> Reply:
@@ -213,6 +265,15 @@ class Runner:
             thinking=writable(reply.thinking or "") or thinking,
             latency_s=reply.latency_s or round(time.perf_counter() - start, 4),
         )
+
+
+def reuse_hint(model: Model, folder: Path, count: int) -> str:
+    shown = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
+    return (
+        f"{shown} has replies to {count:,} of these requests, but {model.spec} may have changed "
+        f"since then. If it has not, use them with --reuse {shlex.quote(str(shown))}. To share "
+        "replies between all runs, name the model's version with the setting revision=NAME."
+    )
 
 
 def _run_to_end(coroutine: Coroutine[Any, Any, Result]) -> Result:

@@ -11,6 +11,7 @@ from earmark.core.errors import EarmarkError
 from earmark.models.judge import InvalidRepliesError, Judge, JudgeAttempt, JudgeError
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.prompt import Prompt, Reply
+from earmark.models.reply_store import ReplyStore
 from earmark.models.runner import Pace, Runner
 
 DraftT = TypeVar("DraftT", bound=BaseModel)
@@ -26,8 +27,9 @@ class ModelSection(ModelSettings):
     model: str = Field(min_length=1)
     concurrency: PositiveInt = 8
 
-    def runner(self, cache: Cache) -> Runner:
-        return Runner(load_model(self.model, self), cache, Pace(concurrency=self.concurrency))
+    def runner(self, cache: Cache, store: ReplyStore | None = None) -> Runner:
+        pace = Pace(concurrency=self.concurrency)
+        return Runner(load_model(self.model, self), cache, pace, store=store)
 
 
 async def ask_for(

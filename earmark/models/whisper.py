@@ -12,6 +12,7 @@ from earmark.models.audio_fitting import describe_conversion
 from earmark.models.model import BlockingModel, RequestError
 from earmark.models.pretrained import import_transformers, loading
 from earmark.models.prompt import AudioPart, Prompt, Reply, Sent
+from earmark.models.weights import Weights, find_weights
 
 _RATE_HZ = 16000
 _WINDOW_FRAMES = 30 * _RATE_HZ
@@ -32,7 +33,13 @@ class Whisper(BlockingModel):
     ARGUMENT = "REPO"
 
     def identity(self) -> list[object]:
+        return [*self.former_identity(), self._weights.pin]
+
+    def former_identity(self) -> list[object]:
         return [*super().identity(), _LONG_FORM, self.settings.seed]
+
+    def pin(self) -> str | None:
+        return self._weights.pin or super().pin()
 
     def compute(self, prompt: Prompt) -> Reply:
         if not prompt.audio:
@@ -61,12 +68,20 @@ class Whisper(BlockingModel):
         return text, describe_conversion(original.shape, recipe.shape, "float32")
 
     @cached_property
+    def _weights(self) -> Weights:
+        import_transformers()
+        return find_weights(self.argument)
+
+    @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         torch, transformers = import_transformers()
+
+        def load(kind: Any) -> Any:
+            return kind.from_pretrained(self.argument, revision=self._weights.commit)
+
         with loading(self.argument):
-            config = transformers.AutoConfig.from_pretrained(self.argument)
-            if config.model_type != "whisper":
-                raise InputError(f"{self.argument} is a {config.model_type} model, not Whisper.")
-            processor = transformers.WhisperProcessor.from_pretrained(self.argument)
-            network = transformers.WhisperForConditionalGeneration.from_pretrained(self.argument)
+            if (model_type := load(transformers.AutoConfig).model_type) != "whisper":
+                raise InputError(f"{self.argument} is a {model_type} model, not Whisper.")
+            processor = load(transformers.WhisperProcessor)
+            network = load(transformers.WhisperForConditionalGeneration)
         return processor, (network.cuda() if torch.cuda.is_available() else network.float()).eval()

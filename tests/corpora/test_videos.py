@@ -10,6 +10,15 @@ from earmark.corpora.videos import Videos
 from tests.support.videos import HANG, ladder_video
 
 BOT_CHECK = "ERROR: [youtube] abc: Sign in to confirm you’re not a bot. Use --cookies"
+# yt-dlp builds these two messages in its YouTube extractor.
+RATE_LIMIT = (
+    "ERROR: [youtube] abc: Video unavailable. This content isn't available, try again later. The "
+    "current session has been rate-limited by YouTube for up to an hour."
+)
+CAPTCHA = (
+    "ERROR: [youtube] abc: Video unavailable. YouTube is requiring a captcha challenge before "
+    "playback"
+)
 
 
 @pytest.fixture
@@ -90,9 +99,18 @@ def test_a_sites_message_becomes_a_reason(log, reason):
     assert reason in explain_failure(log)
 
 
-def test_a_site_that_keeps_checking_for_bots_is_left_in_peace(fetch, monkeypatch):
+def test_downloads_from_one_site_are_spaced_by_default(tmp_path):
+    store, settings = Videos(Cache()), Fetching()
+    urls = [f"https://www.youtube.com/watch?v={letter * 11}" for letter in "abc"]
+    urls += ["https://example.org/a.mp4", "http://127.0.0.1/a", "http://127.0.0.1/b"]
+    waits_s = [store._wait_s(parse_link(url, tmp_path), settings) for url in urls]
+    assert waits_s == pytest.approx([0, 5, 10, 0, 0, 0], abs=2)
+
+
+@pytest.mark.parametrize("log", [BOT_CHECK, RATE_LIMIT, CAPTCHA])
+def test_a_site_that_keeps_checking_for_bots_is_left_in_peace(fetch, monkeypatch, log):
     def refuse(*_):
-        raise FetchFailed(explain_failure(BOT_CHECK))
+        raise FetchFailed(explain_failure(log))
 
     monkeypatch.setattr(videos, "download", refuse)
     reasons = fetch(*(f"http://127.0.0.1/{n}" for n in range(5)), concurrency=1)

@@ -96,7 +96,9 @@ def test_dry_run_counts_what_is_left_and_sends_nothing(sounds, serve, tmp_path, 
     endpoint, run = serve(listener), tmp_path / "run"
     evaluate(replace(sounds, items=sounds.items[:5]), endpoint, tmp_path / "some")
     settings = earmark.ModelSettings(base_urls=[endpoint.url])
-    estimate = earmark.estimate_evaluation(sounds, "openai:m", run, settings=settings)
+    estimate = earmark.estimate_evaluation(
+        sounds, "openai:m", run, settings=settings, reuse=tmp_path / "some"
+    )
     assert (estimate.to_send, estimate.reused) == (7, 5)
     assert estimate.audio_hours == pytest.approx(7 * 0.4 / 3600)
     (tmp_path / "short.yaml").write_text("{extends: gemini, max_seconds: 0.1}")

@@ -4,6 +4,7 @@ from earmark.core.cache import Cache
 from earmark.core.digests import file_digest
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.prompt import AudioPart
+from earmark.models.reply_store import ReplyStore
 from earmark.models.runner import Pace, Runner
 from tests.support.corpora import write_noise
 
@@ -21,13 +22,18 @@ def clip(tmp_path):
 
 
 @pytest.fixture
-def ask(quick_retries):
-    """`ask(endpoint, *prompts, **settings)` gives the replies, through a new runner."""
+def ask(quick_retries, tmp_path_factory):
+    """`ask(endpoint, *prompts, **settings)` gives the replies, through a new runner.
+
+    All calls in a test resume the same folder.
+    """
+    folder = tmp_path_factory.mktemp("replies")
 
     def run(endpoint, *prompts, pace=None, **settings):
         settings = ModelSettings(**{"base_urls": [endpoint.url], **settings})
         with Cache() as cache:
-            runner = Runner(load_model("openai:m", settings), cache, Pace(**pace or {}))
+            model, store = load_model("openai:m", settings), ReplyStore(cache, folder)
+            runner = Runner(model, cache, Pace(**pace or {}), store=store)
             return runner.run(runner.ask, prompts, "Asking")
 
     return run

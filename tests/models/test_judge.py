@@ -9,7 +9,9 @@ from tests.support.endpoint import failure
 
 def rate(endpoint, prompt, attempts=(1, 2, 3)):
     with Cache() as cache:
-        runner = ModelSection(model="openai:m", base_urls=(endpoint.url,)).runner(cache)
+        runner = ModelSection(model="openai:m", base_urls=(endpoint.url,), revision="1").runner(
+            cache
+        )
 
         async def job(_):
             return await Judge(runner).ask(prompt, lambda reply: int(reply.text), attempts)

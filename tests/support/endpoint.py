@@ -43,6 +43,8 @@ class Response:
     body: object
     status: int = 200
     headers: dict = field(default_factory=dict)
+    #: If false, the body is sent as plain JSON even when a stream was requested.
+    can_stream: bool = True
 
 
 def completion(content, finish_reason="stop", **message):
@@ -91,7 +93,7 @@ class _Handler(BaseHTTPRequestHandler):
             raise ConnectionError
         if isinstance(response, str):
             response = completion(response)
-        if request.body.get("stream") and response.status == 200:
+        if request.body.get("stream") and response.status == 200 and response.can_stream:
             self._send(response, _as_events(response.body), "text/event-stream")
         else:
             self._send(response, json.dumps(response.body), "application/json")
@@ -109,6 +111,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _as_events(body):
+    if "error" in json.dumps(body) and "usage" not in body:  # The error is the only event.
+        return f"data: {json.dumps(body)}\n\n"
     choice = body["choices"][0]
     deltas = [
         {key: piece}

@@ -41,9 +41,9 @@ class Hub(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def host(self, name, folder):
-        """Serve a folder as a public data set."""
+        """Serve a folder as a public data set or model."""
         paths = filter(lambda path: path.is_file(), folder.rglob("*"))
-        self.repos[name] = Repo()
+        self.repos[name] = self.repos.get(name) or Repo()
         self.repos[name].commit({p.relative_to(folder).as_posix(): p.read_bytes() for p in paths})
         return f"hf://{name}"
 
@@ -86,7 +86,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.uploads.append(oid := hashlib.sha256(self.body).hexdigest())
             self.server.large_files[oid] = self.body
             return {}
-        pattern = r"(?:/api)?/datasets/([^/]+/[^/]+?)(?:\.git)?(?:/(\w+)(?:/([^/]+)/?(.*))?)?"
+        pattern = r"(?:/api)?(?:/datasets|/models)?/([^/]+/[^/]+?)(?:\.git)?(?:/(\w+)(?:/([^/]+)/?(.*))?)?"
         name, action, revision, rest = re.fullmatch(pattern, path).groups()
         repo = self.server.repos.get(name)
         if repo is None or (repo.private and not is_signed_in):

@@ -1,10 +1,20 @@
 """Assemble a reply from a complete response, or from the events of a stream."""
 
+import json
 import time
 from typing import Any
 
 from earmark.models.model import RequestError
 from earmark.models.prompt import Reply
+
+# Servers differ in their words for the same end.
+_FINISHED = {"stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls", "function_call"}
+_AT_TOKEN_LIMIT = {"length", "max_tokens", "model_length"}
+_INTERRUPTED = {"error", "abort"}
+
+
+class ErrorInBodyError(Exception):
+    """A response with status 200 holds an error instead of a reply. The message is its JSON."""
 
 
 class ReplyReader:
@@ -21,6 +31,9 @@ class ReplyReader:
 
     def add(self, event: Any) -> None:
         try:
+            for part in (event, *(event.get("choices") or [])[:1]):
+                if part.get("error") or part.get("object") == "error":
+                    raise ErrorInBodyError(json.dumps(part))
             self._usage = dict(event.get("usage") or self._usage)
             for choice in (event.get("choices") or [])[:1]:
                 self._add_choice(choice)
@@ -29,14 +42,11 @@ class ReplyReader:
 
     def reply(self) -> Reply:
         text, thinking = "".join(self._text), "".join(self._thinking)
-        cut_short = self._finish_reason == "length"
-        if self._is_stream and self._finish_reason is None and not self._usage:
-            raise RequestError("the stream ended before the reply was complete", transient=True)
+        self._check_finished()
+        cut_short = self._finish_reason in _AT_TOKEN_LIMIT
         if not text.strip() and not cut_short:
             # If the reply has no thinking tags, some servers return all of it as thinking.
             text, thinking = thinking, ""
-            if not text.strip() and self._finish_reason == "content_filter":
-                raise RequestError("the endpoint's content filter withheld the reply")
             if not text.strip():
                 raise RequestError("the reply was empty", transient=True)
         return Reply(
@@ -49,6 +59,19 @@ class ReplyReader:
             first_token_s=self._first_token_s,
         )
 
+    def _check_finished(self) -> None:
+        """A response that is not a stream arrives whole, so it may leave out `finish_reason`."""
+        reason = self._finish_reason
+        if reason is None and self._is_stream:
+            raise RequestError("the stream ended before the reply was complete", transient=True)
+        if reason == "content_filter":
+            raise RequestError("the endpoint's content filter withheld the reply")
+        if reason is not None and reason not in _FINISHED | _AT_TOKEN_LIMIT:
+            raise RequestError(
+                f"the server did not finish the reply (finish_reason: {reason:.40})",
+                transient=reason in _INTERRUPTED,
+            )
+
     def _add_choice(self, choice: Any) -> None:
         self._is_stream = "message" not in choice
         message = choice.get("message") or choice.get("delta") or {}
@@ -59,7 +82,7 @@ class ReplyReader:
             self._first_token_s = self._elapsed_s()
         self._text.append(text)
         self._thinking.append(thinking)
-        self._finish_reason = choice.get("finish_reason") or self._finish_reason
+        self._finish_reason = str(choice.get("finish_reason") or "").lower() or self._finish_reason
 
     def _elapsed_s(self) -> float:
         return round(time.perf_counter() - self._start, 4)

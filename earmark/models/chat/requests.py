@@ -9,14 +9,30 @@ from earmark.models.audio_fitting import AudioFitter
 from earmark.models.profiles import Profile
 from earmark.models.prompt import Prompt, Sent
 
+_SCHEMA_REQUEST = "Reply with only a JSON object that follows this JSON Schema:"
+
+
+def parameters_for(
+    prompt: Prompt, profile: Profile, fields: Mapping[str, object]
+) -> dict[str, object]:
+    """Return the body without its messages. `fields` has the model's name and sampling settings."""
+    parameters = dict(fields)
+    if prompt.schema:
+        schema = {"name": "reply", "schema": prompt.schema}
+        parameters["response_format"] = {"type": "json_schema", "json_schema": schema}
+    if profile.stream:
+        parameters |= {"stream": True, "stream_options": {"include_usage": True}}
+    parameters |= profile.extra_body
+    return {name: value for name, value in parameters.items() if value is not None}
+
 
 def request_body(
-    prompt: Prompt, delivery: AudioFitter, profile: Profile, fields: Mapping[str, object]
+    prompt: Prompt, delivery: AudioFitter, profile: Profile, parameters: Mapping[str, object]
 ) -> tuple[list[bytes], tuple[Sent, ...]]:
     """Return the JSON body in pieces, and the record of the audio in it.
 
-    `fields` has the model's name and the sampling settings. The audio is inserted as bytes, because
-    passing it through the JSON encoder would copy it three times.
+    The audio is inserted as bytes, because passing it through the JSON encoder would copy it three
+    times.
     """
     placeholder = uuid.uuid4().hex
     content = [
@@ -25,14 +41,10 @@ def request_body(
         else _audio_part(placeholder, part.format, profile)
         for part in delivery.parts
     ]
+    if prompt.schema and "response_format" not in parameters:
+        content.append({"type": "text", "text": f"{_SCHEMA_REQUEST}\n{json.dumps(prompt.schema)}"})
     system = [{"role": "system", "content": prompt.system}] if prompt.system else []
-    body = {**fields, "messages": [*system, {"role": "user", "content": content}]}
-    if prompt.schema:
-        schema = {"name": "reply", "schema": prompt.schema}
-        body["response_format"] = {"type": "json_schema", "json_schema": schema}
-    if profile.stream:
-        body |= {"stream": True, "stream_options": {"include_usage": True}}
-    body = {key: value for key, value in (body | profile.extra_body).items() if value is not None}
+    body = {"messages": [*system, {"role": "user", "content": content}], **parameters}
     first, *rest = json.dumps(body).encode().split(placeholder.encode())
     pieces, records = [first], []
     for (file, sent), text in zip(delivery.encoded(), rest, strict=True):

@@ -1,9 +1,10 @@
 """The servers of one model. This module chooses one for each request, and handles failures."""
 
 import asyncio
+import json
 import os
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -13,6 +14,7 @@ import openai
 
 from earmark.core.errors import EarmarkError, InputError
 from earmark.models.chat.failures import failure_of
+from earmark.models.chat.replies import ErrorInBodyError
 from earmark.models.model import ModelSettings, ModelUnavailableError, RequestError
 from earmark.models.profiles import load_profile, shipped_profiles
 
@@ -86,7 +88,13 @@ class Servers:
             # stream.
             async with asyncio.timeout(self._timeout_s):
                 yield server.client
-        except (openai.APIError, httpx2.HTTPError, TimeoutError, ValueError) as error:
+        except (
+            openai.APIError,
+            httpx2.HTTPError,
+            TimeoutError,
+            ValueError,
+            ErrorInBodyError,
+        ) as error:
             raise self._failure(server, error) from None  # The cause may quote the API key.
         else:
             server.has_answered, server.refusing_since = True, None
@@ -111,10 +119,12 @@ class Servers:
         is_refusal = isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
         server.refusing_since = (server.refusing_since or now) if is_refusal else None
         failure: EarmarkError
-        if isinstance(error, openai.APIStatusError):
+        if response := _error_response(error):
             server.has_answered = True
-            headers, body = error.response.headers, self.redacted(error.response.text)
-            failure = failure_of(error.status_code, headers, body, server.url, self._api_key_env)
+            status, headers, body = response
+            failure = failure_of(
+                status, headers, self.redacted(body), server.url, self._api_key_env
+            )
         elif all(each.is_dead(now) for each in self._servers):
             addresses = " or ".join(self.urls)
             failure = ModelUnavailableError(
@@ -132,6 +142,17 @@ class Servers:
         if isinstance(error, openai.APIConnectionError | httpx2.HTTPError):
             return f"the connection to {server.url} failed"
         return f"{server.url} sent a broken reply: {error}"
+
+
+def _error_response(error: Exception) -> tuple[int, Mapping[str, str], str] | None:
+    """Return the status, headers and body, if the server itself reported the error."""
+    if isinstance(error, openai.APIStatusError):
+        return error.status_code, error.response.headers, error.response.text
+    if isinstance(error, ErrorInBodyError):
+        return 200, {}, str(error)
+    if isinstance(error, openai.APIError) and error.body:  # an error event in a stream
+        return 200, {}, json.dumps({"error": error.body})
+    return None
 
 
 def _checked(url: str) -> str:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -13,31 +12,31 @@ import transformers
 
 from earmark.audio.samples import Block
 from earmark.core.errors import InputError
-from earmark.models.local import omni
-from earmark.models.pretrained import loading
+from earmark.models.local.families import SERVED_BY_VLLM, family_of
+from earmark.models.pretrained import loading, require_packages
+from earmark.models.weights import Weights, find_weights
 
 _TAIL_S = 0.1
 
 
 class Checkpoint:
-    def __init__(self, repository: str, device: str, dtype: str, trust_remote_code: bool) -> None:
-        self.repository = repository
-        self._files = _files_in(repository)
+    def __init__(self, weights: Weights, device: str, dtype: str, trust_remote_code: bool) -> None:
+        self.weights = weights
+        self.repository = repository = weights.repository
         self.device = _device(device)
         self.dtype = "float32" if (dtype, self.device.type) == ("auto", "cpu") else dtype
-        self._trust = {"trust_remote_code": trust_remote_code}
+        self._options = {"trust_remote_code": trust_remote_code, "revision": weights.commit}
         with loading(repository):
-            self.config = transformers.AutoConfig.from_pretrained(repository, **self._trust)
-            self._is_omni = self.config.model_type == omni.MODEL_TYPE
-            self.processor = (
-                omni.load_processor(repository)
-                if self._is_omni
-                else transformers.AutoProcessor.from_pretrained(repository, **self._trust)
-            )
+            _refuse_unsupported(weights)
+            self.config = transformers.AutoConfig.from_pretrained(repository, **self._options)
+            self.family = family_of(self.config)
+            require_packages(repository, self.family.packages())
+            self.processor = self.family.load_processor(repository, **self._options)
         extractor = getattr(self.processor, "feature_extractor", None) or getattr(
             self.processor, "audio_processor", None
         )
-        if extractor is None or not getattr(self.processor, "chat_template", None):
+        has_template = bool(getattr(self.processor, "chat_template", None))
+        if extractor is None or (self.family.NEEDS_CHAT_TEMPLATE and not has_template):
             raise InputError(
                 f"{repository} is not an audio-language model: its audio processor or its chat "
                 "template is missing. For Whisper, use whisper:REPO."
@@ -52,12 +51,12 @@ class Checkpoint:
 
     @cached_property
     def network(self) -> Any:
-        name = omni.NETWORK_CLASS if self._is_omni else "AutoModelForMultimodalLM"
+        name = self.family.NETWORK_CLASS
         if "AutoModelForCausalLM" in getattr(self.config, "auto_map", ()):
             name = "AutoModelForCausalLM"
         with loading(self.repository):
             network, report = getattr(transformers, name).from_pretrained(
-                self.repository, dtype=self.dtype, output_loading_info=True, **self._trust
+                self.repository, dtype=self.dtype, output_loading_info=True, **self._options
             )
         # transformers would fill missing weights with random values.
         if missing := sorted(report["missing_keys"]):
@@ -70,28 +69,9 @@ class Checkpoint:
         ids = (getattr(holder, "audio_token_id", None) for holder in holders)
         return next((each for each in ids if each is not None), None)
 
-    def weights_identity(self) -> object:
-        """The commit of a repository, or the state of a folder's files."""
-        return self._files or getattr(self.config, "_commit_hash", None)
-
     def inputs(self, parts: Sequence[str | Block], system: str | None = None) -> Any:
         """Build the inputs with the model's chat template. Audio must be mono, at `rate_hz`."""
-        content = [
-            {"type": "text", "text": part}
-            if isinstance(part, str)
-            else {"type": "audio", "audio": part}
-            for part in parts
-        ]
-        messages = [{"role": "user", "content": content}]
-        if system:
-            messages.insert(0, {"role": "system", "content": [{"type": "text", "text": system}]})
-        return self.processor.apply_chat_template(
-            messages,
-            add_generation_prompt=True,
-            tokenize=True,
-            return_dict=True,
-            return_tensors="pt",
-        )
+        return self.family.inputs(self.processor, parts, system)
 
     def window_s(self, duration_s: float) -> float | None:
         """Return how many seconds of a clip this long the processor keeps, or None if it keeps all.
@@ -133,14 +113,20 @@ def open_checkpoint(
     repository: str, device: str, dtype: str, trust_remote_code: bool
 ) -> Checkpoint:
     """Open a checkpoint. Models that exist at the same time, as in a sweep, share their weights."""
-    arguments = (repository, device, dtype, trust_remote_code)
-    key = (arguments, _files_in(repository))
-    return _in_use.get(key) or _in_use.setdefault(key, Checkpoint(*arguments))
+    arguments = (find_weights(repository), device, dtype, trust_remote_code)
+    return _in_use.get(arguments) or _in_use.setdefault(arguments, Checkpoint(*arguments))
 
 
-def _files_in(repository: str) -> tuple[tuple[str, int, int], ...]:
-    files = sorted(path for path in Path(repository).glob("*") if path.is_file())
-    return tuple((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files)
+def _refuse_unsupported(weights: Weights) -> None:
+    """Read the configuration as plain data, so that none of the repository's code is needed."""
+    stored, _ = transformers.PreTrainedConfig.get_config_dict(
+        weights.repository, revision=weights.commit
+    )
+    if name := SERVED_BY_VLLM.get(stored.get("model_type", "")):
+        raise InputError(
+            f"{name} cannot run in this process. Start `vllm serve {weights.repository}`, and use "
+            f"--model openai:{weights.repository} --profile vllm --base-url URL."
+        )
 
 
 def _device(name: str) -> Any:

@@ -11,6 +11,9 @@ from earmark.models.local.meter import Meter
 from earmark.models.model import ModelSettings, RequestError
 from earmark.models.prompt import Cost, Reply
 
+# A checkpoint's own penalties would apply even without sampling, and change the chosen token.
+_GREEDY = {"do_sample": False, "repetition_penalty": 1.0, "no_repeat_ngram_size": 0}
+
 
 def generate(
     checkpoint: Checkpoint,
@@ -29,9 +32,7 @@ def generate(
     is_audio = prompt == (-1 if token_id is None else token_id)
     reduction = Reduction(network, is_audio, settings) if settings.ratio else None
     stops = _stop_tokens(network, tokenizer)
-    sampling = (
-        {"do_sample": True, "temperature": temperature} if temperature else {"do_sample": False}
-    )
+    sampling = {"do_sample": True, "temperature": temperature} if temperature else _GREEDY
     torch.manual_seed(settings.seed)
     try:
         with torch.inference_mode(), reduction.applied() if reduction else nullcontext():

@@ -1,5 +1,6 @@
 """`hf:REPO`: an audio-language model in this process."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -35,12 +36,24 @@ class LocalModel(BlockingModel):
         self._is_warm = False
 
     def identity(self) -> list[object]:
+        return self._identity_with(self._checkpoint.weights.pin)
+
+    def former_identity(self) -> list[object]:
+        """A folder was known by the sizes and dates of its files, and a repository by its name."""
+        files = sorted(path for path in Path(self.argument).glob("*") if path.is_file())
+        stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+        return self._identity_with(stamps or None)
+
+    def pin(self) -> str | None:
+        return self._checkpoint.weights.pin or super().pin()
+
+    def _identity_with(self, weights: object) -> list[object]:
         """The device is part of the identity, because a reply includes its timings."""
         checkpoint, names = self._checkpoint, {"temperature", "max_tokens", "seed"}
         names |= {"prune", "prune_layer", "evict", "ratio"} if self.settings.ratio else set()
         hardware = [checkpoint.device_name, checkpoint.dtype]
         settings = self.settings.model_dump(include=names)
-        return [*super().identity(), checkpoint.weights_identity(), hardware, settings]
+        return [*super().identity(), weights, hardware, settings]
 
     def adaptations(self, prompt: Prompt) -> object:
         return self._plan(prompt).adaptations()
@@ -62,7 +75,11 @@ class LocalModel(BlockingModel):
 
     def _plan(self, prompt: Prompt) -> AudioFitter:
         longest_s = max((part.shape.duration_s for part in prompt.audio), default=0)
-        limits = Limits(max_channels=1, max_seconds=self._checkpoint.window_s(longest_s))
+        limits = Limits(
+            max_channels=1,
+            max_clips=self._checkpoint.family.MAX_CLIPS,
+            max_seconds=self._checkpoint.window_s(longest_s),
+        )
         return plan_delivery(prompt, limits, self.settings.adapt)
 
     def _inputs(self, delivery: AudioFitter, system: str | None) -> Any:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from earmark.api.evaluating import evaluate_model
+from earmark.api.evaluating import as_paths, evaluate_model
 from earmark.api.opening import StrPath, open_benchmark
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import TARGET
@@ -17,10 +17,12 @@ from earmark.core.files import write_json
 from earmark.core.folders import OutputFolder
 from earmark.core.records import parse_options
 from earmark.models.model import ModelSettings, load_model
+from earmark.models.reply_store import LOG_NAME, ReplyStore
 from earmark.models.runner import Pace, Runner
 from earmark.suites.mmae.rewording import Reworded, reword
 from earmark.suites.mmae.scoring.calibration import TRUTHS, Calibration, calibration_of
 from earmark.suites.mmae.scoring.official_script import (
+    JUDGE_RECORD,
     UPSTREAM_PROFILE,
     UpstreamScores,
     score_as_upstream,
@@ -39,6 +41,8 @@ def score_mmae(
     options: Mapping[str, JsonValue] | None = None,
     audio_root: StrPath | None = None,
     rows: slice = slice(None),
+    reuse: StrPath | Sequence[StrPath] | None = None,
+    fresh: bool = False,
 ) -> UpstreamScores:
     """Judge predictions, and write the files of MMAE's own scorer to `output`."""
     if not Path(predictions).is_file():
@@ -49,8 +53,15 @@ def score_mmae(
     settings = settings.replace(profile=settings.profile or str(UPSTREAM_PROFILE))
     roots: Sequence[Path] = [Path(audio_root)] if audio_root else []
     benchmark, chosen = _editing_items(metadata), parse_options(MmaeOptions, options or {})
+    others = as_paths(reuse)
+    for other in others:
+        if not any((other / name).is_file() for name in (LOG_NAME, JUDGE_RECORD)):
+            raise InputError(f"{other} holds no votes. Give --reuse a folder that a judge filled.")
     with Cache() as cache:
-        runner = Runner(load_model(judge, settings), cache, pace, raises=False)
+        store = ReplyStore(cache, Path(output), reuse=others, fresh=fresh)
+        runner = Runner(load_model(judge, settings), cache, pace, raises=False, store=store)
+        if any(map(_predates_log, [Path(output), *others])):
+            runner.accept_former_cache()
         return score_as_upstream(
             benchmark, Path(predictions), Path(output), runner, chosen, roots, rows
         )
@@ -64,10 +75,12 @@ def calibrate_judge(
     settings: ModelSettings | None = None,
     pace: Pace | None = None,
     options: Mapping[str, JsonValue] | None = None,
+    reuse: StrPath | Sequence[StrPath] | None = None,
+    fresh: bool = False,
 ) -> Calibration:
     """Have a judge score `target`, `identity` and `noise` on the procedural items.
 
-    `output` gets the three runs, and `calibration.json`.
+    `output` gets the three runs, and `calibration.json`. `reuse` names other calibrations.
     """
     whole = _editing_items(benchmark)
     known = replace(whole, items=tuple(i for i in whole.items if TARGET in (i.references or {})))
@@ -86,6 +99,8 @@ def calibrate_judge(
                 judge_settings=settings,
                 pace=pace,
                 options=options,
+                reuse=[other / editor for other in as_paths(reuse)],
+                fresh=fresh,
             )
             for editor in TRUTHS
         }
@@ -105,6 +120,7 @@ def reword_rubrics(
     *,
     settings: ModelSettings | None = None,
     pace: Pace | None = None,
+    fresh: bool = False,
 ) -> Reworded:
     """Have a text model rewrite a benchmark's rubrics in one style, after people edited them."""
     folder = BenchmarkFolder(_editing_items(benchmark).root)
@@ -113,7 +129,13 @@ def reword_rubrics(
     writer = load_model(model, settings)
     writer.check_ready()
     with Cache() as cache:
-        return reword(folder, Runner(writer, cache, pace, raises=False))
+        store = ReplyStore(cache, folder.path, fresh=fresh)
+        return reword(folder, Runner(writer, cache, pace, raises=False, store=store))
+
+
+def _predates_log(output: Path) -> bool:
+    """Whether the folder was filled by a version that stored votes only in the cache."""
+    return (output / JUDGE_RECORD).is_file() and not (output / LOG_NAME).is_file()
 
 
 def _editing_items(source: StrPath | Benchmark) -> Benchmark:

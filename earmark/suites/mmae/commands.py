@@ -52,6 +52,8 @@ def mmae_score(
     options: Options = None,
     key_variable: flags.KeyVariable = None,
     judge_settings: flags.JudgeSettings = None,
+    reuse: flags.Reuse = None,
+    fresh: flags.Fresh = False,
 ) -> None:
     """Score edits with the flags and files of MMAE's own scorer."""
     from earmark.suites.mmae.api import score_mmae
@@ -69,6 +71,8 @@ def mmae_score(
         options={"votes": retries, "attempts": max_attempts, **as_mapping(options)},
         audio_root=audio_root,
         rows=slice(limit) if index is None else slice(index, index + 1),
+        reuse=reuse,
+        fresh=fresh,
     )
     for name, value in scores.overall.items():
         say(
@@ -89,6 +93,8 @@ def calibrate(
     concurrency: flags.Concurrency = 8,
     rate_limit: flags.RateLimit = None,
     options: Options = None,
+    reuse: flags.Reuse = None,
+    fresh: flags.Fresh = False,
 ) -> None:
     """Measure how often a judge of edits is right, on items whose right verdicts are known."""
     from earmark.suites.mmae.api import calibrate_judge
@@ -100,6 +106,8 @@ def calibrate(
         settings=flags.model_settings(judge_settings, "--judge-setting", base_urls=judge_urls),
         pace=earmark.Pace(concurrency=concurrency, requests_per_minute=rate_limit),
         options=as_mapping(options),
+        reuse=reuse,
+        fresh=fresh,
     )
     say(f"{found.judge} against the truth on {found.benchmark}, in percent:")
     print_table(
@@ -129,13 +137,14 @@ def reword(
     key_variable: flags.KeyVariable = None,
     more_settings: flags.MoreSettings = None,
     concurrency: flags.Concurrency = 8,
+    fresh: flags.Fresh = False,
 ) -> None:
     """Have a model rewrite the rubrics of edits in one style. Run it after people edited them."""
     from earmark.suites.mmae.api import reword_rubrics
 
     settings = flags.model_settings(more_settings, base_urls=base_urls, api_key_env=key_variable)
     done = reword_rubrics(
-        benchmark, model, settings=settings, pace=earmark.Pace(concurrency=concurrency)
+        benchmark, model, settings=settings, pace=earmark.Pace(concurrency=concurrency), fresh=fresh
     )
     say(
         f"Reworded the rubrics of {counted(len(done.changed), 'item')}, which now await review. "

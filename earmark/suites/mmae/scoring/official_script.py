@@ -13,6 +13,7 @@ from earmark.core.files import write_json
 from earmark.evaluate.edited_clips import read_edits
 from earmark.evaluate.predictions import Predictions
 from earmark.evaluate.results import Trial
+from earmark.models.judge import judge_notes
 from earmark.models.prompt import Prompt
 from earmark.models.runner import Runner
 from earmark.suites.mmae.scoring.official_files import write_upstream_files
@@ -20,6 +21,7 @@ from earmark.suites.mmae.scoring.options import MmaeOptions
 from earmark.suites.mmae.scoring.protocol import MmaeProtocol
 
 UPSTREAM_PROFILE = Path(__file__).with_name("upstream_profile.yaml")
+JUDGE_RECORD = "judge.json"
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def score_as_upstream(
     notes += [
         f"The judge failed on {counted(n, 'item')}: {why}" for why, n in failures.most_common(3)
     ]
-    notes += [f"The judge stopped early: {judge.stop_reason}"] if judge.stop_reason else []
+    notes += judge_notes(judge)
     notes += protocol.notes(results)
     about = {
         "format_version": 1,
@@ -80,5 +82,5 @@ def score_as_upstream(
         "tools": tool_versions(),
         "notes": notes,
     }
-    write_json(output / "judge.json", about)
+    write_json(output / JUDGE_RECORD, about)
     return UpstreamScores(overall, notes, not failures and all(r and r.audio for r in replies))

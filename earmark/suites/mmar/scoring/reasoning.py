@@ -72,7 +72,7 @@ class ReasoningJudge:
         return replace(result, judged={"reasoning": trimmed_mean(shares)}, remarks=remarks)
 
     async def _rating(self, prompt: Prompt, points: list[ScoringPoint], number: int) -> list[_Mark]:
-        # With this numbering, raising `tries` reuses every reply that is already cached.
+        # With this numbering, raising `tries` reuses every reply that is already stored.
         attempts = (1 + number + retry * self.ratings for retry in range(self.tries))
         return await self.judge.ask(prompt, lambda reply: _marks_in(reply.text, points), attempts)
 
