@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from earmark.core.errors import InputError, counted
-from earmark.evaluate.run_folder import RunFolder, RunHeader
-from earmark.models.model import Model, load_model
+from earmark.evaluate.run_folder import RunFolder
+from earmark.models.model import Model, at_recorded_address
 from earmark.models.prompt import Prompt, Reply
 from earmark.models.runner import Runner, reuse_hint
 
-_ADDRESSES = ("base_urls", "listener_base_urls")
 _FROM_AN_EARLIER_VERSION = (
     "An earlier version of Earmark stored some of these replies. It did not record a model's "
     "commit, send a seed to a server, or switch off a repetition penalty. If that matters, add "
@@ -90,6 +90,18 @@ def gather_replies(
     return found
 
 
+def accept_judges_replies(judge: Runner, folder: RunFolder, reuse: Sequence[RunFolder]) -> None:
+    """Let a judge find the replies that these runs stored at another address, or in the cache."""
+    for run in (folder, *reuse):
+        if run.header_path.is_file() and (header := run.read_header()).judge == judge.model.spec:
+            model = judge.model
+            if run is not folder:
+                model = at_recorded_address(model, header.judging)
+                judge.also_accept(model.identity())
+            if run.predates_pins:
+                judge.also_accept(model.former_identity(), from_cache=True)
+
+
 def _has_judge(run: RunFolder) -> bool:
     """Such a run may have been named only for its judge's replies."""
     return run.read_header().judge is not None
@@ -103,24 +115,17 @@ def _matches(
     if header.model != model.spec:
         return
     replies = {line.request: line.reply for line in run.answered_lines() if line.reply}
-    identities = [model.identity()]
-    if at_its_address and (moved := _at_address_of(header, model)):
-        model = moved
-        identities.append(model.identity())
+    identities = []
+    if at_its_address:
+        model = at_recorded_address(model, header.settings)
+        identities += [] if model is runner.model else [model.identity()]
     # Servers got no seed then, so only the header shows which seed the user had asked for.
     if run.predates_pins and header.settings.get("seed", 0) == model.settings.seed:
         identities.append(model.former_identity())
     for key, prompt in wanted.items():
-        stored_keys = (runner.request_key(prompt, identity=each) for each in identities)
-        if stored_key := next((each for each in stored_keys if each in replies), None):
+        other_keys = (runner.request_key(prompt, identity=each) for each in identities)
+        if stored_key := next(filter(replies.__contains__, chain([key], other_keys)), None):
             yield stored_key, key, replies[stored_key]
-
-
-def _at_address_of(header: RunHeader, model: Model) -> Model | None:
-    """Return the model as it would be at another run's servers, or None if they are the same."""
-    settings = model.settings.replace(**{n: header.settings.get(n, ()) for n in _ADDRESSES})
-    is_same = all(getattr(settings, n) == getattr(model.settings, n) for n in _ADDRESSES)
-    return None if is_same else load_model(model.spec, settings)
 
 
 def _reuse_notes(counts: Counter[str], total: int, model: Model) -> Iterator[str]:

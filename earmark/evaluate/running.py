@@ -28,7 +28,12 @@ from earmark.evaluate.playback import Playback
 from earmark.evaluate.predictions import Predictions
 from earmark.evaluate.protocol import load_protocol
 from earmark.evaluate.results import Result, Trial
-from earmark.evaluate.resuming import StoredReplies, checked_runs, gather_replies
+from earmark.evaluate.resuming import (
+    StoredReplies,
+    accept_judges_replies,
+    checked_runs,
+    gather_replies,
+)
 from earmark.evaluate.run_folder import Pins, ReplyLine, Run, RunFolder, RunHeader
 from earmark.evaluate.run_page import run_page
 from earmark.models.judge import judge_notes
@@ -138,14 +143,14 @@ class Evaluation:
         for hint in stored.hints:
             _log.warning("%s Press Ctrl-C to stop the run.", hint)
         had_replies, notes = bool(folder.answered_lines()), list[str]()
-        if fresh and model.pin():
-            # Otherwise, resuming this run would take the old replies from the cache.
-            for request in stored.requests:
-                store.unshare(request)
 
         def begin() -> None:
             if not model.IS_FREE and (copy := folder.keep_only(stored.still_valid, fresh)):
                 notes.append(_set_aside_note(copy.relative_to(folder.path), fresh))
+            if fresh and model.pin():
+                # Otherwise, resuming this run would take the old replies from the cache.
+                store.unshare(set(stored.requests) - runner.fetched)
+            store.begin()
             folder.begin(header, self._pins(model))
 
         replies = ask_all(trials, runner, playback, folder, begin)
@@ -174,9 +179,7 @@ class Evaluation:
         if (judge := self._options.judge) is None:
             return None
         runner = Runner(judge, self._cache, self._options.pace, raises=False, store=store)
-        runs = (self._folder, *self._reused_runs)
-        if any(run.predates_pins and run.read_header().judge == judge.spec for run in runs):
-            runner.accept_former_cache()
+        accept_judges_replies(runner, self._folder, self._reused_runs)
         return runner
 
     def _gather(self, trials: Sequence[Trial], runner: Runner) -> StoredReplies:

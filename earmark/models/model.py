@@ -4,6 +4,7 @@ import asyncio
 import re
 import threading
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
@@ -200,3 +201,11 @@ def load_model(spec: str, settings: ModelSettings | None = None) -> Model:
             f"Pruning and eviction need a model in this process (hf:REPO), not {spec}."
         )
     return kind(spec, settings or ModelSettings())
+
+
+def at_recorded_address(model: Model, recorded: Mapping[str, object]) -> Model:
+    """Return the model as it would be at the servers that another run's settings name."""
+    names = ("base_urls", "listener_base_urls")
+    settings = model.settings.replace(**{name: recorded.get(name, ()) for name in names})
+    is_same = all(getattr(settings, name) == getattr(model.settings, name) for name in names)
+    return model if is_same else load_model(model.spec, settings)

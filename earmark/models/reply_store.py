@@ -5,7 +5,7 @@ folder resumes from its own replies, and replies pass through the cache to anoth
 the model is pinned. See `Model.pin`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from earmark.core.cache import Cache
@@ -21,9 +21,9 @@ _FOLDER_KIND = "reply-folder/1"
 
 
 class _LoggedReply(Record):
-    request: str
-    reply: Reply
-    #: True for the first reply after --fresh. The lines before it are kept, but no longer used.
+    request: str | None = None
+    reply: Reply | None = None
+    #: True on a line that --fresh wrote. The lines before it are kept, but no longer used.
     starts_afresh: bool | None = None
 
 
@@ -70,9 +70,14 @@ class ReplyStore:
         """Write a reply to the folder, so that the folder resumes without the cache."""
         if self._folder is None or key in self._logged:
             return
-        line = _LoggedReply(request=key, reply=reply, starts_afresh=self._must_mark_start or None)
-        Log(self._folder / LOG_NAME, _LoggedReply).append(line)
+        self.begin()
+        Log(self._folder / LOG_NAME, _LoggedReply).append(_LoggedReply(request=key, reply=reply))
         self._logged.add(key)
+
+    def begin(self) -> None:
+        """After --fresh, mark the logged replies as outdated. The first new reply does this too."""
+        if self._must_mark_start and self._folder and (self._folder / LOG_NAME).is_file():
+            Log(self._folder / LOG_NAME, _LoggedReply).append(_LoggedReply(starts_afresh=True))
         self._must_mark_start = False
 
     def share(self, key: str, reply: Reply, is_pinned: bool) -> None:
@@ -82,8 +87,9 @@ class ReplyStore:
         elif self._folder:
             self._cache.put(_FOLDER_KIND, key, str(self._folder.resolve()))
 
-    def unshare(self, key: str) -> None:
-        self._cache.put(_REPLY_KIND, key, None)
+    def unshare(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            self._cache.put(_REPLY_KIND, key, None)
 
     def other_folder_with(self, key: str) -> Path | None:
         """Return another folder in which a model that is not pinned answered this request."""
@@ -106,5 +112,6 @@ def _read_log(folder: Path) -> dict[str, Reply]:
     for line in Log(folder / LOG_NAME, _LoggedReply).read():
         if line.starts_afresh:
             replies.clear()
-        replies[line.request] = line.reply
+        elif line.request and line.reply:
+            replies[line.request] = line.reply
     return replies

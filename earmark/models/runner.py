@@ -79,7 +79,8 @@ class Runner:
         self._pace = pace or Pace()
         self._raises = raises
         self._identity = model.identity()
-        self._former_identity: list[object] | None = None
+        #: Other identities whose stored replies are accepted, and whether those are in the cache.
+        self._aliases: list[tuple[list[object], bool]] = []
         self._concurrency = min(
             self._pace.concurrency, model.MAX_CONCURRENCY or self._pace.concurrency
         )
@@ -87,7 +88,8 @@ class Runner:
         self._slots, self._stopping = asyncio.Semaphore(self._concurrency), asyncio.Event()
         self._next_send = 0.0
         self._failures_in_a_row = 0
-        self._fetched: set[str] = set()
+        #: The cache keys of the requests that this runner got a new reply to.
+        self.fetched: set[str] = set()
         self._omitted: Counter[str] = Counter()
         #: For each other folder, how many of the requests that were sent it could have answered.
         self.answered_elsewhere: Counter[Path] = Counter()
@@ -112,9 +114,9 @@ class Runner:
     def cached(self, prompt: Prompt, attempt: int = 1) -> Reply | None:
         return self.store.find(self.request_key(prompt, attempt), self._is_pinned)
 
-    def accept_former_cache(self) -> None:
-        """Resume a folder from the time when its replies were stored only in the cache."""
-        self._former_identity = self.model.former_identity()
+    def also_accept(self, identity: list[object], from_cache: bool = False) -> None:
+        """Accept the replies that were stored under another identity of the same model."""
+        self._aliases.append((identity, from_cache))
 
     def remember(self, request_key: str, reply: Reply) -> None:
         """Use a stored reply instead of asking. It does not pass to other folders."""
@@ -128,12 +130,12 @@ class Runner:
         """
         key = self.request_key(prompt, attempt)
         reply = self.store.find(key, self._is_pinned)
-        if reply is None and self._former_identity:
-            former_key = self.request_key(prompt, attempt, identity=self._former_identity)
-            reply = self.store.find(former_key, may_use_cache=True)
+        for identity, from_cache in self._aliases:
+            alias_key = self.request_key(prompt, attempt, identity=identity)
+            reply = reply or self.store.find(alias_key, from_cache)
         if reply is not None:
             self.counts["reused"] += 1
-            self.counts["stored"] += key not in self._fetched
+            self.counts["stored"] += key not in self.fetched
         elif self.stop_reason:
             return Reply(error=NOT_ASKED)
         else:
@@ -216,7 +218,7 @@ class Runner:
         if not self.model.IS_FREE:
             if folder := self.store.other_folder_with(key):
                 self.answered_elsewhere[folder] += 1
-            self._fetched.add(key)
+            self.fetched.add(key)
             self.store.add(key, reply)
             self.store.share(key, reply, self._is_pinned)
         return reply

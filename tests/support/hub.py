@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import re
+import sys
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -86,7 +87,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.uploads.append(oid := hashlib.sha256(self.body).hexdigest())
             self.server.large_files[oid] = self.body
             return {}
-        pattern = r"(?:/api)?(?:/datasets|/models)?/([^/]+/[^/]+?)(?:\.git)?(?:/(\w+)(?:/([^/]+)/?(.*))?)?"
+        prefix = r"(?:/api)?(?:/datasets|/models)?"
+        pattern = prefix + r"/([^/]+/[^/]+?)(?:\.git)?(?:/(\w+)(?:/([^/]+)/?(.*))?)?"
         name, action, revision, rest = re.fullmatch(pattern, path).groups()
         repo = self.server.repos.get(name)
         if repo is None or (repo.private and not is_signed_in):
@@ -121,7 +123,9 @@ class _Handler(BaseHTTPRequestHandler):
         tags = [{"name": n, "ref": n, "targetCommit": oid} for n, oid in refs if n != "main"]
         return {"branches": [], "converts": [], "tags": tags}
 
-    def _tree(self, _):
+    def _tree(self, folder):
+        if folder and not any(name.startswith(folder) for name in self.files):
+            raise _Refusal(404, "EntryNotFound")
         return [
             {"type": "file", "path": name, "size": len(content), "oid": _blob_id(content)}
             for name, content in self.files.items()
@@ -203,6 +207,9 @@ def hub(tmp_path, monkeypatch):
         "HF_HUB_OFFLINE": False,
     }.items():
         monkeypatch.setattr(constants, name, value)
+
+    if transformers_hub := sys.modules.get("transformers.utils.hub"):  # It keeps its client.
+        monkeypatch.setattr(transformers_hub, "_hf_api", None)
 
     def refuse_other_servers(request):
         if not str(request.url).startswith(f"{server.url}/"):

@@ -116,8 +116,9 @@ def _error_in(body: str) -> dict[str, Any]:
     try:
         content = json.loads(body)
         content = content[0] if isinstance(content, list) else content  # Gemini uses a list.
-        error = content.get("error") or content
-    except (ValueError, IndexError, AttributeError):
+        choice = (content.get("choices") or [{}])[0]
+        error = content.get("error") or choice.get("error") or content
+    except (ValueError, LookupError, TypeError, AttributeError):
         return {}
     return error if isinstance(error, dict) else {"message": error}
 

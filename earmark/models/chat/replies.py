@@ -31,9 +31,9 @@ class ReplyReader:
 
     def add(self, event: Any) -> None:
         try:
-            for part in (event, *(event.get("choices") or [])[:1]):
-                if part.get("error") or part.get("object") == "error":
-                    raise ErrorInBodyError(json.dumps(part))
+            parts = (event, *(event.get("choices") or [])[:1])
+            if any(part.get("error") or part.get("object") == "error" for part in parts):
+                raise ErrorInBodyError(json.dumps(event))
             self._usage = dict(event.get("usage") or self._usage)
             for choice in (event.get("choices") or [])[:1]:
                 self._add_choice(choice)

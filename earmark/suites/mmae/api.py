@@ -25,6 +25,7 @@ from earmark.suites.mmae.scoring.official_script import (
     JUDGE_RECORD,
     UPSTREAM_PROFILE,
     UpstreamScores,
+    accept_stored_votes,
     score_as_upstream,
 )
 from earmark.suites.mmae.scoring.options import MmaeOptions
@@ -60,8 +61,7 @@ def score_mmae(
     with Cache() as cache:
         store = ReplyStore(cache, Path(output), reuse=others, fresh=fresh)
         runner = Runner(load_model(judge, settings), cache, pace, raises=False, store=store)
-        if any(map(_predates_log, [Path(output), *others])):
-            runner.accept_former_cache()
+        accept_stored_votes(runner, Path(output), others)
         return score_as_upstream(
             benchmark, Path(predictions), Path(output), runner, chosen, roots, rows
         )
@@ -131,11 +131,6 @@ def reword_rubrics(
     with Cache() as cache:
         store = ReplyStore(cache, folder.path, fresh=fresh)
         return reword(folder, Runner(writer, cache, pace, raises=False, store=store))
-
-
-def _predates_log(output: Path) -> bool:
-    """Whether the folder was filled by a version that stored votes only in the cache."""
-    return (output / JUDGE_RECORD).is_file() and not (output / LOG_NAME).is_file()
 
 
 def _editing_items(source: StrPath | Benchmark) -> Benchmark:

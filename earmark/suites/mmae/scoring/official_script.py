@@ -1,5 +1,6 @@
 """Scoring as MMAE's own script does: its inputs and its three files, without a run folder."""
 
+import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,10 +11,12 @@ from earmark.benchmark.header import tool_versions
 from earmark.benchmark.item import Clip
 from earmark.core.errors import InputError, counted
 from earmark.core.files import write_json
+from earmark.core.text import read_text
 from earmark.evaluate.edited_clips import read_edits
 from earmark.evaluate.predictions import Predictions
 from earmark.evaluate.results import Trial
 from earmark.models.judge import judge_notes
+from earmark.models.model import at_recorded_address
 from earmark.models.prompt import Prompt
 from earmark.models.runner import Runner
 from earmark.suites.mmae.scoring.official_files import write_upstream_files
@@ -31,6 +34,21 @@ class UpstreamScores:
     notes: Sequence[str]
     #: Whether every item had a usable clip, and every rubric a verdict.
     is_complete: bool
+
+
+def accept_stored_votes(judge: Runner, output: Path, reuse: Sequence[Path]) -> None:
+    """Let the judge find the votes that were stored at another address, or in the cache."""
+    for folder in (output, *reuse):
+        try:
+            about = dict(json.loads(read_text(folder / JUDGE_RECORD)))
+        except (InputError, OSError, ValueError, TypeError):
+            continue  # An unfinished folder has only its log.
+        model = judge.model
+        if folder is not output:
+            model = at_recorded_address(model, about)
+            judge.also_accept(model.identity())
+        if "pin" not in about:  # An earlier version wrote it, and kept the votes only in the cache.
+            judge.also_accept(model.former_identity(), from_cache=True)
 
 
 def score_as_upstream(
@@ -77,6 +95,7 @@ def score_as_upstream(
         "format_version": 1,
         "judge": judge.model.spec,
         "base_urls": judge.model.settings.base_urls,
+        "pin": judge.model.pin(),
         **record,
         "options": options.model_dump(mode="json", exclude_none=True),
         "tools": tool_versions(),

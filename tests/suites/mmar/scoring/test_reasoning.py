@@ -1,6 +1,7 @@
 """The judge is scripted: these tests show the arithmetic and the faults, not a judge's quality."""
 
 import json
+import shutil
 
 import pytest
 
@@ -22,7 +23,7 @@ def points(count):
 
 @pytest.fixture
 def judge(tmp_path, cli):
-    def run(endpoint, answers, *options, **cells):
+    def run(endpoint, answers, *options, folder="run", **cells):
         rows = [
             published_row(id_, **cells)
             | {"answer_prediction": a, "thinking_prediction": f"<{id_}>"}
@@ -30,7 +31,7 @@ def judge(tmp_path, cli):
         ]
         write_sheet(path := tmp_path / "rows.jsonl", rows)
         judging = ["--judge", "openai:j", "--judge-base-url", endpoint.url, *options]
-        return cli("score", path, path, "-o", tmp_path / "run", *judging)
+        return cli("score", path, path, "-o", tmp_path / folder, *judging)
 
     return run
 
@@ -43,7 +44,7 @@ def reasoning(tmp_path, scorer, **slice_):
 def test_the_middle_three_of_five_ratings_count_and_a_wrong_answer_is_free(tmp_path, serve, judge):
     replies = iter([points(5), points(0), points(1), f"```json\n{points(4)}\n```", points(1)])
     endpoint = serve(lambda _: next(replies))
-    for _ in range(2):  # the second time from the cache
+    for _ in range(2):  # the second time from the run folder
         assert judge(endpoint, {"a": "Up", "b": "Down"}).status == 0
         assert reasoning(tmp_path, "official", modality="sound") == (0.4 / 2, 2)
         assert len(endpoint.requests) == 5
@@ -51,6 +52,28 @@ def test_the_middle_three_of_five_ratings_count_and_a_wrong_answer_is_free(tmp_p
     assert (request.body["temperature"], request.body["seed"]) == (0, 42)
     for told in ("How does the pitch", "Each step is higher.", "Notes cue 4.", "[0, 1]", "<a>"):
         assert told in request.text
+
+
+def test_a_judges_ratings_leave_their_folder_only_on_request(tmp_path, serve, judge, cache_folder):
+    endpoint, moved = serve(lambda _: points(5)), serve(lambda _: points(0))
+    judge(endpoint, {"a": "Up"}, folder="first")
+    endpoint.respond = lambda _: points(1)
+    assert "--reuse" in judge(endpoint, {"a": "Up"}).out
+    assert reasoning(tmp_path, "official") == (0.2, 1)
+    shutil.rmtree(cache_folder)
+    shutil.rmtree(tmp_path / "run")
+    judge(moved, {"a": "Up"}, "--reuse", tmp_path / "first")
+    assert (reasoning(tmp_path, "official"), moved.requests) == ((1, 1), [])
+    endpoint.respond = lambda _: points(2)
+    for flags in (["--fresh"], []):
+        judge(endpoint, {"a": "Up"}, *flags)
+        assert (reasoning(tmp_path, "official"), len(endpoint.requests)) == ((0.4, 1), 15)
+
+
+def test_a_judge_that_refuses_the_seed_still_rates(tmp_path, serve, judge):
+    refusal = failure(400, 'Unknown name "seed": Cannot find field.')
+    finished = judge(serve(lambda r: refusal if "seed" in r.body else points(5)), {"a": "Up"})
+    assert (finished.status, "does not take `seed`" in finished.out) == (0, True)
 
 
 def test_an_invalid_rating_is_asked_for_again(tmp_path, serve, judge):
