@@ -96,8 +96,9 @@ def ask_all(
             begin()
             has_begun = True
             logged.update(
-                (line.id, line.request, line.reply and line.reply.audio_sha256)
+                (line.id, line.request, line.reply.audio_sha256)
                 for line in folder.answered_lines()
+                if line.reply
             )
         request = runner.request_key(trial.prompt)
         is_logged = (trial.item.id, request, reply.audio_sha256) in logged

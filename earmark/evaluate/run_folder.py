@@ -140,6 +140,11 @@ def _with_audio(line: ReplyLine, path: Path) -> ReplyLine:
     return line.replace(reply=line.reply and line.reply.replace(audio=path.as_posix()))
 
 
+def _content(line: ReplyLine) -> tuple[str | None, Reply | None]:
+    """The request and its reply, without any path, since a path depends on the folder."""
+    return line.request, line.reply and line.reply.replace(audio=None)
+
+
 def _wording_of(item: Item) -> str:
     return digest_of([item.question, [turn.instruction for turn in item.turns or ()]])[:16]
 
@@ -208,7 +213,7 @@ class RunFolder:
 
     def with_set_aside_runs(self) -> list["RunFolder"]:
         """This run if it has begun, and then the earlier runs in it that may still be resumed."""
-        earlier = [run for run in self._set_aside_runs() if not (run.path / _SUPERSEDED).exists()]
+        earlier = self._resumable_runs()
         return [self, *earlier] if self.header_path.is_file() else earlier
 
     def portable(self, line: ReplyLine) -> ReplyLine:
@@ -270,17 +275,9 @@ class RunFolder:
 
         If that would lose a reply, the run is first copied to a subfolder, which is returned.
         """
-        lines = self.answered_lines()
-        saved = {
-            (line.request, line.reply and line.reply.replace(audio=None))
-            for run in self.with_set_aside_runs()[1:]
-            for line in run.answered_lines()
-        }
-        would_lose = any(
-            (line.request, line.reply and line.reply.replace(audio=None)) not in saved
-            for line in lines
-            if line.request not in requests
-        )
+        saved = {_content(line) for run in self._resumable_runs() for line in run.answered_lines()}
+        outdated = (line for line in self.answered_lines() if line.request not in requests)
+        would_lose = not saved.issuperset(map(_content, outdated))
         copy = self._set_aside() if would_lose else None
         if fresh:
             for run in self._set_aside_runs():
@@ -293,6 +290,9 @@ class RunFolder:
         )
         write_records(self.replies.path, list(kept))
         return copy
+
+    def _resumable_runs(self) -> list["RunFolder"]:
+        return [run for run in self._set_aside_runs() if not (run.path / _SUPERSEDED).exists()]
 
     def _set_aside_runs(self) -> list["RunFolder"]:
         """The newest comes first."""
