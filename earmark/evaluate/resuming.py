@@ -8,6 +8,7 @@ from pathlib import Path
 
 from earmark.core.errors import InputError, counted
 from earmark.evaluate.run_folder import RunFolder
+from earmark.evaluate.set_aside import with_set_aside_runs
 from earmark.models.model import Model, at_recorded_address
 from earmark.models.prompt import Prompt, Reply
 from earmark.models.runner import Runner, reuse_hint
@@ -62,7 +63,7 @@ def gather_replies(
         is_own = source is folder
         matches = [
             (run, match)
-            for run in source.with_set_aside_runs()
+            for run in with_set_aside_runs(source)
             for match in _matches(run, runner, wanted, at_its_address=not is_own)
         ]
         for run, (stored_key, key, reply) in matches:
@@ -139,7 +140,7 @@ def _hints(
 ) -> Iterator[str]:
     moved = {
         key
-        for run in folder.with_set_aside_runs()
+        for run in with_set_aside_runs(folder)
         for _, key, _ in _matches(run, runner, missing, at_its_address=True)
     }
     if moved:

@@ -1,6 +1,6 @@
 """The run folder on disk: its header, replies, scores and report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,18 +14,14 @@ from earmark.core.cache import Cache
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError
 from earmark.core.files import copy_file, write_json
-from earmark.core.folders import OutputFolder, new_folder
+from earmark.core.folders import OutputFolder
 from earmark.core.headers import read_header
-from earmark.core.jsonl import Log, write_records
+from earmark.core.jsonl import Log
 from earmark.core.records import Record
 from earmark.evaluate.hearing_test import ProbeResult
 from earmark.evaluate.metrics import Scores
 from earmark.evaluate.results import Outcome, Result, Trial
 from earmark.models.prompt import Reply
-
-_SET_ASIDE = "set-aside"
-#: This file marks a run that was set aside before --fresh, so its replies do not come back.
-_SUPERSEDED = "superseded"
 
 
 class RunHeader(Record):
@@ -136,13 +132,8 @@ class ReplyLine(Record):
         return any(None not in (then, now) and then != now for then, now in then_and_now)
 
 
-def _with_audio(line: ReplyLine, path: Path) -> ReplyLine:
+def with_audio(line: ReplyLine, path: Path) -> ReplyLine:
     return line.replace(reply=line.reply and line.reply.replace(audio=path.as_posix()))
-
-
-def _content(line: ReplyLine) -> tuple[str | None, Reply | None]:
-    """The request and its reply, without any path, since a path depends on the folder."""
-    return line.request, line.reply and line.reply.replace(audio=None)
 
 
 def _wording_of(item: Item) -> str:
@@ -195,7 +186,7 @@ class RunFolder:
     def read_replies(self) -> list[ReplyLine]:
         """With the full path of any edited clip."""
         return [
-            _with_audio(line, self.path.absolute() / line.reply.audio)
+            with_audio(line, self.path.absolute() / line.reply.audio)
             if line.reply and line.reply.audio
             else line
             for line in self.replies.read()
@@ -211,15 +202,10 @@ class RunFolder:
         """Whether the run was written by a version of Earmark that did not pin models."""
         return self.header_path.is_file() and not self.pins_path.is_file()
 
-    def with_set_aside_runs(self) -> list["RunFolder"]:
-        """This run if it has begun, and then the earlier runs in it that may still be resumed."""
-        earlier = self._resumable_runs()
-        return [self, *earlier] if self.header_path.is_file() else earlier
-
     def portable(self, line: ReplyLine) -> ReplyLine:
         """The line as it is written, so that the folder can be moved."""
         if line.reply and line.reply.audio:
-            return _with_audio(line, Path(line.reply.audio).relative_to(self.path.absolute()))
+            return with_audio(line, Path(line.reply.audio).relative_to(self.path.absolute()))
         return line
 
     def keep_audio(self, reply: Reply, cache: Cache) -> Reply:
@@ -269,51 +255,6 @@ class RunFolder:
         self.sheet_path.unlink(missing_ok=True)
         self.write_header(header)
         write_json(self.pins_path, pins.model_dump())
-
-    def keep_only(self, requests: Mapping[str, str], fresh: bool) -> Path | None:
-        """Keep the replies to these requests, each under its new cache key.
-
-        If that would lose a reply, the run is first copied to a subfolder, which is returned.
-        """
-        saved = {_content(line) for run in self._resumable_runs() for line in run.answered_lines()}
-        outdated = (line for line in self.answered_lines() if line.request not in requests)
-        would_lose = not saved.issuperset(map(_content, outdated))
-        copy = self._set_aside() if would_lose else None
-        if fresh:
-            for run in self._set_aside_runs():
-                (run.path / _SUPERSEDED).touch()
-        # Failures stay too, so that a resumed run still knows which requests to send last.
-        kept = (
-            line.replace(request=requests.get(line.request or "", line.request))
-            for line in self.replies.read()
-            if line.request in requests or (line.reply and line.reply.error)
-        )
-        write_records(self.replies.path, list(kept))
-        return copy
-
-    def _resumable_runs(self) -> list["RunFolder"]:
-        return [run for run in self._set_aside_runs() if not (run.path / _SUPERSEDED).exists()]
-
-    def _set_aside_runs(self) -> list["RunFolder"]:
-        """The newest comes first."""
-        paths = (path for path in (self.path / _SET_ASIDE).glob("*") if path.name.isdecimal())
-        runs = map(RunFolder, sorted(paths, key=lambda path: -int(path.name)))
-        return [run for run in runs if run.header_path.is_file()]
-
-    def _set_aside(self) -> Path:
-        number = 1 + max((int(run.path.name) for run in self._set_aside_runs()), default=0)
-        path = self.path / _SET_ASIDE / str(number)
-        lines = (
-            _with_audio(line, Path("../..", line.reply.audio))
-            if line.reply and line.reply.audio
-            else line
-            for line in self.replies.read()
-        )
-        with new_folder(path) as copy:
-            write_records(copy / self.replies.path.name, lines)
-            for file in filter(Path.is_file, (self.header_path, self.pins_path, self.scores_path)):
-                copy_file(file, copy / file.name)
-        return path
 
     def write_header(self, header: RunHeader) -> None:
         write_json(self.header_path, header.model_dump(mode="json"))

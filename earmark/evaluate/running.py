@@ -36,6 +36,7 @@ from earmark.evaluate.resuming import (
 )
 from earmark.evaluate.run_folder import Pins, ReplyLine, Run, RunFolder, RunHeader
 from earmark.evaluate.run_page import run_page
+from earmark.evaluate.set_aside import keep_only
 from earmark.models.judge import judge_notes
 from earmark.models.model import Model
 from earmark.models.prompt import Reply
@@ -145,7 +146,7 @@ class Evaluation:
         had_replies, notes = bool(folder.answered_lines()), list[str]()
 
         def begin() -> None:
-            if not model.IS_FREE and (copy := folder.keep_only(stored.still_valid, fresh)):
+            if not model.IS_FREE and (copy := keep_only(folder, stored.still_valid, fresh)):
                 notes.append(_set_aside_note(copy.relative_to(folder.path), fresh))
             if fresh and model.pin():
                 # Otherwise, resuming this run would take the old replies from the cache.
