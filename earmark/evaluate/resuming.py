@@ -1,5 +1,6 @@
 """Finding the stored replies that a run may use. docs/resuming.md states the rule."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -146,7 +147,7 @@ def _hints(
     if moved:
         yield (
             f"This folder has {counted(len(moved), 'reply', 'replies')} from another address. If "
-            f"the same model has only moved, add --reuse {folder.path} to use them."
+            f"the same model has only moved, add --reuse {shlex.quote(str(folder.path))}."
         )
     named = {run.path.resolve() for run in reuse}
     holders = Counter(runner.store.other_folder_with(key) for key in missing.keys() - moved)

@@ -168,7 +168,9 @@ class Evaluation:
         """Report that every request failed, and leave the earlier run in its folder."""
         results = list(map(_unscored, trials, replies))
         kept = f"No reply came, so the earlier run in {self._folder.path} was left as it was."
-        header = header.replace(notes=[kept, *header.notes, *_caveats(results)])
+        errors = Counter(reply.error for reply in replies).most_common(3)
+        reasons = [f"{counted(count, 'request')} failed: {error}" for error, count in errors]
+        header = header.replace(notes=[kept, *header.notes, *reasons])
         return Run(self._folder.path, header, Scores.of([], results))
 
     def _store(self) -> ReplyStore:

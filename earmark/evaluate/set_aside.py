@@ -62,11 +62,10 @@ def _set_aside(folder: RunFolder) -> Path:
         else line
         for line in folder.replies.read()
     )
+    others = (folder.header_path, folder.pins_path, folder.scores_path)
     with new_folder(path) as copy:
         write_records(copy / folder.replies.path.name, lines)
-        for file in filter(
-            Path.is_file, (folder.header_path, folder.pins_path, folder.scores_path)
-        ):
+        for file in filter(Path.is_file, others):
             copy_file(file, copy / file.name)
     return path
 

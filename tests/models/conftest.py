@@ -37,3 +37,15 @@ def ask(quick_retries, tmp_path_factory):
             return runner.run(runner.ask, prompts, "Asking")
 
     return run
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """What the runner would have slept, in seconds."""
+    asked = []
+
+    async def record(_, wait_s):
+        asked.append(wait_s)
+
+    monkeypatch.setattr(Runner, "_wait", record)
+    return asked

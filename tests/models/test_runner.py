@@ -13,7 +13,6 @@ from earmark.models.chat.failures import failure_of
 from earmark.models.chat.memory_limit import MemoryLimit
 from earmark.models.model import ModelUnavailableError
 from earmark.models.prompt import Prompt
-from earmark.models.runner import Runner
 from tests.support.endpoint import HANG_UP, Response, completion, failure
 
 HELLO = Prompt(("Hello",))
@@ -23,18 +22,6 @@ MANY = [Prompt((f"Question {number}",)) for number in range(24)]
 def in_turn(*responses):
     waiting = iter(responses)
     return lambda _: next(waiting)
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    """What the runner would have slept, in seconds."""
-    asked = []
-
-    async def record(_, wait_s):
-        asked.append(wait_s)
-
-    monkeypatch.setattr(Runner, "_wait", record)
-    return asked
 
 
 @pytest.mark.parametrize("profile", ["generic", "vllm"])

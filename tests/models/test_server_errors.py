@@ -7,7 +7,6 @@ import pytest
 from earmark.models.chat.failures import kind_of, server_errors
 from earmark.models.model import ModelUnavailableError
 from earmark.models.prompt import Prompt
-from earmark.models.runner import Runner
 from tests.support.endpoint import Response, completion, failure
 
 SCHEMA = {"type": "object", "properties": {"caption": {"type": "string"}}}
@@ -19,15 +18,7 @@ EXAMPLES = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def waits(monkeypatch):
-    asked = []
-
-    async def record(_, wait_s):
-        asked.append(wait_s)
-
-    monkeypatch.setattr(Runner, "_wait", record)
-    return asked
+pytestmark = pytest.mark.usefixtures("waits")
 
 
 def first_then_fine(serve, response):
