@@ -277,3 +277,18 @@ def test_a_real_server_takes_the_judges_audio(llama_audio_url, tmp_path):
     assert [bool(each["raw_response"]) for each in result["attempts_detail"]] == [True] * 3
     # This judge is deaf and seldom keeps to the form. What it leaves undecided must score nothing.
     assert run.is_complete == (result["score"] is not None) == bool(run.scores.metrics)
+
+
+def test_votes_leave_their_folder_only_on_request(serve, mmae_score, tmp_path):
+    first, moved = serve(choosing("Right")), serve(choosing("Wrong"))
+
+    def requests(endpoint, *flags):
+        before = len(endpoint.requests)
+        assert mmae_score(endpoint, [published_row("a")], "a", *flags).status == 0
+        return len(endpoint.requests) - before
+
+    votes = requests(first)
+    assert [requests(first), requests(first, "--fresh"), requests(first)] == [0, votes, 0]
+    (tmp_path / "o").rename(tmp_path / "earlier")
+    assert requests(first) == votes > 0
+    assert requests(moved, "--reuse", tmp_path / "earlier") == 0
