@@ -14,7 +14,7 @@ tasks:
     # channels: 1
 
     fetch:
-      pause_s: 2              # wait before each download, because sites block fast clients
+      pause_s: 5              # time between downloads, because sites block fast clients
       # rate_limit: 2MB       # per second, for all downloads together
       # cookies: cookies.txt  # for videos that need a sign-in
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from earmark.audio.sources import Sources
+from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.header import Omission, OmissionKind
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.coverage import Coverage
@@ -16,6 +17,7 @@ from earmark.core.digests import seeded_random, seeded_rank
 from earmark.core.parallel import Workers
 from earmark.core.records import Settings
 from earmark.corpora.videos import Videos
+from earmark.models.reply_store import ReplyStore
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,17 @@ class Services:
     limit: int | None = None
     #: The ids of items that must be rendered from a video that is no longer in the cache.
     lacking_sources: set[str] = field(default_factory=set)
+    #: The folder that is being built. It keeps models' replies, so that a stopped build resumes.
+    folder: BenchmarkFolder | None = None
+    #: If true, models are asked again although their replies are stored.
+    fresh: bool = False
+
+    @cached_property
+    def replies(self) -> ReplyStore:
+        if self.folder is None or self.dry_run:
+            return ReplyStore(self.cache)
+        with self.folder.locked() as path:  # This also creates the folder.
+            return ReplyStore(self.cache, path, fresh=self.fresh)
 
     @cached_property
     def videos(self) -> Videos:

@@ -53,7 +53,13 @@ def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
         folder.check_no_hand_edits()
         with Workers(options.jobs, options.scheduler) as workers, noting_inputs() as inputs:
             services = Services(
-                cache, workers, Sources(cache, workers), options.dry_run, options.limit
+                cache,
+                workers,
+                Sources(cache, workers),
+                options.dry_run,
+                options.limit,
+                folder=folder,
+                fresh=options.replan,
             )
             summary = _Build(manifest, folder, options, services).run()
         if not options.dry_run:

@@ -65,7 +65,7 @@ class Drafter:
         if self._context.services.dry_run:
             self._context.note(f"would draft {task}")
             return drafts
-        runner = model.runner(self._context.services.cache)
+        runner = model.runner(self._context.services.cache, self._context.services.replies)
 
         async def ask(id_: str) -> None:
             request = requests[id_]

@@ -18,7 +18,7 @@ from earmark.corpora.corpus import MissingCorpus
 from earmark.corpora.passages import Passage
 from earmark.models.model import ModelSettings, ModelUnavailableError, load_model
 from earmark.models.prompt import AudioPart, Prompt
-from earmark.models.runner import Pace, Runner
+from earmark.models.runner import Runner
 from earmark.models.speech.engine import Engine
 from earmark.models.speech.synthesiser import SpeechRequest, Synthesiser
 from earmark.models.speech.text import for_speech
@@ -143,7 +143,8 @@ class Narrator:
     ) -> Iterator[tuple[str, str]]:
         self._record(narration.script for narration in unchecked)  # in case the cache lost some
         settings = ModelSettings(base_urls=(check.base_url,) if check.base_url else ())
-        runner = Runner(load_model(check.model, settings), self._context.services.cache, Pace())
+        services = self._context.services
+        runner = Runner(load_model(check.model, settings), services.cache, store=services.replies)
         replies = runner.run(
             runner.ask, list(map(self._transcription_prompt, unchecked)), "Checking speech"
         )

@@ -167,7 +167,7 @@ def _cuts_as_json(job: CutJob) -> dict[str, Any]:
 def _judged(
     candidates: Sequence[Candidate], stage: str, section: ModelSection, context: PlanContext
 ) -> Iterator[Candidate]:
-    runner = section.runner(context.services.cache)
+    runner = section.runner(context.services.cache, context.services.replies)
     heard = _audio_parts(candidates, context) if stage == "audio model" else {}
 
     async def judge(candidate: Candidate) -> FunnelVerdict | DraftError:
@@ -179,6 +179,8 @@ def _judged(
             return error
 
     verdicts = runner.run(judge, candidates, f"Asking the {stage}")
+    for note in runner.omission_notes():
+        context.note(note)
     for candidate, verdict in zip(candidates, verdicts, strict=True):
         if isinstance(verdict, DraftError):
             context.leave_out(candidate.piece.key, f"{stage}: {verdict}", "undone")

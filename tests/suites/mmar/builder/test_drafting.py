@@ -69,9 +69,23 @@ def test_drafts_outlive_the_cache_and_the_model_but_not_their_inputs(tmp_path, s
     assert len(endpoint.requests) == 4
 
 
-def test_replies_are_cached_and_a_dry_run_asks_nothing(tmp_path, serve):
-    endpoint = serve(scripted_drafts)
+def test_a_stopped_build_resumes_but_shares_no_draft(tmp_path, serve, cache_folder):
+    endpoint = serve(lambda r: failure(401) if len(endpoint.requests) == 3 else scripted_drafts(r))
     manifest = write_project(tmp_path, [BARE], draft=model(endpoint.url))
+    with pytest.raises(earmark.EarmarkError, match="API key"):
+        earmark.build_benchmark(manifest, tmp_path / "one", jobs=1)
+    shutil.rmtree(cache_folder)
+    earmark.build_benchmark(manifest, tmp_path / "one", jobs=1)
+    assert len(endpoint.requests) == 1 + 4
+    summary = earmark.build_benchmark(manifest, tmp_path / "two", jobs=1)
+    assert any("`revision`" in note for note in summary.notes)
+    earmark.build_benchmark(manifest, tmp_path / "two", jobs=1, replan=True)
+    assert len(endpoint.requests) == 1 + 3 * 4
+
+
+def test_a_pinned_models_drafts_are_shared_and_a_dry_run_asks_nothing(tmp_path, serve):
+    endpoint = serve(scripted_drafts)
+    manifest = write_project(tmp_path, [BARE], draft=model(endpoint.url, revision="1"))
     summary = earmark.build_benchmark(manifest, tmp_path / "one", dry_run=True)
     assert (summary.items, endpoint.requests) == (1, [])
     assert sum("would draft" in note for note in summary.notes) == 4
