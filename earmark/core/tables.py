@@ -39,6 +39,11 @@ class Row:
     def __getitem__(self, column: str) -> str:
         return _as_text(self.raw.get(column))
 
+    def as_written(self, column: str) -> str:
+        """The cell's text with the spaces around it."""
+        cell = self.raw.get(column)
+        return writable(cell) if isinstance(cell, str) else self[column]
+
     def required(self, column: str) -> str:
         if not self[column]:
             raise ValueError(f"'{column}' is empty; fill it in or remove the row")

@@ -106,8 +106,10 @@ def _lines_of(table: Table) -> list[ReplyLine]:
         first = first_rows.setdefault((id_, variant), row)
         if first[column] != row[column]:
             raise ValueError(f"'{id_}' has another prediction in row {first.number}; remove one")
-        text, thinking = split_thinking(row[column])
-        reply = Reply(text=text, thinking=row[_THINKING_COLUMN] or thinking)
+        # The text keeps its thinking, because the published scripts are given all of it. The
+        # strict reader removes the thinking itself.
+        text = row.as_written(column)
+        reply = Reply(text=text, thinking=row[_THINKING_COLUMN] or split_thinking(text)[1])
         # JSON can distinguish an empty reply, which is wrong, from no reply. A blank cell cannot.
         is_given = row[column] or (is_json and isinstance(row.raw.get(column), str))
         return ReplyLine(id=id_, variant=variant or None, reply=reply if is_given else None)

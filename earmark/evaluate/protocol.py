@@ -13,12 +13,13 @@ from earmark.core.records import Settings, parse_options
 from earmark.core.word_accuracy import word_accuracy
 from earmark.evaluate.metrics import Metric, sliced_means, slicing_tags
 from earmark.evaluate.option_labels import option_labels
-from earmark.evaluate.parsing import parse_choice
+from earmark.evaluate.parsing import read_choice
 from earmark.evaluate.playback import Playback
 from earmark.evaluate.results import Outcome, Result, Trial
 from earmark.models.model import Model
 from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.models.runner import Runner
+from earmark.models.thinking import split_thinking
 from earmark.report.blocks import Section
 
 
@@ -57,16 +58,17 @@ class Protocol:
             return Result(trial, reply, outcome, official_score=self.official_score(trial, None))
         choices, official = trial.prompt.choices, self.official_score(trial, reply.text)
         if not choices:
-            score = word_accuracy(trial.answer or "", reply.text)
+            score = word_accuracy(trial.answer or "", split_thinking(reply.text)[0])
             outcome = "cut_short" if reply.cut_short else "answered"
             return Result(trial, reply, outcome, score, official_score=official)
-        index = parse_choice(reply.text, choices, is_complete=not reply.cut_short)
-        if index is None:
+        question, is_complete = trial.item.question, not reply.cut_short
+        if not (reading := read_choice(reply.text, choices, question, is_complete=is_complete)):
             outcome = "cut_short" if reply.cut_short else "unparsed"
             return Result(trial, reply, outcome, official_score=official)
-        is_right = choices[index].strip() == (trial.answer or "").strip()
+        chosen = choices[reading.option]
+        is_right = trial.is_answer(chosen)
         outcome = "correct" if is_right else "wrong"
-        return Result(trial, reply, outcome, float(is_right), choices[index], official)
+        return Result(trial, reply, outcome, float(is_right), chosen, official, rule=reading.rule)
 
     def official_score(self, trial: Trial, text: str | None) -> float | None:
         """The published scorer's score for a reply (None: no reply), or None if it gives none."""

@@ -8,7 +8,17 @@ from earmark.benchmark.item import Clip, Item
 from earmark.models.prompt import Prompt, Reply
 
 Outcome = Literal["correct", "wrong", "unparsed", "cut_short", "failed", "missing", "answered"]
-Scorer = Literal["strict", "official"]
+Scorer = Literal["strict", "official", "reader"]
+#: How a reply's choice was found. "model" is the model of `--reader`, and the rest are strict.
+Rule = Literal[
+    "whole reply",
+    "stated answer",
+    "opening",
+    "conclusion",
+    "only option named",
+    "short form",
+    "model",
+]
 
 
 def rotation_variant(rotation: int) -> str:
@@ -41,6 +51,9 @@ class Trial:
         choices = self.prompt.choices
         return choices.count(self.answer or "") / len(choices) if choices else None
 
+    def is_answer(self, option: str) -> bool:
+        return option.strip() == (self.answer or "").strip()
+
 
 @dataclass(frozen=True)
 class Result:
@@ -60,6 +73,8 @@ class Result:
     remarks: Mapping[str, str] = field(default_factory=dict)
     #: Why judging failed, if it did. The evaluated model is not at fault for this.
     judge_error: str | None = None
+    #: The rule that read the choice, or None if the reply is unread.
+    rule: Rule | None = None
 
     @property
     def item(self) -> Item:

@@ -10,6 +10,7 @@ from earmark.evaluate.metrics import Metric, sliced_means, slicing_tags
 from earmark.evaluate.protocol import Protocol
 from earmark.evaluate.results import Result, Trial
 from earmark.models.prompt import Reply
+from earmark.models.thinking import split_thinking
 from earmark.report.blocks import Section
 from earmark.suites.audiomarathon.scoring.depth_curves import (
     PROBE_TAGS,
@@ -30,9 +31,10 @@ class AudioMarathonProtocol(Protocol):
             return result
         if trial.prompt.choices:
             return replace(result, official_score=None if result.parsed is None else result.score)
+        transcript = without_heading(split_thinking(reply.text)[0])
         return replace(
             result,
-            score=word_accuracy(trial.answer or "", without_heading(reply.text)),
+            score=word_accuracy(trial.answer or "", transcript),
             official_score=published_word_accuracy(trial.answer or "", reply.text),
         )
 

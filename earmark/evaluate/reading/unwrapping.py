@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 
+_LONGEST_WRAPPED_ANSWER = 200
 _JSON_FIELDS = ("final_answer", "answer", "choice", "option", "prediction", "答案")
 _JSON_ANSWER = re.compile(
     rf"""["'](?:{"|".join(_JSON_FIELDS)})["']\s*:\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|(\w+)\s*[,}}])""",
@@ -12,13 +13,16 @@ _JSON_ANSWER = re.compile(
 _ANSWER_TAG = re.compile(r"<(answer|final_answer)>(.*?)(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 _SPECIAL_BOX = re.compile(r"<\|begin_of_box\|>(.*?)<\|end_of_box\|>", re.DOTALL)
-_LATEX_TEXT = re.compile(r"\\(?:text|math)[a-z]*\s*\{([^{}]*)\}")
+_LATEX_TEXT = re.compile(r"\\(?:text|math|bold)[a-z]*\s*\{([^{}]*)\}")
+_LATEX_MATH = re.compile(r"\\\((.*?)\\\)|\\\[(.*?)\\\]|\$\$([^$]*)\$\$|\$([^$\s]+)\$(?!\d)", re.DOTALL)
+_LATEX_SPACE = re.compile(r"\\[ ,;!]|\\q?quad\b")
+_STRAY_TAG = re.compile(r"</?(?:answer|final_answer|response|summary|conclusion)>", re.IGNORECASE)
 _HTML_EMPHASIS = re.compile(r"<(b|i|em|strong)>([^<]*)</\1>")
 _EMPHASISED_LABEL = re.compile(r"(?<![\w(*])(\*{1,3}|_{1,2}|`|\$)([A-Z])\1(?![\w)*])")
 _DECORATION = re.compile(
     r"```\w*|[*`]|(?<!\w)_+|_+(?!\w)|^[ \t]*(?:#+|>|-)[ \t]+|<\|\w+\|>|</s>", re.M
 )
-_PLAIN_PUNCTUATION = str.maketrans("‘’“”「」【】。、–—−", '\'\'""""[].,---')
+_PLAIN_PUNCTUATION = str.maketrans("‘’“”「」【】、–—−", '\'\'""""[],---')
 
 
 def unwrap(reply: str) -> str:
@@ -28,18 +32,29 @@ def unwrap(reply: str) -> str:
     reply = _HTML_EMPHASIS.sub(r"**\2**", _LATEX_TEXT.sub(r"\1", reply))
     reply = _BOX.sub(lambda box: _stated(box[1]), reply)
     reply = _SPECIAL_BOX.sub(lambda box: _stated(box[1]), reply)
-    return _ANSWER_TAG.sub(lambda tag: _stated(tag[2]), reply)
+    reply = _ANSWER_TAG.sub(lambda tag: _stated(tag[2]), reply)
+    reply = _LATEX_MATH.sub(_without_math_marks, _LATEX_SPACE.sub(" ", reply))
+    return _STRAY_TAG.sub("\n", reply)
 
 
 def plain(text: str) -> str:
     """Without markdown, full-width forms or odd spacing. Replies and options are treated alike."""
-    text = unicodedata.normalize("NFKC", text).translate(_PLAIN_PUNCTUATION).replace("→", "->")
+    text = unicodedata.normalize("NFKC", text).replace("。", ". ").replace("→", "->")
+    text = text.translate(_PLAIN_PUNCTUATION)
     text = _DECORATION.sub("", _EMPHASISED_LABEL.sub(r"(\2)", text))
     lines = (" ".join(line.split()) for line in text.splitlines())
     return "\n".join(filter(None, lines))
 
 
+def _without_math_marks(math: re.Match[str]) -> str:
+    content = "".join(filter(None, math.groups())).strip()
+    return f"({content})" if re.fullmatch("[A-Z]", content) else content
+
+
 def _stated(answer: str) -> str:
+    """Some models put their whole discussion between the tags, and that states nothing."""
+    if len(answer) > _LONGEST_WRAPPED_ANSWER:
+        return f"\n{answer}\n"
     return f"\nFinal answer: {answer.strip()}\n"
 
 
