@@ -23,6 +23,7 @@ _BEFORE_A_LONE_LETTER = re.compile(
     r"|ist|sondern|est|mais|es|sino))\s*$|[\u2e80-\ud7af] ?$",
     re.IGNORECASE,
 )
+_ONLY_EXPLAINS = re.compile(r"(?:this|that) is because\b", re.IGNORECASE)
 _END_OF_ANSWER = re.compile(rf"[,;\n(]|\.(?!\d)|です|입니다|{WORDS.reasons.pattern}", re.IGNORECASE)
 
 
@@ -47,7 +48,8 @@ class Discussion:
         is_conclusion = ending.endswith(MASK) and (
             WORDS.concludes.search(ending) or WORDS.prefers.search(ending)
         )
-        return self.is_complete and bool(not is_long or ending.endswith((".", "!")) or is_conclusion)
+        has_end = ending.endswith((".", "!")) or is_conclusion or _ONLY_EXPLAINS.match(ending)
+        return self.is_complete and bool(has_end or not is_long)
 
     def stands(self, options: set[int], since: Sentence) -> set[int]:
         """The options, unless the reply takes them back or starts to think again later."""

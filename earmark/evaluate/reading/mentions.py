@@ -26,7 +26,9 @@ _AFTER_A_LABEL = re.compile(
 _AFTER_A_BOUND = re.compile(rf"{WORDS.bounds.pattern} ?\Z", re.IGNORECASE)
 _NO_AS_AN_ARTICLE = re.compile(r"no [a-z]", re.IGNORECASE)
 _LEADING_WORDS = re.compile(r"^(?:(?:in|at|on|to|by|from|having|(?:it|he|she|they)(?: (?:is|are|was|were))?) )?"
-    r"(?:(?:an?|the) )?", re.IGNORECASE)
+    r"(?:(?:an?|the|their|his|her) )?", re.IGNORECASE)
+_OWN_NUMBER = re.compile(r"^\d[.)] ")
+_BASS_OF_A_CHORD = re.compile(r"^([A-G][#b]?:(?:maj|min))/\w+$")
 _CHANGES_SENSE = re.compile(
     rf"{WORDS.negations.pattern}|{WORDS.either.pattern}|{WORDS.rejects_next.pattern}"
     rf"|{WORDS.hedges.pattern}|but\b"
@@ -122,7 +124,8 @@ def _respelled_texts(text: str, terms: list[Term], choices: Sequence[str]) -> It
     for choice in choices:
         for form in _forms(choice, choices):
             owners.setdefault(terms_of(form), set()).add(choices.index(choice))
-    vocabulary = {term for form in owners for term in form}
+    term_sets = [set(terms_of(choice)) for choice in choices]
+    distinctive = set[str]().union(*term_sets) - set.intersection(*term_sets or [set()])
     for form, (option, *others) in owners.items():
         if others or not form or (len(form) == len(form[0]) == 1 and form[0].isalpha()):
             continue
@@ -131,7 +134,7 @@ def _respelled_texts(text: str, terms: list[Term], choices: Sequence[str]) -> It
                 continue
             following = terms[index : index + len(form) + _MOST_ADDED_WORDS]
             last = _end_with_other_spaces(form, following) or _end_with_added_words(
-                form, following, vocabulary
+                form, following, distinctive
             )
             if last and _is_whole_words(text, first.start, last.end):
                 yield Mention(option, first.start, last.end, is_label=False)
@@ -154,16 +157,16 @@ def _end_with_other_spaces(form: tuple[str, ...], terms: list[Term]) -> Term | N
 
 
 def _end_with_added_words(
-    form: tuple[str, ...], terms: list[Term], vocabulary: set[str]
+    form: tuple[str, ...], terms: list[Term], distinctive: set[str]
 ) -> Term | None:
-    """The same for a long form, between whose words stand a few that no option has."""
+    """The same for a long form, between whose words stand a few that favour no option."""
     if len(form) < _FEWEST_WORDS_AROUND_ADDED_ONES or terms[0].text != form[0]:
         return None
     wanted = list(form)
     for term in terms:
         if term.text == wanted[0]:
             del wanted[0]
-        elif term.text in vocabulary or not term.text.isalpha() or _CHANGES_SENSE.match(term.text):
+        elif term.text in distinctive or not term.text.isalpha() or _CHANGES_SENSE.match(term.text):
             return None
         if not wanted:
             return term
@@ -184,6 +187,7 @@ def _forms(choice: str, choices: Sequence[str]) -> set[str]:
     """An option's text, and the shorter ways of writing it that fit no other option."""
     whole = choice.rstrip(".!") or choice
     shorter = {re.sub(r" \([^()]*\)$", "", whole), whole.replace("_", " ")}
+    shorter |= {_OWN_NUMBER.sub("", whole), _BASS_OF_A_CHORD.sub(r"\1", whole)}
     if not WORDS.musical_keys.match(core := _LEADING_WORDS.sub("", whole)):
         shorter.add(core)
     if range_ := re.fullmatch(r"([\d.:]+ ?s?) ?(?:-|to) ?([\d.:]+ ?\w*)", whole):

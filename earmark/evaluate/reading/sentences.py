@@ -35,8 +35,9 @@ _HEDGE_AFTER = re.compile(
     rf"[\"')]*(?:,? {_EITHER}|,? ?\(?(?!if\b){WORDS.hedges.pattern}(?=[\W]*$|[{CJK}]))",
     re.IGNORECASE,
 )
-_PLURAL_VERB = re.compile(r"\)? ?(?:are|were|do|sind|都)")
-_ASKED = re.compile(r"[^,;:]*\?[\"')\s]*")
+_PLURAL_VERB = re.compile(r"\)? ?(?:(?:are|were|do|sind)\b|都)")
+# A question mark in a quotation that begins after the option does not make it a question.
+_ASKED = re.compile(r"(?:(?! [\"'])[^,;:])*\?[\"')\s]*")
 _ONLY_FILLERS = re.compile(rf"(?:\W|no\b|{WORDS.second_thoughts.pattern}|{_FILLER})*", re.IGNORECASE)
 
 

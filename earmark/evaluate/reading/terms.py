@@ -93,6 +93,8 @@ def _all_terms(text: str) -> Iterator[Term]:
             number_end = end
         elif token["stop"]:
             yield Term(_STOP, start, end)
+        elif word == "min" and text[start - 1 : start] == ":":  # as in the chord "A:min"
+            yield Term("minor", start, end)
         elif word in _UNITS and start - number_end <= 1:
             yield Term(_stem(_UNITS[word]), start, end)
         elif word in _SAME_AS and not _is_no_count(text, start, end):
