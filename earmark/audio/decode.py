@@ -5,10 +5,12 @@ many times faster than FFmpeg. FFmpeg (through PyAV) reads the formats that libs
 such as AAC and video files. miniaudio is a fast path for short FLAC files (see `flac.py`).
 """
 
+import mmap
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import soundfile
@@ -18,8 +20,9 @@ from earmark.audio.flac import measure_flac16, read_flac16
 from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, Shape, as_float
 from earmark.audio.wav import read_pcm24, wav_data_offset
 
-#: Raise this when a change alters the length or samples that any file decodes to.
-DECODER_VERSION = 1
+#: Raise this when a change alters the length or samples that any file decodes to. It retires cached
+#: measurements. The clips of the files concerned must get new recipes too (see `Span`).
+DECODER_VERSION = 2
 ABSENT = "it does not exist"
 
 _SUFFIXES = (
@@ -42,6 +45,14 @@ _UNKNOWN_FRAMES = 2**62
 # libsndfile opens a truncated file without an error, and reports the problem only in its log.
 _SHORT_DATA = re.compile(r"(?:data|Data Size|SSND|riff|Riff size)\s*: (\d+) \(should be (\d+)\)")
 _UNFINISHED_OGG = "lacks an end-of-stream bit"
+# libsndfile keeps the order in which Vorbis and Opus store their channels. FFmpeg changes it.
+_OGG_SPEAKERS = {
+    3: "FL FC FR",
+    5: "FL FC FR BL BR",
+    6: "FL FC FR BL BR LFE",
+    7: "FL FC FR SL SR BC LFE",
+    8: "FL FC FR SL SR BL BR LFE",
+}
 
 
 class _SequentialSoundFile(soundfile.SoundFile):  # type: ignore[misc]
@@ -53,21 +64,57 @@ class _SequentialSoundFile(soundfile.SoundFile):  # type: ignore[misc]
         return False
 
 
+class Examined(NamedTuple):
+    shape: Shape
+    #: The first frame that version 1 of the decoder gave wrongly or not at all, if there is one.
+    retimed_from_frame: int | None = None
+    #: FFmpeg's name for each channel of surround sound, in the order decoded.
+    speakers: tuple[str, ...] = ()
+
+
 def measure(path: Path) -> Shape:
     """Return the file's true shape. Raises UnreadableAudio if it is missing, empty or truncated."""
-    if shape := measure_flac16(path):
-        return shape
+    return measure_flac16(path) or _examined(path, None).shape
+
+
+def examine(path: Path, listen: Callable[[Block], None]) -> Examined:
+    """Measure the file. If it has several channels, `listen` is called with all of its blocks."""
+    if (shape := measure_flac16(path)) and shape.channels == 1:
+        return Examined(shape)
+    examined = _examined(path, listen)
+    if examined.shape.channels <= 2 or examined.speakers:
+        return examined
+    from earmark.audio import ffmpeg
+
+    return examined._replace(speakers=ffmpeg.speakers_of(path))
+
+
+def _examined(path: Path, listen: Callable[[Block], None] | None) -> Examined:
     with _opened(path) as sound:
         if sound is None:
-            from earmark.audio import ffmpeg
-
-            shape = ffmpeg.measure(path)
+            examined = _examined_by_ffmpeg(path, listen)
         else:
             _check_complete(sound, path)
-            shape = Shape(sound.samplerate, sound.channels, _count_frames(sound, path))
-    if not shape.frames:
+            frames = _count_frames(sound, path, listen if sound.channels > 1 else None)
+            speakers = _OGG_SPEAKERS.get(sound.channels, "") if sound.format == "OGG" else ""
+            shape = Shape(sound.samplerate, sound.channels, frames)
+            examined = Examined(shape, speakers=tuple(speakers.split()))
+    if not examined.shape.frames:
         raise UnreadableAudio(path, "it holds no samples")
-    return shape
+    return examined
+
+
+def _examined_by_ffmpeg(path: Path, listen: Callable[[Block], None] | None) -> Examined:
+    from earmark.audio import ffmpeg
+
+    track, channels = ffmpeg.Track(path), 0
+    for block in track.blocks():
+        channels = block.shape[1]
+        if listen and channels > 1:
+            listen(block)
+    track.check_complete()
+    retimed_from_frame = 0 if _is_chained_ogg(path) else track.retimed_from_frame
+    return Examined(Shape(track.rate_hz, channels, track.frames), retimed_from_frame)
 
 
 def decode(path: Path, start_frame: int = 0, end_frame: int | None = None) -> Iterator[Block]:
@@ -107,7 +154,8 @@ def _blocks(path: Path, start_frame: int, end_frame: int) -> Iterator[Block]:
         from earmark.audio import ffmpeg
 
         # Seeking in compressed audio is not exact, so we decode from the start and skip frames.
-        reader = BlockReader(ffmpeg.blocks(path) if sound is None else _read(sound, end_frame))
+        blocks = ffmpeg.Track(path).blocks() if sound is None else _read(sound, end_frame)
+        reader = BlockReader(blocks)
         reader.skip(start_frame)
         yield from reader.take(frames)
 
@@ -151,6 +199,8 @@ def _open_in_libsndfile(path: Path) -> soundfile.SoundFile | None:
     # has no header. We leave such files to FFmpeg.
     if signature not in {b"RIFF", b"RIFX", b"RF64", b"riff", b"fLaC", b"OggS", b".snd", b"FORM"}:
         return None
+    if signature == b"OggS" and _is_chained_ogg(path):  # libsndfile reads only the first part.
+        return None
     try:
         sound = _SequentialSoundFile(path)
     except (soundfile.LibsndfileError, TypeError):
@@ -173,9 +223,23 @@ def _check_complete(sound: soundfile.SoundFile, path: Path) -> None:
             raise UnreadableAudio(path, f"it is truncated, with {present:,} of {stated:,} bytes")
 
 
-def _count_frames(sound: soundfile.SoundFile, path: Path) -> int:
-    if sound.subtype not in _EXACT_SUBTYPES:
-        return sum(map(len, _read(sound, _UNKNOWN_FRAMES)))
+def _is_chained_ogg(path: Path) -> bool:
+    """Whether a page that begins a stream follows an ordinary page, as when files are joined."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content[:4] == b"OggS" and content.find(b"OggS\0\2", content.find(b"OggS\0\0")) > 0
+
+
+def _count_frames(
+    sound: soundfile.SoundFile, path: Path, listen: Callable[[Block], None] | None
+) -> int:
+    is_exact, frames = sound.subtype in _EXACT_SUBTYPES, 0
+    if listen or not is_exact:
+        for block in _read(sound, _UNKNOWN_FRAMES):
+            frames += len(block)
+            if listen:
+                listen(block)
+    if not is_exact:
+        return frames
     # A truncated FLAC file keeps its original length in the header, so we read the last frame.
     # Damage in the middle is found during rendering.
     if sound.format == "FLAC":

@@ -2,32 +2,51 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import soxr
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-from earmark.audio.decode import DECODER_VERSION, decode
+from earmark.audio.decode import decode
+from earmark.audio.downmix import ChannelFacts, Gains, surround_gains
 from earmark.audio.recipe import AnyRecipe, Effect, Locations, Recipe
 from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, Shape, as_float, to_amplitude
-from earmark.core.records import CompactRecord, Record
+from earmark.core.records import CompactRecord, Record, added_field
 
 
 class Span(Recipe, CompactRecord):
     """A range of frames in a source file. The file is identified by its digest, not by its path."""
 
-    STEP = f"span/{DECODER_VERSION}"
+    STEP = "span/1"
 
     digest: str
     rate_hz: PositiveInt
     channels: PositiveInt
     start_frame: NonNegativeInt
     frames: PositiveInt
+    #: From this frame on, the file's timestamps or further parts decide where its sound lies. An
+    #: earlier decoder ignored them, so this field gives exactly the corrected clips a new digest.
+    retimed_from_frame: NonNegativeInt | None = added_field(None)
+    #: `converted` needs these. They are not a part of the recipe, because they change no sample.
+    channel_facts: ChannelFacts | None = Field(None, exclude=True)
 
     @property
     def shape(self) -> Shape:
         return Shape(self.rate_hz, self.channels, self.frames)
+
+    @property
+    def cancels(self) -> bool:
+        """Whether the mean of the channels would lose the sound."""
+        facts = self.channel_facts
+        return bool(facts and facts.cancel_in(self.start_frame, self.frames, self.rate_hz))
+
+    def as_fields(self) -> dict[str, Any]:
+        """JSON values from which `Span(**fields)` restores all that is known about the span."""
+        fields = self.model_dump(exclude={"step"})
+        if self.channel_facts:
+            fields["channel_facts"] = self.channel_facts.model_dump(mode="json")
+        return fields
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -37,7 +56,11 @@ class Span(Recipe, CompactRecord):
         """Return a part of this span. `start_frame` counts from the start of the span."""
         if start_frame < 0 or frames < 1 or start_frame + frames > self.frames:
             raise ValueError(f"{frames} frames from {start_frame} do not fit in {self.frames}")
-        return self.replace(start_frame=self.start_frame + start_frame, frames=frames)
+        start_frame += self.start_frame
+        retimed = self.retimed_from_frame
+        if retimed is not None and start_frame + frames <= retimed:
+            retimed = None
+        return self.replace(start_frame=start_frame, frames=frames, retimed_from_frame=retimed)
 
     def blocks(self, locations: Locations) -> Iterator[Block]:
         return decode(locations[self.digest], self.start_frame, self.start_frame + self.frames)
@@ -101,11 +124,51 @@ class Convert(Effect):
         return blocks
 
 
+class Remix(Effect):
+    """Makes each new channel as a weighted sum of the old ones."""
+
+    STEP = "remix/1"
+
+    gains: Gains = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _gains_fit(self) -> Self:
+        if any(len(row) != self.of.shape.channels for row in self.gains):
+            raise ValueError("each row of gains needs one gain for each channel of the clip")
+        return self
+
+    @property
+    def shape(self) -> Shape:
+        return self.of.shape._replace(channels=len(self.gains))
+
+    def blocks(self, locations: Locations) -> Iterator[Block]:
+        for block in map(as_float, self.of.blocks(locations)):
+            mixed = np.zeros((len(block), len(self.gains)))
+            for channel, gains in enumerate(np.array(self.gains).T):  # not BLAS: see `_mixed_down`
+                mixed += block[:, [channel]] * gains
+            yield mixed
+
+
 def converted(recipe: Recipe, rate_hz: int, channels: int) -> Recipe:
-    """Return the recipe at this sample rate and channel count, or unchanged if it has them."""
+    """Return the recipe at this sample rate and channel count, or unchanged if it has them.
+
+    Surround sound is mixed down by its layout. Of channels that cancel, only the first is used.
+    """
+    if gains := _downmix_gains(recipe, channels):
+        recipe = Remix(of=recipe, gains=gains)
     if recipe.shape[:2] == (rate_hz, channels):
         return recipe
     return Convert(of=recipe, rate_hz=rate_hz, channels=channels)
+
+
+def _downmix_gains(recipe: Recipe, channels: int) -> Gains | None:
+    if (before := recipe.shape.channels) in (1, channels):
+        return None
+    facts = recipe.channel_facts if isinstance(recipe, Span) else None
+    gains = surround_gains(facts.speakers if facts else (), before, channels)
+    if isinstance(recipe, Span) and recipe.cancels and (channels == 1 or not gains):
+        return ((1.0, *[0.0] * (before - 1)),)
+    return gains
 
 
 def _mixed_down(block: Block) -> Block:

@@ -1,66 +1,158 @@
 """Decode with PyAV the formats that libsndfile does not read, such as MP3, AAC and video."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
 import av
 import numpy as np
 from av.container import InputContainer
+from av.format import Flags
+from av.stream import Disposition
 
 from earmark.audio.errors import UnreadableAudio
-from earmark.audio.samples import BLOCK_FRAMES, Block, Shape
+from earmark.audio.samples import BLOCK_FRAMES, Block, to_frames
+from earmark.core.limits import LONGEST_CLIP_S
 
 # Because of codec delay and a partial last frame, the stated and the decoded duration of an intact
 # file can differ by about this much.
 _DURATION_SLACK_S = 0.25
+# These two are the defaults of the ffmpeg command. A smaller difference between a timestamp and the
+# samples before it is rounding or codec delay. A larger jump in a broadcast is a new clock.
+_TIMESTAMP_SLACK_S = 0.1
+_LONGEST_GAP_IN_A_BROADCAST_S = 10
 _CONTAINERS_WITH_EXACT_DURATION = ("mov", "matroska", "flac")
-_MP3_LENGTH_TAGS = (b"Xing", b"Info", b"VBRI")
+# Tags and padding may lie between the frames of these formats, and look like bad packets.
+_BARE_STREAMS = {"mp3", "aac", "ac3", "eac3", "ogg"}
+_MOST_BAD_PACKETS_PER_GOOD_ONE = 0.1
+_MP3_LENGTH_TAG = re.compile(rb"(?:(?:Xing|Info).{8}|VBRI.{6})(?P<bytes>.{4})", re.DOTALL)
 # A playlist refers to other files, and its digest would not cover their content.
 _PLAYLIST_FORMATS = {"concat", "hls", "dash"}
 
 
-def measure(path: Path) -> Shape:
-    rate_hz = channels = frames = 0
-    with _opened(path) as container:
+class Track:
+    """A file's first audio stream as a player plays it. `blocks` fills in the attributes."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.rate_hz = 0
+        self.frames = 0
+        #: The first frame at which following the timestamps added or dropped samples.
+        self.retimed_from_frame: int | None = None
+        self._last_packet_end_s = 0.0
+        self._stated_s: float | None = None
+
+    def blocks(self) -> Iterator[Block]:
+        """Decode the whole stream. The codec's small frames are joined into larger blocks."""
+        with _opened(self._path) as container:
+            self._stated_s = _stated_duration_s(container, self._path)
+            gathered: list[Block] = []
+            gathered_frames = 0
+            for block in self._in_time(_in_first_format(self._decoded(container)), container):
+                gathered.append(block)
+                gathered_frames += len(block)
+                self.frames += len(block)
+                if gathered_frames >= BLOCK_FRAMES:
+                    yield np.concatenate(gathered)
+                    gathered, gathered_frames = [], 0
+            if gathered:
+                yield np.concatenate(gathered)
+
+    def check_complete(self) -> None:
+        """Call this after `blocks` has ended."""
+        found_s, stated_s = self._last_packet_end_s, self._stated_s
+        if stated_s is not None and found_s < stated_s - _DURATION_SLACK_S:
+            raise UnreadableAudio(
+                self._path, f"it is truncated, with {found_s:.1f} of {stated_s:.1f} s"
+            )
+
+    def _decoded(self, container: InputContainer) -> Iterator[av.AudioFrame]:
         stream = container.streams.audio[0]
-        last_packet_end_s = 0.0
+        good = bad = 0
         for packet in container.demux():
             if packet.pts is not None and packet.time_base:
                 end_s = float((packet.pts + (packet.duration or 0)) * packet.time_base)
-                last_packet_end_s = max(last_packet_end_s, end_s)
+                self._last_packet_end_s = max(self._last_packet_end_s, end_s)
             if packet.stream.index != stream.index:
                 continue
-            for frame in stream.decode(packet):
-                form = (frame.sample_rate, frame.layout.nb_channels)
-                if frames and form != (rate_hz, channels):
-                    raise UnreadableAudio(path, "its rate or channel count changes midway")
-                rate_hz, channels = form
-                frames += frame.samples
-        stated_s = _stated_duration_s(container, path)
-    if stated_s is not None and last_packet_end_s < stated_s - _DURATION_SLACK_S:
-        raise UnreadableAudio(
-            path, f"it is truncated, with {last_packet_end_s:.1f} of {stated_s:.1f} s"
+            try:
+                yield from stream.decode(packet)
+                good += 1
+            except av.InvalidDataError:
+                if container.format.name not in _BARE_STREAMS:
+                    raise
+                bad += 1
+        if bad > 1 + good * _MOST_BAD_PACKETS_PER_GOOD_ONE:
+            raise UnreadableAudio(self._path, f"it is damaged in {bad:,} places")
+
+    def _in_time(
+        self, frames: Iterable[av.AudioFrame], container: InputContainer
+    ) -> Iterator[Block]:
+        """Put each frame at its timestamp, with silence before a late start and in a gap.
+
+        FFmpeg's `aresample` filter does the same, but it also alters files that have no gap.
+        """
+        origin_s = (container.start_time or 0) / av.time_base
+        clock_may_jump = bool(container.format.flags & Flags.ts_discont.value)
+        has_picture = any(
+            not stream.disposition & Disposition.attached_pic for stream in container.streams.video
         )
-    return Shape(rate_hz, channels, frames)
+        for frame in frames:
+            self.rate_hz, block = frame.sample_rate, _as_block(frame)
+            due_s = self.frames / self.rate_hz
+            late_s = 0 if frame.time is None else frame.time - origin_s - due_s
+            if abs(late_s) <= _TIMESTAMP_SLACK_S:
+                yield block
+                continue
+            is_new_clock = clock_may_jump and not 0 < late_s <= _LONGEST_GAP_IN_A_BROADCAST_S
+            if is_new_clock or (late_s < 0 and not has_picture):
+                origin_s += late_s
+                yield block
+                continue
+            if late_s > LONGEST_CLIP_S:
+                raise UnreadableAudio(self._path, "its timestamps are damaged")
+            if self.retimed_from_frame is None:
+                self.retimed_from_frame = self.frames
+            late_frames = to_frames(late_s, self.rate_hz)
+            for start in range(0, late_frames, BLOCK_FRAMES):
+                frames_of_silence = min(BLOCK_FRAMES, late_frames - start)
+                yield np.zeros((frames_of_silence, block.shape[1]), block.dtype)
+            yield block[max(0, -late_frames) :]
 
 
-def blocks(path: Path) -> Iterator[Block]:
-    """Decode the whole first audio stream.
+def speakers_of(path: Path) -> tuple[str, ...]:
+    """FFmpeg's name for each channel, such as "FL" and "LFE". Empty if the file names none."""
+    try:
+        with _opened(path) as container:
+            names = tuple(channel.name for channel in container.streams.audio[0].layout.channels)
+    except UnreadableAudio:  # Only libsndfile reads this file.
+        return ()
+    return names if "FL" in names else ()
 
-    The codec's small frames are joined into larger blocks.
-    """
-    with _opened(path) as container:
-        gathered: list[Block] = []
-        gathered_frames = 0
-        for frame in container.decode(container.streams.audio[0]):
-            gathered.append(_as_block(frame))
-            gathered_frames += frame.samples
-            if gathered_frames >= BLOCK_FRAMES:
-                yield np.concatenate(gathered)
-                gathered, gathered_frames = [], 0
-        if gathered:
-            yield np.concatenate(gathered)
+
+def downmix_gains(speakers: tuple[str, ...], layout: str) -> Block:
+    """FFmpeg's gains from each speaker (columns) to each channel of a layout such as "stereo"."""
+    impulses = np.eye(len(speakers), dtype=np.float32).reshape(1, -1)
+    frame = av.AudioFrame.from_ndarray(impulses, "flt", "+".join(speakers))
+    frame.sample_rate = 48_000
+    (mixed,) = av.AudioResampler("flt", layout).resample(frame)
+    return _as_block(mixed).T
+
+
+def _in_first_format(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Convert the parts of a file whose rate or channels change, as the ffmpeg command does."""
+    first = None
+    for form, part in groupby(frames, lambda f: (f.format.name, f.layout.name, f.sample_rate)):
+        first = first or form
+        if form == first:
+            yield from part
+            continue
+        resampler = av.AudioResampler(*first)
+        for frame in part:
+            yield from resampler.resample(frame)
+        yield from resampler.resample(None)
 
 
 def _as_block(frame: av.AudioFrame) -> Block:
@@ -96,9 +188,13 @@ def _stated_duration_s(container: InputContainer, path: Path) -> float | None:
 
 
 def _has_mp3_length_tag(path: Path) -> bool:
+    """Whether a tag gives the length of the whole file, and not of the first of several parts."""
     with path.open("rb") as file:
         header = file.read(10)
         id3_size = sum(byte << 7 * place for place, byte in enumerate(reversed(header[6:])))
-        file.seek(10 + id3_size if header.startswith(b"ID3") else 0)
-        first_frame = file.read(64)
-    return any(tag in first_frame for tag in _MP3_LENGTH_TAGS)
+        start = file.seek(10 + id3_size if header.startswith(b"ID3") else 0)
+        tag = _MP3_LENGTH_TAG.search(file.read(64))
+    if not tag:
+        return False
+    # FFmpeg ignores the tag of a file that is a sixteenth larger than the tag says.
+    return path.stat().st_size - start <= int.from_bytes(tag["bytes"]) * 17 / 16

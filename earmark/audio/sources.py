@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from earmark.audio.decode import ABSENT, DECODER_VERSION, measure
+from earmark.audio.decode import ABSENT, DECODER_VERSION, examine
+from earmark.audio.downmix import CancellationFinder, ChannelFacts
 from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
 from earmark.core.cache import Cache, file_stamp
@@ -102,8 +103,16 @@ class Sources:
 
 
 def whole_file(path: Path, algorithm: Algorithm = SOURCE_ALGORITHM) -> Span:
-    shape = measure(path)
-    return Span(digest=file_digest(path, algorithm), start_frame=0, **shape._asdict())
+    finder = CancellationFinder()
+    shape, retimed_from_frame, speakers = examine(path, finder.listen)
+    facts = ChannelFacts(speakers=speakers, cancelling=finder.stretches)
+    return Span(
+        digest=file_digest(path, algorithm),
+        start_frame=0,
+        retimed_from_frame=retimed_from_frame,
+        channel_facts=facts if speakers or finder.stretches else None,
+        **shape._asdict(),
+    )
 
 
 def _stamp_if_present(path: Path) -> str | None:
@@ -122,4 +131,4 @@ def _check_seen_by_worker(error: UnreadableAudio) -> None:
 
 
 def _span_fields(path: Path, algorithm: Algorithm) -> dict[str, Any]:
-    return whole_file(path, algorithm).model_dump(exclude={"step"})
+    return whole_file(path, algorithm).as_fields()

@@ -12,6 +12,7 @@ from earmark.benchmark.item import Clip
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.selection import spread
 from earmark.benchmark.suite_lookup import suite_of
+from earmark.builders.audio_notes import audio_notes
 from earmark.builders.builder import Services
 from earmark.builders.clip_files import ClipFiles
 from earmark.builders.correcting import BuildCorrections
@@ -24,6 +25,7 @@ from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import EarmarkError, InputError, counted, listing
 from earmark.core.file_changes import noting_inputs
 from earmark.core.parallel import Workers
+from earmark.core.remarks import collecting_remarks
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,9 @@ class _Build:
         return {item.id: item.digest for item in without_dropped(items, corrections)}
 
     def _prepare(self) -> tuple[Plan, Sequence[PlannedItem], ClipFiles]:
-        plan = make_plan(self._manifest, self._services, self._pins)
+        with collecting_remarks() as remarks:
+            plan = make_plan(self._manifest, self._services, self._pins)
+        plan = replace(plan, notes=[*remarks, *plan.notes])
         unusable = [str(omission) for omission in plan.left_out if omission.kind == "unusable"]
         if unusable and self._options.strict:
             headline = f"{counted(len(unusable), 'input')} cannot be used. Fix or remove them,"
@@ -135,7 +139,9 @@ class _Build:
         if missing := clip_files.items_with_missing_sources(items) - self._services.lacking_sources:
             self._services.lacking_sources.update(missing)
             return self._prepare()
-        return plan, items, clip_files
+        locations = self._services.sources.locations
+        on_audio = audio_notes(self._corrections.final(items), locations, self._digests_before)
+        return replace(plan, notes=[*plan.notes, *on_audio]), items, clip_files
 
     def _header(self, plan: Plan) -> Header:
         return Header(

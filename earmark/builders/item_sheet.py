@@ -15,6 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from earmark.core.records import explain
 from earmark.core.tables import Requirement, Row, column_key, read_table
+from earmark.core.time_columns import with_usual_time_columns
 from earmark.corpora.excerpts import LinkedExcerpt
 
 T = TypeVar("T")
@@ -73,7 +74,7 @@ class RowReader(ABC, Generic[RowT]):
     def read(self) -> ItemSheet[RowT]:
         self._sheet = ItemSheet[RowT]()
         first_numbers: dict[str, int] = {}
-        for row in read_table(self.path, self.REQUIRED_COLUMNS).rows:
+        for row in with_usual_time_columns(read_table(self.path, self.REQUIRED_COLUMNS)).rows:
             self.row = row
             item = self.read_row()
             (self._sheet.ideas if self.is_idea else self._sheet.rows).append(item)

@@ -104,8 +104,13 @@ def _pinned_videos(
         videos = {} if row.id in services.lacking_sources else stored.get(row.id) or {}
         pins[row] = {name: Span(**fields) for name, fields in videos.items()}
     digests = {recording.digest for videos in pins.values() for recording in videos.values()}
-    services.sources.probe(filter(None, map(services.videos.with_digest, sorted(digests))))
-    return pins
+    probed = services.sources.probe(filter(None, map(services.videos.with_digest, sorted(digests))))
+    # A video that is still in the cache is measured again, in case an earlier decoder was wrong.
+    current = {span.digest: span for span in probed.values() if isinstance(span, Span)}
+    return {
+        row: {name: current.get(video.digest, video) for name, video in videos.items()}
+        for row, videos in pins.items()
+    }
 
 
 def _load_recordings(
@@ -153,9 +158,7 @@ def _clip(
     for note in notes:
         context.note(f"row {row.number}: {note}")
     videos: dict[str, JsonValue] = {
-        link.name: recording.model_dump(exclude={"step"})
-        for link, recording in recordings.items()
-        if not link.path
+        link.name: recording.as_fields() for link, recording in recordings.items() if not link.path
     }
     return LinkedClip(
         ClipPlan(recipe=_joined(spans, settings), sources=tuple(e.link.name for e in excerpts)),

@@ -16,6 +16,7 @@ from earmark.core.cache import Cache
 from earmark.core.digests import digest_of
 from earmark.core.file_changes import state_of
 from earmark.core.plugins import has_outside_plugins
+from earmark.core.text import ENCODING_VARIABLE
 
 _CACHE_KIND = "receipt/1"
 _CLOCK_TICK_NS = 20_000_000  # file times lag the clock by up to a tick
@@ -32,7 +33,8 @@ class UpToDateCheck:
         self._ignored = (self._output, str(cache.root))
         self._named = {str(path) for path in _paths_in(manifest.model_dump())}
         code = [tool_versions(), state_of(earmark.__path__).digest]
-        self._request = digest_of([manifest.model_dump(mode="json"), options, code])
+        encoding = os.environ.get(ENCODING_VARIABLE)
+        self._request = digest_of([manifest.model_dump(mode="json"), options, encoding, code])
 
     def unchanged_summary(self) -> BuildSummary | None:
         """Return the last build's summary if nothing has changed since then."""

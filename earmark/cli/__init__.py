@@ -3,6 +3,7 @@
 import gc
 import io
 import logging
+import os
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -28,6 +29,7 @@ from earmark.cli import (
 from earmark.cli.command_list import CommandsByJob
 from earmark.cli.output import printable
 from earmark.core.errors import EarmarkError
+from earmark.core.text import ENCODING_VARIABLE, checked_encoding
 
 app = typer.Typer(
     cls=CommandsByJob,
@@ -66,9 +68,17 @@ def _print_version(is_asked: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     debug: Annotated[
         bool, typer.Option("--debug", help="Show the full traceback of an error.")
     ] = False,
+    encoding: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="The encoding of input files that are not Unicode, such as cp1250 or gb18030.",
+        ),
+    ] = None,
     version: Annotated[
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
@@ -79,6 +89,10 @@ def _options(
     The exit status is 0 on success, 1 if errors were found or some work is unfinished, and 2 for
     bad input or usage.
     """
+    if encoding is not None:
+        earlier = os.environ.get(ENCODING_VARIABLE, "")
+        os.environ[ENCODING_VARIABLE] = checked_encoding(encoding, "--encoding")
+        context.call_on_close(lambda: os.environ.update({ENCODING_VARIABLE: earlier}))
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -90,12 +104,22 @@ def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(100_000)
     logging.basicConfig(format="warning: %(message)s", level=logging.WARNING, force=True)
     try:
-        app([word for word in arguments if word != "--debug"], prog_name="earmark")
+        app(_with_encoding_first([w for w in arguments if w != "--debug"]), prog_name="earmark")
     except Exception as error:
         if "--debug" in arguments:  # it may come before or after the command
             raise
         print(f"error: {printable(_describe(error))}", file=sys.stderr)
         sys.exit(error.exit_status if isinstance(error, EarmarkError) else 1)
+
+
+def _with_encoding_first(arguments: list[str]) -> list[str]:
+    """The option belongs before the command, but people also type it after."""
+    for index, word in enumerate(arguments):
+        if word.partition("=")[0] == "--encoding":
+            end = index + (1 if "=" in word else 2)
+            if end <= len(arguments):
+                return [*arguments[index:end], *arguments[:index], *arguments[end:]]
+    return arguments
 
 
 def _describe(error: Exception) -> str:

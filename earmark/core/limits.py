@@ -10,3 +10,4 @@ LARGEST_YAML_BYTES = 1_000_000
 #: A YAML alias is counted every time that it is used.
 MOST_YAML_VALUES = 200_000
 DEEPEST_YAML = 30
+DEEPEST_JSON = 100

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from earmark.core.errors import InputError
 from earmark.core.files import replacing, writable, write_json, write_lines
-from earmark.core.table_files import LIKE_A_FORMULA
+from earmark.core.table_files import escaped
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 
@@ -53,12 +53,12 @@ def _as_cell(value: object) -> _Cell:
 
 
 def _write_delimited(path: Path, lines: list[list[_Cell]], delimiter: str) -> None:
-    def escaped(cell: _Cell) -> _Cell:
-        return f"'{cell}" if isinstance(cell, str) and LIKE_A_FORMULA.match(cell) else cell
+    def safe(cell: _Cell) -> _Cell:
+        return escaped(cell) if isinstance(cell, str) else cell
 
     # Without the byte order mark, Excel reads the file in the machine's code page.
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file, delimiter=delimiter).writerows(map(escaped, line) for line in lines)
+        csv.writer(file, delimiter=delimiter).writerows(map(safe, line) for line in lines)
 
 
 def _write_workbook(path: Path, lines: list[list[_Cell]]) -> None:

@@ -1,20 +1,21 @@
 """Read tables as people save them: CSV in any dialect, xlsx, JSON and JSON Lines."""
 
-import ast
 import csv
 import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
 from earmark.core import table_files
+from earmark.core.cell_formats import ShownCell
+from earmark.core.cell_lists import looks_like_a_list, parse_nested
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.files import writable
+from earmark.core.remarks import remark
 from earmark.core.text import read_text
 from earmark.core.times import parse_seconds
 
@@ -24,6 +25,12 @@ T = TypeVar("T")
 Requirement = str | tuple[str, ...]
 
 _MAX_LINES_ABOVE_HEADER = 50
+_SUMMARY_LABEL = re.compile(
+    r"(?:(?:grand |sub)?totals?(?: \w+)?|sum|average|mean|count|summe|gesamt|somme|suma"
+    r"|合计|合計|总计|總計|합계) ?[:：]?",
+    re.IGNORECASE,
+)
+_AMOUNT = re.compile(r"[-+$€£]?\d[\d.,: ]*(?:%| [a-z]+)?")
 
 
 @dataclass(frozen=True)
@@ -31,8 +38,8 @@ class Row:
     """One row. `row["label"]` is the cell's trimmed text, or "" if the row has no such cell."""
 
     number: int
-    #: The cells as they are in the file: untrimmed text, or the value types of a workbook or of
-    #: JSON.
+    #: The cells as they are in the file: untrimmed text, a workbook's unformatted numbers, or the
+    #: value types of JSON.
     raw: Mapping[str, Any]
     decimal_comma: bool = False
 
@@ -50,18 +57,15 @@ class Row:
         return self[column]
 
     def nested(self, column: str) -> Any:
-        """Parse a cell that has JSON, or a list as pandas writes it. An empty cell gives None."""
+        """Parse a cell that has JSON, or a list as Python prints it. An empty cell gives None."""
         if not (text := self[column]):
             return None
-        straightened = text.translate(str.maketrans("“”", '""'))
-        for parse, spelling in (
-            (json.loads, text),
-            (ast.literal_eval, text),
-            (json.loads, straightened),
-        ):
-            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                return parse(spelling)
-        raise ValueError(f'{column} is not valid JSON; write a list as ["one", "two"]')
+        try:
+            return parse_nested(text)
+        except ValueError:
+            raise ValueError(
+                f'{column} is not valid JSON; write a list as ["one", "two"]'
+            ) from None
 
     def texts(self, column: str) -> tuple[str, ...] | None:
         """Parse a JSON array, or entries separated by line breaks, `|` or `;`.
@@ -70,7 +74,7 @@ class Row:
         """
         if not (text := self[column]):
             return None
-        if not text.startswith("["):
+        if not looks_like_a_list(text):
             separator = next((each for each in "\n|" if each in text), ";")
             return tuple(filter(None, map(str.strip, text.split(separator))))
         entries = self.nested(column)
@@ -78,9 +82,14 @@ class Row:
             raise ValueError(f'{column} is not a list of texts; write it as ["one", "two"]')
         return tuple(map(_as_text, entries))
 
+    def time_text(self, column: str) -> str:
+        """The text of a cell that holds a time, without the rounding of a workbook's format."""
+        cell = self.raw.get(column)
+        return _as_text(cell.as_time if isinstance(cell, ShownCell) else cell)
+
     def seconds(self, column: str) -> float | None:
         try:
-            text = self[column]
+            text = self.time_text(column)
             return parse_seconds(text, decimal_comma=self.decimal_comma) if text else None
         except ValueError as error:
             raise ValueError(f"{column}: {error}") from None
@@ -122,13 +131,28 @@ def column_key(heading: object) -> str:
 
 
 def _from_workbook(path: Path, required: Sequence[Requirement]) -> Table:
-    seen = []
-    for lines in table_files.worksheets(path):
-        for index, (_, cells) in enumerate(lines[:_MAX_LINES_ABOVE_HEADER]):
+    tabs, seen = list(table_files.worksheets(path)), []
+    for tab in (tab for tab in tabs if tab.is_visible):
+        for index, (_, cells) in enumerate(tab.lines[:_MAX_LINES_ABOVE_HEADER]):
             if not _missing_columns(cells, required):
-                return _from_lines(path, lines[index:])
+                _remark_on_other_tabs(path, tab, tabs)
+                return _from_lines(path, tab.lines[index:])
             seen.append(cells)
     raise _no_header(path, required, seen)
+
+
+def _remark_on_other_tabs(path: Path, read: table_files.Tab, tabs: list[table_files.Tab]) -> None:
+    """Name each tab that may hold rows. One with a single column is a cover or a list of terms."""
+    others = [
+        f"'{tab.name}'" if tab.is_visible else f"'{tab.name}' (hidden)"
+        for tab in tabs
+        if tab is not read and any(sum(c is not None for c in cells) > 1 for _, cells in tab.lines)
+    ]
+    if others:
+        remark(
+            f"{path.name}: only the tab '{read.name}' was read, and not {', '.join(others)}. To use "
+            f"their rows, move them to '{read.name}'."
+        )
 
 
 def _from_delimited(path: Path, text: str, required: Sequence[Requirement]) -> Table:
@@ -176,7 +200,17 @@ def _from_lines(path: Path, lines: list[table_files.Line], *, decimal_comma: boo
         named = {key: cell for key, cell in zip(columns, cells, strict=False) if key}
         rows.append(Row(number, named, decimal_comma))
     raise_for_rows(path, problems)
+    while len(rows) > 1 and _is_summary(rows[-1]):
+        total = rows.pop()
+        cells = ", ".join(total[column] for column in total.raw if total[column])
+        remark(f"{path.name}, row {total.number} ({cells}) sums up the table, so it was left out.")
     return Table(path, tuple(filter(None, columns)), tuple(rows))
+
+
+def _is_summary(row: Row) -> bool:
+    """Whether the row has a word such as "Total", and after it nothing but numbers."""
+    label, *amounts = [row[column] for column in row.raw if row[column]] or [""]
+    return bool(_SUMMARY_LABEL.fullmatch(label)) and all(map(_AMOUNT.fullmatch, amounts))
 
 
 def _repeats_header(cells: list[Any], columns: list[str]) -> bool:

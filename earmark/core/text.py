@@ -1,29 +1,28 @@
-"""Read text files in any common encoding."""
+"""Read text files: those that people saved, in any encoding, and Earmark's own, in UTF-8."""
 
-import codecs
-import logging
+import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from earmark.core.errors import InputError
 from earmark.core.file_changes import note_input
 from earmark.core.limits import LARGEST_TEXT_BYTES
+from earmark.core.remarks import remark
 
-_log = logging.getLogger(__name__)
+#: The environment variable that `--encoding` sets.
+ENCODING_VARIABLE = "EARMARK_ENCODING"
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_WINDOWS_CODE_PAGES = [f"cp{number}" for number in (*range(1250, 1259), 874, 932, 949, 950)]
-_WINDOWS_CODE_PAGES.append("gb18030")
-_LARGE_BYTES = 20_000_000
+_WESTERN = "cp1252"
+_LIKELY_ENCODINGS = [
+    *("utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030"),
+    *(f"cp{number}" for number in (*range(1250, 1259), 874, 932, 949, 950)),
+]
+_UNICODE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
+_WORD_BEYOND_ASCII = re.compile(r"[A-Za-z]{0,20}[^\0-\x7f][^\0-@]{0,20}")
 _NUMBER = re.compile(r"([0-9]{1,99})")
-_UNLIKE_WESTERN_TEXT = re.compile(rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]")
 
 
 def read_bytes(path: Path, most_bytes: int = LARGEST_TEXT_BYTES) -> bytes:
@@ -35,21 +34,13 @@ def read_bytes(path: Path, most_bytes: int = LARGEST_TEXT_BYTES) -> bytes:
                 f"{most_bytes / 1e6:,.0f} MB. Check that it is the right file, or split it."
             )
         return path.read_bytes()
-    except FileNotFoundError:
-        raise InputError(f"{path} does not exist. Check the path.") from None
-    except IsADirectoryError:
-        raise InputError(f"{path} is a folder, but a file is needed here.") from None
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+        raise _unreadable(path, error) from error
 
 
 def read_text(path: Path, most_bytes: int = LARGEST_TEXT_BYTES) -> str:
-    """The file's text, with `\\n` line ends and no byte order mark."""
-    content = read_bytes(path, most_bytes)
-    try:
-        text = content.decode(_encoding_of(content, path))
-    except UnicodeDecodeError:
-        text = "\0"
+    """The text of a file that a person saved, with `\\n` line ends and no byte order mark."""
+    text = _decoded(read_bytes(path, most_bytes), path)
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(
@@ -59,49 +50,89 @@ def read_text(path: Path, most_bytes: int = LARGEST_TEXT_BYTES) -> str:
     return text.replace("\ufeff", "").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def read_own_text(path: Path) -> str:
+    """The text of a file that Earmark wrote."""
+    try:
+        return read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise _not_utf8(path) from error
+
+
 def read_lines(path: Path) -> Iterator[str]:
-    """Yield the lines of `read_text`. A large file is streamed, and must be UTF-8."""
-    if not path.is_file() or path.stat().st_size < _LARGE_BYTES:
-        # splitlines() would also split at U+2028, which can occur inside a JSON string.
-        yield from read_text(path).split("\n")
-        return
+    """Stream the lines of a file that Earmark wrote."""
     note_input(path)
     try:
         with path.open(encoding="utf-8-sig") as file:
             yield from file
     except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8. Save it as UTF-8, or restore it.") from error
+        raise _not_utf8(path) from error
+    except OSError as error:
+        raise _unreadable(path, error) from error
 
 
-def _encoding_of(content: bytes, path: Path) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if content.startswith(mark):
-            return encoding
-    # UTF-16 without a byte order mark has a zero byte in every ASCII letter. A few zero bytes are
-    # not enough evidence.
-    if content[:200].count(0) > len(content[:200]) / 16:
-        return "utf-16-le" if content[1:200:2].count(0) > content[:200:2].count(0) else "utf-16-be"
+def checked_encoding(name: str, given_in: object) -> str:
     try:
-        content.decode("utf-8")
-    except UnicodeDecodeError:
-        return _code_page_of(content, path)
-    return "utf-8"
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"{given_in}: '{name:.40}' is not an encoding. Give a name such as cp1250 (Central "
+            "European), cp1251 (Cyrillic), gb18030 (Chinese) or cp932 (Japanese)."
+        ) from None
+    return name
 
 
-def _code_page_of(content: bytes, path: Path) -> str:
-    # Encoding detectors often fail on ASCII text with a few accents, so we use one only for other
-    # text.
-    if not _UNLIKE_WESTERN_TEXT.search(content):
-        return "cp1252"
+def _decoded(content: bytes, path: Path) -> str:
+    if b"\0" not in content:  # UTF-16 would otherwise pass as UTF-8.
+        with suppress(UnicodeDecodeError):
+            return content.decode()
+    if not content.startswith(_UNICODE_MARKS) and (encoding := _encoding_set_for(path)):
+        try:
+            return content.decode(encoding)
+        except UnicodeError as error:
+            raise InputError(
+                f"{path} is not in the encoding {encoding}. Set another, or save it as UTF-8."
+            ) from error
     import charset_normalizer
 
-    best = charset_normalizer.from_bytes(content, cp_isolation=_WINDOWS_CODE_PAGES).best()
-    if best is None:
-        return "utf-8"
-    _log.warning(
-        "%s was read as %s. If its text looks wrong, save it as UTF-8.", path, best.encoding
+    readings = charset_normalizer.from_bytes(content, cp_isolation=_LIKELY_ENCODINGS)
+    # A few accents fit many encodings equally well, and Western Europe's is the most common.
+    western = next((each for each in readings if _WESTERN in each.could_be_from_charset), None)
+    if (reading := western or readings.best()) is None:
+        raise InputError(f"{path} is not a text file in a known encoding. {_remedy(path)}")
+    text, encoding = str(reading), _WESTERN if western else reading.encoding
+    if not encoding.startswith("utf") and (word := _WORD_BEYOND_ASCII.search(text)):
+        remark(
+            f"{path.name} is not Unicode, so the encoding {encoding} was assumed, which gives "
+            f"'{word[0]}'. Is that wrong? {_remedy(path)}"
+        )
+    return text
+
+
+def _encoding_set_for(path: Path) -> str | None:
+    note_input(setting := path.with_name(f"{path.name}.encoding"))
+    if setting.is_file():
+        return checked_encoding(read_own_text(setting).strip(), setting)
+    name = os.environ.get(ENCODING_VARIABLE)
+    return checked_encoding(name, ENCODING_VARIABLE) if name else None
+
+
+def _remedy(path: Path) -> str:
+    return (
+        "Save the file as UTF-8, or name its encoding with --encoding or in a file "
+        f"{path.name}.encoding beside it."
     )
-    return best.encoding
+
+
+def _not_utf8(path: Path) -> InputError:
+    return InputError(f"{path} is not UTF-8. Save it as UTF-8, or restore it.")
+
+
+def _unreadable(path: Path, error: OSError) -> InputError:
+    if isinstance(error, FileNotFoundError):
+        return InputError(f"{path} does not exist. Check the path.")
+    if isinstance(error, IsADirectoryError):
+        return InputError(f"{path} is a folder, but a file is needed here.")
+    return InputError(f"{path} cannot be read: {error.strerror}.")
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:

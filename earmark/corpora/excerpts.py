@@ -96,7 +96,8 @@ def _from_span(link: Link, span: str) -> LinkedExcerpt:
 
 def _from_columns(link: Link, row: Row) -> LinkedExcerpt:
     typed = f"{row['start'] or 0} to {row['end']}"
-    start, end = (_without_am_or_pm(row[column]) for column in ("start", "end"))
+    given = row.time_text("start"), row.time_text("end")
+    start, end = map(_without_am_or_pm, given)
     if end != "0" and all(_FRACTION_OF_A_DAY.fullmatch(text or "0") for text in (start, end)):
         days = (float(text.replace(",", ".") or 0) for text in (start, end))
         start, end = (clock_time(fraction * _SECONDS_PER_DAY) for fraction in days)
@@ -106,7 +107,7 @@ def _from_columns(link: Link, row: Row) -> LinkedExcerpt:
     is_reformatted = all(_WHOLE_MINUTES.fullmatch(text) for text in (start, end) if text)
     if is_reformatted and end_s and end_s - start_s >= _IMPLAUSIBLE_SPAN_S:
         start_s, end_s = start_s / 60, end_s / 60
-    elif (start, end) == (row["start"], row["end"]):
+    elif (start, end) == given:
         return _checked(LinkedExcerpt(link, start_s, end_s), typed)
     reading = f"{typed} was read as {LinkedExcerpt(link, start_s, end_s).times}"
     return _checked(LinkedExcerpt(link, start_s, end_s, reading), typed)

@@ -13,6 +13,7 @@ from string import ascii_lowercase, ascii_uppercase
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError
 from earmark.core.files import writable
+from earmark.core.json_text import parse_json
 from earmark.core.tables import Row, Table, read_table
 from earmark.core.text import read_text
 from earmark.corpora.corpus import files_below, name_within
@@ -43,7 +44,7 @@ def _read(path: Path) -> Iterable[Passage]:
 def _from_file(file: Path, name: str) -> Passage:
     """Read one passage. RACE's files end in .txt, but they contain JSON."""
     try:
-        content = json.loads(read_text(file), strict=False)
+        content = parse_json(read_text(file), file, strict=False)
         parts = zip(content["questions"], content["options"], content["answers"], strict=True)
         questions = tuple(_question(*part) for part in parts)
         id_ = str(content.get("id") or name)

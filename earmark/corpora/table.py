@@ -4,6 +4,7 @@ from pathlib import Path
 
 from earmark.core.errors import InputError
 from earmark.core.tables import Row, read_table
+from earmark.core.time_columns import with_usual_time_columns
 from earmark.corpora.corpus import TEXT, Corpus, Recording, name_within
 
 _OWN_COLUMNS = {"path", "label", "text", "group", "start", "end"}
@@ -12,7 +13,7 @@ _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl"}
 
 def _read(path: Path, annotation: str) -> list[Recording]:
     column = "text" if annotation == TEXT else "label"
-    table = read_table(_table_at(path), required=["path", column])
+    table = with_usual_time_columns(read_table(_table_at(path), required=["path", column]))
     tag_columns = [name for name in table.columns if name not in _OWN_COLUMNS]
     root = table.path.parent
 

@@ -53,8 +53,19 @@ def clustered_mean(
 def estimate_mean(
     values: Sequence[float], groups: Sequence[str], weights: Sequence[float] | None = None
 ) -> Estimate:
-    """The mean of unbounded values, such as differences, with a 95 % interval by Student's t."""
-    mean, variance, degrees_of_freedom, *_ = clustered_mean(values, groups, weights)
+    """The mean of values of any sign, such as differences, with a 95 % interval by Student's t.
+
+    One group says nothing about other groups, so its interval is the whole range of the values.
+    If all groups agree, the interval allows for the largest share of groups that could disagree
+    without being in the sample (Clopper and Pearson's bound for no events).
+    """
+    mean, variance, degrees_of_freedom, effective_groups, _ = clustered_mean(
+        values, groups, weights
+    )
+    if not variance:
+        widest = max(1, *map(abs, values))
+        unseen = 1 - (1 - _UPPER_QUANTILE) ** (1 / effective_groups) if len(set(groups)) > 1 else 1
+        return Estimate(mean, mean - unseen * (widest + mean), mean + unseen * (widest - mean))
     margin = float(special.stdtrit(degrees_of_freedom, _UPPER_QUANTILE) * math.sqrt(variance))
     return Estimate(mean, mean - margin, mean + margin)
 

@@ -6,10 +6,12 @@ from pathlib import Path, PureWindowsPath
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item
+from earmark.core.cell_lists import looks_like_a_list
 from earmark.core.errors import InputError, counted, listing, suggestion
 from earmark.core.files import writable, write_json
 from earmark.core.plugins import plugin_names
 from earmark.core.records import Settings
+from earmark.core.remarks import collecting_remarks
 from earmark.core.tables import Row, Table, column_key, read_table
 from earmark.formats.answer_cells import option_columns, resolve_answer
 from earmark.formats.format import Export, Format, load_format
@@ -29,6 +31,7 @@ _USUAL_COLUMNS = {
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", *_JSON_SUFFIXES}
 _LONGEST_TAG = 80
+_DOUBTFUL_SEPARATORS = (", ", ",", "，", "、", "；", " / ")
 
 
 class _Columns(Settings):
@@ -61,7 +64,8 @@ class ChoiceTable(Format):
     def read(self, path: Path) -> Benchmark:
         questions = (column_key(q),) if (q := self.options.question) else _USUAL_COLUMNS["question"]
         try:
-            table = read_table(path, [questions])
+            with collecting_remarks() as remarks:
+                table = read_table(path, [questions])
         except InputError as error:
             if "needs a column" not in str(error):
                 raise
@@ -72,7 +76,8 @@ class ChoiceTable(Format):
             ) from error
         reader = _TableReader(table, self.options)
         items = tuple(table.convert(reader.item))
-        return Benchmark(path.parent, Header(name=path.stem, notes=reader.notes()), items)
+        header = Header(name=path.stem, notes=(*remarks, *reader.notes()))
+        return Benchmark(path.parent, header, items)
 
     def write(self, export: Export) -> Iterable[str]:
         items = export.benchmark.items
@@ -110,6 +115,7 @@ class _TableReader:
                 "several as choices=A,B,C,D."
             )
         self._answers_by_letter = 0
+        self._rows_split_at_commas = 0
         self._outside: list[str] = []
 
     def _find(self, field: str, given: str | None) -> list[str]:
@@ -147,8 +153,7 @@ class _TableReader:
     def _text(self, row: Row, column: str) -> str:
         """Spaces around the text are kept in JSON. In a sheet, they are only padding."""
         is_json = self._table.path.suffix.lower() in _JSON_SUFFIXES
-        cell = row.raw.get(column)
-        return writable(cell) if is_json and isinstance(cell, str) else row[column]
+        return row.as_written(column) if is_json else row[column]
 
     def _choices(self, row: Row) -> tuple[str, ...]:
         first, *others = columns = self._columns["choices"]
@@ -159,11 +164,27 @@ class _TableReader:
         if row[first].startswith("{") and isinstance(lettered := row.nested(first), dict):
             return tuple(writable(str(text)) for text in lettered.values())
         texts = row.texts(first) or ()
-        entries = row.nested(first) if row[first].startswith("[") else texts
+        if not looks_like_a_list(row[first]):
+            return self._split_at_commas(row, texts[0]) if len(texts) == 1 else texts
+        entries = row.nested(first)
         return tuple(
             writable(entry) if isinstance(entry, str) else text
             for entry, text in zip(entries, texts, strict=True)
         )
+
+    def _split_at_commas(self, row: Row, cell: str) -> tuple[str, ...]:
+        """A comma may also stand inside an option, so the answer must confirm the split."""
+        answer = "".join(row[column] for column in self._columns["answer"])
+        separators = [each for each in _DOUBTFUL_SEPARATORS if each in cell]
+        if not separators or answer == cell:
+            return (cell,)
+        options = tuple(filter(None, map(str.strip, cell.split(separators[0]))))
+        if answer.casefold() not in map(str.casefold, options):
+            raise ValueError(
+                f"it is unclear where the options in '{cell:.60}' end; separate them with |"
+            )
+        self._rows_split_at_commas += 1
+        return options
 
     def _answer(self, given: str, choices: Sequence[str]) -> str | None:
         """Return the option that the cell names, or else the cell itself for QA to report."""
@@ -176,7 +197,7 @@ class _TableReader:
 
     def _paths(self, row: Row) -> Sequence[str]:
         for column in self._columns["audio"]:
-            if row[column].startswith("["):
+            if looks_like_a_list(row[column]):
                 return row.texts(column) or ()
             if isinstance(stored := row.raw.get(column), dict):  # as `datasets` writes audio
                 return [str(stored["path"])] if stored.get("path") else []
@@ -203,6 +224,9 @@ class _TableReader:
             notes.append(
                 f"{counted(self._answers_by_letter, 'answer')} named an option by its letter"
             )
+        if self._rows_split_at_commas:
+            rows = counted(self._rows_split_at_commas, "row")
+            notes.append(f"the options of {rows} were split at commas or similar marks")
         if self._outside:
             notes.append(
                 f"{counted(len(self._outside), 'path')} led outside the table's folder and cannot "

@@ -56,7 +56,14 @@ MEANS_NOTHING = [
     "A hammer is one of them. The tool cannot be determined.",
     "Each tool has its own rhythm, which I will describe in turn. " * 6 + "A hammer makes a",
     *("C oder D", "C ou D", "C o D", "CまたはD", "C 또는 D", "C 或 D", "Cかもしれません"),
-    *("Nicht C.", "Ce n'est pas C.", "C no es correcta.", "Cではありません", "C는 아닙니다", "不選C"),
+    *(
+        "Nicht C.",
+        "Ce n'est pas C.",
+        "C no es correcta.",
+        "Cではありません",
+        "C는 아닙니다",
+        "不選C",
+    ),
     "[THINK]The answer is C. But",
     "<|channel|>analysis<|message|>The answer is C",
 ]
@@ -84,7 +91,11 @@ def test_leaves_doubt_unread(reply):
         ("twenty one", WORDS, "twenty-one"),
         ("Answer: 5", TIMES, "Five times"),
         ("It rings 2 times.", TIMES, "Twice"),
-        ("1905", ["one thousand, nine hundred and five", "two thousand"], "one thousand, nine hundred and five"),
+        (
+            "1905",
+            ["one thousand, nine hundred and five", "two thousand"],
+            "one thousand, nine hundred and five",
+        ),
         ("Answer: 1,500", ["1", "500", "1500"], "1500"),
         ("The answer is -3", ["3", "-3"], "-3"),
         ("96 bpm", ["96.0 beats per minute", "69.0 beats per minute"], "96.0 beats per minute"),
@@ -124,8 +135,18 @@ def test_numbers_spellings_and_short_forms(reply, choices, chosen):
     ("question", "reply", "choices", "chosen"),
     [
         ("How often is the word 'six' said?", "The word 'six' is said 12 times.", WORDS, 2),
-        ("What starts after the hammer stops?", "After the hammer stops, a van starts.", TOOLS, None),
-        ("Does the noise come from a hammer or a hand saw?", "I hear the noise come from a hammer.", TOOLS, 2),
+        (
+            "What starts after the hammer stops?",
+            "After the hammer stops, a van starts.",
+            TOOLS,
+            None,
+        ),
+        (
+            "Does the noise come from a hammer or a hand saw?",
+            "I hear the noise come from a hammer.",
+            TOOLS,
+            2,
+        ),
         ("Which tool is not heard?", "I hear a hammer, but no lawnmower.", TOOLS, None),
     ],
 )
@@ -156,8 +177,19 @@ def test_thinking_may_be_nested_or_unopened():
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 QUESTION = "After the first minute, is it a hammer or one of the other three that you hear?"
 READ_STYLES = [
-    *("{label}", "({label})", "{label}. {text}", "{text}", "The answer is {label}.", "答案是{label}"),
-    *("I hear {text} in the clip.", "It is hard work. Therefore it is {text}.", "\\boxed{{{label}}}"),
+    *(
+        "{label}",
+        "({label})",
+        "{label}. {text}",
+        "{text}",
+        "The answer is {label}.",
+        "答案是{label}",
+    ),
+    *(
+        "I hear {text} in the clip.",
+        "It is hard work. Therefore it is {text}.",
+        "\\boxed{{{label}}}",
+    ),
     "The answer is {last_word}.",
     "{last_word}",
 ]

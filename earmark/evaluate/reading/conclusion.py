@@ -66,10 +66,12 @@ class Discussion:
 
 
 def _stated_answer(reply: Discussion) -> set[int] | None:
-    """"The answer is B", or "B is correct". The last such statement counts."""
+    """ "The answer is B", or "B is correct". The last such statement counts."""
     for sentence in reversed(reply.sentences):
         if stated := [phrase for phrase in sentence.phrases if phrase.attitude == "stated"]:
-            doubts = [p for p in sentence.phrases if p.attitude == "hedged" and p.start > stated[-1].start]
+            doubts = [
+                p for p in sentence.phrases if p.attitude == "hedged" and p.start > stated[-1].start
+            ]
             options = stated[-1].options.union(*(phrase.options for phrase in doubts))
             return reply.stands(options, sentence)
         if not (words := _words_stated_in(sentence)) or MASK in words:
@@ -82,7 +84,7 @@ def _stated_answer(reply: Discussion) -> set[int] | None:
 
 
 def _opening(reply: Discussion) -> set[int] | None:
-    """"B. It cannot be C", but not a reply that goes through the options in turn."""
+    """ "B. It cannot be C", but not a reply that goes through the options in turn."""
     if not reply.sentences or not (opening := _opening_phrase(first := reply.sentences[0])):
         return None
     for sentence in reply.sentences:
@@ -96,13 +98,15 @@ def _opening(reply: Discussion) -> set[int] | None:
 
 
 def _conclusion(reply: Discussion) -> set[int] | None:
-    """"So it is most likely a fountain", after a discussion of the options."""
+    """ "So it is most likely a fountain", after a discussion of the options."""
     if not reply.is_finished:
         return None
     for sentence in reversed(reply.sentences):
         concludes = WORDS.concludes.search(sentence.own_words)
         states = _words_stated_in(sentence) is not None
-        if not (concludes or states or (sentence.phrases and WORDS.prefers.search(sentence.own_words))):
+        if not (
+            concludes or states or (sentence.phrases and WORDS.prefers.search(sentence.own_words))
+        ):
             continue
         if WORDS.declines.search(sentence.own_words):
             return set()
@@ -199,4 +203,6 @@ def _certain(phrases: Sequence[Phrase]) -> set[int]:
 
 
 def _options_in(sentences: Sequence[Sentence]) -> set[int]:
-    return {o for each in sentences for phrase in _without_stray_letters(each) for o in phrase.options}
+    return {
+        o for each in sentences for phrase in _without_stray_letters(each) for o in phrase.options
+    }

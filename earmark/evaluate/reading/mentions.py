@@ -25,8 +25,11 @@ _AFTER_A_LABEL = re.compile(
 )
 _AFTER_A_BOUND = re.compile(rf"{WORDS.bounds.pattern} ?\Z", re.IGNORECASE)
 _NO_AS_AN_ARTICLE = re.compile(r"no [a-z]", re.IGNORECASE)
-_LEADING_WORDS = re.compile(r"^(?:(?:in|at|on|to|by|from|having|(?:it|he|she|they)(?: (?:is|are|was|were))?) )?"
-    r"(?:(?:an?|the|their|his|her) )?", re.IGNORECASE)
+_LEADING_WORDS = re.compile(
+    r"^(?:(?:in|at|on|to|by|from|having|(?:it|he|she|they)(?: (?:is|are|was|were))?) )?"
+    r"(?:(?:an?|the|their|his|her) )?",
+    re.IGNORECASE,
+)
 _OWN_NUMBER = re.compile(r"^\d[.)] ")
 _BASS_OF_A_CHORD = re.compile(r"^([A-G][#b]?:(?:maj|min))/\w+$")
 _CHANGES_SENSE = re.compile(

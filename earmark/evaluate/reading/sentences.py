@@ -38,7 +38,9 @@ _HEDGE_AFTER = re.compile(
 _PLURAL_VERB = re.compile(r"\)? ?(?:(?:are|were|do|sind)\b|都)")
 # A question mark in a quotation that begins after the option does not make it a question.
 _ASKED = re.compile(r"(?:(?! [\"'])[^,;:])*\?[\"')\s]*")
-_ONLY_FILLERS = re.compile(rf"(?:\W|no\b|{WORDS.second_thoughts.pattern}|{_FILLER})*", re.IGNORECASE)
+_ONLY_FILLERS = re.compile(
+    rf"(?:\W|no\b|{WORDS.second_thoughts.pattern}|{_FILLER})*", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -144,7 +146,10 @@ def _starts_a_clause(run: list[Mention], mention: Mention, text: str) -> bool:
 
 def _attitude(run: tuple[Mention, ...], masked: str, sentence: range, is_stated: bool) -> Attitude:
     start, end = run[0].start, run[-1].end
-    before, after = masked[max(sentence.start, start - _CONTEXT) : start], masked[end : sentence.stop]
+    before, after = (
+        masked[max(sentence.start, start - _CONTEXT) : start],
+        masked[end : sentence.stop],
+    )
     if _is_rejected_after(masked, end) or _is_rejected_before(before, is_stated):
         return "rejected"
     if _is_hedged(before, after):

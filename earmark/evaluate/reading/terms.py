@@ -46,17 +46,36 @@ _SAME_AS = {
 }
 _UNITS = {"s": "second", "sec": "second", "secs": "second", "ms": "millisecond", "min": "minute"}
 #: Numbers in another language that are also English words or articles.
-_NOT_NUMBERS = frozenset("once elf seize cent null un une uno una ein eine einen einer eines".split())
+_NOT_NUMBERS = frozenset(
+    [
+        "once",
+        "elf",
+        "seize",
+        "cent",
+        "null",
+        "un",
+        "une",
+        "uno",
+        "una",
+        "ein",
+        "eine",
+        "einen",
+        "einer",
+        "eines",
+    ]
+)
 #: Words that make the number beside them part of another number.
 _PARTS_OF_NUMBERS = frozenset(
-    "hundred thousand million billion dozen point half thirds quarters".split()
+    ["hundred", "thousand", "million", "billion", "dozen", "point", "half", "thirds", "quarters"]
 )
 _ONE_AS_PRONOUN = re.compile(
     r"\b(?:the|this|that|which|no|each|every|any|\w+est|last|first|other|right|correct|likely) one$"
     r"|\bat once$",
     re.IGNORECASE,
 )
-_NOT_A_COUNT_AFTER = re.compile(r"one (?:of|another|can|could|might|would)\b|once (?:the|a|it|again)\b")
+_NOT_A_COUNT_AFTER = re.compile(
+    r"one (?:of|another|can|could|might|would)\b|once (?:the|a|it|again)\b"
+)
 
 
 class Term(NamedTuple):

@@ -14,7 +14,9 @@ _ANSWER_TAG = re.compile(r"<(answer|final_answer)>(.*?)(?:</\1>|\Z)", re.DOTALL 
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 _SPECIAL_BOX = re.compile(r"<\|begin_of_box\|>(.*?)<\|end_of_box\|>", re.DOTALL)
 _LATEX_TEXT = re.compile(r"\\(?:text|math|bold)[a-z]*\s*\{([^{}]*)\}")
-_LATEX_MATH = re.compile(r"\\\((.*?)\\\)|\\\[(.*?)\\\]|\$\$([^$]*)\$\$|\$([^$\s]+)\$(?!\d)", re.DOTALL)
+_LATEX_MATH = re.compile(
+    r"\\\((.*?)\\\)|\\\[(.*?)\\\]|\$\$([^$]*)\$\$|\$([^$\s]+)\$(?!\d)", re.DOTALL
+)
 _LATEX_SPACE = re.compile(r"\\[ ,;!]|\\q?quad\b")
 _STRAY_TAG = re.compile(r"</?(?:answer|final_answer|response|summary|conclusion)>", re.IGNORECASE)
 _HTML_EMPHASIS = re.compile(r"<(b|i|em|strong)>([^<]*)</\1>")

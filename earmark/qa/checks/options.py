@@ -9,8 +9,8 @@ from pathlib import PureWindowsPath
 from earmark.benchmark.item import Item
 from earmark.benchmark.option_order import movable_options, order_dependent_options
 from earmark.core.errors import counted
-from earmark.evaluate.reading.mentions import find_mentions
 from earmark.evaluate.option_labels import option_labels
+from earmark.evaluate.reading.mentions import find_mentions
 from earmark.qa.check import Check
 from earmark.qa.findings import Finding
 from earmark.qa.subject import grouped

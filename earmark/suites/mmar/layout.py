@@ -18,6 +18,7 @@ from earmark.core.table_files import json_objects
 from earmark.core.tables import raise_for_rows
 from earmark.core.text import read_text
 from earmark.corpora.links import parse_link
+from earmark.formats.answer_cells import option_of_equal_value
 from earmark.formats.format import Export, Format
 from earmark.suites.mmar.details import ClipDetails
 
@@ -116,12 +117,16 @@ def _item_of(row: Row) -> Item:
         rubrics = _RUBRICS.validate_python(row.get("rubric"), extra="ignore")
     except ValidationError:
         rubrics = None
+    choices = _texts(row.get("choices")) or ()
+    answer = None if row.get("answer") is None else _text(row["answer"])
+    if answer and answer not in choices and not isinstance(row["answer"], str):
+        answer = option_of_equal_value(answer, choices) or answer
     return Item(
         id=_text(row.get("id")),
         task="clips",
         question=_text(row.get("question")),
-        choices=_texts(row.get("choices")) or (),
-        answer=None if row.get("answer") is None else _text(row["answer"]),
+        choices=choices,
+        answer=answer,
         audio=(Clip(path=path.replace("\\", "/"), published_path=spelled),) if spelled else (),
         tags={tag: _text(row[tag]) for tag in _TAGS if _text(row.get(tag))},
         group=_video_of(row),

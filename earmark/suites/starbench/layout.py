@@ -17,6 +17,7 @@ from earmark.core.records import explain
 from earmark.core.table_files import json_objects
 from earmark.core.tables import raise_for_rows
 from earmark.core.text import read_text
+from earmark.formats.answer_cells import option_of_equal_value
 from earmark.formats.format import Export, Format
 from earmark.suites.starbench.details import TemporalDetails
 from earmark.suites.starbench.file_names import tags_in_names
@@ -87,14 +88,13 @@ class StarBenchLayout(Format):
 
     def read(self, path: Path) -> Benchmark:
         files = _metadata_files(path)
-        items: list[Item] = []
-        for file in files:
-            earlier = {item.id for item in items}  # some files are parts of another
-            items += (item for item in _read_items(file) if item.id not in earlier)
+        by_id: dict[str, Item] = {}
+        items = [item for file in files for item in _new_items(file, by_id)]
         folder = files[0].resolve().parent
         name = "starbench" if path.is_dir() else path.stem
         root = folder.parent if folder.name == _METADATA else folder
-        return Benchmark(root, Header(name=name, protocol="starbench"), tuple(items))
+        header = Header(name=name, protocol="starbench", notes=tuple(_import_notes(items)))
+        return Benchmark(root, header, tuple(items))
 
     def write(self, export: Export) -> Iterable[str]:
         benchmark = export.benchmark
@@ -123,6 +123,35 @@ def _opens_like_metadata(path: Path) -> bool:
     return all(re.search(rb'"%s"\s*:' % name, opening) for name in (b"audio_paths", b"options"))
 
 
+def _new_items(path: Path, earlier: dict[str, Item]) -> list[Item]:
+    """The file's items, which are added to `earlier`.
+
+    Some files are parts of another, so a row that was already read is skipped. A different row
+    with the same id gets its file's name before its id.
+    """
+    items = []
+    for item in _read_items(path):
+        if (other := earlier.get(item.id)) is None:
+            items.append(item)
+        elif _content(other) != _content(item):
+            published = {**(item.published or {}), "id": item.id}
+            items.append(item.replace(id=f"{path.stem}_{item.id}", published=published))
+    earlier |= {item.id: item for item in items}
+    return items
+
+
+def _content(item: Item) -> object:
+    return item.task, item.question, item.choices, item.answer, item.audio
+
+
+def _import_notes(items: Iterable[Item]) -> Iterator[str]:
+    if renamed := [item.id for item in items if "id" in (item.published or {})]:
+        yield (
+            f"{counted(len(renamed), 'row')} had the id of a different row in another file, and "
+            f"got a longer id, such as {renamed[0]}; predictions must use the longer id"
+        )
+
+
 def _read_items(path: Path) -> list[Item]:
     items, problems = [], []
     for number, fields in json_objects(read_text(path), path):
@@ -140,6 +169,8 @@ def _item_of(row: _Row, fields: dict[str, Any]) -> Item:
     tags: dict[str, Tag] = {"category": row.category} if row.category else {}
     taken = {"id", "question", "options", "audio_paths", "answer"}
     own: dict[str, Any] = {"task": row.family, "audio": clips, "answer": row.answer}
+    if row.answer and row.answer not in row.options:
+        own["answer"] = option_of_equal_value(row.answer, row.options) or row.answer
     if row.family == "perception":
         own["task"] = _perception_task(row)
         tags |= tags_in_names(own["task"], [PurePosixPath(clip.path).stem for clip in clips])

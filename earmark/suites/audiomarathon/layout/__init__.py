@@ -19,6 +19,8 @@ from earmark.suites.audiomarathon.layout.writing import write_release
 class ImportOptions(Settings):
     #: The release gives every metro station clip the wrong answer `metro`.
     repair_metro_station: bool = False
+    #: The release lists some audio files that it does not contain.
+    leave_out_missing_audio: bool = False
 
 
 class AudioMarathonLayout(Format):
@@ -31,7 +33,9 @@ class AudioMarathonLayout(Format):
         return bool(transcripts_folder(path) or task_files(path))
 
     def read(self, path: Path) -> Benchmark:
-        return read_release(path, self.options.repair_metro_station)
+        return read_release(
+            path, self.options.repair_metro_station, self.options.leave_out_missing_audio
+        )
 
     def write(self, export: Export) -> Iterable[str]:
         return write_release(export)

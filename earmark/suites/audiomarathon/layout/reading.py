@@ -27,10 +27,13 @@ from earmark.suites.audiomarathon.layout.task_files import (
 
 _TRANSCRIBE = "Write down every word spoken in this recording, from start to end."
 _METRO_STATION = "Metro station - metro_station"
+_MOST_NAMED_FILES = 50
 _OPTION_FIELD = re.compile(r"choice_[a-z]|choices|options")
 
 
-def read_release(path: Path, repair_metro_station: bool) -> Benchmark:
+def read_release(
+    path: Path, repair_metro_station: bool, leave_out_missing_audio: bool
+) -> Benchmark:
     root = path if path.is_dir() else path.parent
     folder = transcripts_folder(path)
     items = list(_transcripts(folder, root)) if folder else []
@@ -42,6 +45,11 @@ def read_release(path: Path, repair_metro_station: bool) -> Benchmark:
             listing(f"{counted(len(problems), 'row')} must be corrected or removed", problems)
         )
     notes = []
+    if missing := _without_audio(items, root):
+        notes.append(_missing_audio_note(missing, leave_out_missing_audio))
+        if leave_out_missing_audio:
+            ids = {item.id for item in missing}
+            items = [item for item in items if item.id not in ids]
     if misfiled := sum(map(_is_misfiled_station, items)):
         clips = counted(misfiled, "metro_station clip")
         if repair_metro_station:
@@ -65,6 +73,29 @@ def read_release(path: Path, repair_metro_station: bool) -> Benchmark:
         notes.append(f"no items were found for {', '.join(absent)}")
     header = Header(name="audiomarathon", protocol="audiomarathon", notes=tuple(notes))
     return Benchmark(root, header, tuple(items))
+
+
+def _without_audio(items: Sequence[Item], root: Path) -> list[Item]:
+    """The items whose file is missing. A task with no audio at all was just not downloaded."""
+    is_present = {item.id: (root / item.audio[0].path).is_file() for item in items}
+    downloaded = {item.task for item in items if is_present[item.id]}
+    return [item for item in items if item.task in downloaded and not is_present[item.id]]
+
+
+def _missing_audio_note(missing: Sequence[Item], is_left_out: bool) -> str:
+    paths = list(dict.fromkeys(item.audio[0].path for item in missing))
+    more = f" and {len(paths) - _MOST_NAMED_FILES:,} more" if len(paths) > _MOST_NAMED_FILES else ""
+    items = counted(len(missing), "item")
+    effect = (
+        f"{items} left out, as the published scripts skip them"
+        if is_left_out
+        else f"{items} cannot be asked and will count as wrong; import with --option "
+        "leave_out_missing_audio=true to leave them out"
+    )
+    return (
+        f"the release lists {counted(len(paths), 'audio file')} that it does not contain "
+        f"({', '.join(paths[:_MOST_NAMED_FILES])}{more}): {effect}"
+    )
 
 
 def _transcripts(folder: Path, root: Path) -> Iterator[Item]:

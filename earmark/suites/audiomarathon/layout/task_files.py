@@ -1,13 +1,14 @@
 """Where the release keeps each task, and the names of the fields in its rows."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from string import ascii_uppercase
 from typing import Any
 
 from earmark.core.errors import InputError
+from earmark.core.json_text import parse_json
 from earmark.core.text import read_text
+from earmark.formats.answer_cells import option_of_equal_value
 
 TRANSCRIPTS = "librispeech-long/test-clean"
 #: The entry in a task's first item's `published` that keeps what the file held besides rows.
@@ -130,7 +131,7 @@ def transcripts_folder(path: Path) -> Path | None:
 def read_rows(file: Path) -> tuple[list[Any], dict[str, Any]]:
     """The rows, and whatever else the file holds."""
     try:
-        content = json.loads(read_text(file))
+        content = parse_json(read_text(file), file)
     except ValueError as error:
         raise InputError(f"{file} is not valid JSON ({error}). Download it again.") from None
     if isinstance(content, list):
@@ -145,7 +146,8 @@ def option_named(answer: str, choices: tuple[str, ...]) -> str:
     """Return the option that the answer names by its letter or text, or else the answer itself."""
     by_letter = dict(zip(ascii_uppercase, choices, strict=False))
     by_text = {choice.strip().casefold(): choice for choice in choices}
-    return by_letter.get(answer.strip().upper()) or by_text.get(answer.strip().casefold(), answer)
+    named = by_letter.get(answer.strip().upper()) or by_text.get(answer.strip().casefold())
+    return named or option_of_equal_value(answer, choices) or answer
 
 
 def _layout_of(file: Path) -> TaskLayout | None:

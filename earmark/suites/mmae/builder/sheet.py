@@ -106,7 +106,7 @@ class EditReader(RowReader[EditRow]):
         if not (columns := self._filled(_LINK_COLUMNS)):
             raise ValueError("it names no clip; give a url or a path, or remove the row")
         for column in columns:
-            times = {name: row[name + _split(column)[1]] for name in _TIME_COLUMNS}
+            times = {name: row.time_text(name + _split(column)[1]) for name in _TIME_COLUMNS}
             links, lines = self._entries(column, by_line=True), times["timestamp"].splitlines()
             if len(links) > 1 and any(times.values()) and len(lines) != len(links):
                 raise ValueError(
