@@ -24,7 +24,8 @@ _DURATION_SLACK_S = 0.25
 _TIMESTAMP_SLACK_S = 0.1
 _LONGEST_GAP_IN_A_BROADCAST_S = 10
 _CONTAINERS_WITH_EXACT_DURATION = ("mov", "matroska", "flac")
-# Tags and padding may lie between the frames of these formats, and look like bad packets.
+# A player plays the frames of these formats one after another. Tags and padding may lie between
+# the frames, and look like bad packets.
 _BARE_STREAMS = {"mp3", "aac", "ac3", "eac3", "ogg"}
 _MOST_BAD_PACKETS_PER_GOOD_ONE = 0.1
 _MP3_LENGTH_TAG = re.compile(rb"(?:(?:Xing|Info).{8}|VBRI.{6})(?P<bytes>.{4})", re.DOTALL)
@@ -99,11 +100,12 @@ class Track:
         has_picture = any(
             not stream.disposition & Disposition.attached_pic for stream in container.streams.video
         )
+        is_timed = has_picture or container.format.name not in _BARE_STREAMS
         for frame in frames:
             self.rate_hz, block = frame.sample_rate, _as_block(frame)
             due_s = self.frames / self.rate_hz
             late_s = 0 if frame.time is None else frame.time - origin_s - due_s
-            if abs(late_s) <= _TIMESTAMP_SLACK_S:
+            if not is_timed or abs(late_s) <= _TIMESTAMP_SLACK_S:
                 yield block
                 continue
             is_new_clock = clock_may_jump and not 0 < late_s <= _LONGEST_GAP_IN_A_BROADCAST_S
@@ -173,6 +175,11 @@ def _opened(path: Path) -> Iterator[InputContainer]:
             if not container.streams.audio:
                 raise UnreadableAudio(path, "it has no audio track")
             yield container
+    except av.error.PatchWelcomeError as error:
+        reason = (
+            "FFmpeg cannot decode it, as happens when Ogg files of different formats are joined"
+        )
+        raise UnreadableAudio(path, reason) from error
     except av.FFmpegError as error:
         reason = "it is truncated or damaged" if is_open else "it is damaged or in no known format"
         raise UnreadableAudio(path, reason) from error
