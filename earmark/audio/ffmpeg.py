@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
+from typing import cast
 
 import av
 import numpy as np
@@ -96,7 +97,7 @@ class Track:
         FFmpeg's `aresample` filter does the same, but it also alters files that have no gap.
         """
         origin_s = (container.start_time or 0) / av.time_base
-        clock_may_jump = bool(container.format.flags & Flags.ts_discont.value)
+        clock_may_jump = bool(container.format.flags & cast(int, Flags.ts_discont.value))
         has_picture = any(
             not stream.disposition & Disposition.attached_pic for stream in container.streams.video
         )

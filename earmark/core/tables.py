@@ -150,8 +150,8 @@ def _remark_on_other_tabs(path: Path, read: table_files.Tab, tabs: list[table_fi
     ]
     if others:
         remark(
-            f"{path.name}: only the tab '{read.name}' was read, and not {', '.join(others)}. To use "
-            f"their rows, move them to '{read.name}'."
+            f"{path.name}: only the tab '{read.name}' was read, and not {', '.join(others)}. "
+            f"To use their rows, move them to '{read.name}'."
         )
 
 
@@ -202,8 +202,8 @@ def _from_lines(path: Path, lines: list[table_files.Line], *, decimal_comma: boo
     raise_for_rows(path, problems)
     while len(rows) > 1 and _is_summary(rows[-1]):
         total = rows.pop()
-        cells = ", ".join(total[column] for column in total.raw if total[column])
-        remark(f"{path.name}, row {total.number} ({cells}) sums up the table, so it was left out.")
+        shown = ", ".join(total[column] for column in total.raw if total[column])
+        remark(f"{path.name}, row {total.number} ({shown}) sums up the table, so it was left out.")
     return Table(path, tuple(filter(None, columns)), tuple(rows))
 
 

@@ -41,8 +41,9 @@ def resolve_answer(
     """Find the option that the cell names, or return None.
 
     The cell may hold the option's text, that text in another letter case, the same number, or the
-    option's letter. It may hold an index only if `first_index`, the index of the first option, is given. A number
-    is then always an index, because the options of a counting question are numbers too.
+    option's letter. It may hold an index only if `first_index`, the index of the first option, is
+    given. A number is then always an index, because the options of a counting question are numbers
+    too.
     """
     if first_index is not None and cell.isdecimal():
         position = int(cell) - first_index

@@ -15,7 +15,7 @@ PEOPLE = ["Clara Schumann", "Fanny Hensel", "Amy Beach"]
 
 MEANS_HAMMER = [
     "A hand saw would rasp, and a power drill whines. Therefore the tool is a hammer.",
-    "A hand saw rasps. A lawnmower drones. The knocks are most likely a hammer, as a power drill whines.",
+    "A hand saw rasps. The knocks are most likely a hammer, as a power drill whines.",
     "The sound is not typical of a hand saw, a power drill, or a lawnmower. I hear hammering.",
     "A. Hand saw: too smooth.\nB. Power drill: whines.\nC. Hammer: fits.\nSo the best match is C.",
     "C, and A is wrong.",

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from earmark.evaluate.significance import holm_adjusted, paired_p_value
-from earmark.evaluate.statistics import estimate_fraction
+from earmark.evaluate.statistics import estimate_difference, estimate_fraction
 
 
 def clustered_scores(generator, groups, truth):
@@ -49,3 +49,15 @@ def test_many_items_of_one_group_are_one_piece_of_evidence():
 
 def test_holm():
     assert holm_adjusted([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+def test_one_group_says_nothing_about_a_difference():
+    assert estimate_difference([1, 0, 0, 1], ["a"] * 4) == pytest.approx((0.5, -1, 1))
+
+
+@pytest.mark.parametrize("groups", [2, 30, 1000])
+def test_groups_that_all_agree_leave_room_for_groups_that_do_not(groups):
+    names = list(map(str, range(groups)))
+    unseen = stats.binomtest(0, groups).proportion_ci().high
+    assert estimate_difference([0] * groups, names) == pytest.approx((0, -unseen, unseen))
+    assert estimate_difference([1] * groups, names) == pytest.approx((1, 1 - 2 * unseen, 1))

@@ -77,3 +77,20 @@ def test_a_path_outside_is_noted_and_one_inside_is_followed(tmp_path):
 def test_a_table_that_cannot_be_read_says_why(tmp_path, text, options, message):
     with pytest.raises(earmark.InputError, match=message):
         opened(tmp_path, text, **options)
+
+
+def test_options_are_split_at_commas_only_if_the_answer_confirms_it(tmp_path):
+    benchmark = opened(tmp_path, 'question,choices,answer\nWhich?,"oboe, harp, tuba",harp\n')
+    assert benchmark.items[0].choices == ("oboe", "harp", "tuba")
+    assert "split at commas" in " ".join(benchmark.header.notes)
+    with pytest.raises(earmark.InputError, match=r"row 2: it is unclear where the options"):
+        opened(tmp_path, 'question,choices,answer\nWhich?,"oboe, harp, tuba",B\n')
+
+
+@pytest.mark.parametrize("layout", [{}, {"audio_path": "a.wav", "modality": "sound"}])
+@pytest.mark.parametrize(
+    ("answer", "choices"), [(2.0, ["2.0", "2.5"]), (0.5, ["0.50", "5"]), (False, ["false", "true"])]
+)
+def test_a_json_answer_matches_the_option_of_the_same_value(tmp_path, layout, answer, choices):
+    row = {"id": "a", "question": "Which?", "choices": choices, "answer": answer, **layout}
+    assert opened(tmp_path, json.dumps([row]), "a.json").items[0].answer == choices[0]

@@ -66,7 +66,7 @@ class Discussion:
 
 
 def _stated_answer(reply: Discussion) -> set[int] | None:
-    """ "The answer is B", or "B is correct". The last such statement counts."""
+    """As in "The answer is B", or "B is correct". The last such statement counts."""
     for sentence in reversed(reply.sentences):
         if stated := [phrase for phrase in sentence.phrases if phrase.attitude == "stated"]:
             doubts = [
@@ -84,7 +84,7 @@ def _stated_answer(reply: Discussion) -> set[int] | None:
 
 
 def _opening(reply: Discussion) -> set[int] | None:
-    """ "B. It cannot be C", but not a reply that goes through the options in turn."""
+    """As in "B. It cannot be C", but not a reply that goes through the options in turn."""
     if not reply.sentences or not (opening := _opening_phrase(first := reply.sentences[0])):
         return None
     for sentence in reply.sentences:
@@ -98,7 +98,7 @@ def _opening(reply: Discussion) -> set[int] | None:
 
 
 def _conclusion(reply: Discussion) -> set[int] | None:
-    """ "So it is most likely a fountain", after a discussion of the options."""
+    """As in "So it is most likely a bell", after a discussion of the options."""
     if not reply.is_finished:
         return None
     for sentence in reversed(reply.sentences):
@@ -124,7 +124,7 @@ def _only_option_named(reply: Discussion) -> set[int] | None:
     """The reply names one option that it does not rule out."""
     if not reply.is_finished or any(WORDS.declines.search(s.own_words) for s in reply.sentences):
         return set()
-    named = [(s, phrase) for s in reply.sentences for phrase in _main_phrases(s, whole=True)]
+    named = [(s, phrase) for s in reply.sentences for phrase in _without_stray_letters(s)]
     if not named:
         return None
     is_question_negative = WORDS.negations.search(reply.question)
@@ -175,14 +175,14 @@ def _opening_phrase(sentence: Sentence) -> Phrase | None:
     return None
 
 
-def _main_phrases(sentence: Sentence, start: int = 0, *, whole: bool = False) -> list[Phrase]:
+def _main_phrases(sentence: Sentence, start: int) -> list[Phrase]:
     """The phrases after `start` that are not rejected, without those in the reasons that follow."""
     phrases = [p for p in _without_stray_letters(sentence) if p.start - sentence.start >= start]
-    if phrases and not whole:
-        if reason := WORDS.reasons.search(sentence.own_words, phrases[0].end - sentence.start):
-            end = sentence.start + reason.start()
-            return [p for p in phrases if p.start < end or p.attitude == "hedged"]
-    return phrases
+    if not phrases:
+        return []
+    reason = WORDS.reasons.search(sentence.own_words, phrases[0].end - sentence.start)
+    end = sentence.start + (reason.start() if reason else len(sentence.text))
+    return [phrase for phrase in phrases if phrase.start < end or phrase.attitude == "hedged"]
 
 
 def _without_stray_letters(sentence: Sentence) -> Iterator[Phrase]:

@@ -15,11 +15,11 @@ _CONTEXT = 40
 
 def without_prompt(text: str, question: str, options: Sequence[str], labels: Sequence[str]) -> str:
     """Remove whole copies of the question and of the list of options."""
-    is_distinct = not any(question.casefold() in option.casefold() for option in options)
-    if is_distinct and len(_words(question)) >= _FEWEST_QUESTION_WORDS:
-        if question[:_CONTEXT].casefold() in text.casefold():
-            copy = rf"(?:question: ?)?{re.escape(question.rstrip('?.'))}(?:[?.]|$)"
-            text = re.sub(copy, "\n", text, flags=re.IGNORECASE | re.MULTILINE)
+    wording = question.rstrip("?. ").lower()
+    is_distinct = not any(wording in option.lower() for option in options)
+    if is_distinct and len(_words(wording)) >= _FEWEST_QUESTION_WORDS and wording in text.lower():
+        copy = rf"(?:question: ?)?{re.escape(wording)}(?: ?[?.]|$)"
+        text = re.sub(copy, "\n", text, flags=re.IGNORECASE | re.MULTILINE)
     if len(options) > 1 and all(option and option in text for option in options):
         # Two options in a row, as in "Yes, No", are a list only if they have lines of their own.
         between = r"[\W_]+(?:(?:and|or)\W+)?" if len(options) > 2 else r"[^\w\n]*\n\W*"
@@ -32,7 +32,7 @@ def without_prompt(text: str, question: str, options: Sequence[str], labels: Seq
 
 
 def repeats_question(mention: Mention, text: str, question: str, asked: Sequence[Mention]) -> bool:
-    """Whether the mention has the same words around it as one of those, `asked`, in the question."""
+    """Whether the mention has the same words around it as one of `asked` has in the question."""
     if len({each.option for each in asked}) > 1 and WORDS.either.search(question):
         return False  # A reply to "is it a dog or a cat?" may use the question's words.
     is_count = any(map(is_number, terms_of(text[mention.start : mention.end])))

@@ -122,11 +122,11 @@ def _texts(text: str, choices: Sequence[str]) -> Iterator[Mention]:
 
 
 def _respelled_texts(text: str, terms: list[Term], choices: Sequence[str]) -> Iterator[Mention]:
-    """Options with other spacing, punctuation, word endings, small words or ways to write numbers."""
+    """Options with other spacing, punctuation, word endings, small words or number words."""
     owners: dict[tuple[str, ...], set[int]] = {}
     for choice in choices:
-        for form in _forms(choice, choices):
-            owners.setdefault(terms_of(form), set()).add(choices.index(choice))
+        for wording in _forms(choice, choices):
+            owners.setdefault(terms_of(wording), set()).add(choices.index(choice))
     term_sets = [set(terms_of(choice)) for choice in choices]
     distinctive = set[str]().union(*term_sets) - set.intersection(*term_sets or [set()])
     for form, (option, *others) in owners.items():

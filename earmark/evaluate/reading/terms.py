@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from text_to_num import text2num
+from text_to_num import text2num  # type: ignore[import-untyped]
 
 from earmark.core.number_words import spellings
 from earmark.evaluate.reading.words import CJK, LANGUAGES, LETTER, WORDS

@@ -145,3 +145,21 @@ def test_a_built_benchmark_survives_export_and_import(tmp_path):
             soundfile.read(built.audio_path(item.audio[0]))[0],
         )
     assert len(list((tmp_path / "out/HAD/concatenated_audio").glob("fake/*.wav"))) == 1
+
+
+def test_items_without_audio_can_be_left_out(cli, release, tmp_path):
+    (offer, *_) = earmark.open_benchmark(release).header.notes
+    assert "SLUE/dev/1.wav" in offer
+    assert "--option leave_out_missing_audio=true" in offer
+    option = ("--option", "leave_out_missing_audio=true")
+    assert cli("import", release, "-o", tmp_path / "bench", *option).status == 0
+    benchmark = earmark.open_benchmark(tmp_path / "bench")
+    assert len(benchmark.items) == 5
+    assert all(benchmark.audio_path(item.audio[0]).is_file() for item in benchmark.items)
+
+
+def test_json_that_nests_too_deeply_is_bad_input(cli, release, tmp_path):
+    (release / ASC).write_text("[" * 50_000 + "]" * 50_000)
+    refused = cli("import", release, "-o", tmp_path / "bench")
+    assert refused.status == 2
+    assert "task_meta.json: the JSON is nested too deeply; the limit is 100" in refused.err

@@ -99,3 +99,13 @@ def test_another_benchmark_is_refused(tmp_path, cli):
     finished = cli("export", benchmark.root, "--format", "starbench", "-o", tmp_path / "out")
     assert finished.status == 2
     assert "not a STAR-Bench benchmark" in finished.err
+
+
+def test_rows_of_two_families_may_share_an_id(tmp_path, cli):
+    rows = [perception_row("7"), spatial_row("7"), temporal_row("7")]
+    release = write_release(tmp_path / "release", rows, with_audio=True)
+    benchmark = earmark.open_benchmark(release)
+    assert len({item.id for item in benchmark.items}) == 3
+    assert "2 rows had the id of a different row" in benchmark.header.notes[0]
+    assert cli("export", release, "--format", "starbench", "-o", tmp_path / "out").status == 0
+    assert files_of(tmp_path / "out") == files_of(release)

@@ -76,10 +76,9 @@ def read_release(
 
 
 def _without_audio(items: Sequence[Item], root: Path) -> list[Item]:
-    """The items whose file is missing. A task with no audio at all was just not downloaded."""
-    is_present = {item.id: (root / item.audio[0].path).is_file() for item in items}
-    downloaded = {item.task for item in items if is_present[item.id]}
-    return [item for item in items if item.task in downloaded and not is_present[item.id]]
+    """The items whose file is missing. If all are, the audio was just not downloaded."""
+    missing = [item for item in items if not (root / item.audio[0].path).is_file()]
+    return missing if len(missing) < len(items) else []
 
 
 def _missing_audio_note(missing: Sequence[Item], is_left_out: bool) -> str:
@@ -93,7 +92,7 @@ def _missing_audio_note(missing: Sequence[Item], is_left_out: bool) -> str:
         "leave_out_missing_audio=true to leave them out"
     )
     return (
-        f"the release lists {counted(len(paths), 'audio file')} that it does not contain "
+        f"the metadata lists {counted(len(paths), 'audio file')} that the folder does not contain "
         f"({', '.join(paths[:_MOST_NAMED_FILES])}{more}): {effect}"
     )
 

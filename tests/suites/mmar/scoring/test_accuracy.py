@@ -106,3 +106,13 @@ def test_only_the_official_rule_accepts_the_same_words_in_another_order():
     choices = ["Far to near", "Near to far", "Still"]
     assert wrongly_accepted("Far to near", choices) == ["Near to far"]
     assert parse_choice("Near to far", choices) == 1
+
+
+def test_the_official_rule_reads_the_thinking_of_an_imported_prediction(tmp_path):
+    write_sheet(tmp_path / "meta.jsonl", [published_row("a")])
+    write_sheet(tmp_path / "p.jsonl", [{"id": "a", "prediction": "<think>Down? No.</think>Up"}])
+    run = earmark.score_predictions(tmp_path / "meta.jsonl", tmp_path / "p.jsonl", tmp_path / "r")
+    again = earmark.score_predictions(tmp_path / "meta.jsonl", run.path, tmp_path / "again")
+    for scores in (run.scores, again.scores):
+        assert scores.metric("accuracy", "strict").value == 1
+        assert scores.metric("accuracy", "official").value == 0
