@@ -8,7 +8,9 @@ from earmark.benchmark.item import Clip, Item
 from earmark.models.prompt import Prompt, Reply
 
 Outcome = Literal["correct", "wrong", "unparsed", "cut_short", "failed", "missing", "answered"]
-Scorer = Literal["strict", "official", "reader"]
+Scorer = Literal["strict", "official"]
+#: A protocol computes the first two. A run with `--reader` also has the third.
+AnyScorer = Literal[Scorer, "reader"]
 #: How a reply's choice was found. "model" is the model of `--reader`, and the rest are strict.
 Rule = Literal[
     "whole reply",

@@ -2,11 +2,12 @@
 
 import re
 
-_NAME = r"(?:seed:)?(?:think|thinking|thought|thoughts|reasoning|reflection|scratchpad)"
+_NAME = r"(?:seed:)?(?:think|thinking|thought|thoughts|reasoning|reflection|scratchpad|analysis)"
 #: The opening and the closing tag of each family of models, as regular expressions.
 _TAGS = (
     (rf"<{_NAME}>", rf"</{_NAME}>"),
     (rf"\[{_NAME}\]", rf"\[/{_NAME}\]"),
+    (rf"<\|{_NAME}\|>", rf"<(?:\|/|/\|){_NAME}\|>"),
     (r"◁think▷", r"◁/think▷"),
     (r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),
     (r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),

@@ -20,7 +20,7 @@ _LONG_REPLY = 300
 _AFTER_AN_OPENING = re.compile(r"[\"']?(?:[.,:;!)\n]| -| \(| because| since|$)")
 _BEFORE_A_LONE_LETTER = re.compile(
     r"(?:^|[:,是]|\b(?:so|but|is|it's|be|thus|hence|therefore|probably|likely|think|leaves"
-    r"|ist|sondern|est|mais|es|sino))\s*$|[\u2e80-\ud7af] ?$",
+    r"|ist|sondern|est|mais|es|la|sino))\s*$|[\u2e80-\ud7af] ?$",
     re.IGNORECASE,
 )
 _ONLY_EXPLAINS = re.compile(r"(?:this|that) is because\b", re.IGNORECASE)

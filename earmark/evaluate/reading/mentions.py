@@ -1,7 +1,7 @@
 """Finding the places where a reply names an option, by its label or by its text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -24,6 +24,8 @@ _AFTER_A_LABEL = re.compile(
     re.IGNORECASE,
 )
 _AFTER_A_BOUND = re.compile(rf"{WORDS.bounds.pattern} ?\Z", re.IGNORECASE)
+_NUMBER_OF_A_STEP = re.compile(r"^\d\d?\. [A-Z][\w']* \w+ \w", re.MULTILINE)
+_CONTINUES_A_NUMBER = re.compile(r" ?%| percent")
 _NO_AS_AN_ARTICLE = re.compile(r"no [a-z]", re.IGNORECASE)
 _LEADING_WORDS = re.compile(
     r"^(?:(?:in|at|on|to|by|from|having|(?:it|he|she|they)(?: (?:is|are|was|were))?) )?"
@@ -54,7 +56,7 @@ class Mention:
 def find_mentions(text: str, choices: Sequence[str], labels: Sequence[str]) -> list[Mention]:
     """In reading order. Where mentions overlap, the longest is kept: "front left", not "left"."""
     terms = find_terms(text)
-    numbers = [term for term in terms if term.is_number]
+    numbers = {at: term for term in terms if term.is_number for at in range(term.start, term.end)}
     candidates = [*_labels(text, choices, labels), *_texts(text, choices)]
     candidates.sort(key=lambda m: (not m.is_label, choices[m.option] != text[m.start : m.end]))
     candidates += _respelled_texts(text, terms, choices)
@@ -95,19 +97,28 @@ def _option_misspelled_as(word: str, choices: Sequence[str]) -> int | None:
     return spellings[close[0]] if len(close) == 1 and word.isalpha() else None
 
 
-def _misleads(mention: Mention, text: str, numbers: Sequence[Term]) -> bool:
-    """Whether the words are part of something else: "8" in "-8", or "one" in "at least one"."""
+def _misleads(mention: Mention, text: str, numbers: Mapping[int, Term]) -> bool:
+    """Whether the words are part of something else: "8" in "-8", or "one" in "at least one".
+
+    `numbers` has the number, if any, at each position of the text.
+    """
     start, end = mention.start, mention.end
     if end - start == len("no") and _NO_AS_AN_ARTICLE.match(text, start):
         return True
-    for number in (number for number in numbers if number.start < end and start < number.end):
+    for number in filter(None, map(numbers.get, (start, end - 1))):
         if number.start < start or end < number.end:
             return True
         if number.start == start and _AFTER_A_BOUND.search(text, max(0, start - 20), start):
             return True
-        if (number.start, number.end) == (start, end) and not is_number(number.text):
+        is_alone = (number.start, number.end) == (start, end)
+        if is_alone and (not is_number(number.text) or _is_no_count(mention, text)):
             return True
     return False
+
+
+def _is_no_count(mention: Mention, text: str) -> bool:
+    is_step = not mention.is_label and _NUMBER_OF_A_STEP.match(text, mention.start)
+    return bool(is_step or _CONTINUES_A_NUMBER.match(text, mention.end))
 
 
 def _texts(text: str, choices: Sequence[str]) -> Iterator[Mention]:

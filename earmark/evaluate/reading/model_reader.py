@@ -57,7 +57,7 @@ def reader_metrics(results: Sequence[Result], protocol: Protocol) -> Iterator[Me
     other_scores = {"word_accuracy", *(name for result in results for name in result.judged)}
     for metric in protocol.metrics(list(map(_as_read, results))):
         if metric.scorer == "strict" and metric.name not in other_scores:
-            yield metric.replace(scorer=SCORE)
+            yield metric.model_copy(update={"scorer": SCORE})
 
 
 def reader_notes(results: Sequence[Result], reader_spec: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """A reply as sentences, with the options that each one names and its attitude to them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -23,7 +24,7 @@ _MOST_WORDS_IN_A_REJECTION = 6
 _EITHER, _BOTH, _FILLER = WORDS.either.pattern, WORDS.both.pattern, WORDS.fillers.pattern
 _SENTENCE_END = re.compile(r"(?:(?<!\.)[.!?]+[\"')]*(?:\s+|$)|[!?]+|(?<!:)\n)")
 _LISTED = re.compile(
-    rf"[ ,)\"']*(?:(?:{_EITHER}|{_BOTH}|[/&])(?:[ ,\"']|{WORDS.hedges.pattern}|{_FILLER})*"
+    rf"[ ,()\"']*(?:(?:{_EITHER}|{_BOTH}|[/&|]|;)(?:[ ,\"']|{WORDS.hedges.pattern}|{_FILLER})*"
     r"|(?:an?|the) )?",
     re.IGNORECASE,
 )
@@ -32,9 +33,10 @@ _GAP = re.compile(r"[)\"']*[:?]? ?(?:- )?")
 _CLAUSE_END = re.compile(r"[,;:.!?\n(]| - ")
 _OR_BEFORE = re.compile(rf"\w,? {_EITHER} (?:{_FILLER} )*[\"']?\Z", re.IGNORECASE)
 _HEDGE_AFTER = re.compile(
-    rf"[\"')]*(?:,? {_EITHER}|,? ?\(?(?!if\b){WORDS.hedges.pattern}(?=[\W]*$|[{CJK}]))",
+    rf"[\"')]*(?:,? \(?{_EITHER}| to [\d{MASK}]|,? ?\(?(?!if\b){WORDS.hedges.pattern}(?=[\W]*$|[{CJK}]))",
     re.IGNORECASE,
 )
+_END_OF_A_RANGE = re.compile(rf"[\d{MASK}] to \Z")
 _PLURAL_VERB = re.compile(r"\)? ?(?:(?:are|were|do|sind)\b|都)")
 # A question mark in a quotation that begins after the option does not make it a question.
 _ASKED = re.compile(r"(?:(?! [\"'])[^,;:])*\?[\"')\s]*")
@@ -93,6 +95,7 @@ def split_sentences(text: str, mentions: Sequence[Mention]) -> list[Sentence]:
         characters[run[0].start : run[-1].end] = MASK * (run[-1].end - run[0].start)
     masked = "".join(characters)
     stated_at = {statement.end() for statement in STATES_ANSWER.finditer(masked)}
+    run_starts = [run[0].start for run in runs]
     ends = (match.end() for match in _SENTENCE_END.finditer(masked))
     edges = sorted({0, *(end for end in ends if end not in stated_at), len(text)})
     return [
@@ -102,8 +105,7 @@ def split_sentences(text: str, mentions: Sequence[Mention]) -> list[Sentence]:
             masked[start:end],
             tuple(
                 Phrase(run, _attitude(run, masked, range(start, end), run[0].start in stated_at))
-                for run in runs
-                if start <= run[0].start < end
+                for run in runs[bisect_left(run_starts, start) : bisect_left(run_starts, end)]
             ),
         )
         for start, end in pairwise(edges)
@@ -134,12 +136,16 @@ def _continues(run: list[Mention], mention: Mention, text: str) -> bool:
 def _starts_a_clause(run: list[Mention], mention: Mention, text: str) -> bool:
     """As the second option does in "B, and A is wrong" and in "Not A, B", but not in a list."""
     between = text[run[-1].end : mention.start]
-    if run[0].option == mention.option or len({each.option for each in run}) > 1:
-        return False
+    # One option has at most two mentions, its label and its text. More are a list.
+    is_list = len(run) > 2 or run[0].option != run[-1].option
+    if is_list or run[0].option == mention.option:
+        return ";" in between and not mention.is_label
+    if ";" in between and text[mention.end : mention.end + 1] not in ("", ".", ";", "\n"):
+        return True
     if _is_rejected_after(text, mention.end):
         return bool(re.search("[,.]", between)) and not _PLURAL_VERB.match(text, mention.end)
     ends_sentence = text[mention.end : mention.end + 1] in ("", ".", "\n")
-    is_apart = "." in between or (between.strip() == "," and ends_sentence)
+    is_apart = "." in between or ";" in between or (between.strip() == "," and ends_sentence)
     before = text[max(0, run[0].start - _CONTEXT) : run[0].start]
     return is_apart and _is_rejected_before(before.rpartition("\n")[2], is_stated=False)
 
@@ -188,4 +194,5 @@ def _is_hedged(before: str, after: str) -> bool:
         or WORDS.hedges.search(clause_before)
         or _HEDGE_AFTER.match(after)
         or _OR_BEFORE.search(before)
+        or _END_OF_A_RANGE.search(before)
     )

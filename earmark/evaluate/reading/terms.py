@@ -20,14 +20,16 @@ _STOP = "."
 
 _TOKEN = re.compile(
     # A minus sign belongs to the number, but the dash in "2-4" or "2 -4" does not.
-    rf"(?P<digits>(?:(?<![^\s(\[=:\"'{CJK}])(?<!\d )-)?(?:\d+(?:(?:[.:/]|,(?=\d{{3}}(?!\d)))\d+)*"
+    rf"(?P<digits>(?:(?<![^\s(\[=:\"'{CJK}])(?<!\d )-)?"
+    # "2,5" may be a decimal, but "2,5,1" is a list.
+    r"(?:(?<![\d,])\d+,\d\d?(?![\d]|[,.]\d)|\d+(?:(?:[.:/^]|[, ](?=\d{3}(?!\d)))\d+)*\+?"
     r"|(?<![\w.])\.\d+))"
     r"|(?P<chinese>[〇零一二两兩三四五六七八九十百千]+(?=[次回秒位名種种つで]|[^\w]|$)"
     r"|[二两兩三四五六七八九十]+(?=[个個人]))"
     rf"|(?P<word>[^\W\d_{CJK}]+(?:'[a-z]+)?[#♯♭+]*|[{CJK}%<>](?<!->))"
     rf"|(?P<stop>[.!?](?!{LETTER})|\n)"
 )
-_THOUSANDS = re.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_THOUSANDS = re.compile(r"-?\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?")
 _DECIMAL = re.compile(r"-?\d*\.\d+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e|(?<=ia)n)$")
 _DOUBLED_CONSONANT = re.compile(r"(?<=\w{2})([b-df-hj-np-tv-z])\1$")
@@ -46,27 +48,11 @@ _SAME_AS = {
 }
 _UNITS = {"s": "second", "sec": "second", "secs": "second", "ms": "millisecond", "min": "minute"}
 #: Numbers in another language that are also English words or articles.
-_NOT_NUMBERS = frozenset(
-    [
-        "once",
-        "elf",
-        "seize",
-        "cent",
-        "null",
-        "un",
-        "une",
-        "uno",
-        "una",
-        "ein",
-        "eine",
-        "einen",
-        "einer",
-        "eines",
-    ]
-)
+_NOT_NUMBERS = re.compile(r"once|elf|seize|cent|null|un[aeo]?|ein(?:e[mnrs]?)?")
 #: Words that make the number beside them part of another number.
 _PARTS_OF_NUMBERS = frozenset(
-    ["hundred", "thousand", "million", "billion", "dozen", "point", "half", "thirds", "quarters"]
+    {"hundred", "thousand", "million", "billion", "dozen", "point"}
+    | {"half", "third", "thirds", "quarter", "quarters"}
 )
 _ONE_AS_PRONOUN = re.compile(
     r"\b(?:the|this|that|which|no|each|every|any|\w+est|last|first|other|right|correct|likely) one$"
@@ -169,7 +155,7 @@ def _is_no_count(text: str, start: int, end: int) -> bool:
 
 def _plain_digits(digits: str) -> str:
     if _THOUSANDS.fullmatch(digits):
-        digits = digits.replace(",", "")
+        digits = re.sub("[, ]", "", digits)
     if _DECIMAL.fullmatch(digits):
         return re.sub(r"^(-?)\.", r"\g<1>0.", digits).rstrip("0").removesuffix(".")
     return digits
@@ -183,7 +169,7 @@ def _numbers() -> dict[str, str]:
         for language in (*LANGUAGES, "zh_Hant")
         for number in range(101)
         for spelling in spellings(number, language)
-        if (words := spelling.casefold().replace("-", " ")) not in _NOT_NUMBERS
+        if not _NOT_NUMBERS.fullmatch(words := spelling.casefold().replace("-", " "))
     }
 
 

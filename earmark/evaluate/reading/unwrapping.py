@@ -15,7 +15,7 @@ _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 _SPECIAL_BOX = re.compile(r"<\|begin_of_box\|>(.*?)<\|end_of_box\|>", re.DOTALL)
 _LATEX_TEXT = re.compile(r"\\(?:text|math|bold)[a-z]*\s*\{([^{}]*)\}")
 _LATEX_MATH = re.compile(
-    r"\\\((.*?)\\\)|\\\[(.*?)\\\]|\$\$([^$]*)\$\$|\$([^$\s]+)\$(?!\d)", re.DOTALL
+    r"\\\((.{0,200}?)\\\)|\\\[(.{0,200}?)\\\]|\$\$([^$]*)\$\$|\$([^$\s]+)\$(?!\d)", re.DOTALL
 )
 _LATEX_SPACE = re.compile(r"\\[ ,;!]|\\q?quad\b")
 _STRAY_TAG = re.compile(r"</?(?:answer|final_answer|response|summary|conclusion)>", re.IGNORECASE)

@@ -46,7 +46,7 @@ class Words:
     follows_a_label: re.Pattern[str]
     #: "Minor", which makes the letter before it a note.
     musical_keys: re.Pattern[str]
-    #: "At least", after which a number is not a count.
+    #: "At least" or "step", after which a number is not a count.
     bounds: re.Pattern[str]
     #: Words that a reply may add to an option, or leave out.
     small_words: re.Pattern[str]

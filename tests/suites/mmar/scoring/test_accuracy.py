@@ -60,7 +60,7 @@ def test_the_official_rule(text, is_right):
 def test_only_the_official_score_forgets_a_missing_prediction(tmp_path, key):
     rows = [published_row(id_) for id_ in "abcd"]
     write_sheet(tmp_path / "meta.json", rows)
-    texts = ["<think>Down? Not at all.</think> Up", "A", ""]
+    texts = ["<think>It climbs.</think> Up", "A", ""]
     predictions = [row | {key: text} for row, text in zip(rows, texts, strict=False)]
     write_sheet(tmp_path / "p.json", [*predictions, rows[3]])
     run = earmark.score_predictions(tmp_path / "meta.json", tmp_path / "p.json", tmp_path / "run")
