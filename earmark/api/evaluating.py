@@ -34,7 +34,7 @@ class RunKeywords(TypedDict, total=False):
     #: The spec of a model that scores reasoning or edits.
     judge: str | None
     judge_settings: ModelSettings | None
-    #: Minutes of audio to embed in the report. The default is 120.
+    #: Minutes of audio to embed in the report. The default is 10.
     embed_minutes: float
     #: One or several earlier runs whose replies may be used, because the model has not changed.
     reuse: StrPath | Sequence[StrPath] | None

@@ -10,13 +10,12 @@ import typer
 import earmark
 from earmark.cli import model_flags as flags
 from earmark.cli.arguments import Bench, Options, as_mapping
-from earmark.cli.output import percent, print_table, say, say_notes
+from earmark.cli.output import percent, print_table, say, say_notes, say_page
 from earmark.core.errors import counted
 
 if TYPE_CHECKING:
     from earmark.api.evaluating import RunKeywords
     from earmark.evaluate.estimate import RunEstimate
-    from earmark.evaluate.metrics import Metric
     from earmark.evaluate.run_folder import Run
 
 app = typer.Typer()
@@ -62,7 +61,7 @@ def evaluate(
     judge: flags.Judge = None,
     judge_urls: flags.JudgeUrls = None,
     judge_settings: flags.JudgeSettings = None,
-    embed_minutes: EmbedMinutes = 120,
+    embed_minutes: EmbedMinutes = 10,
     reuse: flags.Reuse = None,
     fresh: flags.Fresh = False,
     dry_run: Annotated[
@@ -113,7 +112,7 @@ def score(
     judge: flags.Judge = None,
     judge_urls: flags.JudgeUrls = None,
     judge_settings: flags.JudgeSettings = None,
-    embed_minutes: EmbedMinutes = 120,
+    embed_minutes: EmbedMinutes = 10,
     reuse: flags.Reuse = None,
     fresh: flags.Fresh = False,
 ) -> None:
@@ -155,24 +154,25 @@ def _print_estimate(estimate: RunEstimate, has_judge: bool) -> None:
 
 
 def _print_scores(run: Run) -> None:
+    from earmark.evaluate.breakdowns import breakdowns, main_breakdowns
+
     say(f"{run.header.describe()}, in percent:")
-    by_task: dict[object, Metric] = {}
-    for metric in run.scores.metrics:  # only each task's first metric; the report has all
-        if list(metric.slice) == ["task"]:
-            by_task.setdefault(metric.slice["task"], metric)
+    main = main_breakdowns(breakdowns(run.scores.metrics))
+    rows = [("all", metric) for metric in run.scores.overall]
+    for breakdown in main:
+        prefix = f"{breakdown.title}: " if len(main) > 1 else ""
+        # Only the first metric of each row. The report has all.
+        rows += [(prefix + value, metrics[0]) for value, metrics in breakdown.rows.items()]
+    heading = "slice" if len(main) > 1 else main[0].title if main else "task"
     print_table(
-        ["task", "metric", "scorer", "score", "95 % interval", "chance", "items"],
+        [heading, "metric", "scorer", "score", "95 % interval", "chance", "items"],
         (
             [
-                str(metric.slice.get("task", "all")),
-                metric.name,
-                metric.scorer,
-                percent(metric.value),
+                *(name, metric.name, metric.scorer, percent(metric.value)),
                 f"{percent(metric.low)}-{percent(metric.high)}",
-                percent(metric.chance),
-                f"{metric.n:,}",
+                *(percent(metric.chance), f"{metric.n:,}"),
             ]
-            for metric in (*run.scores.overall, *(by_task.values() if len(by_task) > 1 else ()))
+            for name, metric in rows
         ),
         text_columns=3,
     )
@@ -185,6 +185,6 @@ def _finish(run: Run) -> None:
     heading = "Outcomes, controls included: " if run.header.controls else "Outcomes: "
     say(heading + ", ".join(f"{count:,} {name}" for name, count in outcomes.items() if count))
     say_notes(run.header.notes)
-    say(f"Report: {run.report_path}")
+    say_page("Report", run.report_path)
     hears_all = all(hearing.verdict == "heard" for hearing in run.header.hearing)
     raise typer.Exit(0 if run.is_complete and hears_all else 1)

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from earmark.benchmark.header import PARENT_TAG
+from earmark.benchmark.variants import CONDITIONS
+from earmark.evaluate.degradation import ORIGINAL
 from earmark.evaluate.metrics import Metric
 
 _MOST_MAIN_BREAKDOWNS = 2
@@ -32,7 +34,9 @@ def breakdowns(metrics: Iterable[Metric]) -> list[Breakdown]:
 
 
 def main_breakdowns(found: Sequence[Breakdown]) -> list[Breakdown]:
-    """By parent or by task if there are several, or else the shortest tables, categories first."""
+    """By condition, parent or task if it has them, or else the shortest, categories first."""
+    if varied := [each for each in found if each.tags[0] in CONDITIONS and ORIGINAL in each.rows]:
+        return varied
     for tags in ((PARENT_TAG,), ("task",)):
         if chosen := [each for each in found if each.tags == tags]:
             return chosen

@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 from statistics import fmean
 
 from earmark.benchmark.variants import CONDITIONS, variation_of
 from earmark.core.errors import counted
+from earmark.core.files import write_json
 from earmark.core.records import Record
 from earmark.evaluate.metrics import Metric, chance_level, mean_metric
 from earmark.evaluate.results import Result
@@ -81,6 +83,14 @@ def degradation_notes(results: Sequence[Result], curves: Sequence[Curve]) -> Ite
             f"{counted(len(stale), 'varied item')}, such as '{stale[0].variant[0].item.id}', have "
             "another answer than their original. Correct the parent benchmark, and vary it again."
         )
+
+
+def write_curves(run_folder: Path, curves: Sequence[Curve]) -> None:
+    path = run_folder / "degradation.json"
+    path.unlink(missing_ok=True)
+    if curves:
+        stored = [curve.model_dump(mode="json") for curve in curves]
+        write_json(path, {"format_version": 1, "curves": stored})
 
 
 def _pairs(results: Sequence[Result]) -> Iterator[_Pair]:

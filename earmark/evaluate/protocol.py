@@ -74,6 +74,14 @@ class Protocol:
         """The published scorer's score for a reply (None: no reply), or None if it gives none."""
         return None
 
+    def explain_official_score(self, result: Result) -> str:
+        """Why the published scorer gives this result another score than the strict one."""
+        if result.item.kind != "choice":
+            return "The two scorers compare the reply with the answer by different rules."
+        if result.score:
+            return "The official rule does not recognise this way of naming the right option."
+        return "The official rule finds the right option in a reply that did not choose it."
+
     def prepare_judging(self, judge: Model) -> dict[str, JsonValue]:
         """What the run should record about the judge. Raises InputError if it is unsuitable."""
         return {}

@@ -72,6 +72,7 @@ class Result:
     #: Further scores by metric name, such as a judge's.
     judged: Mapping[str, float] = field(default_factory=dict)
     #: Texts for the report, by heading, such as a judge's reasons.
+    #: A heading that ends in ": passed", ": failed" or ": not judged" is shown as a rubric.
     remarks: Mapping[str, str] = field(default_factory=dict)
     #: Why judging failed, if it did. The evaluated model is not at fault for this.
     judge_error: str | None = None

@@ -11,6 +11,8 @@ from earmark.core.suite import Suite
 from earmark.evaluate import run_sections
 from earmark.evaluate.breakdowns import shown_alike
 from earmark.evaluate.control_effects import ControlEffect, control_section
+from earmark.evaluate.degradation import Curve
+from earmark.evaluate.degradation_section import degradation_sections
 from earmark.evaluate.heard_audio import heard_audio
 from earmark.evaluate.metric_descriptions import SCORER_MEANINGS, describe_metric
 from earmark.evaluate.metrics import Metric, Scores
@@ -27,6 +29,7 @@ def run_page(
     scores: Scores,
     results: Sequence[Result],
     effects: Sequence[ControlEffect],
+    curves: Sequence[Curve],
     protocol: Protocol,
     run_folder: Path,
     cache: Cache,
@@ -38,11 +41,13 @@ def run_page(
     heard = heard_audio(results, protocol, run_folder, cache, workers)
     ordinary = [result for result in results if not result.trial.control]
     own_metrics = [metric for metric in scores.metrics if "control" not in metric.slice]
+    plotted = [metric for curve in curves for metric in curve.metrics]
     has_official = any(metric.scorer == "official" for metric in own_metrics)
     sections = [
         *run_sections.hearing_section(header.hearing),
         *([control_section(effects)] if effects else []),
-        *run_sections.slice_sections(scores.metrics, suite),
+        *degradation_sections(curves, suite),
+        *run_sections.slice_sections([m for m in scores.metrics if m not in plotted], suite),
         *(run_sections.scorers_section(ordinary, scores.overall) if has_official else ()),
         *(protocol.sections(ordinary, own_metrics) if ordinary else ()),
         *run_sections.position_section(ordinary),

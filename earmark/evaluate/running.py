@@ -21,6 +21,7 @@ from earmark.core.sheet_writing import write_sheet
 from earmark.evaluate.asking import ask_all, check_audio_present, check_audio_unchanged, suited_to
 from earmark.evaluate.control_effects import control_effects, control_notes
 from earmark.evaluate.controls import checked_controls, control_trials
+from earmark.evaluate.degradation import degradation_curves, degradation_notes, write_curves
 from earmark.evaluate.estimate import RunEstimate, estimate_run
 from earmark.evaluate.hearing_test import ProbeResult, run_hearing_test
 from earmark.evaluate.metrics import Scores
@@ -42,7 +43,7 @@ from earmark.models.model import Model
 from earmark.models.prompt import Reply
 from earmark.models.reply_store import ReplyStore, check_flags
 from earmark.models.runner import Pace, Runner
-from earmark.report.page import write_page
+from earmark.report.page import EMBED_MINUTES, write_page
 
 _log = logging.getLogger(__name__)
 
@@ -55,7 +56,7 @@ class RunOptions:
     judge: Model | None = None
     pace: Pace = field(default_factory=Pace)
     #: Minutes of audio to embed in the report. The report links to the other clips.
-    embed_minutes: float = 120
+    embed_minutes: float = EMBED_MINUTES
     #: Other runs whose replies may be used, although the model is not pinned.
     reuse: Sequence[Path] = ()
     #: Whether to ask for every reply again.
@@ -245,11 +246,13 @@ class Evaluation:
             notes += judge_notes(judge)
         results = [*ordinary, *graded[len(ordinary) :]]
         effects = control_effects(results)
-        control_metrics = [metric for effect in effects for metric in effect.metrics]
+        curves = degradation_curves(ordinary)
+        further_metrics = [metric for each in (*effects, *curves) for metric in each.metrics]
         metrics = protocol.metrics(ordinary) if ordinary else ()
-        scores = Scores.of([*metrics, *control_metrics], [*results, *unscored])
+        scores = Scores.of([*metrics, *further_metrics], [*results, *unscored])
         notes += [*_unscored_notes(unscored), *header.notes, *_caveats([*results, *unscored])]
         notes += protocol.notes(ordinary) if ordinary else ()
+        notes += degradation_notes(ordinary, curves)
         applied = [name for name in self._controls if name != "rotation" or not protocol.ROTATES]
         header = header.replace(notes=[*notes, *control_notes(applied, effects)])
         lines = list(map(ReplyLine.scored, results, [request for _, _, request in with_answer]))
@@ -257,8 +260,19 @@ class Evaluation:
         write_records(folder.replies.path, map(folder.portable, lines))
         protocol.write_files(folder.path, ordinary)
         write_sheet(folder.sheet_path, map(_sheet_row, [*results, *unscored], lines))
+        write_curves(folder.path, curves)
         folder.write_header(header)
-        page = run_page(header, scores, results, effects, protocol)
+        page = run_page(
+            header,
+            scores,
+            results,
+            effects,
+            curves,
+            protocol,
+            folder.path,
+            self._cache,
+            self._workers,
+        )
         write_page(
             folder.report_path, page, self._cache, self._workers, self._options.embed_minutes
         )

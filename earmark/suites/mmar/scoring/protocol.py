@@ -17,7 +17,7 @@ from earmark.models.judge import Judge
 from earmark.models.prompt import Prompt
 from earmark.models.runner import Runner
 from earmark.report.blocks import Section
-from earmark.suites.mmar.scoring.official import official_match
+from earmark.suites.mmar.scoring.official import explain_match, official_match
 from earmark.suites.mmar.scoring.published import PUBLISHED
 from earmark.suites.mmar.scoring.reasoning import ReasoningJudge, scoring_points
 
@@ -54,6 +54,10 @@ class MmarProtocol(Protocol):
         if text is None or trial.answer is None:
             return None
         return float(official_match(text, trial.answer, trial.prompt.choices))
+
+    def explain_official_score(self, result: Result) -> str:
+        text, trial = result.reply.text if result.reply else "", result.trial
+        return explain_match(text, trial.answer or "", trial.prompt.choices)
 
     def judge(self, results: Sequence[Result], judge: Runner) -> Sequence[Result]:
         if not any(scoring_points(result.item) for result in results):
