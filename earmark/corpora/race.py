@@ -1,7 +1,5 @@
 """`race`: reading comprehension, as one JSON file per passage or one table row per question."""
 
-import ast
-import json
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -23,7 +21,6 @@ _COLUMNAR_SUFFIXES = {".parquet", ".arrow"}
 _SUFFIXES = {".txt", ".json", ".jsonl", ".csv", ".tsv", ".xlsx", *_COLUMNAR_SUFFIXES}
 _NOT_DATA = re.compile(r"readme|licen[cs]e|dataset_|state\.json", re.IGNORECASE)
 _OPTION_COLUMNS = ("options", "a", "option_a", "choice_a")
-_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
 
 def _read(path: Path) -> Iterable[Passage]:
@@ -91,10 +88,8 @@ def _options(row: Row) -> list[str]:
     if not row["options"]:
         cells = (row[x] or row[f"option_{x}"] or row[f"choice_{x}"] for x in ascii_lowercase)
         return list(takewhile(bool, cells))
-    try:
-        return list(json.loads(row["options"]))
-    except (ValueError, TypeError):  # pandas writes ['a', 'b'], or even ['a' 'b']
-        return [ast.literal_eval(quoted) for quoted in _QUOTED.findall(row["options"])]
+    listed = row.nested("options")
+    return listed if isinstance(listed, list) else []
 
 
 def _question(text: str, options: list[str], letter: str) -> PassageQuestion:

@@ -33,7 +33,8 @@ _GAP = re.compile(r"[)\"']*[:?]? ?(?:- )?")
 _CLAUSE_END = re.compile(r"[,;:.!?\n(]| - ")
 _OR_BEFORE = re.compile(rf"\w,? {_EITHER} (?:{_FILLER} )*[\"']?\Z", re.IGNORECASE)
 _HEDGE_AFTER = re.compile(
-    rf"[\"')]*(?:,? \(?{_EITHER}| to [\d{MASK}]|,? ?\(?(?!if\b){WORDS.hedges.pattern}(?=[\W]*$|[{CJK}]))",
+    rf"[\"')]*(?:,? \(?{_EITHER}| to [\d{MASK}]"
+    rf"|,? ?\(?(?!if\b){WORDS.hedges.pattern}(?=[\W]*$|[{CJK}]))",
     re.IGNORECASE,
 )
 _END_OF_A_RANGE = re.compile(rf"[\d{MASK}] to \Z")
