@@ -247,7 +247,8 @@ class Evaluation:
         results = [*ordinary, *graded[len(ordinary) :]]
         effects = control_effects(results)
         curves = degradation_curves(ordinary)
-        further_metrics = [metric for each in (*effects, *curves) for metric in each.metrics]
+        further_metrics = [metric for effect in effects for metric in effect.metrics]
+        further_metrics += [metric for curve in curves for metric in curve.metrics]
         metrics = protocol.metrics(ordinary) if ordinary else ()
         scores = Scores.of([*metrics, *further_metrics], [*results, *unscored])
         notes += [*_unscored_notes(unscored), *header.notes, *_caveats([*results, *unscored])]
