@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 
-import regex  # type: ignore[import-untyped]
+import regex
 
 from earmark.core.number_words import NumberKind, spellings
 from earmark.core.transcript_words import NUMERAL, words_of

@@ -4,7 +4,7 @@ import unicodedata
 from functools import cache
 from typing import Any
 
-import regex  # type: ignore[import-untyped]
+import regex
 
 #: A number in digits, with the signs that are spoken with it.
 NUMERAL = regex.compile(
