@@ -3,7 +3,7 @@ from .api.browsing import browse_benchmark
 from .api.building import build_benchmark, init_manifest
 from .api.checking import check_benchmark
 from .api.combining import merge_benchmarks, select_items, vary_benchmark
-from .api.comparing import compare_runs
+from .api.comparing import compare_runs, tabulate_runs
 from .api.evaluating import (
     check_hearing,
     estimate_evaluation,
@@ -44,6 +44,8 @@ from .models.prompt import Prompt
 from .models.runner import Pace
 from .qa.findings import Finding, QaReport
 from .suites.mmae.api import calibrate_judge, reword_rubrics, score_mmae
+
+__version__: str
 
 __all__ = [
     "Benchmark",
@@ -96,6 +98,7 @@ __all__ = [
     "select_items",
     "serve_review",
     "sweep_model",
+    "tabulate_runs",
     "undo_correction",
     "vary_benchmark",
     "verify_benchmark",

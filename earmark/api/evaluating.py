@@ -1,112 +1,245 @@
 """Scoring a model, or predictions that already exist."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import TYPE_CHECKING, Any
 
 from pydantic import JsonValue
 
-from earmark.api.opening import StrPath, open_benchmark
+from earmark.api.opening import StrPath
+from earmark.api.run_arguments import (
+    AnyModel,
+    Filters,
+    Given,
+    Paths,
+    as_paths,
+    filters_of,
+    helper_of,
+    model_of,
+    open_with_options,
+    pace_of,
+    prompt_of,
+    settings_of,
+)
 from earmark.benchmark.benchmark import Benchmark
 from earmark.core.cache import Cache
-from earmark.core.errors import suggestion
 from earmark.core.parallel import Workers
+from earmark.core.records import parse_options
 from earmark.evaluate.estimate import RunEstimate
 from earmark.evaluate.hearing_test import ProbeResult, run_hearing_test
-from earmark.evaluate.predictions import read_predictions
+from earmark.evaluate.prediction_tables import PredictionOptions
+from earmark.evaluate.predictions import predictions_in_memory, read_predictions
+from earmark.evaluate.prompt_file import PromptFile
 from earmark.evaluate.run_folder import Run, RunFolder
 from earmark.evaluate.running import Evaluation, RunOptions
-from earmark.models.model import ModelSettings, load_model
+from earmark.evaluate.usage import Prices
+from earmark.models.model import ModelSettings
 from earmark.models.runner import Pace
+from earmark.report.page import EMBED_MINUTES
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-class RunKeywords(TypedDict, total=False):
-    """The keywords that the functions of this module share."""
-
-    pace: Pace | None
-    split: str | None
-    #: The options of the benchmark's protocol.
-    options: Mapping[str, JsonValue] | None
-    #: Such as "rotation" and "silence", or "all".
-    controls: Sequence[str] | None
-    #: The spec of a model that scores reasoning or edits.
-    judge: str | None
-    judge_settings: ModelSettings | None
-    #: Minutes of audio to embed in the report. The default is 10.
-    embed_minutes: float
-    #: One or several earlier runs whose replies may be used, because the model has not changed.
-    reuse: StrPath | Sequence[StrPath] | None
-    #: Ask for every reply again. The earlier replies are set aside in the run folder.
-    fresh: bool
+_log = logging.getLogger(__name__)
 
 
 def evaluate_model(
     benchmark: StrPath | Benchmark,
-    model: str,
+    model: AnyModel,
     output: StrPath,
     *,
-    settings: ModelSettings | None = None,
+    settings: Given[ModelSettings] = None,
+    batch_size: int | None = None,
+    pace: Given[Pace] = None,
+    split: str | None = None,
+    filters: Filters | None = None,
+    limit: int | None = None,
+    options: Mapping[str, JsonValue] | None = None,
+    prompt: StrPath | Given[PromptFile] = None,
+    controls: str | Sequence[str] | None = None,
     hearing_test: bool = False,
-    **keywords: Unpack[RunKeywords],
+    judge: AnyModel | None = None,
+    judge_settings: Given[ModelSettings] = None,
+    reader: AnyModel | None = None,
+    reader_settings: Given[ModelSettings] = None,
+    prices: Given[Prices] = None,
+    embed_minutes: float = EMBED_MINUTES,
+    reuse: Paths = None,
+    fresh: bool = False,
 ) -> Run:
-    """Ask a model, such as "openai:NAME", every item, and write the run to `output`.
+    """Ask a model every item, and write the run to `output`.
 
     Calling it again resumes. If the server fails or refuses the API key, the replies so far are
     scored and the run's `is_complete` is false. If no reply comes at all, an earlier run in
     `output` is left as it was.
+
+    Args:
+        model: A spec such as "openai:NAME", or a function from a `Prompt` to text. The function
+            may be async.
+        settings: The model's settings, such as `{"base_urls": [URL], "temperature": 0}`.
+        batch_size: The function takes a list of at most this many prompts, and returns a list.
+        pace: How fast requests are sent, such as `{"concurrency": 16}`.
+        filters: Only items whose task, split, group, id or tag has one of these values.
+        limit: Only this many items, spread over the tasks and their answers.
+        options: The options of the benchmark's protocol, and of its layout if it is a file.
+        prompt: A prompt file, its content as a dict, or a template that has `{question}`.
+        controls: Such as `["rotation", "silence"]`, or "all".
+        hearing_test: First test what the model can hear.
+        judge: The model that scores open answers, reasoning or edits.
+        reader: The model that reads the replies in which the strict scorer finds no choice.
+        prices: The prices of a million tokens, such as `{"input": 2.5, "output": 10}`.
+        embed_minutes: How much audio the report carries inside itself. It links to the rest.
+        reuse: Earlier runs whose replies may be used, because the model has not changed.
+        fresh: Ask for every reply again. The earlier replies are set aside in the run folder.
     """
-    with _evaluation(benchmark, output, keywords) as evaluation:
-        return evaluation.ask(load_model(model, settings), hearing_test)
+    asked = model_of(model, settings, batch_size)
+    chosen = RunOptions(
+        pace=pace_of(pace, batch_size),
+        split=split,
+        filters=filters_of(filters),
+        limit=limit,
+        prompt=prompt_of(prompt),
+        controls=controls or (),
+        judge=helper_of(judge, judge_settings, "judge"),
+        reader=helper_of(reader, reader_settings, "reader"),
+        prices=settings_of(Prices, prices, "prices") if prices else None,
+        embed_minutes=embed_minutes,
+        reuse=as_paths(reuse),
+        fresh=fresh,
+    )
+    with _evaluation(benchmark, output, options, chosen) as evaluation:
+        run = evaluation.ask(asked, hearing_test)
+    return run if isinstance(model, str) else _with_warning(run)
 
 
 def estimate_evaluation(
     benchmark: StrPath | Benchmark,
-    model: str,
+    model: AnyModel,
     output: StrPath,
     *,
-    settings: ModelSettings | None = None,
-    **keywords: Unpack[RunKeywords],
+    settings: Given[ModelSettings] = None,
+    batch_size: int | None = None,
+    pace: Given[Pace] = None,
+    split: str | None = None,
+    filters: Filters | None = None,
+    limit: int | None = None,
+    options: Mapping[str, JsonValue] | None = None,
+    prompt: StrPath | Given[PromptFile] = None,
+    controls: str | Sequence[str] | None = None,
+    judge: AnyModel | None = None,
+    judge_settings: Given[ModelSettings] = None,
+    embed_minutes: float = EMBED_MINUTES,
+    reuse: Paths = None,
+    fresh: bool = False,
 ) -> RunEstimate:
     """What `evaluate_model` would send. It calls no model and writes nothing to `output`."""
-    with _evaluation(benchmark, output, keywords) as evaluation:
-        return evaluation.estimate(load_model(model, settings))
+    chosen = RunOptions(
+        pace=pace_of(pace),
+        split=split,
+        filters=filters_of(filters),
+        limit=limit,
+        prompt=prompt_of(prompt),
+        controls=controls or (),
+        judge=helper_of(judge, judge_settings, "judge"),
+        embed_minutes=embed_minutes,
+        reuse=as_paths(reuse),
+        fresh=fresh,
+    )
+    with _evaluation(benchmark, output, options, chosen) as evaluation:
+        return evaluation.estimate(model_of(model, settings, batch_size))
 
 
 def score_predictions(
     benchmark: StrPath | Benchmark,
-    predictions: StrPath,
+    predictions: "StrPath | Run | pd.DataFrame | Mapping[Any, Any]",
     output: StrPath,
-    **keywords: Unpack[RunKeywords],
+    *,
+    pace: Given[Pace] = None,
+    split: str | None = None,
+    filters: Filters | None = None,
+    limit: int | None = None,
+    options: Mapping[str, JsonValue] | None = None,
+    controls: str | Sequence[str] | None = None,
+    judge: AnyModel | None = None,
+    judge_settings: Given[ModelSettings] = None,
+    reader: AnyModel | None = None,
+    reader_settings: Given[ModelSettings] = None,
+    prices: Given[Prices] = None,
+    embed_minutes: float = EMBED_MINUTES,
+    reuse: Paths = None,
+    fresh: bool = False,
 ) -> Run:
-    """Score a table of `id` and `prediction`, or an earlier run's replies, into `output`.
+    """Score replies that already exist. The other arguments are those of `evaluate_model`.
 
-    A run is scored with the split, options and controls that it was asked with, unless given.
+    Args:
+        predictions: A table or DataFrame with the columns `id` and `prediction`, a dict from id
+            to reply, or a run. A run is scored with the items, options and controls that it was
+            asked with, unless others are given.
+        options: It also takes `prediction` and `prediction_id`, which name other columns.
     """
-    benchmark, found = open_benchmark(benchmark), read_predictions(Path(predictions))
+    options = dict(options or {})
+    own = {name: options.pop(name) for name in PredictionOptions.model_fields if name in options}
+    reading = parse_options(PredictionOptions, own)
+    source = predictions.path if isinstance(predictions, Run) else predictions
+    if isinstance(source, str | PathLike):
+        found = read_predictions(Path(source), reading)
+    else:
+        found = predictions_in_memory(source, Path(output).resolve().name, reading)
+    chosen = RunOptions(
+        pace=pace_of(pace),
+        split=split,
+        filters=filters_of(filters),
+        limit=limit,
+        controls=controls or (),
+        judge=helper_of(judge, judge_settings, "judge"),
+        reader=helper_of(reader, reader_settings, "reader"),
+        prices=settings_of(Prices, prices, "prices") if prices else None,
+        embed_minutes=embed_minutes,
+        reuse=as_paths(reuse),
+        fresh=fresh,
+    )
     if earlier := found.header:
-        keywords["split"] = keywords.get("split") or earlier.split
-        keywords["controls"] = keywords.get("controls") or earlier.controls
-        keywords["options"] = {**earlier.options, **(keywords.get("options") or {})}
-    with _evaluation(benchmark, output, keywords) as evaluation:
-        return evaluation.score(found)
+        options, chosen = {**earlier.options, **options}, chosen.as_asked_in(earlier)
+    with _evaluation(benchmark, output, options, chosen) as evaluation:
+        run = evaluation.score(found)
+    return run if found.table is None else _with_warning(run)
 
 
 def check_hearing(
-    model: str,
+    model: AnyModel,
     benchmark: StrPath | Benchmark | None = None,
     *,
-    settings: ModelSettings | None = None,
+    settings: Given[ModelSettings] = None,
     long_clip_s: float | None = None,
-    **keywords: Unpack[RunKeywords],
+    batch_size: int | None = None,
+    pace: Given[Pace] = None,
+    split: str | None = None,
+    options: Mapping[str, JsonValue] | None = None,
+    controls: str | Sequence[str] | None = None,
+    judge: AnyModel | None = None,
+    judge_settings: Given[ModelSettings] = None,
+    embed_minutes: float = EMBED_MINUTES,
 ) -> list[ProbeResult]:
-    """Test what a model can hear. With `benchmark`, test only the abilities that it needs."""
-    listener = load_model(model, settings)
+    """Test what a model can hear. With `benchmark`, test only the abilities that it needs.
+
+    The arguments from `split` on describe the run that is planned, as for `evaluate_model`.
+    """
+    listener = model_of(model, settings, batch_size)
     listener.check_ready()
     if benchmark is None:
-        return run_hearing_test(listener, keywords.get("pace") or Pace(), None, long_clip_s)
-    with _evaluation(benchmark, "", keywords) as evaluation:
+        return run_hearing_test(listener, pace_of(pace, batch_size), None, long_clip_s)
+    chosen = RunOptions(
+        pace=pace_of(pace, batch_size),
+        split=split,
+        controls=controls or (),
+        judge=helper_of(judge, judge_settings, "judge"),
+        embed_minutes=embed_minutes,
+    )
+    with _evaluation(benchmark, "", options, chosen) as evaluation:
         return evaluation.hear(listener, long_clip_s)
 
 
@@ -115,28 +248,21 @@ def open_run(path: StrPath) -> Run:
     return RunFolder(Path(path)).read()
 
 
-def as_paths(given: StrPath | Sequence[StrPath] | None) -> list[Path]:
-    return [Path(given)] if isinstance(given, str | PathLike) else list(map(Path, given or ()))
-
-
 @contextmanager
 def _evaluation(
-    benchmark: StrPath | Benchmark, output: StrPath, keywords: RunKeywords
+    source: StrPath | Benchmark,
+    output: StrPath,
+    options: Mapping[str, JsonValue] | None,
+    chosen: RunOptions,
 ) -> Iterator[Evaluation]:
-    known = RunKeywords.__optional_keys__
-    for name in keywords.keys() - known:
-        raise TypeError(f"unexpected keyword argument '{name}'. {suggestion(name, known)}")
-    judge = keywords.get("judge")
-    options = RunOptions(
-        split=keywords.get("split"),
-        protocol_options=keywords.get("options") or {},
-        controls=keywords.get("controls") or (),
-        judge=load_model(judge, keywords.get("judge_settings")) if judge else None,
-        pace=keywords.get("pace") or Pace(),
-        embed_minutes=keywords.get("embed_minutes", RunOptions.embed_minutes),
-        reuse=as_paths(keywords.get("reuse")),
-        fresh=keywords.get("fresh", False),
-    )
+    benchmark, layout, protocol = open_with_options(source, options or {}, chosen.layout_options)
+    chosen = replace(chosen, layout_options=layout, protocol_options=protocol)
     with Cache() as cache, Workers() as workers:
-        folder = RunFolder(Path(output))
-        yield Evaluation(open_benchmark(benchmark), folder, options, cache, workers)
+        yield Evaluation(benchmark, RunFolder(Path(output)), chosen, cache, workers)
+
+
+def _with_warning(run: Run) -> Run:
+    """A command prints the notes, but in a notebook one may look only at the scores."""
+    if not run.is_complete:
+        _log.warning("The run is incomplete. %s", " ".join(run.header.notes))
+    return run

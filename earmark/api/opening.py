@@ -11,7 +11,7 @@ from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.history import History
 from earmark.core.errors import InputError
 from earmark.core.plugins import plugin_names
-from earmark.formats.format import recognise_format
+from earmark.formats.format import Format, recognise_format
 from earmark.release.folder import HEADER, Release
 from earmark.release.history import history_of
 
@@ -24,13 +24,13 @@ _ON_THE_HUB = "hf:/"
 def open_benchmark(
     source: StrPath | Benchmark, *, options: Mapping[str, object] | None = None
 ) -> Benchmark:
-    """Read a benchmark folder, a release, published metadata, or `hf://owner/name@revision`.
+    """Read a benchmark folder, a release, a table, published metadata, or `hf://owner/name@revision`.
 
     Published metadata is recognised by its content. Audio that is packed in a release or lies on
     the Hub is fetched when `Benchmark.audio_path` is first asked for it.
 
     Args:
-        options: The options of the published layout's reader.
+        options: The options of the published layout's reader, such as a table's column names.
     """
     if isinstance(source, Benchmark):
         return source
@@ -48,6 +48,14 @@ def open_with_history(
     if isinstance(opened, Release):
         return opened.read(), opened.history()
     return opened, history_of(opened, status_of(opened))
+
+
+def layout_of(source: StrPath) -> type[Format] | None:
+    """The layout of a published file or folder on this machine. Earmark's own folders have none."""
+    path = Path(source)
+    if is_on_the_hub(source) or not path.exists() or _folder_at(path).is_finished:
+        return None
+    return None if Release.at(path) else recognise_format(path)
 
 
 def default_page(benchmark: Benchmark, kind: str) -> Path:
@@ -77,10 +85,7 @@ def open_release_or_benchmark(
     path = Path(source)
     if not path.exists():
         raise InputError(f"{path} does not exist. Give a benchmark folder or a metadata file.")
-    folder = BenchmarkFolder(
-        path.parent if path.name in ("items.jsonl", "benchmark.json") else path
-    )
-    if folder.is_finished:
+    if (folder := _folder_at(path)).is_finished:
         return folder.read()
     if release := Release.at(path):
         return release
@@ -90,6 +95,10 @@ def open_release_or_benchmark(
         f"{path} is not a finished benchmark folder or release, nor in a layout that Earmark reads "
         f"({', '.join(plugin_names('formats'))}). If a build was interrupted, run it again."
     )
+
+
+def _folder_at(path: Path) -> BenchmarkFolder:
+    return BenchmarkFolder(path.parent if path.name in ("items.jsonl", "benchmark.json") else path)
 
 
 def _from_the_hub(address: str, options: Mapping[str, object]) -> Release | Benchmark:

@@ -1,11 +1,13 @@
 """The efficiency study: one model with several methods of token pruning or cache eviction."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Unpack
 
-from earmark.api.evaluating import RunKeywords, as_paths, evaluate_model
+from pydantic import JsonValue
+
+from earmark.api.evaluating import evaluate_model
 from earmark.api.opening import StrPath, open_benchmark
+from earmark.api.run_arguments import Given, Paths, as_paths, settings_of
 from earmark.benchmark.benchmark import Benchmark
 from earmark.core.cache import Cache
 from earmark.core.errors import EarmarkError, InputError
@@ -15,6 +17,7 @@ from earmark.core.records import parse_options
 from earmark.core.sheet_writing import write_sheet
 from earmark.evaluate.sweep import BASELINE, SweepPoint, sweep_page
 from earmark.models.model import ModelSettings, load_model
+from earmark.models.runner import Pace
 from earmark.report.page import write_page
 
 
@@ -26,14 +29,22 @@ def sweep_model(
     prune: Sequence[str] = (),
     evict: Sequence[str] = (),
     ratios: Sequence[float] = (0.3, 0.6, 0.9),
-    settings: ModelSettings | None = None,
-    **keywords: Unpack[RunKeywords],
+    settings: Given[ModelSettings] = None,
+    pace: Given[Pace] = None,
+    split: str | None = None,
+    options: Mapping[str, JsonValue] | None = None,
+    controls: str | Sequence[str] | None = None,
+    judge: str | None = None,
+    judge_settings: Given[ModelSettings] = None,
+    embed_minutes: float = 0,
+    reuse: Paths = None,
+    fresh: bool = False,
 ) -> list[SweepPoint]:
     """Run an `hf:` model as it is, then with each method at each ratio. Calling it again resumes.
 
     `output` gets a run folder for each, `sweep.csv` and `report.html`. `reuse` names other sweeps.
     """
-    settings = settings or ModelSettings()
+    settings = settings_of(ModelSettings, settings, "settings")
     if settings.ratio or not (prune or evict) or not any(ratios):
         raise InputError("Name the methods with --prune or --evict, and their ratios with --ratio.")
     plan = {(BASELINE, 0.0): settings} | {
@@ -48,8 +59,7 @@ def sweep_model(
     # Loading every variant now rejects an unsupported method before any run starts, and keeps the
     # weights in memory for all runs.
     _loaded_models = [load_model(model, each) for each in plan.values()]
-    keywords.setdefault("embed_minutes", 0)
-    other_sweeps = as_paths(keywords.get("reuse"))
+    other_sweeps = as_paths(reuse)
     for other in other_sweeps:
         if not (other / BASELINE).is_dir():
             raise InputError(f"{other} is not a sweep. Give a folder that `earmark sweep` wrote.")
@@ -57,8 +67,21 @@ def sweep_model(
     with OutputFolder(Path(output), "sweep").claimed() as folder:
         for (method, ratio), each in plan.items():
             path = folder / (f"{method} {ratio:g}" if ratio else method).replace(" ", "-")
-            keywords["reuse"] = [s / path.name for s in other_sweeps if (s / path.name).is_dir()]
-            run = evaluate_model(benchmark, model, path, settings=each, **keywords)
+            run = evaluate_model(
+                benchmark,
+                model,
+                path,
+                settings=each,
+                pace=pace,
+                split=split,
+                options=options,
+                controls=controls,
+                judge=judge,
+                judge_settings=judge_settings,
+                embed_minutes=embed_minutes,
+                reuse=[s / path.name for s in other_sweeps if (s / path.name).is_dir()],
+                fresh=fresh,
+            )
             points.append(SweepPoint(method, ratio, run, benchmark.suite))
             if not points[0].costs:
                 raise EarmarkError(f"The baseline answered nothing: {run.header.notes[0]}")

@@ -1,11 +1,11 @@
 """A benchmark in memory, wherever it came from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from earmark.benchmark.header import PARENT_TAG, Header
 from earmark.benchmark.item import Clip, Item
@@ -15,6 +15,9 @@ from earmark.benchmark.traits import Traits
 from earmark.core.errors import InputError
 from earmark.core.files import path_inside
 from earmark.core.suite import Suite, loaded
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class AudioSupply(ABC):
@@ -36,6 +39,32 @@ class Benchmark:
     header: Header = field(repr=False)
     items: tuple[Item, ...] = field(repr=False)
     supply: AudioSupply | None = field(default=None, repr=False, compare=False)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __iter__(self) -> Iterator[Item]:
+        return iter(self.items)
+
+    def __getitem__(self, position: int) -> Item:
+        return self.items[position]
+
+    def __bool__(self) -> bool:
+        """An empty benchmark is true too, so that `if benchmark` still tests for None."""
+        return True
+
+    def _repr_html_(self) -> str:
+        from earmark.benchmark.notebook import benchmark_html
+
+        return benchmark_html(self)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for each item, with the paths of its clips and a column for each tag."""
+        import pandas as pd
+
+        from earmark.benchmark.notebook import item_row
+
+        return pd.DataFrame([item_row(self, item) for item in self.items])
 
     @property
     def name(self) -> str:

@@ -137,6 +137,8 @@ class BenchmarkFolder:
             write_records(staging / ITEMS, corrected)
         else:
             copy_file(staging / UNCORRECTED, staging / ITEMS)
+        if any(item.answer_kind for item in items):
+            header = header.replace(format_version=3)
         write_json(staging / _HEADER, header.model_dump(mode="json"))
         if plan is not None:
             write_records(staging / PLAN, plan)

@@ -44,10 +44,10 @@ class Parent(Record):
 
 
 class Header(Record):
-    NEWEST_FORMAT: ClassVar[int] = 2
+    NEWEST_FORMAT: ClassVar[int] = 3
 
     format: Literal["earmark-benchmark"] = "earmark-benchmark"
-    #: It is 2 only if the benchmark has parents.
+    #: It is 3 if the benchmark has open items, or else 2 if it has parents.
     format_version: int = 1
     name: str
     #: The entry point in `earmark.protocols` that asks and scores these items.

@@ -9,15 +9,18 @@ from pydantic import Field, JsonValue, computed_field, field_validator, model_va
 from earmark.benchmark.details import Details
 from earmark.benchmark.rubrics import Rubric
 from earmark.core.digests import digest_of
-from earmark.core.records import CompactRecord, Record
+from earmark.core.records import CompactRecord, Record, added_field
 
 Tag = str | int | float
+AnswerKind = Literal["choice", "transcript", "open", "edit"]
 
 _REVIEWED_FIELDS = {
     "task",
     "question",
     "choices",
     "answer",
+    "answer_kind",
+    "other_answers",
     "thinking",
     "cue",
     "rubrics",
@@ -79,8 +82,13 @@ class ItemOf(Record, Generic[ClipT]):
     task: str
     question: str
     choices: tuple[str, ...] = ()
-    #: The exact text of one choice, or a transcript. Edits and withheld items have none.
+    #: The exact text of one choice, a transcript or an open answer. Edits and withheld items have
+    #: none.
     answer: str | None = None
+    #: It marks a question without options. The other kinds follow from the fields: see `kind`.
+    answer_kind: Literal["open"] | None = added_field(None)
+    #: Further answers that are accepted for an open question.
+    other_answers: tuple[str, ...] | None = added_field(None)
     #: Only what a model hears, in the order heard.
     audio: tuple[ClipT, ...] = ()
     tags: dict[str, Tag] = Field(default_factory=dict)
@@ -117,10 +125,15 @@ class ItemOf(Record, Generic[ClipT]):
         return (given.stored() or None) if isinstance(given, Details) else given
 
     @property
-    def kind(self) -> Literal["choice", "transcript", "edit"]:
+    def kind(self) -> AnswerKind:
         if self.turns:
             return "edit"
-        return "choice" if self.choices else "transcript"
+        return "choice" if self.choices else self.answer_kind or "transcript"
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        """Every accepted answer."""
+        return () if self.answer is None else (self.answer, *(self.other_answers or ()))
 
     @property
     def clips(self) -> tuple[ClipT, ...]:

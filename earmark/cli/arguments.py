@@ -10,7 +10,8 @@ Bench = Annotated[
     str,
     typer.Argument(
         metavar="BENCH",
-        help="A benchmark folder, a release, published metadata, or hf://OWNER/NAME@REVISION.",
+        help="A benchmark folder, a release, a table of questions, published metadata, or "
+        "hf://OWNER/NAME@REVISION.",
     ),
 ]
 Jobs = Annotated[

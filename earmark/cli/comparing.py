@@ -25,17 +25,31 @@ def compare(
         typer.Option(
             "-o",
             "--output",
-            help="Also write the result to this .md, .csv, .xlsx or .html file. May be repeated.",
+            help="Also write the result to this .md, .tex, .csv, .xlsx or .html file. May be "
+            "repeated.",
         ),
     ] = None,
+    as_table: Annotated[
+        bool, typer.Option("--table", help="Give a table of models by benchmarks, without tests.")
+    ] = False,
 ) -> None:
     """Rank runs, and test which differences are significant.
 
-    Only items that are in all the runs are used.
+    Only items that are in all the runs are used. Runs on different benchmarks give a table of
+    models by benchmarks instead.
     """
     from earmark.evaluate import leaderboard
     from earmark.evaluate.comparison_files import items_path
+    from earmark.evaluate.score_table import spans_several_benchmarks
 
+    if as_table or spans_several_benchmarks([earmark.open_run(run) for run in runs]):
+        table = earmark.tabulate_runs(runs, metric=metric, outputs=outputs or ())
+        say(f"{leaderboard.scores_title(table)}:")
+        print_table(*leaderboard.scores_table(table))
+        say_notes(table.notes)
+        for path in outputs or ():
+            say_page("Wrote", path)
+        return
     comparison = earmark.compare_runs(runs, metric=metric, outputs=outputs or ())
     say(leaderboard.title_of(comparison))
     print_table(*leaderboard.standings_table(comparison))

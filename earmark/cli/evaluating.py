@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import earmark
 from earmark.cli import model_flags as flags
-from earmark.cli.arguments import Bench, Options, as_mapping
+from earmark.cli.arguments import Bench, Filters, Options, as_filters, as_mapping
 from earmark.cli.output import percent, print_table, say, say_notes, say_page
 from earmark.core.errors import counted
 
 if TYPE_CHECKING:
-    from earmark.api.evaluating import RunKeywords
     from earmark.evaluate.estimate import RunEstimate
     from earmark.evaluate.run_folder import Run
 
@@ -22,12 +21,21 @@ app = typer.Typer()
 
 Output = Annotated[Path, typer.Option("-o", "--output", help="The run folder.")]
 Split = Annotated[str | None, typer.Option(help="Score only this split.")]
+Limit = Annotated[
+    int | None, typer.Option(min=1, help="Use only this many items, spread over the tasks.")
+]
+PromptPath = Annotated[
+    Path | None,
+    typer.Option(
+        "--prompt", metavar="FILE", help="Your own system text, template and worked examples."
+    ),
+]
 Controls = Annotated[
     list[str] | None,
     typer.Option(
         "--control",
         help="Also ask each question under this control condition: rotation, no_audio, silence, "
-        "noise, swap, fragment or mono.",
+        "noise, swap, fragment, mono or all.",
     ),
 ]
 EmbedMinutes = Annotated[
@@ -52,8 +60,12 @@ def evaluate(
     more_settings: flags.MoreSettings = None,
     concurrency: flags.Concurrency = 8,
     rate_limit: flags.RateLimit = None,
+    batch_size: flags.BatchSize = None,
     split: Split = None,
+    filters: Filters = None,
+    limit: Limit = None,
     options: Options = None,
+    prompt: PromptPath = None,
     controls: Controls = None,
     hearing_test: Annotated[
         bool, typer.Option("--hearing-test", help="First test what the model hears.")
@@ -61,6 +73,10 @@ def evaluate(
     judge: flags.Judge = None,
     judge_urls: flags.JudgeUrls = None,
     judge_settings: flags.JudgeSettings = None,
+    reader: flags.Reader = None,
+    reader_urls: flags.ReaderUrls = None,
+    reader_settings: flags.ReaderSettings = None,
+    prices: flags.Prices = None,
     embed_minutes: EmbedMinutes = 10,
     reuse: flags.Reuse = None,
     fresh: flags.Fresh = False,
@@ -73,11 +89,17 @@ def evaluate(
     settings = flags.model_settings(
         more_settings, **server, adapt=adapt, max_tokens=max_tokens, timeout_s=timeout_s
     )
-    # A judge shares the model's server unless it has one of its own.
+    # A judge or reader shares the model's server unless it has one of its own.
     judge_server = {"base_urls": judge_urls} if judge_urls else server
-    keywords: RunKeywords = {
+    reader_server = {"base_urls": reader_urls} if reader_urls else server
+    keywords: dict[str, Any] = {
+        "settings": settings,
+        "batch_size": batch_size,
         "pace": earmark.Pace(concurrency=concurrency, requests_per_minute=rate_limit),
         "split": split,
+        "filters": as_filters(filters),
+        "limit": limit,
+        "prompt": prompt,
         "options": as_mapping(options),
         "controls": controls,
         "judge": judge,
@@ -87,13 +109,18 @@ def evaluate(
         "fresh": fresh,
     }
     if dry_run:
-        estimate = earmark.estimate_evaluation(
-            benchmark, model, output, settings=settings, **keywords
-        )
+        estimate = earmark.estimate_evaluation(benchmark, model, output, **keywords)
         _print_estimate(estimate, has_judge=judge is not None)
         return
     run = earmark.evaluate_model(
-        benchmark, model, output, settings=settings, hearing_test=hearing_test, **keywords
+        benchmark,
+        model,
+        output,
+        hearing_test=hearing_test,
+        reader=reader,
+        reader_settings=flags.model_settings(reader_settings, "--reader-setting", **reader_server),
+        prices=flags.prices(prices),
+        **keywords,
     )
     _finish(run)
 
@@ -108,10 +135,16 @@ def score(
     concurrency: flags.Concurrency = 8,
     rate_limit: flags.RateLimit = None,
     split: Split = None,
+    filters: Filters = None,
+    limit: Limit = None,
     options: Options = None,
     judge: flags.Judge = None,
     judge_urls: flags.JudgeUrls = None,
     judge_settings: flags.JudgeSettings = None,
+    reader: flags.Reader = None,
+    reader_urls: flags.ReaderUrls = None,
+    reader_settings: flags.ReaderSettings = None,
+    prices: flags.Prices = None,
     embed_minutes: EmbedMinutes = 10,
     reuse: flags.Reuse = None,
     fresh: flags.Fresh = False,
@@ -123,11 +156,18 @@ def score(
         output,
         pace=earmark.Pace(concurrency=concurrency, requests_per_minute=rate_limit),
         split=split,
+        filters=as_filters(filters),
+        limit=limit,
         options=as_mapping(options),
         judge=judge,
         judge_settings=flags.model_settings(
             judge_settings, "--judge-setting", base_urls=judge_urls
         ),
+        reader=reader,
+        reader_settings=flags.model_settings(
+            reader_settings, "--reader-setting", base_urls=reader_urls
+        ),
+        prices=flags.prices(prices),
         embed_minutes=embed_minutes,
         reuse=reuse,
         fresh=fresh,
@@ -184,6 +224,8 @@ def _finish(run: Run) -> None:
     outcomes = {name.replace("_", " "): count for name, count in run.scores.outcomes.items()}
     heading = "Outcomes, controls included: " if run.header.controls else "Outcomes: "
     say(heading + ", ".join(f"{count:,} {name}" for name, count in outcomes.items() if count))
+    if usage := run.scores.usage:
+        say(usage.describe())
     say_notes(run.header.notes)
     say_page("Report", run.report_path)
     hears_all = all(hearing.verdict == "heard" for hearing in run.header.hearing)

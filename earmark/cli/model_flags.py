@@ -73,7 +73,9 @@ Reuse = Annotated[
 Fresh = Annotated[
     bool, typer.Option("--fresh", help="Ask for every reply again. Earlier ones are set aside.")
 ]
-Judge = Annotated[str | None, typer.Option(help="The model that scores reasoning or edits.")]
+Judge = Annotated[
+    str | None, typer.Option(help="The model that scores open answers, reasoning or edits.")
+]
 JudgeUrls = Annotated[
     list[str] | None, typer.Option("--judge-base-url", help="The judge's server. May be repeated.")
 ]
@@ -85,6 +87,42 @@ JudgeSettings = Annotated[
         help="A setting of the judge, such as profile or api_key_env.",
     ),
 ]
+Reader = Annotated[
+    str | None,
+    typer.Option(help="A model that reads the replies in which the strict scorer finds no choice."),
+]
+ReaderUrls = Annotated[
+    list[str] | None,
+    typer.Option("--reader-base-url", help="The reader's server. May be repeated."),
+]
+ReaderSettings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--reader-setting",
+        metavar="KEY=VALUE",
+        help="A setting of the reader, such as profile or api_key_env.",
+    ),
+]
+BatchSize = Annotated[
+    int | None,
+    typer.Option(min=1, help="Give a python: model lists of this many prompts at a time."),
+]
+Prices = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--price",
+        metavar="KEY=VALUE",
+        help="The price of a million tokens. Give both input=PRICE and output=PRICE.",
+    ),
+]
+
+
+def prices(pairs: list[str] | None) -> dict[str, object] | None:
+    from earmark.core.records import parse_options
+
+    if not pairs:
+        return None
+    return parse_options(earmark.Prices, as_mapping(pairs, "--price"), "--price").model_dump()
 
 
 def model_settings(

@@ -1,4 +1,4 @@
-"""Read tables as people save them: CSV in any dialect, xlsx, JSON and JSON Lines."""
+"""Read tables as people save them: CSV in any dialect, xlsx, JSON, JSON Lines and Parquet."""
 
 import csv
 import json
@@ -10,7 +10,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
-from earmark.core import table_files
+from earmark.core import arrow_files, table_files
 from earmark.core.cell_formats import ShownCell
 from earmark.core.cell_lists import looks_like_a_list, parse_nested
 from earmark.core.errors import InputError, counted, listing
@@ -116,13 +116,15 @@ class Table:
 
 def read_table(path: Path, required: Sequence[Requirement]) -> Table:
     """Read a table whose header is the first line that has the `required` columns."""
+    if arrow_files.is_arrow(path):
+        return table_of_records(path, enumerate(arrow_files.arrow_records(path), 1), required)
     if table_files.is_workbook(path):
         return _from_workbook(path, required)
     text = read_text(path)
     if not text.strip():
         raise InputError(f"{path} is empty. It needs a header with {_describe(required)}.")
     if table_files.looks_like_json(text, path):
-        return _from_json(path, text, required)
+        return table_of_records(path, table_files.json_objects(text, path), required)
     return _from_delimited(path, text, required)
 
 
@@ -171,10 +173,13 @@ def _from_delimited(path: Path, text: str, required: Sequence[Requirement]) -> T
     raise _no_header(path, required, seen)
 
 
-def _from_json(path: Path, text: str, required: Sequence[Requirement]) -> Table:
+def table_of_records(
+    path: Path, records: Iterable[tuple[int, Mapping[str, Any]]], required: Sequence[Requirement]
+) -> Table:
+    """A table from numbered records, each of which names its own cells."""
     rows = tuple(
         Row(number, {column_key(key): value for key, value in content.items()})
-        for number, content in table_files.json_objects(text, path)
+        for number, content in records
     )
     columns = tuple(dict.fromkeys(column for row in rows for column in row.raw))
     if rows and _missing_columns(columns, required):
@@ -231,7 +236,7 @@ def _as_text(cell: object) -> str:
         case timedelta():
             return _as_text(cell.total_seconds())
         case list() | dict():
-            return writable(json.dumps(cell, ensure_ascii=False))
+            return writable(json.dumps(cell, ensure_ascii=False, default=str))
     return str(cell)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from earmark.core.errors import InputError, counted, suggestion
 from earmark.core.plugins import load_suite, plugin_names, providing_suite
@@ -19,6 +19,9 @@ from earmark.evaluate.run_folder import ReplyLine, Run
 from earmark.evaluate.run_items import AskedItem, read_asked_items
 from earmark.evaluate.significance import holm_adjusted, paired_p_value
 from earmark.evaluate.statistics import Estimate, estimate_difference, estimate_fraction
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SIGNIFICANCE_LEVEL = 0.05
 _MOST_VALUES_OF_A_TAG = 20
@@ -90,6 +93,14 @@ class Comparison(Record):
     #: The best run against each of the others, for each task and for tags with few values.
     differences: tuple[SliceDifference, ...]
     notes: tuple[str, ...]
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for each run, with its rank, its score and the adjusted p against each other."""
+        import pandas as pd
+
+        from earmark.evaluate.leaderboard import sheet_rows
+
+        return pd.DataFrame(sheet_rows(self))
 
 
 class _ItemScore(NamedTuple):
@@ -283,5 +294,7 @@ def _notes(
             )
     if any(run.header.options != runs[0].header.options for run in runs):
         yield "The runs were asked with different options."
+    if any(run.header.prompt != runs[0].header.prompt for run in runs):
+        yield "The runs were asked with different prompts."
     for name, run in zip(scored, runs, strict=True):
         yield from (f"{name}: {text}" for each in run.header.hearing if (text := each.warning()))

@@ -12,6 +12,7 @@ from earmark.evaluate.comparison import ComparedItem, Comparison
 from earmark.evaluate.metric_descriptions import SCORER_MEANINGS
 from earmark.evaluate.run_cards import card_options
 from earmark.evaluate.run_folder import ReplyLine, RunFolder
+from earmark.evaluate.score_table import ScoreTable
 from earmark.report.blocks import Card, Cell, Entry, Link, Page, PageTable, Player, Score, Section
 
 ITEM_COLUMNS = ("id", "outcome", "task", "question", "answer")
@@ -37,6 +38,20 @@ def comparison_page(comparison: Comparison, items: Sequence[ComparedItem]) -> Pa
         sections=list(_sections(comparison)),
         cards=list(map(_card, items)),
         cards_title="Items on which the runs differ, or all fail",
+    )
+
+
+def score_table_page(table: ScoreTable) -> Page:
+    rows: list[list[Cell]] = [
+        [model, *(metric.as_score() if metric else None for metric in metrics)]
+        for model, metrics in table.rows.items()
+    ]
+    return Page(
+        kind="comparison",
+        title=leaderboard.scores_title(table),
+        terms={table.scorer: SCORER_MEANINGS[table.scorer]},
+        notes=table.notes,
+        sections=[Section("Models by benchmarks", [PageTable(["Model", *table.columns], rows)])],
     )
 
 

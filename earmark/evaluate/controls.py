@@ -33,7 +33,8 @@ _NOISE_DBFS = -26
 _LONGEST_FRAGMENT_S = 5
 
 
-def checked_controls(names: Sequence[str]) -> tuple[str, ...]:
+def checked_controls(names: str | Sequence[str]) -> tuple[str, ...]:
+    names = [names] if isinstance(names, str) else names
     wanted = {word.strip().replace("-", "_") for name in names for word in name.split(",")}
     for name in sorted(wanted - {"all", *CONTROLS}):
         raise InputError(f"unknown control '{name}'. {suggestion(name, ['all', *CONTROLS])}")

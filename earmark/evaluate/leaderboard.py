@@ -1,10 +1,12 @@
-"""A comparison as tables: for the terminal, Markdown or a spreadsheet."""
+"""A comparison as tables: for the terminal, Markdown, LaTeX or a spreadsheet."""
 
 import re
 
 from earmark.core.errors import counted
 from earmark.evaluate.comparison import Comparison
+from earmark.evaluate.latex import tabular
 from earmark.evaluate.metric_descriptions import SCORER_MEANINGS
+from earmark.evaluate.score_table import ScoreTable
 
 TextTable = tuple[list[str], list[list[str]]]
 
@@ -46,7 +48,19 @@ def pairs_table(comparison: Comparison) -> TextTable:
     return ["Run", "Against", "Ahead by", "95 % interval", "Adjusted p", "Significant"], rows
 
 
-def markdown(comparison: Comparison) -> str:
+def scores_title(table: ScoreTable) -> str:
+    return f"Each run's {table.scorer} scores, in percent"
+
+
+def scores_table(table: ScoreTable) -> TextTable:
+    rows = [
+        [model, *(points(metric.value) if metric else "" for metric in metrics)]
+        for model, metrics in table.rows.items()
+    ]
+    return ["Model", *table.columns], rows
+
+
+def markdown(result: Comparison | ScoreTable) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"([\\`*_|<>\[\]&$~])", r"\\\1", " ".join(text.split()))
 
@@ -54,13 +68,36 @@ def markdown(comparison: Comparison) -> str:
         rule = ["---" if column < text_columns else "--:" for column in range(len(headings))]
         return "\n".join(f"| {' | '.join(map(escaped, row))} |" for row in (headings, rule, *rows))
 
-    blocks = [
-        f"## {escaped(title_of(comparison))}",
-        table(*standings_table(comparison), text_columns=1),
-        table(*pairs_table(comparison), text_columns=2),
-        *map(escaped, (METHOD, *comparison.notes)),
+    if isinstance(result, ScoreTable):
+        blocks = [f"## {scores_title(result)}", table(*scores_table(result), text_columns=1)]
+    else:
+        blocks = [
+            f"## {escaped(title_of(result))}",
+            table(*standings_table(result), text_columns=1),
+            table(*pairs_table(result), text_columns=2),
+            escaped(METHOD),
+        ]
+    return "\n\n".join([*blocks, *map(escaped, result.notes)])
+
+
+def latex(result: Comparison | ScoreTable) -> str:
+    if isinstance(result, Comparison):
+        return tabular(*standings_table(result), [2], [title_of(result), METHOD, *result.notes])
+    headings, rows = scores_table(result)
+    return tabular(headings, rows, range(1, len(headings)), [scores_title(result), *result.notes])
+
+
+def score_rows(table: ScoreTable) -> list[dict[str, str | float | None]]:
+    """One row for each run and metric, with fractions at full precision."""
+    return [
+        {
+            "run": entry.model,
+            "benchmark": entry.benchmark,
+            "metric": entry.metric.name,
+            **entry.metric.model_dump(exclude={"name", "slice"}),
+        }
+        for entry in table.entries
     ]
-    return "\n\n".join(blocks)
 
 
 def sheet_rows(comparison: Comparison) -> list[dict[str, str | float | None]]:

@@ -7,6 +7,8 @@ SCORER_MEANINGS = {
     "missing or unreadable reply as wrong.",
     "official": "The benchmark's published scorer, with its faults. Use it to compare with "
     "the paper.",
+    "reader": "The strict score, after a model has read the replies in which the strict scorer "
+    "found no choice. That model sees neither the answer nor the audio.",
 }
 
 _SHARED = {
@@ -19,6 +21,23 @@ _SHARED = {
         "Word accuracy",
         "One minus the word error rate of a transcript, averaged over the items.",
         is_main=True,
+    ),
+    "exact_match": MetricDescription(
+        "Exact match",
+        "The share of open questions whose reply equals an accepted answer, apart from letter "
+        "case, punctuation, articles and the way numbers are written.",
+        is_main=True,
+        is_item_score=True,
+    ),
+    "token_f1": MetricDescription(
+        "Token F1",
+        "How far the words of a reply and of the nearest accepted answer overlap, averaged over "
+        "the open questions.",
+    ),
+    "judged": MetricDescription(
+        "Judged",
+        "The share of open questions whose reply means the same as an accepted answer, as a "
+        "judge model decided.",
     ),
     "acr": MetricDescription(
         "All-correct rate",

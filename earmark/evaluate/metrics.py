@@ -3,16 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
-from typing import Self, get_args
+from typing import TYPE_CHECKING, Self, get_args
 
 from earmark.benchmark.item import Tag
 from earmark.benchmark.variants import variation_of
 from earmark.core.errors import InputError
-from earmark.core.records import Record
+from earmark.core.records import Record, added_field
 from earmark.core.text import natural_order
-from earmark.evaluate.results import Outcome, Result, Scorer
+from earmark.evaluate.results import AnyScorer, Outcome, Result, Scorer
 from earmark.evaluate.statistics import estimate_fraction
+from earmark.evaluate.usage import Usage
 from earmark.report.blocks import Score
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Slice = Mapping[str, Tag]
 
@@ -21,7 +25,7 @@ _MOST_VALUES_OF_A_SLICING_TAG = 30
 
 class Metric(Record):
     name: str
-    scorer: Scorer
+    scorer: AnyScorer
     slice: dict[str, Tag]
     value: float
     #: The ends of a 95 % interval, clustered by group.
@@ -39,6 +43,7 @@ class Scores(Record):
     format_version: int = 1
     metrics: tuple[Metric, ...]
     outcomes: dict[Outcome, int]
+    usage: Usage | None = added_field(None)
 
     @classmethod
     def of(cls, metrics: Iterable[Metric], results: Sequence[Result]) -> Self:
@@ -57,7 +62,18 @@ class Scores(Record):
         names = [metric.name for metric in overall]
         return sorted(overall, key=lambda metric: names.index(metric.name))
 
-    def metric(self, name: str, scorer: Scorer = "strict", **slice_: Tag) -> Metric:
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for each metric, scorer and slice. The overall rows have the slice "all"."""
+        import pandas as pd
+
+        def row(metric: Metric) -> dict[str, object]:
+            named = ", ".join(f"{tag}={value}" for tag, value in metric.slice.items())
+            return metric.model_dump() | {"slice": named or "all"}
+
+        metrics = [*self.overall, *(metric for metric in self.metrics if metric.slice)]
+        return pd.DataFrame(list(map(row, metrics)), columns=list(Metric.model_fields))
+
+    def metric(self, name: str, scorer: AnyScorer = "strict", **slice_: Tag) -> Metric:
         """For example `scores.metric("accuracy", task="asc")`."""
         for metric in self.metrics:
             if (metric.name, metric.scorer, metric.slice) == (name, scorer, slice_):

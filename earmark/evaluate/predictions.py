@@ -1,32 +1,22 @@
 """Replies that already exist: a table of predictions, or an earlier run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from earmark.benchmark.withholding import own_ids
 from earmark.core.errors import InputError, counted
 from earmark.core.jsonl import Log
-from earmark.core.tables import Row, Table, read_table
+from earmark.core.tables import Table
 from earmark.evaluate.edited_clips import checked_clip, read_edits
-from earmark.evaluate.results import Trial, rotation_variant
-from earmark.evaluate.run_folder import ReplyLine, RunFolder, RunHeader
-from earmark.models.prompt import Reply
-from earmark.models.thinking import split_thinking
-
-# In order of preference. `answer` is not listed, because a benchmark's own metadata would then
-# score 100 %.
-_REPLY_COLUMNS = (
-    "answer_prediction",
-    "model_prediction",
-    "model_response",
-    "prediction",
-    "reply",
-    "response",
-    "model_output",
-    "output",
+from earmark.evaluate.prediction_tables import (
+    PredictionOptions,
+    read_prediction_table,
+    table_in_file,
+    table_in_memory,
 )
-_THINKING_COLUMN = "thinking_prediction"
+from earmark.evaluate.results import Trial
+from earmark.evaluate.run_folder import ReplyLine, RunFolder, RunHeader
 
 
 @dataclass(frozen=True)
@@ -38,14 +28,14 @@ class Predictions:
     lines: Sequence[ReplyLine] | None = None
     #: For a run, how its questions were asked. Scoring it again must use the same settings.
     header: RunHeader | None = None
+    #: A table that is not in a file.
+    table: Table | None = None
+    options: PredictionOptions = field(default_factory=PredictionOptions)
 
     def match(self, trials: Sequence[Trial]) -> tuple[list[ReplyLine | None], list[str]]:
         """Each trial's line if it has one, and notes on the lines that fit no trial."""
         if self.lines is None:
-            is_edit = any(trial.prompt.is_edit for trial in trials)
-            lines, remarks = read_edits(self.path) if is_edit else (_read_lines(self.path), [])
-            matched, notes = replace(self, lines=lines).match(trials)
-            return matched, [*remarks, *notes]
+            return self._match_table(trials)
         own = own_ids((line.id for line in self.lines), (trial.item for trial in trials))
         by_trial = {(own.get(line.id, line.id), line.variant or ""): line for line in self.lines}
         matched = [by_trial.get((trial.item.id, trial.variant)) for trial in trials]
@@ -77,8 +67,44 @@ class Predictions:
             )
         return [line and checked_clip(line) for line in matched], notes
 
+    def _match_table(self, trials: Sequence[Trial]) -> tuple[list[ReplyLine | None], list[str]]:
+        if any(trial.prompt.is_edit for trial in trials):
+            if self.table:
+                raise InputError(
+                    "Edited clips are read from a file. Save the table, and give that."
+                )
+            lines, remarks = read_edits(self.path)
+            matched, notes = replace(self, lines=lines).match(trials)
+            return matched, [*remarks, *notes]
+        table = self.table or table_in_file(self.path, self.options)
+        if not self.table and any(isinstance(row.raw.get("reply"), dict) for row in table.rows):
+            return replace(self, lines=Log(self.path, ReplyLine).read()).match(trials)
+        read = read_prediction_table(table, self.options)
+        matched, notes = replace(self, lines=read.lines).match(trials)
+        changed = [
+            index
+            for index, (line, trial) in enumerate(zip(matched, trials, strict=True))
+            if line and read.asks_something_else(line, trial)
+        ]
+        if changed:
+            notes.append(self._changed_note(len(changed), trials[changed[0]].item.id))
+        for index in changed if self.options.changed_questions == "missing" else ():
+            matched[index] = None
+        return matched, [*read.notes, *notes]
 
-def read_predictions(path: Path) -> Predictions:
+    def _changed_note(self, count: int, example: str) -> str:
+        found = (
+            f"In {counted(count, 'prediction')}, such as '{example}', the row's own question or "
+            "options differ from the benchmark's, which may be another version."
+        )
+        if self.options.changed_questions == "score":
+            return f"{found} They were scored against the benchmark's."
+        return (
+            f"{found} They count as missing. To score them, add --option changed_questions=score."
+        )
+
+
+def read_predictions(path: Path, options: PredictionOptions) -> Predictions:
     folder = RunFolder(path if path.is_dir() else path.parent)
     if folder.header_path.is_file() and path in (folder.path, folder.replies.path):
         header = folder.read_header()
@@ -86,38 +112,10 @@ def read_predictions(path: Path) -> Predictions:
     if not path.is_file():
         what = "is a folder, but not a run" if path.is_dir() else "does not exist"
         raise InputError(f"{path} {what}. Give a file of predictions, or a run folder.")
-    return Predictions(path.name, path)
+    return Predictions(path.name, path, options=options)
 
 
-def _read_lines(path: Path) -> list[ReplyLine]:
-    table = read_table(path, required=["id", _REPLY_COLUMNS])
-    if any(isinstance(row.raw.get("reply"), dict) for row in table.rows):
-        return Log(path, ReplyLine).read()
-    return _lines_of(table)
-
-
-def _lines_of(table: Table) -> list[ReplyLine]:
-    column = next((name for name in _REPLY_COLUMNS if name in table.columns), "")
-    is_json = table.path.suffix.lower() in (".json", ".jsonl")
-    first_rows: dict[tuple[str, str], Row] = {}
-
-    def line_of(row: Row) -> ReplyLine:
-        id_, variant = row.required("id"), _variant_of(row)
-        first = first_rows.setdefault((id_, variant), row)
-        if first[column] != row[column]:
-            raise ValueError(f"'{id_}' has another prediction in row {first.number}; remove one")
-        # The text keeps its thinking, because the published scripts are given all of it. The
-        # strict reader removes the thinking itself.
-        text = row.as_written(column)
-        reply = Reply(text=text, thinking=row[_THINKING_COLUMN] or split_thinking(text)[1])
-        # JSON can distinguish an empty reply, which is wrong, from no reply. A blank cell cannot.
-        is_given = row[column] or (is_json and isinstance(row.raw.get(column), str))
-        return ReplyLine(id=id_, variant=variant or None, reply=reply if is_given else None)
-
-    return table.convert(line_of)
-
-
-def _variant_of(row: Row) -> str:
-    """From `variant`, or from a numbered `rotate_id`. An item's first trial has no variant."""
-    rotation = row["rotate_id"]
-    return row["variant"] or (rotation_variant(int(rotation)) if rotation else "")
+def predictions_in_memory(given: object, name: str, options: PredictionOptions) -> Predictions:
+    """From a DataFrame or a dict. They have no file, so they are known by `name`."""
+    path = Path("The table of predictions")
+    return Predictions(name, path, table=table_in_memory(given, path), options=options)

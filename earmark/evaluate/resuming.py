@@ -93,20 +93,23 @@ def gather_replies(
 
 
 def accept_judges_replies(judge: Runner, folder: RunFolder, reuse: Sequence[RunFolder]) -> None:
-    """Let a judge find the replies that these runs stored at another address, or in the cache."""
-    for run in (folder, *reuse):
-        if run.header_path.is_file() and (header := run.read_header()).judge == judge.model.spec:
+    """Let a judge or reader find the replies that these runs have from another address."""
+    for run in (run for run in (folder, *reuse) if run.header_path.is_file()):
+        header = run.read_header()
+        roles = ((header.judge, header.judging), (header.reader, header.reader_settings))
+        for settings in (settings for spec, settings in roles if spec == judge.model.spec):
             model = judge.model
             if run is not folder:
-                model = at_recorded_address(model, header.judging)
+                model = at_recorded_address(model, settings)
                 judge.also_accept(model.identity())
             if run.predates_pins:
                 judge.also_accept(model.former_identity(), from_cache=True)
 
 
 def _has_judge(run: RunFolder) -> bool:
-    """Such a run may have been named only for its judge's replies."""
-    return run.read_header().judge is not None
+    """Such a run may have been named only for the replies of its judge or reader."""
+    header = run.read_header()
+    return bool(header.judge or header.reader)
 
 
 def _matches(

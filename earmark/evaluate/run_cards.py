@@ -10,6 +10,7 @@ from earmark.benchmark.benchmark import Benchmark
 from earmark.core.errors import counted
 from earmark.evaluate.controls import CONTROLS
 from earmark.evaluate.metric_descriptions import describe_metric
+from earmark.evaluate.open_answers import JUDGED
 from earmark.evaluate.option_labels import option_labels
 from earmark.evaluate.protocol import Protocol
 from earmark.evaluate.results import Result
@@ -41,7 +42,8 @@ def card_options(
 
 def scorers_differ(result: Result) -> bool:
     """For a run that has an official score. A request that it leaves out counts as differing."""
-    if result.trial.control or (result.item.kind == "edit" and not result.judged):
+    kind = result.item.kind
+    if result.trial.control or kind == "open" or (kind == "edit" and not result.judged):
         return False
     return result.official_score is None or not math.isclose(result.official_score, result.score)
 
@@ -51,6 +53,12 @@ def verdict_of(result: Result) -> str:
         if result.judge_error:
             return "not judged"
         return "edit passed" if result.score == 1 else "edit failed"
+    if result.item.kind == "open" and result.outcome == "answered":
+        if result.judge_error:
+            return "not judged"
+        if JUDGED in result.judged:
+            return "correct" if result.judged[JUDGED] else "wrong"
+        return "correct" if result.score else "no exact match"
     return result.outcome.replace("_", " ")
 
 
@@ -67,6 +75,8 @@ def run_card(
     facets: dict[str, str | Sequence[str]] = {**protocol.facets(result)}
     if has_controls:
         facets["control"] = trial.control or "none"
+    if result.rule:
+        facets["read by"] = result.rule
     if has_official and not trial.control:
         facets["scorers"] = "differ" if differs else "agree"
     entries = [*_reply_entries(result), *_score_entries(result, protocol.benchmark)]
@@ -115,7 +125,10 @@ def _reply_entries(result: Result) -> list[Entry]:
             "Captions": "\n".join(reply.captions or ()),
             "Sent": "; ".join(map(_describe_sent, reply.sent or ())),
         }
-    return entries_of(texts | {"The model got": CONTROLS.get(result.trial.control)})
+    return entries_of(
+        texts
+        | {"Read by the rule": result.rule, "The model got": CONTROLS.get(result.trial.control)}
+    )
 
 
 def _score_entries(result: Result, benchmark: Benchmark) -> Iterator[Entry]:
@@ -123,6 +136,8 @@ def _score_entries(result: Result, benchmark: Benchmark) -> Iterator[Entry]:
         yield from entries_of(
             {"Answer": result.trial.answer, "Word accuracy": f"{result.score:.1%}"}
         )
+    if result.item.kind == "open":
+        yield from entries_of({"Accepted answers": "\n".join(result.item.answers)})
     if result.judged:
         titles = {name: describe_metric(name, benchmark.suite).title for name in result.judged}
         yield Entry(

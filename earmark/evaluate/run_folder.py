@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, JsonValue
 
@@ -20,13 +21,17 @@ from earmark.core.jsonl import Log
 from earmark.core.records import Record
 from earmark.evaluate.hearing_test import ProbeResult
 from earmark.evaluate.metrics import Scores
-from earmark.evaluate.results import Outcome, Result, Trial
+from earmark.evaluate.prompt_file import PromptFile
+from earmark.evaluate.results import Outcome, Result, Rule, Trial
 from earmark.models.prompt import Reply
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class RunHeader(Record):
     format: Literal["earmark-run"] = "earmark-run"
-    format_version: int = 1
+    format_version: int = 2
     benchmark: str
     protocol: str
     #: A model spec, or the name of the predictions that were scored.
@@ -34,6 +39,15 @@ class RunHeader(Record):
     #: Whether the replies were asked for in this folder, and so may have been paid for.
     asked: bool
     split: str | None = None
+    filters: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    limit: int | None = None
+    #: The user's own prompt, if the protocol's was not used.
+    prompt: PromptFile | None = None
+    #: The options with which the benchmark's file was read, such as the names of its columns.
+    layout_options: dict[str, JsonValue] = Field(default_factory=dict)
+    #: The model that read the replies in which the strict scorer found no choice.
+    reader: str | None = None
+    reader_settings: dict[str, JsonValue] = Field(default_factory=dict)
     judge: str | None = None
     #: The judge's settings, and what its protocol records, such as a prompt's digest.
     judging: dict[str, JsonValue] = Field(default_factory=dict)
@@ -75,6 +89,8 @@ class ReplyLine(Record):
     reply: Reply | None = None
     outcome: Outcome | None = None
     parsed: str | None = None
+    #: How the reply's choice was found.
+    rule: Rule | None = None
     score: float | None = None
     official_score: float | None = None
     chance: float | None = None
@@ -105,6 +121,7 @@ class ReplyLine(Record):
         return cls.asked(result.trial, result.reply, request).replace(
             outcome=result.outcome,
             parsed=result.parsed,
+            rule=result.rule,
             score=result.score if is_scored else None,
             official_score=result.official_score,
             chance=result.trial.chance,
@@ -166,7 +183,29 @@ class Run:
         outcomes = self.scores.outcomes
         if outcomes["failed"] or outcomes["missing"]:
             return False
-        return not (self.header.judge and any(line.judge_error for line in self.replies()))
+        was_judged = self.header.judge or self.header.reader
+        return not (was_judged and any(line.judge_error for line in self.replies()))
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for each request, with its item, reply, outcome, scores and tags."""
+        import pandas as pd
+
+        from earmark.evaluate.run_tables import frame_rows
+
+        return pd.DataFrame(list(frame_rows(self)))
+
+    def _repr_html_(self) -> str:
+        from earmark.benchmark.notebook import notes_html
+
+        table = self.scores.to_pandas()
+        overall = table[table["slice"] == "all"].drop(columns="slice")
+        outcomes = ", ".join(f"{n:,} {name}" for name, n in self.scores.outcomes.items() if n)
+        usage = f" {self.scores.usage.describe()}" if self.scores.usage else ""
+        return (
+            f"<p><b>{escape(self.header.describe())}</b>: {outcomes}.{usage}</p>"
+            f"{overall.to_html(index=False, float_format='{:.3f}'.format)}"
+            f"{notes_html(self.header.notes)}<p>Report: {escape(str(self.report_path))}</p>"
+        )
 
 
 class RunFolder:
@@ -176,6 +215,7 @@ class RunFolder:
         self.scores_path = path / "scores.json"
         self.report_path = path / "report.html"
         self.sheet_path = path / "replies.csv"
+        self.prompts_path = path / "prompts.jsonl"
         self.pins_path = path / "pins.json"
         self.replies = Log(path / "replies.jsonl", ReplyLine)
         self._output = OutputFolder(path, "run", self.header_path.name)
@@ -253,6 +293,7 @@ class RunFolder:
         self.scores_path.unlink(missing_ok=True)
         self.report_path.unlink(missing_ok=True)
         self.sheet_path.unlink(missing_ok=True)
+        self.prompts_path.unlink(missing_ok=True)
         self.write_header(header)
         write_json(self.pins_path, pins.model_dump())
 

@@ -16,6 +16,7 @@ from earmark.evaluate.degradation_section import degradation_sections
 from earmark.evaluate.heard_audio import heard_audio
 from earmark.evaluate.metric_descriptions import SCORER_MEANINGS, describe_metric
 from earmark.evaluate.metrics import Metric, Scores
+from earmark.evaluate.prompt_file import CHANGED_PROMPT
 from earmark.evaluate.protocol import Protocol
 from earmark.evaluate.results import Result
 from earmark.evaluate.run_cards import run_card
@@ -43,6 +44,7 @@ def run_page(
     own_metrics = [metric for metric in scores.metrics if "control" not in metric.slice]
     plotted = [metric for curve in curves for metric in curve.metrics]
     has_official = any(metric.scorer == "official" for metric in own_metrics)
+    shows_prompt = header.asked or header.prompt
     sections = [
         *run_sections.hearing_section(header.hearing),
         *([control_section(effects)] if effects else []),
@@ -52,6 +54,7 @@ def run_page(
         *(protocol.sections(ordinary, own_metrics) if ordinary else ()),
         *run_sections.position_section(ordinary),
         *run_sections.usage_section(results),
+        *(run_sections.prompt_section(ordinary, bool(header.prompt)) if shows_prompt else ()),
     ]
     facts = [counted(len(benchmark.items), "item"), counted(len(results), "request")]
     flags = {"has_controls": bool(header.controls), "has_official": has_official}
@@ -61,10 +64,11 @@ def run_page(
         subtitle=" · ".join(
             [*facts, f"protocol {header.protocol}", f"Earmark {header.tools['earmark']}"]
         ),
+        warning=CHANGED_PROMPT if header.prompt else None,
         headlines=list(_headlines(scores.overall, suite)),
         terms=_terms(scores, suite),
         tally_caption=_tally_caption(scores, results),
-        notes=header.notes,
+        notes=[note for note in header.notes if note != CHANGED_PROMPT],
         sections=sorted(sections, key=lambda section: section.is_folded),
         cards=[
             run_card(result, clips, protocol, **flags)

@@ -12,7 +12,8 @@ from earmark.evaluate.breakdowns import breakdowns, main_breakdowns, shown_alike
 from earmark.evaluate.hearing_test import ProbeResult
 from earmark.evaluate.metric_descriptions import describe_metric
 from earmark.evaluate.metrics import Metric
-from earmark.evaluate.results import Result, Scorer
+from earmark.evaluate.prompt_file import prompt_text
+from earmark.evaluate.results import AnyScorer, Result
 from earmark.evaluate.run_cards import scorers_differ, verdict_of
 from earmark.report.blocks import Cell, Figure, PageTable, Section
 from earmark.report.plots import plot
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 #: The name of a metric, and its scorer.
-_Column = tuple[str, Scorer]
+_Column = tuple[str, AnyScorer]
 
 _MOST_POSITIONS_PLOTTED = 8
 
@@ -54,7 +55,7 @@ def slice_sections(metrics: Sequence[Metric], suite: Suite) -> Iterator[Section]
 def _distinct_columns(rows: Sequence[Mapping[_Column, Metric]]) -> list[_Column]:
     """Another scorer gets a column only if it differs from the strict one in some row."""
 
-    def repeats_strict(name: str, scorer: Scorer) -> bool:
+    def repeats_strict(name: str, scorer: AnyScorer) -> bool:
         pairs = [(row.get((name, scorer)), row.get((name, "strict"))) for row in rows]
         return scorer != "strict" and all(
             a is b or (a and b and shown_alike(a, b)) for a, b in pairs
@@ -130,6 +131,19 @@ def position_section(results: Sequence[Result]) -> Iterator[Section]:
         "shows a position bias."
     )
     yield Section("Answer positions", [plot(draw, caption)], is_folded=True)
+
+
+def prompt_section(results: Sequence[Result], is_changed: bool) -> Iterator[Section]:
+    """The first request of each kind of answer."""
+    firsts = {result.item.kind: result for result in reversed(results)}
+    blocks: list[str] = []
+    for result in reversed(firsts.values()):
+        blocks += [
+            f"For the item {result.item.id}, the model got:",
+            prompt_text(result.trial.prompt),
+        ]
+    if blocks:
+        yield Section("Prompt", blocks, is_folded=not is_changed)
 
 
 def hearing_section(hearing: Sequence[ProbeResult]) -> Iterator[Section]:

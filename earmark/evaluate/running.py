@@ -1,11 +1,13 @@
 """A run from start to end: trials, replies, grades, scores, report."""
 
+import json
 import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import starmap
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from pydantic import JsonValue
 
@@ -14,7 +16,7 @@ from earmark.benchmark.header import tool_versions
 from earmark.benchmark.withholding import has_answer
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError, counted
-from earmark.core.files import write_json
+from earmark.core.files import write_json, write_lines
 from earmark.core.jsonl import write_records
 from earmark.core.parallel import Workers
 from earmark.core.sheet_writing import write_sheet
@@ -27,7 +29,8 @@ from earmark.evaluate.hearing_test import ProbeResult, run_hearing_test
 from earmark.evaluate.metrics import Scores
 from earmark.evaluate.playback import Playback
 from earmark.evaluate.predictions import Predictions
-from earmark.evaluate.protocol import load_protocol
+from earmark.evaluate.prompt_file import PromptFile, example_trials
+from earmark.evaluate.reading.model_reader import read_by_model, reader_metrics, reader_notes
 from earmark.evaluate.results import Result, Trial
 from earmark.evaluate.resuming import (
     StoredReplies,
@@ -37,7 +40,10 @@ from earmark.evaluate.resuming import (
 )
 from earmark.evaluate.run_folder import Pins, ReplyLine, Run, RunFolder, RunHeader
 from earmark.evaluate.run_page import run_page
+from earmark.evaluate.run_tables import sheet_row
+from earmark.evaluate.scope import missing_audio_notes, scope_of
 from earmark.evaluate.set_aside import keep_only
+from earmark.evaluate.usage import Prices, Usage
 from earmark.models.judge import judge_notes
 from earmark.models.model import Model
 from earmark.models.prompt import Reply
@@ -52,7 +58,7 @@ _log = logging.getLogger(__name__)
 class RunOptions:
     split: str | None = None
     protocol_options: Mapping[str, JsonValue] = field(default_factory=dict)
-    controls: Sequence[str] = ()
+    controls: str | Sequence[str] = ()
     judge: Model | None = None
     pace: Pace = field(default_factory=Pace)
     #: Minutes of audio to embed in the report. The report links to the other clips.
@@ -61,6 +67,33 @@ class RunOptions:
     reuse: Sequence[Path] = ()
     #: Whether to ask for every reply again.
     fresh: bool = False
+    filters: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    limit: int | None = None
+    prompt: PromptFile | None = None
+    #: It reads the replies in which the strict scorer finds no choice.
+    reader: Model | None = None
+    prices: Prices | None = None
+    #: The options with which the benchmark's file was read. The run only records them.
+    layout_options: Mapping[str, JsonValue] = field(default_factory=dict)
+
+    def as_asked_in(self, earlier: RunHeader) -> Self:
+        """These options, completed by those with which an earlier run was asked."""
+        return replace(
+            self,
+            split=self.split or earlier.split,
+            filters=self.filters or earlier.filters,
+            limit=self.limit or earlier.limit,
+            controls=self.controls or earlier.controls,
+            prompt=earlier.prompt,
+            layout_options=earlier.layout_options,
+        )
+
+
+class _Graders(NamedTuple):
+    """The models that take part in scoring."""
+
+    judge: Runner | None
+    reader: Runner | None
 
 
 class Evaluation:
@@ -78,13 +111,19 @@ class Evaluation:
         self._options = options
         self._cache = cache
         self._workers = workers
-        self._protocol = load_protocol(
-            benchmark.only_split(options.split), options.protocol_options
+        self._scope = scope_of(
+            benchmark,
+            split=options.split,
+            filters=options.filters,
+            limit=options.limit,
+            options=options.protocol_options,
+            prompt=options.prompt,
         )
+        self._protocol = self._scope.protocol
         self._benchmark = self._protocol.benchmark
         self._controls = checked_controls(options.controls)
-        if not self._benchmark.items:
-            raise InputError(f"{benchmark.name} has no items.")
+        if options.reader and not any(item.choices for item in self._benchmark):
+            raise InputError(f"{benchmark.name} has no options to read. Leave out --reader.")
         if options.judge and not self._protocol.HAS_JUDGE:
             raise InputError(f"{benchmark.name} has nothing to judge. Leave out --judge.")
         check_flags(options.reuse, options.fresh)
@@ -97,7 +136,7 @@ class Evaluation:
         _, trials = self._for_model(model)
         runner = Runner(model, self._cache, store=self._store(), logs=False)
         stored = self._gather(trials, runner)
-        return estimate_run(trials, runner).replace(hints=stored.hints)
+        return estimate_run(trials, runner).replace(hints=[*self._notes(model), *stored.hints])
 
     def hear(self, model: Model, long_clip_s: float | None = None) -> list[ProbeResult]:
         """The probes of the hearing test that this benchmark relies on."""
@@ -108,7 +147,7 @@ class Evaluation:
         playback, trials = self._for_model(model)
         header = self._header(model.spec, asked=True).replace(settings=model.settings.recorded())
         self._folder.check_writable(header)
-        for needed in filter(None, [model, self._options.judge]):
+        for needed in filter(None, [model, self._options.judge, self._options.reader]):
             needed.check_ready()
         if hearing_test:
             header = header.replace(hearing=run_hearing_test(model, self._options.pace, trials))
@@ -121,18 +160,22 @@ class Evaluation:
         trials = self._trials(Playback(self._benchmark, self._cache, self._workers, listens=False))
         lines, notes = predictions.match(trials)
         hearing = predictions.header.hearing if predictions.header else ()
-        header = self._header(predictions.name, asked=False).replace(notes=notes, hearing=hearing)
+        header = self._header(predictions.name, asked=False).replace(
+            notes=[*self._scope.notes, *notes], hearing=hearing
+        )
+        if self._options.reader:
+            self._options.reader.check_ready()
         if self._options.judge:
             self._options.judge.check_ready()
             if any(trial.prompt.is_edit for trial in trials):  # The judge hears the input clips.
                 check_audio_unchanged(self._benchmark, self._cache)
         with self._folder.claimed(header):
-            judge = self._judge(self._store())
+            graders = self._graders(self._store())
             self._folder.begin(header, self._pins(None))
             found = (line.reply if line else None for line in lines)
             replies = [reply and self._folder.keep_audio(reply, self._cache) for reply in found]
             requests = [line.request if line else None for line in lines]
-            return self._finish(header, trials, replies, requests, judge)
+            return self._finish(header, trials, replies, requests, graders)
 
     def _ask_and_score(
         self, model: Model, header: RunHeader, trials: Sequence[Trial], playback: Playback
@@ -141,10 +184,10 @@ class Evaluation:
         runner = Runner(
             model, self._cache, self._options.pace, raises=False, store=store, logs=False
         )
-        stored, judge = self._gather(trials, runner), self._judge(store)
+        stored, graders = self._gather(trials, runner), self._graders(store)
         for hint in stored.hints:
             _log.warning("%s Press Ctrl-C to stop the run.", hint)
-        had_replies, notes = bool(folder.answered_lines()), list[str]()
+        had_replies, notes = bool(folder.answered_lines()), self._notes(model)
 
         def begin() -> None:
             if not model.IS_FREE and (copy := keep_only(folder, stored.still_valid, fresh)):
@@ -154,6 +197,8 @@ class Evaluation:
                 store.unshare(set(stored.requests) - runner.fetched)
             store.begin()
             folder.begin(header, self._pins(model))
+            if header.prompt:
+                write_lines(folder.prompts_path, map(_prompt_line, trials))
 
         replies = ask_all(trials, runner, playback, folder, begin)
         if runner.stop_reason:
@@ -161,7 +206,12 @@ class Evaluation:
         notes += [*stored.notes, *stored.hints, *runner.omission_notes()]
         if had_replies and all(reply.error is not None for reply in replies):
             return self._unwritten_run(header.replace(notes=notes), trials, replies)
-        return self._finish(header.replace(notes=notes), trials, replies, stored.requests, judge)
+        return self._finish(header.replace(notes=notes), trials, replies, stored.requests, graders)
+
+    def _notes(self, model: Model) -> list[str]:
+        """What is known before the first request."""
+        missing = missing_audio_notes(self._benchmark) if model.HEARS_AUDIO else ()
+        return [*self._scope.notes, *missing]
 
     def _unwritten_run(
         self, header: RunHeader, trials: Sequence[Trial], replies: Sequence[Reply]
@@ -178,13 +228,17 @@ class Evaluation:
         options = self._options
         return ReplyStore(self._cache, self._folder.path, reuse=options.reuse, fresh=options.fresh)
 
-    def _judge(self, store: ReplyStore) -> Runner | None:
-        """Return the judge's runner. Call it before the folder's header is replaced."""
-        if (judge := self._options.judge) is None:
-            return None
-        runner = Runner(judge, self._cache, self._options.pace, raises=False, store=store)
-        accept_judges_replies(runner, self._folder, self._reused_runs)
-        return runner
+    def _graders(self, store: ReplyStore) -> _Graders:
+        """Call it before the folder's header is replaced."""
+
+        def runner_of(model: Model | None) -> Runner | None:
+            if model is None:
+                return None
+            runner = Runner(model, self._cache, self._options.pace, raises=False, store=store)
+            accept_judges_replies(runner, self._folder, self._reused_runs)
+            return runner
+
+        return _Graders(runner_of(self._options.judge), runner_of(self._options.reader))
 
     def _gather(self, trials: Sequence[Trial], runner: Runner) -> StoredReplies:
         prompts = [trial.prompt for trial in trials]
@@ -208,7 +262,13 @@ class Evaluation:
         """The protocol's trials, followed by those of the controls."""
         items = self._benchmark.items
         trials = [trial for item in items for trial in self._protocol.trials(item, playback)]
-        return [*trials, *control_trials(self._controls, trials, self._protocol, playback)]
+        trials += list(control_trials(self._controls, trials, self._protocol, playback))
+        if (prompt := self._options.prompt) is None:
+            return trials
+        if prompt.examples is None:
+            return prompt.applied(trials, {})
+        examples = example_trials(prompt.examples, self._scope.whole, self._protocol, playback)
+        return prompt.applied(trials, examples)
 
     def _header(self, model: str, asked: bool) -> RunHeader:
         options = self._options
@@ -218,9 +278,15 @@ class Evaluation:
             model=model,
             asked=asked,
             split=options.split,
+            filters={name: tuple(values) for name, values in options.filters.items()},
+            limit=options.limit,
+            prompt=options.prompt,
+            layout_options=dict(options.layout_options),
+            reader=options.reader.spec if options.reader else None,
+            reader_settings=options.reader.settings.recorded() if options.reader else {},
             judge=options.judge.spec if options.judge else None,
             judging=self._judging,
-            options=self._protocol.options.model_dump(mode="json", exclude_defaults=True),
+            options=self._scope.options,
             controls=self._controls,
             tools=tool_versions(),
         )
@@ -231,7 +297,7 @@ class Evaluation:
         trials: Sequence[Trial],
         replies: Sequence[Reply | None],
         requests: Sequence[str | None],
-        judge: Runner | None,
+        graders: _Graders,
     ) -> Run:
         protocol, folder = self._protocol, self._folder
         asked = list(zip(trials, replies, requests, strict=True))
@@ -241,26 +307,36 @@ class Evaluation:
         graded = [protocol.grade(trial, reply) for trial, reply, _ in with_answer]
         ordinary: Sequence[Result] = [result for result in graded if not result.trial.control]
         notes = [warning for each in header.hearing if (warning := each.warning())]
-        if judge:
+        if judge := graders.judge:
             ordinary = protocol.judge(ordinary, judge)
             notes += judge_notes(judge)
+        if reader := graders.reader:
+            ordinary = read_by_model(ordinary, reader)
+            notes += reader_notes(ordinary, reader.model.spec)
+            notes += (note.replace("The judge", "The reader", 1) for note in judge_notes(reader))
         results = [*ordinary, *graded[len(ordinary) :]]
         effects = control_effects(results)
         curves = degradation_curves(ordinary)
         further_metrics = [metric for effect in effects for metric in effect.metrics]
         further_metrics += [metric for curve in curves for metric in curve.metrics]
         metrics = protocol.metrics(ordinary) if ordinary else ()
+        if reader and ordinary:
+            metrics = [*metrics, *reader_metrics(ordinary, protocol)]
         scores = Scores.of([*metrics, *further_metrics], [*results, *unscored])
+        scores = scores.replace(usage=Usage.of(replies, requests, self._options.prices))
+        if self._options.prices and not scores.usage:
+            notes.append("No reply came with a count of its tokens, so the cost is unknown.")
         notes += [*_unscored_notes(unscored), *header.notes, *_caveats([*results, *unscored])]
         notes += protocol.notes(ordinary) if ordinary else ()
         notes += degradation_notes(ordinary, curves)
-        applied = [name for name in self._controls if name != "rotation" or not protocol.ROTATES]
+        rotates = all(protocol.rotates(item) for item in self._benchmark if item.choices)
+        applied = [name for name in self._controls if name != "rotation" or not rotates]
         header = header.replace(notes=[*notes, *control_notes(applied, effects)])
         lines = list(map(ReplyLine.scored, results, [request for _, _, request in with_answer]))
         lines += starmap(ReplyLine.asked, without_answer)
         write_records(folder.replies.path, map(folder.portable, lines))
         protocol.write_files(folder.path, ordinary)
-        write_sheet(folder.sheet_path, map(_sheet_row, [*results, *unscored], lines))
+        write_sheet(folder.sheet_path, map(sheet_row, [*results, *unscored], lines))
         write_curves(folder.path, curves)
         folder.write_header(header)
         page = run_page(
@@ -305,21 +381,9 @@ def _unscored_notes(unscored: Sequence[Result]) -> Iterator[str]:
         )
 
 
-def _sheet_row(result: Result, line: ReplyLine) -> dict[str, str | float | None]:
-    reply = result.reply or Reply()
-    return {
-        "id": result.item.id,
-        "variant": result.trial.variant,
-        "task": result.item.task,
-        "outcome": result.outcome,
-        "score": line.score,
-        "official_score": result.official_score,
-        "key": result.trial.answer,
-        "parsed": result.parsed,
-        "reply": f"audio/{Path(reply.audio).name}" if reply.audio else reply.text,
-        "error": reply.error,
-        **result.judged,
-    }
+def _prompt_line(trial: Trial) -> str:
+    line = {"id": trial.item.id, "variant": trial.variant or None, **trial.prompt.content()}
+    return json.dumps(line, ensure_ascii=False)
 
 
 def _caveats(results: Sequence[Result]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 _OPTION_COLUMN = re.compile(r"(?:choice|option)(?!s)_?(?P<label>[a-z]|\d+)|(?P<bare>[a-h])")
 
+_LABELLED_ANSWER = re.compile(r"\(?(?P<letter>[A-Za-z])[.):]\s+(?P<text>.+)")
 _PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 MatchedBy = Literal["text", "letter case", "value", "letter", "index"]
@@ -55,11 +56,43 @@ def resolve_answer(
         return ResolvedAnswer(alike[0], "letter case")
     if option := option_of_equal_value(cell, options):
         return ResolvedAnswer(option, "value")
+    labelled = _LABELLED_ANSWER.fullmatch(cell)
+    by_letter = dict(zip(letters, options, strict=False))
+    if labelled and by_letter.get(labelled["letter"].lower(), "").strip() == labelled["text"]:
+        return ResolvedAnswer(by_letter[labelled["letter"].lower()], "letter")
     # If the options are the musical notes A, C and E, the answer B is a mistake.
     if any(len(option) == 1 and option.isalpha() for option in options):
         return None
-    lettered = dict(zip(letters, options, strict=False)).get(cell.strip("().").lower())
+    lettered = by_letter.get(cell.strip("().").lower())
     return ResolvedAnswer(lettered, "letter") if lettered else None
+
+
+def first_index_of(
+    questions: Iterable[tuple[str, Sequence[str]]], is_named_index: bool = False
+) -> int | None:
+    """If these answers, each with its options, are indexes, the index of the first option.
+
+    Raises ValueError if they can be read in two ways.
+    """
+    answered = [(cell, options) for cell, options in questions if cell and options]
+    if not answered or not all(cell.isdecimal() for cell, _ in answered):
+        return None
+    unmatched = [options for cell, options in answered if not resolve_answer(cell, options)]
+    if not (unmatched or is_named_index):
+        return None
+    fitting = [
+        first
+        for first in (0, 1)
+        if all(0 <= int(cell) - first < len(options) for cell, options in answered)
+    ]
+    has_text_options = any(not re.search(r"\d", "".join(options)) for options in unmatched)
+    if not (has_text_options or is_named_index or len(unmatched) == len(answered)):
+        if not fitting:
+            return None  # These are counting questions, some of which have a faulty answer.
+        raise ValueError("the answers are numbers, and only some of them are among the options")
+    if len(fitting) != 1:
+        raise ValueError("the answers are numbers, but it is unclear if they count from 0 or 1")
+    return fitting[0]
 
 
 def option_of_equal_value(cell: str, options: Sequence[str]) -> str | None:

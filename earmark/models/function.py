@@ -1,12 +1,15 @@
 """`python:MODULE:NAME`: a function that takes a prompt and returns text, or audio for an edit."""
 
+import asyncio
 import importlib
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from types import CodeType
+from typing import Any
 
 from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import InputError
@@ -25,11 +28,13 @@ class PythonFunction(Editor):
         self,
         spec: str,
         settings: ModelSettings,
-        function: Callable[[Prompt], object] | None = None,
+        function: Callable[[Any], object] | None = None,
     ) -> None:
         """If `function` is given, nothing is imported, and `spec` is only its name."""
         super().__init__(spec, settings)
-        self._function = function or _import_function(spec)
+        self._function: Callable[[Any], object] = (
+            import_function(spec) if function is None else function
+        )
         module = sys.modules.get(self.argument.partition(":")[0]) if function is None else None
         source = getattr(module, "__file__", None)
         self._file_digest = file_digest(Path(source)) if source else None
@@ -45,9 +50,7 @@ class PythonFunction(Editor):
     def compute(self, prompt: Prompt) -> Reply:
         if prompt.is_edit:
             return super().compute(prompt)
-        if not isinstance(text := self._call(prompt), str):
-            raise RequestError(f"{self.spec} returned {type(text).__name__}, not text")
-        return Reply(text=text)
+        return self._as_reply(self._call(prompt))
 
     def edit(self, turn: Prompt, output: Path) -> None:
         # We read the rate first, because the function may overwrite its input.
@@ -55,10 +58,55 @@ class PythonFunction(Editor):
         write_audio(self._call(turn), output, rate_hz)
 
     def _call(self, prompt: Prompt) -> object:
+        with self._failing_the_request():
+            returned = self._function(prompt)
+            return asyncio.run(_awaited(returned)) if inspect.isawaitable(returned) else returned
+
+    def _as_reply(self, returned: object) -> Reply:
+        """A function may return a whole `Reply`, for example to report its tokens."""
+        if isinstance(returned, Reply) and returned.error is not None:
+            raise RequestError(returned.error)
+        if not isinstance(returned, str | Reply):
+            raise RequestError(f"{self.spec} returned {type(returned).__name__}, not text")
+        return returned if isinstance(returned, Reply) else Reply(text=returned)
+
+    @contextmanager
+    def _failing_the_request(self) -> Iterator[None]:
         try:
-            return self._function(prompt)
+            yield
+        except RequestError:
+            raise
         except Exception as error:
             raise RequestError(f"{self.spec} raised {type(error).__name__}: {error}") from error
+
+
+class AsyncFunction(PythonFunction):
+    """An `async def` function, which gets as many prompts at a time as the pace allows."""
+
+    MAX_CONCURRENCY = None
+
+    async def reply(self, prompt: Prompt) -> Reply:
+        if prompt.is_edit:
+            return await super().reply(prompt)
+        with self._failing_the_request():
+            returned: Any = self._function(prompt)
+            return self._as_reply(await returned)
+
+
+def is_async(function: Callable[..., object]) -> bool:
+    return any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+
+
+def spec_of(function: Callable[..., object]) -> str:
+    """The name under which the runs of a function object are stored."""
+    while isinstance(function, partial):
+        function = function.func
+    named = function if hasattr(function, "__name__") else type(function)
+    return f"python:{named.__module__}:{named.__name__}"
+
+
+async def _awaited(awaitable: Awaitable[object]) -> object:
+    return await awaitable
 
 
 def _definition(value: object) -> object:
@@ -84,7 +132,7 @@ def _definition(value: object) -> object:
     return type(value).__qualname__
 
 
-def _import_function(spec: str) -> Callable[[Prompt], object]:
+def import_function(spec: str) -> Callable[[Prompt], object]:
     module_name, _, name = spec.partition(":")[2].partition(":")
     if not name:
         raise InputError(f"'{spec}' names no function. Write it as python:MODULE:NAME.")
@@ -94,6 +142,6 @@ def _import_function(spec: str) -> Callable[[Prompt], object]:
         function: Callable[[Prompt], object] = getattr(importlib.import_module(module_name), name)
     except Exception as error:
         raise InputError(f"{spec} cannot be loaded: {type(error).__name__}: {error}") from error
-    if not callable(function) or inspect.iscoroutinefunction(function):
-        raise InputError(f"{spec} must be a plain function that takes a prompt.")
+    if not callable(function):
+        raise InputError(f"{spec} must be a function that takes a prompt.")
     return function

@@ -284,6 +284,23 @@ def _run_to_end(coroutine: Coroutine[Any, Any, Result]) -> Result:
     except RuntimeError:
         pass
     else:  # a notebook's loop is already running in this thread
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, coroutine).result()
+        return _run_in_another_thread(coroutine)
     return asyncio.run(coroutine)
+
+
+def _run_in_another_thread(coroutine: Coroutine[Any, Any, Result]) -> Result:
+    """An interrupt reaches only the waiting thread, which must pass it on."""
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(coroutine)
+
+    def run() -> Result:
+        with asyncio.Runner(loop_factory=lambda: loop):  # It cleans up the loop afterwards.
+            return loop.run_until_complete(task)
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(run).result()
+        except KeyboardInterrupt:
+            with suppress(RuntimeError):  # The loop may have closed meanwhile.
+                loop.call_soon_threadsafe(task.cancel)
+            raise

@@ -44,6 +44,8 @@ COLUMNS = (
     ShardColumn("question", "text", "The question, or the editing instruction."),
     ShardColumn("choices", "texts", "The options; none for a transcript or an edit."),
     ShardColumn("answer", "text", "The exact text of one option, or the transcript."),
+    ShardColumn("answer_kind", "text", "It is open for a question that has no options."),
+    ShardColumn("other_answers", "texts", "Further answers that an open question accepts."),
     ShardColumn("audio", "clips", "What a model hears, in the order heard."),
     ShardColumn(
         "group",
@@ -210,6 +212,8 @@ class PackedAudio(AudioSupply):
 def _fields(item: Item) -> dict[str, Any]:
     references = item.references or {}
     return item.model_dump(mode="json", exclude={"audio", "references", "digest"}) | {
+        "answer_kind": item.answer_kind,
+        "other_answers": item.other_answers,
         "audio": item.audio,
         "reference_names": list(references),
         "reference_audio": list(references.values()),

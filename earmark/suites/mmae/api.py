@@ -6,8 +6,9 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from earmark.api.evaluating import as_paths, evaluate_model
+from earmark.api.evaluating import evaluate_model
 from earmark.api.opening import StrPath, open_benchmark
+from earmark.api.run_arguments import as_paths
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import TARGET
 from earmark.benchmark.folder import BenchmarkFolder

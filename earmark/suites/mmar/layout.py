@@ -63,7 +63,7 @@ class MmarLayout(Format):
 
     def write(self, export: Export) -> Iterable[str]:
         items = export.benchmark.items
-        if unfit := [i.id for i in items if len(i.audio) > 1 or not (i.choices or i.published)]:
+        if unfit := [i.id for i in items if len(i.audio) > 1 or not _has_options(i)]:
             headline = (
                 "MMAR's layout holds only questions with options and one clip. These items do not "
                 "fit"
@@ -89,6 +89,11 @@ class MmarLayout(Format):
         yield from _notes(items)
         if len({item.split for item in items}) > 1:
             yield "MMAR's layout has no splits, so all items are in one file"
+
+
+def _has_options(item: Item) -> bool:
+    """An imported row is exported again even if its options are missing."""
+    return bool(item.choices or item.published) and item.kind != "open"
 
 
 def _metadata_file(path: Path) -> Path | None:

@@ -134,6 +134,8 @@ def _item(
         question=row.question,
         choices=row.choices or (),
         answer=row.answer,
+        answer_kind="open" if row.is_open else None,
+        other_answers=row.other_answers,
         audio=(clip.plan,),
         tags={**row.labels, "source": row.excerpts[0].link.site, **row.other_tags},
         group=row.group,

@@ -20,6 +20,7 @@ _KNOWN_COLUMNS = (
     *_LINK_COLUMNS,
     *("audio_path", "timestamp", "start", "end", "question", "choices", "options", "answer"),
     *("rationale", "reasoning", "thinking", "cue", "rubric", "rubrics"),
+    "other_answers",
 )
 _RUBRICS = TypeAdapter(tuple[ScoringPoint, ...])
 
@@ -32,6 +33,9 @@ class QuestionRow(ItemRow):
     question: str
     answer: str
     choices: tuple[str, ...] | None
+    #: Whether it is asked without options, so that none are drafted.
+    is_open: bool
+    other_answers: tuple[str, ...] | None
     rationale: str | None
     thinking: str | None
     cue: tuple[str, ...] | None
@@ -59,6 +63,8 @@ class QuestionReader(RowReader[QuestionRow]):
         labels = {facet: row[column_key(facet)] for facet in self._taxonomy.facets}
         choices = attempt(self._choices)
         cue = attempt(lambda: row.texts("cue"))
+        # A column `kind` with other values is a tag of the sheet's own.
+        known = [*_KNOWN_COLUMNS, *(["kind"] if self._kind in ("choice", "open") else [])]
         return QuestionRow(
             id=row["id"]
             or (item_id("clips", " ".join(timestamp_of(excerpts))) if excerpts else ""),
@@ -68,12 +74,14 @@ class QuestionReader(RowReader[QuestionRow]):
             question=attempt(lambda: row.required("question")) or "",
             answer="" if self.is_idea else attempt(lambda: self._answer(choices)) or "",
             choices=choices,
+            is_open=bool(attempt(lambda: self._is_open(choices))),
+            other_answers=attempt(lambda: row.texts("other_answers")) or None,
             rationale=row["rationale"] or row["reasoning"] or None,
             thinking=row["thinking"] or None,
             cue=cue and tuple(filter(None, cue)),
             rubrics=self.records("rubric", _RUBRICS) or self.records("rubrics", _RUBRICS),
             labels=attempt(lambda: self._taxonomy.completed(labels)) or {},
-            other_tags=self.other_tags([*_KNOWN_COLUMNS, *labels, *option_columns(row.raw)]),
+            other_tags=self.other_tags([*known, *labels, *option_columns(row.raw)]),
             drafted=self.drafted(),
         )
 
@@ -86,6 +94,17 @@ class QuestionReader(RowReader[QuestionRow]):
         if choices and "" in choices:
             self.remark("an empty option was kept")
         return choices
+
+    @property
+    def _kind(self) -> str:
+        return self.row["kind"].casefold()
+
+    def _is_open(self, choices: tuple[str, ...] | None) -> bool:
+        if self._kind == "open" and choices:
+            raise ValueError("an open question has no options; remove them, or empty the kind")
+        if self._kind != "open" and self.row["other_answers"]:
+            raise ValueError("only an open question has other_answers; write open as its kind")
+        return self._kind == "open"
 
     def _answer(self, choices: tuple[str, ...] | None) -> str:
         return answer_in(self.row, choices, self.remark) if choices else self.row.required("answer")

@@ -6,18 +6,14 @@ from typing import Literal
 
 from pydantic import PositiveInt
 
-from earmark.benchmark.item import Item
-from earmark.core.errors import InputError, counted
+from earmark.core.errors import InputError
 from earmark.core.records import Settings
 from earmark.evaluate.metrics import Metric, sliced_means
-from earmark.evaluate.playback import Playback
-from earmark.evaluate.protocol import Protocol, numbered
-from earmark.evaluate.results import Result, Trial
+from earmark.evaluate.results import Result
+from earmark.evaluate.word_match import WordMatchProtocol
 from earmark.models.judge import Judge
-from earmark.models.prompt import Prompt
 from earmark.models.runner import Runner
 from earmark.report.blocks import Section
-from earmark.suites.mmar.scoring.official import explain_match, official_match
 from earmark.suites.mmar.scoring.published import PUBLISHED
 from earmark.suites.mmar.scoring.reasoning import ReasoningJudge, scoring_points
 
@@ -32,32 +28,20 @@ class MmarOptions(Settings):
     judge_seed: int | Literal["none"] = 42
 
 
-class MmarProtocol(Protocol):
+class MmarProtocol(WordMatchProtocol):
+    SLICES = _SLICES
     OPTIONS = MmarOptions
     HAS_JUDGE = True
     options: MmarOptions
     _was_judged = False
 
-    def prompt(self, item: Item, choices: Sequence[str], playback: Playback) -> Prompt:
-        """The options have no letters, because the official rule gives a letter no credit."""
-        request = "Reply with the exact text of one option and nothing else."
-        if self.options.think:
-            request = (
-                "First reason from what you hear, between <think> and </think>. After that, give "
-                "the exact text of one option and nothing else."
-            )
-        text = "\n".join([item.question, *(f"- {choice}" for choice in choices), request])
-        audio = numbered([playback.original(clip) for clip in item.audio])
-        return Prompt((*audio, text), tuple(choices))
-
-    def official_score(self, trial: Trial, text: str | None) -> float | None:
-        if text is None or trial.answer is None:
-            return None
-        return float(official_match(text, trial.answer, trial.prompt.choices))
-
-    def explain_official_score(self, result: Result) -> str:
-        text, trial = result.reply.text if result.reply else "", result.trial
-        return explain_match(text, trial.answer or "", trial.prompt.choices)
+    def request(self) -> str:
+        if not self.options.think:
+            return super().request()
+        return (
+            "First reason from what you hear, between <think> and </think>. After that, give "
+            "the exact text of one option and nothing else."
+        )
 
     def judge(self, results: Sequence[Result], judge: Runner) -> Sequence[Result]:
         if not any(scoring_points(result.item) for result in results):
@@ -79,10 +63,7 @@ class MmarProtocol(Protocol):
         return judge.run(judged, results, "Judging the reasoning")
 
     def metrics(self, results: Sequence[Result]) -> Iterable[Metric]:
-        yield from sliced_means("accuracy", "strict", results, lambda r: r.score, _SLICES)
-        yield from sliced_means(
-            "accuracy", "official", results, lambda r: r.official_score, _SLICES
-        )
+        yield from super().metrics(results)
         if self._was_judged:
             rated = [result for result in results if scoring_points(result.item)]
             yield from sliced_means(
@@ -92,18 +73,8 @@ class MmarProtocol(Protocol):
                 "reasoning", "official", rated, lambda r: _reasoning(r, r.official_score), _SLICES
             )
 
-    def notes(self, results: Sequence[Result]) -> Iterable[str]:
-        cases = {
-            "The official scores leave out {} without a reply or an answer": [
-                r for r in results if r.official_score is None
-            ],
-            "The official rule rejects the right option on {}": [
-                r for r in results if r.score and r.official_score == 0
-            ],
-            "The official rule accepts a reply that did not choose the right option on {}": [
-                r for r in results if r.official_score and not r.score
-            ],
-        }
+    def noted_cases(self, results: Sequence[Result]) -> dict[str, list[Result]]:
+        cases = super().noted_cases(results)
         if self._was_judged:
             cases["The reasoning score leaves out {} without rubrics"] = [
                 r for r in results if not scoring_points(r.item)
@@ -112,10 +83,7 @@ class MmarProtocol(Protocol):
                 "Without thinking_prediction or --option think=true, the judge saw only the "
                 "answer on {}"
             ] = [r for r in results if r.remarks and r.reply and not r.reply.thinking]
-        for sentence, members in cases.items():
-            if members:
-                count = counted(len(members), "item")
-                yield f"{sentence.format(count)}, such as '{members[0].item.id}'."
+        return cases
 
     def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterable[Section]:
         yield PUBLISHED.section(metrics, is_folded=len(results) != PUBLISHED.items)

@@ -3,7 +3,7 @@ import pytest
 import earmark
 from earmark.core.sheet_writing import write_sheet
 from earmark.evaluate.parsing import parse_choice
-from earmark.suites.mmar.scoring.official import official_match, wrongly_accepted
+from earmark.evaluate.word_match import official_match, wrongly_accepted
 from tests.support.endpoint import completion
 from tests.support.mmar import published_row, real_metadata, real_rows, sheet_row, write_project
 

@@ -1,0 +1,7 @@
+"""How MMAU's items are asked and scored."""
+
+from earmark.evaluate.word_match import WordMatchProtocol
+
+
+class MmauProtocol(WordMatchProtocol):
+    SLICES = ("difficulty", "category", "sub_category")
