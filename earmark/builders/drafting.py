@@ -65,7 +65,7 @@ class Drafter:
         if self._context.services.dry_run:
             self._context.note(f"would draft {task}")
             return drafts
-        runner = model.runner(self._context.services.cache)
+        runner = model.runner(self._context.services.cache, self._context.services.replies)
 
         async def ask(id_: str) -> None:
             request = requests[id_]
@@ -81,6 +81,14 @@ class Drafter:
             )
 
         runner.run(ask, missing, f"Drafting {step}")
+        for note in runner.omission_notes():
+            self._context.note(note)
+        for folder, count in runner.answered_elsewhere.most_common(1):
+            self._context.note(
+                f"{counted(count, 'request')} had been answered for {folder.name}, but "
+                f"{model.model} may have changed since then. To share drafts between builds, "
+                "give the model a `revision` in the manifest."
+            )
         return drafts
 
     def authors(self, id_: str) -> dict[str, str]:

@@ -50,6 +50,14 @@ class RunHeader(Record):
         return f"{self.model} on {self.benchmark}{split}{options}"
 
 
+class Pins(Record):
+    """`pins.json`: what fixed the weights of the model and of the judge, such as a commit."""
+
+    format_version: int = 1
+    model: str | None = None
+    judge: str | None = None
+
+
 class ReplyLine(Record):
     """A line of `replies.jsonl`. What follows `reply` is added when the run is scored."""
 
@@ -124,7 +132,7 @@ class ReplyLine(Record):
         return any(None not in (then, now) and then != now for then, now in then_and_now)
 
 
-def _with_audio(line: ReplyLine, path: Path) -> ReplyLine:
+def with_audio(line: ReplyLine, path: Path) -> ReplyLine:
     return line.replace(reply=line.reply and line.reply.replace(audio=path.as_posix()))
 
 
@@ -168,6 +176,7 @@ class RunFolder:
         self.scores_path = path / "scores.json"
         self.report_path = path / "report.html"
         self.sheet_path = path / "replies.csv"
+        self.pins_path = path / "pins.json"
         self.replies = Log(path / "replies.jsonl", ReplyLine)
         self._output = OutputFolder(path, "run", self.header_path.name)
 
@@ -177,16 +186,26 @@ class RunFolder:
     def read_replies(self) -> list[ReplyLine]:
         """With the full path of any edited clip."""
         return [
-            _with_audio(line, self.path.absolute() / line.reply.audio)
+            with_audio(line, self.path.absolute() / line.reply.audio)
             if line.reply and line.reply.audio
             else line
             for line in self.replies.read()
         ]
 
+    def answered_lines(self) -> list[ReplyLine]:
+        """The lines that hold a model's reply to a request."""
+        lines = self.read_replies()
+        return [line for line in lines if line.request and line.reply and line.reply.error is None]
+
+    @property
+    def predates_pins(self) -> bool:
+        """Whether the run was written by a version of Earmark that did not pin models."""
+        return self.header_path.is_file() and not self.pins_path.is_file()
+
     def portable(self, line: ReplyLine) -> ReplyLine:
         """The line as it is written, so that the folder can be moved."""
         if line.reply and line.reply.audio:
-            return _with_audio(line, Path(line.reply.audio).relative_to(self.path.absolute()))
+            return with_audio(line, Path(line.reply.audio).relative_to(self.path.absolute()))
         return line
 
     def keep_audio(self, reply: Reply, cache: Cache) -> Reply:
@@ -224,14 +243,18 @@ class RunFolder:
 
     @contextmanager
     def claimed(self, header: RunHeader) -> Iterator[None]:
-        """Until `scores.json` is written again, the folder counts as unfinished."""
+        """Lock the folder. Its files stay as they are until `begin` is called."""
         with self._output.claimed():
             self.check_writable(header)
-            self.scores_path.unlink(missing_ok=True)
-            self.report_path.unlink(missing_ok=True)
-            self.sheet_path.unlink(missing_ok=True)
-            self.write_header(header)
             yield
+
+    def begin(self, header: RunHeader, pins: Pins) -> None:
+        """Until `scores.json` is written again, the folder counts as unfinished."""
+        self.scores_path.unlink(missing_ok=True)
+        self.report_path.unlink(missing_ok=True)
+        self.sheet_path.unlink(missing_ok=True)
+        self.write_header(header)
+        write_json(self.pins_path, pins.model_dump())
 
     def write_header(self, header: RunHeader) -> None:
         write_json(self.header_path, header.model_dump(mode="json"))
