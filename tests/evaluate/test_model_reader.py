@@ -53,9 +53,11 @@ def test_a_model_reads_what_is_left_as_a_third_score(read, serve):
 
 
 def test_the_model_sees_neither_the_answer_nor_the_thinking(read, serve):
-    read(endpoint := serve(paraphrase_reader), "Hiss")
-    _, results = read(endpoint, "Beep")
-    assert len(endpoint.requests) == 3, "the same prompts, whose replies are in the cache"
+    read(other := serve(paraphrase_reader), "Hiss")
+    _, results = read(endpoint := serve(paraphrase_reader), "Beep")
+    prompts = [sorted(request.text for request in each.requests) for each in (endpoint, other)]
+    assert len(prompts[0]) == 3
+    assert prompts[0] == prompts[1]
     assert [result.judged["reader"] for result in results] == [0, 0, 1, 0, 0, 0]
     assert not any("secret" in request.text or request.clips for request in endpoint.requests)
 
