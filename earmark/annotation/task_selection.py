@@ -1,6 +1,5 @@
 """Choosing the work that a push sends."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from earmark.benchmark.item import Item
 from earmark.benchmark.policy import EXTRA
 from earmark.benchmark.selection import filter_items, sampled
 from earmark.core.errors import InputError, counted, suggestion
+from earmark.core.json_text import parse_json
 from earmark.core.text import read_text
 from earmark.evaluate.run_folder import ReplyLine, RunFolder
 
@@ -156,7 +156,7 @@ def _read_findings(path: Path) -> dict[str, list[str]]:
     """The errors and warnings about each item."""
     messages = defaultdict(list)
     try:
-        for finding in json.loads(read_text(path))["findings"]:
+        for finding in parse_json(read_text(path), path)["findings"]:
             if not isinstance(finding["items"], list):
                 raise TypeError("items is not a list")
             if finding["severity"] != "note":

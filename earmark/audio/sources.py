@@ -103,11 +103,16 @@ class Sources:
 
 
 def whole_file(path: Path, algorithm: Algorithm = SOURCE_ALGORITHM) -> Span:
+    return examined_span(path).replace(digest=file_digest(path, algorithm))
+
+
+def examined_span(path: Path) -> Span:
+    """The whole file, with what a downmix must know, and with its path in place of a digest."""
     finder = CancellationFinder()
     shape, retimed_from_frame, speakers = examine(path, finder.listen)
     facts = ChannelFacts(speakers=speakers, cancelling=finder.stretches)
     return Span(
-        digest=file_digest(path, algorithm),
+        digest=str(path),
         start_frame=0,
         retimed_from_frame=retimed_from_frame,
         channel_facts=facts if speakers or finder.stretches else None,

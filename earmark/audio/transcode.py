@@ -6,10 +6,9 @@ from pathlib import Path
 
 import soundfile
 
-from earmark.audio.decode import measure
-from earmark.audio.edits import Span
 from earmark.audio.recipe import Locations, Recipe
 from earmark.audio.samples import Block, Shape, as_float
+from earmark.audio.sources import examined_span
 
 MP3_RATES_HZ = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)
 
@@ -19,8 +18,7 @@ def file_recipe(path: Path) -> tuple[Recipe, Locations]:
 
     The path is used in place of a digest, which would take time to compute.
     """
-    rate_hz, channels, frames = measure(path)
-    span = Span(digest=str(path), rate_hz=rate_hz, channels=channels, start_frame=0, frames=frames)
+    span = examined_span(path)
     return span, {span.digest: path}
 
 

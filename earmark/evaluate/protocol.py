@@ -56,7 +56,10 @@ class Protocol:
         if reply is None or reply.error is not None:
             outcome: Outcome = "missing" if reply is None else "failed"
             return Result(trial, reply, outcome, official_score=self.official_score(trial, None))
-        choices, official = trial.prompt.choices, self.official_score(trial, reply.text)
+        choices, official = (
+            trial.prompt.choices,
+            self.official_score(trial, self.official_text(reply)),
+        )
         if not choices:
             score = word_accuracy(trial.answer or "", split_thinking(reply.text)[0])
             outcome = "cut_short" if reply.cut_short else "answered"
@@ -69,6 +72,10 @@ class Protocol:
         is_right = trial.is_answer(chosen)
         outcome = "correct" if is_right else "wrong"
         return Result(trial, reply, outcome, float(is_right), chosen, official, rule=reading.rule)
+
+    def official_text(self, reply: Reply) -> str:
+        """What the published scorer would be given, which is all that the model wrote."""
+        return reply.whole_text or reply.text
 
     def official_score(self, trial: Trial, text: str | None) -> float | None:
         """The published scorer's score for a reply (None: no reply), or None if it gives none."""

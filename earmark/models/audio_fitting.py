@@ -10,6 +10,7 @@ from typing import Literal
 from earmark.audio.edits import Join, Span, converted
 from earmark.audio.recipe import Recipe
 from earmark.audio.samples import Block, BlockReader, Shape, as_float, encode, to_frames
+from earmark.audio.sources import examined_span
 from earmark.audio.synthesis import Silence
 from earmark.audio.transcode import mp3_bytes, mp3_rate_hz
 from earmark.audio.wav import wav_header, wav_size_bytes
@@ -18,6 +19,7 @@ from earmark.models.profiles import Limits
 from earmark.models.prompt import AudioPart, Prompt, Sent
 
 ROUNDED_TO_SILENCE = "rounded to silence in 16 bits"
+ONE_CHANNEL_ONLY = "as its first channel alone, because its channels cancel"
 
 _SPEECH_RATE_HZ = 16000
 _JOIN_GAP_S = 1
@@ -78,6 +80,9 @@ class Outgoing:
     def record(self, codec: str | None = None) -> Sent:
         before, after = self.source.shape, self.shape
         changes = {
+            ONE_CHANNEL_ONLY: after.channels == 1
+            and isinstance(self.source, Span)
+            and self.source.cancels,
             "joined into one clip": isinstance(self.source, Join),
             "as one of several chunks": self.is_chunk,
             f"cut to {after.duration_s:.0f} s": after.duration_s < before.duration_s - 0.001,
@@ -141,7 +146,8 @@ def plan_delivery(prompt: Prompt, limits: Limits, allowed: Collection[Adaptation
         if adaptation not in allowed:
             raise _refusal(excess, "chunk or cut" if adaptation == "cut" else adaptation)
 
-    parts = [part if isinstance(part, str) else Outgoing.of(_span(part)) for part in prompt.parts]
+    may_mix_down = not {"mono", "mp3"}.isdisjoint(allowed)
+    parts = [p if isinstance(p, str) else Outgoing.of(_span(p, may_mix_down)) for p in prompt.parts]
     if limits.max_seconds and "chunk" in allowed:
         parts = [chunk for part in parts for chunk in _chunks(part, limits.max_seconds)]
     if limits.max_clips and len(AudioFitter(tuple(parts)).clips) > limits.max_clips:
@@ -219,9 +225,11 @@ def _joined(parts: Sequence[str | Outgoing]) -> list[str | Outgoing]:
     ]
 
 
-def _span(part: AudioPart) -> Span:
+def _span(part: AudioPart, may_mix_down: bool) -> Span:
     """Make a span with the path in place of the digest. This recipe is never stored."""
     rate_hz, channels, frames = part.shape
+    if may_mix_down and channels > 1:
+        return examined_span(part.path)
     return Span(
         digest=str(part.path), rate_hz=rate_hz, channels=channels, start_frame=0, frames=frames
     )

@@ -98,6 +98,8 @@ class Cost(Record):
 class Reply(Record):
     text: str = ""
     thinking: str | None = None
+    #: The text before its thinking was taken out, if it had any. A published scorer gets this.
+    whole_text: str | None = None
     #: An editor's clip. In a run's files, the path is relative to the run folder.
     audio: str | None = None
     audio_sha256: str | None = None

@@ -261,9 +261,11 @@ class Runner:
             raise ModelUnavailableError(self.stop_reason)
         start = time.perf_counter()
         reply = await self.model.reply(prompt)
-        text, thinking = split_thinking(writable(reply.text))
+        whole_text = writable(reply.text)
+        text, thinking = split_thinking(whole_text)
         return reply.replace(
             text=text,
+            whole_text=whole_text if thinking else None,
             thinking=writable(reply.thinking or "") or thinking,
             latency_s=reply.latency_s or round(time.perf_counter() - start, 4),
         )

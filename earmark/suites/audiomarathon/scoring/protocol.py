@@ -35,7 +35,7 @@ class AudioMarathonProtocol(Protocol):
         return replace(
             result,
             score=word_accuracy(trial.answer or "", transcript),
-            official_score=published_word_accuracy(trial.answer or "", reply.text),
+            official_score=published_word_accuracy(trial.answer or "", self.official_text(reply)),
         )
 
     def metrics(self, results: Sequence[Result]) -> Iterator[Metric]:

@@ -14,7 +14,7 @@ from earmark.evaluate.playback import Playback
 from earmark.evaluate.protocol import Protocol, numbered
 from earmark.evaluate.results import Result, Trial
 from earmark.models.judge import Judge
-from earmark.models.prompt import Prompt
+from earmark.models.prompt import Prompt, Reply
 from earmark.models.runner import Runner
 from earmark.report.blocks import Section
 from earmark.suites.mmar.scoring.official import explain_match, official_match
@@ -50,13 +50,17 @@ class MmarProtocol(Protocol):
         audio = numbered([playback.original(clip) for clip in item.audio])
         return Prompt((*audio, text), tuple(choices))
 
+    def official_text(self, reply: Reply) -> str:
+        """Reasoning that was asked for is submitted in a field of its own."""
+        return reply.text if self.options.think else super().official_text(reply)
+
     def official_score(self, trial: Trial, text: str | None) -> float | None:
         if text is None or trial.answer is None:
             return None
         return float(official_match(text, trial.answer, trial.prompt.choices))
 
     def explain_official_score(self, result: Result) -> str:
-        text, trial = result.reply.text if result.reply else "", result.trial
+        text, trial = self.official_text(result.reply) if result.reply else "", result.trial
         return explain_match(text, trial.answer or "", trial.prompt.choices)
 
     def judge(self, results: Sequence[Result], judge: Runner) -> Sequence[Result]:
