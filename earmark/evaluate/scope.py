@@ -42,8 +42,6 @@ def scope_of(
     options = dict(options)
     if (answers := options.pop(ANSWERS, None)) not in (None, "open"):
         raise InputError(f"--option {ANSWERS}={answers} is unknown. Write {ANSWERS}=open.")
-    if limit is not None and limit < 1:
-        raise InputError(f"The limit is {limit}, but it must be at least 1.")
     chosen = benchmark.only_split(split)
     if prompt:
         notes.append(CHANGED_PROMPT)
@@ -51,9 +49,7 @@ def scope_of(
         chosen = _without_split(chosen, benchmark.only_split(prompt.examples.split))
         notes.append(f"The split '{prompt.examples.split}' gave the examples, and is not scored.")
     protocol = load_protocol(_filtered(chosen, filters), options)
-    asked = protocol.benchmark
-    if limit is not None and limit < len(asked):
-        asked = replace(asked, items=tuple(spread(asked.items, limit, seed=0)))
+    asked = _limited(protocol.benchmark, limit)
     if (filters or limit) and len(asked) < len(chosen):
         notes.append(f"This run covers only {len(asked):,} of {counted(len(chosen), 'item')}.")
     if not asked.items:
@@ -99,6 +95,14 @@ def _filtered(benchmark: Benchmark, filters: Mapping[str, Sequence[str]]) -> Ben
     if not items:
         raise InputError(f"No item of {benchmark.name} matches all the filters. Remove one.")
     return replace(benchmark, items=tuple(items))
+
+
+def _limited(benchmark: Benchmark, limit: int | None) -> Benchmark:
+    if limit is None or limit >= len(benchmark):
+        return benchmark
+    if limit < 1:
+        raise InputError(f"The limit is {limit}, but it must be at least 1.")
+    return replace(benchmark, items=tuple(spread(benchmark.items, limit, seed=0)))
 
 
 def _faults(benchmark: Benchmark) -> Iterator[str]:

@@ -82,9 +82,8 @@ def _benchmark_of(run: Run) -> str:
 
 def _overall(run: Run, metric: str) -> list[Metric]:
     overall = run.scores.overall
-    if found := [
-        m for m in overall if metric == m.scorer or (m.name, m.scorer) == (metric, "strict")
-    ]:
+    found = [m for m in overall if metric == m.scorer or (m.name, m.scorer) == (metric, "strict")]
+    if found:
         return found
     known = {name for each in overall for name in (each.name, each.scorer)}
     raise InputError(f"{run.path} has no overall '{metric}' score. {suggestion(metric, known)}")
@@ -98,7 +97,7 @@ def _notes(runs: Sequence[Run], entries: Sequence[TableEntry]) -> Iterator[str]:
             if _benchmark_of(run) == benchmark
         }
         if len(asked) > 1:
-            yield f"The runs on {benchmark} cover different items, so their scores are not comparable."
+            yield f"The runs on {benchmark} cover different items, so they are not comparable."
     for run in runs:
         header = run.header
         if header.limit or header.filters:

@@ -35,7 +35,7 @@ class WordMatchProtocol(Protocol):
         return float(official_match(text, trial.answer, trial.prompt.choices))
 
     def explain_official_score(self, result: Result) -> str:
-        text, trial = result.reply.text if result.reply else "", result.trial
+        text, trial = self.official_text(result.reply) if result.reply else "", result.trial
         return explain_match(text, trial.answer or "", trial.prompt.choices)
 
     def metrics(self, results: Sequence[Result]) -> Iterable[Metric]:

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from earmark.benchmark.benchmark import AudioSupply
+from earmark.benchmark.benchmark import AudioSupply, file_within
 from earmark.benchmark.folder import audio_file_name
 from earmark.benchmark.item import Clip
 from earmark.core import arrow_files
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError
-from earmark.core.files import path_inside, replacing
+from earmark.core.files import replacing
 from earmark.core.tables import Requirement, Table, read_table, table_of_records
 
 #: In a cell of embedded audio, this field takes the place of the bytes.
@@ -56,7 +56,7 @@ class TableFiles(AudioSupply):
 
     def place(self, clip: Clip) -> Path:
         if clip.sha256 is None:
-            return path_inside(self._audio_root, clip.path)
+            return file_within(self._audio_root, clip.path)
         return self._cache.path("unpacked", clip.sha256, PurePosixPath(clip.path).suffix)
 
     def fetch(self, clips: Sequence[Clip]) -> None:
@@ -65,13 +65,12 @@ class TableFiles(AudioSupply):
             self.read(())
 
     def _refuse_several_subsets(self) -> None:
-        folders = {file.parent for file in self._files if _SHARD.fullmatch(file.name)}
-        if len(folders) > 1 and self._files[0].suffix == ".parquet":
-            if subsets := sorted(each.name for each in folders if each.name not in _SPLITS):
-                raise InputError(
-                    f"{self._path} has several subsets ({', '.join(subsets)}). Give the folder of "
-                    "one of them."
-                )
+        folders = {f.parent.name for f in self._files if f.match("*-of-*.parquet")}
+        if len(folders) > 1 and (subsets := sorted(folders - _SPLITS)):
+            raise InputError(
+                f"{self._path} has several subsets ({', '.join(subsets)}). Give the folder of one "
+                "of them."
+            )
 
     def _records(self, file: Path, required: Sequence[Requirement]) -> Iterator[dict[str, Any]]:
         if arrow_files.is_arrow(file):

@@ -12,6 +12,7 @@ from earmark.evaluate.metrics import Metric, sliced_means
 from earmark.evaluate.results import Result
 from earmark.evaluate.word_match import WordMatchProtocol
 from earmark.models.judge import Judge
+from earmark.models.prompt import Reply
 from earmark.models.runner import Runner
 from earmark.report.blocks import Section
 from earmark.suites.mmar.scoring.published import PUBLISHED
@@ -42,6 +43,10 @@ class MmarProtocol(WordMatchProtocol):
             "First reason from what you hear, between <think> and </think>. After that, give "
             "the exact text of one option and nothing else."
         )
+
+    def official_text(self, reply: Reply) -> str:
+        """Reasoning that was asked for is submitted in a field of its own."""
+        return reply.text if self.options.think else super().official_text(reply)
 
     def judge(self, results: Sequence[Result], judge: Runner) -> Sequence[Result]:
         if not any(scoring_points(result.item) for result in results):
