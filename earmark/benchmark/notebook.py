@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from earmark.audio.edits import converted
+from earmark.audio.edits import converted, excerpt
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.transcode import file_recipe, mp3_bytes, mp3_rate_hz
 from earmark.benchmark.item import Item, Tag
@@ -77,7 +77,7 @@ def _player(path: Path) -> str:
     try:
         whole, locations = file_recipe(path)
         rate_hz, channels, frames = whole.shape
-        start = whole.cut(0, min(frames, _PREVIEW_S * rate_hz))
+        start = excerpt(whole, 0, min(frames, _PREVIEW_S * rate_hz))
         preview = converted(start, mp3_rate_hz(_PREVIEW_RATE_HZ), 2 if channels == 2 else 1)
         content = mp3_bytes(preview.shape, preview.blocks(locations), _PREVIEW_COMPRESSION)
     except UnreadableAudio as error:

@@ -105,7 +105,7 @@ def _own_entries(item: Item) -> Iterator[Entry]:
     )
     video = VideoDetails.of(item)
     texts = {
-        "Answer": None if item.answer in item.choices else item.answer,
+        "Answer": None if item.answer in item.choices else "\n".join(item.answers),
         "Reasoning": item.thinking,
         "Cues": "\n".join(item.cue or ()),
     }

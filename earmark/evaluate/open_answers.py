@@ -67,8 +67,13 @@ def _compared_words(answer: str, reply: str) -> tuple[list[str], list[str]]:
     wanted, said = _words(answer, language), _words(reply, language)
     if not wanted:  # The answer is a symbol, or a word such as "hmm" that transcripts leave out.
         return _plain_tokens(answer), _plain_tokens(reply)
-    wanted = spelled_out(wanted, said, language)
-    return wanted, spelled_out(said, wanted, language)
+    spelled = spelled_out(wanted, said, language)
+    said_spelled = spelled_out(said, spelled, language)
+    # Spelled out, 25 and 35 would share a word.
+    both_have_digits = all(regex.search(r"\d", text) for text in (answer, reply))
+    return (
+        (wanted, said) if both_have_digits and spelled != said_spelled else (spelled, said_spelled)
+    )
 
 
 def _words(text: str, language: str) -> list[str]:

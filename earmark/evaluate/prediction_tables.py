@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import starmap
@@ -33,6 +34,7 @@ _REPLY_COLUMNS = (
     "output",
 )
 _THINKING_COLUMN = "thinking_prediction"
+_LABEL = re.compile(r"^[(<]?[a-z][.):>]+ ")
 _SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 
 
@@ -61,8 +63,10 @@ class PredictionTable:
             return True
         if not item.choices or len(options := _options_in(row)) < 2:
             return False
-        known = (item.choices, trial.prompt.choices)
-        return options not in (list(filter(None, map(_plain, each))) for each in known)
+        known = [
+            list(filter(None, map(_plain, each))) for each in (item.choices, trial.prompt.choices)
+        ]
+        return options not in known and [_LABEL.sub("", each) for each in options] not in known
 
 
 def table_in_memory(predictions: Any, name: Path) -> Table:
@@ -92,8 +96,9 @@ def table_in_memory(predictions: Any, name: Path) -> Table:
 def table_in_file(path: Path, options: PredictionOptions) -> Table:
     ids, replies = _headings(options)
     if not arrow_files.is_arrow(path) and path.suffix.lower() == ".json":
-        objects = table_files.json_objects(read_text(path), path)
+        objects = table_files.json_objects(text := read_text(path), path)
         if len(objects) == 1 and {*ids, *replies}.isdisjoint(map(column_key, objects[0][1])):
+            _refuse_repeated_ids(text, path)
             return _from_mapping(objects[0][1], path)
     try:
         return read_table(path, required=[ids, replies])
@@ -159,6 +164,16 @@ def _source(
         f"{table.path} has no column '{option.removeprefix('prediction_')}', but these: "
         f"{', '.join(table.columns):.200}. Name it with --option {option}=COLUMN."
     )
+
+
+def _refuse_repeated_ids(text: str, path: Path) -> None:
+    """A JSON parser would silently keep the last reply of an id."""
+    decoder = json.JSONDecoder(object_pairs_hook=list, strict=False)
+    pairs, _ = decoder.raw_decode(text, text.index("{"))
+    replies: dict[str, object] = {}
+    for id_, reply in pairs:
+        if replies.setdefault(id_, reply) != reply:
+            raise InputError(f"{path} has two predictions for '{id_}'. Remove one.")
 
 
 def _from_mapping(replies: Mapping[Any, Any], name: Path) -> Table:

@@ -120,7 +120,8 @@ def _faults(benchmark: Benchmark) -> Iterator[str]:
         if len(unmatched) > max(1, len(answered) / 2):
             raise InputError(
                 f"{benchmark.name}: {found} Correct the answers. For a table, name their column "
-                "with --option answer=COLUMN, or read them as indexes with --option first_index=0."
+                "with --option answer=COLUMN, or, if they are indexes, give the first one with "
+                "--option first_index=0 or first_index=1."
             )
         yield f"{found} No option is right there, so these count as wrong. `earmark qa` lists them."
     if repeated := [id_ for id_, count in Counter(i.id for i in benchmark).items() if count > 1]:

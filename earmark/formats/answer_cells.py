@@ -90,9 +90,11 @@ def first_index_of(
         if not fitting:
             return None  # These are counting questions, some of which have a faulty answer.
         raise ValueError("the answers are numbers, and only some of them are among the options")
-    if len(fitting) != 1:
-        raise ValueError("the answers are numbers, but it is unclear if they count from 0 or 1")
-    return fitting[0]
+    if len(fitting) == 1:
+        return fitting[0]
+    if len(unmatched) == len(answered):
+        return None  # No answer is misread. QA reports them all, and scoring stops.
+    raise ValueError("the answers are numbers, but it is unclear if they count from 0 or 1")
 
 
 def option_of_equal_value(cell: str, options: Sequence[str]) -> str | None:

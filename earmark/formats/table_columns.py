@@ -1,7 +1,6 @@
 """Which columns of a table of questions hold the question, options, answer, audio and so on."""
 
 import re
-from collections import defaultdict
 from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
@@ -21,10 +20,7 @@ USUAL_COLUMNS = {
     "id": ("id", "uid", "question_id", "key"),
     "question": ("question", "prompt", "instruction"),
     "choices": ("choices", "options"),
-    "answer": (
-        *("answer", "answers", "answer_gt", "correct_answer", "label"),
-        *("answer_index", "answer_idx", "reference", "references", "ground_truth"),
-    ),
+    "answer": ("answer", "answer_gt", "correct_answer", "label"),
     "other_answers": ("other_answers",),
     "audio": ("audio_id", "audio_path", "audio", "path", "file_name", "file"),
     "task": ("task",),
@@ -33,6 +29,15 @@ USUAL_COLUMNS = {
     "thinking": ("thinking",),
     "kind": ("kind",),
 }
+#: These names have other uses too, so they count only if a table has no usual column of answers.
+_RARER_ANSWER_COLUMNS = (
+    "answers",
+    "answer_index",
+    "answer_idx",
+    "reference",
+    "references",
+    "ground_truth",
+)
 KINDS = ("choice", "open", "transcript")
 
 _ONE_OF_SEVERAL_CLIPS = re.compile(r"(?P<before>.*?)(?:_?\d+|_[a-h])(?P<after>(?:_\w+)?)")
@@ -101,8 +106,10 @@ def _usual_sources(table: Table, field: str, free: list[str]) -> list[Source]:
     if field == "kind":  # With other values, the column is a tag.
         values = {row["kind"].casefold() for row in table.rows}
         candidates = candidates if values <= {"", *KINDS} else []
-    if field == "answer" and not candidates and not _has_question(table):
-        candidates = [name for name in TRANSCRIPT_COLUMNS if name in free]
+    if field == "answer" and not candidates:
+        # Beside a question, a transcript is what the clip says, and not the answer.
+        transcripts = () if _has_question(table) else TRANSCRIPT_COLUMNS
+        candidates = [name for name in (*_RARER_ANSWER_COLUMNS, *transcripts) if name in free]
     if source := only_candidate(table, field, candidates):
         return [source]
     lettered = option_columns(free, bare_letters=True) if field == "choices" else {}
@@ -118,13 +125,14 @@ def _audio_sources(table: Table, usual: list[str], free: list[str]) -> list[Sour
     not_heard = {"id", "group", "url", *USUAL_COLUMNS["answer"], *USUAL_COLUMNS["choices"]}
     others = [name for name in free if name not in not_heard]
     embedded = [name for name in others if any(EMBEDDED in row[name] for row in table.rows)]
-    candidates = embedded or [name for name in others if _holds_audio_paths(table, name)]
+    candidates = embedded or [name for name in others if holds_audio_paths(table, name)]
     candidates = candidates or usual or [n for n in free if re.fullmatch(r"audio_?\d+", n)]
-    series = defaultdict(list)
-    for name in candidates:
-        numbered = _ONE_OF_SEVERAL_CLIPS.fullmatch(name)
-        series[numbered["before"] + numbered["after"] if numbered else name].append(name)
-    if len(series) == 1:  # such as audio_1 and audio_2, or audio and audio2
+    if len(series := set(map(_series_of, candidates))) > 1 and set(candidates) <= series:
+        # A column such as `source` may name the files from which the clips were cut.
+        candidates = [name for name in candidates if name in usual] or candidates
+    if (
+        len(set(map(_series_of, candidates))) == 1
+    ):  # such as audio_1 and audio_2, or audio and audio2
         ordered = sorted(candidates, key=lambda name: (name not in series, natural_order(name)))
         return list(map(Source, ordered))
     try:
@@ -134,7 +142,13 @@ def _audio_sources(table: Table, usual: list[str], free: list[str]) -> list[Sour
     return [source] if source else []
 
 
-def _holds_audio_paths(table: Table, column: str) -> bool:
+def _series_of(column: str) -> str:
+    """The column's name without its number, if it has one."""
+    numbered = _ONE_OF_SEVERAL_CLIPS.fullmatch(column)
+    return numbered["before"] + numbered["after"] if numbered else column
+
+
+def holds_audio_paths(table: Table, column: str) -> bool:
     cells = [row[column].rstrip("]})'\" ") for row in table.rows if row[column]]
     paths = [cell for cell in cells if _has_audio_suffix(cell) and "://" not in cell]
     return 2 * len(paths) > len(cells)

@@ -12,7 +12,13 @@ from earmark.core.errors import InputError, counted
 from earmark.core.files import writable
 from earmark.core.tables import Row, Table
 from earmark.formats.answer_cells import first_index_of, resolve_answer
-from earmark.formats.table_columns import KINDS, TableOptions, audio_entries, find_sources
+from earmark.formats.table_columns import (
+    KINDS,
+    TableOptions,
+    audio_entries,
+    find_sources,
+    holds_audio_paths,
+)
 from earmark.formats.table_files import EMBEDDED
 
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
@@ -209,7 +215,10 @@ class TableReader:
         if not self._sources["id"]:
             yield "the table has no id column, so items are named after their rows"
         if not self._sources["audio"]:
-            yield "the table has no audio column; if it has one, name it with --option audio=COLUMN"
+            yield "no column was taken for the audio; you can name one with --option audio=COLUMN"
+        for column in (name for name in self._table.columns if name not in self._used):
+            if holds_audio_paths(self._table, column):
+                yield f"the files in '{column}' are not played; --option audio=A,B plays two columns"
         if counts["open"]:
             yield f"{counted(counts['open'], 'row')} without options became open questions"
         if counts["letter"]:

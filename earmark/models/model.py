@@ -175,7 +175,7 @@ class Model(ABC):
 class BlockingModel(Model):
     """A model that computes in this process, one prompt at a time."""
 
-    MAX_CONCURRENCY = 1
+    MAX_CONCURRENCY: ClassVar[int | None] = 1
     # Two such models in a cascade would otherwise share torch's random generator.
     _turn = threading.Lock()
 

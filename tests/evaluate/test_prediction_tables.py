@@ -45,3 +45,9 @@ def test_a_row_for_another_question_counts_as_missing(score, tmp_path):
     assert run.scores.outcomes["correct"] == 1
     assert "In 2 predictions, such as 'q2'" in " ".join(run.header.notes)
     assert score(path, changed_questions="score").scores.outcomes["correct"] == 3
+
+
+def test_an_id_that_a_json_object_repeats_is_refused(score, tmp_path):
+    (path := tmp_path / "p.json").write_text('{"q0": "Low", "q0": "High"}')
+    with pytest.raises(earmark.InputError, match="two predictions for 'q0'"):
+        score(path)

@@ -100,7 +100,11 @@ def test_a_faulty_item_is_counted_in_a_note(ask, tmp_path, change, note):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"id": "same"}, "share an id"), ({"answer": "Middle"}, "not among the options in 8 of 8")],
+    [
+        ({"id": "same"}, "share an id"),
+        ({"answer": "1"}, "first_index=0 or first_index=1"),
+        ({"answer": "Middle"}, "not among the options in 8 of 8"),
+    ],
 )
 def test_a_faulty_table_is_refused(ask, tmp_path, change, message):
     with pytest.raises(earmark.InputError, match=message):

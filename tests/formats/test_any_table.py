@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pandas as pd
 import pytest
@@ -21,6 +20,7 @@ def opened(tmp_path, text, **options):
         ("clip_a,clip_b", "a.wav,", {}, ["a.wav"]),
         ("audio1_path,audio2_path", "a.wav,b.wav", {}, ["a.wav", "b.wav"]),
         ("audio_id,recording", "17,a.flac", {}, ["a.flac"]),
+        ("audio,source", "a.wav,long.wav", {}, ["a.wav"]),
         ("audio", "a.wav|b.wav", {}, ["a.wav", "b.wav"]),
         ("audio", "rock; live.wav", {}, ["rock; live.wav"]),
         ("task,path", "pitch,a", {"audio": "{task}/{path}.wav"}, ["pitch/a.wav"]),
@@ -39,7 +39,7 @@ def test_every_clip_is_found_in_order(tmp_path, columns, cells, options, paths):
         ("x|y|z", "1 3", "x z"),
         ("1|2|3", "1 2", "1 2"),
         ("5|6|7", "0 2", "5 7"),
-        ("x|y|z", "B (c)", "y z"),
+        ("rain|wind|hail", "B (c)", "wind hail"),
     ],
 )
 def test_answers_as_text_letter_or_index(tmp_path, choices, cells, answers):
@@ -51,7 +51,7 @@ def test_answers_as_text_letter_or_index(tmp_path, choices, cells, answers):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("question,choices,answer\nQ,x|y|z,1\nR,x|y|z,2", "count from 0 or 1"),
+        ("question,choices,answer\nQ,x|y|z,1\nR,2|3|4,2", "count from 0 or 1"),
         ("question,choices,answer\nQ,1|2|3,0\nR,1|2|3,2", "only some of them"),
         ("question,choices,answer,label\nQ,x|y,x,y", "'answer' and 'label'"),
         ("question,choices,old,new\nQ,x|y,a.wav,b.wav", "audio=old,new"),
@@ -120,7 +120,7 @@ def test_an_audio_folder_with_a_metadata_file_in_each_split(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("saved_as", ["arrow", "parquet"])
-def test_a_hugging_face_folder_with_embedded_audio(tmp_path, cache_folder, saved_as):
+def test_a_hugging_face_folder_with_embedded_audio(tmp_path, saved_as):
     import datasets
 
     rows = tone_rows(tmp_path, 4)
@@ -141,7 +141,8 @@ def test_a_hugging_face_folder_with_embedded_audio(tmp_path, cache_folder, saved
     else:
         data.to_parquet(tmp_path / "set/data/dev-00000-of-00001.parquet")
     benchmark = earmark.open_benchmark(tmp_path / "set")
-    shutil.rmtree(cache_folder / "unpacked")
+    for item in benchmark:  # as `earmark cache` may
+        benchmark.audio_path(item.audio[0], fetch=False).unlink()
     run = earmark.evaluate_model(
         benchmark, hear_pitch, tmp_path / "r", split="dev", embed_minutes=0
     )

@@ -38,6 +38,7 @@ class MmauLayout(ChoiceTable):
         for row in rows:
             row["sub-category"] = row.pop("sub_category", row.get("sub-category", ""))
             row.setdefault("difficulty", "")
+            del row["group"]
         write_json(export.path("mmau.json"), rows)
         return self.left_out(export)
 
