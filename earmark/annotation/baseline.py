@@ -30,7 +30,8 @@ def first_answers(benchmark: Benchmark, verdict_log: VerdictLog) -> Answers:
     """
     unbiased = []
     for item in benchmark.items:
-        first_verdicts = {v.annotator: v for v in reversed(verdict_log.history(item))}.values()
+        telling = [v for v in verdict_log.encounters(item) if v.is_usable or not v.step.is_blind]
+        first_verdicts = {verdict.annotator: verdict for verdict in reversed(telling)}.values()
         unbiased += [
             (item, verdict)
             for verdict in sorted(first_verdicts, key=lambda verdict: verdict.created_at)

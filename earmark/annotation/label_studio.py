@@ -5,12 +5,14 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
-from earmark.annotation.server import ServerFolder
+from earmark.annotation.server import NEXT_WORK_PATH, ServerFolder
+from earmark.annotation.server_address import LOOPBACK
 from earmark.core.errors import EarmarkError, InputError, import_extra
 
 _TIMEOUT_S = 300
@@ -19,10 +21,8 @@ _PAGE_SIZE = 2000
 _NO_RETRIES = {"max_retries": 0}
 _SKIPS_GO_TO_OTHERS = "REQUEUE_FOR_OTHERS"
 _NO_ANNOTATORS = {"filter": "filter:tasks:annotators", "type": "List", "operator": "empty"}
-_ANNOTATED = json.dumps(
-    {"filters": {"conjunction": "and", "items": [{**_NO_ANNOTATORS, "value": False}]}}
-)
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_UPDATED_AT = {"filter": "filter:tasks:updated_at", "type": "Datetime"}
+_NEWEST_FIRST = json.dumps({"ordering": ["-tasks:updated_at"]})
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,16 @@ class ServerTask:
     #: How many people should annotate it.
     overlap: int
     is_offered: bool
+    #: When the task or one of its annotations last changed.
+    updated_at: datetime
+
+    @property
+    def submitters(self) -> set[int]:
+        return {each["completed_by"] for each in self.annotations if not each["was_cancelled"]}
 
     @property
     def is_open(self) -> bool:
-        people = {each["completed_by"] for each in self.annotations if not each["was_cancelled"]}
-        return len(people) < self.overlap
+        return len(self.submitters) < self.overlap
 
 
 class LabelStudio:
@@ -55,7 +60,12 @@ class LabelStudio:
         self.url = url
         #: The folder that the server serves local files from, if we know of one.
         self.audio_root = audio_root
+        #: The address in the links for annotators.
+        self.public_url = url
+        #: The one link for all annotators. Only Earmark's own server has it.
+        self.next_work_link: str | None = None
         self._http = http
+        self._annotations: dict[tuple[int, datetime], list[dict[str, Any]]] = {}
         sdk = import_extra("label_studio_sdk", "review")
         self._sdk = sdk.LabelStudio(
             base_url=url, api_key=token, httpx_client=http, timeout=_TIMEOUT_S
@@ -65,12 +75,16 @@ class LabelStudio:
         users = self._sdk.users.list(request_options=_NO_RETRIES)
         return {user.id: user.email.lower() for user in users}
 
+    def own_account(self) -> str:
+        return str(self._get("/api/current-user/whoami").raise_for_status().json()["email"]).lower()
+
     def invitation(self) -> str:
-        return f"{self.url}{self._get('/api/invite').raise_for_status().json()['invite_url']}"
+        query = urlsplit(self._get("/api/invite").raise_for_status().json()["invite_url"]).query
+        return f"{self.public_url}/user/signup/?{query}"
 
     def link(self, project: Project) -> str:
         """A link to the next task. It bypasses the task table, which shows colleagues' answers."""
-        return f"{self.url}/projects/{project.id}/data?labeling=1"
+        return f"{self.public_url}/projects/{project.id}/data?labeling=1"
 
     def projects(self) -> list[Project]:
         return [
@@ -86,6 +100,7 @@ class LabelStudio:
             description=description,
             skip_queue=_SKIPS_GO_TO_OTHERS,
             enable_empty_annotation=False,
+            show_skip_button=False,
             request_options=_NO_RETRIES,
             **settings,
         )
@@ -94,27 +109,58 @@ class LabelStudio:
     def tasks(self, project: Project) -> list[ServerTask]:
         """The project's tasks.
 
-        Fetching annotations is slow, so it is done only for the tasks that have some.
+        Fetching annotations is slow, so it is done only for tasks that have some and have changed.
         """
         listing = partial(
             self._sdk.tasks.list, project=project.id, page_size=_PAGE_SIZE, resolve_uri=False
         )
-        tasks = list(listing(include="id,data,overlap,is_labeled"))
-        annotations = {t.id: t.annotations for t in listing(fields="all", query=_ANNOTATED)}
+        tasks = list(listing(include="id,data,overlap,is_labeled,updated_at"))
+        known, fetched = self._annotations, {}
+        if changed := [t.updated_at for t in tasks if (t.id, t.updated_at) not in known]:
+            since = _updated("greater_or_equal", min(changed))
+            query = json.dumps({"filters": _all_of({**_NO_ANNOTATORS, "value": False}, since)})
+            fetched = {t.id: t.annotations for t in listing(fields="all", query=query)}
         return [
             ServerTask(
-                t.id, project, t.data, annotations.get(t.id, []), t.overlap, not t.is_labeled
+                t.id,
+                project,
+                t.data,
+                known.setdefault((t.id, t.updated_at), fetched.get(t.id, [])),
+                t.overlap,
+                not t.is_labeled,
+                t.updated_at,
             )
             for t in tasks
         ]
 
+    def last_change(self, project: Project) -> object:
+        """A value that changes whenever one of the project's tasks does. It is quick to fetch."""
+        query = {"query": _NEWEST_FIRST, "include": "id,updated_at", "page_size": 1}
+        path = f"/api/tasks?{urlencode({'project': project.id, **query})}"
+        return self._get(path).raise_for_status().json()
+
     def add_tasks(self, project: Project, tasks: Sequence[dict[str, Any]]) -> None:
         self._sdk.projects.import_tasks(id=project.id, request=tasks, request_options=_NO_RETRIES)
 
-    def delete_tasks(self, project: Project, ids: Sequence[int]) -> None:
-        self._sdk.actions.create(
-            id="delete_tasks", project=project.id, selected_items={"all": False, "included": ids}
+    def delete_tasks(self, project: Project, tasks: Sequence[ServerTask]) -> bool:
+        """Delete them, except any that changed after it was listed. Returns whether all are gone.
+
+        The server applies that condition, so work that is submitted meanwhile is not lost.
+        """
+        unchanged = _updated("less_or_equal", max(task.updated_at for task in tasks))
+        selection = {"all": False, "included": [task.id for task in tasks]}
+        response = self._http.post(
+            f"{self.url}/api/dm/actions?id=delete_tasks&project={project.id}",
+            json={"filters": _all_of(unchanged), "selectedItems": selection},
+            headers=self._headers(),
         )
+        return bool(response.raise_for_status().json()["processed_items"] == len(tasks))
+
+    def add_annotation(self, task: ServerTask, annotation: dict[str, Any]) -> None:
+        self._sdk.annotations.create(task.id, **annotation, request_options=_NO_RETRIES)
+
+    def delete_annotation(self, annotation: dict[str, Any]) -> None:
+        self._sdk.annotations.delete(annotation["id"])
 
     def recount(self, project: Project) -> None:
         """Reopen tasks that an imported skip marked as done.
@@ -179,6 +225,9 @@ def connected() -> Iterator[LabelStudio]:
     if not (token and token.isascii() and token.isprintable()):
         raise InputError(f"set LABEL_STUDIO_API_KEY to a token from {url}/user/account.")
     with connected_to(url, token, audio_root) as client:
+        if own and url == own.url:
+            client.public_url = own.public_url or url
+            client.next_work_link = client.public_url + NEXT_WORK_PATH
         yield client
 
 
@@ -191,7 +240,7 @@ def connected_to(url: str, token: str, audio_root: Path | None = None) -> Iterat
         with httpx.Client(
             timeout=_TIMEOUT_S,
             follow_redirects=True,
-            trust_env=urlsplit(url).hostname not in _LOOPBACK,
+            trust_env=urlsplit(url).hostname not in LOOPBACK,
         ) as http:
             yield LabelStudio(url, token, audio_root, http)
     except httpx.InvalidURL as error:
@@ -209,6 +258,14 @@ def connected_to(url: str, token: str, audio_root: Path | None = None) -> Iterat
         raise _server_error(url, response.status_code, body) from error
     except sdk_core.ApiError as error:
         raise _server_error(url, error.status_code, error.body) from error
+
+
+def _all_of(*filters: dict[str, Any]) -> dict[str, Any]:
+    return {"conjunction": "and", "items": list(filters)}
+
+
+def _updated(operator: str, time: datetime) -> dict[str, Any]:
+    return {**_UPDATED_AT, "operator": operator, "value": f"{time:%Y-%m-%dT%H:%M:%S.%fZ}"}
 
 
 def _server_error(url: str, status: int, body: object) -> EarmarkError:

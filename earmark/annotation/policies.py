@@ -1,6 +1,6 @@
 """The review policy that a benchmark follows, and the items that each of its stages sees."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.folder_settings import REVIEW_SETTINGS, read_review_settings
@@ -23,9 +23,14 @@ def policy_of(benchmark: Benchmark) -> Policy:
         policy = Policy.model_validate(manifest.get("review"))
     if not policy.required:
         return policy.replace(stages=None)
-    of_suite = benchmark.suite.review_stages if manifest else None
     _check_tasks(policy, benchmark)
-    return policy.replace(stages=policy.stages or loaded(of_suite or _BLIND_ANSWERING))
+    return policy.replace(stages=policy.stages or usual_stages(benchmark))
+
+
+def usual_stages(benchmark: Benchmark) -> Sequence[Stage]:
+    """The stages that apply if the policy lists none."""
+    of_suite = benchmark.suite.review_stages if benchmark.header.manifest else None
+    return loaded(of_suite or _BLIND_ANSWERING)
 
 
 def _check_tasks(policy: Policy, benchmark: Benchmark) -> None:

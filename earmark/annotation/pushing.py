@@ -1,42 +1,35 @@
 """Sending the needed tasks to the server, each only once, and withdrawing outdated ones."""
 
-import html
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import starmap
 from typing import Any
 
 from earmark.annotation.clip_delivery import ClipDelivery, Playable, Playables
 from earmark.annotation.label_studio import LabelStudio, Project, ServerTask
 from earmark.annotation.policies import policy_of
-from earmark.annotation.pulling import (
-    TICKET_FIELD,
-    PullSummary,
-    ReviewSnapshot,
-    project_mark,
-    ticket_digest,
-)
-from earmark.annotation.queues import form_names, load_form, load_queue, queue_names
+from earmark.annotation.pulling import PullSummary, ReviewSnapshot, pull
+from earmark.annotation.queue_projects import MODEL_VERSION, Layout, project_for
+from earmark.annotation.queues import load_queue, queue_names
 from earmark.annotation.queues.markup import CLIP_SLOTS
 from earmark.annotation.queues.queue import Data, passage
+from earmark.annotation.returned_work import returned_marks, with_last_attempt
+from earmark.annotation.staffing import Staffing
+from earmark.annotation.task_plan import Offer, Planner, TaskPlan
 from earmark.annotation.task_selection import TaskSelector, WorkItem
-from earmark.annotation.verdict_log import ReviewFolder
-from earmark.annotation.verdicts import Step, Ticket
-from earmark.annotation.workflow import ItemState, item_states
+from earmark.annotation.team_process import Process
+from earmark.annotation.verdict_log import Mention, ReviewFolder
+from earmark.annotation.verdict_reader import TICKET_FIELD, annotation_id, ticket_digest
+from earmark.annotation.verdicts import Ticket
+from earmark.annotation.waiting import WaitingItems, waiting_items
+from earmark.annotation.workflow import item_states
 from earmark.audio.errors import UnreadableAudio
-from earmark.benchmark.policy import EXTRA
-from earmark.core.digests import digest_of
-from earmark.core.errors import counted
+from earmark.benchmark.benchmark import Benchmark
+from earmark.core.errors import EarmarkError, counted
 
 _TASKS_PER_REQUEST = 1000
-_LONGEST_TITLE = 50
-_MODEL_VERSION = "earmark"
-_SHORTCUTS_HELP = (
-    "Alt+1, Alt+2 and so on play and pause the clips. Each option's keyboard shortcut is shown "
-    "beside it. Ctrl+Enter submits. Choose Audio broken if a clip does not play or is not what it "
-    "should be."
-)
+_MOST_ATTEMPTS = 5
 
 
 @dataclass(frozen=True)
@@ -56,32 +49,37 @@ class PushSummary:
     #: Items that were not sent because a clip cannot be played, each with the reason.
     unplayable: tuple[str, ...]
     notes: tuple[str, ...]
+    #: Every pending item, with who can do its next step or why nobody can.
+    waiting: tuple[WaitingItems, ...] = ()
+    #: The one link that leads each annotator to their next task, if the server has it.
+    link: str | None = None
 
     @property
     def created(self) -> int:
         return sum(queue.created for queue in self.queues)
 
 
-@dataclass(frozen=True)
-class _Layout:
-    """What the tasks of one project have in common."""
-
-    stage: str
-    queue: str
-    page: str
-    people: int
-
-    @property
-    def mark(self) -> str:
-        return digest_of([self.stage, self.page, self.people])[:12]
-
-
 _Clips = list[tuple[str, Playable]]
 
 
-class Push:
-    """One push. It starts from a fresh pull, so that finished work is not requested again."""
+def push(benchmark: Benchmark, client: LabelStudio, selector: TaskSelector) -> PushSummary:
+    """Pull first, so that finished work is not requested again."""
+    snapshot = pull(benchmark, client)
+    for _ in range(_MOST_ATTEMPTS):
+        if summary := _Push(snapshot, client).run(selector):
+            return summary
+        first, snapshot = snapshot.summary, pull(snapshot.benchmark, client)
+        both = replace(
+            snapshot.summary,
+            new=(*first.new, *snapshot.summary.new),
+            corrected_items=first.corrected_items + snapshot.summary.corrected_items,
+            notes=tuple(dict.fromkeys([*first.notes, *snapshot.summary.notes])),
+        )
+        snapshot = replace(snapshot, summary=both)
+    raise EarmarkError("tasks kept changing on the server while they were withdrawn. Push again.")
 
+
+class _Push:
     def __init__(self, snapshot: ReviewSnapshot, client: LabelStudio) -> None:
         self._snapshot = snapshot
         self._benchmark = snapshot.benchmark
@@ -89,160 +87,158 @@ class Push:
         self._client = client
         self._folder = ReviewFolder(self._benchmark.root)
         self._playables = Playables(self._benchmark, self._folder)
-        self._problems = {v.step: v.problem for v in snapshot.verdict_log.entries}
         self._delivery = ClipDelivery(client, self._folder, self._benchmark.name)
+        process, accounts = Process(self._policy), self._folder.accounts()
+        self._staffing = Staffing(process, snapshot.verdict_log, accounts)
 
-    def run(self, selector: TaskSelector) -> PushSummary:
-        items, verdict_log = self._benchmark.items, self._snapshot.verdict_log
-        states = item_states(self._benchmark, self._policy, verdict_log)
-        waiting, withdrawn = self._withdraw(states)
-        grouped: dict[_Layout, list[tuple[WorkItem, _Clips]]] = defaultdict(list)
+    def run(self, selector: TaskSelector) -> PushSummary | None:
+        """Returns None if somebody has just worked on a task that was to be removed."""
+        states = item_states(self._benchmark, self._policy, self._snapshot.verdict_log)
+        plan = Planner(self._snapshot, states, self._staffing).plan(selector)
+        if not self._remove(plan.removals):
+            return None
+        self._update_open_tasks(plan.offers)
+        grouped: dict[Layout, list[tuple[Offer, _Clips]]] = defaultdict(list)
         unplayable = []
-        for work_item in selector.wanted(items, states, verdict_log):
+        for offer in plan.offers:
             try:
-                clips = self._clips(work_item)
+                clips = self._clips(offer.work)
             except UnreadableAudio as error:
-                unplayable.append(f"{work_item.need.step.item}: {error}")
+                unplayable.append(f"{offer.work.need.step.item}: {error}")
             else:
-                grouped[_layout(work_item)].append((work_item, clips))
-        queues = tuple(
-            queue for layout, work in grouped.items() for queue in self._fill(layout, work, waiting)
+                grouped[Layout.of(offer.work)].append((offer, clips))
+        queues = tuple(q for layout, offers in grouped.items() for q in self._fill(layout, offers))
+        return PushSummary(
+            self._snapshot.summary,
+            queues,
+            withdrawn=sum(task.is_open for task, _ in plan.removals),
+            unplayable=tuple(unplayable),
+            notes=(*selector.notes, *self._notes(selector, plan)),
+            waiting=waiting_items(self._benchmark, states, self._staffing),
+            link=self._client.next_work_link,
         )
-        notes = (*selector.notes, *self._notes(selector))
-        return PushSummary(self._snapshot.summary, queues, withdrawn, tuple(unplayable), notes)
 
-    def _withdraw(self, states: Mapping[str, ItemState]) -> tuple[dict[Step, ServerTask], int]:
-        """Delete the open tasks that nobody should spend time on. Returns the others."""
-        digests = {item.id: item.digest for item in self._benchmark.items} | {"": ""}
-        needed = {each.need.step for each in states.values() if each.need}
-        waiting: dict[Step, ServerTask] = {}
-        outdated: dict[Project, list[int]] = defaultdict(list)
-        for task, ticket in self._snapshot.tasks:
-            step = ticket.step
-            if not task.is_open:
+    def _remove(self, removals: Sequence[tuple[ServerTask, Ticket]]) -> bool:
+        ids = {annotation_id(ticket, a) for task, ticket in removals for a in task.annotations}
+        logged = sorted(ids & self._snapshot.verdict_log.versions.keys())
+        self._folder.removed.extend([Mention(id=id_) for id_ in logged])
+        of_project: dict[Project, list[ServerTask]] = defaultdict(list)
+        for task, _ in removals:
+            of_project[task.project].append(task)
+        return all(starmap(self._client.delete_tasks, of_project.items()))
+
+    def _update_open_tasks(self, offers: Sequence[Offer]) -> None:
+        """Change who is offered each task. The task stays, because somebody may be typing in it."""
+        # A push may have been interrupted just after it imported its tasks.
+        miscounted = {project for project in self._snapshot.projects if not project.is_requeuing}
+        for offer in offers:
+            if (task := offer.task) is None:
                 continue
-            is_begun = any(not annotation["was_cancelled"] for annotation in task.annotations)
-            is_wanted = step not in waiting and (step in needed or step.is_extra or not step.item)
-            if digests.get(step.item) == step.digest and (is_wanted or is_begun):
-                waiting.setdefault(step, task)
-            else:
-                outdated[task.project].append(task.id)
-        for project, ids in outdated.items():
-            self._client.delete_tasks(project, ids)
-        # Finish the work of a push that was interrupted just after it imported its tasks.
-        hidden = {task.project for task in waiting.values() if not task.is_offered}
-        for project in hidden | {p for p in self._snapshot.projects if not p.is_requeuing}:
+            for annotation in task.annotations:
+                person = self._snapshot.accounts.get(annotation["completed_by"])
+                if annotation["was_cancelled"] and person in offer.people:
+                    self._client.delete_annotation(annotation)
+            present = {annotation["completed_by"] for annotation in task.annotations}
+            for skip in self._skips(offer):
+                if skip["completed_by"] not in present:
+                    self._client.add_annotation(task, skip)
+            if not task.is_offered:
+                miscounted.add(task.project)
+        for project in miscounted:
             self._client.recount(project)
-        return waiting, sum(map(len, outdated.values()))
 
-    def _clips(self, work_item: WorkItem) -> _Clips:
-        clips = (
-            load_queue(work_item.need.step.queue).clips(work_item.item) if work_item.item else []
-        )
+    def _skips(self, offer: Offer) -> list[dict[str, Any]]:
+        """The server cannot assign tasks, but it never offers one to somebody who skipped it."""
+        return [
+            {"completed_by": id_, "was_cancelled": True, "ground_truth": False, "result": []}
+            for id_, annotator in self._snapshot.accounts.items()
+            if annotator not in offer.people
+        ]
+
+    def _clips(self, work: WorkItem) -> _Clips:
+        clips = load_queue(work.need.step.queue).clips(work.item) if work.item else []
         return [(title, self._playables.of(clip)) for title, clip in clips]
 
     def _fill(
-        self,
-        layout: _Layout,
-        work: Sequence[tuple[WorkItem, _Clips]],
-        waiting: Mapping[Step, ServerTask],
+        self, layout: Layout, offers: Sequence[tuple[Offer, _Clips]]
     ) -> Iterator[QueueSummary]:
-        new = [
-            (work_item, clips) for work_item, clips in work if work_item.need.step not in waiting
-        ]
-        project = self._project(layout) if new else waiting[work[0][0].need.step].project
-        files = {clip.name: clip.path for _, clips in work for _, clip in clips}
+        new = [(offer, clips) for offer, clips in offers if offer.task is None]
+        # If an upgrade of Earmark changed the page, some tasks still wait in an older project.
+        waiting_in = Counter(offer.task.project for offer, _ in offers if offer.task)
+        project = (
+            project_for(layout, self._snapshot, self._client) if new else next(iter(waiting_in))
+        )
+        files = {clip.name: clip.path for _, clips in offers for _, clip in clips}
         urls = self._delivery.addresses(files, project)
-        tasks = [self._task(work_item, clips, urls) for work_item, clips in new]
+        tasks = [self._task(offer, clips, urls) for offer, clips in new]
         if layout.queue in queue_names():  # the benchmark's order may reveal the answers
             tasks.sort(key=lambda task: task["data"][TICKET_FIELD])
         for start in range(0, len(tasks), _TASKS_PER_REQUEST):
             self._client.add_tasks(project, tasks[start : start + _TASKS_PER_REQUEST])
         if any(task["annotations"] for task in tasks):
             self._client.recount(project)
-        # If an upgrade of Earmark changed the page, some tasks still wait in an older project.
-        steps = (work_item.need.step for work_item, _ in work)
-        waiting_in = Counter(waiting[step].project for step in steps if step in waiting)
         for each in dict.fromkeys([project, *waiting_in]):
             created = len(new) if each == project else 0
             yield QueueSummary(each.title, self._client.link(each), created, waiting_in[each])
 
-    def _project(self, layout: _Layout) -> Project:
-        mark = f"{project_mark(self._folder)}:{layout.mark}"
-        projects = self._snapshot.projects
-        if found := next((project for project in projects if mark in project.description), None):
-            return found
-        if layout.queue in form_names():
-            form = load_form(layout.queue)
-            guide, instructions = form.guide, form.instructions
-        else:
-            queue = load_queue(layout.queue)
-            guide, instructions = queue.GUIDE, queue.INSTRUCTIONS
-        stage = layout.stage.removeprefix(EXTRA)
-        ending = f": {stage}" if stage == layout.queue else f": {stage} ({layout.queue})"
-        title = self._benchmark.name[: _LONGEST_TITLE - len(ending) - 3] + ending
-        if same_titles := sum(project.title.startswith(title) for project in projects):
-            title += f" {same_titles + 1}"
-        project = self._client.create_project(
-            title,
-            f"{guide} Do not change this mark: {mark}",
-            label_config=layout.page,
-            maximum_annotations=layout.people,
-            expert_instruction="".join(
-                f"<p>{html.escape(p)}</p>" for p in (*instructions, _SHORTCUTS_HELP)
-            ),
-            show_instruction=False,
-        )
-        projects.append(project)
-        return project
-
-    def _task(self, work_item: WorkItem, clips: _Clips, urls: Mapping[str, str]) -> dict[str, Any]:
-        step, item, context = work_item.need.step, work_item.item, list(work_item.context)
+    def _task(self, offer: Offer, clips: _Clips, urls: Mapping[str, str]) -> dict[str, Any]:
+        work = offer.work
+        step, item = work.need.step, work.item
+        attempts = self._snapshot.verdict_log.attempts(step)
         queue = load_queue(step.queue) if item else None
-        if (problem := self._problems.get(step)) and not (queue and queue.IS_BLIND):
-            context.append(passage("The last attempt could not be used", problem))
         data: Data = queue.data(item) if queue and item else {"number": f"Form {step.round}"}
-        data["context"] = context
+        data["context"] = with_last_attempt(work.context, attempts, data)
         if item and "facts" in data:  # only pages that show the answer have facts
             data["facts"] += starmap(passage, self._benchmark.traits(item).review_facts.items())
+        if work.revises:  # otherwise it could share its ticket with an earlier attempt
+            data["revises"] = work.revises
         digest = ticket_digest(self._folder, step, data)
         # Write the ticket first. Otherwise an interruption could leave a task without one.
         if digest not in self._snapshot.ticket_digests:
             shown = item and item.replace(timeline=None, published=None, tags={})
-            self._folder.tickets.append(Ticket(key=digest, step=step, item=shown))
+            ticket = Ticket(key=digest, step=step, item=shown, revises=work.revises)
+            self._folder.tickets.append(ticket)
         task = {
             "data": {**data, **_players(clips, urls), TICKET_FIELD: digest},
-            # The server cannot assign tasks, but it never offers one to somebody who skipped it.
-            "annotations": [
-                {"completed_by": id_, "was_cancelled": True, "ground_truth": False, "result": []}
-                for id_, annotator in self._snapshot.accounts.items()
-                if not work_item.need.admits(annotator)
-            ],
+            "annotations": self._skips(offer),
         }
-        if queue and item and (marks := queue.marks(item)):
-            task["predictions"] = [{"model_version": _MODEL_VERSION, "result": marks}]
+        if marks := returned_marks(attempts) or (queue.marks(item) if queue and item else []):
+            task["predictions"] = [{"model_version": MODEL_VERSION, "result": marks}]
         return task
 
-    def _notes(self, selector: TaskSelector) -> Iterator[str]:
+    def _notes(self, selector: TaskSelector, plan: TaskPlan) -> Iterator[str]:
         for reason, ids in selector.refused.items():
-            yield f"{counted(len(ids), 'item')} not sent, such as {ids[0]}: {reason}"
+            yield f"{counted(len(ids), 'item')} not sent, such as {min(ids)}: {reason}"
+        if postponed := plan.postponed:
+            yield (
+                f"some work on {counted(len(postponed), 'item')} must wait, such as on "
+                f"{postponed[0]}: a blind task and a task that shows its answer are never on the "
+                "server together. Push again when the open task is done"
+            )
+        members = self._staffing.members
+        if unwanted := [
+            offer.work.need.step.item
+            for offer in plan.offers
+            if offer.work.need.step.is_extra and members and members.isdisjoint(offer.people)
+        ]:
+            yield (
+                f"nobody can take the extra task of {counted(len(unwanted), 'item')}, such as "
+                f"{unwanted[0]}: everybody has done it or has seen the answer. Add another person"
+            )
         for stage in self._policy.stages or ():
             for absent in sorted(set(stage.by or ()) - set(self._snapshot.accounts.values())):
                 yield f"the stage '{stage.name}' is for {absent}, who has no account yet"
+        needed = self._staffing.process.people_needed
+        if plan.offers and self._policy.team is None and 0 < len(members) < needed:
+            yield (
+                f"the policy may need {needed} people, and the server has "
+                f"{counted(len(members), 'annotator')}. If nobody else will join, set "
+                f"`team: {len(members)}` in the policy"
+            )
         if converted := self._playables.converted:
             yield f"{counted(converted, 'clip')} copied into 24-bit WAV, which browsers can play"
         if uploaded := self._delivery.uploaded:
             yield f"{counted(uploaded, 'clip')} uploaded, because the server cannot read this disk"
-
-
-def _layout(work_item: WorkItem) -> _Layout:
-    step = work_item.need.step
-    page = (
-        load_queue(step.queue).page(work_item.item)
-        if work_item.item
-        else load_form(step.queue).page()
-    )
-    return _Layout(step.stage, step.queue, page, work_item.need.people)
 
 
 def _players(clips: _Clips, urls: Mapping[str, str]) -> Data:

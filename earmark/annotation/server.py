@@ -1,6 +1,6 @@
 """Earmark's own Label Studio.
 
-It has a separate environment and runs on loopback without telemetry.
+It has a separate environment and no telemetry, and by default it listens only on loopback.
 """
 
 import logging
@@ -20,19 +20,23 @@ from typing import Literal
 import platformdirs
 from filelock import FileLock, Timeout
 
+from earmark.annotation.server_address import ServerAddress
 from earmark.core.errors import EarmarkError, InputError
 from earmark.core.files import replacing
 from earmark.core.headers import read_header
-from earmark.core.records import Record
+from earmark.core.records import Record, added_field
 
 _log = logging.getLogger(__name__)
 
 #: The pages rely on `Repeater`, which is deprecated. Run the page tests before you upgrade.
 VERSION = "1.23.2"
-DEFAULT_PORT = 8080
+#: The link that `server_addon` adds, which leads each annotator to their next task.
+NEXT_WORK_PATH = "/earmark/"
 
 _START_TIMEOUT_S = 900
 _STOP_TIMEOUT_S = 20
+#: How long a task that somebody has opened is kept from the others. The default is a whole day.
+_TASK_LOCK_S = 1800
 # The server also reads names without its prefix, so a stray HOST or DEBUG must not reach it.
 _INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT")
 
@@ -43,6 +47,8 @@ class Account(Record):
     format: Literal["earmark-review-server"] = "earmark-review-server"
     format_version: int = 1
     url: str
+    #: The address for annotators, if it is another one.
+    public_url: str | None = added_field(None)
     email: str = "maintainer@earmark.invalid"
     password: str
     token: str
@@ -66,23 +72,26 @@ class ServerFolder:
         return read_header(self.account_path, Account) if self.account_path.is_file() else None
 
     @contextmanager
-    def running(self, port: int) -> Iterator[tuple[Account, "subprocess.Popen[bytes]"]]:
+    def running(
+        self, address: ServerAddress
+    ) -> Iterator[tuple[Account, "subprocess.Popen[bytes]"]]:
         """Install the server if necessary, start it, and stop it when the block ends."""
         with self._claimed():
-            _check_free(port)
+            _check_free(address)
             self._install()
-            account = self._save_account(f"http://127.0.0.1:{port}")
-            _check_free(port)  # the server itself would quietly move to the next one
+            account = self._save_account(address)
+            _check_free(address)  # the server itself would quietly move to the next one
             command = [str(self._programs / "label-studio"), "start", "--no-browser"]
-            command += ["--internal-host", "127.0.0.1", "--port", str(port)]
+            command += ["--internal-host", address.host, "--port", str(address.port)]
             with self.log_path.open("wb") as log:
                 process = subprocess.Popen(
                     command,
-                    env=self._variables(account),
+                    env=self._variables(account, address),
                     cwd=self.path,
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
+                    start_new_session=True,  # it must outlive Ctrl-C until the last pull is done
                 )
             try:
                 self._wait_until_healthy(process, account.url)
@@ -136,16 +145,18 @@ class ServerFolder:
                     raise self.failure("could not be installed")
         finished.touch()
 
-    def _save_account(self, url: str) -> Account:
+    def _save_account(self, address: ServerAddress) -> Account:
         """The server reads its login only at its first start, so an existing login is kept."""
+        url = address.local_url
+        public_url = None if address.url == url else address.url
         fresh = Account(url=url, password=secrets.token_urlsafe(18), token=secrets.token_hex(20))
-        account = (self.account() or fresh).replace(url=url)
+        account = (self.account() or fresh).replace(url=url, public_url=public_url)
         with replacing(self.account_path) as scratch:
             scratch.touch(mode=0o600)
             scratch.write_text(account.model_dump_json(indent=2) + "\n", encoding="utf-8")
         return account
 
-    def _variables(self, account: Account) -> dict[str, str]:
+    def _variables(self, account: Account, address: ServerAddress) -> dict[str, str]:
         settings = {
             "BASE_DATA_DIR": str(self.path / "data"),
             "USERNAME": account.email,
@@ -160,10 +171,14 @@ class ServerFolder:
             "SENTRY_DSN": "",
             "FRONTEND_SENTRY_DSN": "",
             "FEATURE_FLAGS_OFFLINE": "true",
+            "TASK_LOCK_TTL": str(_TASK_LOCK_S),
+            **address.settings,
         }
         return {
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
             **{f"LABEL_STUDIO_{name}": value for name, value in settings.items()},
+            "PYTHONPATH": str(Path(__file__).with_name("server_addon")),
+            "DJANGO_SETTINGS_MODULE": "earmark_settings",
             "HOME": str(self.path),
             "USERPROFILE": str(self.path),
             # The server downloads tips, and no setting turns that off. A proxy without a host makes
@@ -187,12 +202,15 @@ class ServerFolder:
         return EarmarkError(f"Label Studio {what}{last}. Its log is {self.log_path}.")
 
 
-def _check_free(port: int) -> None:
+def _check_free(address: ServerAddress) -> None:
     try:
-        socket.create_server(("127.0.0.1", port)).close()
+        socket.create_server((address.host, address.port)).close()
     except OSError as error:
-        reason = os.strerror(error.errno).lower() if error.errno else error
-        raise InputError(f"port {port} cannot be used: {reason}. Choose another --port.") from error
+        reason = os.strerror(error.errno or 0).lower() if (error.errno or 0) > 0 else error
+        raise InputError(
+            f"port {address.port} of {address.host} cannot be used: {reason}. Choose another "
+            "--port or --host."
+        ) from error
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:

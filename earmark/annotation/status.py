@@ -9,9 +9,12 @@ from pydantic import Field
 
 from earmark.annotation.agreement import krippendorff_alpha
 from earmark.annotation.baseline import first_answers, listeners_of
-from earmark.annotation.policies import policy_of
+from earmark.annotation.policies import policy_of, usual_stages
+from earmark.annotation.staffing import Staffing
+from earmark.annotation.team_process import Process
 from earmark.annotation.verdict_log import ReviewFolder, VerdictLog
 from earmark.annotation.verdicts import Verdict
+from earmark.annotation.waiting import WaitingItems, waiting_items
 from earmark.annotation.workflow import ItemState, State, item_states
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.corrections import lapsed
@@ -60,7 +63,7 @@ class HumanBaseline(Record):
 class ReviewStatus(Record):
     format_version: int = 1
     policy: Policy
-    #: Whether no item is pending. Rejected items stay in the folder, and a release omits them.
+    #: Whether no item is pending. Rejected items stay in the folder, but no command counts them.
     is_met: bool
     counts: dict[State, int]
     states: dict[str, State]
@@ -76,6 +79,10 @@ class ReviewStatus(Record):
     error_kinds: dict[str, dict[str, int]]
     baseline: HumanBaseline | None
     notes: tuple[str, ...]
+    #: Sentences on how the team's process differs from the one in the suite's paper.
+    departures: tuple[str, ...] = ()
+    #: Every pending item, with who can do its next step or why nobody can.
+    waiting: tuple[WaitingItems, ...] = ()
 
 
 def status_of(benchmark: Benchmark) -> ReviewStatus:
@@ -88,6 +95,7 @@ def status_of(benchmark: Benchmark) -> ReviewStatus:
     accounts = dict.fromkeys(verdict.annotator for verdict in verdict_log.entries)
     pseudonyms = {account: f"annotator-{n:02}" for n, account in enumerate(accounts, 1)}
     labelled = (verdict for verdict in verdict_log.effective if verdict.decision == "labelled")
+    process = Process(policy)
     return ReviewStatus(
         policy=policy,
         is_met=not counts["pending"],
@@ -110,6 +118,10 @@ def status_of(benchmark: Benchmark) -> ReviewStatus:
         notes=(
             *_uncounted_notes(benchmark, verdict_log, by_item),
             *lapsed(benchmark.items, folder.corrections.read()),
+        ),
+        departures=tuple(process.departures(usual_stages(benchmark))),
+        waiting=waiting_items(
+            benchmark, by_item, Staffing(process, verdict_log, folder.accounts())
         ),
     )
 
@@ -192,6 +204,7 @@ def _uncounted_notes(
     current = {verdict.id for item in benchmark.items for verdict in verdict_log.history(item)}
     groups = {
         "invalid": [verdict for verdict in verdict_log.entries if verdict.decision == "invalid"],
+        "a blind answer was changed later, and the first one stands": verdict_log.changed_answers,
         "the same person had already done the task": verdict_log.repeats,
         "the annotator had seen the item before, or is not listed for the stage": [
             verdict for each in by_item.values() for verdict in each.ineligible

@@ -64,6 +64,20 @@ class WorkItem:
     item: Item | None = None
     #: What the annotator should read first.
     context: tuple[Data, ...] = ()
+    #: The annotation that it continues, if an update is sent back to its author.
+    revises: str | None = None
+
+
+def extra_need(step: Step, people: int, item: Item | None, verdict_log: VerdictLog) -> Need | None:
+    """What a request beside the policy still needs. A form has no `item`."""
+    done = verdict_log.on(step)
+    maker = verdict_log.last_correction(item) if item else None
+    if len(done) >= people or (maker and maker.step.stage == step.stage):
+        return None
+    barred = {verdict.annotator for verdict in done}
+    if item and step.is_blind:
+        barred |= {v.annotator for v in verdict_log.encounters(item) if not v.step.is_blind}
+    return Need(step, people, frozenset(barred))
 
 
 class TaskSelector:
@@ -90,7 +104,7 @@ class TaskSelector:
             items = [item for item in items if item.id in named]
         self._chosen = {item.id for item in sampled(items, selection.sample, "review")}
         #: The ids of the items that cannot be pushed, by the reason.
-        self.refused: dict[str, list[str]] = defaultdict(list)
+        self.refused: dict[str, set[str]] = defaultdict(set)
 
     def wanted(
         self, items: Sequence[Item], states: Mapping[str, ItemState], verdict_log: VerdictLog
@@ -102,7 +116,10 @@ class TaskSelector:
             return
         for item in items:
             if item.id in self._chosen and (need := self._need(item, states[item.id], verdict_log)):
-                yield WorkItem(need, item, tuple(self._context(item, need, verdict_log)))
+                yield self.work_item(item, need, verdict_log)
+
+    def work_item(self, item: Item, need: Need, verdict_log: VerdictLog) -> WorkItem:
+        return WorkItem(need, item, tuple(self._context(item, need, verdict_log)))
 
     def _need(self, item: Item, current: ItemState, verdict_log: VerdictLog) -> Need | None:
         queue, people, need = self._selection.queue, self._selection.people, current.need
@@ -119,22 +136,15 @@ class TaskSelector:
             if is_stale
             else load_queue(queue).refusal(item)
         ):
-            self.refused[reason].append(item.id)
+            self.refused[reason].add(item.id)
             return None
         step = Step(
             stage=EXTRA + queue, queue=queue, item=item.id, digest=item.digest, about=self._run
         )
-        done = verdict_log.on(step)
-        made_this_version = any(
-            verdict.step.stage == step.stage and verdict.id in (item.corrections or ())[-1:]
-            for verdict in verdict_log.history(item)
-        )
-        if len(done) >= (people or 1) or made_this_version:
-            return None
-        return Need(step, people or 1, frozenset(verdict.annotator for verdict in done))
+        return extra_need(step, people or 1, item, verdict_log)
 
     def _context(self, item: Item, need: Need, verdict_log: VerdictLog) -> Iterator[Data]:
-        if load_queue(need.step.queue).IS_BLIND:
+        if need.step.is_blind:
             return
         is_extra_adjudication = need.step.is_extra and need.step.queue == "adjudicate"
         doubts = (
@@ -172,7 +182,7 @@ def _read_findings(path: Path) -> dict[str, list[str]]:
 
 
 def _read_mistakes(path: Path) -> tuple[str, dict[str, ReplyLine]]:
-    """The run's name, and each item's first wrong reply."""
+    """The run's name, and each item's first wrong reply. Control trials are meant to fail."""
     run = RunFolder(path).read()
-    wrong = [line for line in run.replies() if line.outcome == "wrong"]
+    wrong = [line for line in run.replies() if line.outcome == "wrong" and not line.control]
     return run.header.describe(), {line.id: line for line in reversed(wrong)}

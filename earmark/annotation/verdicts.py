@@ -4,7 +4,7 @@ from typing import Literal
 
 from earmark.benchmark.corrections import Edit
 from earmark.benchmark.item import Item
-from earmark.benchmark.policy import EXTRA
+from earmark.benchmark.policy import EXTRA, is_editing_queue
 from earmark.core.records import Record
 
 Decision = Literal[
@@ -28,6 +28,8 @@ _OBJECTIONS = {
     "broken": "audio broken",
 }
 
+#: The beginnings of the problems that the annotator did not cause.
+OVERWRITTEN, TASK_CHANGED = "it was overwritten by", "the task's text was changed on the server"
 
 #: Pages submit the left texts and verdict logs store them, so they can never change. People read
 #: the right ones.
@@ -61,6 +63,11 @@ class Step(Record):
         """Whether it was requested in addition to the policy's stages."""
         return self.stage.startswith(EXTRA)
 
+    @property
+    def is_blind(self) -> bool:
+        """Whether its page hides the answer. Every other page of an item shows it."""
+        return self.queue == "answer"
+
 
 class Ticket(Record):
     """A line of `tickets.jsonl`: the facts about a task that are hidden from the server."""
@@ -71,6 +78,8 @@ class Ticket(Record):
     step: Step
     #: The item as it was shown, so that a verdict can still be read after the item has changed.
     item: Item | None = None
+    #: If an update could not be used and was sent back: the annotation that this task continues.
+    revises: str | None = None
 
 
 class Judgement(Record):
@@ -86,6 +95,10 @@ class Judgement(Record):
     note: str | None = None
     edit: Edit | None = None
     row: dict[str, str] | None = None
+
+    @property
+    def is_usable(self) -> bool:
+        return self.decision not in ("skipped", "invalid")
 
     @property
     def objects(self) -> bool:
@@ -117,9 +130,17 @@ class Verdict(Judgement):
     seconds: float | None = None
     #: Made by a program and not by a person.
     scripted: bool = False
-    #: For an invalid verdict: what is wrong, and the submitted result, so that no typing is lost.
+    #: What is wrong with an invalid verdict.
     problem: str | None = None
+    #: The submitted result of an invalid or skipped verdict, so that no typing is lost.
     raw: str | None = None
+
+    @property
+    def is_returned(self) -> bool:
+        """Whether it has typed work with a fault that its author can correct."""
+        has_typing = not self.step.item or is_editing_queue(self.step.queue)
+        is_own = not (self.problem or "").startswith((OVERWRITTEN, TASK_CHANGED))
+        return self.decision == "invalid" and has_typing and is_own
 
     def describe(self) -> str:
         faults = ", ".join(map(shown_reason, self.faults))

@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from earmark.annotation.independence import Check, Encounter
 from earmark.annotation.policies import seen_by
 from earmark.annotation.queues import editor_for, queue_for
+from earmark.annotation.team_process import Process
 from earmark.annotation.verdict_log import VerdictLog
 from earmark.annotation.verdicts import Step, Verdict
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.corrections import corrections_log, in_force
 from earmark.benchmark.inherited_reviews import inherited_outcomes
 from earmark.benchmark.item import Item
 from earmark.benchmark.policy import (
@@ -56,6 +59,9 @@ class ItemState:
     #: Verdicts that the policy does not count: the annotator had seen the item before, or is not
     #: listed for the stage.
     ineligible: tuple[Verdict, ...] = ()
+    #: The stages in `due` that check the item, and all the times that somebody has met it.
+    checks: tuple[Check, ...] = ()
+    encounters: tuple[Verdict, ...] = ()
 
 
 def item_states(
@@ -68,9 +74,19 @@ def item_states(
         for item in seen_by(stage, reviewed):
             stages_of[item.id].append(stage)
     inherited = inherited_outcomes(benchmark.root, items)
+    process = Process(policy)
+    recuts = defaultdict(list)
+    for correction in in_force(corrections_log(benchmark.root).read()):
+        if correction.edit.parts_s:
+            recuts[correction.item].append(correction)
 
     def state_of(item: Item) -> ItemState:
-        workflow = _ItemWorkflow(item, suite, policy, verdict_log)
+        if any(
+            each.base_digest == item.digest and each.id not in (item.corrections or ())
+            for each in recuts[item.id]
+        ):
+            return ItemState("pending", REBUILD, due=tuple(s.name for s in stages_of[item.id]))
+        workflow = _ItemWorkflow(item, suite, process, verdict_log)
         if item.id not in inherited:
             return workflow.run(stages_of[item.id])
         # No stage is due, but an objection or a ruling in this folder still counts.
@@ -91,19 +107,20 @@ class _ItemWorkflow:
     only for the version that was checked.
     """
 
-    def __init__(self, item: Item, suite: Suite, policy: Policy, verdict_log: VerdictLog) -> None:
+    def __init__(self, item: Item, suite: Suite, process: Process, verdict_log: VerdictLog) -> None:
         self._item = item
         self._digest = item.digest
         self._suite = suite
-        self._policy = policy
+        self._process = process
         self._verdict_log = verdict_log
         self._history = verdict_log.history(item)
+        self._encounters = verdict_log.encounters(item)
         self._ineligible: list[Verdict] = []
 
     def run(self, stages: Sequence[Stage]) -> ItemState:
         passed: list[str] = []
         state = self._settle_extra_steps()
-        for stage in stages:
+        for stage in self._in_order(stages):
             take = self._edit if is_editing_queue(stage.queue) else self._check
             if state := state or take(stage):
                 break
@@ -113,13 +130,25 @@ class _ItemWorkflow:
             due=tuple(stage.name for stage in stages),
             passed=tuple(passed),
             ineligible=tuple(self._ineligible),
+            checks=tuple(self._as_check(s) for s in stages if not is_editing_queue(s.queue)),
+            encounters=tuple(self._encounters),
         )
+
+    def _in_order(self, stages: Sequence[Stage]) -> Sequence[Stage]:
+        """A check that shows the answer waits for the blind stages, unless it has begun."""
+        steps = [self._step(stage) for stage in stages]
+        last_blind = max((n for n, step in enumerate(steps) if step.is_blind), default=0)
+        postponed = [
+            stage
+            for stage, step in zip(stages[:last_blind], steps, strict=False)
+            if step.queue == "verify" and not self._verdict_log.on(step)
+        ]
+        earlier = [stage for stage in stages[: last_blind + 1] if stage not in postponed]
+        return [*earlier, *postponed, *stages[last_blind + 1 :]]
 
     def _settle_extra_steps(self) -> ItemState | None:
         """Settle objections from outside the policy's stages. An adjudication there is final."""
         current = [verdict for verdict in self._history if verdict.step.digest == self._digest]
-        if any(map(self._awaits_rebuild, current)):
-            return ItemState("pending", REBUILD)
         extras = [verdict for verdict in current if verdict.step.is_extra]
         rulings = [verdict for verdict in extras if verdict.step.queue == "adjudicate"]
         if rulings and rulings[0].decision == "approved":
@@ -144,10 +173,11 @@ class _ItemWorkflow:
         for round_ in itertools.count(1):
             step = self._step(stage, round_)
             votes = self._eligible(self._verdict_log.on(step), stage)[: stage.people]
+            people, passes = self._process.panel(stage, len(votes))
             failures = [vote for vote in votes if not vote.passes]
-            if len(votes) - len(failures) >= stage.passes_needed:
+            if len(votes) - len(failures) >= passes:
                 break
-            if len(failures) <= stage.people - stage.passes_needed:
+            if len(failures) <= people - passes:
                 return self._waiting(step, stage)
             settled = self._settle(step, failures, stage.on_failure)
             if isinstance(settled, ItemState):
@@ -196,11 +226,7 @@ class _ItemWorkflow:
             verdict.step.stage == REVISION and verdict.created_at < failed_at
             for verdict in self._history
         )
-        return revisions >= self._policy.most_revisions
-
-    def _awaits_rebuild(self, verdict: Verdict) -> bool:
-        moves_cuts = verdict.edit is not None and verdict.edit.parts_s is not None
-        return moves_cuts and verdict.id not in (self._item.corrections or ())
+        return revisions >= self._process.policy.most_revisions
 
     def _step(self, stage: Stage, round_: int = 1) -> Step:
         queue = queue_for(self._item, stage.queue, self._suite)
@@ -213,14 +239,19 @@ class _ItemWorkflow:
             verdict.annotator
             for verdict in (*self._verdict_log.on(step), *self._prior_exposure(stage))
         }
-        need = Need(step, stage.people, frozenset(barred), stage.by)
+        need = Need(step, self._process.panel(stage)[0], frozenset(barred), stage.by)
         return ItemState("pending", stage.name, need)
+
+    def _as_check(self, stage: Stage) -> Check:
+        is_blind = queue_for(self._item, stage.queue, self._suite) == "answer"
+        return Check(stage.name, is_blind, self._process.panel(stage)[0], stage.by)
 
     def _prior_exposure(self, stage: Stage) -> list[Verdict]:
         """The verdicts whose annotators already know the item, and so cannot check it."""
-        if not self._policy.independent or is_editing_queue(stage.queue):
+        if self._process.independence != "required" or is_editing_queue(stage.queue):
             return []
-        return [verdict for verdict in self._history if verdict.step.stage != stage.name]
+        check = self._as_check(stage)
+        return [each for each in self._encounters if Encounter.of(each).rules_out(check)]
 
     def _eligible(self, verdicts: Sequence[Verdict], stage: Stage) -> list[Verdict]:
         eligible: list[Verdict] = []

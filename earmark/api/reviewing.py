@@ -1,25 +1,32 @@
 """Reviewing a benchmark in Label Studio."""
 
+import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
 from earmark.annotation.baseline import write_baseline
-from earmark.annotation.label_studio import connected, connected_to
+from earmark.annotation.label_studio import LabelStudio, connected, connected_to
 from earmark.annotation.pulling import PullSummary, pull
-from earmark.annotation.pushing import Push, PushSummary
+from earmark.annotation.pushing import PushSummary, push
 from earmark.annotation.queues import form_names
-from earmark.annotation.server import DEFAULT_PORT, ServerFolder
+from earmark.annotation.server import NEXT_WORK_PATH, ServerFolder
+from earmark.annotation.server_address import DEFAULT_HOST, DEFAULT_PORT, ServerAddress
 from earmark.annotation.status import ReviewStatus, status_of
 from earmark.annotation.task_selection import PushSelection, TaskSelector
 from earmark.annotation.verdict_log import ReviewFolder
+from earmark.annotation.watching import fingerprint
 from earmark.api.opening import StrPath, open_benchmark
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.header import Header
 from earmark.core.cache import Cache
-from earmark.core.errors import InputError, import_extra
+from earmark.core.digests import digest_of
+from earmark.core.errors import EarmarkError, InputError, import_extra
 from earmark.core.parallel import Workers
 from earmark.evaluate.run_folder import Run
 
@@ -33,22 +40,42 @@ class ReviewServer:
     account_path: Path
     #: Blocks while the server runs, and raises EarmarkError if it fails.
     wait: Callable[[], None]
+    #: The one link that leads each annotator to their next task.
+    link: str
+    #: Whether the server's process has not ended.
+    is_running: Callable[[], bool]
 
 
 @contextmanager
-def serve_review(port: int = DEFAULT_PORT) -> Iterator[ReviewServer]:
-    """Run Earmark's own Label Studio on loopback for the block, installing it on first use."""
+def serve_review(
+    port: int = DEFAULT_PORT, *, host: str = DEFAULT_HOST, public_url: str | None = None
+) -> Iterator[ReviewServer]:
+    """Run Earmark's own Label Studio for the block, installing it on first use.
+
+    Args:
+        host: The address to listen on. By default, only this machine can connect.
+        public_url: The address at which annotators reach it, such as that of a reverse proxy.
+    """
+    address = ServerAddress(host, port, public_url)
     import_extra("label_studio_sdk", "review")  # fail now, not after a long installation
     home = ServerFolder()
-    with home.running(port) as (account, process):
+    with home.running(address) as (account, process):
 
         def wait() -> None:
             if process.wait():
                 raise home.failure("stopped")
 
         with connected_to(account.url, account.token) as client:
-            invitation = client.invitation()
-        yield ReviewServer(account.url, invitation, home.account_path, wait)
+            client.public_url = address.url
+            invitation = f"{client.invitation()}&next={NEXT_WORK_PATH}"
+        yield ReviewServer(
+            address.url,
+            invitation,
+            home.account_path,
+            wait,
+            link=address.url + NEXT_WORK_PATH,
+            is_running=lambda: process.poll() is None,
+        )
 
 
 def push_review(
@@ -82,11 +109,43 @@ def push_review(
         run=Path(run) if run else None,
         count=count,
     )
-    with _claimed(Path(benchmark), may_be_new=queue in form_names()) as opened:
+    return _push(Path(benchmark), selection, connected)
+
+
+def watch_review(
+    benchmark: StrPath, selection: PushSelection | None = None, interval_s: float = 2
+) -> Iterator[PushSummary | EarmarkError | None]:
+    """Push whenever something has changed, without end.
+
+    After each look it yields the push, or None if nothing had changed. An error is yielded too and
+    does not end the watch, because a build or a restart of the server causes one for a while.
+    """
+    path, selection = Path(benchmark), selection or PushSelection()
+    while True:
+        try:
+            with connected() as client:
+                pushed = None
+                while True:
+                    # Look before pushing, so that work which arrives meanwhile is noticed next.
+                    if (current := fingerprint(path, client)) == pushed:
+                        yield None
+                    else:
+                        yield _push(path, selection, lambda: nullcontext(client))
+                    pushed = current
+                    time.sleep(interval_s)
+        except EarmarkError as error:
+            yield error
+            time.sleep(interval_s)
+
+
+def _push(
+    path: Path, selection: PushSelection, connect: Callable[[], AbstractContextManager[LabelStudio]]
+) -> PushSummary:
+    with _claimed(path, may_be_new=selection.queue in form_names()) as opened:
         selector = TaskSelector(opened, selection)
-        with connected() as client:
+        with connect() as client:
             ReviewFolder(opened.root).start()
-            return Push(pull(opened, client), client).run(selector)
+            return push(opened, client, selector)
 
 
 def pull_review(benchmark: StrPath) -> PullSummary:
@@ -121,15 +180,22 @@ def _unbuilt(path: Path) -> Benchmark:
     return Benchmark(path, Header(name=path.resolve().name), ())
 
 
-@contextmanager
-def _claimed(path: Path, may_be_new: bool = False) -> Iterator[Benchmark]:
-    """Open the benchmark, and lock its folder against builds and other review commands."""
-    folder = BenchmarkFolder(path)
-    if not (folder.is_finished or may_be_new or ReviewFolder(path).is_started):
+def check_reviewable(path: Path, may_be_new: bool = False) -> None:
+    """Refuse a path in which verdicts cannot be stored."""
+    if not (BenchmarkFolder(path).is_finished or may_be_new or ReviewFolder(path).is_started):
         open_benchmark(path)  # raises a clearer error if the path is no benchmark at all
         raise InputError(
             f"{path} is not a benchmark folder, so verdicts cannot be stored in it. Make one "
             f"with: earmark import {path} -o BENCH"
         )
-    with folder.locked():
+
+
+@contextmanager
+def _claimed(path: Path, may_be_new: bool = False) -> Iterator[Benchmark]:
+    """Open the benchmark, and lock its folder against builds and other review commands."""
+    check_reviewable(path, may_be_new)
+    folder = BenchmarkFolder(path)
+    # Review commands wait for each other, so that a push by hand works beside a watch.
+    turn = f"earmark-review-{digest_of([str(Path.home()), str(path.resolve())])[:16]}.lock"
+    with FileLock(Path(tempfile.gettempdir(), turn)), folder.locked():
         yield folder.read() if folder.is_finished else _unbuilt(path)

@@ -72,6 +72,9 @@ class Policy(Settings):
     stages: Grid[Stage] | None = None
     #: The share of each task's items that is reviewed at all.
     sample: Share = 1
+    #: How many people review. If the stages need more, the nearest process that they can finish is
+    #: used instead.
+    team: PositiveInt | None = added_field(None)
     #: Whether a check needs somebody who has not seen the item in another stage.
     independent: bool = True
     #: After this many revisions, an item that still fails goes to adjudication.

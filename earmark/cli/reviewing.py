@@ -1,24 +1,23 @@
 """`review serve`, `push`, `pull` and `status`."""
 
-from __future__ import annotations
-
 import signal
-from collections import Counter
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain, takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from earmark.cli.arguments import Filters, as_filters
-from earmark.cli.output import percent, print_table, say, say_notes
-from earmark.core.errors import counted, listing
-from earmark.core.times import describe_duration
-
-if TYPE_CHECKING:
-    from earmark.annotation.pulling import PullSummary
-    from earmark.annotation.status import ReviewStatus
+from earmark.cli.output import say
+from earmark.cli.review_output import (
+    print_pull,
+    print_push,
+    print_states,
+    print_status,
+    print_watch,
+)
 
 app = typer.Typer(no_args_is_help=True, help="Have people check and correct items in Label Studio.")
 
@@ -29,19 +28,52 @@ _QUEUES = "answer, verify, correct, cuts, rubrics, adjudicate, errors, collect-m
 
 @app.command()
 def serve(
-    port: Annotated[
-        int, typer.Option(min=1, max=65535, help="The port to use on 127.0.0.1.")
-    ] = 8080,
+    benchmark: Annotated[
+        Path | None,
+        typer.Argument(metavar="[BENCH]", help="Keep pulling and pushing this benchmark folder."),
+    ] = None,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8080,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. 0.0.0.0 lets other machines connect.")
+    ] = "127.0.0.1",
+    public_url: Annotated[
+        str | None,
+        typer.Option(help="The address that annotators use, such as that of a reverse proxy."),
+    ] = None,
 ) -> None:
     """Run a Label Studio server until Ctrl-C. It is installed on first use."""
-    from earmark.api.reviewing import serve_review
+    from earmark.annotation.server_address import ServerAddress
+    from earmark.api.reviewing import check_reviewable, pull_review, serve_review, watch_review
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server stops too
-    with suppress(KeyboardInterrupt), serve_review(port) as server:
+    if benchmark:
+        check_reviewable(benchmark)
+    if warning := ServerAddress(host, port, public_url).warning:
+        say(f"Warning: {warning}")
+    with _until_stopped(), serve_review(port, host=host, public_url=public_url) as server:
         say(f"Label Studio is running at {server.url}. Your login is in {server.account_path}.")
         say(f"Annotators make their accounts at {server.invitation}")
-        say("In another terminal, run `earmark review push BENCH`. Ctrl-C stops the server.")
+        if benchmark is None:
+            say("In another terminal, run `earmark review push BENCH`. Ctrl-C stops the server.")
+        else:
+            say(f"Their work is saved in {benchmark} as it arrives. Ctrl-C stops the server.")
+            try:
+                print_watch(takewhile(lambda _: server.is_running(), watch_review(benchmark)))
+            except KeyboardInterrupt:
+                print_pull(pull_review(benchmark))
+                raise
         server.wait()
+
+
+@contextmanager
+def _until_stopped() -> Iterator[None]:
+    """End quietly on Ctrl-C, and also when the terminal closes, so that the server stops too."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):  # Windows has no SIGHUP
+            number = getattr(signal, name)
+            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+                signal.signal(number, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        yield
 
 
 @app.command()
@@ -73,12 +105,16 @@ def push(
         int | None,
         typer.Option(min=1, help="The number of forms in a collecting queue. The default is 20."),
     ] = None,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Keep pulling and pushing until Ctrl-C.")
+    ] = False,
 ) -> None:
     """Send each item to its next review step.
 
     New verdicts are pulled first, and nothing is sent twice.
     """
-    from earmark.api.reviewing import push_review
+    from earmark.annotation.task_selection import PushSelection
+    from earmark.api.reviewing import push_review, watch_review
 
     summary = push_review(
         benchmark,
@@ -90,20 +126,15 @@ def push(
         run=run,
         count=count,
     )
-    if summary.pulled.new or summary.pulled.notes:
-        _print_pull(summary.pulled)
-    withdrawn = f", and withdrew {summary.withdrawn:,} no longer needed" * bool(summary.withdrawn)
-    say(f"Created {counted(summary.created, 'task')}{withdrawn}.")
-    if summary.queues:
-        rows = ([q.title, q.link, f"{q.created:,}", f"{q.waiting:,}"] for q in summary.queues)
-        print_table(["queue", "link for annotators", "new", "waiting"], rows, text_columns=2)
-    elif not summary.unplayable:
+    if watch:
+        selection = PushSelection(queue, as_filters(filters), flagged, sample, people, run, count)
+        with _until_stopped():
+            print_watch(chain([summary], watch_review(benchmark, selection)))
+        return
+    print_push(summary)
+    if not (summary.queues or summary.unplayable):
         say(f"None of these items needs anything now. See: earmark review status {benchmark}")
-    say_notes(summary.notes)
-    if summary.unplayable:
-        headline = f"Not sent, because the audio cannot be played ({len(summary.unplayable):,})"
-        say(listing(headline, summary.unplayable, most=20))
-        raise typer.Exit(1)
+    raise typer.Exit(int(bool(summary.unplayable)))
 
 
 @app.command()
@@ -112,8 +143,8 @@ def pull(benchmark: Folder) -> None:
     from earmark.api.reviewing import pull_review, review_status
 
     summary = pull_review(benchmark)
-    _print_pull(summary)
-    _print_states(review_status(benchmark))
+    print_pull(summary)
+    print_states(review_status(benchmark))
     raise typer.Exit(int(any(verdict.problem for verdict in summary.new)))
 
 
@@ -135,98 +166,6 @@ def status(
     if as_json:
         print(found.model_dump_json(indent=2))
         return
-    _print_states(found)
-    _print_stages(found)
-    _print_annotators(found)
-    _print_findings(found)
+    print_status(found)
     if run:
         say(f"The blind answers are the run {run.path}. Report: {run.report_path}")
-
-
-def _listed(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
-
-
-def _print_pull(summary: PullSummary) -> None:
-    kinds = _listed(Counter(verdict.decision for verdict in summary.new))
-    scripted = sum(verdict.scripted for verdict in summary.new)
-    origin = f" ({scripted:,} scripted)" if scripted else ""
-    say(f"Pulled {counted(len(summary.new), 'new verdict')}{origin}{kinds and ': '}{kinds}.")
-    if summary.corrected_items:
-        say(f"Corrected {counted(summary.corrected_items, 'item')}.")
-    if invalid := [
-        f"{verdict.step.item or 'a form'}, {verdict.annotator}: {verdict.problem}"
-        for verdict in summary.new
-        if verdict.problem
-    ]:
-        say(listing("Not counted (the next push asks again if necessary)", invalid, most=20))
-    for sheet in summary.sheets:
-        say(f"The collected rows are in {sheet}.")
-    say_notes(summary.notes)
-
-
-def _print_states(found: ReviewStatus) -> None:
-    from earmark.benchmark.policy import REBUILD
-
-    if found.states:
-        counts = _listed({str(state): count for state, count in found.counts.items()})
-        say(f"Items: {counts}. The policy is {'met' if found.is_met else 'not met yet'}.")
-    if waiting := sum(stage.waiting for stage in found.stages if stage.name == REBUILD):
-        say(f"Run `earmark build` again to render the new cuts of {counted(waiting, 'item')}.")
-
-
-def _print_stages(found: ReviewStatus) -> None:
-    print_table(
-        ["stage", "passed", "waiting", "rejected", "verdicts", "agreement"],
-        (
-            [
-                stage.name,
-                "" if stage.due is None else f"{stage.passed:,} of {stage.due:,}",
-                f"{stage.waiting:,}",
-                f"{stage.rejected:,}",
-                f"{stage.verdicts:,}",
-                "" if stage.alpha is None else f"alpha {stage.alpha:.2f} on {stage.shared:,}",
-            ]
-            for stage in found.stages
-        ),
-    )
-
-
-def _print_annotators(found: ReviewStatus) -> None:
-    if not found.annotators:
-        return
-    say()
-    print_table(
-        ["annotator", "verdicts", "skips", "right when blind", "median time", "total time"],
-        (
-            [
-                f"{account} ({each.pseudonym}{', scripted' if each.scripted else ''})",
-                f"{each.verdicts:,}",
-                f"{each.skips:,}",
-                f"{percent(each.accuracy)} % of {each.answers:,}" if each.answers else "",
-                "" if each.median_s is None else describe_duration(each.median_s),
-                describe_duration(each.total_s) if each.total_s else "",
-            ]
-            for account, each in zip(found.pseudonyms, found.annotators, strict=True)
-        ),
-    )
-    say()
-
-
-def _print_findings(found: ReviewStatus) -> None:
-    from earmark.annotation.verdicts import shown_reason
-
-    if found.corrected_items:
-        say(f"Corrected: {counted(found.corrected_items, 'item')}.")
-    if found.reasons:
-        reasons = {shown_reason(reason): count for reason, count in found.reasons.items()}
-        say(f"Reasons against items: {_listed(reasons)}.")
-    for run, kinds in found.error_kinds.items():
-        say(f"Errors of {run}: {_listed(kinds)}.")
-    if baseline := found.baseline:
-        say(
-            f"{baseline.listeners.capitalize()} baseline: {percent(baseline.accuracy)} % right "
-            f"({percent(baseline.low)}-{percent(baseline.high)}) on "
-            f"{counted(baseline.items, 'item')}."
-        )
-    say_notes(found.notes)

@@ -2,6 +2,7 @@
 
 import os
 import socket
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -37,17 +38,18 @@ def review_home(request, tmp_path_factory, monkeypatch):
     return home
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """Set EARMARK_TEST_REVIEW_HOME to keep the installation from one test run to the next."""
     home = os.environ.get("EARMARK_TEST_REVIEW_HOME") or tmp_path_factory.mktemp("label-studio")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("EARMARK_REVIEW_HOME", str(home))
-        patch.setenv("PATH", f"{_PROJECT_UV}{os.pathsep}{os.environ['PATH']}")
-        with serve_review(port) as running:
-            yield running
+    with ExitStack() as stack:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("EARMARK_REVIEW_HOME", str(home))
+            patch.setenv("PATH", f"{_PROJECT_UV}{os.pathsep}{os.environ['PATH']}")
+            running = stack.enter_context(serve_review(port))
+        yield running
 
 
 class Annotator:
@@ -85,7 +87,7 @@ class Annotator:
         self.http.patch(url, json={"result": result}).raise_for_status()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def annotators(server):
     people = [Annotator(server, name) for name in "abc"]
     yield people
@@ -117,7 +119,10 @@ class Desk:
     def open(self, queue, clips):
         """Follow the queue's link, and wait until that many clips are decoded."""
         self.page.goto(queue.link)
-        self.page.get_by_role("button", name="Submit").first.wait_for()
+        return self.loaded(clips)
+
+    def loaded(self, clips):
+        self.page.locator("button[name=submit]").wait_for()
         self.page.wait_for_function(
             """(clips) => {
                 const audio = [...document.querySelectorAll('audio')];
@@ -129,12 +134,25 @@ class Desk:
         return self.page
 
     def submit(self, name):
-        self.page.screenshot(path=self._screenshots / f"{name}.png")
+        self.photograph(name)
         with self.page.expect_response(
             lambda response: response.request.method == "POST" and "/annotations" in response.url
         ) as submitted:
             self.page.keyboard.press("Control+Enter")
         assert submitted.value.status == 201
+
+    def reopen_previous(self, clips):
+        self.page.get_by_role("button", name="Previous task").click()
+        return self.loaded(clips)
+
+    def update(self):
+        with self.page.expect_response(lambda response: response.request.method == "PATCH"
+            and "/annotations" in response.url) as updated:
+            self.page.keyboard.press("Control+Enter")
+        assert updated.value.status == 200
+
+    def photograph(self, name):
+        self.page.screenshot(path=self._screenshots / f"{name}.png")
 
 
 @pytest.fixture
@@ -153,7 +171,7 @@ def desk(server, annotators, tmp_path):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable, args=_LOOPBACK_ONLY)
         context = browser.new_context(viewport={"width": 1280, "height": 1000})
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(int(os.environ.get('RVT', 60_000)))
         context.route(lambda url: not url.startswith(server.url) or "heidi-tips" in url, block)
         cookies = annotators[0].cookies.items()
         context.add_cookies([{"name": k, "value": v, "url": server.url} for k, v in cookies])

@@ -119,18 +119,17 @@ def test_an_endless_loop_goes_to_adjudication(ruling, place):
 @pytest.mark.parametrize(
     ("marks", "place"),
     [
-        ([True, True], "approved"),
+        ([True, True], ("spot-check", "verify")),
         ([True, False], ("experts", "answer")),
-        ([True, False, True], "approved"),
+        ([True, False, True], ("spot-check", "verify")),
         ([False, True, False, True], "rejected"),
     ],
 )
 def test_starbench_keeps_what_two_of_three_experts_get_right(marks, place):
     script = Script("starbench", question(task="spatial"))
-    assert script.say("a", "answered", is_right=True) == ("spot-check", "verify")
-    assert script.say("b", "approved") == ("experts", "answer")
+    assert script.say("a", "answered", is_right=True) == ("experts", "answer")
     need = script.item_state.need
-    assert (need.people, need.barred) == (3, {"a", "b"})
+    assert (need.people, need.barred) == (3, {"a"})
     for number, mark in enumerate(marks):
         script.say(f"expert{number}", "answered", need.step, is_right=mark)
     assert script.place == place

@@ -18,8 +18,8 @@ class Answering(Queue):
     INSTRUCTIONS = (
         "Listen to every clip to its end. Use headphones: some questions depend on left and right.",
         "Give your best answer even if you are unsure. Do not look anything up or ask a colleague.",
+        "Your first answer counts. A later change is recorded, but does not replace it.",
     )
-    IS_BLIND = True
 
     def refusal(self, item: Item) -> str | None:
         return (
@@ -57,7 +57,8 @@ class Answering(Queue):
             for number, (label, choice) in enumerate(self._labelled(item).items(), 1)
         ]
         broken = {"value": markup.BROKEN, "html": f"<i>{markup.BROKEN}</i>", "hotkey": "b"}
-        return {"question": item.question, "options": [*options, broken]}
+        leave = {"value": markup.LEAVE, "html": f"<i>{markup.LEAVE}</i>", "hotkey": "l"}
+        return {"question": item.question, "options": [*options, broken, leave]}
 
     def read(self, form: Submission, item: Item) -> Judgement:
         options, note = self._labelled(item), form.text("note") or None

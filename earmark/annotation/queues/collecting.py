@@ -1,12 +1,17 @@
 """Blank forms on which annotators write new items. They come back as rows of a sheet."""
 
 import json
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.submission import Submission
 from earmark.annotation.verdicts import Judgement
+from earmark.builders.item_sheet import RowReader
+from earmark.core.digests import digest_of
+from earmark.core.sheet_writing import write_sheet
 
 _COMPLETE = "Row complete"
 
@@ -23,8 +28,7 @@ class FormField(NamedTuple):
 
     def control(self) -> str:
         title = self.title if self.is_required else f"{self.title} (optional)"
-        requirement = {"required": "true", "requiredMessage": f"Fill in: {title}"}
-        requirement = requirement if self.is_required else {}
+        requirement = markup.required(f"Fill in: {title}") if self.is_required else {}
         if not self.options:
             return markup.box(title, self.name, "", 2, **requirement)
         kind = "multiple" if self.is_list else "single-radio"
@@ -45,6 +49,8 @@ class CollectingForm:
     guide: str
     instructions: tuple[str, ...]
     rows: tuple[tuple[FormField, ...], ...]
+    #: Makes the builder's reader for a sheet. A row that it refuses goes back to its author.
+    reader: Callable[[Path], RowReader[Any]] | None = None
 
     @property
     def columns(self) -> list[FormField]:
@@ -55,7 +61,7 @@ class CollectingForm:
         return markup.page(
             self.guide,
             markup.text("number"),
-            markup.when("decision", markup.BROKEN, *rows, state="unselected"),
+            markup.when("decision", f"{markup.BROKEN},{markup.LEAVE}", *rows, state="unselected"),
             markup.decision(_COMPLETE),
         )
 
@@ -67,6 +73,29 @@ class CollectingForm:
         if missing := [c.name for c in self.columns if c.is_required and not row[c.name]]:
             raise ValueError(f"nothing was given for {', '.join(missing)}")
         return Judgement(decision="collected", row=row, note=note)
+
+    def check(self, cells: Mapping[str, str], folder: Path) -> None:
+        """Raise ValueError if the builder would refuse this row in a sheet in that folder."""
+        if self.reader is None:
+            return
+        trial = folder / ".trial-row.csv"
+        try:
+            write_sheet(trial, [sheet_row("trial", cells)])
+            problems = self.reader(trial).read().problems
+        finally:
+            trial.unlink(missing_ok=True)
+        if problems:
+            raise ValueError("; ".join(problem for _, problem in problems))
+
+
+def sheet_row(annotation: str, cells: Mapping[str, str]) -> dict[str, str]:
+    """The sheet's row for a filled-in form."""
+    row = {"id": f"collected-{annotation[:10]}", **cells}
+    if row.get("choices"):  # the form asks for the wrong options, but a sheet lists all options
+        options = dict.fromkeys([row["answer"], *json.loads(row["choices"])])
+        shuffled = sorted(options, key=lambda option: digest_of([annotation, option]))
+        row["choices"] = json.dumps(shuffled, ensure_ascii=False)
+    return row
 
 
 #: The fields and the instruction with which a form asks for a clip from an online video.

@@ -6,6 +6,10 @@ from earmark.annotation.queues.submission import Submission, as_lines, kept_or_t
 from earmark.benchmark.corrections import Edit
 from earmark.benchmark.item import Item
 
+_NEEDS_QUESTION = markup.required("The question is empty. Type it in.")
+_NEEDS_ANSWER = markup.required("The right answer is empty. Type it in.")
+_NEEDS_WRONG = markup.required("Give at least one wrong option.")
+
 
 class Correcting(EditingQueue):
     GUIDE = "Listen, then correct anything that is wrong by typing in its box."
@@ -24,14 +28,14 @@ class Correcting(EditingQueue):
     def body(self, item: Item) -> tuple[str, ...]:
         if item.choices:
             answer_boxes = markup.row(
-                markup.box("Right answer", "answer", "$answer", rows=4),
-                markup.box("Wrong options, one per line", "wrong", "$wrong", rows=4),
+                markup.box("Right answer", "answer", "$answer", 4, **_NEEDS_ANSWER),
+                markup.box("Wrong options, one per line", "wrong", "$wrong", 4, **_NEEDS_WRONG),
             )
         else:
             answer_boxes = markup.box("Transcript", "answer", "$answer", rows=8)
         return (
             markup.players(),
-            markup.box("Question", "question", "$question"),
+            markup.box("Question", "question", "$question", **_NEEDS_QUESTION),
             answer_boxes,
             markup.row(
                 markup.box("Reasoning", "thinking", "$thinking", rows=5),

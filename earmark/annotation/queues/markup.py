@@ -6,11 +6,14 @@ task's data, and the markup refers to it by name.
 
 from collections.abc import Mapping
 from functools import cache
+from typing import Any
 from xml.sax.saxutils import quoteattr
 
 from earmark.annotation.verdicts import SHOWN_TEXTS
 
 BROKEN = "Audio broken"
+#: This replaces Label Studio's Skip button, which discards what was typed or already submitted.
+LEAVE = "Leave it to somebody else"
 #: The element to which every control is attached.
 ANCHOR = "guide"
 #: Each slot is a list in the task's data. The first ones hold one clip each and have a keyboard
@@ -108,8 +111,9 @@ def _choice(value: str, hotkey: str) -> str:
 
 
 def decision(*options: str) -> str:
-    """The page's one required choice, which always offers `BROKEN`."""
-    hotkeys = {option: str(number) for number, option in enumerate(options, 1)} | {BROKEN: "b"}
+    """The page's one required choice, which always offers `BROKEN` and `LEAVE`."""
+    hotkeys = {option: str(number) for number, option in enumerate(options, 1)}
+    hotkeys |= {BROKEN: "b", LEAVE: "l"}
     return label("Decision") + choices(
         "decision",
         hotkeys,
@@ -130,6 +134,11 @@ def when(control: str, value: str, *children: str, state: str = "selected") -> s
     )
 
 
+def required(message: str) -> dict[str, Any]:
+    """The attributes with which the page refuses to submit an empty control."""
+    return {"required": "true", "requiredMessage": message}
+
+
 def box(title: str, name: str, value: str = "", rows: int = 2, **attributes: object) -> str:
     """A text box, filled from the data if `value` names a field."""
     area = tag(
@@ -138,6 +147,7 @@ def box(title: str, name: str, value: str = "", rows: int = 2, **attributes: obj
         toName=ANCHOR,
         rows=rows,
         editable="true",
+        transcription="true",  # the text stays in a box after it was submitted
         maxSubmissions=1,
         showSubmitButton="false",
         **({"value": value} if value else {}),

@@ -22,10 +22,8 @@ class Queue(ABC):
     #: The line at the top of the page, and what its instructions button shows.
     GUIDE: ClassVar[str]
     INSTRUCTIONS: ClassVar[tuple[str, ...]]
-    #: The page's options other than "Audio broken", and what each means.
+    #: The page's options other than those that every page has, and what each means.
     DECISIONS: ClassVar[Mapping[str, Decision]] = {}
-    #: A blind page does not show earlier verdicts or findings.
-    IS_BLIND: ClassVar[bool] = False
 
     def refusal(self, item: Item) -> str | None:
         """The reason why this queue cannot show the item, or None if it can."""

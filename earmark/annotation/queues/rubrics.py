@@ -1,10 +1,13 @@
 """Editing, adding and deleting rubrics, of either kind."""
 
+from collections.abc import Sequence
+
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.correcting import read_options
 from earmark.annotation.queues.markup import entry, nth
 from earmark.annotation.queues.queue import Data, EditingQueue, answer_passages, request_of
 from earmark.annotation.queues.submission import Submission, as_lines, tidy
+from earmark.benchmark.audio_references import reference_faults
 from earmark.benchmark.corrections import Edit
 from earmark.benchmark.item import Item
 from earmark.benchmark.rubrics import CATEGORIES, Rubric, RubricQuestion, ScoringPoint
@@ -81,7 +84,17 @@ class EditingRubrics(EditingQueue):
         ]
         if not rubrics:
             raise ValueError("no rubric is left; keep one, or choose Beyond repair")
+        if item.kind == "edit":
+            _check_references([r for r in rubrics if r not in (item.rubrics or ())], item)
         return Edit(rubrics=None if tuple(rubrics) == item.rubrics else tuple(rubrics))
+
+
+def _check_references(typed: Sequence[Rubric], item: Item) -> None:
+    durations_s = [clip.duration_s for clip in item.audio]
+    for rubric in typed:
+        if isinstance(rubric, RubricQuestion):
+            for fault in reference_faults(rubric, durations_s):
+                raise ValueError(f"the rubric “{rubric.question}”: {fault}")
 
 
 def _has_points(item: Item) -> bool:

@@ -12,14 +12,22 @@ class Submission:
             isinstance(part, dict) and isinstance(part.get("value"), dict) for part in result
         ):
             raise ValueError("its result is not a list of filled-in controls")
-        self._parts: list[dict[str, Any]] = result
+        self.parts: list[dict[str, Any]] = result
 
     def values(self, control: str) -> list[dict[str, Any]]:
-        return [part["value"] for part in self._parts if part.get("from_name") == control]
+        return [part["value"] for part in self.parts if part.get("from_name") == control]
 
     def text(self, control: str) -> str:
         """An emptied box sends nothing, and an updated one may send its old text first."""
         return tidy(writable(texts[-1])) if (texts := self._strings(control, "text")) else ""
+
+    def texts(self) -> list[str]:
+        """The text of every box."""
+        boxes = (str(part.get("from_name")) for part in self.parts if "text" in part["value"])
+        return [self.text(box) for box in dict.fromkeys(boxes)]
+
+    def has_ticked(self, control: str, choice: str) -> bool:
+        return choice in self._strings(control, "choices")
 
     def lines(self, control: str) -> tuple[str, ...]:
         return lines_of(self.text(control))

@@ -7,14 +7,14 @@ from earmark.annotation.queues.collecting import (
     FormField,
 )
 from earmark.benchmark.policy import Stage
-from earmark.builders.taxonomy import Taxonomy
+from earmark.suites.mmae.builder.sheet import TAXONOMY, EditReader
 
 STAGES = (
     Stage(name="rubrics", queue="rubrics"),
     Stage(name="inspection", queue="verify", on_failure="revise"),
 )
 
-_TERMS = Taxonomy.shipped("earmark.suites.mmae.builder").facets
+_TERMS = TAXONOMY.facets
 
 FORM = CollectingForm(
     guide="Write an instruction for editing a clip, as somebody would really ask it.",
@@ -34,4 +34,5 @@ FORM = CollectingForm(
         (FormField("complexity", "Complexity", tuple(_TERMS["complexity"])),),
         (FormField("operations", "Operations", tuple(_TERMS["operation"]), is_list=True),),
     ),
+    reader=lambda sheet: EditReader(sheet, TAXONOMY),
 )

@@ -8,13 +8,15 @@ from earmark.annotation.queues.collecting import (
 )
 from earmark.benchmark.policy import Stage
 from earmark.builders.taxonomy import Taxonomy
+from earmark.suites.mmar.builder.sheet import QuestionReader
 
 STAGES = (
     Stage(name="correction", queue="correct"),
     Stage(name="inspection", queue="verify", on_failure="revise"),
 )
 
-_TERMS = Taxonomy.shipped("earmark.suites.mmar.builder").facets
+_TAXONOMY = Taxonomy.shipped("earmark.suites.mmar.builder")
+_TERMS = _TAXONOMY.facets
 
 FORM = CollectingForm(
     guide="Write a question that takes listening and several steps of reasoning.",
@@ -36,4 +38,5 @@ FORM = CollectingForm(
         (FormField("sub-category", "Kind of reasoning", tuple(_TERMS["sub-category"])),),
         (FormField("language", "Language spoken, such as en", is_required=False),),
     ),
+    reader=lambda sheet: QuestionReader(sheet, _TAXONOMY),
 )
