@@ -1,6 +1,7 @@
 """Turning annotators' edits into lines of the corrections log. Lines are only ever added."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import dropwhile
 from typing import Any
 
 from earmark.annotation.verdict_log import VerdictLog
@@ -27,24 +28,22 @@ class ReviewCorrections:
     def missing_lines(self, verdict_log: VerdictLog) -> Iterator[Correction]:
         for verdict in verdict_log.effective:
             if verdict.id not in self._logged_ids:
-                versions = verdict_log.versions[verdict.annotation]
-                yield from self._lines(verdict, [v for v in versions if v.id in self._in_force])
+                yield from self._lines(verdict, verdict_log.versions[verdict.annotation])
 
-    def _lines(self, verdict: Verdict, earlier: Sequence[Verdict]) -> Iterator[Correction]:
-        """`earlier` has the versions of the same annotation that made a correction."""
+    def _lines(self, verdict: Verdict, versions: Sequence[Verdict]) -> Iterator[Correction]:
         item = self._items.get(verdict.step.item)
-        chain = (item and item.corrections) or ()
-        applied = [version for version in earlier if version.id in chain]
-        own = {version.id for version in earlier}
-        since = chain[chain.index(applied[0].id) :] if applied else ()
-        by_others = [self._in_force[i] for i in since if i in self._in_force and i not in own]
-        if verdict.edit is None and not by_others:
-            applied = []  # the annotator took the whole edit back
-        for version in earlier:
-            if version not in applied:
-                yield undoing(self._in_force[version.id], reason="updated by the annotator")
-        if item and applied:
-            edit, base_digest = self._on_top(verdict, applied[-1], by_others), item.digest
+        own = [self._in_force[each.id] for each in versions if each.id in self._in_force]
+        since = self._applied_since(verdict.step, item) if item and len(versions) > 1 else []
+        by_others = [correction for correction in since if correction not in own]
+        # If the annotator took the whole edit back, the item returns to its earlier version.
+        kept = [each for each in own if each in since and (verdict.edit or by_others)]
+        for correction in own:
+            if correction not in kept:
+                yield undoing(correction, reason="updated by the annotator")
+        if item and (kept or by_others):
+            edits = {version.id: version.edit for version in versions}
+            before = (edits[kept[-1].id] if kept else None) or Edit()
+            edit, base_digest = self._on_top(verdict, before, by_others), item.digest
         else:
             edit, base_digest = verdict.edit or Edit(), verdict.step.digest
         if edit != Edit():
@@ -52,15 +51,20 @@ class ReviewCorrections:
                 id=verdict.id, item=verdict.step.item, base_digest=base_digest, edit=edit
             )
 
-    def _on_top(self, verdict: Verdict, applied: Verdict, by_others: Sequence[Correction]) -> Edit:
-        """What the update changes, except for fields that somebody else has corrected since."""
+    def _applied_since(self, step: Step, item: Item) -> list[Correction]:
+        """The corrections that lead from the version that the step showed to the present one."""
+        chain = (self._in_force[id_] for id_ in item.corrections or () if id_ in self._in_force)
+        return list(dropwhile(lambda correction: correction.base_digest != step.digest, chain))
+
+    def _on_top(self, verdict: Verdict, before: Edit, by_others: Sequence[Correction]) -> Edit:
+        """What the update changes, except for fields that were corrected again since."""
         if verdict.objects:
             self._report(verdict, "decision")
             return Edit()
         shown = self._shown.get(verdict.step)
         changes = {}
         for name, value in verdict.edit or Edit():
-            if value == getattr(applied.edit, name):
+            if value == getattr(before, name):
                 continue
             if value is None:  # back to what the page showed at first
                 value = getattr(shown, name, None) or _EMPTY.get(name)
@@ -72,6 +76,6 @@ class ReviewCorrections:
 
     def _report(self, verdict: Verdict, what: str) -> None:
         self.conflicts[verdict.id] = (
-            f"{verdict.annotator} updated the {what} of {verdict.step.item} after somebody else "
-            "had corrected the item. That change is in the verdict log, but was not applied"
+            f"{verdict.annotator} updated the {what} of {verdict.step.item} after a later "
+            "correction of the item. That change is in the verdict log, but was not applied"
         )

@@ -33,6 +33,7 @@ VERSION = "1.23.2"
 #: The link that `server_addon` adds, which leads each annotator to their next task.
 NEXT_WORK_PATH = "/earmark/"
 
+_LAUNCHER = Path(__file__).with_name("server_addon") / "earmark_launch.py"
 _START_TIMEOUT_S = 900
 _STOP_TIMEOUT_S = 20
 #: How long a task that somebody has opened is kept from the others. The default is a whole day.
@@ -81,7 +82,7 @@ class ServerFolder:
             self._install()
             account = self._save_account(address)
             _check_free(address)  # the server itself would quietly move to the next one
-            command = [str(self._programs / "label-studio"), "start", "--no-browser"]
+            command = [str(self._programs / "python"), str(_LAUNCHER), "start", "--no-browser"]
             command += ["--internal-host", address.host, "--port", str(address.port)]
             with self.log_path.open("wb") as log:
                 process = subprocess.Popen(
@@ -177,8 +178,6 @@ class ServerFolder:
         return {
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
             **{f"LABEL_STUDIO_{name}": value for name, value in settings.items()},
-            "PYTHONPATH": str(Path(__file__).with_name("server_addon")),
-            "DJANGO_SETTINGS_MODULE": "earmark_settings",
             "HOME": str(self.path),
             "USERPROFILE": str(self.path),
             # The server downloads tips, and no setting turns that off. A proxy without a host makes

@@ -2,17 +2,18 @@
 
 import os
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
 
-from earmark.annotation.label_studio import connected
 from earmark.annotation.pulling import project_mark
 from earmark.annotation.verdict_log import ReviewFolder
+from earmark.api import reviewing
 from earmark.api.reviewing import serve_review
+from tests.annotation.fake_studio import FakeStudio
 from tests.support import needs
 
 _PROJECT_UV = Path(__file__).parents[2] / ".tools" / "uv" / "bin"
@@ -96,13 +97,21 @@ def annotators(server):
 
 
 @pytest.fixture
-def tasks_of(server):
+def fake(tmp_path, monkeypatch):
+    """The review commands use a stand-in for the server."""
+    studio = FakeStudio(tmp_path / "served")
+    monkeypatch.setattr(reviewing, "connected", lambda: nullcontext(studio))
+    return studio
+
+
+@pytest.fixture
+def tasks_of():
     """`tasks_of(bench)` lists the benchmark's tasks on the server, with their steps."""
 
     def listed(bench):
         folder = ReviewFolder(bench)
         steps = {ticket.key: ticket.step for ticket in folder.tickets.read()}
-        with connected() as studio:
+        with reviewing.connected() as studio:
             ours = [p for p in studio.projects() if project_mark(folder) in p.description]
             return [(t, steps[t.data["ticket"]]) for p in ours for t in studio.tasks(p)]
 
@@ -182,3 +191,8 @@ def desk(server, annotators, tmp_path):
         yield Desk(page, screenshots)
         browser.close()
     assert outside == []
+
+
+def pytest_runtest_logreport(report):  # TEMPORARY
+    if report.failed:
+        print("\n", report.longreprtext[-2200:], flush=True)

@@ -1,6 +1,7 @@
 """Items to review, and scripted verdicts on them."""
 
 import soundfile
+import yaml
 
 import earmark
 from earmark.annotation.queues.markup import ANCHOR
@@ -86,6 +87,36 @@ def result(**controls):
         kind, key = ("textarea", "text") if is_typed else ("choices", "choices")
         parts.append({"from_name": name, "to_name": ANCHOR, "type": kind, "value": {key: values}})
     return parts
+
+
+def correction(**changes):
+    """The correcting page of `question()`, as it is submitted."""
+    boxes = {"question": "What rings?", "answer": "A bell", "wrong": "A phone\nA glass"}
+    return result(**{"decision": DONE} | boxes | changes)
+
+
+def collected_row(**changes):
+    """MMAR's form, filled in."""
+    typed = {"url": "https://videos.invalid/1", "timestamp": "0:05,0:21", "question": "Who?"}
+    typed |= {"rationale": "Low.", "answer": "A man", "choices": "A boy"}
+    ticked = {"modality": ["speech"], "sub-category": ["Speaker Analysis"]}
+    return result(decision="Row complete", **typed | ticked | changes)
+
+
+def set_policy(bench, **policy):
+    (bench / "review.yaml").write_text(yaml.safe_dump(policy))
+
+
+def offered_to(people, bench):
+    """Those who have a task after a push. On the real server, the first of them then holds it."""
+    queues = push_review(bench).queues
+    return [person for person in people if any(map(person.next_task, queues))]
+
+
+def take(person, bench, page):
+    """Push, and submit the page for the person's next task. Returns the task."""
+    task = next(filter(None, map(person.next_task, push_review(bench).queues)))
+    return task | {"annotation": person.annotate(task["id"], page)}
 
 
 def only_queue(bench, **selection):

@@ -57,7 +57,7 @@ class Answering(Queue):
             for number, (label, choice) in enumerate(self._labelled(item).items(), 1)
         ]
         broken = {"value": markup.BROKEN, "html": f"<i>{markup.BROKEN}</i>", "hotkey": "b"}
-        leave = {"value": markup.LEAVE, "html": f"<i>{markup.LEAVE}</i>", "hotkey": "l"}
+        leave = {"value": markup.LEAVE, "html": f"<i>{markup.LEAVE}</i>", "hotkey": "s"}
         return {"question": item.question, "options": [*options, broken, leave]}
 
     def read(self, form: Submission, item: Item) -> Judgement:

@@ -113,7 +113,7 @@ def _choice(value: str, hotkey: str) -> str:
 def decision(*options: str) -> str:
     """The page's one required choice, which always offers `BROKEN` and `LEAVE`."""
     hotkeys = {option: str(number) for number, option in enumerate(options, 1)}
-    hotkeys |= {BROKEN: "b", LEAVE: "l"}
+    hotkeys |= {BROKEN: "b", LEAVE: "s"}
     return label("Decision") + choices(
         "decision",
         hotkeys,
