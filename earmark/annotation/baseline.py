@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from earmark.annotation.counted_items import counted_items
 from earmark.annotation.verdict_log import ReviewFolder, VerdictLog
 from earmark.annotation.verdicts import Verdict
 from earmark.benchmark.benchmark import Benchmark
@@ -48,8 +49,8 @@ def listeners_of(answers: Answers) -> str:
 
 
 def write_baseline(benchmark: Benchmark, path: Path, cache: Cache, workers: Workers) -> Run:
-    """A run over the items that have a blind answer."""
-    folder = ReviewFolder(benchmark.root)
+    """A run over the items that count and have a blind answer."""
+    folder, (benchmark, _) = ReviewFolder(benchmark.root), counted_items(benchmark)
     if not (answers := first_answers(benchmark, VerdictLog(folder.verdicts.read()))):
         raise InputError(
             f"{benchmark.name} has no blind answers yet. Request them with `earmark review push "

@@ -1,10 +1,11 @@
 """The one rule for which items count: every item that review has not rejected."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from earmark.annotation.policies import policy_of
 from earmark.annotation.verdict_log import ReviewFolder, VerdictLog
-from earmark.annotation.workflow import item_states
+from earmark.annotation.workflow import ItemState, item_states
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.inherited_reviews import inherited_log
 from earmark.core.errors import counted
@@ -22,7 +23,11 @@ def counted_items(benchmark: Benchmark) -> tuple[Benchmark, list[str]]:
     rejected = [item.id for item in benchmark.items if states[item.id].state == "rejected"]
     if not rejected:
         return benchmark, []
-    kept = tuple(item for item in benchmark.items if states[item.id].state != "rejected")
     example = rejected[0] if len(rejected) == 1 else f"such as {rejected[0]}"
     note = f"Left out {counted(len(rejected), 'item')} that review rejected ({example})."
-    return replace(benchmark, items=kept), [note]
+    return without_rejected(benchmark, states), [note]
+
+
+def without_rejected(benchmark: Benchmark, states: Mapping[str, ItemState]) -> Benchmark:
+    kept = tuple(item for item in benchmark.items if states[item.id].state != "rejected")
+    return replace(benchmark, items=kept)

@@ -1,7 +1,7 @@
 """Who is offered each step, so that the team can still finish the item afterwards."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
@@ -86,6 +86,10 @@ def _least_harmful(
     known: _Known,
     team: frozenset[str],
 ) -> frozenset[str]:
+    newcomers = team - {person for person, _ in known}
+    if len(newcomers) > sum(check.people for check in checks) and not any(c.by for c in checks):
+        return people  # a large team needs no search
+
     def unfilled(person: str) -> int:
         return _unfilled_places(checks, known | {(person, taken)}, team | {person})
 
@@ -96,7 +100,7 @@ def _unfilled_places(checks: Sequence[Check], known: _Known, team: Collection[st
     """How many places stay empty if each person takes at most one."""
     from scipy.optimize import linear_sum_assignment  # slow to import
 
-    encounters: Mapping[str, list[Encounter]] = defaultdict(list)
+    encounters: dict[str, list[Encounter]] = defaultdict(list)
     for person, encounter in known:
         encounters[person].append(encounter)
 

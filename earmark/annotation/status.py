@@ -9,6 +9,7 @@ from pydantic import Field
 
 from earmark.annotation.agreement import krippendorff_alpha
 from earmark.annotation.baseline import first_answers, listeners_of
+from earmark.annotation.counted_items import without_rejected
 from earmark.annotation.policies import policy_of, usual_stages
 from earmark.annotation.staffing import Staffing
 from earmark.annotation.team_process import Process
@@ -114,7 +115,7 @@ def status_of(benchmark: Benchmark) -> ReviewStatus:
             run: _tally(verdict.reasons[0] for verdict in verdicts)
             for run, verdicts in _grouped(labelled, lambda verdict: verdict.step.about).items()
         },
-        baseline=_baseline(benchmark, verdict_log),
+        baseline=_baseline(without_rejected(benchmark, by_item), verdict_log),
         notes=(
             *_uncounted_notes(benchmark, verdict_log, by_item),
             *lapsed(benchmark.items, folder.corrections.read()),

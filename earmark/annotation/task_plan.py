@@ -69,11 +69,13 @@ class Planner:
     def _plan_item(
         self, plan: TaskPlan, id_: str, wanted: Sequence[WorkItem], tasks: Sequence[_Task]
     ) -> None:
-        is_blind = bool(wanted) and wanted[0].need.step.is_blind
-        compatible = [work for work in wanted if work.need.step.is_blind == is_blind]
-        if len(compatible) < len(wanted):
+        offers = [self._offer(work, tasks) for work in wanted]
+        # Work that nobody can take must not keep other work off the server.
+        offers.sort(key=lambda offer: offer.people.isdisjoint(self._staffing.members))
+        is_blind = bool(offers) and offers[0].work.need.step.is_blind
+        offers = [offer for offer in offers if offer.work.need.step.is_blind == is_blind]
+        if len(offers) < len(wanted):
             plan.postponed.append(id_)
-        offers = [self._offer(work, tasks) for work in compatible]
         plan.offers += offers
         in_use = {offer.task.id for offer in offers if offer.task}
         for task, ticket in tasks:

@@ -155,8 +155,9 @@ class Desk:
         return self.loaded(clips)
 
     def update(self):
-        with self.page.expect_response(lambda response: response.request.method == "PATCH"
-            and "/annotations" in response.url) as updated:
+        with self.page.expect_response(
+            lambda response: response.request.method == "PATCH" and "/annotations" in response.url
+        ) as updated:
             self.page.keyboard.press("Control+Enter")
         assert updated.value.status == 200
 
@@ -180,7 +181,7 @@ def desk(server, annotators, tmp_path):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable, args=_LOOPBACK_ONLY)
         context = browser.new_context(viewport={"width": 1280, "height": 1000})
-        context.set_default_timeout(int(os.environ.get('RVT', 60_000)))
+        context.set_default_timeout(int(os.environ.get("RVT", 60_000)))
         context.route(lambda url: not url.startswith(server.url) or "heidi-tips" in url, block)
         cookies = annotators[0].cookies.items()
         context.add_cookies([{"name": k, "value": v, "url": server.url} for k, v in cookies])

@@ -129,7 +129,9 @@ class FakeAnnotator:
         return None
 
     def annotate(self, task_id, result, **fields):
-        return self._studio.annotate(task_id, {"completed_by": self._id, "result": result, **fields})
+        return self._studio.annotate(
+            task_id, {"completed_by": self._id, "result": result, **fields}
+        )
 
     def update(self, annotation_id, result, **fields):
         task, annotation = self._studio.find(annotation_id)

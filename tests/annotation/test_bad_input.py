@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from earmark.annotation.server_address import ServerAddress
 from tests.support.review import question, write_benchmark
 
 
@@ -53,6 +54,36 @@ def test_a_folder_of_other_things_is_left_alone(tmp_path, cli, review_home):
         (folder / "thesis.tex").touch()
     assert "is not empty" in cli("review", "push", tmp_path, "--queue", "collect-mmar").err
     assert "holds other files" in cli("review", "serve").err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["--public-url", "review.example.org"], "without a path, such as https://"),
+        (["--public-url", "https://example.org/review"], "without a path"),
+        (["--public-url", "https://example.org:port"], "without a path"),
+        (["--host", "http://127.0.0.1"], "IPv4 address or a name"),
+        (["no-such-benchmark"], "no-such-benchmark"),
+    ],
+)
+def test_a_server_that_makes_no_sense_is_not_installed(cli, review_home, arguments, said):
+    finished = cli("review", "serve", *arguments)
+    assert (finished.status, said in finished.err) == (2, True)
+    assert list(review_home.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("address", "warns"),
+    [
+        (ServerAddress(), False),
+        (ServerAddress(public_url="https://review.invalid/"), False),
+        (ServerAddress(public_url="http://review.invalid"), True),
+        (ServerAddress(host="0.0.0.0"), True),
+    ],
+)
+def test_other_machines_need_https(address, warns):
+    assert bool(address.warning) == warns
+    assert address.local_url == "http://127.0.0.1:8080"
 
 
 @pytest.mark.slow

@@ -102,7 +102,7 @@ def test_what_the_server_lets_through_is_sorted_out(tmp_path, annotators, tasks_
         "deleted",
         "nonsense",
         "patched",
-        "repaired",
+        "changed_answer",
     ]
     bench = write_benchmark(tmp_path / "bench", [question(name) for name in names])
     push_review(bench)
@@ -113,16 +113,16 @@ def test_what_the_server_lets_through_is_sorted_out(tmp_path, annotators, tasks_
 
     one.annotate(ids["skipped"], right, was_cancelled=True, lead_time=2)
     one.http.post(f"/api/tasks/{ids['draft']}/drafts", json={"result": right}).raise_for_status()
-    overwritten, repaired = (
+    overwritten, changed_answer = (
         one.annotate(ids["overwritten"], right),
-        one.annotate(ids["repaired"], wrong),
+        one.annotate(ids["changed_answer"], wrong),
     )
     for each in (right, wrong):
         one.annotate(ids["twice"], each)
     one.annotate(ids["deleted"], right)
     pull_review(bench)
     other.update(overwritten, wrong)
-    one.update(repaired, right)
+    one.update(changed_answer, right)
     one.http.delete(f"/api/tasks/{ids['deleted']}/").raise_for_status()
     one.annotate(ids["nonsense"], result(decision="Z"))
     changed = tasks["patched"].data | {"question": "Another?"}
@@ -134,9 +134,10 @@ def test_what_the_server_lets_through_is_sorted_out(tmp_path, annotators, tasks_
     for said in (f"overwritten by {other.email}", "'Z' was not", "changed on the", "1 verdict del"):
         assert said in finished.out
     approved = {id_ for id_, state in review_status(bench).states.items() if state == "approved"}
-    assert approved == {"overwritten", "twice", "deleted", "repaired"}
+    assert approved == {"overwritten", "twice", "deleted"}
     assert pull_review(bench).new == ()
-    assert push_review(bench).created == 2  # nonsense and patched, whose tasks are used up
+    # The tasks of nonsense and patched are used up, and the changed answer is adjudicated.
+    assert push_review(bench).created == 3
     assert push_review(bench).created == 0
 
 

@@ -3,7 +3,6 @@
 import signal
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 
@@ -24,7 +23,6 @@ from tests.support.review import (
     only_queue,
     pulled,
     question,
-    result,
     set_policy,
     take,
     tick,
@@ -91,7 +89,10 @@ def test_a_task_that_everybody_left_comes_back(bench, desk, annotators):
     tick(page, LEAVE)
     desk.submit("leave")
     assert offered_to(annotators, bench)[0] is annotators[1]
-    assert "Half a thou" in take(annotators[1], bench, correction(decision=LEAVE))["data"]["context"][0]["text"]
+    assert (
+        "Half a thou"
+        in take(annotators[1], bench, correction(decision=LEAVE))["data"]["context"][0]["text"]
+    )
     take(annotators[2], bench, correction(decision=LEAVE))
     assert "What rings?" in box(desk.open(only_queue(bench), clips=1), "question").input_value()
 
@@ -111,7 +112,7 @@ def test_a_duplicate_option_goes_back_to_its_author(bench, desk, annotators):
     page = desk.open(only_queue(bench), clips=1)
     assert "The option 'A gong' is there twice." in shown(page)
     assert box(page, "question").input_value() == "What tolls?"
-    tick(page, DONE)
+    page.keyboard.press("1")  # no box has taken the focus
     box(page, "wrong").fill("A gong\nA drum")
     desk.submit("returned")
     item = pulled(bench)[1]
@@ -133,31 +134,40 @@ def test_a_rubric_about_a_missing_clip_goes_back(tmp_path, desk):
     assert pulled(bench)[1].rubrics == (first.replace(question=wording), second)
 
 
-@pytest.mark.parametrize("chooses_label", [True, False])
-def test_a_cut_is_drawn_again(tmp_path, desk, chooses_label):
+@pytest.mark.parametrize("forgets_label", [False, True])
+def test_a_cut_is_drawn_again(tmp_path, desk, forgets_label):
     policy = {"stages": [{"name": "cuts", "queue": "cuts"}]}
     manifest = write_manifest(tmp_path, {"temporal": {"simulated": 1}}, "starbench", review=policy)
     (before,), bench = build(manifest).items, tmp_path / "bench"
     duration_s, (start_s, end_s) = before.references["uncut"].duration_s, parts_of(before)[1]
     page = desk.open(only_queue(bench), clips=1)
-    area = page.locator("#waveform-layer-main").bounding_box()
 
     def at(seconds):
+        area = page.locator("#waveform-layer-main").bounding_box()
         return area["x"] + area["width"] * seconds / duration_s, area["y"] + area["height"] / 2
+
+    def draw():
+        page.mouse.move(*at(start_s + 0.2))
+        page.mouse.down()
+        page.mouse.move(*at(end_s - 0.2), steps=8)
+        page.mouse.up()
 
     page.mouse.move(*at(start_s + 0.3))
     page.mouse.click(*at((start_s + end_s) / 2))
     page.keyboard.press("Backspace")
-    if chooses_label:
-        page.get_by_text("Part 2").first.click()
-    page.mouse.move(*at(start_s + 0.2))
-    page.mouse.down()
-    page.mouse.move(*at(end_s - 0.2), steps=8)
-    page.mouse.up()
+    draw()
+    if forgets_label:
+        tick(page, DONE)
+        desk.submit("grey-part")
+        assert "Only 2 of the three parts arrived" in shown(desk.open(only_queue(bench), clips=1))
+        draw()
+    page.get_by_text("Part 2").first.click()
     tick(page, DONE)
-    desk.submit(f"redrawn-{chooses_label}")
+    desk.submit("redrawn")
     pulled(bench)
-    assert parts_of(build(manifest).items[0])[1] == pytest.approx((start_s + 0.2, end_s - 0.2), abs=0.08)
+    assert parts_of(build(manifest).items[0])[1] == pytest.approx(
+        (start_s + 0.2, end_s - 0.2), abs=0.08
+    )
 
 
 def test_a_backward_span_holds_up_only_its_own_row(tmp_path, desk, annotators):
@@ -165,7 +175,9 @@ def test_a_backward_span_holds_up_only_its_own_row(tmp_path, desk, annotators):
     queue = only_queue(bench, queue="collect-mmar", count=3)
     take(annotators[0], bench, collected_row(question="Whose?", timestamp="0:20 to 0:05"))
     take(annotators[1], bench, collected_row())
-    assert [row["question"] for row in read_table(pull_review(bench).sheets[0], []).rows] == ["Who?"]
+    assert [row["question"] for row in read_table(pull_review(bench).sheets[0], []).rows] == [
+        "Who?"
+    ]
 
     tick(desk.open(queue, clips=0), LEAVE)  # an empty form can be left
     desk.submit("left-form")
@@ -183,8 +195,14 @@ def test_a_changed_policy_opens_the_waiting_task(bench, annotators):
     take(author, bench, correction())
     queue = only_queue(bench)
     assert author.next_task(queue) is None
-    set_policy(bench, stages=[{"name": "correction", "queue": "correct"},
-        {"name": "inspection", "queue": "verify", "by": [author.email]}], independent=False)
+    set_policy(
+        bench,
+        stages=[
+            {"name": "correction", "queue": "correct"},
+            {"name": "inspection", "queue": "verify", "by": [author.email]},
+        ],
+        independent=False,
+    )
     assert push_review(bench).created == 0
     assert offered_to(annotators, bench) == [author]
 

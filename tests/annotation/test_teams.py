@@ -143,17 +143,26 @@ def test_nobody_can_hold_up_an_item_for_more_than_a_day(fake, mmar, page):
 def test_a_blind_stage_has_no_answer_beside_it(fake, starbench, tasks_of):
     a, b, c, d, *_ = team = fake.team(6)
     take(a, starbench, result(decision="A"))
-    take(b, starbench, result(decision=LEAVE))  # b has now seen the answer
-    take(b if offered_to([b], starbench) else a, starbench, result(decision="Keep"))
+    take(b, starbench, result(decision="Keep"))
     summary = push_review(starbench)
     assert [step.stage for _, step in tasks_of(starbench)] == ["experts"]
-    assert "✔" not in json.dumps([task["data"] for task in fake.stored.values()], ensure_ascii=False)
+    assert "✔" not in json.dumps(
+        [task["data"] for task in fake.stored.values()], ensure_ascii=False
+    )
     assert offered_to(team, starbench) == team[2:]
     assert push_review(starbench).pulled.notes == summary.pulled.notes == ()
     for expert in (c, d):
         take(expert, starbench, result(decision="B"))
     push_review(starbench)
     assert [step.stage for _, step in tasks_of(starbench)] == ["spot-check"]
+
+
+def test_leaving_a_page_that_shows_the_answer_ends_ones_blindness(fake, starbench):
+    a, b, c, *others = team = fake.team(8)
+    take(a, starbench, result(decision="A"))
+    take(b, starbench, result(decision=LEAVE))
+    take(c, starbench, result(decision="Keep"))
+    assert offered_to(team, starbench) == others
 
 
 def test_a_baseline_goes_first_and_the_policy_comes_back(fake, mmar, tasks_of):
@@ -167,6 +176,24 @@ def test_a_baseline_goes_first_and_the_policy_comes_back(fake, mmar, tasks_of):
     take(b, mmar, result(decision="Approve"))
     push_review(mmar)
     assert (review_status(mmar).is_met, review_status(mmar).baseline.accuracy) == (True, 1)
+
+
+def test_a_baseline_that_nobody_can_give_holds_up_nothing(fake, mmar):
+    a, b = fake.team(2)
+    take(a, mmar, correction())
+    take(b, mmar, result(decision="Reject", reasons=["Other"]))
+    push_review(mmar, queue="answer")
+    assert offered_to([a, b], mmar) == [a]
+
+
+def test_a_rejected_item_is_not_in_the_human_baseline(fake, tmp_path):
+    bench = write_benchmark(tmp_path / "bench", [question("q1"), question("q2")])
+    (a,) = fake.team(1)
+    for decision in ("A", "B", "Drop"):
+        take(a, bench, result(decision=decision))
+    push_review(bench)
+    assert review_status(bench).baseline.items == 1
+    assert len(earmark.review_baseline(bench, tmp_path / "run").replies()) == 1
 
 
 def test_work_that_arrives_during_a_push_is_not_withdrawn(fake, mmar, monkeypatch):

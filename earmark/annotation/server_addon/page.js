@@ -16,6 +16,17 @@ document.addEventListener(
   true,
 );
 
+// A box with submitted text takes the focus when it appears. That would scroll past the reason why
+// a task came back, and a keyboard shortcut would be typed into the box.
+new MutationObserver((changes) => {
+  const focused = document.activeElement;
+  if (focused?.dataset.testid !== "htx-textbox-input") return;
+  if (changes.some((change) => [...change.addedNodes].some((node) => node.contains(focused)))) {
+    focused.blur();
+    document.querySelector(".em-guide")?.scrollIntoView();
+  }
+}).observe(document.body, { childList: true, subtree: true });
+
 // The end of one queue is not the end of a person's work.
 setInterval(async () => {
   const ending = document.querySelector(".ant-result-success");

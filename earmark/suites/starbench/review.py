@@ -26,7 +26,8 @@ class MovingCuts(EditingQueue):
         "A listener gets the three parts shuffled and must work out their order from what happens.",
         "Each part should hold one stage of the event. Leave a gap between parts, so that no sound "
         "runs across a cut and gives the order away. Parts must not overlap.",
-        "To draw a part again, click it, press Backspace, choose its label and drag.",
+        "To draw a part again, click it, press Backspace and drag on the waveform. If the new part "
+        "is grey, click its label below the waveform. A grey part is not saved.",
         "If no cut makes the order certain, choose Beyond repair.",
     )
 
@@ -69,6 +70,11 @@ class MovingCuts(EditingQueue):
 
     def edit(self, form: Submission, item: Item) -> Edit:
         spans = [[value.get("start"), value.get("end")] for value in form.values("parts")]
+        if len(spans) < len(_COLOURS):
+            raise ValueError(
+                f"only {len(spans)} of the three parts arrived, because a grey part is not saved. "
+                "Draw the missing part, and then click its label"
+            )
         times_s = [[time for time in span if isinstance(time, int | float)] for span in spans]
         parts_s = checked_parts(times_s, self.clips(item)[0][1].duration_s or 0)
         return Edit(parts_s=None if parts_s == parts_of(item) else parts_s)
