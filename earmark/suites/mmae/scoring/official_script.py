@@ -1,5 +1,6 @@
 """Scoring as MMAE's own script does: its inputs and its three files, without a run folder."""
 
+import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,9 +11,12 @@ from earmark.benchmark.header import tool_versions
 from earmark.benchmark.item import Clip
 from earmark.core.errors import InputError, counted
 from earmark.core.files import write_json
+from earmark.core.text import read_text
 from earmark.evaluate.edited_clips import read_edits
 from earmark.evaluate.predictions import Predictions
 from earmark.evaluate.results import Trial
+from earmark.models.judge import judge_notes
+from earmark.models.model import at_recorded_address
 from earmark.models.prompt import Prompt
 from earmark.models.runner import Runner
 from earmark.suites.mmae.scoring.official_files import write_upstream_files
@@ -20,6 +24,7 @@ from earmark.suites.mmae.scoring.options import MmaeOptions
 from earmark.suites.mmae.scoring.protocol import MmaeProtocol
 
 UPSTREAM_PROFILE = Path(__file__).with_name("upstream_profile.yaml")
+JUDGE_RECORD = "judge.json"
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,21 @@ class UpstreamScores:
     notes: Sequence[str]
     #: Whether every item had a usable clip, and every rubric a verdict.
     is_complete: bool
+
+
+def accept_stored_votes(judge: Runner, output: Path, reuse: Sequence[Path]) -> None:
+    """Let the judge find the votes that were stored at another address, or in the cache."""
+    for folder in (output, *reuse):
+        try:
+            about = dict(json.loads(read_text(folder / JUDGE_RECORD)))
+        except (InputError, OSError, ValueError, TypeError):
+            continue  # An unfinished folder has only its log.
+        model = judge.model
+        if folder is not output:
+            model = at_recorded_address(model, about)
+            judge.also_accept(model.identity())
+        if "pin" not in about:  # An earlier version wrote it, and kept the votes only in the cache.
+            judge.also_accept(model.former_identity(), from_cache=True)
 
 
 def score_as_upstream(
@@ -69,16 +89,17 @@ def score_as_upstream(
     notes += [
         f"The judge failed on {counted(n, 'item')}: {why}" for why, n in failures.most_common(3)
     ]
-    notes += [f"The judge stopped early: {judge.stop_reason}"] if judge.stop_reason else []
+    notes += judge_notes(judge)
     notes += protocol.notes(results)
     about = {
         "format_version": 1,
         "judge": judge.model.spec,
         "base_urls": judge.model.settings.base_urls,
+        "pin": judge.model.pin(),
         **record,
         "options": options.model_dump(mode="json", exclude_none=True),
         "tools": tool_versions(),
         "notes": notes,
     }
-    write_json(output / "judge.json", about)
+    write_json(output / JUDGE_RECORD, about)
     return UpstreamScores(overall, notes, not failures and all(r and r.audio for r in replies))
