@@ -21,6 +21,7 @@ _PAGE_SIZE = 2000
 _NO_RETRIES = {"max_retries": 0}
 _SKIPS_GO_TO_OTHERS = "REQUEUE_FOR_OTHERS"
 _NO_ANNOTATORS = {"filter": "filter:tasks:annotators", "type": "List", "operator": "empty"}
+_PLACEHOLDER = "This keeps the numbers of deleted tasks from being used again. Do not delete it."
 _UPDATED_AT = {"filter": "filter:tasks:updated_at", "type": "Datetime"}
 _NEWEST_FIRST = json.dumps({"ordering": ["-tasks:updated_at"]})
 
@@ -155,6 +156,19 @@ class LabelStudio:
             headers=self._headers(),
         )
         return bool(response.raise_for_status().json()["processed_items"] == len(tasks))
+
+    def protect_ids(self) -> None:
+        """Call this before deleting tasks, so that their ids are not used again.
+
+        With SQLite, the server numbers imported tasks and annotations from the highest id that
+        exists. A page that was still open on a deleted task would then submit to another item.
+        """
+        project = next((p for p in self.projects() if p.description == _PLACEHOLDER), None)
+        project = project or self.create_project("Earmark: placeholder", _PLACEHOLDER)
+        older = self.tasks(project)
+        self.add_tasks(project, [{"data": {"text": _PLACEHOLDER}, "annotations": [{"result": []}]}])
+        if older:
+            self.delete_tasks(project, older)
 
     def add_annotation(self, task: ServerTask, annotation: dict[str, Any]) -> None:
         self._sdk.annotations.create(task.id, **annotation, request_options=_NO_RETRIES)

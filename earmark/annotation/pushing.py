@@ -119,6 +119,9 @@ class _Push:
         )
 
     def _remove(self, removals: Sequence[tuple[ServerTask, Ticket]]) -> bool:
+        if not removals:
+            return True
+        self._client.protect_ids()
         ids = {annotation_id(ticket, a) for task, ticket in removals for a in task.annotations}
         logged = sorted(ids & self._snapshot.verdict_log.versions.keys())
         self._folder.removed.extend([Mention(id=id_) for id_ in logged])
@@ -215,11 +218,11 @@ class _Push:
                 f"{postponed[0]}: a blind task and a task that shows its answer are never on the "
                 "server together. Push again when the open task is done"
             )
-        members = self._staffing.members
+        annotators = self._staffing.annotators
         if unwanted := [
             offer.work.need.step.item
             for offer in plan.offers
-            if offer.work.need.step.is_extra and members and members.isdisjoint(offer.people)
+            if offer.work.need.step.is_extra and annotators and annotators.isdisjoint(offer.people)
         ]:
             yield (
                 f"nobody can take the extra task of {counted(len(unwanted), 'item')}, such as "
@@ -229,11 +232,11 @@ class _Push:
             for absent in sorted(set(stage.by or ()) - set(self._snapshot.accounts.values())):
                 yield f"the stage '{stage.name}' is for {absent}, who has no account yet"
         needed = self._staffing.process.people_needed
-        if plan.offers and self._policy.team is None and 0 < len(members) < needed:
+        if plan.offers and self._policy.team is None and 0 < len(annotators) < needed:
             yield (
                 f"the policy may need {needed} people, and the server has "
-                f"{counted(len(members), 'annotator')}. If nobody else will join, set "
-                f"`team: {len(members)}` in the policy"
+                f"{counted(len(annotators), 'annotator')}. If nobody else will join, set "
+                f"`team: {len(annotators)}` in the policy"
             )
         if converted := self._playables.converted:
             yield f"{counted(converted, 'clip')} copied into 24-bit WAV, which browsers can play"

@@ -35,8 +35,10 @@ class Staffing:
         logged = frozenset(verdict.annotator for verdict in verdict_log.entries)
         self._accounts = frozenset(accounts.emails) or logged
         self._active = logged & self._accounts
-        #: The people whom we count on. The maintainer is one of them only after a first verdict.
-        self.members = self._accounts - ({accounts.maintainer} - logged)
+        #: The maintainer is one of them only after a first verdict.
+        self.annotators = self._accounts - ({accounts.maintainer} - logged)
+        #: Those whom we count on. Once the stated team is at work, unused accounts are not.
+        self.members = self.annotators
         if (team := process.policy.team) and len(self._active) >= team:
             self.members = self._active
 

@@ -71,7 +71,7 @@ class Planner:
     ) -> None:
         offers = [self._offer(work, tasks) for work in wanted]
         # Work that nobody can take must not keep other work off the server.
-        offers.sort(key=lambda offer: offer.people.isdisjoint(self._staffing.members))
+        offers.sort(key=lambda offer: offer.people.isdisjoint(self._staffing.annotators))
         is_blind = bool(offers) and offers[0].work.need.step.is_blind
         offers = [offer for offer in offers if offer.work.need.step.is_blind == is_blind]
         if len(offers) < len(wanted):

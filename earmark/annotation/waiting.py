@@ -40,7 +40,7 @@ def waiting_items(
             people, obstacle = [], "Its new cuts are not rendered yet. Run `earmark build` again."
         else:
             offered = staffing.offered(state.need, state)
-            people = sorted(offered & staffing.members or offered & set(state.need.only or ()))
+            people = sorted(offered & staffing.annotators or offered & set(state.need.only or ()))
             obstacle = "" if people else _obstacle(state.need, staffing, place)
         groups[state.stage or "", tuple(people), obstacle or None].append(id_)
     return tuple(
@@ -52,7 +52,10 @@ def waiting_items(
 def _obstacle(need: Need, staffing: Staffing, place: str) -> str:
     process, team = staffing.process, len(staffing.members)
     if not team:
-        return "No annotator had an account at the last push. Send them the invitation."
+        return (
+            "No annotator had an account at the last push. Send them the invitation, or review "
+            "with your own login."
+        )
     if need.only and set(need.only) - need.barred:
         return (
             "The stage is only for the people in its `by` list, and one of them has no account. "

@@ -104,6 +104,9 @@ class FakeStudio:
         task["annotations"].remove(stored)
         self.touch(task)
 
+    def protect_ids(self):
+        pass
+
     def recount(self, project):
         pass
 

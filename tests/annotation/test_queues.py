@@ -2,11 +2,18 @@
 
 import pytest
 
-from earmark.annotation.queues import load_queue, queue_names
+from earmark.annotation.queues import load_form, load_queue, queue_names
 from earmark.annotation.queues.submission import Submission
 from earmark.benchmark.corrections import Edit
 from earmark.benchmark.item import Clip
-from tests.support.review import DONE, editing_request, question, reasoned_question, result
+from tests.support.review import (
+    DONE,
+    collected_row,
+    editing_request,
+    question,
+    reasoned_question,
+    result,
+)
 
 
 def corrected(item, **typed):
@@ -90,3 +97,24 @@ def test_every_queue_takes_broken_audio_and_refuses_an_empty_page(queue):
 def test_a_malformed_result_is_a_problem_and_not_a_crash(submitted):
     with pytest.raises(ValueError, match=r"not a list|other than text"):
         load_queue("answer").read(Submission(submitted), question())
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        {"timestamp": "0:20 to 0:05"},
+        {"timestamp": "the chorus"},
+        {"choices": "A man"},
+        {"url": "a video about bells"},
+        {"url": "~nobody-here/clip.wav"},
+        {"url": "x" * 5000},
+        {"url": "https://[videos"},
+        {"url": "clip\x00.wav"},
+    ],
+)
+def test_a_row_that_the_builder_would_refuse_is_a_problem_and_not_a_crash(tmp_path, typed):
+    form = load_form("collect-mmar")
+    form.check(form.read(Submission(collected_row())).row, tmp_path)
+    with pytest.raises(ValueError, match=r"\w"):
+        form.check(form.read(Submission(collected_row(**typed))).row, tmp_path)
+    assert list(tmp_path.iterdir()) == []

@@ -216,6 +216,13 @@ def test_a_task_that_has_just_been_submitted_is_not_deleted(bench, annotators, t
         assert studio.delete_tasks(task.project, studio.tasks(task.project))
 
 
+def test_a_page_of_a_withdrawn_task_cannot_submit_to_another(bench, annotators):
+    stale = annotators[0].next_task(only_queue(bench))
+    assert push_review(bench, queue="answer").withdrawn == 1
+    late = annotators[0].http.post(f"/api/tasks/{stale['id']}/annotations/", json={"result": []})
+    assert late.status_code == 404
+
+
 def test_pushes_at_once_make_one_project(bench, tasks_of):
     command = [sys.executable, "-m", "earmark", "review", "push", bench]
     pushes = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(7)]

@@ -1,17 +1,20 @@
 """Blank forms on which annotators write new items. They come back as rows of a sheet."""
 
 import json
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from earmark.annotation.queues import markup
-from earmark.annotation.queues.submission import Submission
+from earmark.annotation.queues.submission import Submission, lines_of
 from earmark.annotation.verdicts import Judgement
 from earmark.builders.item_sheet import RowReader
 from earmark.core.digests import digest_of
+from earmark.core.errors import InputError
 from earmark.core.sheet_writing import write_sheet
+from earmark.corpora.links import parse_link
 
 _COMPLETE = "Row complete"
 
@@ -82,10 +85,16 @@ class CollectingForm:
         try:
             write_sheet(trial, [sheet_row("trial", cells)])
             problems = self.reader(trial).read().problems
+        except InputError as error:
+            raise ValueError(str(error).replace(str(trial), "the form")) from error
         finally:
             trial.unlink(missing_ok=True)
         if problems:
             raise ValueError("; ".join(problem for _, problem in problems))
+        for line in lines_of(cells.get("url", "")):
+            # Unlike `Path.is_file`, this does not fail on a name that is too long.
+            if (path := parse_link(line, folder).path) and not os.path.isfile(path):  # noqa: PTH113
+                raise ValueError(f"'{line[:80]}' is neither an http(s) link nor the path of a file")
 
 
 def sheet_row(annotation: str, cells: Mapping[str, str]) -> dict[str, str]:

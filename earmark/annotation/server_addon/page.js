@@ -35,8 +35,9 @@ setInterval(async () => {
   const notice = document.getElementById("earmark-next") ?? document.createElement("p");
   notice.id = "earmark-next";
   notice.style = "font-size: 20px; text-align: center; margin-top: 24px";
+  // Label Studio would take over a link without a target.
   const html = hasWork
-    ? '<a href="/earmark/">More work is waiting for you. Continue</a>'
+    ? '<a href="/earmark/" target="_self">More work is waiting for you. Continue</a>'
     : "There is no other task for you right now. A link appears here when there is one.";
   if (notice.innerHTML !== html) notice.innerHTML = html;
   if (!notice.isConnected) ending.append(notice);
