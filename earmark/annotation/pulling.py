@@ -1,6 +1,6 @@
 """Fetching verdicts from the server, logging them, and turning them into corrections and sheets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,10 +9,11 @@ from earmark.annotation.label_studio import LabelStudio, Project, ServerTask
 from earmark.annotation.review_corrections import ReviewCorrections
 from earmark.annotation.verdict_log import Accounts, ReviewFolder, VerdictLog
 from earmark.annotation.verdict_reader import TICKET_FIELD, VerdictReader, annotation_id
-from earmark.annotation.verdicts import Ticket, Verdict
+from earmark.annotation.verdicts import Step, Ticket, Verdict
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.corrections import lapsed
 from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.item import Item
 from earmark.core.errors import counted
 
 
@@ -66,21 +67,17 @@ def pull(benchmark: Benchmark, client: LabelStudio) -> ReviewSnapshot:
         folder.verdicts.append(verdict)
     verdict_log = VerdictLog([*before.entries, *new])
 
-    corrections = folder.corrections.read()
-    shown = {ticket.step: ticket.item for ticket in tickets.values()}
-    edits = ReviewCorrections(benchmark.items, corrections, shown)
-    folder.corrections.extend(lines := list(edits.missing_lines(verdict_log)))
     applied_before = {item.id: item.corrections for item in benchmark.items}
-    if corrections := [*corrections, *lines]:
-        benchmark = replace(benchmark, items=tuple(BenchmarkFolder(benchmark.root).items.refresh()))
+    shown = {ticket.step: ticket.item for ticket in tickets.values()}
+    benchmark, conflicts = _corrected(benchmark, verdict_log, shown)
     items = benchmark.items
     corrected = sum(item.corrections != applied_before.get(item.id) for item in items)
 
     sheets = CollectedSheets(folder, verdict_log)
     paths = tuple(sheets.update())
     notes = [
-        *lapsed(items, corrections),
-        *(edits.conflicts[verdict.id] for verdict in new if verdict.id in edits.conflicts),
+        *lapsed(items, folder.corrections.read()),
+        *(conflicts[verdict.id] for verdict in new if verdict.id in conflicts),
         *(
             f"{each.annotator} changed a blind answer to {each.step.item}. The first one stands"
             for each in verdict_log.changed_answers[len(before.changed_answers) :]
@@ -96,6 +93,23 @@ def pull(benchmark: Benchmark, client: LabelStudio) -> ReviewSnapshot:
     return ReviewSnapshot(
         benchmark, verdict_log, accounts, projects, tasks, frozenset(tickets), summary
     )
+
+
+def _corrected(
+    benchmark: Benchmark, verdict_log: VerdictLog, shown: Mapping[Step, Item | None]
+) -> tuple[Benchmark, dict[str, str]]:
+    """Log and apply the new edits. Also returns, by verdict, what could not be applied."""
+    log, files = ReviewFolder(benchmark.root).corrections, BenchmarkFolder(benchmark.root).items
+    conflicts: dict[str, str] = {}
+    while True:
+        if corrections := log.read():
+            benchmark = replace(benchmark, items=tuple(files.refresh()))
+        edits = ReviewCorrections(benchmark.items, corrections, shown)
+        lines = list(edits.next_lines(verdict_log))
+        conflicts |= edits.conflicts
+        if not lines:
+            return benchmark, conflicts
+        log.extend(lines)
 
 
 def _deleted_verdict_notes(

@@ -25,10 +25,17 @@ class ReviewCorrections:
         #: By the verdict's id, why a part of an update was not applied.
         self.conflicts: dict[str, str] = {}
 
-    def missing_lines(self, verdict_log: VerdictLog) -> Iterator[Correction]:
-        for verdict in verdict_log.effective:
-            if verdict.id not in self._logged_ids:
-                yield from self._lines(verdict, verdict_log.versions[verdict.annotation])
+    def next_lines(self, verdict_log: VerdictLog) -> Iterator[Correction]:
+        """The lines of at most one verdict for each item. Apply them, and then ask again.
+
+        Updates come last, because they fit any later version of the item and new edits do not.
+        """
+        versions, changed = verdict_log.versions, set()
+        for verdict in sorted(verdict_log.effective, key=lambda v: len(versions[v.annotation]) > 1):
+            if verdict.id not in self._logged_ids and verdict.step.item not in changed:
+                for line in self._lines(verdict, versions[verdict.annotation]):
+                    changed.add(line.item)
+                    yield line
 
     def _lines(self, verdict: Verdict, versions: Sequence[Verdict]) -> Iterator[Correction]:
         item = self._items.get(verdict.step.item)

@@ -4,11 +4,13 @@ import os
 import socket
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
 
+from earmark.annotation import verdict_log
 from earmark.annotation.pulling import project_mark
 from earmark.annotation.verdict_log import ReviewFolder
 from earmark.api import reviewing
@@ -101,6 +103,8 @@ def fake(tmp_path, monkeypatch):
     """The review commands use a stand-in for the server."""
     studio = FakeStudio(tmp_path / "served")
     monkeypatch.setattr(reviewing, "connected", lambda: nullcontext(studio))
+    # The salt decides the order of the tasks, which a seeded test must be able to repeat.
+    monkeypatch.setattr(verdict_log, "secrets", SimpleNamespace(token_hex=lambda _: "salt"))
     return studio
 
 
@@ -181,7 +185,7 @@ def desk(server, annotators, tmp_path):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable, args=_LOOPBACK_ONLY)
         context = browser.new_context(viewport={"width": 1280, "height": 1000})
-        context.set_default_timeout(int(os.environ.get("RVT", 60_000)))
+        context.set_default_timeout(60_000)
         context.route(lambda url: not url.startswith(server.url) or "heidi-tips" in url, block)
         cookies = annotators[0].cookies.items()
         context.add_cookies([{"name": k, "value": v, "url": server.url} for k, v in cookies])
@@ -192,8 +196,3 @@ def desk(server, annotators, tmp_path):
         yield Desk(page, screenshots)
         browser.close()
     assert outside == []
-
-
-def pytest_runtest_logreport(report):  # TEMPORARY
-    if report.failed:
-        print("\n", report.longreprtext[-2200:], flush=True)

@@ -47,6 +47,16 @@ def test_an_update_replaces_ones_own_correction(fake, bench, update, state, fiel
     assert review_status(bench).notes == ()
 
 
+def test_an_update_and_a_revision_in_one_pull_are_both_applied(fake, bench):
+    a, b = fake.team(2)
+    given = take(a, bench, correction(question="What tols?"))["annotation"]
+    take(b, bench, result(decision="Reject", reasons=["Other"]))
+    take(a, bench, correction(question="What tols?", answer="A gong"))
+    a.update(given, correction(question="What tolls?"))
+    item = pulled(bench)[1]
+    assert (item.question, item.answer) == ("What tolls?", "A gong")
+
+
 def test_an_update_keeps_a_colleagues_later_correction(fake, bench):
     a, b = fake.team(2)
     set_policy(bench, independent=False)

@@ -1,5 +1,6 @@
 """Seeded teams that reject, leave, mistype, update and change the policy, until nothing is left."""
 
+import os
 import random
 import re
 
@@ -21,6 +22,8 @@ from tests.support.review import (
 
 pytestmark = pytest.mark.slow
 
+#: Set EARMARK_TEST_SEEDS to try more.
+_SEEDS = range(int(os.environ.get("EARMARK_TEST_SEEDS", "1")))
 _MOST_ROUNDS = 200
 _ITEMS = {
     "audiomarathon": [question("q1"), question("q2"), question("q3", choices=(), answer="HELLO")],
@@ -121,7 +124,7 @@ def finish(simulation):
 
 @pytest.mark.parametrize("size", [1, 2, 3, 6])
 @pytest.mark.parametrize("suite", _ITEMS)
-@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("SEEDS", 2))))
+@pytest.mark.parametrize("seed", _SEEDS)
 def test_any_team_ends_with_the_policy_met_or_a_remedy(tmp_path, fake, tasks_of, suite, size, seed):
     bench = write_benchmark(tmp_path / "bench", _ITEMS[suite], suite)
     seed = f"{suite} {size} {seed}"
@@ -132,7 +135,7 @@ def test_any_team_ends_with_the_policy_met_or_a_remedy(tmp_path, fake, tasks_of,
 
 @pytest.mark.parametrize("size", [1, 2, 3, 6])
 @pytest.mark.parametrize("suite", _ITEMS)
-@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("SEEDS", 1))))
+@pytest.mark.parametrize("seed", _SEEDS)
 def test_a_team_that_states_its_size_never_gets_stuck(tmp_path, fake, tasks_of, suite, size, seed):
     bench = write_benchmark(tmp_path / "bench", _ITEMS[suite], suite, {"team": size})
     seed = f"{suite} {size} {seed}"
@@ -140,7 +143,6 @@ def test_a_team_that_states_its_size_never_gets_stuck(tmp_path, fake, tasks_of, 
 
 
 def test_the_simulation_on_the_real_server(tmp_path, annotators, tasks_of):
-    bench = write_benchmark(tmp_path / "bench", _ITEMS["starbench"][:2], "starbench")
-    simulation = Simulation(bench, annotators, tasks_of, seed=1, changes_policy=True)
-    finish(simulation)
-    assert simulation.pages > 8
+    bench = write_benchmark(tmp_path / "bench", _ITEMS["starbench"], "starbench")
+    finish(Simulation(bench, annotators, tasks_of, seed=1, changes_policy=True))
+    assert review_status(bench).verdicts >= len(_ITEMS["starbench"])
