@@ -1,7 +1,5 @@
 """`race`: reading comprehension, as one JSON file per passage or one table row per question."""
 
-import ast
-import json
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -13,6 +11,7 @@ from string import ascii_lowercase, ascii_uppercase
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError
 from earmark.core.files import writable
+from earmark.core.json_text import parse_json
 from earmark.core.tables import Row, Table, read_table
 from earmark.core.text import read_text
 from earmark.corpora.corpus import files_below, name_within
@@ -22,7 +21,6 @@ _COLUMNAR_SUFFIXES = {".parquet", ".arrow"}
 _SUFFIXES = {".txt", ".json", ".jsonl", ".csv", ".tsv", ".xlsx", *_COLUMNAR_SUFFIXES}
 _NOT_DATA = re.compile(r"readme|licen[cs]e|dataset_|state\.json", re.IGNORECASE)
 _OPTION_COLUMNS = ("options", "a", "option_a", "choice_a")
-_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
 
 def _read(path: Path) -> Iterable[Passage]:
@@ -43,7 +41,7 @@ def _read(path: Path) -> Iterable[Passage]:
 def _from_file(file: Path, name: str) -> Passage:
     """Read one passage. RACE's files end in .txt, but they contain JSON."""
     try:
-        content = json.loads(read_text(file), strict=False)
+        content = parse_json(read_text(file), file, strict=False)
         parts = zip(content["questions"], content["options"], content["answers"], strict=True)
         questions = tuple(_question(*part) for part in parts)
         id_ = str(content.get("id") or name)
@@ -90,10 +88,8 @@ def _options(row: Row) -> list[str]:
     if not row["options"]:
         cells = (row[x] or row[f"option_{x}"] or row[f"choice_{x}"] for x in ascii_lowercase)
         return list(takewhile(bool, cells))
-    try:
-        return list(json.loads(row["options"]))
-    except (ValueError, TypeError):  # pandas writes ['a', 'b'], or even ['a' 'b']
-        return [ast.literal_eval(quoted) for quoted in _QUOTED.findall(row["options"])]
+    listed = row.nested("options")
+    return listed if isinstance(listed, list) else []
 
 
 def _question(text: str, options: list[str], letter: str) -> PassageQuestion:

@@ -60,7 +60,7 @@ def test_the_official_rule(text, is_right):
 def test_only_the_official_score_forgets_a_missing_prediction(tmp_path, key):
     rows = [published_row(id_) for id_ in "abcd"]
     write_sheet(tmp_path / "meta.json", rows)
-    texts = ["<think>Down? Not at all.</think> Up", "A", ""]
+    texts = ["<think>It climbs.</think> Up", "A", ""]
     predictions = [row | {key: text} for row, text in zip(rows, texts, strict=False)]
     write_sheet(tmp_path / "p.json", [*predictions, rows[3]])
     run = earmark.score_predictions(tmp_path / "meta.json", tmp_path / "p.json", tmp_path / "run")
@@ -106,3 +106,13 @@ def test_only_the_official_rule_accepts_the_same_words_in_another_order():
     choices = ["Far to near", "Near to far", "Still"]
     assert wrongly_accepted("Far to near", choices) == ["Near to far"]
     assert parse_choice("Near to far", choices) == 1
+
+
+def test_the_official_rule_reads_the_thinking_of_an_imported_prediction(tmp_path):
+    write_sheet(tmp_path / "meta.jsonl", [published_row("a")])
+    write_sheet(tmp_path / "p.jsonl", [{"id": "a", "prediction": "<think>Down? No.</think>Up"}])
+    run = earmark.score_predictions(tmp_path / "meta.jsonl", tmp_path / "p.jsonl", tmp_path / "r")
+    again = earmark.score_predictions(tmp_path / "meta.jsonl", run.path, tmp_path / "again")
+    for scores in (run.scores, again.scores):
+        assert scores.metric("accuracy", "strict").value == 1
+        assert scores.metric("accuracy", "official").value == 0
