@@ -189,7 +189,7 @@ def test_a_baseline_that_nobody_can_give_holds_up_nothing(fake, mmar):
 def test_a_rejected_item_is_not_in_the_human_baseline(fake, tmp_path):
     bench = write_benchmark(tmp_path / "bench", [question("q1"), question("q2")])
     (a,) = fake.team(1)
-    for decision in ("A", "B", "Drop"):
+    for decision in ("B", "A", "Drop"):
         take(a, bench, result(decision=decision))
     push_review(bench)
     assert review_status(bench).baseline.items == 1
