@@ -4,12 +4,11 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from earmark.api.opening import StrPath, open_with_history
+from earmark.api.opening import StrPath, open_counted, open_with_history
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.history import History
-from earmark.benchmark.item import Item
 from earmark.benchmark.selection import filter_items, spread
 from earmark.builders.builder import Services
 from earmark.core.cache import Cache
@@ -49,7 +48,7 @@ def select_items(
     wanted = {
         key: [each] if isinstance(each, str) else each for key, each in (filters or {}).items()
     }
-    items = filter_items(_not_rejected(parent, history), wanted)
+    items = filter_items(open_counted(parent).items, wanted)
     how = [f"{key}={' or '.join(values)}" for key, values in wanted.items()]
     if ids is not None:
         listed = _checked_ids(ids, parent, history)
@@ -78,7 +77,7 @@ def merge_benchmarks(
     if len(benchmarks) < 2:
         raise InputError("Give at least two benchmarks to merge.")
     contributions = [
-        Contribution(parent, history, _not_rejected(parent, history))
+        Contribution(parent, history, open_counted(parent).items)
         for parent, history in map(_parent, benchmarks)
     ]
     return write_merge(
@@ -123,9 +122,7 @@ def vary_benchmark(
         levels, noise if isinstance(noise, str) else Path(noise), background_s, seed, force
     )
     parent, history = _parent(benchmark)
-    source = Contribution(
-        parent, history, _not_rejected(parent, history), f"varied by {', '.join(by)}"
-    )
+    source = Contribution(parent, history, open_counted(parent).items, f"varied by {', '.join(by)}")
     with Cache() as cache, Workers(jobs) as workers:
         services = Services(cache, workers, Sources(cache, workers))
         folder = BenchmarkFolder(Path(output))
@@ -136,11 +133,6 @@ def _parent(source: StrPath | Benchmark) -> tuple[Benchmark, History]:
     parent, history = open_with_history(source)
     BenchmarkFolder(parent.root).check_no_hand_edits()
     return parent, history
-
-
-def _not_rejected(parent: Benchmark, history: History) -> list[Item]:
-    rejected = {review.item for review in history.reviews if review.outcome == "rejected"}
-    return [item for item in parent.items if item.id not in rejected]
 
 
 def _checked_ids(given: StrPath | Sequence[str], parent: Benchmark, history: History) -> set[str]:

@@ -2,9 +2,16 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from earmark.api.opening import StrPath, is_on_the_hub, open_benchmark, open_with_history
+from earmark.annotation.counted_items import counted_items
+from earmark.api.opening import (
+    StrPath,
+    is_on_the_hub,
+    open_benchmark,
+    open_with_history,
+)
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.core.parallel import Workers
@@ -36,4 +43,6 @@ def export_benchmark(
     options: Mapping[str, object] | None = None,
 ) -> ExportSummary:
     """Write a benchmark to a new folder in a published layout, such as "mmar"."""
-    return export_into(open_benchmark(benchmark), load_format(layout)(options), Path(output))
+    counted, notes = counted_items(open_benchmark(benchmark))
+    summary = export_into(counted, load_format(layout)(options), Path(output))
+    return replace(summary, notes=(*notes, *summary.notes))

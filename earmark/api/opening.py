@@ -5,12 +5,14 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from earmark.annotation.counted_items import counted_items
 from earmark.annotation.status import status_of
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.history import History
 from earmark.core.errors import InputError
 from earmark.core.plugins import plugin_names
+from earmark.core.remarks import remark
 from earmark.formats.format import recognise_format
 from earmark.release.folder import HEADER, Release
 from earmark.release.history import history_of
@@ -36,6 +38,14 @@ def open_benchmark(
         return source
     opened = open_release_or_benchmark(source, options)
     return opened.read() if isinstance(opened, Release) else opened
+
+
+def open_counted(source: StrPath | Benchmark) -> Benchmark:
+    """The items that count, which leaves out those that review rejected. A remark says so."""
+    benchmark, notes = counted_items(open_benchmark(source))
+    for note in notes:
+        remark(note)
+    return benchmark
 
 
 def open_with_history(

@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING
 from earmark.annotation.status import status_of
 from earmark.api.checking import check_benchmark
 from earmark.api.evaluating import open_run
-from earmark.api.opening import StrPath, open_benchmark, open_release, open_release_or_benchmark
+from earmark.api.opening import (
+    StrPath,
+    open_benchmark,
+    open_counted,
+    open_release,
+    open_release_or_benchmark,
+)
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.core.cache import Cache
@@ -82,7 +88,7 @@ def diff_benchmarks(
     old: StrPath | Benchmark, new: StrPath | Benchmark, *, runs: Sequence[StrPath] = ()
 ) -> Diff:
     """The items that were added, removed and changed, and the effect on `runs` made on `old`."""
-    versions = Versions(open_benchmark(old), open_benchmark(new))
+    versions = Versions(open_counted(old), open_counted(new))
     pseudonyms = status_of(versions.old).pseudonyms | status_of(versions.new).pseudonyms
     items = diff_items(versions.old, versions.new, pseudonyms)
     with Cache() as cache, Workers() as workers:

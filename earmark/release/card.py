@@ -177,6 +177,7 @@ def _review(facts: Facts) -> Iterator[str]:
     yield "## Review"
     if not review.policy.required:
         yield "This benchmark asks for no review (`review: none`)."
+    yield from review.departures if review.policy.required else ()
     if not review.verdicts:
         approved = counted(review.counts["approved"], "item")
         yield (

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from earmark.annotation.counted_items import counted_items
 from earmark.annotation.status import ReviewStatus, status_of
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.folder import BenchmarkFolder
@@ -86,7 +87,7 @@ def write_release(
     review = status_of(benchmark)
     release = Release.at(benchmark.root)
     history = release.history() if release else history_of(benchmark, review)
-    kept = tuple(item for item in benchmark.items if review.states[item.id] != "rejected")
+    kept = counted_items(benchmark)[0].items
     benchmark, scrubber = replace(benchmark, items=kept), Scrubber(benchmark, review.pseudonyms)
     gates.check_soundness(kept, options.withhold)
     recipes = recipes_of(benchmark)

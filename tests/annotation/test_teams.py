@@ -220,6 +220,13 @@ def test_only_rejected_items_do_not_count(fake, tmp_path):
     kept, notes = counted_items(whole)
     assert (kept.items, notes) == (whole.items[:1], ["Left out 1 item that review rejected (q2)."])
 
+    assert notes[0] in earmark.export_benchmark(bench, "mmar", tmp_path / "export").notes
+    earmark.select_items(bench, tmp_path / "selection", ids=["q1", "q2"])
+    earmark.release_benchmark(bench, "1", tmp_path / "release", force=True, jobs=1)
+    for name in ("export", "selection", "release"):
+        assert [item.id for item in earmark.open_benchmark(tmp_path / name).items] == ["q1"]
+    assert not earmark.diff_benchmarks(tmp_path / "release", bench).added
+
 
 def test_control_trials_are_not_a_models_errors(fake, tmp_path):
     bench = write_benchmark(tmp_path / "bench", [question("q1"), question("q2")])
