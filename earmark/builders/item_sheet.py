@@ -18,6 +18,9 @@ from earmark.core.tables import Requirement, Row, column_key, read_table
 from earmark.core.time_columns import with_usual_time_columns
 from earmark.corpora.excerpts import LinkedExcerpt
 
+#: The id of a row that an annotator wrote in review begins with this.
+COLLECTED_PREFIX = "collected-"
+
 T = TypeVar("T")
 
 COMMON_COLUMNS = ("id", "group", "drafted", "listen_for")

@@ -19,6 +19,7 @@ from earmark.audio.samples import to_frames
 from earmark.audio.store import ClipPlan
 from earmark.audio.synthesis import Silence
 from earmark.builders.builder import PlanContext
+from earmark.builders.item_sheet import COLLECTED_PREFIX
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
 from earmark.core.records import Settings
@@ -87,7 +88,10 @@ def cut_clips(
         try:
             cuts.clips[row] = _clip(row, recordings, settings, context)
         except ValueError as error:
-            cuts.problems.append((row.number, str(error)))
+            if row.id.startswith(COLLECTED_PREFIX):  # an annotator's slip holds up only that row
+                context.leave_out(f"{row.id} (row {row.number})", str(error), "undone")
+            else:
+                cuts.problems.append((row.number, str(error)))
     return cuts
 
 

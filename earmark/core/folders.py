@@ -12,6 +12,8 @@ from earmark.core.errors import InputError
 from earmark.core.files import partial_files
 
 _LOCK_NAME = ".earmark.lock"
+#: Long enough for the short push with which `review serve` supplies its server.
+_LOCK_WAIT_S = 3
 _HARMLESS_NAMES = {_LOCK_NAME, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", "lost+found"}
 
 
@@ -48,7 +50,7 @@ class OutputFolder:
         self.path.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.path / _LOCK_NAME)
         try:
-            lock.acquire(blocking=False)
+            lock.acquire(timeout=_LOCK_WAIT_S)
         except Timeout:
             raise InputError(
                 f"another Earmark command is writing to {self.path}. "

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import soundfile
 
+import earmark
 from earmark.audio.sources import Sources
 from earmark.builders.builder import PlanContext, Services
 from earmark.builders.linked_clips import CutSettings, LinkedRow, cut_clips
@@ -10,6 +11,7 @@ from earmark.core.parallel import Workers
 from earmark.core.tables import Row
 from earmark.corpora.downloader import Fetching
 from earmark.corpora.excerpts import read_excerpts
+from tests.support import mmar
 from tests.support.media import strongest_frequency_hz
 from tests.support.videos import ladder, ladder_hz, ladder_video
 
@@ -75,3 +77,12 @@ def test_a_dry_run_estimates_and_asks_the_site_nothing(site, cut):
     assert [clip.plan.recipe.shape.duration_s for clip in cuts.clips.values()] == [2, 1.5]
     assert "would fetch 1 video;" in context.notes[0]
     assert not site.requests
+
+
+def test_a_collected_span_beyond_the_recording_holds_up_only_its_row(tmp_path):
+    rows = [mmar.sheet_row("a"), mmar.sheet_row("collected-1", timestamp="0:40,0:45")]
+    summary = earmark.build_benchmark(
+        mmar.write_project(tmp_path, rows), tmp_path / "bench", jobs=1
+    )
+    assert [each.name for each in summary.left_out] == ["collected-1 (row 3)"]
+    assert [item.id for item in earmark.open_benchmark(tmp_path / "bench").items] == ["a"]

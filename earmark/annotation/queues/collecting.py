@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.submission import Submission, lines_of
 from earmark.annotation.verdicts import Judgement
-from earmark.builders.item_sheet import RowReader
+from earmark.builders.item_sheet import COLLECTED_PREFIX, RowReader
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError
 from earmark.core.sheet_writing import write_sheet
@@ -99,7 +99,7 @@ class CollectingForm:
 
 def sheet_row(annotation: str, cells: Mapping[str, str]) -> dict[str, str]:
     """The sheet's row for a filled-in form."""
-    row = {"id": f"collected-{annotation[:10]}", **cells}
+    row = {"id": COLLECTED_PREFIX + annotation[:10], **cells}
     if row.get("choices"):  # the form asks for the wrong options, but a sheet lists all options
         options = dict.fromkeys([row["answer"], *json.loads(row["choices"])])
         shuffled = sorted(options, key=lambda option: digest_of([annotation, option]))
