@@ -6,6 +6,7 @@ from pydantic import JsonValue
 
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.item import Clip, Item, ItemOf
+from earmark.core.records import added_field
 
 
 class PlannedItem(ItemOf[ClipPlan]):
@@ -15,6 +16,17 @@ class PlannedItem(ItemOf[ClipPlan]):
     planned_by: str | None = None
     #: The builder's record of what it decided. The builder gets it back at the next build.
     assignment: dict[str, JsonValue] | None = None
+    #: The version of its task's design that planned it. The build fills it in.
+    design: int = added_field(1)
+    #: The speakers or locations that are heard in it, if they differ from its `group`. They all
+    #: stay in its split.
+    source_groups: tuple[str, ...] = added_field(())
+
+    @property
+    def files(self) -> set[str]:
+        """The digests of the files that its clips are rendered from."""
+        steps = (step for clip in self.clips for step in clip.recipe.walk())
+        return {digest for step in steps for digest in step.files}
 
     @staticmethod
     def _identity(clip: ClipPlan) -> str:

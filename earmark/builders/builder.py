@@ -6,16 +6,37 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Annotated, ClassVar
+
+from pydantic import AfterValidator, Field
 
 from earmark.audio.sources import Sources
 from earmark.benchmark.header import Omission, OmissionKind
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.coverage import Coverage
+from earmark.builders.splitting import Splitter
 from earmark.core.cache import Cache
 from earmark.core.digests import seeded_random, seeded_rank
 from earmark.core.parallel import Workers
 from earmark.core.records import Settings
 from earmark.corpora.videos import Videos
+
+#: The limit for one task. The largest task of the four benchmarks has 1,614 items.
+MOST_ITEMS = 100_000
+
+
+def within_item_limit(count: int) -> int:
+    """For a validator: refuse a number of items that could not be planned."""
+    if count > MOST_ITEMS:
+        raise ValueError(
+            f"this asks for {count:,} items, and the limit for one task is {MOST_ITEMS:,}; lower it"
+        )
+    return count
+
+
+#: A setting that gives a number of items.
+ItemCount = Annotated[int, Field(ge=0), AfterValidator(within_item_limit)]
+PositiveItemCount = Annotated[int, Field(gt=0), AfterValidator(within_item_limit)]
 
 
 @dataclass(frozen=True)
@@ -48,6 +69,8 @@ class PlanContext:
     pinned: tuple[PlannedItem, ...] = ()
     left_out: list[Omission] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    #: A task that combines recordings asks `splits.sides` which of them may share an item.
+    splits: Splitter = field(default_factory=Splitter)
 
     def random(self, *names: str | int) -> random.Random:
         """Return a random generator that depends only on the seed, the task and the names."""
@@ -82,9 +105,22 @@ class PlanContext:
 class Task(Settings):
     """One entry of a manifest's `tasks`: its settings, and the code that plans its items."""
 
+    #: Raise this when the task plans other items from the same settings. A folder then keeps its
+    #: older items until it is built with `--replan`. If a default changes too, put its old value
+    #: in `FORMER_DEFAULTS`, a dictionary on the class that has the setting.
+    DESIGN: ClassVar[int] = 1
+    #: Whether `plan` itself keeps those of `context.pinned` that are still valid.
+    CHECKS_ITS_PINS: ClassVar[bool] = False
+    #: Whether its items use the same few recordings on purpose, so that splits may share them.
+    REUSES_RECORDINGS: ClassVar[bool] = False
+
     @abstractmethod
     def plan(self, context: PlanContext) -> Iterable[PlannedItem]:
         """Plan the task's items. All randomness must come from `context`."""
+
+    def design_of(self, item: PlannedItem) -> int:
+        """The newest design for this kind of item. Override it if only some kinds changed."""
+        return self.DESIGN
 
     def coverage(self, items: Sequence[PlannedItem]) -> Sequence[Coverage]:
         """How the task's items fill its taxonomy, if it has one."""

@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from earmark.audio.edits import Convert, Span
 from earmark.benchmark.benchmark import Benchmark
@@ -12,7 +13,9 @@ from earmark.benchmark.header import Omission
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext, Services, Task
 from earmark.builders.manifest import Manifest
-from earmark.builders.selection import with_splits
+from earmark.builders.older_designs import with_older_items
+from earmark.builders.splitting import Splitter
+from earmark.builders.task_entries import parts_of
 from earmark.core.errors import EarmarkError, InputError, counted, listing
 from earmark.core.jsonl import stream_records
 from earmark.core.limits import LONGEST_CLIP_S
@@ -31,6 +34,8 @@ class Pins:
     #: The old plan is read one task at a time, because it is as large as the new one.
     folder: BenchmarkFolder | None = None
     keep_splits: bool = False
+    #: The settings that each task had.
+    settings: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def read(cls, earlier: Benchmark | None, manifest: Manifest) -> "Pins":
@@ -38,7 +43,8 @@ class Pins:
             return cls()
         if (before["builder"], before["seed"]) != (manifest.builder, manifest.seed):
             return cls()
-        return cls(BenchmarkFolder(earlier.root), before["splits"] == manifest.splits)
+        settings: Any = before["tasks"]
+        return cls(BenchmarkFolder(earlier.root), before["splits"] == manifest.splits, settings)
 
     def of(self, task: str) -> tuple[PlannedItem, ...]:
         if self.folder is None or not self.folder.plan_path.exists():
@@ -65,11 +71,15 @@ def make_plan(manifest: Manifest, services: Services, pins: Pins) -> Plan:
     items: list[PlannedItem] = []
     left_out: list[Omission] = []
     notes: list[str] = []
-    kept: dict[str, str] = {}
+    splitter = Splitter(manifest.splits, manifest.seed)
+    if pins.keep_splits and splitter.divides:
+        for name, task in manifest.tasks.items():
+            splitter.keep(pins.of(name), _is_tied_by_recordings(task))
     for name, task in manifest.tasks.items():
-        context = PlanContext(name, manifest.seed, services, pins.of(name))
-        kept |= {item.group: item.split for item in context.pinned if pins.keep_splits}
-        items += _plan_task(task, context)
+        context = PlanContext(name, manifest.seed, services, pins.of(name), splits=splitter)
+        planned = _plan_task(task, pins.settings.get(name, {}), context)
+        splitter.add(planned, _is_tied_by_recordings(task))
+        items += planned
         left_out += context.left_out
         notes += context.notes
         del context  # frees its pins before the next task reads its own
@@ -81,10 +91,12 @@ def make_plan(manifest: Manifest, services: Services, pins: Pins) -> Plan:
     if repeated := [id_ for id_, count in Counter(item.id for item in items).items() if count > 1]:
         _check_tasks_differ(items, repeated[0])
         raise EarmarkError(listing(f"The builder '{manifest.builder}' repeats ids", repeated))
-    items = with_splits(items, manifest.splits, manifest.seed, kept)
-    for split in sorted(manifest.splits.keys() - {item.split for item in items}):
-        notes.append(f"the split '{split}' is empty, because there are too few groups to divide")
-    return Plan(items, left_out, notes)
+    items = splitter.with_splits(items)
+    return Plan(items, left_out, [*notes, *splitter.notes(items)])
+
+
+def _is_tied_by_recordings(task: Task) -> bool:
+    return not parts_of(task)[0].REUSES_RECORDINGS
 
 
 def _check_tasks_differ(items: Sequence[PlannedItem], repeated_id: str) -> None:
@@ -95,7 +107,9 @@ def _check_tasks_differ(items: Sequence[PlannedItem], repeated_id: str) -> None:
         )
 
 
-def _plan_task(task: Task, context: PlanContext) -> list[PlannedItem]:
+def _plan_task(
+    task: Task, stored_settings: Mapping[str, Any], context: PlanContext
+) -> list[PlannedItem]:
     try:
         items = [item.replace(planned_by=context.task) for item in task.plan(context)]
     except MissingCorpus as error:
@@ -106,6 +120,7 @@ def _plan_task(task: Task, context: PlanContext) -> list[PlannedItem]:
             ) from error
         context.leave_out(_WHOLE_TASK, str(error), "undone")
         return []
+    items = with_older_items(items, task, stored_settings, context)
     if not items and not any(omission.kind == "undone" for omission in context.left_out):
         context.leave_out(_WHOLE_TASK, "no item could be made from its input", "undone")
     for item in items:
