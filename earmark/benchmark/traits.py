@@ -14,6 +14,11 @@ class Traits:
     may_be_centred: bool = False
     #: The length of its clip is a part of the design, so it may correlate with the answer.
     length_is_a_condition: bool = False
+    #: The levels of its clips are evidence for the answer, although the question does not say so.
+    level_is_evidence: bool = False
+    #: The option for a listener who hears nothing. It is right only in a silent catch trial, so
+    #: nobody would guess it.
+    catch_option: str | None = None
     #: The text that a speech engine was asked to read for its clip.
     spoken_text: str | None = None
     #: It is an edit that may leave nothing unchanged, so it needs no Consistency rubric.

@@ -13,9 +13,13 @@ _DECLINING = re.compile(
 )
 
 
+def is_declining(option: str) -> bool:
+    return bool(_DECLINING.match(option))
+
+
 def real_options(item: Item) -> tuple[str, ...]:
     """The options without "Unable to determine", which only lets a model decline to answer."""
-    return tuple(c for c in item.choices if c == item.answer or not _DECLINING.match(c))
+    return tuple(c for c in item.choices if c == item.answer or not is_declining(c))
 
 
 @dataclass

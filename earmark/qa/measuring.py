@@ -13,11 +13,12 @@ from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, as_float, to
 from earmark.qa.files import AudioFile
 
 #: Raise this when a change alters any measurement.
-MEASUREMENTS = "measurements/1"
+MEASUREMENTS = "measurements/2"
 
 _FULL_SCALE = 0.999
 _WINDOW_FRAMES = 1024
 _SILENT_POWER = 1e-7  # -70 dBFS
+_LEAD_IN_POWER = 1e-4  # 40 dB below the loudest moment
 _WINDOWS_PER_SPECTRUM = 4
 _BANDS = 64
 _DROP_BANDS = 5
@@ -42,6 +43,8 @@ class Measurements(NamedTuple):
     #: The level of the difference between the first two channels, relative to their own level. It
     #: is None for mono.
     channel_difference_db: float | None
+    #: The time before the sound first comes within 40 dB of its loudest moment.
+    leading_silence_s: float
 
 
 def decibels(power_ratio: float) -> float:
@@ -65,6 +68,7 @@ def measure_file(file: AudioFile) -> Measurements:
         first_clipped_s=None if meter.first_clipped is None else meter.first_clipped / rate_hz,
         cutoff_hz=_cutoff_hz(meter.spectrum, rate_hz),
         channel_difference_db=difference_db if channels > 1 else None,
+        leading_silence_s=meter.leading_windows * _WINDOW_FRAMES / rate_hz,
     )
 
 
@@ -75,6 +79,12 @@ class _Meter:
         self.first_clipped: int | None = None
         self.sums = np.zeros(channels)
         self.spectrum = np.zeros(_WINDOW_FRAMES // 2)
+        self._powers = [np.zeros(0)]
+
+    @property
+    def leading_windows(self) -> int:
+        powers = np.concatenate(self._powers)
+        return int(np.argmax(powers > _LEAD_IN_POWER * powers.max())) if len(powers) else 0
 
     def add(self, waves: Block, start_frame: int) -> None:
         """Add a block with the shape (channels, frames), in which sums per channel are fast."""
@@ -91,6 +101,7 @@ class _Meter:
         if count := waves.shape[1] // _WINDOW_FRAMES:
             windows = waves[:, : count * _WINDOW_FRAMES].reshape(-1, count, _WINDOW_FRAMES)
             powers = np.einsum("cwf,cwf->cw", windows, windows).max(axis=0) / _WINDOW_FRAMES
+            self._powers.append(powers)
             self.silent_windows += int(np.count_nonzero(powers < _SILENT_POWER))
             spectra = fft.rfft(windows[:, ::_WINDOWS_PER_SPECTRUM] * _TAPER)[..., 1:]
             self.spectrum += np.square(np.abs(spectra)).sum(axis=(0, 1))

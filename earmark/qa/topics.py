@@ -11,6 +11,8 @@ def _topic(beginnings: str) -> re.Pattern[str]:
 
 LEVEL = _topic("loud|quiet|volume|audiogram|distance|far away|farther|音量|响度")
 LENGTH = _topic("duration|how long|longer|shorter|时长")
+TIMING = _topic(r"when\b|what time|half|onset|silen|pause|begin|start|何时|开始")
+FORMAT = _topic(r"sampl(?:e|ing) rate|stereo|mono\b|channels|codec|采样率|声道")
 DAMAGE = _topic(
     "clipping|clipped|declip|distort|overdriv|quality|bandwidth|muffled|sampl(?:e|ing) rate"
     "|dc offset|失真|音质"

@@ -1,198 +1,242 @@
-"""Ways to score well without listening. Only statistically significant ones are reported."""
+"""Ways to score well without listening. Each check tries its own cues with the shortcut finder."""
 
 from abc import ABC, abstractmethod
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from statistics import median
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from pydantic import Field
 
 from earmark.benchmark.item import Item
+from earmark.core.digests import seeded_rank
 from earmark.core.records import Settings
 from earmark.evaluate.protocol import load_protocol
-from earmark.qa.chance import HitCount, p_text, real_options
+from earmark.qa import cues
+from earmark.qa.chance import is_declining
 from earmark.qa.check import Check
+from earmark.qa.cues import OptionCue, Question
 from earmark.qa.findings import Finding
-from earmark.qa.subject import grouped
-from earmark.qa.topics import LENGTH, LEVEL, is_about
-from earmark.qa.wording import quoted
+from earmark.qa.shortcut_finder import (
+    LEAST_QUESTIONS,
+    Attempt,
+    ItemAttempt,
+    OptionAttempt,
+    Shortcut,
+)
+from earmark.qa.topics import FORMAT, LENGTH, LEVEL, TIMING, is_about
 
-#: Fewer tries than this could hardly be significant, and would only make the correction for
-#: multiple tests stricter.
-_LEAST_TRIES = 8
-_LEAST_ITEMS_PER_ANSWER = 5
+#: A larger task is sampled. This many items show a gain of five points clearly.
+_MOST_ITEMS = 2000
+_SILENCE_LUFS = -70
+_SILENCE_STEP_S = 0.05
+
+
+class _Cue(NamedTuple):
+    #: Its name in the details of a finding.
+    name: str
+    #: What a message calls it.
+    description: str
+    remedy: str
 
 
 class _Significance(Settings):
-    #: The probability of any false alarm from the check, over all tasks.
+    #: The probability of any false alarm from the check, over all tasks and cues.
     alpha: float = Field(0.01, gt=0, lt=1)
 
 
-class _Strategies(Check, ABC):
-    REMEDY: ClassVar[str]
-
-    class Options(_Significance):
-        #: By how much a strategy must beat chance to matter.
-        least_gain: float = Field(0.05, ge=0, le=1)
+class _ShortcutCheck(Check, ABC):
+    @abstractmethod
+    def attempts(self, cases: Sequence[tuple[Item, Question]]) -> Iterator[tuple[_Cue, Attempt]]:
+        """The cues to try on one task."""
 
     @abstractmethod
-    def picks(self, item: Item) -> Iterator[tuple[str, str]]:
-        """The name of each strategy that applies to the item, and the option that it picks."""
+    def matters(self, shortcut: Shortcut) -> bool: ...
 
     def findings(self) -> Iterator[Finding]:
-        tallies: dict[tuple[str, str], HitCount] = defaultdict(HitCount)
-        for item in self.subject.items:
-            if item.answer in item.choices:
-                chance = 1 / len(real_options(item))
-                for strategy, pick in self.picks(item):
-                    tallies[item.task, strategy].add(pick == item.answer, chance, item.group)
-        tested = {case: tally for case, tally in tallies.items() if tally.tries >= _LEAST_TRIES}
-        for (task, strategy), tally in tested.items():
-            p_value = tally.p_value * len(tested)  # Bonferroni's correction
-            if (
-                p_value < self.options.alpha
-                and tally.rate - tally.chance >= self.options.least_gain
-            ):
+        tests = [
+            (task, cue, attempt)
+            for task, items in self.subject.tasks.items()
+            if len(cases := self._cases(items)) >= LEAST_QUESTIONS
+            for cue, attempt in self.attempts(cases)
+            if attempt.is_possible
+        ]
+        for task, cue, attempt in tests:
+            shortcut = attempt.shortcut(self.options.alpha / len(tests))  # Bonferroni's correction
+            if shortcut and self.matters(shortcut):
+                p_value = min(1, shortcut.p_value * len(tests))
                 yield self.finding(
-                    f"In {task}, {strategy} is right on {tally}; {p_text(p_value)}. {self.REMEDY}",
+                    f"In {task}, {cue.description} predicts the answer. Without listening, it "
+                    f"scores {shortcut.score:.1%} on {shortcut.questions:,} items, where chance is "
+                    f"{shortcut.chance:.1%} (p ≤ {p_value:.2g}). For example, {shortcut.example}. "
+                    f"{cue.remedy}",
                     task=task,
+                    cue=cue.name,
+                    score=round(shortcut.score, 4),
+                    chance=round(shortcut.chance, 4),
+                    questions=shortcut.questions,
+                    p_value=round(p_value, 6),
                 )
 
+    def _cases(self, items: Sequence[Item]) -> list[tuple[Item, Question]]:
+        """The task's multiple-choice items, each with the options that a guesser would consider."""
+        items = [item for item in items if item.answer in item.choices]
+        if len(items) > _MOST_ITEMS:
+            items = sorted(items, key=lambda item: seeded_rank(0, item.id))[:_MOST_ITEMS]
+        answers, cases = {item.answer for item in items}, []
+        for item in items:
+            catch = self.subject.traits(item).catch_option
+            options = tuple(
+                choice
+                for choice in dict.fromkeys(item.choices)
+                if choice != catch and (choice in answers or not is_declining(choice))
+            )
+            if item.answer in options and len(options) > 1:
+                cases.append((item, Question(item.question, options, item.answer, item.group)))
+        return cases
 
-class _OfVaryingOptions(_Strategies):
-    """Skips items that share their options. There, these strategies equal a constant answer."""
 
-    def findings(self) -> Iterator[Finding]:
-        self._sharing = Counter((item.task, item.choices) for item in self.subject.items)
-        return super().findings()
+class _TextCheck(_ShortcutCheck):
+    CUES: ClassVar[dict[_Cue, OptionCue]]
 
-    def is_fixed(self, item: Item) -> bool:
-        return 2 * self._sharing[item.task, item.choices] > len(self.subject.tasks[item.task])
+    class Options(_Significance):
+        #: By how much a cue must beat chance to matter.
+        least_gain: float = Field(0.05, ge=0, le=1)
+
+    def attempts(self, cases: Sequence[tuple[Item, Question]]) -> Iterator[tuple[_Cue, Attempt]]:
+        questions = [question for _, question in cases]
+        for cue, signs_of in self.CUES.items():
+            yield cue, OptionAttempt(questions, signs_of(questions))
+
+    def matters(self, shortcut: Shortcut) -> bool:
+        return bool(shortcut.score - shortcut.chance >= self.options.least_gain)
 
 
-class AnswerPosition(_OfVaryingOptions):
+class AnswerPosition(_TextCheck):
     """Answers that favour one position."""
 
-    REMEDY = "Shuffle the options."
+    CUES: ClassVar = {
+        _Cue("position", "an option's position", "Shuffle the options."): cues.positions
+    }
 
     def obstacle(self) -> str | None:
         rotates = load_protocol(self.subject.benchmark).ROTATES
         return "the protocol rotates the options" if rotates else None
 
-    def picks(self, item: Item) -> Iterator[tuple[str, str]]:
-        for number, choice in enumerate(() if self.is_fixed(item) else item.choices, 1):
-            yield f"always picking option {number}", choice
 
-
-class LongestOptionWins(_OfVaryingOptions):
+class LongestOptionWins(_TextCheck):
     """Answers that tend to be the longest option, or the shortest."""
 
-    REMEDY = "Make the wrong options as long as the answer."
-
-    def picks(self, item: Item) -> Iterator[tuple[str, str]]:
-        options = real_options(item)
-        lengths = [len(option.strip()) for option in options]
-        for name, length in (("longest", max(lengths)), ("shortest", min(lengths))):
-            if lengths.count(length) == 1 and not self.is_fixed(item):
-                yield f"always picking the {name} option", options[lengths.index(length)]
+    CUES: ClassVar = {
+        _Cue(
+            "option length", "an option's length", "Make the wrong options as long as the answer."
+        ): cues.lengths
+    }
 
 
-class ConstantAnswer(_Strategies):
+class ConstantAnswer(_TextCheck):
     """An option that is the answer too often, among the items that offer it."""
 
-    REMEDY = "Balance the answers, or report macro-F1 beside accuracy."
+    CUES: ClassVar = {
+        _Cue(
+            "option text",
+            "how often an option is right elsewhere",
+            "Balance the answers, or report macro-F1 beside accuracy.",
+        ): cues.texts
+    }
 
-    def picks(self, item: Item) -> Iterator[tuple[str, str]]:
-        for choice in dict.fromkeys(item.choices):
-            yield f"answering {quoted(choice.strip())} wherever it is offered", choice
+
+class TextShortcut(_TextCheck):
+    """An answer that a number's rank, or the words of the question and options, predict."""
+
+    CUES: ClassVar = {
+        _Cue(
+            "numeric rank",
+            "an option's rank among the numbers",
+            "Choose the wrong numbers so that the answer has each rank equally often.",
+        ): cues.numeric_ranks,
+        _Cue(
+            "option words", "an option's wording", "Use the same words in right and wrong options."
+        ): cues.option_words,
+        _Cue(
+            "overlap",
+            "an option's overlap with the question",
+            "Let right and wrong options repeat the question's words equally.",
+        ): cues.overlaps,
+    }
+    _QUESTION_WORDS = _Cue(
+        "question words", "the question's wording", "Ask each question with each of its answers."
+    )
+
+    def attempts(self, cases: Sequence[tuple[Item, Question]]) -> Iterator[tuple[_Cue, Attempt]]:
+        yield from super().attempts(cases)
+        questions = [question for _, question in cases]
+        yield self._QUESTION_WORDS, ItemAttempt(questions, cues.question_words(questions))
 
 
-class AudioShortcut(Check):
-    """An answer that the clip's length, loudness or format predicts."""
+class _Facts(NamedTuple):
+    """One value for each clip of an item. A fact that the item asks about is empty."""
+
+    lengths_s: list[float]
+    levels_lufs: list[float]
+    silences_s: list[float]
+    formats: list[str]
+
+
+class AudioShortcut(_ShortcutCheck):
+    """An answer that the clip's length, loudness, leading silence or format predicts."""
 
     NEEDS_AUDIO = True
 
     class Options(_Significance):
-        #: The share of the variation that the answer must explain: epsilon or Cramér's V, squared.
+        #: The share of a guesser's mistakes that the cue must avoid to matter.
         least_effect: float = Field(0.2, ge=0, le=1)
 
-    def findings(self) -> Iterator[Finding]:
-        tests = [
-            (task, *test)
-            for task, items in self.subject.tasks.items()
-            for test in self._tests(items)
-        ]
-        for task, feature, evidence, effect, p_value in tests:
-            p_value *= len(tests)
-            if p_value < self.options.alpha and effect >= self.options.least_effect:
-                yield self.finding(
-                    f"In {task}, a clip's {feature} predicts its answer: {evidence} (effect size "
-                    f"{effect:.2f}; {p_text(p_value)}). Make the {feature} independent of the "
-                    "answer.",
-                    task=task,
+    def attempts(self, cases: Sequence[tuple[Item, Question]]) -> Iterator[tuple[_Cue, Attempt]]:
+        lengths_s, levels_lufs, silences_s, formats = zip(
+            *(self._facts(item) for item, _ in cases), strict=True
+        )
+        for name, signs, remedy in (
+            (
+                "length",
+                cues.amounts(lengths_s, "length", "s"),
+                "Give all answers the same lengths.",
+            ),
+            (
+                "loudness",
+                cues.amounts(levels_lufs, "loudness", "LUFS"),
+                "Bring the clips to one loudness. In AudioMarathon, set loudness_lufs.",
+            ),
+            (
+                "leading silence",
+                cues.amounts(silences_s, "leading silence", "s"),
+                "Trim the silence at the start of the recordings.",
+            ),
+            ("format", formats, "Convert all clips to one sample rate, channel count and type."),
+        ):
+            known = [number for number, each in enumerate(signs) if each]
+            attempt = ItemAttempt([cases[n][1] for n in known], [signs[n] for n in known])
+            yield _Cue(name, f"a clip's {name}", remedy), attempt
+
+    def matters(self, shortcut: Shortcut) -> bool:
+        gain = shortcut.score - shortcut.chance
+        return bool(gain >= self.options.least_effect * (1 - shortcut.chance))
+
+    def _facts(self, item: Item) -> _Facts:
+        traits, facts = self.subject.traits(item), _Facts([], [], [], [])
+        asks_level = is_about(item, LEVEL) or traits.level_is_evidence
+        for _, file, measured in self.subject.audio.measured(item):
+            if not (is_about(item, LENGTH) or traits.length_is_a_condition):
+                facts.lengths_s.append(round(file.shape.duration_s, 1))
+            if not asks_level:
+                facts.levels_lufs.append(round(measured.loudness_lufs or _SILENCE_LUFS))
+            if not (is_about(item, TIMING) or is_about(item, LEVEL)):
+                steps = round(measured.leading_silence_s / _SILENCE_STEP_S)
+                facts.silences_s.append(round(steps * _SILENCE_STEP_S, 2))
+            if not is_about(item, FORMAT):
+                facts.formats.extend(
+                    (
+                        f"a sample rate of {file.shape.rate_hz:,} Hz",
+                        f"a channel count of {file.shape.channels}",
+                        f"a {file.path.suffix.lower()} file",
+                    )
                 )
-
-    def _tests(self, items: Sequence[Item]) -> Iterator[tuple[str, str, float, float]]:
-        """Each feature, its evidence, effect size and p-value."""
-        # One item for each group and answer, since a group's items resemble each other.
-        independent = {(i.group, i.answer): i for i in items if i.answer in i.choices}.values()
-        lengths_s, levels_lufs, formats = [], [], []
-        for item in independent:
-            if not (measured := list(self.subject.audio.measured(item))):
-                continue
-            answer, (_, file, measurements) = item.answer or "", measured[0]
-            rate_hz, channels, _ = file.shape
-            formats.append((answer, f"{rate_hz:,} Hz, {channels} ch {file.path.suffix.lower()}"))
-            if not (is_about(item, LENGTH) or self.subject.traits(item).length_is_a_condition):
-                lengths_s.append(
-                    (answer, round(sum(f.shape.duration_s for _, f, _ in measured), 1))
-                )
-            if measurements.loudness_lufs is not None and not is_about(item, LEVEL):
-                levels_lufs.append((answer, round(measurements.loudness_lufs)))
-        yield from _rank_test("length", "s", lengths_s)
-        yield from _rank_test("loudness", "LUFS", levels_lufs)
-        yield from _format_test(formats)
-
-
-def _rank_test(
-    feature: str, unit: str, pairs: Sequence[tuple[str, float]]
-) -> Iterator[tuple[str, str, float, float]]:
-    classes = {
-        answer: [value for _, value in each]
-        for answer, each in grouped(pairs, lambda pair: pair[0]).items()
-        if len(each) >= _LEAST_ITEMS_PER_ANSWER
-    }
-    if len(classes) < 2 or len({value for each in classes.values() for value in each}) < 2:
-        return
-    from scipy.stats import kruskal
-
-    statistic, p_value = kruskal(*classes.values())
-    medians = sorted((median(values), answer) for answer, values in classes.items())
-    evidence = " and ".join(
-        f"{value:g} {unit} for {quoted(answer)}" for value, answer in (medians[0], medians[-1])
-    )
-    count = sum(map(len, classes.values()))
-    yield feature, f"the median is {evidence}", statistic / (count - 1), p_value
-
-
-def _format_test(pairs: Sequence[tuple[str, str]]) -> Iterator[tuple[str, str, float, float]]:
-    sizes = Counter(answer for answer, _ in pairs)
-    pairs = [pair for pair in pairs if sizes[pair[0]] >= _LEAST_ITEMS_PER_ANSWER]
-    # Rare formats would break the test's approximation; `audio-format` reports those.
-    shares = Counter(form for _, form in pairs)
-    counts = Counter(pair for pair in pairs if shares[pair[1]] >= _LEAST_ITEMS_PER_ANSWER)
-    answers, forms = sorted({answer for answer, _ in counts}), sorted({form for _, form in counts})
-    if min(len(answers), len(forms)) < 2:
-        return
-    from scipy.stats import chi2_contingency
-
-    test = chi2_contingency([[counts[answer, form] for form in forms] for answer in answers])
-    answer, form = max(
-        counts, key=lambda p: counts[p] - test.expected_freq[answers.index(p[0]), forms.index(p[1])]
-    )
-    evidence = (
-        f"{counts[answer, form]:,} of the {shares[form]:,} clips in {form} have {quoted(answer)}"
-    )
-    effect = test.statistic / (counts.total() * (min(len(answers), len(forms)) - 1))
-    yield "format", evidence, effect, test.pvalue
+        return facts
