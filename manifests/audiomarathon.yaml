@@ -5,7 +5,7 @@
 name: audiomarathon
 builder: audiomarathon
 seed: 7
-# splits: {dev: 0.1, test: 0.9}     # a group stays in one split; by default all items are `test`
+# splits: {dev: 0.1, test: 0.9}     # no speaker or recording is in two splits; the default is `test`
 
 tasks:
   asr:                              # transcription; each clip is from one chapter, in reading order
@@ -42,7 +42,8 @@ tasks:
     path: TAU-urban-acoustic-scenes-2020-mobile-development
     max_s: 210
     count: 1145
-    # To join clips as the paper's authors did, add these:
+    loudness_lufs: -23              # otherwise the level of a clip reveals its label
+    # To join clips as the paper's authors did, remove loudness_lufs and add these:
     # packing: greedy
     # join_across_sequences: true
     # balance: none
@@ -51,36 +52,42 @@ tasks:
     corpus: gtzan
     path: GTZAN/Data/genres_original
     count: 120
+    loudness_lufs: -23
 
   sed:                              # which sound event occurs
     corpus: desed
     path: DESED
     max_s: 150
     count: 254
+    loudness_lufs: -23
 
   er:                               # emotion; each clip has one actor
     corpus: vesus
     path: VESUS
     max_s: 150
     count: 185
+    loudness_lufs: -23
 
   sd:                               # whether the speech is real or partly synthetic
     corpus: had
     path: HAD
     only: {subset: train}
     count: 776
+    loudness_lufs: -23
 
   sar:                              # age band; each clip has one speaker; needs a table of ages
     corpus: voxceleb
     path: VoxCeleb
     only: {subset: test}            # every selected file is read, and VoxCeleb has a million
     count: 959
+    loudness_lufs: -23
 
   sgr:                              # gender; each clip has one speaker
     corpus: voxceleb
     path: VoxCeleb
     only: {subset: test}
     count: 1614
+    loudness_lufs: -23
 
   # These tasks are not in the paper. They accept any labelled corpus, including your own
   # (corpus: folder, or corpus: table).

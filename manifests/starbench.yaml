@@ -19,9 +19,9 @@ tasks:
     range_elevation:
       grid: {-75: 12, -45: 12, -15: 12, 15: 12, 45: 12, 75: 12}
       distance_m: 1
-      level_within_deg: 20
-    range_distance:         # metres
-      grid: {1: 6, 2: 6, 3: 6, 4: 6, 5: 6, 6: 6, 7: 6, 8: 3, 9: 3, 10: 3}
+      level_within_deg: 30
+    range_distance:         # metres; keep away from 3 and 8, where the options meet
+      grid: {1: 6, 1.5: 6, 2: 5, 4: 6, 5: 6, 6: 5, 9.5: 5, 10: 6, 10.5: 6}
     sensitivity_pitch:      # for a difference of 0, the answer is "the same"
       differences: [0, 50, 100, 200, 400, 1200]     # cents
       pairs_per_difference: 20
@@ -32,7 +32,7 @@ tasks:
       differences: [0, 20, 50, 100, 150, 200]       # percent longer
       pairs_per_difference: 20
     sensitivity_azimuth:    # degrees apart; under 45 counts as "the same"
-      grid: {30: 20, 60: 20, 90: 20, 120: 20, 150: 20, 180: 20}
+      grid: {30: 60, 60: 12, 90: 12, 120: 12, 150: 12, 180: 12}
       distance_m: 2
     sensitivity_elevation:
       grid: {15: 18, 90: 17, 120: 17, 150: 12}
@@ -42,7 +42,7 @@ tasks:
       farthest_m: 10
     binaural:               # the simulated head and rooms; `spatial` accepts this setting too
       # sofa: my-head.sofa  # your own head responses, instead of MIT's KEMAR
-      # sources: my-sounds  # recordings without reverberation, instead of synthesised sounds
+      # sources: my-sounds  # recordings without reverberation, in a sub-folder for each label
       unmeasured: nearest   # or `error`; for unmeasured directions (in KEMAR, below -40 degrees)
       source_s: 2.4
       gain_db: -6
@@ -60,6 +60,8 @@ tasks:
     #   min_s: 6
     #   max_s: 60
     #   gap_s: 0.3
+    #   min_change_db: 3  # a recording that varies less is stationary
+    #   max_repetition: 0.5     # one that repeats itself more closely is a loop
     #   text_model: {model: "openai:NAME", base_urls: ["http://localhost:8000/v1"]}
     #   audio_model: {model: "openai:NAME", base_urls: ["http://localhost:8001/v1"]}
 

@@ -44,6 +44,8 @@ class Witness:
     #: Takes a question, its options and its clips. Returns None for a question that it does not
     #: know.
     measure: Callable[[str, Sequence[str], Sequence[Sound]], Hearing | None]
+    #: The names of an item's references that QA gives to `measure`, after the clips that are heard.
+    references: Callable[[Item], Sequence[str]] = lambda _: ()
 
     def listen(
         self, question: str, choices: Sequence[str], sounds: Sequence[Sound]

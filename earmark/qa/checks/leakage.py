@@ -75,6 +75,12 @@ class Leakage(Check):
                 recording.uses.append((item, clip))
         return recordings
 
+    @property
+    def _keep_together(self) -> str:
+        if self.subject.benchmark.header.manifest:
+            return "Give their recordings one group, and build with --replan."
+        return "Move them into one split."
+
     def _fingerprints(self, files: Sequence[AudioFile]) -> Iterator[tuple[str, Fingerprint]]:
         jobs = {file.sha256: file for file in files}
         results = self.subject.audio.computed(
@@ -94,7 +100,7 @@ class Leakage(Check):
         # Several questions about one file are intended. One sound under several names is not.
         names = {clip.published_path or (clip.sources, clip.path) for clip in clips}
         if len(splits) > 1:
-            fault, remedy = f"in the splits {some_of(splits)}", "Keep them in one split."
+            fault, remedy = f"in the splits {some_of(splits)}", self._keep_together
         elif len(names) > 1 and len({item.group for item in items}) > 1:
             fault, remedy = f"under {len(names)} names", "Replace one, or put them in one group."
         elif len({(i.task, i.group) for i in items}) > len({item.task for item in items}):
@@ -107,7 +113,7 @@ class Leakage(Check):
         first, second = query.items[0], other.items[0]
         splits = sorted({item.split for item in (*query.items, *other.items)})
         remedy = (
-            f"They are in the splits {some_of(splits)}. Move them into one split."
+            f"They are in the splits {some_of(splits)}. {self._keep_together}"
             if len(splits) > 1
             else "Replace one, or put them in one group."
         )

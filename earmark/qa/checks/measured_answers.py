@@ -19,6 +19,8 @@ from earmark.qa.files import AudioFile
 from earmark.qa.findings import Finding
 from earmark.qa.wording import quoted, some_of
 
+#: Raise this when a witness measures something new.
+_MEASURES_VERSION = 2
 _DICTATION = "Write down every word spoken, and nothing else."
 
 
@@ -33,14 +35,16 @@ class SignalWitness(Check):
             return
         witness, audio, jobs, items = loaded(part), self.subject.audio, {}, []
         for item in filter(witness.covers, self.subject.items):
-            files = [file for _, file in audio.heard(item)]
-            if files and len(files) == len(item.audio):
+            references = [(item.references or {})[name] for name in witness.references(item)]
+            clips = (*item.audio, *references)
+            if item.audio and all(clip.path in audio.files for clip in clips):
+                files = [audio.files[clip.path] for clip in clips]
                 cache_key = digest_of(
                     [item.question, item.choices, [file.sha256 for file in files]]
                 )
                 jobs[cache_key] = (part, item.question, item.choices, files)
                 items.append((cache_key, item))
-        kind = f"witness/{metadata.version('earmark')}"
+        kind = f"witness/{_MEASURES_VERSION}/{metadata.version('earmark')}"
         hearings = dict(audio.computed(kind, _listen, jobs, "Measuring answers"))
         undecided = 0
         for cache_key, item in items:

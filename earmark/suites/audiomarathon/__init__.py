@@ -15,6 +15,7 @@ SUITE = Suite(
             "Task mean", "The mean of the tasks' scores, in which every task counts equally."
         ),
     },
+    witness="earmark.suites.audiomarathon.witness:WITNESS",
     traits="earmark.suites.audiomarathon.details:traits",
     clip_limits_s=(90, 300),
     demo="earmark.suites.audiomarathon.demo:DEMO",

@@ -5,6 +5,9 @@ from earmark.benchmark.item import Item
 from earmark.benchmark.traits import Traits
 from earmark.core.records import Record
 
+#: The references of a planted item are its pieces of evidence, named with this and a number.
+EVIDENCE = "evidence_"
+
 
 class TimedMark(Record):
     """Something that the corpus marks in a recording, with its times in the joined clip."""

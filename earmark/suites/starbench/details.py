@@ -9,6 +9,11 @@ from earmark.benchmark.traits import Traits
 from earmark.core.records import Record
 from earmark.suites.starbench.taxonomy import PERCEPTION_TASKS, Order, is_binaural
 
+#: The reference of a distance item: its sound at a known distance, for the witness.
+AT_ONE_METRE = "at_one_metre"
+#: The audiogram's option for a listener who hears nothing.
+NO_SOUND = "There is no sound"
+
 
 class StoredPosition(Record):
     azimuth_deg: Number
@@ -53,5 +58,8 @@ def traits(item: Item) -> Traits:
         is_binaural=is_binaural(item.task),
         # A head is symmetrical, so a source in its middle plane may reach both ears alike.
         may_be_centred=bool(PlacedDetails.of(item).positions),
+        # A source that passes is louder when it is near, and a struck object fades.
+        level_is_evidence=item.task == "temporal",
+        catch_option=NO_SOUND if item.task == "range_audiogram" else None,
         review_facts={"Caption": caption} if caption else {},
     )

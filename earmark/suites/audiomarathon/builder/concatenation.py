@@ -48,6 +48,11 @@ def prepared_parts(
     return parts
 
 
+def groups_in(pieces: Iterable[Piece], besides: str) -> list[str]:
+    """The speakers or locations of the pieces, without the item's own group."""
+    return sorted({piece.recording.group or besides for piece in pieces} - {besides})
+
+
 class Splice:
     """Pieces in a row. A positive `joint_frames` is a gap, and a negative one a crossfade."""
 

@@ -5,64 +5,34 @@ The position of the evidence, as a share of the clip's length, is called its dep
 
 import random
 from abc import abstractmethod
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
-from earmark.audio.edits import Join
-from earmark.audio.synthesis import Silence
 from earmark.benchmark.planned import PlannedItem
-from earmark.builders.builder import PlanContext
-from earmark.builders.options import OptionDealer
+from earmark.builders.builder import PlanContext, PositiveItemCount, within_item_limit
 from earmark.builders.pieces import Piece, corpus_pieces
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
+from earmark.core.limits import LONGEST_CLIP_S
 from earmark.core.records import Grid
 from earmark.corpora.corpus import ENTITIES, TEXT, load_corpus
-from earmark.suites.audiomarathon.builder.concatenation import Splice, prepared_parts
-from earmark.suites.audiomarathon.builder.recording_pool import PoolExhausted, RecordingPool
+from earmark.suites.audiomarathon.builder.planter import Cell, PlantedQuestion, Planter
 from earmark.suites.audiomarathon.builder.settings import CorpusTask
-from earmark.suites.audiomarathon.details import PlantedDetails
 
 # The rest of a slot is background, so that two pieces of evidence are heard as separate.
 _MOST_OF_A_SLOT = 2 / 3
-_PLACE_IN_SLOT = (0.35, 0.65)
-
-
-@dataclass(frozen=True)
-class Cell:
-    """One combination of length, depth and repeat. It becomes one item."""
-
-    id: str
-    length_s: float
-    #: The index of the depth, from 0.
-    step: int
-    #: The position in the grid plus the number of the repeat. It is used to vary the answer.
-    turn: int
-
-
-@dataclass(frozen=True)
-class PlantedQuestion:
-    question: str
-    answer: str
-    distractors: Sequence[str]
-    #: The label planted in each slot of the window, if any.
-    slots: Sequence[str | None]
-
-    @property
-    def labels(self) -> set[str]:
-        return set(filter(None, self.slots))
 
 
 class PlantingTask(CorpusTask):
     """One item for each length, depth and repeat. No recording is used twice."""
 
-    lengths_s: Grid[PositiveFloat] = (90, 180, 300)
+    DESIGN = 2
+
+    lengths_s: Grid[Annotated[float, Field(gt=0, le=LONGEST_CLIP_S)]] = (90, 180, 300)
     depths: int = Field(5, ge=2, le=26)
-    repeats: PositiveInt = 4
+    repeats: PositiveItemCount = 4
     #: The greatest length of one piece of evidence.
     evidence_s: PositiveFloat = 5
 
@@ -84,8 +54,13 @@ class PlantingTask(CorpusTask):
         `labels` are those that still have recordings. The least used ones come first.
         """
 
+    def answer_number(self, cell: Cell) -> int:
+        """Cells with the same number have the same answer, so each split gets its share of them."""
+        return cell.step
+
     @model_validator(mode="after")
-    def _evidence_fits(self) -> Self:
+    def _can_be_planned(self) -> Self:
+        within_item_limit(len(self.lengths_s) * self.depths * self.repeats)
         share, slots = self.window
         if self.evidence_s > (most_s := min(self.lengths_s) * share / slots * _MOST_OF_A_SLOT):
             raise ValueError(
@@ -104,7 +79,7 @@ class PlantingTask(CorpusTask):
         label_texts |= corpus.wordings.get(kind, {})
         cells = self._cells(context)
         kept = list(self._take_pinned(pieces, {cell.id for cell in cells}, context))
-        planter = _Planter(self, pieces, label_texts, kept, context)
+        planter = Planter(self, pieces, label_texts, kept, context)
         kept_ids = {item.id for item in kept}
         made = list(planter.items([cell for cell in cells if cell.id not in kept_ids]))
         if not kept and not made:
@@ -160,104 +135,3 @@ class PlantingTask(CorpusTask):
                 for source in sources:
                     del pieces[source]
                 yield item
-
-
-class _Planter:
-    def __init__(
-        self,
-        task: PlantingTask,
-        pieces: Mapping[str, Piece],
-        label_texts: Mapping[str, str],
-        kept: Sequence[PlannedItem],
-        context: PlanContext,
-    ) -> None:
-        self._task = task
-        self._whole = pieces
-        self._pool = RecordingPool(list(pieces.values()), task.rate_hz)
-        self._label_texts = label_texts
-        self._context = context
-        self._dealer = OptionDealer()
-        self._times_asked: Counter[str] = Counter()
-        for item in kept:
-            self._dealer.keep(item.choices, item.answer or "")
-            self._times_asked.update(map(str, PlantedDetails.of(item).asked))
-
-    def items(self, cells: Sequence[Cell]) -> Iterator[PlannedItem]:
-        filled = [(cell, *found) for cell in cells if (found := self._fill(cell))]
-        spans = (piece.span for _, _, pieces in filled for piece in pieces)
-        prepared = prepared_parts(spans, self._task, self._context)
-        for cell, question, pieces in filled:
-            yield self._item(cell, question, pieces, Splice(pieces, prepared))
-
-    def _fill(self, cell: Cell) -> tuple[PlantedQuestion, list[Piece]] | None:
-        """Try the least used labels first, and the others if those have no suitable recordings."""
-        generator = self._context.random(cell.id)
-        labels = sorted(
-            self._pool.label_counts(),
-            key=lambda label: (self._times_asked[label], generator.random()),
-        )
-        for first in range(len(labels)):
-            in_turn = labels[first:] + labels[:first]
-            if not (
-                question := self._task.planted_question(cell, in_turn, self._label_texts, generator)
-            ):
-                return None
-            try:
-                pieces = self._lay_out(cell, question, generator)
-            except PoolExhausted:
-                self._pool.roll_back()
-                continue
-            self._pool.commit()
-            self._times_asked.update(question.labels)
-            return question, pieces
-        return None
-
-    def _lay_out(
-        self, cell: Cell, question: PlantedQuestion, generator: random.Random
-    ) -> list[Piece]:
-        task, pool = self._task, self._pool
-        frames, (share, slots) = task.frames_in(cell.length_s), task.window
-        slot_frames = frames * share / slots
-        evidence = {
-            slot: pool.evidence(label, question.labels - {label}, task.frames_in(task.evidence_s))
-            for slot, label in enumerate(question.slots)
-            if label
-        }
-        pieces: list[Piece] = []
-
-        def fill_to(end_frame: int) -> None:
-            missing = end_frame - sum(map(pool.frames_of, pieces))
-            pieces.extend(pool.background(missing, question.labels, generator))
-
-        for slot, piece in evidence.items():
-            lead = (slot_frames - pool.frames_of(piece)) * generator.uniform(*_PLACE_IN_SLOT)
-            fill_to(round(task.window_start(cell) * frames + slot * slot_frames + lead))
-            pieces.append(piece)
-        fill_to(frames)
-        return pieces
-
-    def _item(
-        self, cell: Cell, question: PlantedQuestion, pieces: list[Piece], splice: Splice
-    ) -> PlannedItem:
-        task, clip = self._task, splice.clip(self._task)
-        # A cut at another rate may fall a few frames short.
-        if missing := task.frames_in(cell.length_s) - clip.recipe.shape.frames:
-            rest = Silence(rate_hz=task.rate_hz, channels=task.channels, frames=missing)
-            clip = clip.replace(recipe=Join(parts=[clip.recipe, rest]))
-        generator = self._context.random("options", cell.id)
-        options = len(question.distractors) + 1
-        depth = task.window_start(cell) + task.window[0] / 2
-        length_s = int(cell.length_s) if float(cell.length_s).is_integer() else cell.length_s
-        return PlannedItem(
-            id=cell.id,
-            task=self._context.task,
-            question=question.question,
-            choices=self._dealer.deal(question.answer, question.distractors, options, generator),
-            answer=question.answer,
-            audio=(clip,),
-            tags={"depth_percent": round(100 * depth), "length_s": length_s},
-            group=cell.id,
-            timeline=splice.timeline(),
-            details=PlantedDetails(asked=sorted(question.labels)),
-            assignment={"inputs": task.signature([self._whole[piece.key] for piece in pieces])},
-        )

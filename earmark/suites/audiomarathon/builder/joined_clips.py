@@ -17,7 +17,7 @@ from earmark.builders.selection import Balance, largest_class
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
 from earmark.corpora.corpus import load_corpus
-from earmark.suites.audiomarathon.builder.concatenation import Splice, prepared_parts
+from earmark.suites.audiomarathon.builder.concatenation import Splice, groups_in, prepared_parts
 from earmark.suites.audiomarathon.builder.packing import pack, pack_greedily
 from earmark.suites.audiomarathon.builder.settings import CorpusTask, Extent
 from earmark.suites.audiomarathon.details import JoinedDetails
@@ -84,8 +84,11 @@ class JoiningTask(Extent, CorpusTask):
         pieces = {piece.key: piece for piece in self._fitted(usable, context)}
         clips = list(self._take_pinned(pieces, context))
         pools: dict[Pool, list[Piece]] = defaultdict(list)
+        # A clip of one group simply follows that group. Any other could tie two splits together.
+        mixed = [p for p in pieces.values() if self.join_across_groups or not p.recording.group]
+        sides = context.splits.sides(mixed)
         for piece in pieces.values():
-            pools[self._pool_of(piece)].append(piece)
+            pools[*self._pool_of(piece), sides.get(piece.key, "")].append(piece)
         for pool in pools.values():
             clips += self._pack(pool, context)
         if usable and not clips:
@@ -138,6 +141,7 @@ class JoiningTask(Extent, CorpusTask):
                 audio=(splice.clip(self),),
                 tags=_shared_tags(clip.pieces),
                 group=clip.group,
+                source_groups=groups_in(clip.pieces, besides=clip.group),
                 timeline=splice.timeline(),
                 details=JoinedDetails(marks=marks) if marks else None,
                 assignment={"rule": self._settings_digest, "pieces": sources},

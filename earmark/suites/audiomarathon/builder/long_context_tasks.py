@@ -7,11 +7,8 @@ from itertools import permutations
 from pydantic import Field
 
 from earmark.core.errors import counted
-from earmark.suites.audiomarathon.builder.evidence_planting import (
-    Cell,
-    PlantedQuestion,
-    PlantingTask,
-)
+from earmark.suites.audiomarathon.builder.evidence_planting import PlantingTask
+from earmark.suites.audiomarathon.builder.planter import Cell, PlantedQuestion
 
 _WINDOW_SHARE = 1 / 3
 
@@ -44,6 +41,9 @@ class CountTask(PlantingTask):
     def window(self) -> tuple[float, int]:
         return _WINDOW_SHARE, self.most
 
+    def answer_number(self, cell: Cell) -> int:
+        return cell.turn % self.most
+
     def planted_question(
         self,
         cell: Cell,
@@ -51,7 +51,7 @@ class CountTask(PlantingTask):
         label_texts: Mapping[str, str],
         generator: random.Random,
     ) -> PlantedQuestion | None:
-        times = 1 + cell.turn % self.most
+        times = 1 + self.answer_number(cell)
         slots = generator.sample([labels[0], None], self.most, counts=[times, self.most - times])
         totals = [counted(total, "stretch", "stretches") for total in range(1, self.most + 1)]
         question = (

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 
 from earmark.audio.samples import Encoding, to_frames
-from earmark.builders.builder import Task
+from earmark.builders.builder import PositiveItemCount, Task
 from earmark.core.records import ManifestPath, Settings
 from earmark.corpora.corpus import CorpusName
 
@@ -18,6 +18,8 @@ OneOrMore = Annotated[
 
 class CorpusTask(Task):
     """The corpus that a task uses, and the format of its audio."""
+
+    CHECKS_ITS_PINS = True
 
     corpus: CorpusName
     path: ManifestPath
@@ -38,7 +40,7 @@ class Extent(Settings):
 
     min_s: PositiveFloat = 90
     max_s: PositiveFloat = 300
-    count: PositiveInt | None = None
+    count: PositiveItemCount | None = None
 
     @model_validator(mode="after")
     def _limits_in_order(self) -> Self:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field
 
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
-from earmark.builders.options import OptionDealer
 from earmark.core.errors import InputError, counted, suggestion
 from earmark.corpora.corpus import ENTITIES, TEXT, Recording, load_corpus
+from earmark.suites.audiomarathon.builder.count_options import Options, count_options
 from earmark.suites.audiomarathon.builder.joined_clips import JoinedClip, JoiningTask
 from earmark.suites.audiomarathon.builder.settings import OneOrMore
 
@@ -31,22 +31,26 @@ class EntityCount(JoiningTask):
     """The options are evenly spaced numbers, and the answer is in each position equally often."""
 
     ANNOTATION = ENTITIES
+    DESIGN = 2
 
     #: By default it names the kinds of entity that count.
     question: str | None = None
     options: int = Field(4, ge=2, le=26)
-    spacing: PositiveInt = 2
+    spacing: int = Field(2, ge=1, le=1000)
     entity_types: OneOrMore | None = None
 
     def plan(self, context: PlanContext) -> Iterator[PlannedItem]:
         kinds = self._counted_kinds()
         clips = self.select(self.join(context), context)
         totals = {c.id: sum(self._entities_in(p.recording) for p in c.pieces) for c in clips}
-        dealer, choices = OptionDealer(), {}
-        for clip in sorted(clips, key=lambda c: (c.pinned is None, context.rank("options", c.id))):
-            choices[clip.id] = self._choices(clip, totals[clip.id], dealer, context)
+        kept = {c.id: each for c in clips if (each := self._pinned_options(c, totals[c.id]))}
+        options = count_options(totals, kept, self.options, self.spacing, context)
         for clip, item in self.items(clips, self.question or _question_about(kinds), context):
-            yield item.replace(choices=choices[clip.id], answer=_option_text(totals[clip.id]))
+            yield item.replace(
+                choices=tuple(map(_option_text, options[clip.id])),
+                answer=_option_text(totals[clip.id]),
+                assignment={**(item.assignment or {}), "options": [self.options, self.spacing]},
+            )
 
     def _counted_kinds(self) -> Mapping[str, str]:
         known = load_corpus(self.corpus).wordings.get(ENTITIES, {})
@@ -66,24 +70,14 @@ class EntityCount(JoiningTask):
             )
         return int(label)
 
-    def _choices(
-        self, clip: JoinedClip, total: int, dealer: OptionDealer, context: PlanContext
-    ) -> tuple[str, ...]:
-        option_sets = [
-            tuple(
-                _option_text(total + (position - rank) * self.spacing)
-                for position in range(self.options)
-            )
-            for rank in range(min(self.options, total // self.spacing + 1))
-        ]
-        if clip.pinned and clip.pinned.choices in option_sets:
-            choices = clip.pinned.choices
-        else:
-            choices = option_sets[
-                dealer.rarest_position(range(len(option_sets)), context.random(clip.id))
-            ]
-        dealer.keep(choices, _option_text(total))
-        return choices
+    def _pinned_options(self, clip: JoinedClip, total: int) -> Options | None:
+        """The options of the last build, if the settings are the same and they hold the answer."""
+        if not clip.pinned:
+            return None
+        options = tuple(int(text.split()[0].replace(",", "")) for text in clip.pinned.choices)
+        shape = [len(options), options[1] - options[0]]
+        asked_for = (clip.pinned.assignment or {}).get("options", shape)
+        return options if asked_for == [self.options, self.spacing] and total in options else None
 
 
 def _option_text(total: int) -> str:

@@ -1,10 +1,11 @@
 """The head, rooms and dry (echo-free) sources from which binaural clips are rendered."""
 
 import math
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
@@ -25,15 +26,24 @@ RATE_HZ = 44100
 #: If a source were nearer to a wall, its reflection would merge with the direct sound.
 WALL_CLEARANCE_M = 0.25
 
+#: A sound is lowered by a random amount up to this, so that its level says nothing about its
+#: direction. Hearing research calls this roving.
+_ROVING_DB = 10
+# The limits are far above real use. A larger room would need a very long response.
+_MOST_ROOMS = _MOST_LISTENERS = 100
+_LONGEST_WALL_M = 500
+
 _SYNTHESISED: tuple[SoundName, ...] = ("alarm", "applause", "telephone")
 
 
 class FurnishedRoom(Room):
     #: Each listener faces along the first axis.
-    listeners_m: Grid[Point]
+    listeners_m: Annotated[Grid[Point], Field(max_length=_MOST_LISTENERS)]
 
     @model_validator(mode="after")
-    def _listeners_are_inside(self) -> Self:
+    def _can_be_simulated(self) -> Self:
+        if max(self.size_m) > _LONGEST_WALL_M:
+            raise ValueError(f"a wall may be at most {_LONGEST_WALL_M} m long; lower size_m")
         for listener_m in self.listeners_m:
             if not self.holds(listener_m):
                 raise ValueError(f"the listener at {list(listener_m)} is outside the room; move it")
@@ -52,19 +62,22 @@ class BinauralSettings(Settings):
     sofa: ManifestPath | None = None
     #: What to do with a direction for which the head has no measurement.
     unmeasured: Literal["nearest", "error"] = "nearest"
-    rooms: dict[str, FurnishedRoom] = Field(default_factory=_ROOMS.copy, min_length=1)
-    #: A folder of dry recordings, each named after its sound. The default is synthesised sounds.
+    rooms: dict[str, FurnishedRoom] = Field(
+        default_factory=_ROOMS.copy, min_length=1, max_length=_MOST_ROOMS
+    )
+    #: Dry recordings, as a folder or a table. The default is synthesised sounds.
     sources: ManifestPath | None = None
     source_s: PositiveFloat = Field(2.4, ge=0.5, le=60)
-    #: One gain for every clip and both ears.
+    #: The gain for both ears, before any roving.
     gain_db: float = Field(-6, ge=-60, le=60)
 
 
 @dataclass(frozen=True)
 class DrySource:
-    #: What a question calls it.
+    #: Its label, or else its file's name. A question must never show a file's name.
     name: str
     recipe: Recipe
+    has_label: bool = True
     files: tuple[str, ...] = ()
 
 
@@ -123,14 +136,17 @@ class BinauralSetup:
         """
         return round(self._settings.gain_db + 20 * math.log10(min(1, nearest_m)), 2)
 
-    def placed(self, dry: Recipe, spot: Spot, position: Position, nearest_m: float = 1) -> Recipe:
+    def roved_gain_db(self, draw: random.Random, nearest_m: float = 1) -> float:
+        return round(self.gain_db(nearest_m) - draw.uniform(0, _ROVING_DB), 2)
+
+    def placed(self, dry: Recipe, spot: Spot, position: Position, gain_db: float) -> Recipe:
         return InRoom(
             of=dry,
             room=spot.room,
             listener_m=spot.listener_m,
             offset_m=position.offset_m,
             head_digest=self.head_digest,
-            gain_db=self.gain_db(nearest_m),
+            gain_db=gain_db,
         )
 
     def _substitute(self, position: Position) -> Position:
@@ -148,15 +164,17 @@ def _dry_sources(settings: BinauralSettings, context: PlanContext) -> Iterator[D
                 name, EverydaySound(name=name, seed=seed, rate_hz=RATE_HZ, frames=frames)
             )
         return
-    pieces = usable_pieces(read_corpus("folder", settings.sources, "sound"), None, context)
+    corpus = "table" if settings.sources.is_file() else "folder"
+    pieces = usable_pieces(read_corpus(corpus, settings.sources, "sound"), None, context)
     if not pieces:
         raise InputError(f"No recording in {settings.sources} can be read. Repair or replace them.")
     if long := sum(piece.span.shape.duration_s > settings.source_s for piece in pieces):
         context.note(f"{counted(long, 'dry source')} cut to the first {settings.source_s:g} s")
     for piece in pieces:
         recording = piece.recording
-        label = (recording.label or Path(recording.name).stem).replace("_", " ")
-        yield DrySource(label, _opening(piece, settings.source_s), (recording.name,))
+        name = (recording.label or Path(recording.name).stem).replace("_", " ")
+        opening = _opening(piece, settings.source_s)
+        yield DrySource(name, opening, bool(recording.label), (recording.name,))
 
 
 def _opening(piece: Piece, duration_s: float) -> Recipe:

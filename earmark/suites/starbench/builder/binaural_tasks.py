@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, ClassVar, Self
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from earmark.audio.geometry import Position
+from earmark.builders.builder import ItemCount
 from earmark.suites.starbench.builder.placed_task import Layout, PlacedTask
 
 Azimuth = Annotated[float, Field(ge=0, lt=360)]
@@ -14,6 +15,9 @@ Angle = Annotated[float, Field(ge=0, le=180)]
 Distance = Annotated[float, Field(ge=0.1, le=100)]
 
 _PAIR = "The two recordings hold the same sound in the same room."
+# Straight ahead, both ears hear the same, and only a listener who knows the sound's own spectrum
+# can hear its height. To one side, the difference between the ears shows the height of any sound.
+_AZIMUTHS_FOR_HEIGHT_DEG = (30, 60, 300, 330)
 
 
 def _grid(values: Sequence[float], count: int) -> dict[float, int]:
@@ -29,7 +33,7 @@ class AzimuthRange(PlacedTask):
         "Front-left (270°-360°)",
     )
 
-    grid: dict[Azimuth, NonNegativeInt] = _grid((30, 60, 120, 150, 210, 240, 300, 330), 12)
+    grid: dict[Azimuth, ItemCount] = _grid((30, 60, 120, 150, 210, 240, 300, 330), 12)
     distance_m: Distance = 1
 
     @model_validator(mode="after")
@@ -55,10 +59,16 @@ class AzimuthRange(PlacedTask):
 class ElevationRange(PlacedTask):
     TASK, TAG = "range_elevation", "elevation_deg"
     CHOICES = ("Above the ears", "Below the ears", "Level with the ears")
+    FORMER_DEFAULTS: ClassVar = {"level_within_deg": 20}
 
-    grid: dict[Elevation, NonNegativeInt] = _grid((-75, -45, -15, 15, 45, 75), 12)
+    grid: dict[Elevation, ItemCount] = _grid((-75, -45, -15, 15, 45, 75), 12)
     distance_m: Distance = 1
-    level_within_deg: Angle = 20
+    #: KEMAR was measured every 10°, so 15° is heard as 20° and 45° as 40°.
+    level_within_deg: Angle = 30
+
+    @property
+    def borders(self) -> Sequence[float]:
+        return (-self.level_within_deg, self.level_within_deg) if self.level_within_deg else ()
 
     @property
     def question(self) -> str:
@@ -68,7 +78,9 @@ class ElevationRange(PlacedTask):
         )
 
     def layouts(self, value: float) -> Sequence[Layout]:
-        return [(Position(0, value, self.distance_m),)]
+        return [
+            (Position(azimuth, value, self.distance_m),) for azimuth in _AZIMUTHS_FOR_HEIGHT_DEG
+        ]
 
     def answer_index(self, layout: Layout) -> int:
         elevation_deg = layout[0].elevation_deg
@@ -78,8 +90,16 @@ class ElevationRange(PlacedTask):
 class DistanceRange(PlacedTask):
     TASK, TAG = "range_distance", "distance_m"
     CHOICES = ("Near (up to 3 m)", "Medium (between 3 m and 8 m)", "Far (8 m or more)")
+    ASKS_DISTANCE = True
+    FORMER_DEFAULTS: ClassVar = {"grid": _grid(range(1, 8), 6) | _grid((8, 9, 10), 3)}
 
-    grid: dict[Distance, NonNegativeInt] = _grid(range(1, 8), 6) | _grid((8, 9, 10), 3)
+    grid: dict[Distance, ItemCount] = Field(
+        {1: 6, 1.5: 6, 2: 5, 4: 6, 5: 6, 6: 5, 9.5: 5, 10: 6, 10.5: 6}, validate_default=True
+    )
+
+    @property
+    def borders(self) -> Sequence[float]:
+        return 3, 8
 
     @property
     def question(self) -> str:
@@ -96,6 +116,10 @@ class PlacedPairs(PlacedTask):
     """The grid holds differences. One below the threshold is a control, whose answer is "same"."""
 
     SAME_BELOW: ClassVar[float]
+
+    @property
+    def borders(self) -> Sequence[float]:
+        return (self.SAME_BELOW,)
 
     def counts(self, balanced: bool) -> Mapping[float, int]:
         controls = [
@@ -114,8 +138,9 @@ class PlacedPairs(PlacedTask):
 class AzimuthPairs(PlacedPairs):
     TASK, TAG, SAME_BELOW = "sensitivity_azimuth", "difference_deg", 45
     CHOICES = ("The same direction", "Different directions")
+    FORMER_DEFAULTS: ClassVar = {"grid": _grid((30, 60, 90, 120, 150, 180), 20)}
 
-    grid: dict[Angle, NonNegativeInt] = _grid((30, 60, 90, 120, 150, 180), 20)
+    grid: dict[Angle, ItemCount] = _grid([30], 60) | _grid((60, 90, 120, 150, 180), 12)
     distance_m: Distance = 2
 
     @property
@@ -126,9 +151,10 @@ class AzimuthPairs(PlacedPairs):
         )
 
     def layouts(self, value: float) -> Sequence[Layout]:
+        # The midline is avoided, because there the ears cannot show whether a sound is in front.
         return [
             tuple(Position(azimuth % 360, 0, self.distance_m) for azimuth in (base, base + value))
-            for base in range(0, 180 if value == 180 else 360, 30)
+            for base in range(15, 180 if value == 180 else 360, 30)
         ]
 
     def answer_index(self, layout: Layout) -> int:
@@ -139,7 +165,7 @@ class ElevationPairs(PlacedPairs):
     TASK, TAG, SAME_BELOW = "sensitivity_elevation", "difference_deg", 45
     CHOICES = ("Higher in Audio 1", "Higher in Audio 2", "The same height")
 
-    grid: dict[Angle, NonNegativeInt] = _grid([15], 18) | _grid([90, 120], 17) | _grid([150], 12)
+    grid: dict[Angle, ItemCount] = _grid([15], 18) | _grid([90, 120], 17) | _grid([150], 12)
     distance_m: Distance = 1
 
     @property
@@ -150,10 +176,12 @@ class ElevationPairs(PlacedPairs):
         )
 
     def layouts(self, value: float) -> Sequence[Layout]:
+        highest_deg = 80 if value <= 170 else 90  # straight overhead, both ears hear the same again
         return [
-            (Position(0, lower, self.distance_m), Position(0, lower + value, self.distance_m))
+            tuple(Position(azimuth, height, self.distance_m) for height in (lower, lower + value))
+            for azimuth in _AZIMUTHS_FOR_HEIGHT_DEG
             for lower in range(-90, 91, 10)
-            if lower + value <= 90
+            if lower + value <= highest_deg
         ]
 
     def answer_index(self, layout: Layout) -> int:
@@ -163,10 +191,9 @@ class ElevationPairs(PlacedPairs):
 class DistancePairs(PlacedPairs):
     TASK, TAG, SAME_BELOW = "sensitivity_distance", "difference_m", 3
     CHOICES = ("Farther in Audio 1", "Farther in Audio 2", "The same distance")
+    ASKS_DISTANCE = True
 
-    grid: dict[Distance, NonNegativeInt] = (
-        _grid((1, 2, 4, 5, 6, 7), 6) | _grid([8], 5) | _grid([9], 4)
-    )
+    grid: dict[Distance, ItemCount] = _grid((1, 2, 4, 5, 6, 7), 6) | _grid([8], 5) | _grid([9], 4)
     farthest_m: PositiveFloat = Field(10, le=100)
 
     @property

@@ -2,9 +2,9 @@
 
 from typing import ClassVar, Self
 
-from pydantic import NonNegativeInt, model_validator
+from pydantic import model_validator
 
-from earmark.builders.builder import Task
+from earmark.builders.builder import ItemCount, Task
 from earmark.core.records import ManifestPath
 from earmark.corpora.corpus import CorpusName
 
@@ -15,7 +15,7 @@ class ReasoningCorpusTask(Task):
     corpus: CorpusName | None = None
     path: ManifestPath | None = None
     #: How many items to simulate. The default is none, unless the task has no other input.
-    simulated: NonNegativeInt | None = None
+    simulated: ItemCount | None = None
 
     @model_validator(mode="after")
     def _corpus_has_a_path(self) -> Self:

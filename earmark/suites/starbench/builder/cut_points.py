@@ -15,9 +15,10 @@ from pydantic import PositiveFloat
 
 from earmark.audio.edits import Span, converted
 from earmark.core.records import Record, Settings
+from earmark.suites.starbench.builder.time_structure import change_db, repetition
 
-#: Raise this when a change moves any cut.
-CUTS_VERSION = 1
+#: Raise this when a change moves any cut or measurement.
+CUTS_VERSION = 2
 
 _RATE_HZ = 16000
 _STEP_S = 0.02
@@ -44,6 +45,9 @@ class CutPoints(Record):
     level_dbfs: float = 0
     #: The difference between the two most different parts, averaged over the frequency bands.
     contrast_db: float = 0
+    #: See `time_structure`.
+    change_db: float = 0
+    repetition: float = 0
     #: Whether both cuts lie at the start of an event.
     are_at_events: bool = False
 
@@ -81,6 +85,8 @@ def propose_cuts(job: CutJob) -> CutPoints:
         parts_s=tuple((round(a * _STEP_S, 3), round(b * _STEP_S, 3)) for a, b in parts),
         level_dbfs=round(10 * np.log10(max(min(mean.sum() for mean in means), 1e-20)), 1),
         contrast_db=round(max(contrasts), 2),
+        change_db=round(change_db(power[start:end], floor, _STEP_S), 2),
+        repetition=round(repetition(power[start:end], floor, _STEP_S), 2),
         are_at_events=bool(min(rise_db[first], rise_db[second]) >= _EVENT_DB),
     )
 

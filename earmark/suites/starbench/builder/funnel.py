@@ -5,7 +5,7 @@ Each rejection is recorded with its reason.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveFloat, model_validator
 
@@ -18,7 +18,7 @@ from earmark.builders.pieces import Piece
 from earmark.core.cached_map import cached_map
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
-from earmark.core.records import Record
+from earmark.core.records import Record, added_field
 from earmark.corpora.folder import transcript_beside
 from earmark.models.prompt import AudioPart, Prompt
 from earmark.models.structured import DraftError, ModelSection, ask_for
@@ -33,6 +33,7 @@ from earmark.suites.starbench.builder.temporal_classes import class_named, class
 from earmark.suites.starbench.taxonomy import TEMPORAL_CLASSES, TemporalCode
 
 _KIND = f"cuts/{CUTS_VERSION}"
+NO_ORDER = "so it has no order"
 _PURPOSE = (
     "We are collecting recordings for a test in which three parts of one recording are shuffled "
     "and must be put back in order. A recording suits it only if physics or common sense allows "
@@ -97,6 +98,10 @@ class Funnel(CutRules):
     min_level_dbfs: float = -55
     #: If the parts differ by less than this, a listener cannot hear their order.
     min_contrast_db: NonNegativeFloat = 1
+    #: A recording whose level varies less than this from second to second is stationary.
+    min_change_db: NonNegativeFloat = added_field(3)
+    #: A recording that repeats itself more closely than this is a loop. An exact loop has 1.
+    max_repetition: Annotated[float, Field(ge=0, le=1)] = added_field(0.5)
     text_model: ModelSection | None = None
     audio_model: ModelSection | None = None
 
@@ -156,7 +161,20 @@ class Funnel(CutRules):
         if cuts.level_dbfs < self.min_level_dbfs:
             return f"a part is at {cuts.level_dbfs:g} dBFS, under min_level_dbfs"
         if cuts.contrast_db < self.min_contrast_db:
-            return f"its parts differ by {cuts.contrast_db:g} dB, under min_contrast_db"
+            return (
+                f"it is stationary or a loop, {NO_ORDER}: its parts differ by "
+                f"{cuts.contrast_db:g} dB, under min_contrast_db"
+            )
+        if cuts.repetition > self.max_repetition:
+            return (
+                f"it is a loop, {NO_ORDER}: its repetition is {cuts.repetition:g}, over "
+                "max_repetition"
+            )
+        if cuts.change_db < self.min_change_db:
+            return (
+                f"it is stationary, {NO_ORDER}: its level varies by {cuts.change_db:g} dB, "
+                "under min_change_db"
+            )
         return None
 
 

@@ -14,8 +14,13 @@ from earmark.suites.starbench.builder.binaural_setup import BinauralSettings, Bi
 from earmark.suites.starbench.builder.placed_task import PlacedTask
 from earmark.suites.starbench.taxonomy import PERCEPTION_TASKS, RANGE, SENSITIVITY
 
+_FIRST_DESIGN = ("range_audiogram", "sensitivity_pitch", "sensitivity_loudness")
+
 
 class Perception(Task):
+    DESIGN = 2
+    REUSES_RECORDINGS = True
+
     #: The sub-tasks to build. The default is all ten.
     only: Grid[str] | None = None
     range_audiogram: tone_tasks.Audiogram = Field(default_factory=tone_tasks.Audiogram)
@@ -67,6 +72,9 @@ class Perception(Task):
                     continue
             category = RANGE if name.startswith("range") else SENSITIVITY
             yield from (item.replace(tags={"category": category, **item.tags}) for item in items)
+
+    def design_of(self, item: PlannedItem) -> int:
+        return 1 if item.task in _FIRST_DESIGN else self.DESIGN
 
     def _balanced(
         self, items: Iterator[PlannedItem], context: PlanContext

@@ -13,7 +13,7 @@ from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
 from earmark.core.errors import InputError
 from earmark.suites.starbench.builder import direction_questions
-from earmark.suites.starbench.builder.binaural_setup import RATE_HZ, BinauralSetup, DrySource
+from earmark.suites.starbench.builder.binaural_setup import RATE_HZ, BinauralSetup, DrySource, Spot
 from earmark.suites.starbench.builder.direction_questions import DirectionQuestion, Track
 from earmark.suites.starbench.details import SceneDetails, stored_positions
 from earmark.suites.starbench.taxonomy import SPATIAL_CATEGORIES, SpatialKind
@@ -24,6 +24,8 @@ _Path = tuple[Position, Position]
 _ORDINALS = ("first", "second", "third")
 _AZIMUTHS_DEG = (270, 285, 300, 315, 330, 0, 30, 45, 60, 75, 90)
 _DISTANCES_M = (1, 1.5, 2)
+# Among moving sounds, a still one stands at their mean distance, so that it is equally loud.
+_MEAN_PASSING_M = 1.6
 _MOST_DRAWS = 2000
 _PAUSE = Silence(rate_hz=RATE_HZ, channels=2, frames=RATE_HZ * 3 // 5)
 
@@ -53,32 +55,21 @@ def _item(
     draw: random.Random,
 ) -> PlannedItem:
     sources = _draw_sources(setup.sources, draw)
-    for _ in range(_MOST_DRAWS):
-        spot = draw.choice(setup.spots)
-        paths = [_path(draw, moves=kind == "trajectory" and draw.random() < 2 / 3) for _ in sources]
-        places = [place for path in paths for place in path]
-        tracks = [
-            Track(f"the {ordinal} sound ({source.name})", path)
-            for ordinal, source, path in zip(_ORDINALS, sources, paths, strict=False)
-        ]
-        question = _question(kind, tracks, margin_deg, draw)
-        fits_room = kind == "trajectory" or spot.fits(places)
-        if (
-            question
-            and question.answer_index == answer_index
-            and fits_room
-            and all(map(setup.is_measured, places))
-        ):
+    # The room is drawn first and kept if at all possible. Otherwise, answers that need more space
+    # would be in larger rooms, whose clips are longer.
+    for spot in draw.sample(setup.spots, len(setup.spots)):
+        if scene := _scene(kind, answer_index, sources, spot, margin_deg, setup, draw):
             break
     else:
         raise InputError(
             f"spatial: no {kind} scene fits the rooms and the head with a margin of "
             f"{margin_deg:g}°. Lower margin_deg, or change the `binaural` settings."
         )
+    question, paths = scene
     turns = [
-        _in_open_air(source, path, setup)
+        _in_open_air(source, path, setup, setup.roved_gain_db(draw))
         if kind == "trajectory"
-        else setup.placed(source.recipe, spot, path[0])
+        else setup.placed(source.recipe, spot, path[0], setup.roved_gain_db(draw))
         for source, path in zip(sources, paths, strict=True)
     ]
     recipe = Join(parts=tuple(part for turn in turns for part in (_PAUSE, turn)))
@@ -92,15 +83,44 @@ def _item(
     )
 
 
+def _scene(
+    kind: SpatialKind,
+    answer_index: int,
+    sources: Sequence[DrySource],
+    spot: Spot,
+    margin_deg: float,
+    setup: BinauralSetup,
+    draw: random.Random,
+) -> tuple[DirectionQuestion, list[_Path]] | None:
+    """Draw paths until the question has the wanted answer."""
+    names = [
+        f"the {ordinal} sound" + (f" ({source.name})" if source.has_label else "")
+        for ordinal, source in zip(_ORDINALS, sources, strict=False)
+    ]
+    for _ in range(_MOST_DRAWS):
+        paths = [_path(draw, may_move=kind == "trajectory") for _ in sources]
+        places = [place for path in paths for place in path]
+        question = _question(kind, list(map(Track, names, paths)), margin_deg, draw)
+        if (
+            question
+            and question.answer_index == answer_index
+            and (kind == "trajectory" or spot.fits(places))
+            and all(map(setup.is_measured, places))
+        ):
+            return question, paths
+    return None
+
+
 def _draw_sources(sources: Sequence[DrySource], draw: random.Random) -> list[DrySource]:
     """Draw up to three sources with different names."""
     by_name = {source.name: source for source in draw.sample(sources, len(sources))}
     return list(by_name.values())[: len(_ORDINALS)]
 
 
-def _path(draw: random.Random, moves: bool) -> _Path:
-    start = Position(draw.choice(_AZIMUTHS_DEG), 0, draw.choice(_DISTANCES_M))
-    if not moves:
+def _path(draw: random.Random, may_move: bool) -> _Path:
+    distance_m = _MEAN_PASSING_M if may_move else draw.choice(_DISTANCES_M)
+    start = Position(draw.choice(_AZIMUTHS_DEG), 0, distance_m)
+    if not may_move or draw.random() < 1 / 3:
         return start, start
     # Far enough out that the straight line between the ends stays 1 m from the head.
     first, last = draw.sample([draw.choice((300, 315, 330)), draw.choice((30, 45, 60))], 2)
@@ -123,7 +143,7 @@ def _question(
     return ask(draw.choice(tracks), margin_deg)
 
 
-def _in_open_air(source: DrySource, path: _Path, setup: BinauralSetup) -> Recipe:
+def _in_open_air(source: DrySource, path: _Path, setup: BinauralSetup, gain_db: float) -> Recipe:
     """Render without a room. Still sounds get none either, or the echo would reveal the answer."""
     moving = Moving(of=source.recipe, start_m=path[0].offset_m, end_m=path[1].offset_m)
-    return PastHead(of=moving, head_digest=setup.head_digest, gain_db=setup.gain_db())
+    return PastHead(of=moving, head_digest=setup.head_digest, gain_db=gain_db)

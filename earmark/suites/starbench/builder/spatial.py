@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from pydantic import Field, PositiveInt, field_validator
+from pydantic import Field, field_validator
 
 from earmark.benchmark.planned import PlannedItem
-from earmark.builders.builder import PlanContext
+from earmark.builders.builder import PlanContext, PositiveItemCount
 from earmark.builders.pieces import usable_pieces
 from earmark.core.records import ManifestPath
 from earmark.corpora.corpus import read_corpus
@@ -24,6 +24,7 @@ _UNBALANCED_SHARE = 0.6
 
 
 class Spatial(ReasoningCorpusTask):
+    DESIGN = 2
     SIMULATED_BY_DEFAULT = 90
 
     #: Questions that people wrote about stereo recordings or videos.
@@ -34,7 +35,7 @@ class Spatial(ReasoningCorpusTask):
     #: The length of the clips that are cut from the corpus.
     clip_s: float = Field(10, ge=2, le=60)
     #: For each kind of question from the corpus, the most items that may share an answer.
-    max_per_key: PositiveInt = 60
+    max_per_key: PositiveItemCount = 60
     binaural: BinauralSettings = Field(default_factory=BinauralSettings)
 
     @field_validator("corpus")
@@ -57,6 +58,9 @@ class Spatial(ReasoningCorpusTask):
                 yield from self._from_corpus(self.path, setup, context)
             if count:
                 yield from simulated_items(count, self.margin_deg, setup, context)
+
+    def design_of(self, item: PlannedItem) -> int:
+        return self.DESIGN if item.tags.get("origin") == "simulated" else 1
 
     def _from_corpus(
         self, path: Path, setup: BinauralSetup, context: PlanContext

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pydantic import Field, PositiveInt
+from pydantic import Field
 
 from earmark.audio.edits import converted
 from earmark.benchmark.item import Tag, item_id
 from earmark.benchmark.planned import PlannedItem
-from earmark.builders.builder import PlanContext
+from earmark.builders.builder import PlanContext, PositiveItemCount
 from earmark.builders.pieces import usable_pieces
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError, counted
 from earmark.corpora.corpus import TEXT, Recording, read_corpus
 from earmark.suites.starbench.builder.corpus_task import ReasoningCorpusTask
-from earmark.suites.starbench.builder.funnel import Candidate, Funnel
+from earmark.suites.starbench.builder.funnel import NO_ORDER, Candidate, Funnel
 from earmark.suites.starbench.builder.pass_by import passing_item
 from earmark.suites.starbench.builder.temporal_items import ordering_item
 
@@ -31,10 +31,12 @@ _CONNECTION_SETTINGS = {
 
 
 class Temporal(ReasoningCorpusTask):
+    DESIGN = 2
+    CHECKS_ITS_PINS = True
     SIMULATED_BY_DEFAULT = 60
 
     #: The maximum number of items from the corpus. Simulated items are not counted.
-    max_items: PositiveInt = 900
+    max_items: PositiveItemCount = 900
     funnel: Funnel = Field(default_factory=Funnel)
 
     def plan(self, context: PlanContext) -> Iterator[PlannedItem]:
@@ -42,10 +44,18 @@ class Temporal(ReasoningCorpusTask):
             pieces = usable_pieces(_recordings(self.corpus, self.path), None, context)
             candidates = list(map(Candidate.of, self.funnel.of_right_length(pieces, context)))
             items = sorted(self._curated(candidates, context), key=lambda item: item.id)
+            if unordered := sum(NO_ORDER in omission.reason for omission in context.left_out):
+                context.note(
+                    f"{counted(unordered, 'recording')} left out, because stationary or looping "
+                    "sound has no order to recover"
+                )
             _note_unchecked_items(items, context)
             yield from items
         for number in range(self.simulated_count(has_input=bool(self.corpus))):
             yield passing_item(number, context)
+
+    def design_of(self, item: PlannedItem) -> int:
+        return 1 if item.tags.get("origin") == "simulated" else self.DESIGN
 
     def _curated(self, candidates: list[Candidate], context: PlanContext) -> list[PlannedItem]:
         """Keep the last build's items, then add the most promising candidates up to `max_items`."""

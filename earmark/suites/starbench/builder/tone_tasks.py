@@ -1,4 +1,4 @@
-"""The four tone tasks, laid out as in STAR-Bench's published samples."""
+"""The four tone tasks, laid out as in STAR-Bench's published samples except for duration."""
 
 import itertools
 import math
@@ -15,15 +15,18 @@ from earmark.audio.store import ClipPlan
 from earmark.audio.synthesis import Silence, Tone
 from earmark.benchmark.item import Tag
 from earmark.benchmark.planned import PlannedItem
-from earmark.builders.builder import PlanContext
+from earmark.builders.builder import ItemCount, PlanContext, within_item_limit
 from earmark.core.records import Grid, Settings
 from earmark.suites.starbench.builder.answer_balance import UNDECIDED, balanced_coin
 from earmark.suites.starbench.builder.hearing_levels import REFERENCE_DB_SPL, peak_dbfs
+from earmark.suites.starbench.details import NO_SOUND
 
 RATE_HZ = 48000
 
 _FADE_S = 0.01
+_SLOT_S = 4.0
 _PAIR_GAP_S = 1.0
+_USUAL_LONGEST_PERCENT = 200
 _PAIR_FREQUENCY_HZ = 1000
 _PAIR_LEVEL_DB_HL = 65
 
@@ -58,7 +61,12 @@ class Audiogram(Settings):
     frequencies_hz: Grid[Annotated[int, Field(ge=20, le=20000)]] = tuple(REFERENCE_DB_SPL)
     levels_db_hl: Grid[Annotated[int, Field(ge=-40, le=140)]] = tuple(range(-10, 111, 10))
     #: The number of silent clips, which expose a model that only guesses. STAR-Bench has none.
-    catch_trials: int = Field(0, ge=0)
+    catch_trials: ItemCount = 0
+
+    @model_validator(mode="after")
+    def _can_be_planned(self) -> Self:
+        within_item_limit(len(self.frequencies_hz) * len(self.levels_db_hl) + self.catch_trials)
+        return self
 
     def items(self, context: PlanContext) -> Iterator[PlannedItem]:
         cells = list(itertools.product(self.frequencies_hz, self.levels_db_hl))
@@ -87,7 +95,7 @@ class Audiogram(Settings):
 def _audiogram_item(
     id_: str, parts: list[Recipe], answer_index: int, tags: dict[str, Tag]
 ) -> PlannedItem:
-    choices = ("In the first half", "In the second half", "There is no sound", UNDECIDED)
+    choices = ("In the first half", "In the second half", NO_SOUND, UNDECIDED)
     return PlannedItem(
         id=id_,
         task="range_audiogram",
@@ -108,7 +116,7 @@ class TonePairs(Settings):
     UNIT: ClassVar[str]
 
     differences: tuple[int, ...]
-    pairs_per_difference: int = Field(20, ge=0)
+    pairs_per_difference: ItemCount = 20
 
     @abstractmethod
     def bases(self, difference: int) -> range:
@@ -118,17 +126,21 @@ class TonePairs(Settings):
     def beeps(self, base: int, difference: int) -> tuple[Beep, Beep]:
         """The lesser tone and the greater."""
 
-    def slot_s(self, greater: Beep) -> float:
-        return 4.0
+    def laid_out(self, first: Beep, second: Beep) -> list[Recipe]:
+        """Each tone in the middle of its own slot."""
+        margin = _silence((_SLOT_S - first.duration_s) / 2)
+        between = _silence(_SLOT_S - first.duration_s + _PAIR_GAP_S)
+        return [margin, first.recipe(), between, second.recipe(), margin]
 
     def clip(self, base: int, difference: int, place: int) -> ClipPlan:
         """With the greater tone first (`place` 0) or second (1)."""
         lesser, greater = self.beeps(base, difference)
         beeps = (lesser, greater) if place else (greater, lesser)
-        return _clip(_in_slots(beeps, self.slot_s(greater)), "pcm16")
+        return _clip(self.laid_out(*beeps), "pcm16")
 
     @model_validator(mode="after")
     def _enough_distinct_pairs(self) -> Self:
+        within_item_limit(len(self.differences) * self.pairs_per_difference)
         for difference in self.differences:
             if (most := len(self.bases(difference))) < self.pairs_per_difference:
                 raise ValueError(
@@ -160,19 +172,6 @@ class TonePairs(Settings):
                     tags=tags,
                     group=f"{series}_{index:02d}",
                 )
-
-
-def _in_slots(beeps: tuple[Beep, Beep], slot_s: float) -> list[Recipe]:
-    first, second = beeps
-    margins_s = [(slot_s - beep.duration_s) / 2 for beep in beeps]
-    between = _silence(sum(margins_s) + _PAIR_GAP_S)
-    return [
-        _silence(margins_s[0]),
-        first.recipe(),
-        between,
-        second.recipe(),
-        _silence(margins_s[1]),
-    ]
 
 
 class PitchPairs(TonePairs):
@@ -213,5 +212,15 @@ class DurationPairs(TonePairs):
         shorter_s = base / 1000
         return Beep(duration_s=shorter_s), Beep(duration_s=shorter_s * (1 + difference / 100))
 
-    def slot_s(self, greater: Beep) -> float:
-        return greater.duration_s + 1
+    def laid_out(self, first: Beep, second: Beep) -> list[Recipe]:
+        """The tones always start at the same times, and all clips have the same length.
+
+        STAR-Bench centres them in slots that fit the longer tone. Then the silence before the first
+        tone reveals which is longer, and a short clip reveals a control.
+        """
+        longest = max(*self.differences, _USUAL_LONGEST_PERCENT)
+        slot_s = self.beeps(self.bases(longest)[-1], longest)[1].duration_s + _PAIR_GAP_S / 2
+        parts = [_silence(_PAIR_GAP_S / 2)]
+        for beep in (first, second):
+            parts += [beep.recipe(), _silence(slot_s - beep.duration_s)]
+        return parts

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from earmark.benchmark.item import Item
 from earmark.benchmark.witness import Hearing, Sound, Witness
+from earmark.suites.starbench.details import AT_ONE_METRE
 from earmark.suites.starbench.taxonomy import PERCEPTION_TASKS, order_in
 from earmark.suites.starbench.witness.orders import hear_order
 from earmark.suites.starbench.witness.places import hear_places
@@ -30,4 +31,8 @@ def _measure(question: str, choices: Sequence[str], sounds: Sequence[Sound]) -> 
     return hearing
 
 
-WITNESS = Witness(covers=_is_procedural, measure=_measure)
+def _references(item: Item) -> list[str]:
+    return [name for name in item.references or () if name == AT_ONE_METRE]
+
+
+WITNESS = Witness(covers=_is_procedural, measure=_measure, references=_references)

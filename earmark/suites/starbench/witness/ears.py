@@ -50,21 +50,36 @@ def balance_db(ears: Block) -> float:
 
 
 def first_arrival(sound: Sound) -> Arrival:
+    wave = _first_wave(sound, lead_in_s=0).samples
+    directions = _fitting_directions(_first_wave(sound, _LEAD_IN_S), at_ear_level=True)
+    azimuths_deg = sorted(round(each.azimuth_deg) % 360 for each in directions)
+    return Arrival(balance_db(wave), level_db(wave), tuple(azimuths_deg))
+
+
+def elevations_deg(sound: Sound) -> list[int]:
+    """The elevations that fit both ears' signals. It is empty unless the head was KEMAR."""
+    directions = _fitting_directions(_first_wave(sound, _LEAD_IN_S), at_ear_level=False)
+    return sorted({round(each.elevation_deg) for each in directions})
+
+
+def onset_frame(sound: Sound) -> int:
     loudness = np.abs(sound.samples[:, 0]) + np.abs(sound.samples[:, 1])
-    onset = int(np.argmax(loudness > _ONSET_SHARE * loudness.max()))
-    lead_in, length = (to_frames(s, sound.rate_hz) for s in (_LEAD_IN_S, _FIRST_WAVE_S))
-    wave = sound.part(onset, onset + length).samples
-    azimuths_deg = _fitting_azimuths(sound.part(onset - lead_in, onset + length))
-    return Arrival(balance_db(wave), level_db(wave), azimuths_deg)
+    return int(np.argmax(loudness > _ONSET_SHARE * loudness.max()))
 
 
-def _fitting_azimuths(wave: Sound) -> tuple[int, ...]:
+def _first_wave(sound: Sound, lead_in_s: float) -> Sound:
+    onset = onset_frame(sound)
+    lead_in, length = (to_frames(s, sound.rate_hz) for s in (lead_in_s, _FIRST_WAVE_S))
+    return sound.part(onset - lead_in, onset + length)
+
+
+def _fitting_directions(wave: Sound, at_ear_level: bool) -> list[Position]:
     """Find the directions that fit both ears.
 
     For the true direction, the left signal filtered by the right ear's response equals the right
     signal filtered by the left ear's response, whatever the source is.
     """
-    azimuths_deg, responses = _horizon(wave.rate_hz)
+    directions, responses = _kemar(wave.rate_hz, at_ear_level)
     frames = len(wave.samples)
     crossed = convolved(wave.samples[:, np.newaxis], responses[:frames, :, ::-1])[:frames]
     misfit = np.square(crossed[..., 0] - crossed[..., 1]).sum(axis=0)
@@ -72,14 +87,15 @@ def _fitting_azimuths(wave: Sound) -> tuple[int, ...]:
     # The constant stops float32 rounding from favouring one of two equally good directions.
     misfit_db = 10 * np.log10((misfit + 1e-30) / (total + 1e-30) + 1e-8)
     if misfit_db.min() > _FITS_BELOW_DB:
-        return ()
-    return tuple(sorted(azimuths_deg[misfit_db < misfit_db.min() + _AS_GOOD_WITHIN_DB].tolist()))
+        return []
+    best = np.flatnonzero(misfit_db < misfit_db.min() + _AS_GOOD_WITHIN_DB)
+    return [directions[index] for index in best]
 
 
 @lru_cache(maxsize=4)
-def _horizon(rate_hz: int) -> tuple[Block, Block]:
-    """KEMAR's azimuths at ear level, and their responses as taps by directions by ears."""
+def _kemar(rate_hz: int, at_ear_level: bool) -> tuple[list[Position], Block]:
+    """KEMAR's directions, and their responses as taps by directions by ears."""
     head = read_head(KEMAR, rate_hz)
-    level = np.abs(head.directions[:, 2]) < 1e-3
-    azimuths = [round(Position.at(tuple(row)).azimuth_deg) % 360 for row in head.directions[level]]
-    return np.array(azimuths), head.responses[level].transpose(1, 0, 2)
+    wanted = np.abs(head.directions[:, 2]) < (1e-3 if at_ear_level else np.inf)
+    directions = [Position.at(tuple(row)) for row in head.directions[wanted]]
+    return directions, head.responses[wanted].transpose(1, 0, 2)
