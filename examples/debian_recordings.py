@@ -28,7 +28,8 @@ builder: audiomarathon
 seed: 7
 tasks:
   asr: {corpus: table, path: speech.csv, order: random}
-  sed: {corpus: table, path: sounds.csv, min_s: 10, max_s: 30}  # these samples are few and short
+  # These samples are few and short, and some families are much louder than others.
+  sed: {corpus: table, path: sounds.csv, min_s: 10, max_s: 30, loudness_lufs: -30}
 """
 
 

@@ -6,7 +6,13 @@ from pydantic import JsonValue
 
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.item import Clip, Item, ItemOf
+from earmark.core.digests import digest_of
 from earmark.core.records import added_field
+
+
+def group_digest(group: str) -> str:
+    """A release publishes the plan, and a group's name may be private."""
+    return digest_of(group)[:16]
 
 
 class PlannedItem(ItemOf[ClipPlan]):
@@ -18,8 +24,8 @@ class PlannedItem(ItemOf[ClipPlan]):
     assignment: dict[str, JsonValue] | None = None
     #: The version of its task's design that planned it. The build fills it in.
     design: int = added_field(1)
-    #: The speakers or locations that are heard in it, if they differ from its `group`. They all
-    #: stay in its split.
+    #: The `group_digest` of each further speaker or location that is heard in it. They all stay in
+    #: its split.
     source_groups: tuple[str, ...] = added_field(())
 
     @property

@@ -1,6 +1,6 @@
 """The splits of a whole benchmark. No group and no recording is in two of them.
 
-A *tie* is a group's name or a source file's digest. Items that have a tie in common, directly or
+A *tie* is the digest of a group or of a source file. Items that have a tie in common, directly or
 through other items, go to the same split.
 """
 
@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from earmark.audio.edits import Span
-from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.planned import PlannedItem, group_digest
 from earmark.builders.stratifying import Cluster, Stratum, stratified
-from earmark.core.digests import seeded_rank
+from earmark.core.digests import digest_of, seeded_rank
 from earmark.core.errors import counted
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ class Splitter:
         self._members: dict[str, _Member] = {}
         self._split_of_tie: dict[str, str] = {}
         self._split_of_item: dict[str, str] = {}
+        #: The split and the `_sources_digest` of each item of the last build.
+        self._pinned: dict[str, tuple[str, str]] = {}
 
     @property
     def divides(self) -> bool:
@@ -42,7 +44,7 @@ class Splitter:
     def keep(self, pinned: Iterable[PlannedItem], ties_by_recording: bool) -> None:
         """Let the items of the last build, and whatever is tied to them, stay in their splits."""
         for item in pinned:
-            self._split_of_item[item.id] = item.split
+            self._pinned[item.id] = item.split, _sources_digest(item)
             for tie in _ties_of(item, ties_by_recording):
                 self._split_of_tie.setdefault(tie, item.split)
 
@@ -52,6 +54,9 @@ class Splitter:
             return
         classes = _answer_classes(items)
         for item in items:
+            split, sources_digest = self._pinned.get(item.id, ("", ""))
+            if split and sources_digest == _sources_digest(item):
+                self._split_of_item[item.id] = split
             strata = {(item.task, None), (item.task, item.answer)} & classes
             ties = _ties_of(item, ties_by_recording)
             self._members[item.id] = _Member(ties, dict.fromkeys(sorted(strata, key=str), 1))
@@ -119,7 +124,7 @@ class Splitter:
         fixed = {}
         for place, numbers in enumerate(clusters):
             ties = (tie for number in numbers for tie in members[number].ties)
-            if split := next(filter(None, map(self._split_of_tie.get, ties)), None):
+            for split, _ in Counter(filter(None, map(self._split_of_tie.get, ties))).most_common(1):
                 fixed[place] = split
         fixed |= dict(enumerate(decided.values(), len(clusters)))
         clusters += [[number] for number in decided]
@@ -135,11 +140,18 @@ class Splitter:
 
 def _ties_of(item: PlannedItem, by_recording: bool) -> list[str]:
     spans = (span for clip in item.clips for span in clip.recipe.find(Span) if by_recording)
-    return list(dict.fromkeys([item.group, *item.source_groups, *(s.digest for s in spans)]))
+    groups = (group_digest(item.group), *item.source_groups)
+    return list(dict.fromkeys([*groups, *(span.digest for span in spans)]))
+
+
+def _sources_digest(item: PlannedItem) -> str:
+    """An item that got another group or other recordings follows them to their split."""
+    return digest_of([item.group, sorted(item.files)])
 
 
 def _ties_of_piece(piece: "Piece") -> list[str]:
-    return list(filter(None, [piece.recording.group, piece.span.digest]))
+    group = piece.recording.group
+    return [group_digest(group), piece.span.digest] if group else [piece.span.digest]
 
 
 def _answer_classes(items: Sequence[PlannedItem]) -> set[Stratum]:

@@ -1,7 +1,7 @@
 """Every later version must open what commit 7424da0 stored, and keep its public names.
 
 The files in the folder `7424da0` were written by that commit. Never write them again with a
-later one.
+later one. In `built`, the headers' paths were shortened to their last part, as a release does.
 """
 
 import json
@@ -25,9 +25,25 @@ def project(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(STORED / "project", tmp_path / "project"))
 
 
-def assert_same_records(name, benchmark, runs):
+def unrendered_folder(name):
+    """Write `old.yaml`, and the folder `old` with the stored header and plan but no audio."""
     stored = json.loads(lzma.decompress((STORED / f"{name}.json.xz").read_bytes()))
-    found = records_of(benchmark, runs)
+    shutil.copy(STORED / "built" / f"{name}.yaml", "old.yaml")
+    Path("old").mkdir()
+    shutil.copy(STORED / "built" / f"{name}.json", "old/benchmark.json")
+    Path("old/plan.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in stored["plan"]))
+    for empty in ("items.jsonl", ".earmark-benchmark"):
+        Path("old", empty).touch()
+    return stored
+
+
+def assert_rebuilds(name, judge=None):
+    stored = unrendered_folder(name)
+    earmark.build_benchmark("old.yaml", "old")
+    runs = [Path("runs", model) for model in stored["scores"]]
+    for run in runs:
+        earmark.evaluate_model("old", run.name, run, judge=judge, embed_minutes=0)
+    found = records_of(Path("old"), runs)
     assert found["plan"] == stored["plan"]
     assert found["items"] == stored["items"]
     for recipe, sums in stored["sums"].items():
@@ -89,19 +105,34 @@ def test_the_release_verifies_and_imports():
 
 
 @pytest.mark.slow
-def test_the_demo_gives_the_same_items_plans_and_scores(cli):
+def test_the_demo_runs(cli):
     finished = cli("demo", "-o", "demo")
     reports = [Path(path) for path in re.findall(r"\S+report\.html", finished.out)]
     assert finished.status == 0
     assert len(reports) == sum(len(demo.models) for demo in installed_demos().values())
     assert all(earmark.open_run(report.parent).is_complete for report in reports)
-    for suite in ("audiomarathon", "mmae", "mmar", "starbench"):
-        folder = Path("demo", suite)
-        assert_same_records(f"demo-{suite}", folder / "benchmark", (folder / "runs").iterdir())
 
 
 @pytest.mark.slow
-def test_the_full_starbench_manifest_gives_the_same_items_plan_and_scores():
-    earmark.build_benchmark(earmark.init_manifest("starbench"), "starbench")
-    earmark.evaluate_model("starbench", "random", "random", embed_minutes=0)
-    assert_same_records("starbench", Path("starbench"), [Path("random")])
+@pytest.mark.parametrize("suite", ["audiomarathon", "mmae", "mmar", "starbench"])
+def test_a_demo_folder_rebuilds_to_the_same_items_samples_and_scores(suite):
+    demo = installed_demos()[suite]
+    if demo.write_sources:
+        demo.write_sources(Path.cwd())
+    assert_rebuilds(f"demo-{suite}", demo.judge)
+
+
+@pytest.mark.slow
+def test_the_full_starbench_folder_rebuilds_to_the_same_items_samples_and_scores():
+    assert_rebuilds("starbench")
+
+
+@pytest.mark.slow
+def test_a_folder_that_relied_on_the_former_defaults_keeps_its_items():
+    stored = unrendered_folder("starbench")
+    tasks = "{perception: {}, temporal: {}, spatial: {}}"
+    Path("old.yaml").write_text(f"name: starbench\nbuilder: starbench\nseed: 7\ntasks: {tasks}")
+    for limit in (1, 2):  # the second build reads the header that the first one wrote
+        summary = earmark.build_benchmark("old.yaml", "old", limit=limit, jobs=1)
+        assert read_lines(Path("old/plan.jsonl")) == stored["plan"]
+        assert sum("`--replan` brings better ones" in note for note in summary.notes) == 2

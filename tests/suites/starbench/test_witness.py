@@ -9,6 +9,7 @@ import earmark
 from earmark.audio.decode import read_samples
 from earmark.benchmark.witness import Sound
 from earmark.models.signal import listen
+from tests.support.shortcuts import CHECKS as SHORTCUT_CHECKS
 from tests.support.starbench import build_star, write_events, write_sofa
 
 pytestmark = pytest.mark.slow
@@ -19,6 +20,8 @@ TONE_TASKS = (
     "sensitivity_loudness",
     "sensitivity_duration",
 )
+DISTANCE_TASKS = ("range_distance", "sensitivity_distance")
+HEIGHT_TASKS = ("range_elevation", "sensitivity_elevation")
 
 
 @pytest.fixture(scope="module")
@@ -48,10 +51,10 @@ def test_it_witnesses_every_key_that_can_be_measured(whole):
         right[item.task] += hearing.choice == item.answer
         sure[item.task] += bool(hearing.possible)
     sizes = Counter(item.task for item in whole.items)
-    for task in (*TONE_TASKS, "range_azimuth", "temporal", "spatial"):
+    for task in sizes.keys() - set(DISTANCE_TASKS):
         assert right[task] == sure[task] == sizes[task]
-    for task in ("range_elevation", "range_distance", "sensitivity_elevation"):
-        assert right[task] == sure[task] == 0
+    for task in DISTANCE_TASKS:  # without the reference at 1 m, these are estimates
+        assert right[task] > 0.7 * sizes[task]
     assert not any(clip.clipped_samples for item in whole.items for clip in item.clips)
 
 
@@ -63,9 +66,39 @@ def test_it_catches_a_swapped_channel(whole):
 
 
 def test_it_catches_a_flipped_key(whole):
-    for item in some(whole, *TONE_TASKS, "temporal", "spatial", step=7).items:
+    for item in some(whole, *TONE_TASKS, *HEIGHT_TASKS, "temporal", "spatial", step=7).items:
         hearing = hearing_of(whole, item)
         assert all(hearing.contradicts(each) for each in item.choices if each != item.answer)
+
+
+def test_qa_measures_distance_against_the_sound_at_one_metre(whole):
+    right = some(whole, "range_distance")
+    wrong = [i.replace(answer=c) for i in right.items for c in i.choices if c != i.answer]
+    for benchmark, errors in [
+        (some(whole, *DISTANCE_TASKS), 0),
+        (replace(right, items=tuple(wrong)), len(wrong)),
+    ]:
+        assert len(earmark.check_benchmark(benchmark, only="signal-witness").errors) == errors
+
+
+def test_a_sound_that_swells_slowly_is_never_called_wrong(tmp_path):
+    times_s = np.arange(22050) / 44100
+    (tmp_path / "dry").mkdir()
+    for hz in (300, 1100):
+        swell = np.sin(2 * np.pi * hz * times_s) * times_s
+        soundfile.write(tmp_path / "dry" / f"{hz}.wav", swell, 44100)
+    grids = {
+        "range_distance": {"grid": {2: 3, 6: 3, 10: 3}},
+        "sensitivity_distance": {"grid": {1: 3, 6: 3}},
+        "range_elevation": {"grid": {-40: 3, 0: 3, 60: 3}},
+    }
+    perception = {"only": list(grids), "binaural": {"sources": "dry"}, **grids}
+    benchmark = build_star(tmp_path, perception=perception)
+    assert not earmark.check_benchmark(benchmark, only="signal-witness", jobs=1).errors
+
+
+def test_the_finder_stays_at_chance_on_all_tasks(whole):
+    assert not earmark.check_benchmark(whole, only=SHORTCUT_CHECKS).findings
 
 
 def test_with_an_unknown_head_it_is_sure_of_the_side_alone(tmp_path):

@@ -9,6 +9,7 @@ from earmark.audio.recipe import Recipe
 from earmark.audio.store import ClipPlan
 from earmark.audio.synthesis import Silence
 from earmark.benchmark.item import Event
+from earmark.benchmark.planned import group_digest
 from earmark.builders.builder import PlanContext
 from earmark.builders.pieces import Piece
 from earmark.core.errors import counted
@@ -49,8 +50,9 @@ def prepared_parts(
 
 
 def groups_in(pieces: Iterable[Piece], besides: str) -> list[str]:
-    """The speakers or locations of the pieces, without the item's own group."""
-    return sorted({piece.recording.group or besides for piece in pieces} - {besides})
+    """An item's `source_groups`: the groups of its pieces, without its own."""
+    groups = {piece.recording.group or besides for piece in pieces} - {besides}
+    return sorted(map(group_digest, groups))
 
 
 class Splice:

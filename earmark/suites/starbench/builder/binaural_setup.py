@@ -172,9 +172,9 @@ def _dry_sources(settings: BinauralSettings, context: PlanContext) -> Iterator[D
         context.note(f"{counted(long, 'dry source')} cut to the first {settings.source_s:g} s")
     for piece in pieces:
         recording = piece.recording
-        name = (recording.label or Path(recording.name).stem).replace("_", " ")
+        title = (recording.label or Path(recording.name).stem).replace("_", " ")
         opening = _opening(piece, settings.source_s)
-        yield DrySource(name, opening, bool(recording.label), (recording.name,))
+        yield DrySource(title, opening, bool(recording.label), (recording.name,))
 
 
 def _opening(piece: Piece, duration_s: float) -> Recipe:

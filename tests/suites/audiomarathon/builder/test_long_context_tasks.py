@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -115,3 +116,27 @@ def test_evidence_is_cut_where_the_corpus_marks_it(tmp_path):
 def test_evidence_that_cannot_fit_is_refused(tmp_path):
     with pytest.raises(InputError, match="lower evidence_s"):
         build(write_manifest(tmp_path, {"count": GRID | {"evidence_s": 1}}))
+
+
+def witnessed(benchmark, items):
+    report = earmark.check_benchmark(
+        replace(benchmark, items=tuple(items)), only="signal-witness", jobs=1
+    )
+    (outcome,) = [check for check in report.checks if check.ran]
+    return report.errors, outcome.remark
+
+
+def test_the_witness_confirms_every_answer_and_refutes_every_other_option(benchmark):
+    assert witnessed(benchmark, benchmark.items) == (
+        (),
+        "it could measure the answer for 36 of 36 procedural items",
+    )
+    wrong = [i.replace(answer=c) for i in benchmark.items for c in i.choices if c != i.answer]
+    assert len(witnessed(benchmark, wrong)[0]) == len(wrong)
+
+
+def test_the_witness_finds_a_clip_without_its_evidence(benchmark):
+    first, *others = (item for item in benchmark.items if item.task == "needle")
+    other = next(item for item in others if item.question != first.question)
+    (error,) = witnessed(benchmark, [first.replace(audio=other.references.values())])[0]
+    assert "not in the clip" in error.message

@@ -38,7 +38,7 @@ def test_balanced_keys_are_equally_common(tmp_path):
     keys = defaultdict(Counter)
     for item in BenchmarkFolder(tmp_path / "bench").read_plan():
         keys[item.task][item.answer] += 1
-    assert list(keys["sensitivity_azimuth"].values()) == [100, 100]
+    assert list(keys["sensitivity_azimuth"].values()) == [60, 60]
     halves = keys.pop("range_audiogram").values()
     assert max(halves) - min(halves) <= 11  # each of the frequencies has an odd number of levels
     assert all(len(each) > 1 == len(set(each.values())) for each in keys.values())
@@ -57,7 +57,7 @@ def test_a_very_near_source_neither_clips_nor_loses_its_lead(tmp_path):
 def test_an_unmeasured_direction_is_recorded_or_refused(tmp_path):
     (item,) = one_task(tmp_path, "range_elevation", {-75: 1}).items
     assert item.details["heard_as"][0]["elevation_deg"] == -40
-    with pytest.raises(earmark.InputError, match="no measurement at azimuth 0°, elevation -75°"):
+    with pytest.raises(earmark.InputError, match=r"no measurement at azimuth \d+°, elevation -75°"):
         one_task(tmp_path, "range_elevation", {-75: 1}, unmeasured="error")
 
 
@@ -84,3 +84,20 @@ def test_a_mistyped_subtask_is_answered_with_the_nearest(tmp_path):
 def test_the_shipped_manifest_states_the_defaults():
     tasks = yaml.safe_load(BUILDER.template)["tasks"]
     assert Perception.model_validate(tasks["perception"]) == Perception()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rooms_and_lengths_are_independent_of_the_answer(tmp_path, seed):
+    manifest = write_manifest(tmp_path, {"perception": None}, builder="starbench", seed=seed)
+    summary = earmark.build_benchmark(manifest, tmp_path / "bench", limit=1, jobs=1)
+    assert not [note for note in summary.notes if "border" in note or "too small" in note]
+    lengths = defaultdict(lambda: defaultdict(set))
+    for item in BenchmarkFolder(tmp_path / "bench").read_plan():
+        lengths[item.task][item.answer].add(item.audio[0].recipe.shape.frames)
+    for task, by_answer in lengths.items():
+        assert len(set(map(frozenset, by_answer.values()))) == 1, task
+
+
+def test_a_distance_on_a_border_is_pointed_out(tmp_path):
+    notes = one_task(tmp_path, "range_distance", {2: 1, 3: 1}).header.notes
+    assert ["distance_m 3 lies on the border" in note for note in notes] == [True]

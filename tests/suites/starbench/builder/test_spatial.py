@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import pytest
@@ -102,3 +103,13 @@ def test_a_sheets_faults_are_reported_together(tmp_path):
     assert "row 3: the answer 'Tram' is not one of the options" in message
     assert "row 4: give 2 to 26 choices" in message
     assert "row 6: row 5 uses the same clip" in message
+
+
+@pytest.mark.slow
+def test_a_question_names_a_sound_by_its_label_and_never_by_its_file(tmp_path):
+    for name in ("bd_808.wav", "take_2.wav", "door_bell/rec_17.wav"):
+        write_noise(tmp_path / "dry" / name, 0.2)
+    benchmark = build_star(tmp_path, spatial={"simulated": 6, "binaural": {"sources": "dry"}})
+    text = " ".join(" ".join((item.question, *item.choices)) for item in benchmark.items)
+    assert set(re.findall(r"\((.*?)\)", text)) == {"door bell"}
+    assert not re.search(r"\d", text)

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import soundfile
 
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.suites.starbench.recutting import parts_of, recut
+from tests.support import needs
 from tests.support.corpora import digests, write_noise
 from tests.support.media import strongest_frequency_hz
 from tests.support.starbench import build_star, write_events
@@ -137,3 +139,33 @@ def test_a_simulated_pass_approaches_and_recedes(tmp_path):
         assert abs(passing).max() > max(abs(coming).max(), abs(going).max())
         assert strongest_frequency_hz(coming, 44100) > 1.03 * strongest_frequency_hz(going, 44100)
         assert not item.drafted
+
+
+@pytest.mark.slow
+def test_real_hiss_and_drum_loops_are_rejected_by_their_signal(tmp_path):
+    samples = needs.debian_file("/usr/share/sonic-pi/samples", "sonic-pi-samples")
+    loops = ("amen_full", "compus", "garzul", "mika", "safari", "tabla", "3d_printer")
+    unordered = ["vinyl_hiss", "drum_roll", *(f"loop_{name}" for name in loops)]
+    ordered = ["ambi_lunar_land", "ambi_sauna"]
+    (tmp_path / "events").mkdir()
+    for number, name in enumerate(unordered + ordered):
+        shutil.copy(samples / f"{name}.flac", tmp_path / "events" / f"{number}.flac")
+    benchmark = build_star(tmp_path, temporal=FOLDER)
+    assert len(benchmark.items) == len(ordered)
+    found = reasons(benchmark)
+    assert all("so it has no order" in found[f"{n}.flac"] for n in range(len(unordered)))
+    assert "it is stationary" in found["0.flac"]
+    assert "it is a loop" in found["3.flac"]
+    assert any("9 recordings left out, because stationary" in n for n in benchmark.header.notes)
+
+
+def test_a_sequence_played_twice_is_a_loop_but_footsteps_that_come_nearer_are_not(tmp_path):
+    once = soundfile.read(write_events(tmp_path / "once.wav", (0, 1.5, 3), duration_s=5))[0]
+    times_s = np.arange(160000) / 16000
+    steps = np.random.default_rng(0).normal(0, 0.2, len(times_s)) * np.exp(-20 * (times_s % 0.5))
+    (tmp_path / "events").mkdir()
+    soundfile.write(tmp_path / "events" / "twice.wav", np.tile(once, 2), 16000)
+    soundfile.write(tmp_path / "events" / "steps.wav", steps * 10 ** (times_s / 10 - 1), 16000)
+    benchmark = build_star(tmp_path, temporal=FOLDER)
+    assert [item.audio[0].sources for item in benchmark.items] == [("steps.wav",)]
+    assert "it is a loop" in reasons(benchmark)["twice.wav"]

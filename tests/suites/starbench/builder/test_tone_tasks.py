@@ -77,8 +77,8 @@ def test_tones_match_the_published_samples(tmp_path):
         "750Hz_60dBHL_2.wav": (built.audio_path(cell.audio[0]), cell.tags["offset_db"]),
         "level5_988Hz_1245Hz_1.wav": (rendered(PitchPairs().clip(988, 400, 0), tmp_path), 0),
         "level5_49dBHL_73dBHL_2.wav": (rendered(LoudnessPairs().clip(49, 24, 1), tmp_path), 0),
-        "level5_1700ms_4250ms_1.wav": (rendered(DurationPairs().clip(1700, 150, 0), tmp_path), 0),
     }
+    del published["level5_1700ms_4250ms_1.wav"]  # its layout reveals the answer, so ours differs
     assert clips.keys() == published.keys()
     for name, (path, offset_db) in clips.items():
         info = soundfile.info(path)
@@ -122,3 +122,12 @@ def test_a_pair_is_centred_in_two_slots_at_the_level_of_its_hearing_level(tmp_pa
     assert (first["start"], second["start"]) == pytest.approx((0.2, 5.2), abs=1e-3)
     # dB HL + 7.5 dB at 1 kHz - 100 dB, and a sine peaks 3 dB above its RMS.
     assert (first["peak"], second["peak"]) == pytest.approx((-49.5, -29.5), abs=0.1)
+
+
+def test_duration_pairs_have_one_length_and_the_same_onsets(tmp_path):
+    for base, difference, place in [(500, 0, 0), (1700, 150, 0), (2000, 200, 1)]:
+        path = rendered(DurationPairs().clip(base, difference, place), tmp_path)
+        tones = list(tones_in(path))
+        assert soundfile.info(path).duration == 13.5
+        assert [tone["start"] for tone in tones] == pytest.approx([0.5, 7], abs=1e-3)
+        assert tones[place]["duration"] == base * (100 + difference) / 100_000
