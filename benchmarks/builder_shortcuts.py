@@ -44,15 +44,14 @@ tasks:
 """
 
 
-def write_music(folder: Path) -> Iterator[tuple[Path, str]]:
-    """Cut each track into pieces, which are labelled with its title."""
+def write_music(folder: Path) -> Iterator[tuple[Path, str, int, int]]:
+    """Spans of each track, labelled with its title. In a WAV copy, they are quick to read."""
     for track in sorted(MUSIC.glob("*.g722")):
         samples, rate_hz = read_samples(track)
-        title, frames = track.stem.partition("-")[2].replace("_", " "), MUSIC_PIECE_S * rate_hz
-        for start in range(2 * frames, len(samples) - 4 * frames, frames):  # without the fades
-            path = folder / f"{track.stem}-{start // frames}.wav"
-            soundfile.write(path, samples[start : start + frames], rate_hz)
-            yield path, title
+        soundfile.write(path := folder / f"{track.stem}.wav", samples, rate_hz)
+        title = track.stem.partition("-")[2].replace("_", " ")
+        for start_s in range(6, len(samples) // rate_hz - 12, MUSIC_PIECE_S):  # without the fades
+            yield path, title, start_s, start_s + MUSIC_PIECE_S
 
 
 def write_debian(folder: Path) -> Path:
@@ -67,7 +66,7 @@ def write_debian(folder: Path) -> Path:
     }
     for name, rows in tables.items():
         with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([("path", "label"), *rows])
+            csv.writer(file).writerows([("path", "label", "start", "end"), *rows])
     manifest.write_text(DEBIAN_MANIFEST, encoding="utf-8")
     return manifest
 

@@ -43,10 +43,14 @@ def spoken_prompts() -> Iterator[tuple[Path, str]]:
 
 
 def labelled_samples() -> Iterator[tuple[Path, str]]:
-    """Sonic Pi names each sample after its family."""
+    """Sonic Pi names each sample after its family.
+
+    A drum's soft sample is nearly a copy of its hard one, so it is left out.
+    """
     for prefix, label in LABEL_BY_PREFIX.items():
         for path in sorted(SAMPLES.glob(f"{prefix}_*.flac")):
-            yield path, label
+            if not path.match("drum_*_soft.flac"):
+                yield path, label
 
 
 def write_table(path: Path, column: str, rows: Iterable[tuple[Path, str]]) -> None:

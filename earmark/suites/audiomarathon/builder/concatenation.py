@@ -17,6 +17,7 @@ from earmark.suites.audiomarathon.builder.settings import CorpusTask
 from earmark.suites.audiomarathon.details import TimedMark
 
 _CEILING_DBFS = -1
+_CLOSE_ENOUGH_DB = 0.25
 
 
 def prepared_parts(
@@ -47,6 +48,28 @@ def prepared_parts(
             "are silent or their peaks would clip"
         )
     return parts
+
+
+def levelled(clips: Sequence[ClipPlan], task: CorpusTask, context: PlanContext) -> list[ClipPlan]:
+    """Bring whole clips to the task's loudness, so that their level cannot reveal their label.
+
+    Levelling the pieces is not enough, because short pieces and gaps add up to another loudness.
+    """
+    services = context.services
+    if (target_lufs := task.loudness_lufs) is None or services.dry_run:
+        return list(clips)
+    recipes = [clip.recipe for clip in clips]
+    levels = measure_levels(recipes, services.sources.locations, services.cache, services.workers)
+
+    def at_target(clip: ClipPlan) -> ClipPlan:
+        loudness_lufs, peak_dbfs = levels[clip.recipe]
+        if loudness_lufs is None or peak_dbfs is None:
+            return clip
+        gain_db = round(min(target_lufs - loudness_lufs, _CEILING_DBFS - peak_dbfs), 2)
+        is_close = abs(gain_db) < _CLOSE_ENOUGH_DB
+        return clip if is_close else clip.replace(recipe=Gain(of=clip.recipe, gain_db=gain_db))
+
+    return list(map(at_target, clips))
 
 
 def groups_in(pieces: Iterable[Piece], besides: str) -> list[str]:

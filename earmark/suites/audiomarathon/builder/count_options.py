@@ -41,6 +41,7 @@ def count_options(
         rest = sorted(total for total, ids in waiting.items() for _ in ids)
         are_few = len(rest) <= max(_FEW_CLIPS, _UNMATCHED_SHARE * len(totals))
         if are_few and _can_take_every_rank(rest, size, step):
+            count = size  # the rest can be fair with all the options
             break
     else:
         context.note(
@@ -52,8 +53,8 @@ def count_options(
         dealer.keep(list(map(str, options)), str(totals[id_]))
     for total in sorted(waiting):  # the small numbers first, because they have the least choice
         for id_ in waiting[total]:
-            rank = dealer.rarest_position(range(min(size, total // step + 1)), context.random(id_))
-            chosen[id_] = tuple(total + (place - rank) * step for place in range(size))
+            rank = dealer.rarest_position(range(min(count, total // step + 1)), context.random(id_))
+            chosen[id_] = tuple(total + (place - rank) * step for place in range(count))
             dealer.keep(list(map(str, chosen[id_])), str(total))
     new = [options for id_, options in chosen.items() if id_ not in kept]
     if changed := sum((len(each), each[1] - each[0]) != (size, spacing) for each in new):

@@ -11,10 +11,12 @@ from earmark.builders.options import OptionDealer
 from earmark.builders.selection import Balance
 from earmark.core.text import natural_order
 from earmark.corpora.corpus import load_corpus
+from earmark.suites.audiomarathon.builder.concatenation import levelled
 from earmark.suites.audiomarathon.builder.joined_clips import JoinedClip, JoiningTask
 
 
 class LabelTask(JoiningTask):
+    DESIGN = 2
     HAS_CLASSES = True
 
     question: str
@@ -42,13 +44,29 @@ class LabelTask(JoiningTask):
         label_texts |= {label: label for label in found if label not in label_texts}
         clips = self.select(list(self._askable(clips, label_texts, context)), context, self.balance)
         choices = self._choices(clips, label_texts, context)
-        for clip, item in self.items(clips, self.question, context):
+        for clip, item in self._levelled(list(self.items(clips, self.question, context)), context):
             yield item.replace(
                 choices=choices[clip.id],
                 answer=label_texts[self.class_of(clip)],
                 tags=item.tags | {self.ANNOTATION: self.class_of(clip)},
                 assignment={**(item.assignment or {}), "options": self.options},
             )
+
+    def design_of(self, item: PlannedItem) -> int:
+        return 1 if self.loudness_lufs is None else self.DESIGN
+
+    def _levelled(
+        self, made: Sequence[tuple[JoinedClip, PlannedItem]], context: PlanContext
+    ) -> Iterator[tuple[JoinedClip, PlannedItem]]:
+        """The first design levelled only the pieces. Its clips stay as they are."""
+        new = {
+            item.id: item.audio[0]
+            for clip, item in made
+            if not (clip.pinned and clip.pinned.audio[0].recipe == item.audio[0].recipe)
+        }
+        new = dict(zip(new, levelled(list(new.values()), self, context), strict=True))
+        for clip, item in made:
+            yield clip, item.replace(audio=(new[item.id],)) if item.id in new else item
 
     def _askable(
         self, clips: Sequence[JoinedClip], labels: Collection[str], context: PlanContext

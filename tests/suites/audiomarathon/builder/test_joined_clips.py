@@ -164,3 +164,15 @@ def test_a_table_of_absolute_paths_builds_alike_wherever_it_lies(tmp_path):
         (folder / "clips.csv").write_text("\n".join(["path,label", *rows]))
         builds.append(digests(build(write_manifest(folder, {"asc": task}))))
     assert builds[0] == builds[1]
+
+
+def test_whole_clips_get_the_loudness_whatever_the_length_of_their_pieces(tmp_path):
+    for label, duration_s, files in (("click", 0.05, 12), ("rain", 3, 1)):
+        for number in range(files):
+            write_noise(tmp_path / "sounds" / label / f"{number}.wav", duration_s)
+    task = {"corpus": "folder", "path": "sounds", "min_s": 2.5, "max_s": 3, "gap_s": 0.2}
+    manifest = write_manifest(tmp_path, {"sed": task | {"loudness_lufs": -35}})
+    benchmark = build(manifest)
+    click, rain = (soundfile.read(benchmark.audio_path(i.audio[0]))[0] for i in benchmark.items)
+    assert click.std() == pytest.approx(rain.std(), rel=0.1)
+    assert digests(build(manifest, limit=9)) == digests(benchmark)
