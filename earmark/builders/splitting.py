@@ -193,7 +193,10 @@ def _summed(sizes: Iterable[Cluster]) -> Cluster:
 def _gaps(split: str, present: set[Stratum], strata: set[Stratum]) -> Iterator[str]:
     reason = "because there are too few groups and recordings to divide"
     if not present:
-        yield f"the split '{split}' is empty, because there are too few groups to divide"
+        yield (
+            f"the split '{split}' is empty, because there are too few groups to divide, or the "
+            "items share their recordings"
+        )
         return
     for task in sorted({task for task, _ in strata - present}):
         if (task, None) not in present:

@@ -17,6 +17,8 @@ Cluster = Mapping[Stratum, float]
 _WHOLE_TASK_WEIGHT = 4
 # The cost of a split that has none of a stratum, although its share is half a unit or more.
 _ABSENCE_COST = 4
+# The cost of a split whose size cannot be explained by rounding. It outweighs one absent answer.
+_WRONG_SIZE_COST = 6
 # Trying all pairs takes too long for more clusters, and single moves are then fine enough.
 _MOST_CLUSTERS_TO_SWAP = 150
 _MOST_ROUNDS = 10
@@ -90,7 +92,7 @@ class _Division:
         return self._shares[split] * self._totals[stratum]
 
     def _cost(self, strata: Sequence[Stratum]) -> float:
-        """Pearson's chi-square distance from the shares, with a penalty for missing strata."""
+        """Pearson's chi-square distance from the shares, with the two penalties above."""
         cost = 0.0
         for split, filled in self._filled.items():
             for stratum in strata:
@@ -98,4 +100,6 @@ class _Division:
                 weight = _WHOLE_TASK_WEIGHT if stratum[1] is None else 1
                 cost += weight * (filled[stratum] - wanted) ** 2 / wanted
                 cost += weight * _ABSENCE_COST * (filled[stratum] < 1e-6 and wanted >= 0.5)
+                is_wrong_size = stratum[1] is None and abs(filled[stratum] - wanted) > 1 - 1e-6
+                cost += _WRONG_SIZE_COST * is_wrong_size
         return cost

@@ -80,3 +80,14 @@ def test_clusters_of_unequal_size_are_fitted_to_the_shares():
     clusters = [{("task", None): size} for size in sizes]
     splits = stratified(clusters, {0: "b"}, {"a": 0.5, "b": 0.5})
     assert splits == ["b", "b", "a", "a", "a"]
+
+
+@pytest.mark.parametrize(
+    ("answers", "each", "share", "in_dev"), [(4, 2, 0.25, 2), (4, 3, 0.25, 3), (2, 6, 0.1, 2)]
+)
+def test_a_split_covers_as_many_answers_as_its_rounded_size_allows(answers, each, share, in_dev):
+    labels = [str(number % answers) for number in range(answers * each)]
+    clusters = [{("task", None): 1, ("task", label): 1} for label in labels]
+    splits = stratified(clusters, {}, {"dev": share, "test": 1 - share})
+    chosen = [label for label, split in zip(labels, splits, strict=True) if split == "dev"]
+    assert len(chosen) == len(set(chosen)) == in_dev
