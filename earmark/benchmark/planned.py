@@ -6,6 +6,13 @@ from pydantic import JsonValue
 
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.item import Clip, Item, ItemOf
+from earmark.core.digests import digest_of
+from earmark.core.records import added_field
+
+
+def group_digest(group: str) -> str:
+    """A release publishes the plan, and a group's name may be private."""
+    return digest_of(group)[:16]
 
 
 class PlannedItem(ItemOf[ClipPlan]):
@@ -15,6 +22,17 @@ class PlannedItem(ItemOf[ClipPlan]):
     planned_by: str | None = None
     #: The builder's record of what it decided. The builder gets it back at the next build.
     assignment: dict[str, JsonValue] | None = None
+    #: The version of its task's design that planned it. The build fills it in.
+    design: int = added_field(1)
+    #: The `group_digest` of each further speaker or location that is heard in it. They all stay in
+    #: its split.
+    source_groups: tuple[str, ...] = added_field(())
+
+    @property
+    def files(self) -> set[str]:
+        """The digests of the files that its clips are rendered from."""
+        steps = (step for clip in self.clips for step in clip.recipe.walk())
+        return {digest for step in steps for digest in step.files}
 
     @staticmethod
     def _identity(clip: ClipPlan) -> str:
