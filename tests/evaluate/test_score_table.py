@@ -1,12 +1,15 @@
 import pytest
 
 import earmark
-from tests.support.question_tables import hear_pitch
+from tests.support.question_tables import hear_pitch, tone_rows, write_csv
 
 
 @pytest.fixture
-def runs(ask, sounds):
-    return [ask(hear_pitch, name="a"), ask("first", name="b"), ask("first", sounds, name="c")]
+def runs(ask, tmp_path):
+    other = write_csv(
+        tmp_path / "other.csv", [r | {"id": f"x{r['id']}"} for r in tone_rows(tmp_path)]
+    )
+    return [ask(hear_pitch, name="a"), ask("first", name="b"), ask("first", other, name="c")]
 
 
 def test_runs_on_several_benchmarks_give_a_table(runs, cli, tmp_path):

@@ -22,10 +22,8 @@ class Queue(ABC):
     #: The line at the top of the page, and what its instructions button shows.
     GUIDE: ClassVar[str]
     INSTRUCTIONS: ClassVar[tuple[str, ...]]
-    #: The page's options other than "Audio broken", and what each means.
+    #: The page's options other than those that every page has, and what each means.
     DECISIONS: ClassVar[Mapping[str, Decision]] = {}
-    #: A blind page does not show earlier verdicts or findings.
-    IS_BLIND: ClassVar[bool] = False
 
     def refusal(self, item: Item) -> str | None:
         """The reason why this queue cannot show the item, or None if it can."""
@@ -104,9 +102,8 @@ def answer_passages(item: Item) -> Iterator[Data]:
         lines = (f"{label}. {c}{'  ✔ answer' if c == item.answer else ''}" for label, c in options)
         yield passage("Options", "\n".join(lines))
     if item.answer is not None and item.answer not in item.choices:
-        yield passage(
-            "Answer (not among the options)" if item.choices else "Transcript", item.answer
-        )
+        headings = {"choice": "Answer (not among the options)", "open": "Accepted answers"}
+        yield passage(headings.get(item.kind, "Transcript"), "\n".join(item.answers))
     if item.thinking:
         yield passage("Reasoning", item.thinking)
     if item.cue:
