@@ -26,7 +26,7 @@ _ON_THE_HUB = "hf:/"
 def open_benchmark(
     source: StrPath | Benchmark, *, options: Mapping[str, object] | None = None
 ) -> Benchmark:
-    """Read a benchmark folder, a release, a table, published metadata, or `hf://owner/name@revision`.
+    """Read a benchmark folder, a release, a table, published metadata, or `hf://owner/name`.
 
     Published metadata is recognised by its content. Audio that is packed in a release or lies on
     the Hub is fetched when `Benchmark.audio_path` is first asked for it.

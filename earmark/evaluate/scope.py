@@ -124,6 +124,8 @@ def _faults(benchmark: Benchmark) -> Iterator[str]:
                 "--option first_index=0 or first_index=1."
             )
         yield f"{found} No option is right there, so these count as wrong. `earmark qa` lists them."
+    if empty := [item.id for item in benchmark if not (item.question.strip() or item.turns)]:
+        yield f"The question is empty in {counted(len(empty), 'item')}, such as '{empty[0]}'."
     if repeated := [id_ for id_, count in Counter(i.id for i in benchmark).items() if count > 1]:
         found = (
             f"Several items share an id: {counted(len(repeated), 'id')}, such as '{repeated[0]}'."

@@ -46,8 +46,8 @@ def resolve_answer(
     given. A number is then always an index, because the options of a counting question are numbers
     too.
     """
-    if first_index is not None and cell.isdecimal():
-        position = int(cell) - first_index
+    if first_index is not None and (index := _as_index(cell)) is not None:
+        position = index - first_index
         return ResolvedAnswer(options[position], "index") if 0 <= position < len(options) else None
     if same := [option for option in options if option.strip() == cell]:
         return ResolvedAnswer(same[0], "text")
@@ -74,16 +74,20 @@ def first_index_of(
 
     Raises ValueError if they can be read in two ways.
     """
-    answered = [(cell, options) for cell, options in questions if cell and options]
-    if not answered or not all(cell.isdecimal() for cell, _ in answered):
+    given = [(_as_index(cell), cell, options) for cell, options in questions if cell and options]
+    answered = [(index, cell, options) for index, cell, options in given if index is not None]
+    # A few other cells may be faulty, but one that names an option shows that these are texts.
+    if 2 * len(answered) <= len(given) or any(
+        index is None and resolve_answer(cell, options) for index, cell, options in given
+    ):
         return None
-    unmatched = [options for cell, options in answered if not resolve_answer(cell, options)]
+    unmatched = [options for _, cell, options in answered if not resolve_answer(cell, options)]
     if not (unmatched or is_named_index):
         return None
     fitting = [
         first
         for first in (0, 1)
-        if all(0 <= int(cell) - first < len(options) for cell, options in answered)
+        if all(0 <= index - first < len(options) for index, _, options in answered)
     ]
     has_text_options = any(not re.search(r"\d", "".join(options)) for options in unmatched)
     if not (has_text_options or is_named_index or len(unmatched) == len(answered)):
@@ -101,6 +105,12 @@ def option_of_equal_value(cell: str, options: Sequence[str]) -> str | None:
     """The only option that is the same number or truth value, as "1.0" is for 1."""
     equal = {option for option in options if _value_of(option) == _value_of(cell)}
     return equal.pop() if len(equal) == 1 and _value_of(cell) is not None else None
+
+
+def _as_index(cell: str) -> int | None:
+    """pandas writes 1 as 1.0 in a column that has an empty cell."""
+    whole = re.fullmatch(r"(\d{1,9})(?:\.0+)?", cell)
+    return int(whole[1]) if whole else None
 
 
 def _value_of(text: str) -> Decimal | str | None:

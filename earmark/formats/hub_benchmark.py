@@ -34,6 +34,8 @@ _DOWNLOADS_AT_ONCE = 8
 def read_published(snapshot: HubSnapshot, options: Mapping[str, object]) -> Benchmark:
     """Run the layout's reader on the real metadata, with empty files in place of the audio."""
     within, options = snapshot.address.within, dict(options)
+    if within.endswith(".parquet") and within in snapshot.names:
+        return _read_parquet(snapshot, options)
     with tempfile.TemporaryDirectory() as scratch:
         skeleton = Path(scratch).resolve()
         for name in snapshot.names:
@@ -48,7 +50,10 @@ def read_published(snapshot: HubSnapshot, options: Mapping[str, object]) -> Benc
             start = path_inside(skeleton, within)
             for name, file in _downloaded(snapshot, _metadata_names(snapshot), "metadata"):
                 copy_file(file, path_inside(skeleton, name))
-        if not start.exists() or (layout := recognise_format(start)) is None:
+        layout = recognise_format(start) if start.exists() else None
+        if layout is None and not own and _parquet_names(snapshot):
+            return _read_parquet(snapshot, options)
+        if layout is None:
             raise InputError(
                 f"{snapshot.address} holds no release, and no metadata in a layout that Earmark "
                 f"reads ({', '.join(plugin_names('formats'))}). If its metadata is published "
@@ -58,6 +63,20 @@ def read_published(snapshot: HubSnapshot, options: Mapping[str, object]) -> Benc
         base = benchmark.root.resolve().relative_to(skeleton).as_posix()
     supply = _HubAudio(snapshot, base, [clip for item in benchmark.items for clip in item.clips])
     return replace(benchmark, root=snapshot.folder / base, supply=supply)
+
+
+def _parquet_names(snapshot: HubSnapshot) -> list[str]:
+    within = PurePosixPath(snapshot.address.within)
+    names = (name for name in snapshot.names if PurePosixPath(name).is_relative_to(within))
+    return sorted(name for name in names if name.endswith(".parquet"))
+
+
+def _read_parquet(snapshot: HubSnapshot, options: Mapping[str, object]) -> Benchmark:
+    """The audio is inside these files, so all of it is downloaded at once."""
+    _downloaded(snapshot, _parquet_names(snapshot), "Parquet files")
+    benchmark = load_format("table")(options).read(snapshot.folder / snapshot.address.within)
+    name = snapshot.address.repo.partition("/")[2]
+    return replace(benchmark, header=benchmark.header.replace(name=name))
 
 
 def _metadata_names(snapshot: HubSnapshot) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any
 from earmark.benchmark.benchmark import AudioSupply, file_within
 from earmark.benchmark.folder import audio_file_name
 from earmark.benchmark.item import Clip
+from earmark.benchmark.item_files import ITEMS
 from earmark.core import arrow_files
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError
@@ -29,6 +30,8 @@ def data_files(folder: Path) -> list[Path]:
         found = (file for p in patterns for depth in ("", "*/") for file in folder.glob(depth + p))
         return sorted(file for file in found if file.is_file())
 
+    if (folder / ITEMS).exists() or any(folder.glob(".earmark-*")):
+        return []  # A damaged release must not pass for a table.
     return (
         within_two_levels("data-*-of-*.arrow")
         or within_two_levels("metadata.csv", "metadata.jsonl", "metadata.parquet")

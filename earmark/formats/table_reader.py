@@ -218,7 +218,7 @@ class TableReader:
             yield "no column was taken for the audio; you can name one with --option audio=COLUMN"
         for column in (name for name in self._table.columns if name not in self._used):
             if holds_audio_paths(self._table, column):
-                yield f"the files in '{column}' are not played; --option audio=A,B plays two columns"
+                yield f"the files in '{column}' are not played; to play them, use --option audio"
         if counts["open"]:
             yield f"{counted(counts['open'], 'row')} without options became open questions"
         if counts["letter"]:

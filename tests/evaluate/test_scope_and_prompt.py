@@ -88,6 +88,7 @@ def test_a_reader_adds_a_score_and_tokens_have_a_cost(cli, serve, tones, tmp_pat
 @pytest.mark.parametrize(
     ("change", "note"),
     [
+        ({"question": ""}, "The question is empty in 1 item"),
         ({"audio": ""}, "only text for 1 of 8 items, such as 'q0'"),
         ({"answer": "Middle"}, "not among the options in 1 of 8 items, such as 'Middle' in 'q0'"),
     ],

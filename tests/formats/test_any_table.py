@@ -37,6 +37,7 @@ def test_every_clip_is_found_in_order(tmp_path, columns, cells, options, paths):
     [
         ("x|y|z", "0 1", "x y"),
         ("x|y|z", "1 3", "x z"),
+        ("x|y|z", "0.0 1.0 n/a", "x y n/a"),
         ("1|2|3", "1 2", "1 2"),
         ("5|6|7", "0 2", "5 7"),
         ("rain|wind|hail", "B (c)", "wind hail"),
@@ -149,3 +150,23 @@ def test_a_hugging_face_folder_with_embedded_audio(tmp_path, saved_as):
     assert run.scores.outcomes["correct"] == 4
     imported = earmark.import_benchmark(tmp_path / "set", tmp_path / "bench")
     assert all(imported.audio_path(item.audio[0]).is_file() for item in imported)
+
+
+@pytest.mark.parametrize(("within", "count"), [("", 4), ("/data/dev-00000-of-00001.parquet", 2)])
+def test_a_parquet_data_set_on_the_hub(hub, tmp_path, within, count):
+    rows = tone_rows(tmp_path, 4)
+    for row in rows:
+        row["audio"] = {"bytes": (tmp_path / row["audio"]).read_bytes(), "path": "a.wav"}
+    (data := tmp_path / "repo/data").mkdir(parents=True)
+    pd.DataFrame(rows[:2]).to_parquet(data / "test-00000-of-00001.parquet")
+    pd.DataFrame(rows[2:]).to_parquet(data / "dev-00000-of-00001.parquet")
+    benchmark = earmark.open_benchmark(hub.host("lab/tones", data.parent) + within)
+    assert (benchmark.name, len(benchmark), benchmark[0].id) == ("tones", count, "q2")
+    assert benchmark.audio_path(benchmark[0].audio[0]).read_bytes() == rows[2]["audio"]["bytes"]
+
+
+def test_a_release_without_its_header_is_no_table(tmp_path):
+    pd.DataFrame(tone_rows(tmp_path, 2)).to_parquet(tmp_path / "test-00000-of-00001.parquet")
+    (tmp_path / "items.jsonl").touch()
+    with pytest.raises(earmark.InputError, match="not a finished benchmark folder or release"):
+        earmark.open_benchmark(tmp_path)
