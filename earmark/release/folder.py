@@ -36,10 +36,11 @@ class ReleasedFile(Record):
 
 
 class ReleaseHeader(Record):
-    NEWEST_FORMAT: ClassVar[int] = 2
+    NEWEST_FORMAT: ClassVar[int] = 3
 
     format: Literal["earmark-release"] = "earmark-release"
-    #: It is 2 only for a release of metadata alone, or of a benchmark that has parents.
+    #: It is 3 if there are open items. Otherwise, it is 2 only for a release of metadata alone, or
+    #: of a benchmark that has parents.
     format_version: int = 1
     version: str
     date: datetime.date

@@ -178,8 +178,9 @@ def _header(
         public = public.replace(
             manifest=None, notes=(), parents=[p.replace(manifest=None) for p in public.parents]
         )
+    oldest_format = 2 if options.metadata_only or public.parents else 1
     return ReleaseHeader(
-        format_version=2 if options.metadata_only or public.parents else 1,
+        format_version=3 if any(item.answer_kind for item in benchmark) else oldest_format,
         version=options.version,
         date=datetime.datetime.now(datetime.UTC).date(),
         benchmark=public,

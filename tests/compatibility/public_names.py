@@ -1,7 +1,7 @@
 """Everything that a program may rely on, as a flat list that two versions can be compared by."""
 
 import inspect
-from typing import get_args
+from typing import get_args, is_typeddict
 
 import typer
 
@@ -60,7 +60,7 @@ def _arguments(name, function):
     """An argument is known by its name, and also by its position if it may be given by that."""
     for position, each in enumerate(inspect.signature(function).parameters.values()):
         if each.kind is each.VAR_KEYWORD:
-            for keywords in get_args(each.annotation):
+            for keywords in filter(is_typeddict, get_args(each.annotation)):
                 yield from (f"{name}({keyword}=)" for keyword in keywords.__annotations__)
         else:
             yield f"{name}({each.name}=)"

@@ -67,6 +67,7 @@ def test_the_mmar_sheet_builds_open_items_that_survive_a_release(ask, tmp_path):
     assert json.loads((benchmark.root / "benchmark.json").read_text())["format_version"] == 3
     assert "answer_kind" not in benchmark[0].model_dump()
     released(benchmark, tmp_path / "release")
+    assert json.loads((tmp_path / "release/release.json").read_text())["format_version"] == 3
     assert earmark.verify_benchmark(tmp_path / "release").is_equal
     run = ask(lambda prompt: "Up" if prompt.choices else "it rises", tmp_path / "release")
     assert overall(run) == {"accuracy": 1, "exact_match": 1, "token_f1": 1}
