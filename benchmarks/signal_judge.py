@@ -1,13 +1,14 @@
-"""The signal judge's scores for correct edits that were made or stored in a different way.
+"""The signal judge's verdicts on right and wrong edits that other programs made or stored.
 
 python examples/debian_edits.py edits && earmark build edits/manifest.yaml -o edits/bench
-python benchmarks/signal_judge.py edits/bench     # needs sox and ffmpeg
+python benchmarks/signal_judge.py edits/bench pitch speed storage     # needs sox and ffmpeg
 """
 
 import re
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,61 +17,175 @@ import soundfile
 import earmark
 from earmark.suites.mmae.signal_checks import check_edit
 
-
-def sox(source, output, *effects):
-    subprocess.run(["sox", "-R", "-V1", source, output, *map(str, effects)], check=True)
+RATE_HZ = 16000
 
 
-def mp3(source, output, bitrate):
-    """Through a pipe, so that the file has no tag that would undo the encoder's delay."""
-    command = ["ffmpeg", "-v", "error", "-i", source, "-b:a", bitrate, "-f", "mp3", "-"]
-    output.write_bytes(subprocess.run(command, check=True, capture_output=True).stdout)
+def piped(command, samples):
+    done = subprocess.run(
+        command.split(), input=samples.astype("<f4").tobytes(), capture_output=True, check=True
+    )
+    return np.frombuffer(done.stdout, "<f4")
 
 
-def noisy(source, output, below_db):
-    samples, rate_hz = soundfile.read(source)
+def sox(samples, effects):
+    raw = f"-t f32 -r {RATE_HZ} -c 1 -"
+    return piped(f"sox -R -V1 {raw} {raw} {effects}", samples)
+
+
+def ffmpeg(samples, filters):
+    raw = f"-f f32le -ar {RATE_HZ} -ac 1"
+    return piped(f"ffmpeg -v error {raw} -i - -af {filters} {raw} -", samples)
+
+
+def with_noise(samples, below_db):
     noise = np.random.default_rng(0).normal(0, samples.std(), len(samples))
-    soundfile.write(output, samples + noise * 10 ** (-below_db / 20), rate_hz)
+    return samples + noise * 10 ** (-below_db / 20)
 
 
-def effect_for(instruction):
-    """SoX's own way to follow an instruction about the whole clip's pitch or speed."""
-    if match := re.match(r"(Raise|Lower) the pitch of the whole clip by (\d+)", instruction):
-        return "pitch", int(match[2]) * (100 if match[1] == "Raise" else -100)
-    if match := re.match(r"S\w+ .*whole clip.* ([\d.]+) times", instruction):
-        return "tempo", match[1]
-    return None
+def sox_pitch(samples, semitones):
+    return sox(samples, f"pitch {100 * semitones}")
 
 
-DAMAGES = {
-    "resampled to 8 kHz": lambda source, output: sox(source, output, "rate", 8000),
-    "resampled to 44.1 kHz": lambda source, output: sox(source, output, "rate", 44100),
-    "as MP3 at 64 kbit/s": lambda source, output: mp3(source, output, "64k"),
-    "as MP3 at 32 kbit/s": lambda source, output: mp3(source, output, "32k"),
-    "through an all-pass filter": lambda source, output: sox(source, output, "allpass", 900, "1q"),
-    "with white noise 40 dB down": lambda source, output: noisy(source, output, 40),
-    "with white noise 10 dB down": lambda source, output: noisy(source, output, 10),
+def rubber_band_pitch(samples, semitones):
+    return ffmpeg(samples, f"rubberband=pitch={2 ** (semitones / 12)}")
+
+
+def resampled_pitch(samples, semitones):
+    ratio = 2 ** (semitones / 12)
+    return ffmpeg(
+        samples, f"asetrate={round(RATE_HZ * ratio)},aresample={RATE_HZ},atempo={1 / ratio}"
+    )
+
+
+# Each editor gets the sounds that are to change and the amount. The first word says if it is right.
+EDITORS = {
+    "pitch": {
+        "right: SoX pitch": sox_pitch,
+        "right: ffmpeg rubberband": rubber_band_pitch,
+        "right: ffmpeg asetrate and atempo": resampled_pitch,
+        "wrong: SoX, the other direction": lambda s, n: sox_pitch(s, -n),
+        "wrong: SoX, 2 semitones too few": lambda s, n: sox_pitch(s, n - 2 * np.sign(n)),
+        "wrong: rubberband, 1 semitone too many": lambda s, n: rubber_band_pitch(s, n + np.sign(n)),
+        "wrong: SoX, an octave from the right pitch": lambda s, n: sox_pitch(
+            s, n - 12 * np.sign(n)
+        ),
+        "wrong: SoX, with the old sound left in": lambda s, n: added(sox_pitch(s, n), s),
+    },
+    "speed": {
+        "right: SoX tempo": lambda s, f: sox(s, f"tempo {f}"),
+        "right: ffmpeg atempo": lambda s, f: ffmpeg(s, f"atempo={f}"),
+        "right: ffmpeg rubberband": lambda s, f: ffmpeg(s, f"rubberband=tempo={f}"),
+        "wrong: SoX, the other direction": lambda s, f: sox(s, f"tempo {1 / f}"),
+        "wrong: atempo, half of the change": lambda s, f: ffmpeg(s, f"atempo={f**0.5}"),
+        "wrong: SoX speed, which changes the pitch": lambda s, f: sox(s, f"speed {f}"),
+        "wrong: only cut or padded to length": lambda s, f: added(s, np.zeros(2 * len(s)))[
+            : round(len(s) / f)
+        ],
+    },
 }
 
 
-def main(benchmark, output):
-    def passes(item):
-        return all(each.passes for each in check_edit(benchmark, item, output).values())
+def added(*waves):
+    return sum(np.pad(wave, (0, max(map(len, waves)) - len(wave))) for wave in waves)
 
-    for name, damage in DAMAGES.items():
-        matches = 0
-        for item in benchmark.items:
-            damage(benchmark.audio_path(item.references["target"]), output)
-            matches += passes(item)
-        print(f"The target {name}: {matches} of {len(benchmark.items)} exact matches")
-    outcomes = []
+
+def read(benchmark, item, name):
+    """A reference clip, at its place in the scene."""
+    samples, _ = soundfile.read(benchmark.audio_path(item.references[name]))
+    return np.pad(samples, (round(RATE_HZ * item.details["stem_starts_s"].get(name, 0)), 0))
+
+
+def taken_apart(benchmark, item):
+    """The sounds whose pitch or speed is to change, as they were, and the rest of the target."""
+    rest, sounds = read(benchmark, item, "target"), np.zeros(1)
+    changes = [rubric.check for rubric in item.rubrics if rubric.check.instead_of]
+    new = np.stack(
+        [added(read(benchmark, item, c.stems[0]), 0 * rest)[: len(rest)] for c in changes]
+    )
+    gains = np.linalg.lstsq(new.T, rest)[0]
+    for check, wave, gain in zip(changes, new, gains, strict=True):
+        gain = 10 ** (round(2 * np.log10(abs(gain))) / 2)  # levels change in steps of 10 dB
+        rest, sounds = (
+            rest - gain * wave,
+            added(sounds, gain * read(benchmark, item, check.instead_of[0])),
+        )
+    return sounds, rest
+
+
+def amount_asked(item, quality):
+    if quality == "speed":
+        match = re.search(r"([\d.]+) times its speed", item.question)
+        return match and float(match[1])
+    match = re.search(r"([Rr]aise|[Ll]ower) the pitch .* by (\d+) semitones", item.question)
+    return match and int(match[2]) * (1 if match[1].lower() == "raise" else -1)
+
+
+def failures(benchmark, item, output):
+    results = check_edit(benchmark, item, output)
+    return [f"{id_}: {each.evidence}" for id_, each in results.items() if not each.passes]
+
+
+def judge_editor(benchmark, quality, editor, output, noise_below_db=None):
+    """For each item that asks for this quality to change, the rubrics that the edit fails."""
+    verdicts = {}
     for item in benchmark.items:
-        if effect := effect_for(item.question):
-            sox(benchmark.audio_path(item.audio[0]), output, *effect)
-            outcomes.append(passes(item))
-    print(f"Pitch or speed changed by SoX: {sum(outcomes)} of {len(outcomes)} exact matches")
+        if amount := amount_asked(item, quality):
+            sounds, rest = taken_apart(benchmark, item)
+            edited = editor(sounds, amount)
+            edited = edited if quality == "speed" else added(edited, rest)[: len(rest)]
+            noisy = with_noise(edited, noise_below_db) if noise_below_db else edited
+            soundfile.write(output, noisy, RATE_HZ)
+            verdicts[item.id] = failures(benchmark, item, output)
+    return verdicts
+
+
+def convert(source, output, options):
+    """Through a pipe, so that an MP3 file has no tag that would undo the encoder's delay."""
+    command = ["ffmpeg", "-v", "error", "-i", source, *options.split(), "-"]
+    output.write_bytes(subprocess.run(command, check=True, capture_output=True).stdout)
+
+
+def add_noise(source, output, below_db):
+    soundfile.write(output, with_noise(soundfile.read(source)[0], below_db), RATE_HZ)
+
+
+STORAGE = {
+    "right: resampled to 8 kHz": partial(convert, options="-ar 8000 -f wav"),
+    "right: as MP3 at 32 kbit/s": partial(convert, options="-b:a 32k -f mp3"),
+    "right: through an all-pass filter": partial(convert, options="-af allpass=900 -f wav"),
+    "right: with white noise 40 dB down": partial(add_noise, below_db=40),
+    "wrong: with white noise 10 dB down": partial(add_noise, below_db=10),
+}
+
+
+def judge_storage(benchmark, store, output):
+    verdicts = {}
+    for item in benchmark.items:
+        store(benchmark.audio_path(item.references["target"]), output)
+        verdicts[item.id] = failures(benchmark, item, output)
+    return verdicts
+
+
+def report(name, verdicts):
+    passed = sum(not failed for failed in verdicts.values())
+    print(f"{name}: {passed} of {len(verdicts)} pass every rubric", flush=True)
+    for id_, failed in verdicts.items():
+        if bool(failed) == ("right:" in name):
+            print(f"    misjudged {id_}", *failed, sep="\n        ")
+
+
+def main(benchmark, parts, output):
+    for quality in filter(EDITORS.__contains__, parts):
+        for name, editor in EDITORS[quality].items():
+            report(f"{quality}, {name}", judge_editor(benchmark, quality, editor, output))
+        right = next(iter(EDITORS[quality].values()))
+        noisy = judge_editor(benchmark, quality, right, output, noise_below_db=10)
+        report(f"{quality}, wrong: SoX, with white noise 10 dB down", noisy)
+    if "storage" in parts:
+        for name, store in STORAGE.items():
+            report(f"the target, {name}", judge_storage(benchmark, store, output))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(earmark.open_benchmark(sys.argv[1]), Path(scratch, "edit.wav"))
+        main(earmark.open_benchmark(sys.argv[1]), sys.argv[2:], Path(scratch, "edit.wav"))

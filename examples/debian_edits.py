@@ -1,4 +1,4 @@
-"""Write a table of stems and a manifest for editing items made of sounds that Debian packages.
+"""Write tables of stems and a manifest for editing items made of sounds that Debian packages.
 
 apt-get install asterisk-core-sounds-en-g722 sonic-pi-samples
 python examples/debian_edits.py edits
@@ -11,6 +11,9 @@ from pathlib import Path
 PROMPTS = Path("/usr/share/asterisk/sounds/en_US_f_Allison")
 SAMPLES = Path("/usr/share/sonic-pi/samples")
 
+# loop_amen.flac is left out, because it is the start of loop_amen_full.flac.
+DRUM_LOOPS = "loop_[ab]*[lt].flac"
+
 # Each label with its modality, its folder and its files.
 STEMS = [
     ("bell", "sound", SAMPLES, "perc_bell*.flac"),
@@ -20,12 +23,20 @@ STEMS = [
     ("printer", "sound", SAMPLES, "loop_3d_printer.flac"),
     ("record crackle", "sound", SAMPLES, "vinyl_hiss.flac"),
     ("guitar", "music", SAMPLES, "guit_*.flac"),
-    ("drums", "music", SAMPLES, "loop_[ab]*.flac"),
+    ("drums", "music", SAMPLES, DRUM_LOOPS),
     ("tabla", "music", SAMPLES, "loop_tabla.flac"),
     ("choir", "music", SAMPLES, "ambi_choir.flac"),
     ("cymbal", "music", SAMPLES, "drum_splash_*.flac"),
     ("spoken announcement", "speech", PROMPTS, "conf-*.g722"),
     ("spoken number", "speech", PROMPTS, "digits/[1-9].g722"),
+]
+# Debian has no multitrack song, so the music is mixed from loops.
+INSTRUMENTS = [
+    ("drums", SAMPLES, DRUM_LOOPS),
+    ("guitar", SAMPLES, "guit_*.flac"),
+    ("bass", SAMPLES, "bass_[tw]*_c.flac"),
+    ("choir", SAMPLES, "ambi_choir.flac"),
+    ("piano", SAMPLES, "ambi_piano.flac"),
 ]
 MANIFEST = """\
 name: debian-edits
@@ -33,6 +44,7 @@ builder: mmae
 seed: 7
 tasks:
   procedural: {corpus: table, path: stems.csv, items: 48}
+  music: {corpus: table, path: instruments.csv, items: 20}
 """
 
 
@@ -43,6 +55,11 @@ def write_example(folder: Path) -> Path:
         table.writerow(("path", "label", "modality"))
         for label, modality, parent, pattern in STEMS:
             table.writerows((path, label, modality) for path in sorted(parent.glob(pattern)))
+    with (folder / "instruments.csv").open("w", newline="", encoding="utf-8") as file:
+        table = csv.writer(file)
+        table.writerow(("path", "label"))
+        for label, parent, pattern in INSTRUMENTS:
+            table.writerows((path, label) for path in sorted(parent.glob(pattern)))
     manifest = folder / "manifest.yaml"
     manifest.write_text(MANIFEST, encoding="utf-8")
     return manifest

@@ -26,6 +26,7 @@ _BUILT_IN_STEP_MODULES = (
     "motion",
     "rooms",
     "everyday_sounds",
+    "instruments",
     "tempo_pitch",
 )
 

@@ -1,6 +1,6 @@
 """The check that a procedural edit's own target passes its rubrics."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -10,10 +10,15 @@ from earmark.benchmark.editing import TARGET, judged_rubrics
 from earmark.benchmark.header import Header
 from earmark.benchmark.item import Item
 from earmark.core.digests import digest_of
-from earmark.core.errors import InputError
+from earmark.core.errors import InputError, counted
 from earmark.qa.check import Check
 from earmark.qa.findings import Finding, Moment
+from earmark.suites.mmae.details import is_spoken
 from earmark.suites.mmae.signal_checks import check_edit
+from earmark.suites.mmae.transcribing import transcribe
+
+#: Raise this when a signal check measures something new.
+_MEASURES_VERSION = 2
 
 
 class EditWitness(Check):
@@ -24,16 +29,16 @@ class EditWitness(Check):
 
     def findings(self) -> Iterator[Finding]:
         audio, root = self.subject.audio, self.subject.benchmark.root.absolute()
+        items = list(filter(self._is_checkable, self.subject.items))
+        transcripts = self._transcripts(list(filter(is_spoken, items)))
         jobs = {}
-        for item in self.subject.items:
-            is_checkable = any(rubric.check for rubric in judged_rubrics(item).values())
-            is_whole = all(clip.path in audio.files for clip in item.clips)
-            if is_checkable and is_whole and TARGET in (item.references or {}):
-                digests = [audio.files[clip.path].sha256 for clip in item.clips]
-                jobs[digest_of([item.id, item.digest, digests])] = (root, item)
-        kind = f"edit-witness/{metadata.version('earmark')}"
+        for item in items:
+            digests = [audio.files[clip.path].sha256 for clip in item.clips]
+            transcript = transcripts.get(item.id)
+            jobs[digest_of([item.id, item.digest, digests, transcript])] = (root, item, transcript)
+        kind = f"edit-witness/{_MEASURES_VERSION}/{metadata.version('earmark')}"
         failures = dict(audio.computed(kind, _failures, jobs, "Measuring edits"))
-        for cache_key, (_, item) in jobs.items():
+        for cache_key, (_, item, _) in jobs.items():
             if failures[cache_key] and not isinstance(failures[cache_key], UnreadableAudio):
                 target = audio.files[(item.references or {})[TARGET].path]
                 yield self.finding(
@@ -43,12 +48,33 @@ class EditWitness(Check):
                     moments=[Moment(path=target.path)],
                 )
 
+    def _is_checkable(self, item: Item) -> bool:
+        has_checks = any(rubric.check for rubric in judged_rubrics(item).values())
+        is_whole = all(clip.path in self.subject.audio.files for clip in item.clips)
+        return has_checks and is_whole and TARGET in (item.references or {})
 
-def _failures(job: tuple[Path, Item]) -> list[str]:
-    root, item = job
+    def _transcripts(self, spoken: Sequence[Item]) -> dict[str, str]:
+        """What the recogniser hears in each speech item's target, by the item's id."""
+        transcripts = {}
+        if spoken and (recogniser := self.subject.recogniser):
+            files = self.subject.audio.files
+            paths = {i.id: files[(i.references or {})[TARGET].path].path for i in spoken}
+            replies = transcribe(paths.values(), recogniser)
+            transcripts = {id_: replies[p].text for id_, p in paths.items() if not replies[p].error}
+        if unheard := len(spoken) - len(transcripts):
+            self.remark = (
+                f"the words of {counted(unheard, 'speech item')} were not checked; "
+                "that needs a working --recogniser"
+            )
+        return transcripts
+
+
+def _failures(job: tuple[Path, Item, str | None]) -> list[str]:
+    root, item, transcript = job
     alone = Benchmark(root, Header(name=""), (item,))
     try:
-        results = check_edit(alone, item, alone.audio_path((item.references or {})[TARGET]))
+        target = alone.audio_path((item.references or {})[TARGET])
+        results = check_edit(alone, item, target, transcript)
     except UnreadableAudio:
         raise
     except InputError:

@@ -1,4 +1,4 @@
-"""The extra fields of editing items: operations, keywords and stems."""
+"""The extra fields of editing items: operations, keywords, stems and spoken words."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +9,7 @@ from earmark.benchmark.details import Details, Number, VideoDetails
 from earmark.benchmark.editing import joined_terms, terms_in
 from earmark.benchmark.item import Item, ItemOf
 from earmark.benchmark.traits import Traits
+from earmark.core.records import Record
 
 
 class EditDetails(Details):
@@ -26,6 +27,32 @@ class CollectedDetails(VideoDetails, EditDetails):
 class ProceduralDetails(EditDetails):
     #: For each reference clip that is a stem, the second at which it starts in the scene.
     stem_starts_s: dict[str, Number] = Field(default_factory=dict)
+
+
+class SpeechFact(Record):
+    """Something that is true of a correctly edited sentence. Only one field is set."""
+
+    #: These words are said, one directly after the other.
+    says: str | None = None
+    #: This word is not said.
+    omits: str | None = None
+    #: These words are all that is said, apart from the words that the edit concerns.
+    keeps: str | None = None
+    #: The voice is that of this input clip, counted from 0.
+    voice_of_input: int | None = None
+
+
+class SpeechDetails(EditDetails):
+    #: What is said in each input clip, and in the target.
+    input_texts: tuple[str, ...] = ()
+    target_text: str = ""
+    #: A speech item has no stems. Its signal checks name these facts instead.
+    facts: dict[str, SpeechFact] = Field(default_factory=dict)
+
+
+def is_spoken(item: ItemOf[Any]) -> bool:
+    """Whether it is an edit of a sentence that a speech engine read."""
+    return "target_text" in (item.details or {})
 
 
 def operation_tags(operations: Sequence[str]) -> dict[str, str]:
@@ -48,4 +75,7 @@ def needs_consistency(operations: Sequence[str]) -> bool:
 
 
 def traits(item: Item) -> Traits:
-    return Traits(may_change_everything=not needs_consistency(terms_in(item.tags.get("operation"))))
+    return Traits(
+        may_change_everything=not needs_consistency(terms_in(item.tags.get("operation"))),
+        spoken_text=" ".join(SpeechDetails.of(item).input_texts) if is_spoken(item) else None,
+    )

@@ -19,11 +19,11 @@ from earmark.audio.samples import Block, to_amplitude, to_frames
 #: The level of a stem that is not there at all.
 ABSENT_DB = -60.0
 
-_RATE_HZ = 16000
+RATE_HZ = 16000
 _WINDOW, _HOP = 512, 256
 _LOWEST_HZ, _HIGHEST_HZ = 60, 6000
 _SHARE_OF_A_RATE_KEPT = 0.43  # resamplers and codecs roll off below half the rate
-_LONGEST_DELAY_S = 0.15  # an MP3 encoder's, at 8 kHz
+LONGEST_DELAY_S = 0.15  # an MP3 encoder's, at 8 kHz
 #: A difference below this level, relative to the mix of the stems, hardly counts.
 _NEGLIGIBLE_DB = -30
 _ROUNDS = 8
@@ -35,6 +35,10 @@ class TimedSamples(NamedTuple):
     samples: Block
     rate_hz: int
     start_s: float = 0
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.samples) / self.rate_hz
 
 
 @dataclass(frozen=True)
@@ -51,39 +55,38 @@ class Unmixing:
     """Compares one clip with its stems."""
 
     def __init__(self, clip: TimedSamples, stems: Mapping[str, TimedSamples]) -> None:
-        placed = {name: _placed(stem) for name, stem in stems.items()}
-        wave = _placed(clip)
+        placed = {name: placed_wave(stem) for name, stem in stems.items()}
+        wave = placed_wave(clip)
         frames = max(len(each) for each in (wave, *placed.values()))
-        highest_hz = min(_HIGHEST_HZ, _SHARE_OF_A_RATE_KEPT * clip.rate_hz)
-        band = slice(*(round(hz * _WINDOW / _RATE_HZ) for hz in (_LOWEST_HZ, highest_hz)))
+        band = slice(*(round(hz * _WINDOW / RATE_HZ) for hz in compared_range_hz(clip)))
         self._names = list(stems)
         self._stems = np.stack([_spectra(each, frames)[:, band] for each in placed.values()])
         self._magnitudes = np.abs(self._stems)
         power = float(np.square(self._magnitudes).sum(axis=0).mean())
         self._negligible = max(power**0.5 * to_amplitude(_NEGLIGIBLE_DB), 1e-9)
-        mixed = np.sum([_padded_or_cut(each, frames) for each in placed.values()], axis=0)
+        mixed = np.sum([padded_or_cut(each, frames) for each in placed.values()], axis=0)
         # A delay found by correlation may be accidental, so it is used only if it improves the fit.
         versions = [
             np.abs(_spectra(_moved_earlier(wave, delay), frames)[:, band])
-            for delay in dict.fromkeys([0, _delay(_padded_or_cut(wave, frames), mixed)])
+            for delay in dict.fromkeys([0, _delay(padded_or_cut(wave, frames), mixed)])
         ]
         fits = [self._fit(version, slice(None)) for version in versions]
         self.whole = min(fits, key=lambda fit: fit.foreign_db)
         self._clip = versions[fits.index(self.whole)]
 
     def within(self, start_s: float, end_s: float) -> Fit:
-        first, last = (to_frames(time_s, _RATE_HZ) // _HOP for time_s in (start_s, end_s))
+        first, last = (to_frames(time_s, RATE_HZ) // _HOP for time_s in (start_s, end_s))
         return self._fit(self._clip, slice(first, last + 1))
 
     def _fit(self, clip: Block, window: slice) -> Fit:
         clip, stems, magnitudes = clip[window], self._stems[:, window], self._magnitudes[:, window]
         # The weights compress levels as hearing does, so that a loud stem does not mask a soft one.
         weights = 1 / (clip + magnitudes.sum(axis=0) + self._negligible)
-        gains = np.sqrt(_least_squares(np.square(magnitudes), np.square(clip), weights**3))
+        gains = np.sqrt(least_squares(np.square(magnitudes), np.square(clip), weights**3))
         for _ in range(_ROUNDS):  # Gauss-Newton: each stem's part in the mix's magnitude
             mix = _mixed(stems, gains)
             parts = (stems * (mix.conj() / (np.abs(mix) + 1e-12))).real
-            before, gains = gains, _least_squares(parts, clip, weights)
+            before, gains = gains, least_squares(parts, clip, weights)
             if np.abs(gains - before).max() < 0.002:
                 break
         fitted = np.abs(_mixed(stems, gains))
@@ -91,15 +94,17 @@ class Unmixing:
         weights = np.sqrt(weights)
         errors = (weights * np.square(clip - fitted)).sum(axis=1)
         totals = (weights * (np.square(np.maximum(clip, fitted)) + self._negligible**2)).sum(axis=1)
-        stretch = np.ones(min(len(errors), to_frames(_STRETCH_S, _RATE_HZ) // _HOP))
+        stretch = np.ones(min(len(errors), to_frames(_STRETCH_S, RATE_HZ) // _HOP))
         shares = np.convolve(errors, stretch, "valid") / np.convolve(totals, stretch, "valid")
-        levels_db = {
-            name: _decibels(gain**2) for name, gain in zip(self._names, gains, strict=True)
-        }
-        return Fit(levels_db, _decibels(errors.sum() / totals.sum()), _decibels(shares.max()))
+        levels_db = {name: decibels(gain**2) for name, gain in zip(self._names, gains, strict=True)}
+        return Fit(levels_db, decibels(errors.sum() / totals.sum()), decibels(shares.max()))
 
 
-def _least_squares(columns: Block, wanted: Block, weights: Block) -> Block:
+def compared_range_hz(clip: TimedSamples) -> tuple[float, float]:
+    return _LOWEST_HZ, min(_HIGHEST_HZ, _SHARE_OF_A_RATE_KEPT * clip.rate_hz)
+
+
+def least_squares(columns: Block, wanted: Block, weights: Block) -> Block:
     """The factors, none negative, by which the columns best add up to what is wanted."""
     flat = columns.reshape(len(columns), -1).astype(np.float64)
     weighted = flat * weights.ravel()
@@ -116,14 +121,14 @@ def _mixed(stems: Block, gains: Block) -> Block:
     return mix
 
 
-def _placed(heard: TimedSamples) -> Block:
+def placed_wave(heard: TimedSamples) -> Block:
     wave = heard.samples.mean(axis=1, dtype=np.float32)
-    if heard.rate_hz != _RATE_HZ:
-        wave = soxr.resample(wave, heard.rate_hz, _RATE_HZ)
-    return np.pad(wave, (to_frames(heard.start_s, _RATE_HZ), 0))
+    if heard.rate_hz != RATE_HZ:
+        wave = soxr.resample(wave, heard.rate_hz, RATE_HZ)
+    return np.pad(wave, (to_frames(heard.start_s, RATE_HZ), 0))
 
 
-def _padded_or_cut(wave: Block, frames: int) -> Block:
+def padded_or_cut(wave: Block, frames: int) -> Block:
     return np.pad(wave[:frames], (0, max(0, frames - len(wave))))
 
 
@@ -132,7 +137,7 @@ def _moved_earlier(wave: Block, frames: int) -> Block:
 
 
 def _spectra(wave: Block, frames: int) -> Block:
-    windows = sliding_window_view(np.pad(_padded_or_cut(wave, frames), _WINDOW // 2), _WINDOW)[
+    windows = sliding_window_view(np.pad(padded_or_cut(wave, frames), _WINDOW // 2), _WINDOW)[
         ::_HOP
     ]
     spectra: Block = rfft(windows * np.hanning(_WINDOW).astype(np.float32))
@@ -144,12 +149,12 @@ def _delay(wave: Block, reference: Block) -> int:
 
     The correlation is whitened so that a steady tone cannot mislead it.
     """
-    most = to_frames(_LONGEST_DELAY_S, _RATE_HZ)
+    most = to_frames(LONGEST_DELAY_S, RATE_HZ)
     size = next_fast_len(len(wave) + 2 * most, real=True)
     cross = rfft(wave, size) * rfft(reference, size).conj()
     correlation = irfft(cross / (np.abs(cross) + 1e-12) ** 0.8, size)
     return int(np.abs(np.roll(correlation, most)[: 2 * most + 1]).argmax()) - most
 
 
-def _decibels(power_ratio: float) -> float:
+def decibels(power_ratio: float) -> float:
     return max(ABSENT_DB, float(10 * np.log10(power_ratio + 1e-12)))

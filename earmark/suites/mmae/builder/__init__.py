@@ -3,10 +3,17 @@
 from earmark.builders.builder import Builder
 from earmark.builders.manifest import shipped_manifest
 from earmark.suites.mmae.builder.collected import Collected
+from earmark.suites.mmae.builder.music import MusicEdits
 from earmark.suites.mmae.builder.procedural import Procedural
+from earmark.suites.mmae.builder.speech import SpeechEdits
 
 BUILDER = Builder(
-    tasks={"collected": Collected, "procedural": Procedural},
+    tasks={
+        "collected": Collected,
+        "procedural": Procedural,
+        "music": MusicEdits,
+        "speech": SpeechEdits,
+    },
     template=shipped_manifest("mmae.yaml"),
     protocol="mmae",
 )

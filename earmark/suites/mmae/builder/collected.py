@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from pydantic import Field, JsonValue, PositiveInt
+from pydantic import Field, JsonValue
 
 from earmark.audio.store import ClipStore
 from earmark.benchmark import editing
@@ -44,7 +44,7 @@ class Collected(TaxonomyTask, CutSettings):
     #: The audio model that describes each clip for `draft`, where the sheet does not.
     caption: ModelSection | None = None
     #: The most rubrics to draft in each category. A small model repeats itself if this is high.
-    most_rubrics: PositiveInt = 8
+    most_rubrics: int = Field(default=8, ge=1, le=1000)
 
     def entries(self) -> Sequence[Entry]:
         if not self.sheet.exists():

@@ -23,6 +23,7 @@ from earmark.suites.mmae.builder.scene_sampling import SceneSampler
 from earmark.suites.mmae.builder.scenes import Part, Scene
 
 _ORDINALS = ("first", "second", "last")
+_ABOUT_THE_FOREGROUND = "Three sounds are heard over a background."
 
 
 @dataclass(frozen=True)
@@ -54,17 +55,30 @@ class EditScenario:
     def edit_by_name(self, target: Part) -> SceneEdit:
         return self.edit([target], self.describe(target))
 
-    def describe(self, part: Part) -> str:
-        if sum(event.label == part.label for event in self.scene.events) == 1:
-            return part.name
-        start_s, end_s = part.window_s
-        return f"{part.name} between {start_s:.1f} s and {end_s:.1f} s"
+    def describe(self, *parts: Part) -> str:
+        """Name the sounds.
+
+        If one needs its time to be identified, all get theirs. A single time at the end of a list
+        could be read as belonging to the whole list.
+        """
+        if all(map(self.has_a_name_of_its_own, parts)):
+            return " and ".join(part.name for part in parts)
+        return " and ".join(
+            f"{part.name if part.is_named else 'the sound'} that starts at {part.start_s:.1f} s"
+            for part in parts
+        )
+
+    def has_a_name_of_its_own(self, part: Part) -> bool:
+        return part.is_named and sum(e.label == part.label for e in self.scene.events) == 1
 
     def any_event(self) -> Part:
         return self.generator.choice(self.scene.events)
 
-    def script(self, edit: SceneEdit, second_clip: Scene | None = None) -> EditScript:
-        return EditScript([edit.instruction], [self.operation], edit.scene, second_clip)
+    def script(
+        self, edit: SceneEdit, preface: str = "", second_clip: Scene | None = None
+    ) -> EditScript:
+        instruction = f"{preface} {edit.instruction}".lstrip()
+        return EditScript([instruction], [self.operation], edit.scene, second_clip)
 
 
 def single(scenario: EditScenario) -> EditScript:
@@ -77,7 +91,7 @@ def multi_part(scenario: EditScenario) -> EditScript:
     targets = sorted(
         scenario.generator.sample(scenario.scene.events, 2), key=lambda part: part.start_s
     )
-    return scenario.script(scenario.edit(targets, " and ".join(map(scenario.describe, targets))))
+    return scenario.script(scenario.edit(targets, scenario.describe(*targets)))
 
 
 def multi_instruction(scenario: EditScenario) -> EditScript:
@@ -96,16 +110,22 @@ def multi_instruction(scenario: EditScenario) -> EditScript:
 
 def multi_audio(scenario: EditScenario) -> EditScript:
     """The second clip supplies the new sound, or shows which sound is meant."""
-    scene, target = scenario.scene, scenario.any_event()
+    scene = scenario.scene
     if scenario.operation in (ADDITION, REPLACEMENT, BACKGROUND):
         shown = scenario.sampler.part("donor", is_background=scenario.operation == BACKGROUND)
+        latest_s = scene.duration_s - shown.sound.shape.duration_s
+        with_room = [event for event in scene.events if event.start_s <= latest_s]
+        target = scenario.generator.choice(with_room or scene.events)
         new_sound = replace(shown, origin=AudioReference("input2"))
-        edit = scenario.edit([target], f"{scenario.describe(target)} in the first clip", new_sound)
+        edit = scenario.edit([target], scenario.describe(target), new_sound)
+        preface = "Edit the first clip." if scenario.operation == REPLACEMENT else ""
     else:
-        shown = replace(target, start_s=0)
-        alike = [event for event in scene.events if event.label == target.label]
-        edit = scenario.edit(alike, "what in the first clip sounds like the second clip")
-    return scenario.script(edit, Scene((shown,), scene.rate_hz, shown.sound.shape.duration_s))
+        shown = replace(scenario.any_event(), start_s=0)
+        alike = [event for event in scene.events if event.label == shown.label]
+        edit = scenario.edit(alike, "all sounds of that kind")
+        preface = "The second clip is an example of one kind of sound. Edit the first clip."
+    second_clip = Scene((shown,), scene.rate_hz, shown.sound.shape.duration_s)
+    return scenario.script(edit, preface, second_clip)
 
 
 def multi_round(scenario: EditScenario) -> EditScript:
@@ -126,16 +146,16 @@ def multi_round(scenario: EditScenario) -> EditScript:
 
 
 def multi_hop(scenario: EditScenario) -> EditScript:
-    """The instruction identifies the target by its position among the other sounds."""
+    """The instruction identifies the target by its onset, because sounds may overlap."""
     events = scenario.scene.events
     index = scenario.generator.randrange(len(events))
-    target_texts = [f"the {_ORDINALS[index]} of the three foreground sounds"]
-    for neighbour, relation in ((index - 1, "follows"), (index + 1, "comes just before")):
-        if 0 <= neighbour < len(events):
-            target_texts.append(
-                f"the foreground sound that {relation} {scenario.describe(events[neighbour])}"
-            )
-    return scenario.script(scenario.edit([events[index]], scenario.generator.choice(target_texts)))
+    clues = [f"the one that starts {_ORDINALS[index]}"]
+    neighbours = {index - 1: "first to start after", index + 1: "last to start before"}
+    for neighbour, relation in neighbours.items():
+        if 0 <= neighbour < len(events) and scenario.has_a_name_of_its_own(events[neighbour]):
+            clues.append(f"the one that is the {relation} {events[neighbour].name} starts")
+    preface = f"{_ABOUT_THE_FOREGROUND} Find {scenario.generator.choice(clues)}."
+    return scenario.script(scenario.edit([events[index]], "the sound that you found"), preface)
 
 
 def _lower_first(sentence: str) -> str:

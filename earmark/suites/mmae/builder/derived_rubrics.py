@@ -20,7 +20,7 @@ from earmark.suites.mmae.builder.scenes import Part, Scene
 from earmark.suites.mmae.signal_checks import GONE_DB
 
 #: A level within this range of the original counts as the same, not as louder or softer.
-_SAME_DB = 4.0
+SAME_DB = 4.0
 _NOT_HEARD = "It cannot be heard in <audio output>"
 
 
@@ -29,7 +29,9 @@ class DerivedRubrics:
         self._before = {part.part_id: part for part in before.parts}
         self._after = {part.part_id: part for part in after.parts}
         plain = map(_unaltered, (part for part in after.parts if part.part_id not in self._before))
-        forms = {_form(part): part for part in (*before.parts, *plain, *after.parts)}
+        self._events_after = after.events
+        left_in = (self._if_left_in(p) for p in before.parts if p.part_id not in self._after)
+        forms = {_form(part): part for part in (*before.parts, *plain, *left_in, *after.parts)}
         self._names = {form: f"stem{number}" for number, form in enumerate(forms, 1)}
         #: Every version of every sound, by its name in the item's references.
         self.stems = {self._names[form]: part for form, part in forms.items()}
@@ -46,27 +48,30 @@ class DerivedRubrics:
         for part_id, old in self._before.items():
             if part_id in self._after:
                 yield self._kept(old, self._after[part_id])
-        yield _rubric(
-            CONSISTENCY,
-            "Compared with <audio input1>, has noise or distortion crept into <audio output>?",
-            ["No, <audio output> is as clean", "Yes, <audio output> is noisier or distorted"],
-            SignalCheck(),
-        )
+        yield quality_rubric()
+
+    def _if_left_in(self, removed: Part) -> Part:
+        """How the sound is heard if an editor forgets to remove it, but changes pitch or speed."""
+        changes = {(event.semitones, event.tempo) for event in self._events_after}
+        if removed.is_background or len(changes) != 1 or len(self._events_after) < 2:
+            return removed
+        [(semitones, tempo)] = changes
+        start_s = round(removed.start_s / tempo, 3)
+        return replace(removed, semitones=semitones, tempo=tempo, start_s=start_s)
 
     def _gone(self, old: Part) -> RubricQuestion:
-        now = old.heard_in(OUTPUT)
-        if (tempo := next(iter(self._after.values())).tempo) != 1:
-            now = AudioReference(OUTPUT, *(round(time_s / tempo, 1) for time_s in old.window_s))
-        return _rubric(
+        left_in = self._if_left_in(old)
+        return rubric(
             FOLLOWING,
-            f"In {old.origin} there is {old.name}. What has become of it in {now}?",
+            f"In {old.origin} there is {old.name}. What has become of it in "
+            f"{left_in.heard_in(OUTPUT)}?",
             ["It is gone, and not merely drowned in noise", "It can still be heard"],
-            self._check([old], highest_db=GONE_DB),
+            self._check([old, left_in], highest_db=GONE_DB),
         )
 
     def _added(self, new: Part) -> RubricQuestion:
         like = f", as in {new.origin}," if new.origin else ""
-        return _rubric(
+        return rubric(
             FOLLOWING,
             f"Can {new.name}{like} be heard in {new.heard_in(OUTPUT)}?",
             ["Yes, it is there", "No, it is not there"],
@@ -80,29 +85,33 @@ class DerivedRubrics:
                 f"its {quality} in {new.origin}?"
             )
             answers = [f"It is {choice} in <audio output>" for choice in choices]
-            return _rubric(
+            return rubric(
                 FOLLOWING, question, [*answers, "It is about the same", _NOT_HEARD], check
             )
 
         forms = [new, old]
         if new.gain_db > 0:
-            yield comparing("level", ["louder", "softer"], self._check(forms, _SAME_DB))
+            yield comparing("level", ["louder", "softer"], self._check(forms, SAME_DB))
         elif new.gain_db < 0:
-            yield comparing("level", ["softer", "louder"], self._check(forms, GONE_DB, -_SAME_DB))
+            yield comparing("level", ["softer", "louder"], self._check(forms, GONE_DB, -SAME_DB))
         reshaped = self._check([new], GONE_DB, instead_of=[old])
         if new.semitones:
-            yield comparing("pitch", _first(new.semitones > 0, "higher", "lower"), reshaped)
+            directions = _first(new.semitones > 0, "higher", "lower")
+            steps = [f"about {abs(new.semitones):g} semitones {each}" for each in directions]
+            yield comparing("pitch", steps, reshaped)
         if new.tempo != 1:
-            yield comparing("speed", _first(new.tempo > 1, "faster", "slower"), reshaped)
+            tempos = (new.tempo, 1 / new.tempo)
+            speeds = [f"about {each:g} times as fast, at the same pitch," for each in tempos]
+            yield comparing("speed", speeds, reshaped)
 
     def _kept(self, old: Part, new: Part) -> RubricQuestion:
         if old == new:
             question = f"Is {old.name} of {old.origin} the same in {new.heard_in(OUTPUT)}?"
             choices = ["Yes, it is unchanged", "No, it has clearly changed", _NOT_HEARD]
-            return _rubric(CONSISTENCY, question, choices, self._check([old], -_SAME_DB, _SAME_DB))
+            return rubric(CONSISTENCY, question, choices, self._check([old], -SAME_DB, SAME_DB))
         # A change of speed moves the sound, so then the question gives no time.
         place = new.heard_in(OUTPUT) if new.tempo == 1 else AudioReference(OUTPUT)
-        return _rubric(
+        return rubric(
             CONSISTENCY,
             f"Can {old.name} of {old.origin} still be recognised in {place}?",
             ["Yes, it can be recognised", "No, it is gone or has become something else"],
@@ -141,9 +150,19 @@ def _first(is_in_order: bool, one: str, other: str) -> list[str]:
     return [one, other] if is_in_order else [other, one]
 
 
-def _rubric(
+def quality_rubric() -> RubricQuestion:
+    return rubric(
+        CONSISTENCY,
+        "Compared with <audio input1>, does <audio output> have added noise or distortion?",
+        ["No, <audio output> is as clean", "Yes, <audio output> is noisier or distorted"],
+        SignalCheck(),
+    )
+
+
+def rubric(
     category: str, question: str, choices: Sequence[str], check: SignalCheck
 ) -> RubricQuestion:
+    """The first choice is the right one."""
     return RubricQuestion(
         category=category,
         question=question,

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from earmark.audio.samples import to_frames
 from earmark.audio.synthesis import Tone
+from earmark.suites.mmae.builder.onsets import BEEP_S, onset_for_addition
 from earmark.suites.mmae.builder.scenes import Part, Scene
 from earmark.suites.mmae.builder.stems import EVENT_LUFS, softened
 
@@ -22,7 +23,6 @@ _GAIN_DB = 10
 _SEMITONES = 5
 _TEMPOS = {"Speed up {} to 1.25 times its speed": 1.25, "Slow {} down to 0.8 times its speed": 0.8}
 _BEEPS_HZ = (800, 1000, 1500)
-_BEEP_S = 1
 _SINE_PEAK_ABOVE_LOUDNESS_DB = 3
 
 
@@ -49,17 +49,17 @@ class SceneEdit:
 
 def addition(request: EditContext) -> SceneEdit:
     """Add a repeat of the target, or a beep if there is no target."""
-    scene, (start_s,) = request.scene, request.scene.free_starts_s
     if new := request.new_sound:
-        words = f"Put the sound of the second clip into the first, starting at {start_s:.1f} s."
+        words = "Mix the second clip into the first. Let the added sound start"
     elif request.targets:
         new = request.targets[0]
-        words = f"Play {request.target_text} once more, starting at {start_s:.1f} s."
+        words = f"Mix in a copy of {request.target_text}. Let the copy start"
     else:
-        new = _beep(request, _BEEP_S)
-        words = f"Add a {new.label} from {start_s:.1f} s to {start_s + _BEEP_S:.1f} s."
+        new = _beep(request)
+        words = f"Mix in a {BEEP_S} s {new.label}. Let it start"
+    start_s = onset_for_addition(new, request.scene, request.generator)
     new = replace(new, part_id="added", start_s=start_s)
-    return SceneEdit(scene.changed(added=[new]), words, [new])
+    return SceneEdit(request.scene.changed(added=[new]), f"{words} at {start_s:.1f} s.", [new])
 
 
 def removal(request: EditContext) -> SceneEdit:
@@ -67,26 +67,22 @@ def removal(request: EditContext) -> SceneEdit:
 
 
 def replacement(request: EditContext) -> SceneEdit:
-    targets = request.targets
-    if request.new_sound:
-        substitutes = [request.new_sound for _ in targets]
-        words = "the sound of the second clip, starting at the same time"
-    else:
-        beep = _beep(request, _BEEP_S)
-        substitutes = [beep for _ in targets]
-        each = " each" if len(targets) > 1 else ""
-        words = f"a {_BEEP_S} s {beep.label}{each}, starting at the same time"
-    added = [
-        replace(new, part_id=f"for {old.part_id}", start_s=old.start_s)
-        for old, new in zip(targets, substitutes, strict=True)
-    ]
-    scene = request.scene.changed(targets, added)
-    return SceneEdit(scene, f"Replace {request.target_text} with {words}.", added)
+    targets, new = request.targets, request.new_sound or _beep(request)
+    new_text = "the second clip" if request.new_sound else f"a {BEEP_S} s {new.label}"
+    words = (
+        f"Replace {request.target_text} with {new_text}. "
+        "Let the new sound start where the old one started."
+        if len(targets) == 1
+        else f"Replace {request.target_text}, each with {new_text}. "
+        "Let each beep start where the sound that it replaces started."
+    )
+    added = [replace(new, part_id=f"for {old.part_id}", start_s=old.start_s) for old in targets]
+    return SceneEdit(request.scene.changed(targets, added), words, added)
 
 
 def extraction(request: EditContext) -> SceneEdit:
     scene = replace(request.scene, parts=tuple(request.targets))
-    words = f"Keep only {request.target_text}. Silence all else, and move nothing in time."
+    words = f"Keep only {request.target_text}. Silence everything else, and move nothing in time."
     return SceneEdit(scene, words, request.targets)
 
 
@@ -96,9 +92,10 @@ def alteration(request: EditContext) -> SceneEdit:
         (f"Make {{}} {_GAIN_DB} dB louder.", "gain_db", _GAIN_DB),
         (f"Make {{}} {_GAIN_DB} dB softer.", "gain_db", -_GAIN_DB),
     ]
+    amount_text = f"by {_SEMITONES} semitones, keeping the speed"
     pitch = [
-        (f"Raise the pitch of {{}} by {_SEMITONES} semitones.", "semitones", _SEMITONES),
-        (f"Lower the pitch of {{}} by {_SEMITONES} semitones.", "semitones", -_SEMITONES),
+        (f"Raise the pitch of {{}} {amount_text}.", "semitones", _SEMITONES),
+        (f"Lower the pitch of {{}} {amount_text}.", "semitones", -_SEMITONES),
     ]
     targets = request.targets
     possible = [each for each in level + pitch if not any(getattr(p, each[1]) for p in targets)]
@@ -119,7 +116,7 @@ def background_change(request: EditContext) -> SceneEdit:
 
 
 def foreground_change(request: EditContext) -> SceneEdit:
-    target_text = f"everything but {request.scene.background.name}"
+    target_text = f"everything except {request.scene.background.name}"
     return alteration(replace(request, targets=request.scene.events, target_text=target_text))
 
 
@@ -133,11 +130,11 @@ def overall_alteration(request: EditContext) -> SceneEdit:
     return SceneEdit(changed, f"{words.format(target_text)}, keeping the pitch.", parts)
 
 
-def _beep(request: EditContext, duration_s: float) -> Part:
+def _beep(request: EditContext) -> Part:
     rate_hz, frequency_hz = request.scene.rate_hz, request.generator.choice(_BEEPS_HZ)
     tone = Tone(
         rate_hz=rate_hz,
-        frames=to_frames(duration_s, rate_hz),
+        frames=to_frames(BEEP_S, rate_hz),
         frequency_hz=frequency_hz,
         peak_dbfs=EVENT_LUFS + _SINE_PEAK_ABOVE_LOUDNESS_DB,
     )

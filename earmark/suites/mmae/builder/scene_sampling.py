@@ -6,13 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from earmark.builders.builder import PlanContext
+from earmark.suites.mmae.builder.onsets import with_onsets
 from earmark.suites.mmae.builder.scenes import Part, Scene
 from earmark.suites.mmae.builder.stems import KINDS, Kind, Stem
-
-#: A scene is divided into slots of time. Three hold a sound, and one stays free for an addition.
-SLOTS = 4
-#: The part of each slot that stays empty.
-SLOT_MARGIN_S = 0.5
 
 _SHARE_WITH_A_REPEAT = 0.3
 #: A background that repeats sooner than this is used only if there is no other.
@@ -45,18 +41,15 @@ class SceneSampler:
         self.chosen: list[Stem] = []
 
     def scene(self, rate_hz: int, duration_s: float) -> Scene:
-        generator, slot_s = self._context.random(self._id, "scene"), duration_s / SLOTS
-        starts_s = [round(n * slot_s + generator.randint(1, 3) / 10, 1) for n in range(SLOTS)]
-        generator.shuffle(starts_s)
-        free_s, *taken_s = starts_s
+        generator = self._context.random(self._id, "scene")
         background = self.part("background", is_background=True)
         events = [self.part(f"event{number}") for number in range(2)]
         # The same sound twice tests whether an editor uses the time that it was given.
         is_repeat = generator.random() < _SHARE_WITH_A_REPEAT
         events.append(replace(events[0], part_id="event2") if is_repeat else self.part("event2"))
-        placed = [replace(e, start_s=at_s) for e, at_s in zip(events, taken_s, strict=True)]
+        placed = with_onsets(events, duration_s, generator)
         parts = (replace(part, origin=part.heard_in("input1")) for part in (background, *placed))
-        return Scene(tuple(parts), rate_hz, duration_s, (free_s,))
+        return Scene(tuple(parts), rate_hz, duration_s)
 
     def part(self, part_id: str, is_background: bool = False) -> Part:
         """Choose a sound, preferring a kind and a label that the item does not have yet."""

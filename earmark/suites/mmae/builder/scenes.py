@@ -1,4 +1,4 @@
-"""A scene: sounds in slots over a background. An edit turns one scene into another."""
+"""A scene: sounds over a background. An edit turns one scene into another."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -33,13 +33,25 @@ class Part:
     gain_db: float = 0
     semitones: float = 0
     tempo: float = 1
+    #: What kind of thing it is called.
+    noun: str = "sound"
 
     @property
     def name(self) -> str:
         """What instructions and rubrics call it."""
         if self.material is None:
             return f"the {self.label}"
-        return f'the {"background " * self.is_background}sound "{self.label}"'
+        if self.is_named:
+            return f'the {"background " * self.is_background}{self.noun} "{self.label}"'
+        if self.origin and self.origin.clip == "input2":
+            return "the sound of the second clip"
+        if self.origin and self.origin.is_slice:
+            return f"the sound that starts at {self.origin.start_s:.1f} s in the input"
+        return "the background sound"
+
+    @property
+    def is_named(self) -> bool:
+        return self.material is None or self.material.is_named
 
     @property
     def stem(self) -> Recipe:
@@ -59,6 +71,9 @@ class Part:
         end_s = self.start_s + max(self.stem.shape.duration_s, _SHORTEST_WINDOW_S)
         return math.floor(round(self.start_s * 10, 6)) / 10, math.ceil(round(end_s * 10, 6)) / 10
 
+    def stem_clip(self) -> ClipPlan:
+        return ClipPlan(recipe=self.stem, sources=sources_of([self]))
+
     def heard_in(self, clip: str) -> AudioReference:
         return AudioReference(clip) if self.is_background else AudioReference(clip, *self.window_s)
 
@@ -68,8 +83,8 @@ class Scene:
     parts: tuple[Part, ...]
     rate_hz: int
     duration_s: float
-    #: Start times at which another sound would overlap none of the others.
-    free_starts_s: tuple[float, ...] = ()
+    #: The sounds that earlier edits removed or changed, as they were.
+    former_parts: tuple[Part, ...] = ()
 
     @property
     def events(self) -> list[Part]:
@@ -82,9 +97,8 @@ class Scene:
 
     def changed(self, removed: Sequence[Part] = (), added: Iterable[Part] = ()) -> Self:
         removed_ids = {part.part_id for part in removed}
-        return replace(
-            self, parts=(*(p for p in self.parts if p.part_id not in removed_ids), *added)
-        )
+        kept = (part for part in self.parts if part.part_id not in removed_ids)
+        return replace(self, parts=(*kept, *added), former_parts=(*self.former_parts, *removed))
 
     def clip(self) -> ClipPlan:
         length = Silence(rate_hz=self.rate_hz, frames=to_frames(self.duration_s, self.rate_hz))

@@ -3,10 +3,12 @@
 Each is trimmed and set to one loudness.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from pathlib import Path
+from typing import Literal, TypeVar, get_args
 
 import numpy as np
 
@@ -22,12 +24,13 @@ from earmark.core.cached_map import cached_map
 from earmark.core.digests import digest_of
 from earmark.core.records import Record
 
+Measured = TypeVar("Measured")
 Kind = Literal["sound", "music", "speech"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
-#: The target loudness and the highest peak. They leave room for an edit that adds 10 dB.
-EVENT_LUFS, _EVENT_PEAK_DBFS = -27, -14
-_BACKGROUND_LUFS, _BACKGROUND_PEAK_DBFS = -36, -20
+#: The target loudness and the highest peak. They leave room to add 10 dB to sounds that overlap.
+EVENT_LUFS, _EVENT_PEAK_DBFS = -30, -18
+_BACKGROUND_LUFS, _BACKGROUND_PEAK_DBFS = -39, -24
 
 _CACHE_KIND = "stem/1"
 _LONGEST_HEARD_S = 60
@@ -52,6 +55,10 @@ class Material:
     #: Its path within the corpus. A synthesised sound has none.
     source: str | None
     recipe: Recipe
+    #: False if the label only repeats the name of the file, so that it describes nothing.
+    is_named: bool = True
+    #: The stems of one song are played together, from the same moment.
+    song: str | None = None
 
     @property
     def identity(self) -> str:
@@ -61,7 +68,7 @@ class Material:
 @dataclass(frozen=True)
 class Stem:
     material: Material
-    #: The start of the sound, short enough for one slot of a scene.
+    #: The start of the sound, short enough to be one event of a scene.
     event: Recipe
     #: The sound at a lower level, repeated to the length of a scene.
     background: Recipe
@@ -79,33 +86,60 @@ def synthesised(rate_hz: int) -> list[Material]:
     ]
 
 
-def recorded(
-    pieces: Sequence[Piece], kind_of: Callable[[Piece], Kind], rate_hz: int
-) -> list[Material]:
-    def material(piece: Piece) -> Material:
-        span, recording = piece.span, piece.recording
-        opening = span.cut(0, min(span.frames, _LONGEST_HEARD_S * span.rate_hz))
-        label = (recording.label or "").replace("_", " ")
-        return Material(label, kind_of(piece), recording.name, converted(opening, rate_hz, 1))
+def recorded(piece: Piece, kind: Kind, rate_hz: int, longest_s: int = _LONGEST_HEARD_S) -> Material:
+    span, recording = piece.span, piece.recording
+    opening = span.cut(0, min(span.frames, longest_s * span.rate_hz))
+    label = recording.label or ""
+    return Material(
+        label.replace("_", " "),
+        kind,
+        recording.name,
+        converted(opening, rate_hz, 1),
+        is_named=not _is_file_name(label, recording.path),
+    )
 
-    return list(map(material, pieces))
+
+def _is_file_name(label: str, path: Path) -> bool:
+    """`dog` is a good label for dog.wav, but `bd_808` and `dog.wav` describe no sound."""
+
+    def words(text: str) -> list[str]:
+        return re.findall(r"[^\W_]+", text.casefold())
+
+    has_digit = any(character.isdigit() for character in label)
+    is_whole_name = label.casefold().endswith(path.suffix.casefold()) and bool(path.suffix)
+    return is_whole_name or (has_digit and words(label) == words(path.stem))
 
 
 def prepare_stems(
     materials: Sequence[Material], event_frames: int, scene_frames: int, context: PlanContext
 ) -> dict[str, list[Stem]]:
-    """Return the stems by label. A recording that is silent or damaged is left out."""
-    services, lengths = context.services, (event_frames, scene_frames)
+    """Return the stems by label."""
+    stems, lengths = defaultdict(list), (event_frames, scene_frames)
+    for material, cuts in measure_materials(materials, _cuts, lengths, _CACHE_KIND, context):
+        event, background = map(_Cut.model_validate, cuts)
+        stems[material.label].append(_stem(material, event, background, scene_frames))
+    return dict(stems)
+
+
+def measure_materials(
+    materials: Sequence[Material],
+    measure: Callable[[tuple[Recipe, Sequence[int], Locations]], Measured | str],
+    lengths: Sequence[int],
+    cache_kind: str,
+    context: PlanContext,
+) -> Iterator[tuple[Material, Measured]]:
+    """A recording is left out if it is damaged, or if `measure` returns a reason."""
+    services = context.services
     locations = services.sources.locations
     jobs = (
         (recipe, lengths, {sha: locations[sha] for step in recipe.walk() for sha in step.files})
         for recipe in dict.fromkeys(material.recipe for material in materials)
     )
     results = cached_map(
-        _cuts,
+        measure,
         jobs,
         key_of=lambda job: digest_of([job[0].model_dump(mode="json"), lengths]),
-        kind=_CACHE_KIND,
+        kind=cache_kind,
         cache=services.cache,
         workers=services.workers,
         activity="Measuring stems",
@@ -113,15 +147,12 @@ def prepare_stems(
         batch_size=16,
     )
     found = {recipe: result for (recipe, *_), result in results}
-    stems = defaultdict(list)
     for material in materials:
-        if isinstance(cuts := found[material.recipe], UnreadableAudio | str):
-            reason = cuts if isinstance(cuts, str) else cuts.reason
+        if isinstance(result := found[material.recipe], UnreadableAudio | str):
+            reason = result if isinstance(result, str) else result.reason
             context.leave_out(material.source or material.label, reason, "unusable")
         else:
-            event, background = map(_Cut.model_validate, cuts)
-            stems[material.label].append(_stem(material, event, background, scene_frames))
-    return dict(stems)
+            yield material, result
 
 
 def softened(recipe: Recipe) -> Recipe:

@@ -1,6 +1,6 @@
 """Judging one item's edited clip: by a model's votes, or by measurement."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -19,13 +19,17 @@ from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import judged_rubrics
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.rubrics import RubricQuestion
+from earmark.core.cache import Cache
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
 from earmark.evaluate.playback import Playback
-from earmark.models.prompt import AudioPart, Prompt
+from earmark.evaluate.results import Result
+from earmark.models.prompt import AudioPart, Prompt, Reply
+from earmark.suites.mmae.details import is_spoken
 from earmark.suites.mmae.scoring.verdicts import Attempt, RubricVerdict
 from earmark.suites.mmae.scoring.voting import Voting
 from earmark.suites.mmae.signal_checks import check_edit
+from earmark.suites.mmae.transcribing import recogniser_for, transcribe
 
 _NO_CHECK = "a rubric has no signal check; judge with a model, or use --option task=procedural"
 
@@ -41,9 +45,22 @@ def without_a_clip(item: Item, reason: str) -> list[RubricVerdict]:
     return [RubricVerdict(id_, rubric, due=0, errors=[reason]) for id_, rubric in rubrics]
 
 
-def measured(benchmark: Benchmark, item: Item, edited: Path) -> list[RubricVerdict]:
+def transcripts_of(results: Sequence[Result], recogniser: str, cache: Cache) -> dict[Path, Reply]:
+    """Transcribe the edits of speech items. Without such edits, no recogniser is loaded."""
+    edited = (r.reply.audio for r in results if r.reply and is_spoken(r.item))
+    paths = [Path(path) for path in edited if path]
+    return transcribe(paths, recogniser_for(recogniser, cache)) if paths else {}
+
+
+def measured(
+    benchmark: Benchmark, item: Item, edited: Path, heard: Reply | None = None
+) -> list[RubricVerdict]:
+    """`heard` is the recogniser's reply, for a speech item."""
+    transcript, fault = heard.text if heard else None, _NO_CHECK
+    if heard and heard.error:
+        transcript, fault = None, f"the recogniser failed: {heard.error}"
     try:
-        measurements, fault = check_edit(benchmark, item, edited), _NO_CHECK
+        measurements = check_edit(benchmark, item, edited, transcript)
     except (UnreadableAudio, InputError) as error:
         measurements, fault = {}, str(error)
 

@@ -95,6 +95,9 @@ class MmaeProtocol(Protocol):
             self.benchmark, Voting(judge, self._judge_prompt, self.options)
         )
 
+        to_transcribe = results if self._was_measured else ()
+        heard = judging.transcripts_of(to_transcribe, self.options.recogniser, judge.cache)
+
         async def judged(result: Result) -> Result:
             item, paths = result.item, {}
             if not (edited := result.reply and result.reply.audio):
@@ -102,7 +105,9 @@ class MmaeProtocol(Protocol):
             else:
                 paths = judging.clip_paths(item, Path(edited), self._locate)
                 if self._was_measured:
-                    verdicts = judging.measured(self.benchmark, item, Path(edited))
+                    verdicts = judging.measured(
+                        self.benchmark, item, Path(edited), heard.get(Path(edited))
+                    )
                 else:
                     verdicts = await model_judge.verdicts(item, paths)
             self.samples[item.id] = Sample(self._positions[item.id], item, paths, verdicts)
@@ -144,11 +149,6 @@ class MmaeProtocol(Protocol):
                 r.item for r in results if _names_an_absent_clip(r.item)
             ],
         }
-        if self._was_measured:
-            cases[
-                "The signal judge knows only one way to change pitch or speed, so it may have "
-                "rejected a correct edit in {}"
-            ] = [r.item for r in results if _may_be_right_otherwise(r)]
         for sentence, items in cases.items():
             if items:
                 ids = [item.id for item in items[:_MOST_NAMED]] + ["..."] * bool(
@@ -206,15 +206,6 @@ def _slices(results: Sequence[Result]) -> Iterator[tuple[Slice, Sequence[Result]
             for term in terms_of(result.item, tag):
                 members[term].append(result)
         yield from (({tag: term}, members[term]) for term in sorted(members))
-
-
-def _may_be_right_otherwise(result: Result) -> bool:
-    """Whether a failure may be due to another algorithm.
-
-    That is not so if the clip is unchanged.
-    """
-    is_free = result.item.tags.get("waveform") == "free"
-    return is_free and result.outcome == "answered" and result.judged.get("cr", 1) < 1
 
 
 def _names_an_absent_clip(item: Item) -> bool:

@@ -1,0 +1,27 @@
+"""What a speech recogniser hears in some clips."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from earmark.core.cache import Cache
+from earmark.models.model import ModelSettings, load_model
+from earmark.models.prompt import AudioPart, Prompt, Reply
+from earmark.models.runner import Pace, Runner
+
+DEFAULT_RECOGNISER = "whisper:openai/whisper-small"
+
+_DICTATION = "Write down every word spoken, and nothing else."
+
+
+def recogniser_for(spec: str, cache: Cache) -> Runner:
+    return Runner(load_model(spec, ModelSettings()), cache, Pace())
+
+
+def transcribe(paths: Iterable[Path], recogniser: Runner) -> dict[Path, Reply]:
+    """Replies are cached by the content of the clip."""
+    prompts = {
+        path: Prompt((AudioPart(path, recogniser.cache.file_digest(path)), _DICTATION))
+        for path in paths
+    }
+    replies = recogniser.run(recogniser.ask, list(prompts.values()), "Transcribing")
+    return dict(zip(prompts, replies, strict=True))
