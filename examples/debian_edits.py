@@ -14,7 +14,7 @@ SAMPLES = Path("/usr/share/sonic-pi/samples")
 # loop_amen.flac is left out, because it is the start of loop_amen_full.flac.
 DRUM_LOOPS = "loop_[ab]*[lt].flac"
 
-# Each label with its modality, its folder and its files.
+# Each label with its modality, its folder and its files. No sound fits two of the labels.
 STEMS = [
     ("bell", "sound", SAMPLES, "perc_bell*.flac"),
     ("door", "sound", SAMPLES, "perc_door.flac"),
@@ -23,12 +23,11 @@ STEMS = [
     ("printer", "sound", SAMPLES, "loop_3d_printer.flac"),
     ("record crackle", "sound", SAMPLES, "vinyl_hiss.flac"),
     ("guitar", "music", SAMPLES, "guit_*.flac"),
-    ("drums", "music", SAMPLES, DRUM_LOOPS),
+    ("drum kit", "music", SAMPLES, DRUM_LOOPS),
     ("tabla", "music", SAMPLES, "loop_tabla.flac"),
     ("choir", "music", SAMPLES, "ambi_choir.flac"),
-    ("cymbal", "music", SAMPLES, "drum_splash_*.flac"),
     ("spoken announcement", "speech", PROMPTS, "conf-*.g722"),
-    ("spoken number", "speech", PROMPTS, "digits/[1-9].g722"),
+    ("single spoken digit", "speech", PROMPTS, "digits/[1-9].g722"),
 ]
 # Debian has no multitrack song, so the music is mixed from loops.
 INSTRUMENTS = [

@@ -122,7 +122,7 @@ def multi_audio(scenario: EditScenario) -> EditScript:
     else:
         shown = replace(scenario.any_event(), start_s=0)
         alike = [event for event in scene.events if event.label == shown.label]
-        edit = scenario.edit(alike, "all sounds of that kind")
+        edit = scenario.edit(alike, "the sounds of that kind")
         preface = "The second clip is an example of one kind of sound. Edit the first clip."
     second_clip = Scene((shown,), scene.rate_hz, shown.sound.shape.duration_s)
     return scenario.script(edit, preface, second_clip)
@@ -154,7 +154,7 @@ def multi_hop(scenario: EditScenario) -> EditScript:
     for neighbour, relation in neighbours.items():
         if 0 <= neighbour < len(events) and scenario.has_a_name_of_its_own(events[neighbour]):
             clues.append(f"the one that is the {relation} {events[neighbour].name} starts")
-    preface = f"{_ABOUT_THE_FOREGROUND} Find {scenario.generator.choice(clues)}."
+    preface = f"{_ABOUT_THE_FOREGROUND} Of these three, find {scenario.generator.choice(clues)}."
     return scenario.script(scenario.edit([events[index]], "the sound that you found"), preface)
 
 

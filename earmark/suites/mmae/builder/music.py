@@ -30,7 +30,7 @@ Bands = Mapping[str, Sequence[Track]]
 
 class MusicEdits(StemEdits):
     items: PositiveItemCount = 40
-    section_s: float = Field(default=3, ge=2, le=20, multiple_of=STEP_S)
+    section_s: float = Field(default=3.0, ge=2, le=20, multiple_of=STEP_S)
 
     def plan(self, context: PlanContext) -> Iterator[PlannedItem]:
         divided = self._materials(context)
