@@ -1,4 +1,4 @@
-# Audio editing items of two kinds. Remove the task that you do not need.
+# Audio editing items of four kinds. Remove the tasks that you do not need.
 # MMAE's own 2,000 items have no video links, so use `earmark import MMAE-meta.json` for them.
 #   earmark build mmae.yaml -o mmae --dry-run
 name: mmae
@@ -55,3 +55,14 @@ tasks:
     items: 240
     duration_s: 10
     rate_hz: 16000
+
+  music:                      # remove or isolate an instrument, repeat a section, or swap two
+    # corpus: table           # path, label (the instrument) and group (the song); by default,
+    # path: instruments.csv   # instruments are synthesised
+    items: 40
+    section_s: 3              # a clip has three sections
+
+  # speech:                   # delete, insert or replace a word, or change the voice
+  #   items: 48               # it needs: pip install 'earmark[tts,local]'
+  #   speech: {engine: piper, voices: [en_US-ljspeech-medium, en_US-john-medium]}
+  #   recogniser: whisper:openai/whisper-small

@@ -202,14 +202,14 @@ def test_mmae(follow, tmp_path):
         write_sheet(
             tmp_path / "edits.csv", [row | labels | {"rubrics": [mmae.rubric(), mmae.KEPT]}]
         )
-        edit_tasks("mmae.yaml", procedural={"items": 1})
+        edit_tasks("mmae.yaml", procedural={"items": 1}, music={"items": 1})
 
     save_example("docs/mmae.md", "yaml", "edits.yaml")
     mmae.write_published(tmp_path, [mmae.published_row("a")])
     follow("docs/mmae.md", before={"mmae.yaml": write_the_sheet})
 
     assert all(item.rubrics and "target" in item.references for item in items_of("edits"))
-    assert {item.task for item in items_of("collected")} == {"collected", "procedural"}
+    assert {item.task for item in items_of("collected")} == {"collected", "procedural", "music"}
     (rewording,) = read_lines("collected/review/corrections.jsonl")
     assert "raised" in json.dumps(rewording)
     assert [item.id for item in items_of("mmae")] == ["a"]

@@ -10,10 +10,18 @@ import soundfile
 import yaml
 
 import earmark
+from earmark.audio.sources import Sources
+from earmark.builders.builder import Services
+from earmark.builders.manifest import read_manifest
+from earmark.builders.planning import Pins, make_plan
+from earmark.core.cache import Cache
+from earmark.core.parallel import Workers
 from earmark.core.sheet_writing import write_sheet
 from tests.support import needs
 
 RATE_HZ = 8000
+#: What each baseline must score on items that Earmark made: IFR, CR and EMR.
+BASELINES = {"target": [1, 1, 1], "identity": [0, 1, 0], "noise": [0, 0, 0]}
 EXAMPLE = Path(__file__).parents[2] / "examples" / "debian_edits.py"
 
 
@@ -21,12 +29,35 @@ def real_metadata():
     return needs.shared_data("mmae/MMAE-meta.sample.json")
 
 
-def debian_manifest(folder, items):
+def debian_manifest(folder, items, music_items=0, **settings):
     needs.debian_file("/usr/share/asterisk/sounds/en_US_f_Allison", "asterisk-core-sounds-en-g722")
     needs.debian_file("/usr/share/sonic-pi/samples", "sonic-pi-samples")
     manifest = runpy.run_path(str(EXAMPLE))["write_example"](folder)
-    manifest.write_text(manifest.read_text().replace("items: 48", f"items: {items}"))
+    example = yaml.safe_load(manifest.read_text())
+    counts = {"procedural": items, "music": music_items}
+    tasks = {name: example["tasks"][name] | {"items": n} for name, n in counts.items() if n}
+    manifest.write_text(yaml.safe_dump(example | settings | {"tasks": tasks}))
     return manifest
+
+
+def planned(folder, seed=7, splits=None, **tasks):
+    """The plan of a manifest, for tests that need no rendered clip."""
+    settings = {"name": "m", "builder": "mmae", "seed": seed, "tasks": tasks}
+    (folder / "m.yaml").write_text(
+        yaml.safe_dump(settings | ({"splits": splits} if splits else {}))
+    )
+    with Cache() as cache, Workers(1) as workers:
+        services = Services(cache, workers, Sources(cache, workers))
+        return make_plan(read_manifest(folder / "m.yaml"), services, Pins())
+
+
+def scores_of(benchmark, editor, folder, **options):
+    """The `signal` judge's IFR, CR and EMR."""
+    run = earmark.evaluate_model(
+        benchmark, editor, folder, judge="signal", options=options, embed_minutes=0
+    )
+    assert run.is_complete
+    return [run.scores.metric(name).value for name in ("ifr", "cr", "emr")]
 
 
 def write_tone(path, frequency_hz, duration_s=2):

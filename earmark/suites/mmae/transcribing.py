@@ -6,19 +6,19 @@ from pathlib import Path
 from earmark.core.cache import Cache
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.prompt import AudioPart, Prompt, Reply
-from earmark.models.runner import Pace, Runner
+from earmark.models.reply_store import ReplyStore
+from earmark.models.runner import Runner
 
 DEFAULT_RECOGNISER = "whisper:openai/whisper-small"
 
 _DICTATION = "Write down every word spoken, and nothing else."
 
 
-def recogniser_for(spec: str, cache: Cache) -> Runner:
-    return Runner(load_model(spec, ModelSettings()), cache, Pace())
+def recogniser_for(spec: str, cache: Cache, store: ReplyStore) -> Runner:
+    return Runner(load_model(spec, ModelSettings()), cache, store=store)
 
 
 def transcribe(paths: Iterable[Path], recogniser: Runner) -> dict[Path, Reply]:
-    """Replies are cached by the content of the clip."""
     prompts = {
         path: Prompt((AudioPart(path, recogniser.cache.file_digest(path)), _DICTATION))
         for path in paths

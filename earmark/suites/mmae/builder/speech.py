@@ -135,9 +135,9 @@ class SpeechEdits(MadeEdits):
     ) -> dict[SpeechRequest, str]:
         if self.recogniser is None:
             return {}
-        replies = transcribe(
-            paths.values(), recogniser_for(self.recogniser, context.services.cache)
-        )
+        services = context.services
+        recogniser = recogniser_for(self.recogniser, services.cache, services.replies)
+        replies = transcribe(paths.values(), recogniser)
         faults = {}
         for request, path in paths.items():
             if error := replies[path].error:

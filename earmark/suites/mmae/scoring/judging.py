@@ -19,12 +19,12 @@ from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import judged_rubrics
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.rubrics import RubricQuestion
-from earmark.core.cache import Cache
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
 from earmark.evaluate.playback import Playback
 from earmark.evaluate.results import Result
 from earmark.models.prompt import AudioPart, Prompt, Reply
+from earmark.models.runner import Runner
 from earmark.suites.mmae.details import is_spoken
 from earmark.suites.mmae.scoring.verdicts import Attempt, RubricVerdict
 from earmark.suites.mmae.scoring.voting import Voting
@@ -45,11 +45,11 @@ def without_a_clip(item: Item, reason: str) -> list[RubricVerdict]:
     return [RubricVerdict(id_, rubric, due=0, errors=[reason]) for id_, rubric in rubrics]
 
 
-def transcripts_of(results: Sequence[Result], recogniser: str, cache: Cache) -> dict[Path, Reply]:
+def transcripts_of(results: Sequence[Result], recogniser: str, judge: Runner) -> dict[Path, Reply]:
     """Transcribe the edits of speech items. Without such edits, no recogniser is loaded."""
     edited = (r.reply.audio for r in results if r.reply and is_spoken(r.item))
     paths = [Path(path) for path in edited if path]
-    return transcribe(paths, recogniser_for(recogniser, cache)) if paths else {}
+    return transcribe(paths, recogniser_for(recogniser, judge.cache, judge.store)) if paths else {}
 
 
 def measured(

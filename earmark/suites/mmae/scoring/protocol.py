@@ -96,7 +96,7 @@ class MmaeProtocol(Protocol):
         )
 
         to_transcribe = results if self._was_measured else ()
-        heard = judging.transcripts_of(to_transcribe, self.options.recogniser, judge.cache)
+        heard = judging.transcripts_of(to_transcribe, self.options.recogniser, judge)
 
         async def judged(result: Result) -> Result:
             item, paths = result.item, {}

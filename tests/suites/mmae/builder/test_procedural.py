@@ -1,5 +1,10 @@
 """Procedural items and their signal checks, on real sounds wherever a figure is claimed."""
 
+import runpy
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 import soundfile
@@ -15,7 +20,8 @@ from earmark.benchmark.rubric_lint import rubric_faults
 from earmark.suites.mmae.builder.sheet import TAXONOMY
 from earmark.suites.mmae.details import needs_consistency
 from earmark.suites.mmae.signal_checks import check_edit
-from tests.support.mmae import build, debian_manifest, pitch_hz, write_tone
+from tests.support import needs
+from tests.support.mmae import BASELINES, build, debian_manifest, pitch_hz, scores_of, write_tone
 
 slow = pytest.mark.slow
 
@@ -72,14 +78,29 @@ def test_items_cover_the_taxonomy_with_sound_rubrics(real):
 
 
 @slow
-@pytest.mark.parametrize(
-    ("editor", "expected"), [("target", [1, 1, 1]), ("identity", [0, 1, 0]), ("noise", [0, 0, 0])]
-)
-def test_the_baselines_score_what_they_must(real, editor, expected, tmp_path):
-    run = earmark.evaluate_model(real, editor, tmp_path, judge="signal", embed_minutes=0)
-    assert run.is_complete
-    assert [run.scores.metric(name).value for name in ("ifr", "cr", "emr")] == expected
-    assert run.scores.metric("emr").n == 48
+@pytest.mark.parametrize("editor", BASELINES)
+def test_the_baselines_score_what_they_must(real, editor, tmp_path):
+    assert scores_of(real, editor, tmp_path) == BASELINES[editor]
+
+
+@slow
+def test_qa_finds_no_fault(real):
+    assert not earmark.check_benchmark(real).findings
+
+
+@slow
+@pytest.mark.parametrize("quality", ["pitch", "speed"])
+def test_pitch_and_speed_are_judged_by_their_result(real, quality, tmp_path):
+    """Each of the script's editors is SoX or ffmpeg, and its name says if it edits correctly."""
+    script = runpy.run_path(str(Path(__file__).parents[4] / "benchmarks" / "signal_judge.py"))
+    needs.program("ffmpeg", "apt-get install ffmpeg")
+    items = [item for item in real.items if script["amount_asked"](item, quality)][:3]
+    assert items
+    for name, editor in script["EDITORS"][quality].items():
+        if "SoX" not in name or shutil.which("sox"):
+            few = replace(real, items=tuple(items))
+            failures = script["judge_editor"](few, quality, editor, tmp_path / "a.wav")
+            assert {not each for each in failures.values()} == {name.startswith("right")}, name
 
 
 @slow
