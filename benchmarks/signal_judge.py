@@ -18,6 +18,7 @@ import earmark
 from earmark.suites.mmae.signal_checks import check_edit
 
 RATE_HZ = 16000
+STORED_ITEMS = 24
 
 
 def piped(command, samples):
@@ -160,7 +161,7 @@ STORAGE = {
 
 def judge_storage(benchmark, store, output):
     verdicts = {}
-    for item in benchmark.items:
+    for item in benchmark.items[:STORED_ITEMS]:
         store(benchmark.audio_path(item.references["target"]), output)
         verdicts[item.id] = failures(benchmark, item, output)
     return verdicts

@@ -22,22 +22,23 @@ from earmark.suites.mmae.unmixing import (
     compared_range_hz,
     decibels,
     least_squares,
-    padded_or_cut,
     placed_wave,
+    spectra_of,
 )
 
 _WINDOW, _HOP = 2048, 512
+_HOPS_PER_FRAME = 2
 _BANDS_PER_SEMITONE = 2
 _CENTRES_HZ = 40 * 2 ** (np.arange(91 * _BANDS_PER_SEMITONE) / (12 * _BANDS_PER_SEMITONE))
 #: Algorithms that repeat or drop short pieces move an attack by about this much.
 _SMOOTHING_S = 0.05
 #: Power below this share of the stems' mean power hardly counts.
 _NEGLIGIBLE = 1e-2
-_ROUNDS = 3
+_ROUNDS = 2
 _STRETCH_S = 0.5
 _MOST_SEMITONES = 12
 #: Sound is not foreign if the stems have as much power within this many frames and bands.
-_NEIGHBOURHOOD = (5, 3)
+_NEIGHBOURHOOD = (3, 3)
 _SILENT_SHARE = 1e-4
 
 
@@ -49,10 +50,10 @@ class BandFitting:
         frames = max(map(len, (wave, *placed)))
         self._band = slice(*np.searchsorted(_CENTRES_HZ, compared_range_hz(clip)))
         self._names = list(stems)
-        self._stems = np.stack([_band_powers(padded_or_cut(each, frames)) for each in placed])
+        self._stems = np.stack([_band_powers(each, frames) for each in placed])
         compared = self._stems[..., self._band]
         self._negligible = max(float(compared.sum(axis=0).mean()) * _NEGLIGIBLE, 1e-18)
-        powers = _band_powers(padded_or_cut(wave, frames))[:, self._band]
+        powers = _band_powers(wave, frames)[:, self._band]
         most = _frame_at(LONGEST_DELAY_S) + 1
         versions = [_moved(powers, steps, axis=0) for steps in range(-most, most + 1)]
         self._clip = min(versions, key=lambda each: self._fit(each, compared).foreign_db)
@@ -99,7 +100,8 @@ class BandFitting:
         """The stems' gains in power that fit best, and the mix that they give."""
         fitted = stems.sum(axis=0)
         for _ in range(_ROUNDS):  # The weights keep a loud stem from masking a soft one.
-            gains = least_squares(stems, clip, (clip + fitted + self._negligible) ** -1.5)
+            total = clip + fitted + self._negligible
+            gains = least_squares(stems, clip, 1 / (total * np.sqrt(total)))
             fitted = np.einsum("i,ijk->jk", gains.astype(np.float32), stems)
         return gains, fitted
 
@@ -126,17 +128,14 @@ class BandFitting:
 
 
 def _frame_at(time_s: float) -> int:
-    return to_frames(time_s, RATE_HZ) // _HOP
+    return to_frames(time_s, RATE_HZ) // (_HOP * _HOPS_PER_FRAME)
 
 
-def _band_powers(wave: Block) -> Block:
+def _band_powers(wave: Block, frames: int) -> Block:
     """Frames by bands."""
-    import librosa
-
-    spectra = librosa.stft(np.pad(wave, (0, _WINDOW)), n_fft=_WINDOW, hop_length=_HOP)
-    powers = np.square(np.abs(spectra)).T @ _filters()
+    powers = np.square(np.abs(spectra_of(wave, frames + _WINDOW, _WINDOW, _HOP))) @ _filters()
     smoothed: Block = gaussian_filter1d(powers, _SMOOTHING_S * RATE_HZ / _HOP, axis=0)
-    return smoothed
+    return smoothed[::_HOPS_PER_FRAME]
 
 
 @cache

@@ -60,15 +60,15 @@ class Unmixing:
         frames = max(len(each) for each in (wave, *placed.values()))
         band = slice(*(round(hz * _WINDOW / RATE_HZ) for hz in compared_range_hz(clip)))
         self._names = list(stems)
-        self._stems = np.stack([_spectra(each, frames)[:, band] for each in placed.values()])
+        self._stems = np.stack([spectra_of(each, frames)[:, band] for each in placed.values()])
         self._magnitudes = np.abs(self._stems)
         power = float(np.square(self._magnitudes).sum(axis=0).mean())
         self._negligible = max(power**0.5 * to_amplitude(_NEGLIGIBLE_DB), 1e-9)
-        mixed = np.sum([padded_or_cut(each, frames) for each in placed.values()], axis=0)
+        mixed = np.sum([_padded_or_cut(each, frames) for each in placed.values()], axis=0)
         # A delay found by correlation may be accidental, so it is used only if it improves the fit.
         versions = [
-            np.abs(_spectra(_moved_earlier(wave, delay), frames)[:, band])
-            for delay in dict.fromkeys([0, _delay(padded_or_cut(wave, frames), mixed)])
+            np.abs(spectra_of(_moved_earlier(wave, delay), frames)[:, band])
+            for delay in dict.fromkeys([0, _delay(_padded_or_cut(wave, frames), mixed)])
         ]
         fits = [self._fit(version, slice(None)) for version in versions]
         self.whole = min(fits, key=lambda fit: fit.foreign_db)
@@ -128,7 +128,7 @@ def placed_wave(heard: TimedSamples) -> Block:
     return np.pad(wave, (to_frames(heard.start_s, RATE_HZ), 0))
 
 
-def padded_or_cut(wave: Block, frames: int) -> Block:
+def _padded_or_cut(wave: Block, frames: int) -> Block:
     return np.pad(wave[:frames], (0, max(0, frames - len(wave))))
 
 
@@ -136,11 +136,11 @@ def _moved_earlier(wave: Block, frames: int) -> Block:
     return wave[frames:] if frames >= 0 else np.pad(wave, (-frames, 0))
 
 
-def _spectra(wave: Block, frames: int) -> Block:
-    windows = sliding_window_view(np.pad(padded_or_cut(wave, frames), _WINDOW // 2), _WINDOW)[
-        ::_HOP
-    ]
-    spectra: Block = rfft(windows * np.hanning(_WINDOW).astype(np.float32))
+def spectra_of(wave: Block, frames: int, window: int = _WINDOW, hop: int = _HOP) -> Block:
+    padded = np.pad(_padded_or_cut(wave, frames), window // 2)
+    spectra: Block = rfft(
+        sliding_window_view(padded, window)[::hop] * np.hanning(window).astype(np.float32)
+    )
     return spectra
 
 
