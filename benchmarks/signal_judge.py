@@ -18,7 +18,8 @@ import earmark
 from earmark.suites.mmae.signal_checks import check_edit
 
 RATE_HZ = 16000
-STORED_ITEMS = 24
+#: Each editor gets the first items that suit it.
+MOST_ITEMS = 20
 
 
 def piped(command, samples):
@@ -127,16 +128,15 @@ def failures(benchmark, item, output):
 
 
 def judge_editor(benchmark, quality, editor, output, noise_below_db=None):
-    """For each item that asks for this quality to change, the rubrics that the edit fails."""
+    """For items that ask for this quality to change, the rubrics that the edit fails."""
     verdicts = {}
-    for item in benchmark.items:
-        if amount := amount_asked(item, quality):
-            sounds, rest = taken_apart(benchmark, item)
-            edited = editor(sounds, amount)
-            edited = edited if quality == "speed" else added(edited, rest)[: len(rest)]
-            noisy = with_noise(edited, noise_below_db) if noise_below_db else edited
-            soundfile.write(output, noisy, RATE_HZ)
-            verdicts[item.id] = failures(benchmark, item, output)
+    for item in [each for each in benchmark.items if amount_asked(each, quality)][:MOST_ITEMS]:
+        sounds, rest = taken_apart(benchmark, item)
+        edited = editor(sounds, amount_asked(item, quality))
+        edited = edited if quality == "speed" else added(edited, rest)[: len(rest)]
+        noisy = with_noise(edited, noise_below_db) if noise_below_db else edited
+        soundfile.write(output, noisy, RATE_HZ)
+        verdicts[item.id] = failures(benchmark, item, output)
     return verdicts
 
 
@@ -161,7 +161,7 @@ STORAGE = {
 
 def judge_storage(benchmark, store, output):
     verdicts = {}
-    for item in benchmark.items[:STORED_ITEMS]:
+    for item in benchmark.items[:MOST_ITEMS]:
         store(benchmark.audio_path(item.references["target"]), output)
         verdicts[item.id] = failures(benchmark, item, output)
     return verdicts

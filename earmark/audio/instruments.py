@@ -41,8 +41,9 @@ def _take(name: InstrumentName, seed: int, frames: int, rate_hz: int) -> Block:
     times_s = np.arange(to_frames(_BEAT_S, rate_hz)) / rate_hz
     ramps = np.clip(np.minimum(times_s, times_s[-1] - times_s) / _RAMP_S, 0, 1)
     beats = [ramps * _BEATS[name](times_s, generator) for _ in range(0, frames, len(times_s))]
-    wave = np.concatenate(beats)[:frames]
-    return (wave * (_PEAK / (np.abs(wave).max() or 1))).astype(np.float32)
+    wave: Block = np.concatenate(beats)[:frames]
+    wave *= _PEAK / (np.abs(wave).max() or 1)
+    return wave.astype(np.float32)
 
 
 def _note(

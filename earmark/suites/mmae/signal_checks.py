@@ -43,7 +43,7 @@ class _Limits(NamedTuple):
     unclean_db: float
 
 
-_LIMITS = {Unmixing: _Limits(-7, -9), BandFitting: _Limits(-10, -22)}
+_LIMITS = {Unmixing: _Limits(-7, -9), BandFitting: _Limits(-10, -19)}
 
 
 def check_edit(

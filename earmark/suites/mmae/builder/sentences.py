@@ -46,10 +46,11 @@ class Sentence:
     def with_word(self, slot: str, word: str) -> Self:
         return replace(self, words=self.words | {slot: word})
 
-    def word_after(self, slot: str) -> str:
+    def words_after(self, slot: str) -> str:
+        """The next words, as many as are needed to mark one place. "the" alone marks several."""
         slots = list(self.words)
-        later = (self.words[each] for each in slots[slots.index(slot) + 1 :])
-        return " ".join(later).split()[0]
+        later = [word for each in slots[slots.index(slot) + 1 :] if (word := self.words[each])]
+        return " ".join(later[: 2 if later[0] == "the" else 1])
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ def _deleted(sentence: Sentence, slots: Sequence[str]) -> WordEdit:
 
 def _inserted(whole: Sentence, slot: str) -> WordEdit:
     instruction = (
-        f'Insert the word "{whole.words[slot]}" directly before "{whole.word_after(slot)}", '
+        f'Insert the word "{whole.words[slot]}" directly before "{whole.words_after(slot)}", '
         "in the same voice."
     )
     return WordEdit(whole.with_word(slot, ""), whole, [instruction], [ADDITION])

@@ -104,7 +104,7 @@ def _changed_words(edit: WordEdit) -> Iterator[_Claim]:
                 SpeechFact(omits=old),
             )
         if new := edit.after.words[slot]:
-            following = edit.after.word_after(slot)
+            following = edit.after.words_after(slot)
             yield _Claim(
                 FOLLOWING,
                 f'Is "{new}" said directly before "{following}" in <audio output>?',
@@ -116,7 +116,7 @@ def _changed_words(edit: WordEdit) -> Iterator[_Claim]:
 def _other_words(edit: WordEdit) -> _Claim:
     slots = edit.changed_slots
     edited = [word for s in slots for each in (edit.before, edit.after) if (word := each.words[s])]
-    named = ", ".join(f'"{word}"' for word in edited)
+    named = " and ".join(f'"{word}"' for word in edited)
     opening = f"Apart from {named}, does" if edited else "Does"
     return _Claim(
         CONSISTENCY,
