@@ -28,6 +28,8 @@ _BUILT_IN_STEP_MODULES = (
     "everyday_sounds",
     "instruments",
     "tempo_pitch",
+    "degradations",
+    "codecs",
 )
 
 
