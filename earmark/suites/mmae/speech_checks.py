@@ -15,9 +15,10 @@ from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
 from earmark.benchmark.rubrics import SignalCheck
 from earmark.core.errors import InputError
-from earmark.core.word_accuracy import normalised_words, word_accuracy
+from earmark.core.word_accuracy import word_accuracy
 from earmark.suites.mmae.details import SpeechDetails, SpeechFact
 from earmark.suites.mmae.measurement import Measurement
+from earmark.suites.mmae.transcribing import words_in
 from earmark.suites.mmae.unmixing import RATE_HZ, TimedSamples, placed_wave
 
 #: Below this word accuracy the clip does not hold the sentence, so no word counts as deleted.
@@ -70,17 +71,17 @@ def check_speech(
 
 
 def _is_said(fact: SpeechFact, transcript: str, details: SpeechDetails) -> bool:
-    heard = normalised_words(transcript)
+    heard = words_in(transcript)
     if word_accuracy(details.target_text, transcript) < _LEAST_WORD_ACCURACY:
         return False
     if fact.says:
-        return f" {' '.join(normalised_words(fact.says))} " in f" {' '.join(heard)} "
+        return f" {' '.join(words_in(fact.says))} " in f" {' '.join(heard)} "
     if fact.omits:
-        return set(normalised_words(fact.omits)).isdisjoint(heard)
-    before, after = map(normalised_words, (details.input_texts[0], details.target_text))
+        return set(words_in(fact.omits)).isdisjoint(heard)
+    before, after = map(words_in, (details.input_texts[0], details.target_text))
     edited_words = set(before) ^ set(after)
     others = [word for word in heard if word not in edited_words]
-    return others == normalised_words(fact.keeps or "")
+    return others == words_in(fact.keeps or "")
 
 
 def _compare_voices(heard: _Voice, inputs: Sequence[_Voice], wanted: int) -> Measurement:

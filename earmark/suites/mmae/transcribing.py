@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from earmark.core.cache import Cache
+from earmark.core.transcript_words import language_of, words_of
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.models.reply_store import ReplyStore
@@ -16,6 +17,11 @@ _DICTATION = "Write down every word spoken, and nothing else."
 
 def recogniser_for(spec: str, cache: Cache, store: ReplyStore) -> Runner:
     return Runner(load_model(spec, ModelSettings()), cache, store=store)
+
+
+def words_in(text: str) -> list[str]:
+    """The words of an English text, without case and punctuation."""
+    return words_of(text, language_of(_DICTATION))
 
 
 def transcribe(paths: Iterable[Path], recogniser: Runner) -> dict[Path, Reply]:

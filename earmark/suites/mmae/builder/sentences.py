@@ -13,11 +13,11 @@ from earmark.suites.mmae.builder.operations import ADDITION, REMOVAL, REPLACEMEN
 
 #: The slots in the order spoken. The words are common, and none sounds like another word.
 _WORDS = {
-    "opening": ("the", "our", "my"),
+    "opening": ("the", "my"),
     "quality": ("young", "happy", "busy", "clever", "friendly", "nervous", "hungry", "famous"),
     "person": ("teacher", "farmer", "doctor", "student", "driver", "singer", "lawyer", "soldier"),
     "manner": ("quickly", "slowly", "carefully", "finally", "quietly", "suddenly", "proudly"),
-    "verb": ("carried", "found", "opened", "painted", "bought", "dropped", "moved", "cleaned"),
+    "verb": ("carried", "found", "opened", "painted", "bought", "dropped", "lifted", "cleaned"),
     "article": ("the",),
     "colour": ("green", "yellow", "purple", "black", "brown", "pink", "orange"),
     "thing": ("basket", "bottle", "suitcase", "box", "umbrella", "bucket", "cabinet", "envelope"),

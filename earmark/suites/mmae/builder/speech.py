@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from pathlib import Path
 
 from pydantic import Field
 
@@ -11,13 +10,12 @@ from earmark.audio.edits import Gain, Join, converted
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.recipe import Recipe
 from earmark.audio.samples import to_frames
-from earmark.audio.store import ClipPlan
+from earmark.audio.store import ClipPlan, ClipStore
 from earmark.audio.synthesis import Silence
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext, PositiveItemCount
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError, counted
-from earmark.core.word_accuracy import normalised_words
 from earmark.corpora.corpus import MissingCorpus
 from earmark.models.model import ModelUnavailableError
 from earmark.models.speech.piper import Piper
@@ -26,10 +24,15 @@ from earmark.suites.mmae.builder.made_edits import MadeEdit, MadeEdits
 from earmark.suites.mmae.builder.sentences import WORD_EDITS
 from earmark.suites.mmae.builder.speech_scripts import CHANGE_VOICE, SpeechScript, write_script
 from earmark.suites.mmae.builder.stems import softened
-from earmark.suites.mmae.transcribing import DEFAULT_RECOGNISER, recogniser_for, transcribe
+from earmark.suites.mmae.transcribing import (
+    DEFAULT_RECOGNISER,
+    recogniser_for,
+    transcribe,
+    words_in,
+)
 
 #: How many sentences are tried for one item.
-_ATTEMPTS = 5
+_ATTEMPTS = 8
 _MARGIN_S = 0.3
 _GAIN_DB = -6
 _USUAL_SENTENCE_S = 3.5
@@ -92,9 +95,9 @@ class SpeechEdits(MadeEdits):
             spoken = self._spoken(sorted(requests), synthesiser, context) if requests else {}
             for id_, script in scripts.items():
                 results = [spoken[request] for request in script.requests]
-                recipes = [each for each in results if not isinstance(each, str)]
-                if len(recipes) == len(results):
-                    items[id_] = self._item(id_, script, recipes, context.task)
+                clips = [each for each in results if not isinstance(each, str)]
+                if len(clips) == len(results):
+                    items[id_] = self._item(id_, script, clips, context.task)
                 else:
                     faults[id_] = next(each for each in results if isinstance(each, str))
         for id_ in sorted(faults.keys() - items.keys()):
@@ -113,37 +116,43 @@ class SpeechEdits(MadeEdits):
 
     def _spoken(
         self, requests: list[SpeechRequest], synthesiser: Synthesiser, context: PlanContext
-    ) -> dict[SpeechRequest, Recipe | str]:
-        """For each request, its speech or the reason why that cannot be used."""
+    ) -> Mapping[SpeechRequest, ClipPlan | str]:
+        """For each request, its clip or the reason why there is none that can be used."""
         if context.services.dry_run:
             context.note(f"would speak at least {counted(len(requests), 'sentence')}")
-            return {request: self._stand_in(n) for n, request in enumerate(requests)}
+            return {request: self._clip(self._stand_in(n)) for n, request in enumerate(requests)}
         failures = synthesiser.record(requests)
+        faults = {each: f"the speech engine failed: {why}" for each, why in failures.items()}
         paths = {each: synthesiser.path(each) for each in requests if each not in failures}
-        spans = context.services.sources.probe(paths.values())
-        mishearings = self._mishearings(paths, context)
-        spoken: dict[SpeechRequest, Recipe | str] = {
-            request: f"the speech engine failed: {reason}" for request, reason in failures.items()
-        }
+        spans, clips = context.services.sources.probe(paths.values()), {}
         for request, path in paths.items():
-            span = spans[path]
-            spoken[request] = str(span) if isinstance(span, UnreadableAudio) else span
-        return spoken | mishearings
+            if isinstance(span := spans[path], UnreadableAudio):
+                faults[request] = str(span)
+            else:
+                clips[request] = self._clip(span)
+        return {**clips, **faults, **self._mishearings(clips, context)}
 
     def _mishearings(
-        self, paths: Mapping[SpeechRequest, Path], context: PlanContext
+        self, clips: Mapping[SpeechRequest, ClipPlan], context: PlanContext
     ) -> dict[SpeechRequest, str]:
+        """The recogniser gets the finished clips, so that as a judge it will hear the same."""
         if self.recogniser is None:
             return {}
         services = context.services
         recogniser = recogniser_for(self.recogniser, services.cache, services.replies)
-        replies = transcribe(paths.values(), recogniser)
+        store = ClipStore(services.cache, services.workers)
+        unrendered = [clip for clip in clips.values() if store.find(clip) is None]
+        for result in store.render(unrendered, services.sources.locations).values():
+            if isinstance(result, UnreadableAudio):
+                raise result
+        replies = transcribe(map(store.path, clips.values()), recogniser)
         faults = {}
-        for request, path in paths.items():
-            if error := replies[path].error:
-                faults[request] = f"the recogniser failed: {error}"
-            elif normalised_words(replies[path].text) != normalised_words(request.text):
-                faults[request] = f'"{request.text}" was heard as "{replies[path].text}"'
+        for request, clip in clips.items():
+            reply = replies[store.path(clip)]
+            if reply.error:
+                faults[request] = f"the recogniser failed: {reply.error}"
+            elif words_in(reply.text) != words_in(request.text):
+                faults[request] = f'"{request.text}" was heard as "{reply.text}"'
         return faults
 
     def _stand_in(self, number: int) -> Recipe:
@@ -151,8 +160,10 @@ class SpeechEdits(MadeEdits):
         frames = to_frames(_USUAL_SENTENCE_S / self.speech.speed, self.rate_hz)
         return Silence(rate_hz=self.rate_hz, frames=frames + number)
 
-    def _item(self, id_: str, script: SpeechScript, speech: list[Recipe], task: str) -> PlannedItem:
-        *inputs, target = map(self._clip, speech)
+    def _item(
+        self, id_: str, script: SpeechScript, clips: list[ClipPlan], task: str
+    ) -> PlannedItem:
+        *inputs, target = clips
         edit = MadeEdit(
             instructions=script.edit.instructions,
             inputs=inputs,
