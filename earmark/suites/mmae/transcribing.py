@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from earmark.core.cache import Cache
-from earmark.core.transcript_words import language_of, words_of
+from earmark.core.transcript_words import words_of
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.models.reply_store import ReplyStore
@@ -21,7 +21,7 @@ def recogniser_for(spec: str, cache: Cache, store: ReplyStore) -> Runner:
 
 def words_in(text: str) -> list[str]:
     """The words of an English text, without case and punctuation."""
-    return words_of(text, language_of(_DICTATION))
+    return words_of(text, "en")
 
 
 def transcribe(paths: Iterable[Path], recogniser: Runner) -> dict[Path, Reply]:

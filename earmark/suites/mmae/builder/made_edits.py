@@ -61,7 +61,9 @@ def by_split(
     divided: dict[str, list[Material]] = {}
     for piece, material in zip(pieces, materials, strict=True):
         divided.setdefault(split_of[piece.key], []).append(material)
-    return divided
+    if any(len({material.label for material in each}) > 1 for each in divided.values()):
+        return divided
+    return {"": list(materials)}  # All items then share one split, and the build says so.
 
 
 def splits_in_turn(splits: Iterable[str], context: PlanContext) -> Iterable[str]:

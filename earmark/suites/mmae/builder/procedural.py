@@ -80,7 +80,7 @@ class Procedural(StemEdits):
         most_labels = max(map(len, pools.values()), default=0)
         raise InputError(
             f"{context.task}: a scene needs two labels, but {self.path} has usable recordings of "
-            f"{counted(most_labels, 'label')}{' in each split' * (len(pools) > 1)}. Add more."
+            f"{counted(most_labels, 'label')}. Add more."
         )
 
     def _kind_of(self, piece: Piece) -> Kind:

@@ -81,6 +81,15 @@ def test_splits_share_no_recording(tmp_path):
     assert not any(one.files & other.files for one in dev for other in test)
 
 
+def test_too_few_recordings_for_two_splits_fill_one(tmp_path):
+    for number, label in enumerate("ab"):
+        write_tone(tmp_path / "stems" / label / "a.wav", 200 + 50 * number)
+    task = {"corpus": "folder", "path": "stems", "items": 6}
+    plan = planned(tmp_path, splits={"dev": 0.5, "test": 0.5}, procedural=task)
+    assert (len(plan.items), len({item.split for item in plan.items})) == (6, 1)
+    assert any("split" in note for note in plan.notes)
+
+
 @pytest.mark.parametrize("value", [BILLION, -1, math.nan, math.inf])
 @pytest.mark.parametrize(
     ("task", "settings"),
