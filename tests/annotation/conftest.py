@@ -2,16 +2,20 @@
 
 import os
 import socket
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
 
-from earmark.annotation.label_studio import connected
+from earmark.annotation import verdict_log
 from earmark.annotation.pulling import project_mark
 from earmark.annotation.verdict_log import ReviewFolder
+from earmark.api import reviewing
 from earmark.api.reviewing import serve_review
+from tests.annotation.fake_studio import FakeStudio
 from tests.support import needs
 
 _PROJECT_UV = Path(__file__).parents[2] / ".tools" / "uv" / "bin"
@@ -37,17 +41,18 @@ def review_home(request, tmp_path_factory, monkeypatch):
     return home
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """Set EARMARK_TEST_REVIEW_HOME to keep the installation from one test run to the next."""
     home = os.environ.get("EARMARK_TEST_REVIEW_HOME") or tmp_path_factory.mktemp("label-studio")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("EARMARK_REVIEW_HOME", str(home))
-        patch.setenv("PATH", f"{_PROJECT_UV}{os.pathsep}{os.environ['PATH']}")
-        with serve_review(port) as running:
-            yield running
+    with ExitStack() as stack:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("EARMARK_REVIEW_HOME", str(home))
+            patch.setenv("PATH", f"{_PROJECT_UV}{os.pathsep}{os.environ['PATH']}")
+            running = stack.enter_context(serve_review(port))
+        yield running
 
 
 class Annotator:
@@ -85,7 +90,7 @@ class Annotator:
         self.http.patch(url, json={"result": result}).raise_for_status()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def annotators(server):
     people = [Annotator(server, name) for name in "abc"]
     yield people
@@ -94,13 +99,23 @@ def annotators(server):
 
 
 @pytest.fixture
-def tasks_of(server):
+def fake(tmp_path, monkeypatch):
+    """The review commands use a stand-in for the server."""
+    studio = FakeStudio(tmp_path / "served")
+    monkeypatch.setattr(reviewing, "connected", lambda: nullcontext(studio))
+    # The salt decides the order of the tasks, which a seeded test must be able to repeat.
+    monkeypatch.setattr(verdict_log, "secrets", SimpleNamespace(token_hex=lambda _: "salt"))
+    return studio
+
+
+@pytest.fixture
+def tasks_of():
     """`tasks_of(bench)` lists the benchmark's tasks on the server, with their steps."""
 
     def listed(bench):
         folder = ReviewFolder(bench)
         steps = {ticket.key: ticket.step for ticket in folder.tickets.read()}
-        with connected() as studio:
+        with reviewing.connected() as studio:
             ours = [p for p in studio.projects() if project_mark(folder) in p.description]
             return [(t, steps[t.data["ticket"]]) for p in ours for t in studio.tasks(p)]
 
@@ -117,7 +132,10 @@ class Desk:
     def open(self, queue, clips):
         """Follow the queue's link, and wait until that many clips are decoded."""
         self.page.goto(queue.link)
-        self.page.get_by_role("button", name="Submit").first.wait_for()
+        return self.loaded(clips)
+
+    def loaded(self, clips):
+        self.page.locator("button[name=submit]").wait_for()
         self.page.wait_for_function(
             """(clips) => {
                 const audio = [...document.querySelectorAll('audio')];
@@ -129,12 +147,26 @@ class Desk:
         return self.page
 
     def submit(self, name):
-        self.page.screenshot(path=self._screenshots / f"{name}.png")
+        self.photograph(name)
         with self.page.expect_response(
             lambda response: response.request.method == "POST" and "/annotations" in response.url
         ) as submitted:
             self.page.keyboard.press("Control+Enter")
         assert submitted.value.status == 201
+
+    def reopen_previous(self, clips):
+        self.page.get_by_role("button", name="Previous task").click()
+        return self.loaded(clips)
+
+    def update(self):
+        with self.page.expect_response(
+            lambda response: response.request.method == "PATCH" and "/annotations" in response.url
+        ) as updated:
+            self.page.keyboard.press("Control+Enter")
+        assert updated.value.status == 200
+
+    def photograph(self, name):
+        self.page.screenshot(path=self._screenshots / f"{name}.png")
 
 
 @pytest.fixture
