@@ -70,7 +70,10 @@ def check_edit(
     clip = TimedSamples(*read_samples(edited))
     unmixing = Unmixing(clip, stems)
     if item.tags.get("waveform") == "free" and unmixing.whole.worst_foreign_db > _SAME_DETAIL_DB:
-        return _measure_pitch_and_speed(checks, BandFitting(clip, stems), stems)
+        fitting = BandFitting(clip, stems)
+        # In bands alone, any noise resembles applause. So the whole clip must resemble the scene.
+        if fitting.whole.foreign_db <= _LIMITS[BandFitting].unrecognisable_db:
+            return _measure_pitch_and_speed(checks, fitting, stems)
     return {id_: _measure(check, unmixing, stems) for id_, check in checks.items()}
 
 

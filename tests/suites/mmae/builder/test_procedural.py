@@ -47,8 +47,7 @@ def placed(benchmark, item, name, start_s=None):
 
 
 def failed_categories(benchmark, item, samples, path, rate_hz=16000):
-    if samples is not None:
-        soundfile.write(path, samples, rate_hz)
+    soundfile.write(path, samples, rate_hz)
     rubrics, measured = judged_rubrics(item), check_edit(benchmark, item, path)
     assert measured.keys() == rubrics.keys()
     return {rubrics[id_].category for id_, each in measured.items() if not each.passes}
@@ -112,7 +111,10 @@ def test_the_target_passes_resampled_coded_and_delayed(real, tmp_path):
         assert not failed_categories(real, item, resampled, tmp_path / "a.wav", rate_hz), item.id
         late = np.pad(target, (1105 * (number % 2), 0))[:, np.newaxis]  # as without an MP3's tag
         (tmp_path / "a.mp3").write_bytes(mp3_bytes(Shape(16000, 1, len(late)), [late], 0.6))
-        assert not failed_categories(real, item, None, tmp_path / "a.mp3"), item.id
+        *sounds, quality = check_edit(real, item, tmp_path / "a.mp3").values()
+        assert all(each.passes for each in sounds), item.id
+        # A mostly silent clip gets only 15 kbit/s, and no background hides the codec's noise.
+        assert quality.passes or item.tags["operation"] == "local extraction", item.id
 
 
 @slow
