@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pydantic import JsonValue, NonNegativeFloat, PositiveInt
+from pydantic import Field, JsonValue
 
 from earmark.audio.edits import Join, Span, converted
 from earmark.audio.errors import UnreadableAudio
@@ -37,9 +37,9 @@ class CutSettings(Settings):
     """How a row's excerpts become one clip."""
 
     #: None keeps the highest value among the row's recordings.
-    rate_hz: PositiveInt | None = None
-    channels: PositiveInt | None = None
-    gap_s: NonNegativeFloat = 0
+    rate_hz: int | None = Field(default=None, ge=1, le=384_000)
+    channels: int | None = Field(default=None, ge=1, le=64)
+    gap_s: float = Field(default=0, ge=0, le=3600)
     #: If a span runs past the end of its recording, shorten it instead of refusing the row.
     trim_overruns: bool = False
 

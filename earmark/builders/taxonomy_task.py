@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Self
 
-from pydantic import BaseModel, Field, NonNegativeInt, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from earmark.benchmark.planned import PlannedItem
-from earmark.builders.builder import Task
+from earmark.builders.builder import ItemCount, Task
 from earmark.builders.coverage import Coverage, measure_coverage
 from earmark.builders.taxonomy import Facets, Taxonomy
 from earmark.models.structured import ModelSection
@@ -42,7 +42,7 @@ class TaxonomyTask(Task):
 
     #: Terms and facets beyond the benchmark's own.
     taxonomy: Facets = Field(default_factory=dict)
-    targets: dict[str, NonNegativeInt | dict[str, NonNegativeInt]] = Field(default_factory=dict)
+    targets: dict[str, ItemCount | dict[str, ItemCount]] = Field(default_factory=dict)
     #: The text model that drafts the fields which the sheet leaves empty.
     draft: ModelSection | None = None
 

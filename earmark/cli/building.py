@@ -83,6 +83,7 @@ def build(
     )
     _print_size(summary)
     _print_coverage(summary)
+    _print_operations(summary)
     _print_omissions(summary)
     raise typer.Exit(0 if summary.is_complete else 1)
 
@@ -128,6 +129,18 @@ def _print_coverage(summary: BuildSummary) -> None:
         shown = slice(None) if any(row[3] for row in rows) else slice(3)
         headings = ["facet", "term", "items", "target", "missing"][shown]
         print_table(headings, (row[shown] for row in rows), text_columns=2)
+
+
+def _print_operations(summary: BuildSummary) -> None:
+    """Say which editing operations all the tasks cover together."""
+    facets = (each for facets in summary.coverage.values() for each in facets)
+    tallies = [tally for each in facets if each.facet == "operation" for tally in each.tallies]
+    if covered := {tally.term for tally in tallies if tally.items}:
+        terms = list(dict.fromkeys(tally.term for tally in tallies))
+        named = ", ".join(term for term in terms if term in covered)
+        say(f"The manifest covers {len(covered)} of the {len(terms)} operations: {named}.")
+        if missing := [term for term in terms if term not in covered]:
+            say(f"Not covered: {', '.join(missing)}.")
 
 
 def _print_omissions(summary: BuildSummary) -> None:

@@ -11,7 +11,7 @@ from earmark.benchmark import editing
 from earmark.benchmark.item import Turn
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.rubric_lint import rubric_faults
-from earmark.builders.builder import ItemCount, PlanContext
+from earmark.builders.builder import PlanContext
 from earmark.builders.drafting import Drafter
 from earmark.builders.item_sheet import ItemSheet, sheet_notes
 from earmark.builders.linked_clips import CutSettings, LinkedClip, cut_clips
@@ -40,10 +40,6 @@ class Collected(TaxonomyTask, CutSettings):
     IDEAS: ClassVar[IdeaForm] = prompts.IDEAS
 
     sheet: ManifestPath
-    rate_hz: int | None = Field(default=None, ge=1, le=384_000)
-    channels: int | None = Field(default=None, ge=1, le=64)
-    gap_s: float = Field(default=0, ge=0, le=3600)
-    targets: dict[str, ItemCount | dict[str, ItemCount]] = Field(default_factory=dict)
     fetch: Fetching = Field(default_factory=Fetching)
     #: The audio model that describes each clip for `draft`, where the sheet does not.
     caption: ModelSection | None = None
