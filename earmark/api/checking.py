@@ -43,7 +43,7 @@ def check_benchmark(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> QaReport:
-    """Run the checks on a benchmark folder, published metadata or any multiple-choice table.
+    """Run the checks on a benchmark folder, published metadata or any table of questions.
 
     Args:
         against: Benchmarks, and files or folders of training audio, in which to search for this

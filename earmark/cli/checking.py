@@ -81,7 +81,7 @@ def qa(
 ) -> None:
     """Find problems in a benchmark.
 
-    BENCH may also be any table of multiple-choice questions. The exit status is 1 if errors are
+    BENCH may also be any table of questions. The exit status is 1 if errors are
     found.
     """
     from earmark.api.checking import check_benchmark

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import starmap
 from pathlib import Path
@@ -110,10 +110,14 @@ def table_in_file(path: Path, options: PredictionOptions) -> Table:
         ) from error
 
 
-def read_prediction_table(table: Table, options: PredictionOptions) -> PredictionTable:
+def read_prediction_table(
+    table: Table, options: PredictionOptions, reply_column: str | None = None
+) -> PredictionTable:
+    """If the table has `reply_column`, no other usual column is a candidate for the replies."""
     has_id = "id" in table.columns
     ids = _source(table, "prediction_id", options, ["id"] if has_id else USUAL_COLUMNS["id"])
-    replies = _source(table, "prediction", options, _REPLY_COLUMNS)
+    usual = [name for name in table.columns if name == reply_column] or _REPLY_COLUMNS
+    replies = _source(table, "prediction", options, usual)
     column = replies.columns[0]
     # A sheet cannot distinguish an empty reply, which is wrong, from no reply. Other tables can.
     keeps_empty_texts = table.path.suffix.lower() not in _SHEET_SUFFIXES
@@ -151,9 +155,7 @@ def _headings(options: PredictionOptions) -> tuple[tuple[str, ...], tuple[str, .
     return ids, named(options.prediction) or _REPLY_COLUMNS
 
 
-def _source(
-    table: Table, option: str, options: PredictionOptions, usual: list[str] | tuple[str, ...]
-) -> Source:
+def _source(table: Table, option: str, options: PredictionOptions, usual: Sequence[str]) -> Source:
     if not table.rows:
         return Source(usual[0])
     if given := getattr(options, option):

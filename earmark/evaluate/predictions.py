@@ -32,10 +32,12 @@ class Predictions:
     table: Table | None = None
     options: PredictionOptions = field(default_factory=PredictionOptions)
 
-    def match(self, trials: Sequence[Trial]) -> tuple[list[ReplyLine | None], list[str]]:
+    def match(
+        self, trials: Sequence[Trial], reply_column: str | None = None
+    ) -> tuple[list[ReplyLine | None], list[str]]:
         """Each trial's line if it has one, and notes on the lines that fit no trial."""
         if self.lines is None:
-            return self._match_table(trials)
+            return self._match_table(trials, reply_column)
         own = own_ids((line.id for line in self.lines), (trial.item for trial in trials))
         by_trial = {(own.get(line.id, line.id), line.variant or ""): line for line in self.lines}
         matched = [by_trial.get((trial.item.id, trial.variant)) for trial in trials]
@@ -67,7 +69,9 @@ class Predictions:
             )
         return [line and checked_clip(line) for line in matched], notes
 
-    def _match_table(self, trials: Sequence[Trial]) -> tuple[list[ReplyLine | None], list[str]]:
+    def _match_table(
+        self, trials: Sequence[Trial], reply_column: str | None
+    ) -> tuple[list[ReplyLine | None], list[str]]:
         if any(trial.prompt.is_edit for trial in trials):
             if self.table:
                 raise InputError(
@@ -79,7 +83,7 @@ class Predictions:
         table = self.table or table_in_file(self.path, self.options)
         if not self.table and any(isinstance(row.raw.get("reply"), dict) for row in table.rows):
             return replace(self, lines=Log(self.path, ReplyLine).read()).match(trials)
-        read = read_prediction_table(table, self.options)
+        read = read_prediction_table(table, self.options, reply_column)
         matched, notes = replace(self, lines=read.lines).match(trials)
         changed = [
             index

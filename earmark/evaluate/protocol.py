@@ -32,6 +32,8 @@ class Protocol:
     HAS_JUDGE: ClassVar[bool] = False
     #: Whether its own trials already rotate the options, so that the rotation control is skipped.
     ROTATES: ClassVar[bool] = False
+    #: The column with the reply, if the benchmark's own predictions have several candidates.
+    REPLY_COLUMN: ClassVar[str | None] = None
 
     def __init__(self, benchmark: Benchmark, options: Settings) -> None:
         #: A subclass may narrow it to the items that its options select.

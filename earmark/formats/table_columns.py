@@ -127,12 +127,11 @@ def _audio_sources(table: Table, usual: list[str], free: list[str]) -> list[Sour
     embedded = [name for name in others if any(EMBEDDED in row[name] for row in table.rows)]
     candidates = embedded or [name for name in others if holds_audio_paths(table, name)]
     candidates = candidates or usual or [n for n in free if re.fullmatch(r"audio_?\d+", n)]
-    if len(series := set(map(_series_of, candidates))) > 1 and set(candidates) <= series:
+    series = set(map(_series_of, candidates))
+    if not embedded and series == set(candidates):
         # A column such as `source` may name the files from which the clips were cut.
         candidates = [name for name in candidates if name in usual] or candidates
-    if (
-        len(set(map(_series_of, candidates))) == 1
-    ):  # such as audio_1 and audio_2, or audio and audio2
+    if len(series) == 1:  # such as audio_1 and audio_2, or audio and audio2
         ordered = sorted(candidates, key=lambda name: (name not in series, natural_order(name)))
         return list(map(Source, ordered))
     try:

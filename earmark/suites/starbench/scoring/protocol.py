@@ -27,6 +27,7 @@ _ORDER = re.compile(rf"\b{_NUMBER}{_THEN}{_NUMBER}{_THEN}{_NUMBER}\b", re.IGNORE
 class StarBenchProtocol(Protocol):
     OPTIONS = StarBenchOptions
     ROTATES = True
+    REPLY_COLUMN = "model_response"  # In its results, `prediction` is the letter that was read.
 
     options: StarBenchOptions
 
