@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import JsonValue
 
+from earmark.annotation.counted_items import counted_items
 from earmark.api.opening import StrPath
 from earmark.api.run_arguments import (
     AnyModel,
@@ -256,7 +257,8 @@ def _evaluation(
     chosen: RunOptions,
 ) -> Iterator[Evaluation]:
     benchmark, layout, protocol = open_with_options(source, options or {}, chosen.layout_options)
-    chosen = replace(chosen, layout_options=layout, protocol_options=protocol)
+    benchmark, notes = counted_items(benchmark)
+    chosen = replace(chosen, layout_options=layout, protocol_options=protocol, notes=notes)
     with Cache() as cache, Workers() as workers:
         yield Evaluation(benchmark, RunFolder(Path(output)), chosen, cache, workers)
 

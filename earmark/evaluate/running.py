@@ -75,6 +75,8 @@ class RunOptions:
     prices: Prices | None = None
     #: The options with which the benchmark's file was read. The run only records them.
     layout_options: Mapping[str, JsonValue] = field(default_factory=dict)
+    #: What the reader must know about items that were left out before the run.
+    notes: Sequence[str] = ()
 
     def as_asked_in(self, earlier: RunHeader) -> Self:
         """These options, completed by those with which an earlier run was asked."""
@@ -161,7 +163,7 @@ class Evaluation:
         lines, notes = predictions.match(trials, self._protocol.REPLY_COLUMN)
         hearing = predictions.header.hearing if predictions.header else ()
         header = self._header(predictions.name, asked=False).replace(
-            notes=[*self._scope.notes, *notes], hearing=hearing
+            notes=[*self._options.notes, *self._scope.notes, *notes], hearing=hearing
         )
         if self._options.reader:
             self._options.reader.check_ready()
@@ -211,7 +213,7 @@ class Evaluation:
     def _notes(self, model: Model) -> list[str]:
         """What is known before the first request."""
         missing = missing_audio_notes(self._benchmark) if model.HEARS_AUDIO else ()
-        return [*self._scope.notes, *missing]
+        return [*self._options.notes, *self._scope.notes, *missing]
 
     def _unwritten_run(
         self, header: RunHeader, trials: Sequence[Trial], replies: Sequence[Reply]

@@ -220,6 +220,11 @@ def test_only_rejected_items_do_not_count(fake, tmp_path):
     kept, notes = counted_items(whole)
     assert (kept.items, notes) == (whole.items[:1], ["Left out 1 item that review rejected (q2)."])
 
+    for run in (
+        earmark.evaluate_model(bench, "first", tmp_path / "asked"),
+        earmark.score_predictions(bench, {"q1": "A bell", "q2": "A bell"}, tmp_path / "scored"),
+    ):
+        assert (run.scores.metric("accuracy").n, notes[0] in run.header.notes) == (1, True)
     assert notes[0] in earmark.export_benchmark(bench, "mmar", tmp_path / "export").notes
     earmark.select_items(bench, tmp_path / "selection", ids=["q1", "q2"])
     earmark.release_benchmark(bench, "1", tmp_path / "release", force=True, jobs=1)

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from earmark.api.evaluating import evaluate_model
-from earmark.api.opening import StrPath, open_benchmark
+from earmark.api.opening import StrPath, open_counted
 from earmark.api.run_arguments import as_paths
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import TARGET
@@ -135,7 +135,7 @@ def reword_rubrics(
 
 
 def _editing_items(source: StrPath | Benchmark) -> Benchmark:
-    benchmark = open_benchmark(source)
+    benchmark = open_counted(source)
     if not benchmark.items or any(item.kind != "edit" for item in benchmark.items):
         raise InputError(f"{benchmark.name} is not a benchmark of edits. Give one like MMAE.")
     return benchmark
