@@ -11,6 +11,7 @@ from typing import Annotated, ClassVar
 from pydantic import AfterValidator, Field
 
 from earmark.audio.sources import Sources
+from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.header import Omission, OmissionKind
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.coverage import Coverage
@@ -20,6 +21,7 @@ from earmark.core.digests import seeded_random, seeded_rank
 from earmark.core.parallel import Workers
 from earmark.core.records import Settings
 from earmark.corpora.videos import Videos
+from earmark.models.reply_store import ReplyStore
 
 #: The limit for one task. The largest task of the four benchmarks has 1,614 items.
 MOST_ITEMS = 100_000
@@ -52,6 +54,17 @@ class Services:
     limit: int | None = None
     #: The ids of items that must be rendered from a video that is no longer in the cache.
     lacking_sources: set[str] = field(default_factory=set)
+    #: The folder that is being built. It keeps models' replies, so that a stopped build resumes.
+    folder: BenchmarkFolder | None = None
+    #: If true, models are asked again although their replies are stored.
+    fresh: bool = False
+
+    @cached_property
+    def replies(self) -> ReplyStore:
+        if self.folder is None or self.dry_run:
+            return ReplyStore(self.cache)
+        with self.folder.locked() as path:  # This also creates the folder.
+            return ReplyStore(self.cache, path, fresh=self.fresh)
 
     @cached_property
     def videos(self) -> Videos:
