@@ -68,8 +68,8 @@ def test_a_clip_of_days(tmp_path, cli):
     assert (finished.status, "over 24 hours" in finished.err) == (2, True)
 
 
-def test_a_build_that_cannot_fit_renders_nothing(tmp_path, cli, monkeypatch, cache_folder):
+def test_a_build_that_cannot_fit_renders_nothing(tmp_path, cli, monkeypatch):
     monkeypatch.setattr("shutil.disk_usage", lambda _: namedtuple("Usage", "free")(1000))
     finished = cli("build", label_manifest(tmp_path), "-o", tmp_path / "bench", "--jobs", 1)
     assert (finished.status, "cache prune" in finished.err) == (1, True)
-    assert not list(cache_folder.rglob("*.wav"))
+    assert not list((tmp_path / "bench").rglob("*.wav"))

@@ -342,7 +342,7 @@ def test_performance(follow, tmp_path, cluster, cli, serve):
     words = {"/shared/bench": "bench", "tcp://HOST:PORT": cluster.scheduler_address}
     printed = follow("docs/performance.md", words)
 
-    for kind in ("clips", "replies"):
-        assert re.search(rf"{kind} +6 ", printed.of("cache", "show"))
+    assert re.search(r"replies +6 ", printed.of("cache", "show"))
+    assert "clips" not in printed.of("cache", "show")
     assert not re.search(r"replies +[1-9]", cli("cache", "show").out)
     assert digests(earmark.open_benchmark("bench")) == digests(local)

@@ -1,10 +1,12 @@
-"""The store of rendered clips. Clips are stored by recipe digest, so each is rendered once."""
+"""Rendering clips on the workers, and remembering where they lie, so each is rendered once."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.recipe import AnyRecipe, Locations
@@ -12,10 +14,13 @@ from earmark.audio.render import Rendered, recipe_digest, render
 from earmark.audio.samples import Encoding
 from earmark.audio.wav import wav_size_bytes
 from earmark.core.cache import Cache
+from earmark.core.errors import EarmarkError
 from earmark.core.parallel import Workers
 from earmark.core.records import Record
 
 _KIND = "clips"
+#: How many files are remembered for one recipe. Any of them may have been deleted since.
+_MOST_PLACES = 4
 
 
 class ClipPlan(Record):
@@ -43,19 +48,45 @@ class _RenderJob:
     locations: Locations
 
 
+class ClipRegister:
+    """Remembers, by recipe digest, the digest of a clip and the files that hold it."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+
+    def find(self, recipe_sha256: str) -> tuple[Path, Rendered] | None:
+        """Return a file that still holds the clip, in any benchmark or in the cache itself."""
+        if (known := self._cache.get(_KIND, recipe_sha256)) is None:
+            return None
+        for path in (*map(Path, known.get("places", ())), _cached_path(self._cache, recipe_sha256)):
+            with suppress(OSError):  # Another user's benchmark may no longer be readable.
+                if self._cache.holds(path, known["sha256"]):
+                    return path, _rendered(known)
+        return None
+
+    def remember(self, recipe_sha256: str, path: Path, rendered: Rendered) -> None:
+        known = self._cache.get(_KIND, recipe_sha256) or {}
+        places = list(dict.fromkeys([str(path.absolute()), *known.get("places", ())]))
+        self._cache.remember_digest(path, rendered.sha256)
+        entry = rendered.model_dump() | {"places": places[:_MOST_PLACES]}
+        self._cache.put(_KIND, recipe_sha256, entry)
+
+
 class ClipStore:
+    """Clips that belong to no benchmark, such as one ear of a clip. Their files are in the cache."""
+
     def __init__(self, cache: Cache, workers: Workers) -> None:
         self._cache = cache
         self._workers = workers
 
     def path(self, clip: ClipPlan) -> Path:
-        return self._cache.path(_KIND, clip.recipe_sha256, ".wav")
+        return _cached_path(self._cache, clip.recipe_sha256)
 
     def find(self, clip: ClipPlan) -> Rendered | None:
         """Return the stored clip's digest, or None if its file is missing or has changed."""
         known = self._cache.get(_KIND, clip.recipe_sha256)
         if known and self._cache.holds(self.path(clip), known["sha256"]):
-            return Rendered(sha256=known["sha256"], clipped_samples=known["clipped_samples"])
+            return _rendered(known)
         return None
 
     def render(
@@ -63,22 +94,45 @@ class ClipStore:
     ) -> dict[str, Rendered | UnreadableAudio]:
         """Render the clips into the store.
 
-        Each clip is recorded as soon as it is finished, so an interrupted build loses little work.
+        Each clip is recorded as soon as it is finished, so an interrupted command loses little.
         """
-        groups: dict[Hashable, list[_RenderJob]] = defaultdict(list)
-        for key, clip in {clip.recipe_sha256: clip for clip in clips}.items():
-            job = _RenderJob(clip, self.path(clip), _locations_for(clip, locations))
-            groups[clip.recipe.shared_work or key].append(job)
-        are_single = all(len(group) == 1 for group in groups.values())
-        activity = "Rendering clips" if are_single else "Rendering groups of clips"
-        results = {}
-        for group, rendered in self._workers.run(_render_all, list(groups.values()), activity):
-            for job, result in zip(group, rendered, strict=True):
-                results[job.clip.recipe_sha256] = result
-                if isinstance(result, Rendered):
-                    self._cache.remember_digest(job.path, result.sha256)
-                    self._cache.put(_KIND, job.clip.recipe_sha256, result.model_dump())
+        register, results = ClipRegister(self._cache), {}
+        for clip, path, result in render_clips(clips, self.path, locations, self._workers):
+            results[clip.recipe_sha256] = result
+            if isinstance(result, Rendered):
+                register.remember(clip.recipe_sha256, path, result)
         return results
+
+
+def render_clips(
+    clips: Iterable[ClipPlan],
+    path_of: Callable[[ClipPlan], Path],
+    locations: Locations,
+    workers: Workers,
+) -> Iterator[tuple[ClipPlan, Path, Rendered | UnreadableAudio]]:
+    """Render each recipe once. Yield each clip with its path and result, as it is finished."""
+    groups: dict[Hashable, list[_RenderJob]] = defaultdict(list)
+    for key, clip in {clip.recipe_sha256: clip for clip in clips}.items():
+        job = _RenderJob(clip, path_of(clip).absolute(), _locations_for(clip, locations))
+        groups[clip.recipe.shared_work or key].append(job)
+    are_single = all(len(group) == 1 for group in groups.values())
+    activity = "Rendering clips" if are_single else "Rendering groups of clips"
+    for group, results in workers.run(_render_all, list(groups.values()), activity):
+        for job, result in zip(group, results, strict=True):
+            if isinstance(result, Rendered) and not job.path.is_file():
+                raise EarmarkError(
+                    f"a clip that a worker wrote is not in {job.path.parent}. On a cluster, mount "
+                    "that folder at the same path on every worker."
+                )
+            yield job.clip, job.path, result
+
+
+def _cached_path(cache: Cache, recipe_sha256: str) -> Path:
+    return cache.path(_KIND, recipe_sha256, ".wav")
+
+
+def _rendered(entry: dict[str, Any]) -> Rendered:
+    return Rendered(sha256=entry["sha256"], clipped_samples=entry["clipped_samples"])
 
 
 def _locations_for(clip: ClipPlan, locations: Locations) -> Locations:

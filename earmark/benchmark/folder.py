@@ -18,6 +18,8 @@ from earmark.core.folders import OutputFolder
 from earmark.core.headers import read_header
 from earmark.core.jsonl import read_records, write_records
 
+AUDIO_FOLDER = "audio"
+
 _HEADER = "benchmark.json"
 _GIT_FILES = {
     ".gitignore": """\
@@ -43,7 +45,7 @@ _OUR_AUDIO_NAME = re.compile(rf"[0-9a-f]{{{_NAME_LENGTH}}}\.\w+")
 
 def audio_file_name(sha256: str, suffix: str = ".wav") -> str:
     """A clip's path within the folder. It is a digest, so it does not reveal the answer."""
-    return f"audio/{sha256[:_NAME_LENGTH]}{suffix}"
+    return f"{AUDIO_FOLDER}/{sha256[:_NAME_LENGTH]}{suffix}"
 
 
 class BenchmarkFolder:
@@ -164,7 +166,7 @@ class BenchmarkFolder:
 
     def _remove_unused_audio(self, items: Sequence[Item]) -> None:
         used = {self.path / clip.path for item in items for clip in item.clips}
-        audio = self.path / "audio"
+        audio = self.path / AUDIO_FOLDER
         ours = {path for path in audio.glob("*") if _OUR_AUDIO_NAME.fullmatch(path.name)}
         for path in (*(ours - used), *partial_files(audio)):
             path.unlink()

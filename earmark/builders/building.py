@@ -93,7 +93,7 @@ class _Build:
                     "so nothing was written. Run it again."
                 )
             # Planning reads only the headers of WAV and FLAC files, so damage appears only now.
-            while damage := clip_files.render():
+            while damage := clip_files.write_to(self._folder.path):
                 for error in damage:
                     self._services.sources.condemn(error)
                 plan, items, clip_files = self._prepare()
@@ -102,7 +102,6 @@ class _Build:
             finished = [item.with_files(files) for item in items]
             # The whole plan is stored, so that raising --limit adds items and changes none.
             with self._folder.switching(self._header(plan), finished, plan.items):
-                clip_files.copy_to(self._folder.path)
                 self._folder.source_path.unlink(missing_ok=True)
         return self._summary(plan, items, clip_files)
 

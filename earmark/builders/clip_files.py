@@ -2,94 +2,128 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.render import Rendered
-from earmark.audio.store import ClipPlan, ClipStore
+from earmark.audio.store import ClipPlan, ClipRegister, render_clips
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.folder import audio_file_name
+from earmark.benchmark.folder import AUDIO_FOLDER, audio_file_name
 from earmark.benchmark.item import Clip
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import Services
-from earmark.core.files import check_room, copy_file
+from earmark.core.digests import file_digest
+from earmark.core.errors import EarmarkError
+from earmark.core.files import check_room, copy_file, partial_path
 from earmark.core.progress import progress
 
 
 class ClipFiles:
-    """Each clip is already in the folder, or in the store, or still to be rendered."""
+    """Each clip is already in the folder, or can be copied from elsewhere, or must be rendered."""
 
     def __init__(
         self, items: Sequence[PlannedItem], earlier: Benchmark | None, services: Services
     ) -> None:
         self._services = services
-        self._store = ClipStore(services.cache, services.workers)
+        self._register = ClipRegister(services.cache)
         self.wanted = {clip.recipe_sha256: clip for item in items for clip in item.clips}
         self._in_folder = self._intact_files(earlier) if earlier else {}
-        self._in_store: dict[str, Rendered] = {}
+        self._elsewhere: dict[str, tuple[Path, Rendered]] = {}
         self.to_render: list[ClipPlan] = []
         for recipe_sha256, clip in self.wanted.items():
             if recipe_sha256 in self._in_folder:
                 continue
-            if rendered := self._store.find(clip):
-                self._in_store[recipe_sha256] = rendered
+            if found := self._register.find(recipe_sha256):
+                self._elsewhere[recipe_sha256] = found
             else:
                 self.to_render.append(clip)
 
     def items_with_missing_sources(self, items: Sequence[PlannedItem]) -> set[str]:
         """The ids of items with a clip to render from a source that is not on this machine."""
-        locations = self._services.sources.locations
-        unrenderable = {
-            clip.recipe_sha256
-            for clip in self.to_render
-            if any(span.digest not in locations for span in clip.recipe.find(Span))
-        }
+        unrenderable = {clip.recipe_sha256 for clip in self.to_render if not self._can_render(clip)}
         return {
             item.id for item in items if any(c.recipe_sha256 in unrenderable for c in item.clips)
         }
 
-    def render(self) -> list[UnreadableAudio]:
-        """Render the missing clips, and return an error for each damaged source that was found."""
-        check_room(self._services.cache.root, sum(clip.size_bytes for clip in self.to_render))
-        results = self._store.render(self.to_render, self._services.sources.locations)
-        self._in_store |= {
-            recipe_sha256: result
-            for recipe_sha256, result in results.items()
-            if isinstance(result, Rendered)
-        }
-        return [result for result in results.values() if isinstance(result, UnreadableAudio)]
+    def write_to(self, folder: Path) -> list[UnreadableAudio]:
+        """Put the clips into a claimed folder. Return an error for each damaged source.
+
+        A file's name is its digest, so the clips of the folder's last version are not disturbed.
+        """
+        to_copy = self._not_yet_in(folder)
+        missing = [*self.to_render, *(self.wanted[recipe_sha256] for recipe_sha256 in to_copy)]
+        size_bytes = sum(clip.size_bytes for clip in missing)
+        check_room(folder, size_bytes)
+        self._copy(to_copy, folder)
+        return self._render(folder)
 
     def files(self) -> dict[str, Clip]:
-        """For each recipe's digest, describe the file that `copy_to` will put in the folder."""
-        new = {
-            recipe_sha256: _file_of(self.wanted[recipe_sha256], result)
-            for recipe_sha256, result in self._in_store.items()
-        }
-        return self._in_folder | new
+        """After `write_to`, the file of each recipe, by the recipe's digest."""
+        return self._in_folder
 
-    def copy_to(self, folder: Path) -> None:
-        """Copy the clips that are missing in the folder from the store."""
-        cache = self._services.cache
-        copies = {
-            destination: (self._store.path(self.wanted[recipe_sha256]), result.sha256)
-            for recipe_sha256, result in self._in_store.items()
-            if not cache.holds(
-                destination := folder / audio_file_name(result.sha256), result.sha256
-            )
-        }
+    def _not_yet_in(self, folder: Path) -> list[str]:
+        """Accept the clips that an interrupted build left here, and return the other recipes."""
+        others = []
+        for recipe_sha256, (_, rendered) in self._elsewhere.items():
+            path = folder / audio_file_name(rendered.sha256)
+            if self._services.cache.holds(path, rendered.sha256):
+                self._accept(recipe_sha256, path, rendered)
+            else:
+                others.append(recipe_sha256)
+        return others
 
-        def copy(destination: Path) -> Path:
-            copy_file(copies[destination][0], destination)
-            return destination
+    def _copy(self, recipes: Sequence[str], folder: Path) -> None:
+        """A clip whose file has changed or vanished since it was found is rendered instead."""
+
+        def copy(recipe_sha256: str) -> Path | None:
+            source, rendered = self._elsewhere[recipe_sha256]
+            return _checked_copy(source, rendered.sha256, folder)
 
         with (
             ThreadPoolExecutor(self._services.workers.count) as threads,
-            progress("Copying clips", len(copies)) as advance,
+            progress("Copying clips", len(recipes)) as advance,
         ):
-            for destination in threads.map(copy, copies):
-                cache.remember_digest(destination, copies[destination][1])
+            for recipe_sha256, scratch in zip(recipes, threads.map(copy, recipes), strict=True):
+                source, rendered = self._elsewhere[recipe_sha256]
+                if scratch:
+                    self._move_in(recipe_sha256, scratch, rendered, folder)
+                elif self._can_render(self.wanted[recipe_sha256]):
+                    self.to_render.append(self.wanted[recipe_sha256])
+                else:
+                    raise EarmarkError(
+                        f"{source} could not be copied to {folder}, and its recordings are not on "
+                        "this machine. Check that the disk has room, and run the command again."
+                    )
                 advance()
+
+    def _render(self, folder: Path) -> list[UnreadableAudio]:
+        services, damage = self._services, []
+        for clip, scratch, result in render_clips(
+            self.to_render,
+            lambda _: partial_path(folder / AUDIO_FOLDER),
+            services.sources.locations,
+            services.workers,
+        ):
+            if isinstance(result, Rendered):
+                self._move_in(clip.recipe_sha256, scratch, result, folder)
+            else:
+                damage.append(result)
+        return damage
+
+    def _move_in(self, recipe_sha256: str, scratch: Path, rendered: Rendered, folder: Path) -> None:
+        path = scratch.replace(folder / audio_file_name(rendered.sha256))
+        self._accept(recipe_sha256, path, rendered)
+
+    def _accept(self, recipe_sha256: str, path: Path, rendered: Rendered) -> None:
+        """Record a clip as soon as it is in place, so an interrupted build loses little work."""
+        self._register.remember(recipe_sha256, path, rendered)
+        self._in_folder[recipe_sha256] = _file_of(self.wanted[recipe_sha256], rendered)
+
+    def _can_render(self, clip: ClipPlan) -> bool:
+        locations = self._services.sources.locations
+        return all(span.digest in locations for span in clip.recipe.find(Span))
 
     def _intact_files(self, earlier: Benchmark) -> dict[str, Clip]:
         return {
@@ -100,6 +134,17 @@ class ClipFiles:
             and clip.sha256
             and self._services.cache.holds(earlier.audio_path(clip), clip.sha256)
         }
+
+
+def _checked_copy(source: Path, sha256: str, folder: Path) -> Path | None:
+    """Copy a clip to a temporary name in the folder. Return that if the copy has this digest."""
+    scratch = partial_path(folder / AUDIO_FOLDER)
+    with suppress(OSError):  # If the fault is in this folder, rendering will report it.
+        copy_file(source, scratch)
+        if file_digest(scratch) == sha256:
+            return scratch
+        scratch.unlink()
+    return None
 
 
 def _file_of(clip: ClipPlan, rendered: Rendered) -> Clip:

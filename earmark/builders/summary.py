@@ -43,7 +43,7 @@ class BuildSummary:
     tasks: tuple[TaskSize, ...]
     clips: int
     size_bytes: int
-    #: Clips that had to be rendered, or in a dry run would be. The cache holds them too.
+    #: Clips that had to be rendered, or in a dry run would be.
     rendered_clips: int
     rendered_bytes: int
     left_out: tuple[Omission, ...]

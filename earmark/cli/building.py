@@ -100,9 +100,7 @@ def _print_size(summary: BuildSummary) -> None:
     print_table(["task", "items", "audio"], rows)
     rendered = f"{summary.rendered_clips:,} of {counted(summary.clips, 'clip')}"
     if summary.dry_run:
-        say(
-            f"Would render {rendered}, adding {describe_size(summary.rendered_bytes)} to the cache."
-        )
+        say(f"Would render {rendered} ({describe_size(summary.rendered_bytes)}).")
     else:
         say(f"Rendered {rendered}.")
     if changes := summary.changes:

@@ -20,7 +20,7 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary path. It is renamed to `path` on success, and removed on failure."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex}{_PARTIAL_SUFFIX}")
+    scratch = partial_path(path.parent)
     try:
         yield scratch
         scratch.replace(path)
@@ -37,9 +37,13 @@ def check_room(folder: Path, size_bytes: int) -> None:
     if size_bytes > (free_bytes := shutil.disk_usage(existing).free):
         raise EarmarkError(
             f"{folder} needs {size_bytes / 1e6:,.0f} MB, and has {free_bytes / 1e6:,.0f} free. "
-            "Free some space (see `earmark cache prune`), or point EARMARK_CACHE at a larger "
-            "disk."
+            "Free some space (see `earmark cache prune`), or choose a folder on a larger disk."
         )
+
+
+def partial_path(folder: Path) -> Path:
+    """Return a new temporary name in `folder`."""
+    return folder / f".{uuid.uuid4().hex}{_PARTIAL_SUFFIX}"
 
 
 def partial_files(folder: Path) -> list[Path]:

@@ -1,6 +1,7 @@
 """What every build promises: repeatability, reuse, stable items, and no harm done."""
 
 import errno
+import itertools
 import json
 import shutil
 from collections import Counter
@@ -8,6 +9,7 @@ from collections import Counter
 import pytest
 
 import earmark
+from earmark.audio.render import render
 from earmark.core.digests import file_digest
 from tests.support.cli import kill_when
 from tests.support.corpora import build, digests, label_manifest, write_manifest, write_noise
@@ -98,26 +100,32 @@ def test_a_moved_folder_is_whole_without_the_cache_or_the_corpus(manifest, tmp_p
     assert [file_digest(moved.audio_path(clip)) for clip in clips] == [c.sha256 for c in clips]
 
 
-def test_damaged_clips_are_replaced_and_never_spread(manifest, cache_folder):
+def test_damaged_clips_are_replaced_and_never_spread(manifest):
     first = build(manifest, "first")
     intact = contents(build(manifest, "second").root)
-    for path in (first.audio_path(first.items[0].audio[0]), *cache_folder.rglob("*.wav")):
+    for path in first.root.glob("audio/*"):
         with path.open("r+b") as file:
             file.write(b"oops")
     assert contents(first.root.with_name("second")) == intact
+    shutil.rmtree(first.root.with_name("second"))
+    assert contents(build(manifest, "third").root) == intact
     assert contents(build(manifest, "first").root) == intact
 
 
-def test_a_failed_copy_leaves_the_earlier_version_whole(manifest, monkeypatch):
-    def fail(source, destination):
-        raise OSError(errno.ENOSPC, "No space left on device")
+def test_a_failed_write_leaves_the_earlier_version_whole(manifest, monkeypatch):
+    calls = itertools.count()
+
+    def fail(*given):
+        if next(calls) > 2:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return render(*given)
 
     root = build(manifest).root
     before = earmark.open_benchmark(root).items
     with monkeypatch.context() as patch:
-        patch.setattr("earmark.builders.clip_files.copy_file", fail)
+        patch.setattr("earmark.audio.store.render", fail)
         with pytest.raises(OSError, match="No space"):
-            earmark.build_benchmark(manifest, root, seed=99)
+            earmark.build_benchmark(manifest, root, seed=99, jobs=1)
     assert earmark.open_benchmark(root).items == before
     assert all((root / clip.path).is_file() for item in before for clip in item.clips)
     earmark.build_benchmark(manifest, root, seed=99)
@@ -222,10 +230,10 @@ def test_a_folder_from_a_later_release_is_refused(manifest):
 
 
 @pytest.mark.slow
-def test_a_killed_build_resumes(tmp_path, cache_folder, monkeypatch):
+def test_a_killed_build_resumes(tmp_path, monkeypatch):
     manifest = write_manifest(tmp_path, {"perception": {}}, builder="starbench")
     arguments = ("build", manifest, "-o", tmp_path / "bench", "--limit", 150, "--jobs", 2)
-    kill_when(lambda: len(list(cache_folder.rglob("*.wav"))) >= 20, *arguments)
+    kill_when(lambda: len(list(tmp_path.glob("bench/audio/*.wav"))) >= 20, *arguments)
     with pytest.raises(earmark.InputError, match="not a finished benchmark"):
         earmark.open_benchmark(tmp_path / "bench")
     summary = earmark.build_benchmark(manifest, tmp_path / "bench", limit=150)

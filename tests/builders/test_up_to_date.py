@@ -75,12 +75,12 @@ def test_other_options_plan_again(options, manifest, plans):
 
 
 def test_a_source_that_changes_during_a_build_is_picked_up_by_the_next(manifest, monkeypatch):
-    def copy_then_change(clip_files, folder, copy_to=building.ClipFiles.copy_to):
+    def change_then_write(clip_files, folder, write_to=building.ClipFiles.write_to):
         write_noise(manifest.parent / "music/folk/1.wav", 2)
-        return copy_to(clip_files, folder)
+        return write_to(clip_files, folder)
 
     with monkeypatch.context() as patch:
-        patch.setattr(building.ClipFiles, "copy_to", copy_then_change)
+        patch.setattr(building.ClipFiles, "write_to", change_then_write)
         rebuild(manifest)
     assert rebuild(manifest).changes.changed == 1
 

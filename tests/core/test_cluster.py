@@ -21,7 +21,7 @@ def test_a_cluster_that_loses_a_worker_builds_the_same_bytes(cluster, tmp_path, 
 
     def kill_midway():
         deadline = time.monotonic() + 120
-        while len(clips := list(cache_folder.glob("*/clips/*/*.wav"))) < 10:
+        while len(clips := list(tmp_path.glob("spread/audio/*.wav"))) < 10:
             assert time.monotonic() < deadline
             time.sleep(0.005)
         os.kill(victim, signal.SIGKILL)
