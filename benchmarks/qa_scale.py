@@ -7,7 +7,8 @@ python benchmarks/qa_scale.py hours 390
 `items` checks generated questions, a tenth of them faulty, each with its own half-second clip, and
 writes the page. `hours` searches 300 s clips against each other. Their fingerprints are those of
 real recordings, with time and frequency warped differently in each clip, so that landmarks are as
-unevenly spread as real ones.
+unevenly spread as real ones. A hundred more clips are 5 s excerpts of those, in which a third of
+the peaks have moved, as after strong compression.
 """
 
 import argparse
@@ -27,11 +28,12 @@ from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item
 from earmark.qa.files import AudioFile
-from earmark.qa.fingerprint_index import FingerprintIndex
+from earmark.qa.fingerprint_index import FingerprintIndex, Query, write_index
 from earmark.qa.fingerprints import STEP_S, fingerprint_file
 
 RECORDINGS = Path("/usr/share/asterisk")
-CLIP_STEPS = round(300 / STEP_S)
+CLIP_STEPS, EXCERPT_STEPS = round(300 / STEP_S), round(5 / STEP_S)
+EXCERPTS = 100
 
 
 def check_items(count: int, folder: Path) -> tuple[float, str]:
@@ -62,7 +64,14 @@ def check_items(count: int, folder: Path) -> tuple[float, str]:
     return time.process_time() - start_s, f"{report.tally}; the page has {page_mb:.1f} MB"
 
 
-def search_hours(hours: int, _: Path) -> tuple[float, str]:
+def changed_excerpt(clip: np.ndarray, generator: np.random.Generator) -> np.ndarray:
+    start = generator.integers(CLIP_STEPS - EXCERPT_STEPS)
+    peaks = clip[slice(*np.searchsorted(clip >> 8, [start, start + EXCERPT_STEPS]))] - (start << 8)
+    moved = peaks & ~255 | generator.integers(226, size=len(peaks))
+    return np.unique(np.where(generator.random(len(peaks)) < 1 / 3, moved, peaks)).astype("<u4")
+
+
+def search_hours(hours: int, folder: Path) -> tuple[float, str]:
     steps, bins, end = [], [], 0
     for path in sorted(RECORDINGS.glob("**/*.g722")):
         peaks = fingerprint_file(AudioFile(path, "", measure(path))).peaks.astype(np.int64)
@@ -77,9 +86,19 @@ def search_hours(hours: int, _: Path) -> tuple[float, str]:
         part = slice(*np.searchsorted(steps, [start, start + CLIP_STEPS * pace]))
         warped_steps, warped_bins = (steps[part] - start) / pace, bins[part] * pitch
         clips.append(np.unique(warped_steps.astype("<u4") << 8 | warped_bins.astype("<u4")))
-    start_s, index = time.process_time(), FingerprintIndex(clips)
-    pairs = sum(len(list(index.search(c, 2.5, 0.5, first=n + 1))) for n, c in enumerate(clips))
-    return time.process_time() - start_s, f"{pairs:,} pairs were warped alike enough to match"
+    origins = generator.integers(len(clips), size=EXCERPTS)
+    clips += [changed_excerpt(clips[origin], generator) for origin in origins]
+    planted = set(zip(origins.tolist(), range(len(clips) - EXCERPTS, len(clips)), strict=True))
+    start_s = time.process_time()
+    with (folder / "index").open("w+b") as file:
+        index = FingerprintIndex(file, write_index(clips, file, folder))
+        queries = (Query(clip, first=number + 1) for number, clip in enumerate(clips))
+        results = enumerate(index.search(queries, 2.5, 0.5))
+        pairs = {(number, match.recording) for number, matches in results for match in matches}
+    return time.process_time() - start_s, (
+        f"{len(planted & pairs)} of {EXCERPTS} excerpts were found, and "
+        f"{len(pairs - planted):,} other pairs were warped alike enough to match"
+    )
 
 
 def main() -> None:

@@ -8,9 +8,11 @@ import soxr
 
 from earmark.audio.decode import measure
 from earmark.benchmark.item import Clip
+from earmark.core.cache import file_stamp
 from earmark.core.errors import InputError
 from earmark.qa import fingerprints
 from earmark.qa.files import AudioFile
+from earmark.qa.fingerprint_index import FingerprintIndex, Query, write_index
 from tests.support import needs
 from tests.support.qa import RATE_HZ, benchmark, found, item, melody, save
 
@@ -63,6 +65,48 @@ def test_against_training_audio(root, tmp_path):
     assert "the same samples are in 'copy.wav'" in copy.message
     assert "1 file" in unread.message
     assert "broken.wav" in unread.message
+
+
+def test_the_index_of_training_audio_is_kept_until_it_is_outdated(root, tmp_path, cache_folder):
+    def leaks():
+        findings = found("leakage", root, [item("a"), item("c")], against=tmp_path / "train")
+        return [match["file"] for finding in findings for match in finding.details["matches"]]
+
+    save(tmp_path / "train/leak.wav", EXCERPT)
+    assert leaks() == ["leak.wav"]
+    (index,) = cache_folder.rglob("*.index")
+    stamp = file_stamp(index)
+    assert (leaks(), file_stamp(index)) == (["leak.wav"], stamp)
+    index.write_bytes(bytes(index.stat().st_size))
+    assert leaks() == ["leak.wav"]
+    shutil.copy(root / "c.wav", tmp_path / "train/new.wav")
+    assert leaks() == ["leak.wav", "new.wav"]
+
+
+def test_runs_batches_and_shards_change_no_finding(root, tmp_path, monkeypatch):
+    save(tmp_path / "train/leak.wav", EXCERPT)
+    save(tmp_path / "train/silence.wav", np.zeros(RATE_HZ))
+    shutil.copy(root / "c.wav", tmp_path / "train/copy.wav")
+    items = [item("a"), item("b"), item("c")]
+    whole = found("leakage", root, items, against=tmp_path / "train")
+    monkeypatch.setattr("earmark.qa.landmark_table._ENTRIES_PER_RUN", 1)
+    monkeypatch.setattr("earmark.qa.fingerprint_index._BUDGET_HITS_PER_BATCH", 1)
+    monkeypatch.setattr("earmark.qa.collection_index._LONGEST_SHARD_S", 0.1)
+    assert found("leakage", root, items, against=tmp_path / "train") == whole
+    assert len(whole) == 4
+
+
+def test_a_jingle_in_many_recordings_does_not_hide_a_rare_match(root, tmp_path):
+    def peaks(name):
+        return fingerprints.fingerprint_file(AudioFile(root / name, "", measure(root / name))).peaks
+
+    save(root / "query.wav", np.concatenate([melody(1, 20), melody(3)]))
+    recordings = [*[peaks("a.wav")] * 300, peaks("c.wav")]
+    with (tmp_path / "index").open("w+b") as file:
+        index = FingerprintIndex(file, write_index(recordings, file, tmp_path))
+        (matches,) = index.search([Query(peaks("query.wav"))], 2.5, 0.5)
+    assert {0, 300} < {match.recording for match in matches}
+    assert len(matches) < len(recordings)
 
 
 def test_against_another_benchmark(root):

@@ -1,6 +1,7 @@
 """Sound that is heard twice: within a benchmark, in another, or in training data."""
 
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,10 +12,12 @@ from earmark.benchmark.item import Clip, Item
 from earmark.core.errors import counted
 from earmark.core.records import Settings
 from earmark.qa.check import Check
+from earmark.qa.collection_index import Shard, shards_of
 from earmark.qa.files import AudioCollection, AudioFile
 from earmark.qa.findings import Finding, Moment
-from earmark.qa.fingerprint_index import FingerprintIndex, Match
+from earmark.qa.fingerprint_index import FingerprintIndex, Query, write_index
 from earmark.qa.fingerprints import FINGERPRINTS, Fingerprint, Peaks, fingerprint_file
+from earmark.qa.peak_matching import Match
 from earmark.qa.subject import grouped
 from earmark.qa.topics import is_synthesised
 from earmark.qa.wording import quoted, some_of
@@ -48,15 +51,9 @@ class Leakage(Check):
 
     def findings(self) -> Iterator[Finding]:
         recordings = list(self._recordings.values())
-        index = FingerprintIndex([recording.peaks for recording in recordings])
-        for number, recording in enumerate(recordings):
-            yield from self._copies(recording)
-            matches = self._search(index, recording.peaks, first=number + 1)
-            unintended = [m for m in matches if not self._is_intended(recording, recordings, m)]
-            for match in unintended[:_MOST_FINDINGS_PER_CLIP]:
-                yield self._overlap(recording, recordings[match.recording], match)
+        yield from self._within(recordings)
         for collection in self.subject.against:
-            yield from self._against(collection, recordings, index)
+            yield from self._against(collection, recordings)
 
     @cached_property
     def _recordings(self) -> dict[str, _Recording]:
@@ -88,9 +85,22 @@ class Leakage(Check):
         )
         return ((k, Fingerprint(*r)) for k, r in results if not isinstance(r, UnreadableAudio))
 
-    def _search(self, index: FingerprintIndex, peaks: Peaks, first: int = 0) -> list[Match]:
-        matches = index.search(peaks, self.options.shortest_s, self.options.least_agreement, first)
-        return sorted(matches, key=lambda match: -match.duration_s)
+    def _search(self, index: FingerprintIndex, queries: Iterable[Query]) -> Iterator[list[Match]]:
+        return index.search(queries, self.options.shortest_s, self.options.least_agreement)
+
+    def _within(self, recordings: Sequence[_Recording]) -> Iterator[Finding]:
+        if not recordings:
+            return
+        scratch_folder = self.subject.cache.root
+        with tempfile.TemporaryFile(dir=scratch_folder) as file:
+            layout = write_index((each.peaks for each in recordings), file, scratch_folder)
+            queries = (Query(each.peaks, first=n + 1) for n, each in enumerate(recordings))
+            results = self._search(FingerprintIndex(file, layout), queries)
+            for recording, matches in zip(recordings, results, strict=True):
+                yield from self._copies(recording)
+                unintended = [m for m in matches if not self._is_intended(recording, recordings, m)]
+                for match in unintended[:_MOST_FINDINGS_PER_CLIP]:
+                    yield self._overlap(recording, recordings[match.recording], match)
 
     def _copies(self, recording: _Recording) -> Iterator[Finding]:
         items, clips = zip(*recording.uses, strict=True)
@@ -117,31 +127,25 @@ class Leakage(Check):
             if len(splits) > 1
             else "Replace one, or put them in one group."
         )
+        evidence = _evidence(match, match.start_s - match.query_start_s)
         return self.finding(
             f"{match.duration_s:.1f} s of {first.id} from {match.query_start_s:.2f} s are heard "
-            f"again in {second.id} from {match.start_s:.2f} s ({_evidence(match)}). {remedy}",
+            f"again in {second.id} from {match.start_s:.2f} s ({evidence}). {remedy}",
             [*query.items, *other.items],
             moments=_moments(match, query.file, other.file),
         )
 
     def _against(
-        self, collection: AudioCollection, recordings: Sequence[_Recording], index: FingerprintIndex
+        self, collection: AudioCollection, recordings: Sequence[_Recording]
     ) -> Iterator[Finding]:
         probed = self.subject.audio.probe(collection.files)
         files = [file for path in collection.files if isinstance(file := probed[path], AudioFile)]
         by_digest = grouped(files, lambda file: file.sha256)
-        numbers = {digest: number for number, digest in enumerate(self._recordings)}
         found: dict[int, list[tuple[AudioFile, Match | None]]] = {}
         searched = 0
-        # One at a time, so that a training set of any size takes no memory.
-        for sha256, fingerprint in self._fingerprints(files):
-            searched += len(by_digest[sha256])
-            matches: dict[int, Match | None] = {
-                match.recording: match for match in self._search(index, fingerprint.peaks)
-            }
-            if len(fingerprint.peaks) and fingerprint.samples_sha256 in numbers:
-                matches[numbers[fingerprint.samples_sha256]] = None
-            for number, match in matches.items():
+        for shard in shards_of(files, self._fingerprints, self.subject.cache):
+            searched += sum(len(by_digest[sha256]) for sha256, _ in shard.digests)
+            for number, sha256, match in self._shared_with(shard):
                 found.setdefault(number, []).extend((file, match) for file in by_digest[sha256])
         for number in sorted(found):
             yield self._leak(recordings[number], collection, found[number])
@@ -152,6 +156,18 @@ class Leakage(Check):
                 f"{next(reasons, 'Decoding failed before the end.')} Restore or remove them."
             )
 
+    def _shared_with(self, shard: Shard) -> Iterator[tuple[int, str, Match | None]]:
+        """Yield a recording's number, a file's digest, and their match or None for a copy."""
+        files_with = grouped(shard.digests, lambda digests: digests[1])
+        results = self._search(shard.index, (Query(r.peaks) for r in self._recordings.values()))
+        for number, (samples_sha256, recording) in enumerate(self._recordings.items()):
+            matches: dict[str, Match | None] = {
+                shard.digests[match.recording][0]: match for match in next(results)
+            }
+            if len(recording.peaks):
+                matches |= {sha256: None for sha256, _ in files_with.get(samples_sha256, ())}
+            yield from ((number, sha256, match) for sha256, match in matches.items())
+
     def _leak(
         self,
         recording: _Recording,
@@ -160,9 +176,9 @@ class Leakage(Check):
     ) -> Finding:
         found.sort(key=lambda pair: (-pair[1].duration_s if pair[1] else -1e9, pair[0].path))
         places = [
-            f"{match.duration_s:.1f} s from {match.start_s:.2f} s are in "
-            f"{quoted(collection.files[file.path])} from {match.query_start_s:.2f} s "
-            f"({_evidence(match)})"
+            f"{match.duration_s:.1f} s from {match.query_start_s:.2f} s are in "
+            f"{quoted(collection.files[file.path])} from {match.start_s:.2f} s "
+            f"({_evidence(match, match.query_start_s - match.start_s)})"
             if match
             else f"exactly the same samples are in {quoted(collection.files[file.path])}"
             for file, match in found
@@ -172,12 +188,12 @@ class Leakage(Check):
             f"Its audio is also in {collection.name}: {some_of(places, _MOST_FINDINGS_PER_CLIP)}. "
             "Remove it from one of the two, or report the overlap.",
             recording.items,
-            moments=_moments(match, file, recording.file)[::-1] if match else (),
+            moments=_moments(match, recording.file, file) if match else (),
             matches=[
                 {
                     "file": collection.files[file.path],
-                    "start_s": round(match.start_s, 3) if match else 0,
-                    "file_start_s": round(match.query_start_s, 3) if match else 0,
+                    "start_s": round(match.query_start_s, 3) if match else 0,
+                    "file_start_s": round(match.start_s, 3) if match else 0,
                     "duration_s": round((match or file.shape).duration_s, 3),
                 }
                 for file, match in found
@@ -202,8 +218,7 @@ class Leakage(Check):
         return shares_a_group or not set(first_clip.sources).isdisjoint(second_clip.sources)
 
 
-def _evidence(match: Match) -> str:
-    offset_s = match.start_s - match.query_start_s
+def _evidence(match: Match, offset_s: float) -> str:
     return f"offset {offset_s:+.2f} s; {match.agreement:.0%} of the spectral peaks coincide"
 
 
