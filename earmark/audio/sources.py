@@ -1,6 +1,6 @@
 """Read the digest and shape of each source file, and cache them until the file changes."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from earmark.audio.decode import ABSENT, DECODER_VERSION, examine
 from earmark.audio.downmix import CancellationFinder, ChannelFacts
 from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
+from earmark.audio.source_locations import SourceLocations
 from earmark.core.cache import Cache, file_stamp
 from earmark.core.cached_map import cached_map
 from earmark.core.digests import SOURCE_ALGORITHM, Algorithm, file_digest
@@ -17,28 +18,6 @@ from earmark.core.file_changes import note_input
 from earmark.core.parallel import Workers
 
 _FILES_PER_BATCH = 32
-
-
-class _Locations(Mapping[str, Path]):
-    """The path of each digest. Paths are stored as strings, which need a quarter of the memory."""
-
-    def __init__(self) -> None:
-        self._names: dict[str, str] = {}
-
-    def add(self, digest: str, path: Path) -> None:
-        self._names[digest] = str(path)
-
-    def __getitem__(self, digest: str) -> Path:
-        return Path(self._names[digest])
-
-    def __contains__(self, digest: object) -> bool:
-        return digest in self._names
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
 
 
 class Sources:
@@ -55,7 +34,7 @@ class Sources:
         self._cache = cache
         self._workers = workers
         self._damaged: dict[Path, UnreadableAudio] = {}
-        self.locations = _Locations()
+        self.locations = SourceLocations()
 
     def probe(self, paths: Iterable[Path]) -> dict[Path, Span | UnreadableAudio]:
         """Return, for each path, the span of the whole file or the reason why it is unusable."""

@@ -1,7 +1,7 @@
 """Rendering clips on the workers, and remembering where they lie, so each is rendered once."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +15,7 @@ from earmark.audio.samples import Encoding
 from earmark.audio.wav import wav_size_bytes
 from earmark.core.cache import Cache
 from earmark.core.errors import EarmarkError
+from earmark.core.lazy_list import LazyList
 from earmark.core.parallel import Workers
 from earmark.core.records import Record
 
@@ -73,7 +74,7 @@ class ClipRegister:
 
 
 class ClipStore:
-    """Clips that belong to no benchmark, such as one ear of a clip. Their files are in the cache."""
+    """Clips of no benchmark, such as one ear of a clip. Their files are in the cache."""
 
     def __init__(self, cache: Cache, workers: Workers) -> None:
         self._cache = cache
@@ -96,8 +97,12 @@ class ClipStore:
 
         Each clip is recorded as soon as it is finished, so an interrupted command loses little.
         """
+        plans = {clip.recipe_sha256: clip for clip in clips}
+        shared_work = {key: clip.recipe.shared_work for key, clip in plans.items()}
         register, results = ClipRegister(self._cache), {}
-        for clip, path, result in render_clips(clips, self.path, locations, self._workers):
+        for clip, path, result in render_clips(
+            shared_work, plans.__getitem__, self.path, locations, self._workers
+        ):
             results[clip.recipe_sha256] = result
             if isinstance(result, Rendered):
                 register.remember(clip.recipe_sha256, path, result)
@@ -105,19 +110,32 @@ class ClipStore:
 
 
 def render_clips(
-    clips: Iterable[ClipPlan],
+    shared_work: Mapping[str, Hashable],
+    plan_of: Callable[[str], ClipPlan],
     path_of: Callable[[ClipPlan], Path],
     locations: Locations,
     workers: Workers,
 ) -> Iterator[tuple[ClipPlan, Path, Rendered | UnreadableAudio]]:
-    """Render each recipe once. Yield each clip with its path and result, as it is finished."""
-    groups: dict[Hashable, list[_RenderJob]] = defaultdict(list)
-    for key, clip in {clip.recipe_sha256: clip for clip in clips}.items():
-        job = _RenderJob(clip, path_of(clip).absolute(), _locations_for(clip, locations))
-        groups[clip.recipe.shared_work or key].append(job)
+    """Yield each clip with its path and its result, as soon as it is finished.
+
+    `shared_work` has the digest of each recipe to render, with that property of the recipe.
+    `plan_of` turns a digest into its clip, and is called only when a worker will soon be free.
+    """
+
+    def jobs_of(group: list[str]) -> list[_RenderJob]:
+        return [
+            _RenderJob(clip, path_of(clip).absolute(), _locations_for(clip, locations))
+            for clip in map(plan_of, group)
+        ]
+
+    groups: dict[Hashable, list[str]] = defaultdict(list)
+    for recipe_sha256, work in shared_work.items():
+        groups[work or recipe_sha256].append(recipe_sha256)
     are_single = all(len(group) == 1 for group in groups.values())
     activity = "Rendering clips" if are_single else "Rendering groups of clips"
-    for group, results in workers.run(_render_all, list(groups.values()), activity):
+    for group, results in workers.run(
+        _render_all, LazyList(jobs_of, list(groups.values())), activity
+    ):
         for job, result in zip(group, results, strict=True):
             if isinstance(result, Rendered) and not job.path.is_file():
                 raise EarmarkError(

@@ -16,7 +16,7 @@ from earmark.core.errors import InputError, listing
 from earmark.core.files import copy_file, partial_files, write_json, write_text
 from earmark.core.folders import OutputFolder
 from earmark.core.headers import read_header
-from earmark.core.jsonl import read_records, write_records
+from earmark.core.jsonl import read_records, stream_records, write_records
 
 AUDIO_FOLDER = "audio"
 
@@ -125,17 +125,24 @@ class BenchmarkFolder:
 
     @contextmanager
     def switching(
-        self, header: Header, items: Sequence[Item], plan: Iterable[PlannedItem] | None = None
+        self, header: Header, items: Iterable[Item], plan: Iterable[PlannedItem | str] | None = None
     ) -> Iterator[None]:
-        """Switch to these uncorrected items once the block has put their audio in place.
+        """Write these uncorrected items, and switch to them if the block ends without an error.
 
-        The records are written to disk first. Otherwise they would have to wait for all that audio.
+        Their audio must be in place by then. `plan` may give its items as lines of JSON.
         """
+        used_audio: set[str] = set()
+
+        def noting_audio(item: Item) -> Item:
+            used_audio.update(clip.path for clip in item.clips)
+            return item
+
         staging = self.path / ".staging"
         shutil.rmtree(staging, ignore_errors=True)  # left over from an interrupted attempt
-        write_records(staging / UNCORRECTED, items)
+        write_records(staging / UNCORRECTED, map(noting_audio, items))
         if corrections := corrections_log(self.path).read():
-            corrected = without_dropped(with_corrections(items, corrections), corrections)
+            written = stream_records(staging / UNCORRECTED, Item)
+            corrected = without_dropped(with_corrections(written, corrections), corrections)
             write_records(staging / ITEMS, corrected)
         else:
             copy_file(staging / UNCORRECTED, staging / ITEMS)
@@ -148,7 +155,7 @@ class BenchmarkFolder:
         staging.rename(self._incoming)
         self._move_into_place()
         self.items.record_as_written()
-        self._remove_unused_audio(items)
+        self._remove_unused_audio(used_audio)
         for name, content in _GIT_FILES.items():
             if not (self.path / name).exists():
                 write_text(self.path / name, content)
@@ -164,8 +171,8 @@ class BenchmarkFolder:
                     (self._incoming / name).replace(self.path / name)
             shutil.rmtree(self._incoming)
 
-    def _remove_unused_audio(self, items: Sequence[Item]) -> None:
-        used = {self.path / clip.path for item in items for clip in item.clips}
+    def _remove_unused_audio(self, used_names: Iterable[str]) -> None:
+        used = {self.path / name for name in used_names}
         audio = self.path / AUDIO_FOLDER
         ours = {path for path in audio.glob("*") if _OUR_AUDIO_NAME.fullmatch(path.name)}
         for path in (*(ours - used), *partial_files(audio)):

@@ -1,6 +1,6 @@
 """Notes on the items whose recordings needed more than plain decoding and averaging."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from earmark.audio.edits import Remix, Span
 from earmark.audio.recipe import Locations, Recipe
@@ -43,6 +43,10 @@ def audio_notes(
         if changed:
             note += f". Review again {counted(len(changed), 'item')} that changed{_some(changed)}"
         yield note
+
+
+def needs_audio_note(steps: Iterable[Recipe]) -> bool:
+    return any(map(_sentence_for, steps))
 
 
 def _sentence_for(step: Recipe) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
@@ -16,7 +17,9 @@ from earmark.builders.audio_notes import audio_notes
 from earmark.builders.builder import Services
 from earmark.builders.clip_files import ClipFiles
 from earmark.builders.correcting import BuildCorrections
+from earmark.builders.item_spool import ItemSpool, SpooledItem, loaded
 from earmark.builders.manifest import Manifest, load_builder
+from earmark.builders.plan_parts import PartRecord
 from earmark.builders.planning import Pins, Plan, make_plan
 from earmark.builders.summary import BuildSummary, Changes, task_sizes
 from earmark.builders.up_to_date import UpToDateCheck
@@ -53,6 +56,9 @@ def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
         if may_be_up_to_date and (summary := up_to_date.unchanged_summary()):
             return summary
         folder.check_no_hand_edits()
+        # With a limit, a change in one task may bring in items of another, which need its sources.
+        may_keep_parts = may_be_up_to_date and options.limit is None
+        unchanged_parts = up_to_date.unchanged_parts() if may_keep_parts else {}
         with Workers(options.jobs, options.scheduler) as workers, noting_inputs() as inputs:
             services = Services(
                 cache,
@@ -63,15 +69,28 @@ def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
                 folder=folder,
                 fresh=options.replan,
             )
-            summary = _Build(manifest, folder, options, services).run()
+            plan, summary = _Build(manifest, folder, options, services, unchanged_parts).run()
         if not options.dry_run:
-            up_to_date.record(summary, inputs)
+            up_to_date.record(summary, plan, inputs, services.sources.locations)
         return summary
+
+
+class _Prepared(NamedTuple):
+    plan: Plan
+    #: The items that the folder stores, and those that it shows once all corrections are applied.
+    items: Sequence[SpooledItem]
+    shown: Sequence[SpooledItem]
+    clip_files: ClipFiles
 
 
 class _Build:
     def __init__(
-        self, manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions, services: Services
+        self,
+        manifest: Manifest,
+        folder: BenchmarkFolder,
+        options: BuildOptions,
+        services: Services,
+        unchanged_parts: Mapping[str, PartRecord],
     ) -> None:
         self._manifest = manifest
         self._folder = folder
@@ -79,13 +98,16 @@ class _Build:
         self._services = services
         self._state_at_start = self._records_state()
         self._earlier = self._read_earlier() if folder.is_finished else None
-        self._corrections = BuildCorrections(folder.path, suite_of(self._header(Plan((), (), ()))))
-        self._pins = Pins() if options.replan else Pins.read(self._earlier, manifest)
+        self._corrections = BuildCorrections(folder.path, suite_of(self._header(Plan({}, ()))))
+        self._pins = (
+            Pins() if options.replan else Pins.read(self._earlier, manifest, unchanged_parts)
+        )
+        self._spool = ItemSpool(services)
 
-    def run(self) -> BuildSummary:
-        plan, items, clip_files = self._prepare()
+    def run(self) -> tuple[Plan, BuildSummary]:
+        plan, items, shown, clip_files = self._prepare()
         if self._options.dry_run:
-            return self._summary(plan, items, clip_files)
+            return plan, self._summary(plan, shown, clip_files)
         with self._folder.claimed(self._manifest.name):
             if self._records_state() != self._state_at_start:
                 raise EarmarkError(
@@ -96,14 +118,15 @@ class _Build:
             while damage := clip_files.write_to(self._folder.path):
                 for error in damage:
                     self._services.sources.condemn(error)
-                plan, items, clip_files = self._prepare()
+                plan, items, shown, clip_files = self._prepare()
             files = clip_files.files()
             plan = replace(plan, notes=[*plan.notes, *_clipping_notes(files)])
-            finished = [item.with_files(files) for item in items]
+            finished = (item.with_files(files) for item in items)
             # The whole plan is stored, so that raising --limit adds items and changes none.
-            with self._folder.switching(self._header(plan), finished, plan.items):
+            plan_lines = (item.line() for item in plan.items)
+            with self._folder.switching(self._header(plan), finished, plan_lines):
                 self._folder.source_path.unlink(missing_ok=True)
-        return self._summary(plan, items, clip_files)
+        return plan, self._summary(plan, shown, clip_files)
 
     def _records_state(self) -> str:
         paths = (self._folder.items_path, corrections_log(self._folder.path).path)
@@ -123,30 +146,52 @@ class _Build:
         items = with_corrections(self._earlier.items if self._earlier else (), corrections)
         return {item.id: item.digest for item in without_dropped(items, corrections)}
 
-    def _prepare(self) -> tuple[Plan, Sequence[PlannedItem], ClipFiles]:
+    def _prepare(self) -> _Prepared:
         with collecting_remarks() as remarks:
-            plan = make_plan(self._manifest, self._services, self._pins)
+            plan = make_plan(self._manifest, self._services, self._pins, self._spool)
         plan = replace(plan, notes=[*remarks, *plan.notes])
         unusable = [str(omission) for omission in plan.left_out if omission.kind == "unusable"]
         if unusable and self._options.strict:
             headline = f"{counted(len(unusable), 'input')} cannot be used. Fix or remove them,"
             raise InputError(listing(f"{headline} or build without --strict", unusable))
-        items = plan.items
-        if (limit := self._options.limit) and limit < len(items):
-            built = self._earlier.items if self._earlier and self._pins.folder else ()
-            items = spread(items, limit, self._manifest.seed, {item.id for item in built})
-            plan = replace(
-                plan, notes=[*plan.notes, f"limited to {limit} of {len(plan.items)} items"]
-            )
-        plan = replace(plan, notes=[*plan.notes, *self._corrections.notes(items)])
-        items = self._corrections.to_render(items)
+        items, on_limit = self._limited(plan.items)
+        items, shown, on_corrections = self._corrected(items)
         clip_files = ClipFiles(items, self._earlier, self._services)
-        if missing := clip_files.items_with_missing_sources(items) - self._services.lacking_sources:
+        if missing := clip_files.items_with_missing_sources() - self._services.lacking_sources:
             self._services.lacking_sources.update(missing)
             return self._prepare()
-        locations = self._services.sources.locations
-        on_audio = audio_notes(self._corrections.final(items), locations, self._digests_before)
-        return replace(plan, notes=[*plan.notes, *on_audio]), items, clip_files
+        noted = loaded([item for item in shown if item.outline.needs_audio_note])
+        on_audio = audio_notes(noted, self._services.sources.locations, self._digests_before)
+        plan = replace(plan, notes=[*plan.notes, *on_limit, *on_corrections, *on_audio])
+        return _Prepared(plan, items, shown, clip_files)
+
+    def _limited(self, items: list[SpooledItem]) -> tuple[list[SpooledItem], list[str]]:
+        """The items that `--limit` leaves, and a note if those are not all."""
+        limit = self._options.limit
+        if limit is None or limit >= len(items):
+            return items, []
+        built = self._earlier.items if self._earlier and self._pins.folder else ()
+        outlines: list[Any] = [item.outline for item in items]  # They have what `spread` reads.
+        chosen = spread(outlines, limit, self._manifest.seed, {item.id for item in built})
+        ids = {outline.id for outline in chosen}
+        note = f"limited to {limit} of {len(items)} items"
+        return [item for item in items if item.outline.id in ids], [note]
+
+    def _corrected(
+        self, items: Sequence[SpooledItem]
+    ) -> tuple[list[SpooledItem], list[SpooledItem], list[str]]:
+        """The items to store, the items to show, and notes. Only corrected items are loaded."""
+        ids = {correction.item for correction in corrections_log(self._folder.path).read()}
+        affected = [item.load() for item in items if item.outline.id in ids]
+        to_render = self._corrections.to_render(affected)
+
+        def with_instead(changed: Sequence[PlannedItem]) -> list[SpooledItem]:
+            instead = {item.id: self._spool.add(item) for item in changed}
+            dropped = ids - instead.keys()
+            return [instead.get(i.outline.id, i) for i in items if i.outline.id not in dropped]
+
+        final = self._corrections.final(to_render)
+        return with_instead(to_render), with_instead(final), self._corrections.notes(affected)
 
     def _header(self, plan: Plan) -> Header:
         return Header(
@@ -159,25 +204,29 @@ class _Build:
         )
 
     def _summary(
-        self, plan: Plan, items: Sequence[PlannedItem], clip_files: ClipFiles
+        self, plan: Plan, items: Sequence[SpooledItem], clip_files: ClipFiles
     ) -> BuildSummary:
-        items = self._corrections.final(items)
+        outlines = [item.outline for item in items]
         return BuildSummary(
             name=self._manifest.name,
             path=self._folder.path,
             dry_run=self._options.dry_run,
-            tasks=task_sizes(items),
+            tasks=task_sizes(outlines),
             clips=len(clip_files.wanted),
             size_bytes=sum(clip.size_bytes for clip in clip_files.wanted.values()),
             rendered_clips=len(clip_files.to_render),
             rendered_bytes=sum(clip.size_bytes for clip in clip_files.to_render),
             left_out=tuple(plan.left_out),
             notes=tuple(plan.notes),
-            changes=Changes.between(self._digests_before(), items) if self._earlier else None,
+            changes=Changes.between(self._digests_before(), outlines) if self._earlier else None,
             coverage={
                 name: coverage
                 for name, task in self._manifest.tasks.items()
-                if (coverage := task.coverage([item for item in items if item.planned_by == name]))
+                if (
+                    coverage := task.coverage(
+                        loaded([i for i in items if i.outline.planned_by == name])
+                    )
+                )
             },
         )
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.render import Rendered
-from earmark.audio.store import ClipPlan, ClipRegister, render_clips
+from earmark.audio.store import ClipRegister, render_clips
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.folder import AUDIO_FOLDER, audio_file_name
 from earmark.benchmark.item import Clip
-from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import Services
+from earmark.builders.item_spool import ClipOutline, SpooledItem
 from earmark.core.digests import file_digest
 from earmark.core.errors import EarmarkError
 from earmark.core.files import check_room, copy_file, partial_path
@@ -24,14 +24,16 @@ class ClipFiles:
     """Each clip is already in the folder, or can be copied from elsewhere, or must be rendered."""
 
     def __init__(
-        self, items: Sequence[PlannedItem], earlier: Benchmark | None, services: Services
+        self, items: Sequence[SpooledItem], earlier: Benchmark | None, services: Services
     ) -> None:
         self._services = services
         self._register = ClipRegister(services.cache)
-        self.wanted = {clip.recipe_sha256: clip for item in items for clip in item.clips}
+        self._items = items
+        self.wanted = {clip.recipe_sha256: clip for item in items for clip in item.outline.clips}
+        self._users = {clip.recipe_sha256: item for item in items for clip in item.outline.clips}
         self._in_folder = self._intact_files(earlier) if earlier else {}
         self._elsewhere: dict[str, tuple[Path, Rendered]] = {}
-        self.to_render: list[ClipPlan] = []
+        self.to_render: list[ClipOutline] = []
         for recipe_sha256, clip in self.wanted.items():
             if recipe_sha256 in self._in_folder:
                 continue
@@ -40,11 +42,13 @@ class ClipFiles:
             else:
                 self.to_render.append(clip)
 
-    def items_with_missing_sources(self, items: Sequence[PlannedItem]) -> set[str]:
+    def items_with_missing_sources(self) -> set[str]:
         """The ids of items with a clip to render from a source that is not on this machine."""
         unrenderable = {clip.recipe_sha256 for clip in self.to_render if not self._can_render(clip)}
         return {
-            item.id for item in items if any(c.recipe_sha256 in unrenderable for c in item.clips)
+            item.outline.id
+            for item in self._items
+            if any(clip.recipe_sha256 in unrenderable for clip in item.outline.clips)
         }
 
     def write_to(self, folder: Path) -> list[UnreadableAudio]:
@@ -101,7 +105,8 @@ class ClipFiles:
     def _render(self, folder: Path) -> list[UnreadableAudio]:
         services, damage = self._services, []
         for clip, scratch, result in render_clips(
-            self.to_render,
+            {clip.recipe_sha256: clip.shared_work for clip in self.to_render},
+            lambda recipe_sha256: self._users[recipe_sha256].clip(recipe_sha256),
             lambda _: partial_path(folder / AUDIO_FOLDER),
             services.sources.locations,
             services.workers,
@@ -121,9 +126,11 @@ class ClipFiles:
         self._register.remember(recipe_sha256, path, rendered)
         self._in_folder[recipe_sha256] = _file_of(self.wanted[recipe_sha256], rendered)
 
-    def _can_render(self, clip: ClipPlan) -> bool:
-        locations = self._services.sources.locations
-        return all(span.digest in locations for span in clip.recipe.find(Span))
+    def _can_render(self, clip: ClipOutline) -> bool:
+        item, locations = self._users[clip.recipe_sha256], self._services.sources.locations
+        return item.had_sources or all(
+            span.digest in locations for span in item.clip(clip.recipe_sha256).recipe.find(Span)
+        )
 
     def _intact_files(self, earlier: Benchmark) -> dict[str, Clip]:
         return {
@@ -147,12 +154,12 @@ def _checked_copy(source: Path, sha256: str, folder: Path) -> Path | None:
     return None
 
 
-def _file_of(clip: ClipPlan, rendered: Rendered) -> Clip:
+def _file_of(clip: ClipOutline, rendered: Rendered) -> Clip:
     return Clip(
         path=audio_file_name(rendered.sha256),
         sha256=rendered.sha256,
         samples_sha256=rendered.sha256,  # our files hold nothing but the format and samples
         recipe_sha256=clip.recipe_sha256,
         clipped_samples=rendered.clipped_samples or None,
-        **clip.recipe.shape._asdict(),
+        **clip.shape._asdict(),
     )

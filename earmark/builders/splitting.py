@@ -80,25 +80,22 @@ class Splitter:
         splits = self._divided(members, {})
         return {piece.key: split for piece, split in zip(pieces, splits, strict=True)}
 
-    def with_splits(self, items: Sequence[PlannedItem]) -> list[PlannedItem]:
+    def splits_of(self, ids: Iterable[str]) -> dict[str, str]:
+        """Return the split of each item, by its id."""
         self._settle()
         only = next(iter(self.shares))
-        splits = (self._split_of_item[item.id] if self.divides else only for item in items)
-        return [
-            item if item.split == split else item.replace(split=split)
-            for item, split in zip(items, splits, strict=True)
-        ]
+        return {id_: self._split_of_item[id_] if self.divides else only for id_ in ids}
 
-    def notes(self, items: Sequence[PlannedItem]) -> Iterator[str]:
+    def notes(self, splits: Mapping[str, str]) -> Iterator[str]:
         """Say where the finished items could not be divided as the manifest asks."""
         if not self.divides:
             return
         found: dict[str, set[Stratum]] = {split: set() for split in self.shares}
         splits_of_tie: dict[str, set[str]] = defaultdict(set)
-        for item in items:
-            found[item.split].update(self._members[item.id].sizes)
-            for tie in self._members[item.id].ties:
-                splits_of_tie[tie].add(item.split)
+        for id_, split in splits.items():
+            found[split].update(self._members[id_].sizes)
+            for tie in self._members[id_].ties:
+                splits_of_tie[tie].add(split)
         strata = set[Stratum]().union(*found.values())
         for split, present in found.items():
             yield from _gaps(split, present, strata)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Self
 
 from earmark.benchmark.header import Omission
-from earmark.benchmark.planned import PlannedItem
 from earmark.builders.coverage import Coverage
+from earmark.builders.item_spool import ItemOutline
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Changes:
     unchanged: int
 
     @classmethod
-    def between(cls, old: Mapping[str, str], after: Sequence[PlannedItem]) -> Self:
+    def between(cls, old: Mapping[str, str], after: Sequence[ItemOutline]) -> Self:
         """`old` has the digests from before the build, by id."""
         new = {item.id: item.digest for item in after}
         kept, unchanged = len(old.keys() & new.keys()), len(old.items() & new.items())
@@ -61,8 +61,8 @@ class BuildSummary:
         return all(omission.kind != "undone" for omission in self.left_out)
 
 
-def task_sizes(items: Sequence[PlannedItem]) -> tuple[TaskSize, ...]:
+def task_sizes(items: Sequence[ItemOutline]) -> tuple[TaskSize, ...]:
     durations_s = defaultdict(list)
     for item in items:
-        durations_s[item.task].append(sum(clip.recipe.shape.duration_s for clip in item.audio))
+        durations_s[item.task].append(item.duration_s)
     return tuple(TaskSize(task, len(each), sum(each)) for task, each in durations_s.items())

@@ -15,8 +15,9 @@ from earmark.core.text import read_lines
 RecordT = TypeVar("RecordT", bound=BaseModel)
 
 
-def write_records(path: Path, records: Iterable[BaseModel]) -> None:
-    write_lines(path, map(_as_line, records))
+def write_records(path: Path, records: Iterable[BaseModel | str]) -> None:
+    """A string stands for a record that `as_line` has already encoded."""
+    write_lines(path, (each if isinstance(each, str) else as_line(each) for each in records))
 
 
 def read_records(path: Path, kind: type[RecordT]) -> list[RecordT]:
@@ -60,7 +61,7 @@ class Log(Generic[RecordT]):
                     file.write(b"\n")
                 else:
                     file.truncate(last_line_start)
-            file.write(_as_line(record).encode() + b"\n")
+            file.write(as_line(record).encode() + b"\n")
 
     def _is_complete(self, line: bytes) -> bool:
         try:
@@ -76,7 +77,7 @@ def _last_byte(path: Path) -> bytes:
         return file.read(1)
 
 
-def _as_line(record: BaseModel) -> str:
+def as_line(record: BaseModel) -> str:
     return record.model_dump_json(exclude_none=True)
 
 

@@ -69,8 +69,8 @@ class Workers:
         batch_size: int = 1,
     ) -> Iterator[tuple[Job, Result]]:
         """Yield each job with its result as it finishes. Use batches for very short jobs."""
-        batches = [jobs[start : start + batch_size] for start in range(0, len(jobs), batch_size)]
-        if not self._cluster and (self.count == 1 or len(batches) <= 1):
+        batches = (jobs[start : start + batch_size] for start in range(0, len(jobs), batch_size))
+        if not self._cluster and (self.count == 1 or len(jobs) <= batch_size):
             finished = ((job, work(job)) for job in jobs)
         else:
             finished = (pair for batch in self._in_pool(work, batches) for pair in batch)
@@ -80,9 +80,8 @@ class Workers:
                 yield pair
 
     def _in_pool(
-        self, work: Callable[[Job], Result], batches: list[Sequence[Job]]
+        self, work: Callable[[Job], Result], batches: Iterator[Sequence[Job]]
     ) -> Iterator[Iterator[tuple[Job, Result]]]:
-        waiting = iter(batches)
         running: dict[Future[list[Result]], Sequence[Job]] = {}
         lost: tuple[type[Exception], ...] = (BrokenExecutor, CancelledError)
         lost += self._cluster.errors if self._cluster else ()
@@ -94,7 +93,7 @@ class Workers:
                     slots = self._cluster.wait_for_threads()
                     next_recount = time.monotonic() + _RECOUNT_INTERVAL_S
                 free_slots = max(0, slots * _BATCHES_QUEUED_PER_WORKER - len(running))
-                for batch in itertools.islice(waiting, free_slots):
+                for batch in itertools.islice(batches, free_slots):
                     running[self._executor().submit(_run_batch, work, batch)] = batch
                 if not running:
                     return

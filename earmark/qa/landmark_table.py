@@ -80,7 +80,7 @@ class LandmarkTable:
 
 
 class Lookup:
-    """A search for many entries at once. They are sorted, so the table is read from start to end."""
+    """A search for many entries at once. They are sorted, so the table is read in order."""
 
     def __init__(self, table: LandmarkTable, wanted: Entries) -> None:
         self._table = table
@@ -95,7 +95,7 @@ class Lookup:
             self.counts[self._order[part]] = highs - lows
 
     def places(self, counts: Integers) -> NDArray[np.uint32]:
-        """The places of this many first hits of each wanted entry, in the order of those entries."""
+        """The places of the first `counts` hits of each wanted entry, in the same order."""
         starts = np.cumsum(counts) - counts
         places = np.empty(counts.sum(), np.uint32)
         for part, entries in self._table.partitions(self._sorted):

@@ -1,12 +1,16 @@
 """An unchanged rebuild skips planning, and any change to what the build read ends that."""
 
+import json
+import shutil
 import time
+from dataclasses import replace
 
 import pytest
+import yaml
 
 import earmark
 from earmark.benchmark.corrections import corrections_log
-from earmark.builders import building
+from earmark.builders import building, planning
 from earmark.core.files import write_text
 from tests.support.corpora import label_manifest, write_manifest, write_noise
 
@@ -95,3 +99,77 @@ def test_a_build_that_was_overtaken_while_planning_writes_nothing(manifest, monk
     with pytest.raises(earmark.EarmarkError, match="another command changed"):
         rebuild(manifest)
     assert earmark.open_benchmark(manifest.parent / "bench").header.manifest["seed"] == 9
+
+
+@pytest.fixture
+def planned_tasks(monkeypatch):
+    names, plan_part = [], planning.plan_part
+
+    def noting(task, settings, context, spool):
+        names.append(context.task)
+        return plan_part(task, settings, context, spool)
+
+    monkeypatch.setattr(planning, "plan_part", noting)
+    return names
+
+
+def change_settings(manifest, change):
+    settings = yaml.safe_load(manifest.read_text())
+    change(settings)
+    manifest.write_text(json.dumps(settings))
+
+
+def files_of(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("[!.]*") if p.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (lambda manifest: CHANGES["listed audio"](manifest.parent), ["asc"]),
+        (lambda manifest: CHANGES["new label"](manifest.parent), ["mc"]),
+        (lambda m: change_settings(m, lambda s: s["tasks"]["mc"].update(question="?")), ["mc"]),
+        (lambda manifest: change_settings(manifest, lambda s: s["tasks"].pop("asc")), []),
+        (lambda manifest: change_settings(manifest, lambda s: s.update(seed=7)), ["asc", "mc"]),
+    ],
+)
+def test_only_a_changed_task_is_planned_again_and_the_result_is_the_same(
+    change, expected, manifest, planned_tasks, cache_folder
+):
+    bench, twin = manifest.with_name("bench"), manifest.with_name("twin")
+    rebuild(manifest)
+    shutil.copytree(bench, twin)
+    change(manifest)
+    planned_tasks.clear()
+    quick = rebuild(manifest)
+    assert planned_tasks == expected
+    assert rebuild(manifest).changes.unchanged == quick.items
+    assert planned_tasks == expected
+    shutil.rmtree(cache_folder)
+    slow = earmark.build_benchmark(manifest, twin, jobs=1)
+    assert (replace(slow, path=bench), files_of(twin)) == (quick, files_of(bench))
+
+
+def test_a_kept_part_serves_again_after_it_has_moved_in_the_plan(manifest, planned_tasks):
+    rebuild(manifest)
+    for count in (1, 2):
+        change_settings(manifest, lambda s, count=count: s["tasks"]["asc"].update(count=count))
+        rebuild(manifest)
+    assert planned_tasks == ["asc", "mc", "asc", "asc"]
+
+
+def test_with_several_splits_every_task_is_planned_again(manifest, planned_tasks):
+    change_settings(manifest, lambda s: s.update(splits={"dev": 0.5, "test": 0.5}))
+    rebuild(manifest)
+    CHANGES["new label"](manifest.parent)
+    rebuild(manifest)
+    assert planned_tasks == ["asc", "mc"] * 2
+
+
+def test_a_plan_that_waits_on_disk_gives_the_same_benchmark(manifest, monkeypatch, cache_folder):
+    rebuild(manifest)
+    shutil.rmtree(cache_folder)
+    monkeypatch.setattr("earmark.builders.item_spool._MOST_BYTES_IN_MEMORY", 1)
+    monkeypatch.setattr("earmark.audio.source_locations._MOST_IN_MEMORY", 1)
+    earmark.build_benchmark(manifest, manifest.with_name("twin"), jobs=1)
+    assert files_of(manifest.with_name("twin")) == files_of(manifest.with_name("bench"))
