@@ -71,7 +71,8 @@ def changed_excerpt(clip: np.ndarray, generator: np.random.Generator) -> np.ndar
     return np.unique(np.where(generator.random(len(peaks)) < 1 / 3, moved, peaks)).astype("<u4")
 
 
-def search_hours(hours: int, folder: Path) -> tuple[float, str]:
+def simulated_clips(hours: int) -> tuple[list[np.ndarray], set[tuple[int, int]]]:
+    """The clips' peaks, and the numbers of each excerpt's origin and of the excerpt."""
     steps, bins, end = [], [], 0
     for path in sorted(RECORDINGS.glob("**/*.g722")):
         peaks = fingerprint_file(AudioFile(path, "", measure(path))).peaks.astype(np.int64)
@@ -89,6 +90,11 @@ def search_hours(hours: int, folder: Path) -> tuple[float, str]:
     origins = generator.integers(len(clips), size=EXCERPTS)
     clips += [changed_excerpt(clips[origin], generator) for origin in origins]
     planted = set(zip(origins.tolist(), range(len(clips) - EXCERPTS, len(clips)), strict=True))
+    return clips, planted
+
+
+def search_hours(hours: int, folder: Path) -> tuple[float, str]:
+    clips, planted = simulated_clips(hours)
     start_s = time.process_time()
     with (folder / "index").open("w+b") as file:
         index = FingerprintIndex(file, write_index(clips, file, folder))

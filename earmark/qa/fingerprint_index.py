@@ -133,12 +133,10 @@ class FingerprintIndex:
         chosen = np.flatnonzero(is_best & (votes >= _MIN_VOTES))
         chosen = chosen[np.argsort(-votes[chosen], kind="stable")][: max_hits * _CANDIDATES_PER_HIT]
         best_alignments = keys[chosen]
-        supporting = np.flatnonzero(_low_bits_match(alignments, best_alignments))[::-1]
-        step_of = dict(
-            zip(alignments[supporting].tolist(), steps[supporting].tolist(), strict=True)
-        )
+        middle_steps = _middle_steps(best_alignments, alignments, steps)
         return (
-            (key >> 32, (key & _LOW_HALF) - 2**31, step_of[key]) for key in best_alignments.tolist()
+            (key >> 32, (key & _LOW_HALF) - 2**31, step)
+            for key, step in zip(best_alignments.tolist(), middle_steps.tolist(), strict=True)
         )
 
     def _matches(
@@ -179,11 +177,30 @@ def _batches(queries: Iterable[Query]) -> Iterator[list[Query]]:
 
 
 def _within_budget(counts: Integers, query: Query) -> Integers:
-    """Cap the hits of the commonest hashes, which say least, until the query's budget is enough."""
-    counts = np.minimum(counts, query.most_hits_per_landmark)
-    landmarks_with_at_least = np.cumsum(np.bincount(counts)[::-1])[::-1]
-    hits_by_cap = np.cumsum(landmarks_with_at_least[1:])
-    return np.minimum(counts, hits_by_cap.searchsorted(query.budget_hits, "right"))
+    """Return how many hits to take of each landmark, which has `counts` of them.
+
+    Rare hashes say most, so they get all their hits first. The common ones share what is left of
+    the budget, and get at least one hit each.
+    """
+    limit = query.most_hits_per_landmark
+    landmarks_by_count = np.bincount(counts[counts <= limit], minlength=limit + 1)
+    hits_up_to = np.cumsum(landmarks_by_count * np.arange(limit + 1))
+    highest_rare = hits_up_to.searchsorted(query.budget_hits, "right") - 1
+    is_common = counts > highest_rare
+    share = (query.budget_hits - hits_up_to[highest_rare]) // max(is_common.sum(), 1)
+    return np.where(is_common, np.minimum(counts, np.clip(share, 1, limit)), counts)
+
+
+def _middle_steps(best_alignments: Integers, alignments: Integers, steps: Integers) -> Integers:
+    """For each of the best alignments, the median step of the landmarks that voted for it.
+
+    The peaks around the first or last of them would lie partly outside the shared sound.
+    """
+    supporting = np.flatnonzero(_low_bits_match(alignments, best_alignments))
+    supporting = supporting[np.lexsort((steps[supporting], alignments[supporting]))]
+    firsts = alignments[supporting].searchsorted(best_alignments)
+    ends = alignments[supporting].searchsorted(best_alignments, "right")
+    return steps[supporting[(firsts + ends) // 2]]
 
 
 def _low_bits_match(alignments: Integers, best_alignments: Integers) -> NDArray[np.bool_]:

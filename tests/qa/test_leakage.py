@@ -109,6 +109,23 @@ def test_a_jingle_in_many_recordings_does_not_hide_a_rare_match(root, tmp_path):
     assert len(matches) < len(recordings)
 
 
+def test_a_short_excerpt_is_found_although_a_third_of_its_peaks_have_moved(tmp_path):
+    generator = np.random.default_rng(0)
+
+    def peaks_at(steps):
+        return np.unique(steps << 8 | generator.integers(226, size=len(steps))).astype(np.uint32)
+
+    long, excerpts = peaks_at(np.arange(0, 16_000, 2)), []
+    for start in range(0, len(long), 160):
+        part = long[start : start + 160]
+        part = np.where(generator.random(160) < 1 / 3, peaks_at(part >> 8), part)
+        excerpts.append(part - (part[0] >> 8 << 8))
+    with (tmp_path / "index").open("w+b") as file:
+        index = FingerprintIndex(file, write_index(excerpts, file, tmp_path))
+        (matches,) = index.search([Query(long)], 2.5, 0.5)
+    assert len(matches) == len(excerpts)
+
+
 def test_against_another_benchmark(root):
     other = benchmark(root, [item("theirs", clip="b.wav")])
     (finding,) = found("leakage", root, [item("a"), item("c")], against=[other])
