@@ -1,7 +1,8 @@
 from .annotation.status import ReviewStatus
+from .api.browsing import browse_benchmark
 from .api.building import build_benchmark, init_manifest
 from .api.checking import check_benchmark
-from .api.combining import merge_benchmarks, select_items
+from .api.combining import merge_benchmarks, select_items, vary_benchmark
 from .api.comparing import compare_runs
 from .api.evaluating import (
     check_hearing,
@@ -62,6 +63,7 @@ __all__ = [
     "Run",
     "Suite",
     "adopt_hand_edits",
+    "browse_benchmark",
     "build_benchmark",
     "calibrate_judge",
     "check_benchmark",
@@ -95,5 +97,6 @@ __all__ = [
     "serve_review",
     "sweep_model",
     "undo_correction",
+    "vary_benchmark",
     "verify_benchmark",
 ]

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from earmark.cli import (
+    browsing,
     building,
     caching,
     checking,
@@ -45,6 +46,7 @@ for module in (
     fixing,
     ideas,
     import_export,
+    browsing,
     checking,
     evaluating,
     combining,

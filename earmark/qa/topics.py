@@ -17,6 +17,12 @@ DAMAGE = _topic(
     "clipping|clipped|declip|distort|overdriv|quality|bandwidth|muffled|sampl(?:e|ing) rate"
     "|dc offset|失真|音质"
 )
+NOISE = _topic("noise|noisy|silen|audiogram|噪")
+SPACE = _topic(
+    "distance|azimuth|elevation|direction|reverb|echo|room|indoor|outdoor|how far|closer|nearer"
+    "|距离|混响|方向"
+)
+SPECTRUM = _topic("audiogram|pitch|frequenc|elevation|timbre|treble|音高|频率")
 
 
 def is_about(item: Item, topic: re.Pattern[str]) -> bool:
