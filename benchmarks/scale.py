@@ -27,6 +27,8 @@ ITEMS = 6567
 TASKS = {"sgr": 1614, "asc": 1399, "sar": 1449, "er": 1165, "mc": 940}
 LABELS = ("a", "b", "c", "d")
 PIECE_FRAMES = 160
+#: Maps each byte to a small one, so that the noise is not near full scale.
+QUIETER = bytes(byte >> 4 for byte in range(256))
 BUILD = (*EARMARK, "build", "manifest.yaml", "-o", "bench")
 PLAN = (*EARMARK, "build", "manifest.yaml", "-o", "output", "--dry-run")
 SCORE = (*EARMARK, "eval", "bench", "--model", "random", "-o", "output", "--embed-minutes", 0)
@@ -36,7 +38,7 @@ def write_recording(path: Path, seed: object) -> None:
     with wave.open(str(path), "wb") as file:
         file.setparams((1, 2, 16000, 0, "NONE", ""))
         noise = random.Random(str(seed)).randbytes(2 * PIECE_FRAMES)
-        file.writeframes(bytes(byte >> 4 if n % 2 else byte for n, byte in enumerate(noise)))
+        file.writeframes(noise.translate(QUIETER))
 
 
 def write_corpora(folder: Path, items: int, pieces: int) -> None:
@@ -68,7 +70,10 @@ def repeat_items(small: Path, large: Path, times: int) -> None:
 def describe(runs: Sequence[Spent]) -> str:
     times_s = sorted(spent.wall_s for spent in runs)
     peak_mb = max(spent.peak_mb for spent in runs)
-    return f"{median(times_s):.1f} s ({times_s[0]:.1f} to {times_s[-1]:.1f}), {peak_mb:,.0f} MB"
+    return (
+        f"{median(times_s):.1f} s ({times_s[0]:.1f} to {times_s[-1]:.1f}), "
+        f"{median(spent.cpu_s for spent in runs):.1f} s of CPU, {peak_mb:,.0f} MB"
+    )
 
 
 def compare_sizes(name: str, command: Sequence[object], small: Path, large: Path) -> None:

@@ -1,17 +1,18 @@
 """Starting a manifest, and building from one."""
 
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from earmark.api.opening import StrPath, open_release
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.builders.building import BuildOptions, run_build
 from earmark.builders.manifest import load_builder, read_manifest
 from earmark.builders.summary import BuildSummary
 from earmark.core.errors import InputError
 from earmark.core.files import write_text
-from earmark.release.continuing import start_from
+
+StrPath = str | PathLike[str]
 
 
 def init_manifest(builder: str, path: StrPath | None = None) -> Path:
@@ -59,6 +60,10 @@ def build_benchmark(
         return run_build(settings, folder, options)
     if replan:
         raise InputError("--from keeps the release's items and --replan does not. Give only one.")
+    # These import the review and the scoring, which would take as long as a small build.
+    from earmark.api.opening import open_release
+    from earmark.release.continuing import start_from
+
     release = open_release(from_release)
     if not dry_run:
         start_from(release, settings, folder, jobs)

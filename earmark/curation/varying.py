@@ -18,6 +18,7 @@ from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.variants import ORIGINAL_TAG, Variation, variation_of
 from earmark.builders.builder import Services
 from earmark.builders.clip_files import ClipFiles
+from earmark.builders.item_spool import ItemSpool
 from earmark.core.digests import seeded_random
 from earmark.core.errors import InputError, counted, listing
 from earmark.corpora.corpus import audio_files, name_within
@@ -52,8 +53,8 @@ def write_varied(
     with folder.claimed(name):
         folder.check_no_hand_edits()
         earlier = folder.read() if folder.is_finished else None
-        clip_files = ClipFiles(variants, earlier, services)
-        if damage := clip_files.render():
+        clip_files = ClipFiles(ItemSpool(services).add_all(variants), earlier, services)
+        if damage := clip_files.write_to(folder.path):
             raise InputError(listing("Some audio is damaged; replace it", [*map(str, damage)]))
         files = clip_files.files()
         notes = list(planner.notes())
@@ -64,8 +65,7 @@ def write_varied(
         )
         items = [*originals.items, *(variant.with_files(files) for variant in variants)]
         header = header_of(name, source.records()).replace(notes=notes)
-        with folder.switching(header, items, [*originals.plan, *variants]):
-            clip_files.copy_to(folder.path)
+        folder.write(header, items, [*originals.plan, *variants])
     return folder.read()
 
 
