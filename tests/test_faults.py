@@ -8,6 +8,8 @@ from contextlib import suppress
 import pytest
 
 import earmark
+from earmark.core.cache import Cache
+from earmark.core.files import copy_file
 from earmark.core.sheet_writing import write_sheet
 from tests.support import mmae, tiny_models
 from tests.support.corpora import label_manifest
@@ -151,7 +153,11 @@ def test_a_demo_that_is_interrupted_again_and_again_still_finishes(tmp_path):
 @pytest.mark.parametrize("at", [3, 4, 5])
 def test_a_cache_whose_pruning_was_killed_still_serves(start, tmp_path, at):
     folder = shutil.copytree(start, tmp_path / "work")
-    run_in(folder, ["build", "manifest.yaml", "-o", "one"])
+    run_in(folder, ["build", "manifest.yaml", "-o", "moved"])
+    (folder / "moved").rename(folder / "one")
+    for item in earmark.open_benchmark(folder / "one").items:  # as an earlier Earmark kept them
+        kept = Cache(folder / "cache").path("clips", item.audio[0].recipe_sha256, ".wav")
+        copy_file(folder / "one" / item.audio[0].path, kept)
     assert run_in(folder, ["cache", "prune"], "kill", at)[0].status == -9
     assert run_in(folder, ["build", "manifest.yaml", "-o", "two"])[0].status == 0
     assert outcome(folder / "two") == outcome(folder / "one")

@@ -100,7 +100,7 @@ class ItemSpool:
         self._folder = services.cache.root
         self._folder.mkdir(parents=True, exist_ok=True)
         self._file = tempfile.SpooledTemporaryFile(  # noqa: SIM115
-            _MOST_BYTES_IN_MEMORY, dir=self._folder
+            _MOST_BYTES_IN_MEMORY, dir=str(self._folder)
         )
         weakref.finalize(self, self._file.close)
 

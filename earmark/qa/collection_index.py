@@ -1,8 +1,8 @@
 """The fingerprint indexes of a training set or another benchmark, which the cache keeps."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from earmark.audio.decode import DECODER_VERSION
 from earmark.core.cache import Cache
@@ -20,7 +20,8 @@ _KIND = "indexes"
 _LONGEST_SHARD_S = 400 * 3600
 
 
-class Shard(NamedTuple):
+@dataclass(frozen=True)
+class Shard:
     """The index of a part of a collection."""
 
     index: FingerprintIndex

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from earmark.qa.fingerprints import Peaks, landmarks, most_landmarks
 from earmark.qa.landmark_table import Integers, LandmarkTable, TableWriter, as_entries
-from earmark.qa.peak_matching import Match, aligned, is_likely
+from earmark.qa.peak_matching import Match, aligned, aligned_with_copy, is_likely
 
 #: Raise this when the file's layout or the landmarks change.
 INDEX_VERSION = 1
@@ -98,7 +98,7 @@ class FingerprintIndex:
         for batch in _batches(queries):
             for query, places, steps in self._hits(batch):
                 candidates = self._candidates(places, steps, query.most_hits_per_landmark)
-                matches = self._matches(query.peaks, candidates, shortest_s, least_agreement)
+                matches = self._matches(query, candidates, shortest_s, least_agreement)
                 yield sorted(matches, key=lambda match: -match.duration_s)
 
     def _hits(self, batch: Sequence[Query]) -> Iterator[tuple[Query, Integers, Integers]]:
@@ -141,7 +141,7 @@ class FingerprintIndex:
 
     def _matches(
         self,
-        query: Peaks,
+        query: Query,
         candidates: Iterable[tuple[int, int, int]],
         shortest_s: float,
         least_agreement: float,
@@ -150,14 +150,16 @@ class FingerprintIndex:
         for recording, offset, step in candidates:
             tried = offsets.setdefault(recording, [])
             if len(tried) < _MAX_OFFSETS_TRIED and is_likely(
-                query, self.peaks(recording), offset, step
+                query.peaks, self.peaks(recording), offset, step
             ):
                 tried.append(offset)
+        # A search from outside looks for altered copies of the query.
+        compare = aligned if query.first else aligned_with_copy
         for recording, tried in offsets.items():
             matches = (
                 match
                 for offset in tried
-                for match in aligned(query, self.peaks(recording), recording, offset)
+                for match in compare(query.peaks, self.peaks(recording), recording, offset)
                 if match.duration_s >= shortest_s and match.agreement >= least_agreement
             )
             if best := max(matches, key=lambda m: m.duration_s * m.agreement, default=None):

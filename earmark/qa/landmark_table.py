@@ -107,7 +107,8 @@ class Lookup:
 
 
 def as_entries(hashes: Entries, places: Integers | int) -> Entries:
-    return hashes << np.uint64(32) | np.asarray(places).astype(np.uint64)
+    entries: Entries = hashes << np.uint64(32) | np.asarray(places).astype(np.uint64)
+    return entries
 
 
 def _partition_bounds(sorted_entries: Entries) -> Integers:
@@ -116,4 +117,5 @@ def _partition_bounds(sorted_entries: Entries) -> Integers:
 
 def _ranges(starts: Integers, lengths: Integers) -> Integers:
     """Join the ranges that have these starts and lengths."""
-    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    shifts: Integers = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    return shifts + np.arange(len(shifts))

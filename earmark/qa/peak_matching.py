@@ -50,6 +50,15 @@ def aligned(query: Peaks, indexed: Peaks, recording: int, offset: int) -> Iterat
         )
 
 
+def aligned_with_copy(query: Peaks, indexed: Peaks, recording: int, offset: int) -> Iterator[Match]:
+    """Like `aligned`, but look for the indexed recording's peaks in the query.
+
+    A quieter or compressed copy has lost peaks, so it is found more surely in this direction.
+    """
+    for match in aligned(indexed, query, recording, -offset):
+        yield match._replace(start_s=match.query_start_s, query_start_s=match.start_s)
+
+
 def _around(peaks: Peaks, step: int) -> Integers:
     middle = int(peaks.searchsorted(np.uint32(max(step, 0) << 8)))
     return peaks[max(middle - _MIN_PEAKS, 0) : middle + _MIN_PEAKS].astype(np.int64)
