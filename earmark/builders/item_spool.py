@@ -7,7 +7,8 @@ import os
 import tempfile
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from contextlib import suppress
+from typing import IO, Any, NamedTuple, Self
 
 from pydantic_core import from_json
 
@@ -102,7 +103,7 @@ class ItemSpool:
         self._file = tempfile.SpooledTemporaryFile(  # noqa: SIM115
             _MOST_BYTES_IN_MEMORY, dir=str(self._folder)
         )
-        weakref.finalize(self, self._file.close)
+        weakref.finalize(self, _discard, self._file)
 
     def add(self, item: PlannedItem) -> SpooledItem:
         steps = [step for clip in item.clips for step in clip.recipe.walk()]
@@ -136,6 +137,11 @@ class ItemSpool:
     def line_at(self, offset: int) -> str:
         self._file.seek(offset)
         return self._file.readline()[:-1].decode()
+
+
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # Closing repeats a write that failed, and that was already reported.
+        file.close()
 
 
 def loaded(items: Sequence[SpooledItem]) -> Sequence[PlannedItem]:
