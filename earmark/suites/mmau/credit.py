@@ -4,7 +4,7 @@ from earmark.corpora.credits import Credit
 
 CREDIT = Credit(
     title="MMAU",
-    licence="Apache-2.0 for the metadata; the audio comes from other data sets",
+    licence="see its page; the audio comes from other data sets",
     url="https://github.com/Sakshi113/MMAU",
     citation="MMAU. arXiv:2410.19168.",
 )
