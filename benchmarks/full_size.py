@@ -37,8 +37,8 @@ def write_corpora(folder: Path, share: float, recording_s: float) -> None:
     for task, count in TASKS.items():
         limits = {"min_s": min_s, "max_s": max_s, "count": count}
         tasks[task] = {"corpus": "folder", "path": f"corpora/{task}", **limits}
-        # A tenth more than the clips need on average, so that every task reaches its count.
-        per_label = round(1.1 * count / len(LABELS) * (min_s + max_s) / 2 / recording_s)
+        # A quarter more than the clips need on average, so that every task reaches its count.
+        per_label = round(1.25 * count / len(LABELS) * (min_s + max_s) / 2 / recording_s)
         for label in LABELS:
             (corpus := folder / "corpora" / task / label).mkdir(parents=True)
             for number in range(per_label):
