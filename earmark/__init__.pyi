@@ -1,9 +1,11 @@
+from .annotation.pulling import PullSummary
+from .annotation.pushing import PushSummary
 from .annotation.status import ReviewStatus
 from .api.browsing import browse_benchmark
 from .api.building import build_benchmark, init_manifest
 from .api.checking import check_benchmark
 from .api.combining import merge_benchmarks, select_items, vary_benchmark
-from .api.comparing import compare_runs
+from .api.comparing import compare_runs, tabulate_runs
 from .api.evaluating import (
     check_hearing,
     estimate_evaluation,
@@ -23,45 +25,98 @@ from .api.ideas import propose_ideas
 from .api.import_export import export_benchmark, import_benchmark
 from .api.opening import open_benchmark
 from .api.releasing import (
+    Diff,
     diff_benchmarks,
     publish_release,
     rebuild_release,
     release_benchmark,
     verify_benchmark,
 )
-from .api.reviewing import pull_review, push_review, review_baseline, review_status, serve_review
+from .api.reviewing import (
+    ReviewServer,
+    pull_review,
+    push_review,
+    review_baseline,
+    review_status,
+    serve_review,
+)
 from .api.sweeping import sweep_model
 from .benchmark.benchmark import Benchmark
-from .benchmark.item import Item
+from .benchmark.item import Clip, Item
+from .builders.ideas import Ideas
 from .builders.summary import BuildSummary
 from .core.errors import EarmarkError, InputError
 from .core.suite import MetricDescription, Suite
 from .curation.correction_list import ListedCorrection
 from .curation.fixing import FixSummary
-from .evaluate.run_folder import Run
+from .evaluate.comparison import Comparison
+from .evaluate.estimate import RunEstimate
+from .evaluate.hearing_test import ProbeResult
+from .evaluate.metrics import Metric, Scores
+from .evaluate.prompt_file import PromptFile
+from .evaluate.run_folder import ReplyLine, Run, RunHeader
+from .evaluate.score_table import ScoreTable
+from .evaluate.sweep import SweepPoint
+from .evaluate.usage import Prices, Usage
+from .formats.exporting import ExportSummary
 from .models.model import ModelSettings
-from .models.prompt import Prompt
+from .models.prompt import AudioPart, Prompt, Reply
 from .models.runner import Pace
 from .qa.findings import Finding, QaReport
+from .release.publishing import Publication
+from .release.verifying import Verification
+from .release.writing import ReleaseSummary
 from .suites.mmae.api import calibrate_judge, reword_rubrics, score_mmae
+from .suites.mmae.rewording import Reworded
+from .suites.mmae.scoring.calibration import Calibration
+from .suites.mmae.scoring.official_script import UpstreamScores
+
+__version__: str
 
 __all__ = [
+    "AudioPart",
     "Benchmark",
     "BuildSummary",
+    "Calibration",
+    "Clip",
+    "Comparison",
+    "Diff",
     "EarmarkError",
+    "ExportSummary",
     "Finding",
     "FixSummary",
+    "Ideas",
     "InputError",
     "Item",
     "ListedCorrection",
+    "Metric",
     "MetricDescription",
     "ModelSettings",
     "Pace",
+    "Prices",
+    "ProbeResult",
     "Prompt",
+    "PromptFile",
+    "Publication",
+    "PullSummary",
+    "PushSummary",
     "QaReport",
+    "ReleaseSummary",
+    "Reply",
+    "ReplyLine",
+    "ReviewServer",
     "ReviewStatus",
+    "Reworded",
     "Run",
+    "RunEstimate",
+    "RunHeader",
+    "ScoreTable",
+    "Scores",
     "Suite",
+    "SweepPoint",
+    "UpstreamScores",
+    "Usage",
+    "Verification",
     "adopt_hand_edits",
     "browse_benchmark",
     "build_benchmark",
@@ -96,6 +151,7 @@ __all__ = [
     "select_items",
     "serve_review",
     "sweep_model",
+    "tabulate_runs",
     "undo_correction",
     "vary_benchmark",
     "verify_benchmark",

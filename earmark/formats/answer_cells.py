@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 _OPTION_COLUMN = re.compile(r"(?:choice|option)(?!s)_?(?P<label>[a-z]|\d+)|(?P<bare>[a-h])")
 
+_LABELLED_ANSWER = re.compile(r"\(?(?P<letter>[A-Za-z])[.):]\s+(?P<text>.+)")
 _PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 MatchedBy = Literal["text", "letter case", "value", "letter", "index"]
@@ -45,8 +46,8 @@ def resolve_answer(
     given. A number is then always an index, because the options of a counting question are numbers
     too.
     """
-    if first_index is not None and cell.isdecimal():
-        position = int(cell) - first_index
+    if first_index is not None and (index := _as_index(cell)) is not None:
+        position = index - first_index
         return ResolvedAnswer(options[position], "index") if 0 <= position < len(options) else None
     if same := [option for option in options if option.strip() == cell]:
         return ResolvedAnswer(same[0], "text")
@@ -55,17 +56,61 @@ def resolve_answer(
         return ResolvedAnswer(alike[0], "letter case")
     if option := option_of_equal_value(cell, options):
         return ResolvedAnswer(option, "value")
+    labelled = _LABELLED_ANSWER.fullmatch(cell)
+    by_letter = dict(zip(letters, options, strict=False))
+    if labelled and by_letter.get(labelled["letter"].lower(), "").strip() == labelled["text"]:
+        return ResolvedAnswer(by_letter[labelled["letter"].lower()], "letter")
     # If the options are the musical notes A, C and E, the answer B is a mistake.
     if any(len(option) == 1 and option.isalpha() for option in options):
         return None
-    lettered = dict(zip(letters, options, strict=False)).get(cell.strip("().").lower())
+    lettered = by_letter.get(cell.strip("().").lower())
     return ResolvedAnswer(lettered, "letter") if lettered else None
+
+
+def first_index_of(
+    questions: Iterable[tuple[str, Sequence[str]]], is_named_index: bool = False
+) -> int | None:
+    """If these answers, each with its options, are indexes, the index of the first option.
+
+    Raises ValueError if they can be read in two ways.
+    """
+    given = [(_as_index(cell), cell, options) for cell, options in questions if cell and options]
+    answered = [(index, cell, options) for index, cell, options in given if index is not None]
+    # A few other cells may be faulty, but one that names an option shows that these are texts.
+    if 2 * len(answered) <= len(given) or any(
+        index is None and resolve_answer(cell, options) for index, cell, options in given
+    ):
+        return None
+    unmatched = [options for _, cell, options in answered if not resolve_answer(cell, options)]
+    if not (unmatched or is_named_index):
+        return None
+    fitting = [
+        first
+        for first in (0, 1)
+        if all(0 <= index - first < len(options) for index, _, options in answered)
+    ]
+    has_text_options = any(not re.search(r"\d", "".join(options)) for options in unmatched)
+    if not (has_text_options or is_named_index or len(unmatched) == len(answered)):
+        if not fitting:
+            return None  # These are counting questions, some of which have a faulty answer.
+        raise ValueError("the answers are numbers, and only some of them are among the options")
+    if len(fitting) == 1:
+        return fitting[0]
+    if len(unmatched) == len(answered):
+        return None  # No answer is misread. QA reports them all, and scoring stops.
+    raise ValueError("the answers are numbers, but it is unclear if they count from 0 or 1")
 
 
 def option_of_equal_value(cell: str, options: Sequence[str]) -> str | None:
     """The only option that is the same number or truth value, as "1.0" is for 1."""
     equal = {option for option in options if _value_of(option) == _value_of(cell)}
     return equal.pop() if len(equal) == 1 and _value_of(cell) is not None else None
+
+
+def _as_index(cell: str) -> int | None:
+    """pandas writes 1 as 1.0 in a column that has an empty cell."""
+    whole = re.fullmatch(r"(\d{1,9})(?:\.0+)?", cell)
+    return int(whole[1]) if whole else None
 
 
 def _value_of(text: str) -> Decimal | str | None:

@@ -102,9 +102,8 @@ def answer_passages(item: Item) -> Iterator[Data]:
         lines = (f"{label}. {c}{'  ✔ answer' if c == item.answer else ''}" for label, c in options)
         yield passage("Options", "\n".join(lines))
     if item.answer is not None and item.answer not in item.choices:
-        yield passage(
-            "Answer (not among the options)" if item.choices else "Transcript", item.answer
-        )
+        headings = {"choice": "Answer (not among the options)", "open": "Accepted answers"}
+        yield passage(headings.get(item.kind, "Transcript"), "\n".join(item.answers))
     if item.thinking:
         yield passage("Reasoning", item.thinking)
     if item.cue:
