@@ -95,6 +95,11 @@ def test_the_verdict_log_gives_the_same_states():
 def test_the_run_opens_and_resumes_without_a_request():
     stored = json.loads(Path("run/scores.json").read_text())
     assert len(earmark.open_run("run").replies()) == sum(stored["outcomes"].values())
+    run = earmark.evaluate_model("bench", "python:stored_model:answer", "run", embed_minutes=0)
+    assert "Left out 1 item that review rejected" in run.header.notes[0]
+
+    # The release still scored that item. Without the verdicts, its stored reply counts again.
+    Path("bench/review/verdicts.jsonl").unlink()
     earmark.evaluate_model("bench", "python:stored_model:answer", "run", embed_minutes=0)
     assert not Path("requests.log").exists()
     assert_same_scores(json.loads(Path("run/scores.json").read_text()), stored)
