@@ -10,7 +10,7 @@ BIN := .venv/bin
 # --inexact leaves torch in place.
 SYNC := $(UV) sync --quiet --locked --inexact
 
-.PHONY: demo test check format install install-dev
+.PHONY: demo test lint check format install install-dev
 
 demo: install
 	$(BIN)/earmark demo
@@ -19,11 +19,13 @@ test: install-dev
 	$(UV) pip install --quiet --python $(BIN)/python $(addprefix --find-links ,$(PIP_FIND_LINKS)) '$(TORCH)'
 	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/models/local/test_families.py
 
-check: install-dev
+lint: install-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+check: lint
 	$(BIN)/pytest -q -n auto -m 'not slow' --ignore tests/models/local
 
 format: install-dev

@@ -24,6 +24,7 @@ def resume(tmp_path, monkeypatch):
     """`resume(name, **changes)` runs a stored folder again, and gives the number of requests."""
     asked, benchmark = [], shutil.copytree(BENCHMARK, tmp_path / "bench")
     shutil.copytree(STORED, tmp_path / "runs")
+    (benchmark / "review/verdicts.jsonl").unlink()  # the release also scored a rejected item
 
     async def reply(_, prompt):
         asked.append(prompt)

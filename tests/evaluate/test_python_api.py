@@ -83,7 +83,10 @@ def test_batches_from_the_command_line(cli, tones, tmp_path):
     assert "--concurrency" in cli("eval", tones, "--model", "first", *flags, tmp_path / "b").err
 
 
-def test_an_interrupt_stops_a_run_inside_an_event_loop(ask):
+def test_an_interrupt_stops_a_run_inside_an_event_loop(ask, request):
+    # A shell starts a background job with SIGINT ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     calls = []
 
     def answer(prompt):
