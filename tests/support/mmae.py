@@ -4,6 +4,7 @@ import json
 import re
 import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import soundfile
@@ -12,6 +13,7 @@ import yaml
 import earmark
 from earmark.audio.sources import Sources
 from earmark.builders.builder import Services
+from earmark.builders.item_spool import ItemSpool
 from earmark.builders.manifest import read_manifest
 from earmark.builders.planning import Pins, make_plan
 from earmark.core.cache import Cache
@@ -48,7 +50,10 @@ def planned(folder, seed=7, splits=None, **tasks):
     )
     with Cache() as cache, Workers(1) as workers:
         services = Services(cache, workers, Sources(cache, workers))
-        return make_plan(read_manifest(folder / "m.yaml"), services, Pins())
+        spool = ItemSpool(services)
+        plan = make_plan(read_manifest(folder / "m.yaml"), services, Pins(), spool)
+        items = [item.load() for item in plan.items]
+        return SimpleNamespace(items=items, notes=plan.notes, left_out=plan.left_out)
 
 
 def scores_of(benchmark, editor, folder, **options):
