@@ -11,6 +11,7 @@ import earmark
 from earmark.core.cache import Cache
 from earmark.core.files import copy_file
 from earmark.core.sheet_writing import write_sheet
+from earmark.models import reply_store
 from tests.support import mmae, tiny_models
 from tests.support.corpora import label_manifest
 from tests.support.endpoint import Endpoint
@@ -72,10 +73,16 @@ def start(tmp_path_factory):
 
 
 def outcome(folder):
-    """Every file outside the cache, less what a run's timing decides."""
-    timed = re.compile(rb'"latency_s":[\d.e-]+')
+    """Every file outside the cache, less what timing decides and the note on resuming."""
+    timed = re.compile(rb'"latency_s":[\d.e-]+|\s*"The judge was not asked again[^"]*"\s*')
+
+    def content(path):
+        untimed = timed.sub(b"", path.read_bytes())
+        is_in_order_of_arrival = path.name == reply_store.LOG_NAME
+        return sorted(untimed.splitlines()) if is_in_order_of_arrival else untimed
+
     return {
-        str(path.relative_to(folder)): timed.sub(b"", path.read_bytes())
+        str(path.relative_to(folder)): content(path)
         for path in folder.rglob("*")
         if path.is_file()
         and not {"cache", "__pycache__"} & set(path.relative_to(folder).parts)

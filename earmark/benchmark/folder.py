@@ -132,21 +132,24 @@ class BenchmarkFolder:
         Their audio must be in place by then. `plan` may give its items as lines of JSON.
         """
         used_audio: set[str] = set()
+        has_open_items = False
 
-        def noting_audio(item: Item) -> Item:
+        def noted(item: Item) -> Item:
+            nonlocal has_open_items
+            has_open_items |= bool(item.answer_kind)
             used_audio.update(clip.path for clip in item.clips)
             return item
 
         staging = self.path / ".staging"
         shutil.rmtree(staging, ignore_errors=True)  # left over from an interrupted attempt
-        write_records(staging / UNCORRECTED, map(noting_audio, items))
+        write_records(staging / UNCORRECTED, map(noted, items))
         if corrections := corrections_log(self.path).read():
             written = stream_records(staging / UNCORRECTED, Item)
             corrected = without_dropped(with_corrections(written, corrections), corrections)
             write_records(staging / ITEMS, corrected)
         else:
             copy_file(staging / UNCORRECTED, staging / ITEMS)
-        if any(item.answer_kind for item in items):
+        if has_open_items:
             header = header.replace(format_version=3)
         write_json(staging / _HEADER, header.model_dump(mode="json"))
         if plan is not None:

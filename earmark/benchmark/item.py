@@ -2,14 +2,15 @@
 
 import re
 from abc import abstractmethod
-from typing import Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import Field, JsonValue, computed_field, field_validator, model_validator
 
 from earmark.benchmark.details import Details
 from earmark.benchmark.rubrics import Rubric
 from earmark.core.digests import digest_of
-from earmark.core.records import CompactRecord, Record, added_field
+from earmark.core.packed_fields import Packed, PackingRecord
+from earmark.core.records import Record, added_field
 
 Tag = str | int | float
 AnswerKind = Literal["choice", "transcript", "open", "edit"]
@@ -29,7 +30,7 @@ _REVIEWED_FIELDS = {
 }
 
 
-class Clip(Record):
+class Clip(PackingRecord):
     """An audio file of a benchmark. Published metadata may give only its path."""
 
     path: str
@@ -42,7 +43,7 @@ class Clip(Record):
     #: How many samples lay beyond full scale when it was rendered, if any.
     clipped_samples: int | None = None
     #: Paths relative to the corpus, in playing order.
-    sources: tuple[str, ...] = ()
+    sources: Annotated[tuple[str, ...], Packed(str)] = ()
     #: For an imported clip, its path as the published metadata spells it.
     published_path: str | None = None
 
@@ -59,7 +60,7 @@ class Turn(Record):
     audio: tuple[int, ...] = ()
 
 
-class Event(CompactRecord):
+class Event(Record):
     """What is heard during a stretch of the item's first clip."""
 
     start_s: float
@@ -71,7 +72,7 @@ class Event(CompactRecord):
 ClipT = TypeVar("ClipT", bound=Record)
 
 
-class ItemOf(Record, Generic[ClipT]):
+class ItemOf(PackingRecord, Generic[ClipT]):
     """The fields of an item, whether its clips are still recipes or already files.
 
     Faulty content, such as an answer that is not among the options, is allowed here: published
@@ -102,7 +103,7 @@ class ItemOf(Record, Generic[ClipT]):
     turns: tuple[Turn, ...] | None = None
     #: Clips that are not played by default, by name: `target`, `uncut`.
     references: dict[str, ClipT] | None = None
-    timeline: tuple[Event, ...] | None = None
+    timeline: Annotated[tuple[Event, ...] | None, Packed(Event)] = None
     #: Facts that only this task has, such as the true order of shuffled clips. See `Details`.
     details: dict[str, JsonValue] | None = None
     #: For each field that a model wrote, that model. Such a field awaits review.

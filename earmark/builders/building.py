@@ -133,11 +133,7 @@ class _Build:
         return digest_of([path.is_file() and file_digest(path) for path in paths])
 
     def _read_earlier(self) -> Benchmark:
-        """Read the last build without its timelines and source lists, to save memory."""
-        items = tuple(
-            item.replace(timeline=None, audio=[clip.replace(sources=()) for clip in item.audio])
-            for item in self._folder.items.uncorrected()
-        )
+        items = tuple(self._folder.items.uncorrected())
         return Benchmark(self._folder.path, self._folder.read_header(), items)
 
     def _digests_before(self) -> dict[str, str]:

@@ -43,15 +43,20 @@ def added_field(default: Any) -> Any:
 
 
 class CompactRecord(Record):
-    """A record that saves memory when there are millions: all share one set of field names."""
+    """A record of which there may be millions.
+
+    Pydantic gives each record a set of the fields that were given, and that set is larger than the
+    rest of the record. Here, records that were given the same fields share one.
+    """
 
     def model_post_init(self, _: Any) -> None:
-        object.__setattr__(self, "__pydantic_fields_set__", _field_names(type(self)))
+        given = _shared_set(frozenset(self.__pydantic_fields_set__))
+        object.__setattr__(self, "__pydantic_fields_set__", given)
 
 
 @cache
-def _field_names(kind: type[Record]) -> set[str]:
-    return set(kind.model_fields)
+def _shared_set(names: frozenset[str]) -> set[str]:
+    return set(names)
 
 
 class Settings(Record):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from earmark.audio.edits import Span, converted
@@ -15,7 +16,7 @@ from earmark.core.parallel import Workers
 from earmark.evaluate.controls import control_trials
 from earmark.evaluate.playback import Playback
 from earmark.evaluate.protocol import Protocol
-from earmark.evaluate.results import Result
+from earmark.evaluate.results import Result, Trial
 from earmark.models.prompt import AudioPart, Prompt, Sent
 from earmark.report.item_cards import clip_path
 
@@ -50,9 +51,12 @@ def heard_audio(
     the run folder. So the report still plays when the cache is gone.
     """
     playback = _ReportPlayback(protocol.benchmark, cache, workers)
-    trials = [t for item in protocol.benchmark.items for t in protocol.trials(item, playback)]
-    controls = list(dict.fromkeys(filter(None, (result.trial.control for result in results))))
-    trials += control_trials(controls, trials, protocol, playback)
+    trials: Iterable[Trial] = (
+        trial for item in protocol.benchmark.items for trial in protocol.trials(item, playback)
+    )
+    if controls := list(dict.fromkeys(filter(None, (r.trial.control for r in results)))):
+        ordinary = list(trials)
+        trials = chain(ordinary, control_trials(controls, ordinary, protocol, playback))
     played = {(id(trial.item), trial.variant): trial.prompt.audio for trial in trials}
     heard = [
         _as_sent(played.get((id(result.item), result.trial.variant), ()), result, playback)

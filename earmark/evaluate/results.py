@@ -28,7 +28,7 @@ def rotation_variant(rotation: int) -> str:
     return f"rotation {rotation}" if rotation else ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Trial:
     """One way of asking one item."""
 
@@ -57,7 +57,7 @@ class Trial:
         return option.strip() == (self.answer or "").strip()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Result:
     trial: Trial
     #: None if a predictions file has nothing for it.
@@ -82,3 +82,8 @@ class Result:
     @property
     def item(self) -> Item:
         return self.trial.item
+
+    @property
+    def is_scored(self) -> bool:
+        """An edit that awaits a judge has no score yet, which is not the same as 0."""
+        return not self.trial.prompt.is_edit or self.official_score is not None

@@ -18,7 +18,7 @@ from earmark.core.files import copy_file, write_json
 from earmark.core.folders import OutputFolder
 from earmark.core.headers import read_header
 from earmark.core.jsonl import Log
-from earmark.core.records import Record
+from earmark.core.records import CompactRecord, Record
 from earmark.evaluate.hearing_test import ProbeResult
 from earmark.evaluate.metrics import Scores
 from earmark.evaluate.prompt_file import PromptFile
@@ -72,7 +72,7 @@ class Pins(Record):
     judge: str | None = None
 
 
-class ReplyLine(Record):
+class ReplyLine(CompactRecord):
     """A line of `replies.jsonl`. What follows `reply` is added when the run is scored."""
 
     id: str
@@ -116,13 +116,11 @@ class ReplyLine(Record):
 
     @classmethod
     def scored(cls, result: Result, request: str | None) -> Self:
-        # An edit that awaits a judge has no score yet, which is not the same as 0.
-        is_scored = not result.trial.prompt.is_edit or result.official_score is not None
         return cls.asked(result.trial, result.reply, request).replace(
             outcome=result.outcome,
             parsed=result.parsed,
             rule=result.rule,
-            score=result.score if is_scored else None,
+            score=result.score if result.is_scored else None,
             official_score=result.official_score,
             chance=result.trial.chance,
             judged=dict(result.judged) or None,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from earmark.core.cache import Cache
 from earmark.core.errors import counted
+from earmark.core.lazy_list import LazyList
 from earmark.core.parallel import Workers
 from earmark.core.suite import Suite
 from earmark.evaluate import run_sections
@@ -70,10 +71,9 @@ def run_page(
         tally_caption=_tally_caption(scores, results),
         notes=[note for note in header.notes if note != CHANGED_PROMPT],
         sections=sorted(sections, key=lambda section: section.is_folded),
-        cards=[
-            run_card(result, clips, protocol, **flags)
-            for result, clips in zip(results, heard, strict=True)
-        ],
+        cards=LazyList(
+            lambda n: run_card(results[n], heard[n], protocol, **flags), range(len(results))
+        ),
     )
 
 

@@ -5,19 +5,19 @@ from pathlib import Path
 
 from earmark.benchmark.notebook import with_tags
 from earmark.evaluate.results import Result
-from earmark.evaluate.run_folder import ReplyLine, Run
+from earmark.evaluate.run_folder import Run
 from earmark.evaluate.run_items import read_asked_items
 from earmark.models.prompt import Reply
 
 
-def sheet_row(result: Result, line: ReplyLine) -> dict[str, str | float | None]:
+def sheet_row(result: Result) -> dict[str, str | float | None]:
     reply = result.reply or Reply()
     return {
         "id": result.item.id,
         "variant": result.trial.variant,
         "task": result.item.task,
         "outcome": result.outcome,
-        "score": line.score,
+        "score": result.score if result.is_scored else None,
         "official_score": result.official_score,
         "key": result.trial.answer,
         "parsed": result.parsed,
@@ -26,6 +26,11 @@ def sheet_row(result: Result, line: ReplyLine) -> dict[str, str | float | None]:
         "rule": result.rule,
         **result.judged,
     }
+
+
+def unscored_row(result: Result) -> dict[str, str | float | None]:
+    """For an item whose answer is withheld or missing."""
+    return sheet_row(result) | {"score": None}
 
 
 def frame_rows(run: Run) -> Iterator[dict[str, object]]:

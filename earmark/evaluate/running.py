@@ -5,7 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import starmap
+from itertools import chain, starmap
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -40,7 +40,7 @@ from earmark.evaluate.resuming import (
 )
 from earmark.evaluate.run_folder import Pins, ReplyLine, Run, RunFolder, RunHeader
 from earmark.evaluate.run_page import run_page
-from earmark.evaluate.run_tables import sheet_row
+from earmark.evaluate.run_tables import sheet_row, unscored_row
 from earmark.evaluate.scope import missing_audio_notes, scope_of
 from earmark.evaluate.set_aside import keep_only
 from earmark.evaluate.usage import Prices, Usage
@@ -334,11 +334,13 @@ class Evaluation:
         rotates = all(protocol.rotates(item) for item in self._benchmark if item.choices)
         applied = [name for name in self._controls if name != "rotation" or not rotates]
         header = header.replace(notes=[*notes, *control_notes(applied, effects)])
-        lines = list(map(ReplyLine.scored, results, [request for _, _, request in with_answer]))
-        lines += starmap(ReplyLine.asked, without_answer)
+        lines = chain(
+            map(ReplyLine.scored, results, [request for _, _, request in with_answer]),
+            starmap(ReplyLine.asked, without_answer),
+        )
         write_records(folder.replies.path, map(folder.portable, lines))
         protocol.write_files(folder.path, ordinary)
-        write_sheet(folder.sheet_path, map(sheet_row, [*results, *unscored], lines))
+        write_sheet(folder.sheet_path, chain(map(sheet_row, results), map(unscored_row, unscored)))
         write_curves(folder.path, curves)
         folder.write_header(header)
         page = run_page(

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from earmark.audio.decode import measure, read_samples
 from earmark.audio.samples import Block, Shape
-from earmark.core.records import Record
+from earmark.core.records import CompactRecord, Record
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Prompt:
         return {name: value for name, value in content.items() if value is not None}
 
 
-class Sent(Record):
+class Sent(CompactRecord):
     """A clip as it really reached the model."""
 
     duration_s: float
@@ -95,7 +95,7 @@ class Cost(Record):
     device: str
 
 
-class Reply(Record):
+class Reply(CompactRecord):
     text: str = ""
     thinking: str | None = None
     #: The text before its thinking was taken out, if it had any. A published scorer gets this.

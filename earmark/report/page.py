@@ -1,24 +1,21 @@
 """Writing a page as one HTML file that needs no network."""
 
 import base64
-import gzip
-import json
 import os
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import asdict
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from urllib.parse import quote
 
 import jinja2
-from jinja2.utils import htmlsafe_json_dumps
 
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError
 from earmark.core.files import replacing, writable
 from earmark.core.parallel import Workers
-from earmark.report.blocks import Card, Figure, Link, Page, PageTable, Score
+from earmark.report.blocks import Figure, Link, Page, PageTable, Score
+from earmark.report.page_data import PageData
 from earmark.report.previews import first_clips, previews
 from earmark.report.waveforms import waveforms
 
@@ -27,7 +24,6 @@ EMBED_MINUTES = 10.0
 #: Drawing a waveform means reading the clip, which would take long for hundreds of hours.
 _MOST_WAVEFORM_S = 4 * 3600
 _MOST_WAVEFORMS = 5000
-_LARGEST_UNCOMPRESSED_DATA_BYTES = 5_000_000
 _TALLY_ORDER = ("correct", "edit passed", "wrong", "edit failed", "error", "warning", "note")
 
 
@@ -63,29 +59,28 @@ def write_page(
 
     With no minutes, no audio is read at all, so the players have no waveforms.
     """
-    cards = sorted(page.cards, key=lambda card: not card.needs_attention)
-    clips = list(dict.fromkeys(player.path for card in cards for player in card.players))
-    present = dict.fromkeys(filter(os.path.isfile, clips))
+    data = PageData(page.cards)
+    numbers = data.clip_numbers
+    present = dict.fromkeys(filter(os.path.isfile, chain(data.urgent_clips, numbers)))
     embedded = previews(first_clips(present, embed_minutes * 60), cache, workers)
     drawn = first_clips(list(present)[:_MOST_WAVEFORMS], _MOST_WAVEFORM_S if embed_minutes else 0)
     outlines, link = waveforms(drawn, cache, workers), partial(_link, folder=path.parent.resolve())
-    numbers = {clip: number for number, clip in enumerate(clips)}
-    data = {
-        "cards": [_card_data(card, numbers) for card in page.cards],
-        "clips": [[link(clip), clip in present, *outlines.get(clip, ())] for clip in clips],
-    }
+    data_type, content = data.finished(
+        [link(clip), clip in present, *outlines.get(clip, ())] for clip in numbers
+    )
     html = _template(path.parent).generate(
         page=page,
-        tallies=_tallies(page),
-        **_packed(data),
+        tallies=_tallies(data.verdicts),
+        data_type=data_type,
+        data=content,
         previews=(
             (numbers[clip], base64.b64encode(preview.read_bytes()).decode())
             for clip, preview in embedded.items()
         ),
         embedded=len(embedded),
         linked=len(present) - len(embedded),
-        absent=len(clips) - len(present),
-        is_editable=any(card.digest for card in page.cards),
+        absent=len(numbers) - len(present),
+        is_editable=data.is_editable,
     )
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.writelines(map(writable, html))
@@ -107,34 +102,9 @@ def _template(folder: Path) -> jinja2.Template:
     return environment.get_template("page.html")
 
 
-def _tallies(page: Page) -> dict[str, int]:
+def _tallies(counts: Counter[str]) -> dict[str, int]:
     """They are counted from the cards, so each button lists exactly as many as it says."""
-    counts = Counter(card.verdict for card in page.cards)
     return {verdict: counts[verdict] for verdict in (*_TALLY_ORDER, *counts) if counts[verdict]}
-
-
-def _packed(data: object) -> dict[str, str]:
-    text = htmlsafe_json_dumps(data, json.dumps, separators=(",", ":"), ensure_ascii=False)
-    if len(text) <= _LARGEST_UNCOMPRESSED_DATA_BYTES:
-        return {"data": text, "data_type": "application/json"}
-    packed = gzip.compress(writable(text).encode(), compresslevel=5, mtime=0)
-    return {"data": base64.b64encode(packed).decode(), "data_type": "application/gzip"}
-
-
-def _card_data(card: Card, numbers: Mapping[Path, int]) -> dict[str, object]:
-    """Empty values are left out, because a page may have 100,000 cards."""
-    data = {
-        "name": card.name,
-        "verdict": card.verdict,
-        "question": card.question,
-        "options": [[o.label, o.text, int(o.is_answer), int(o.is_chosen)] for o in card.options],
-        "players": [[each.label, numbers[each.path], each.timeline] for each in card.players],
-        "entries": [[each.heading, each.text, each.verdict, each.listen] for each in card.entries],
-        "facets": dict(card.facets),
-        "figures": [asdict(figure) for figure in card.figures],
-        "digest": card.digest,
-    }
-    return {name: value for name, value in data.items() if value}
 
 
 def _link(target: Path, folder: Path) -> str:

@@ -1,6 +1,6 @@
 """Macro-F1 and the mean over tasks, with intervals from resampling each task's groups."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import get_args
@@ -15,8 +15,11 @@ from earmark.evaluate.statistics import estimate_fraction
 from earmark.suites.audiomarathon.scoring.published import PAPER_TASKS
 
 Floats = NDArray[np.float64]
+#: Gives a score for each row of weights.
+_Weighted = Callable[[Floats], Floats]
 
 _RESAMPLES = 1000
+_RESAMPLES_AT_ONCE = 50
 # The other tasks' options differ from item to item, so their only classes are the letters.
 _TASKS_WITH_CLASSES = {"asc", "mc", "sed", "er", "sd", "sar", "sgr", "count"}
 _OFFICIALLY_OVER_EVERY_LETTER = {"scr", "mc"}
@@ -54,22 +57,27 @@ def _task_score(task: str, results: Sequence[Result], scorer: Scorer) -> _TaskSc
     kept = [r for r in results if scorer == "strict" or r.official_score is not None]
     if not kept:
         return _TaskScore(task, kept, is_f1, np.zeros(1 + _RESAMPLES))
-    weights = _resampled(task, kept)
-    if is_f1:
-        return _TaskScore(task, kept, is_f1, _macro_f1(task, kept, scorer, weights))
-    scores = np.array([r.score if scorer == "strict" else r.official_score for r in kept])
-    return _TaskScore(task, kept, is_f1, (weights * scores).sum(axis=1) / weights.sum(axis=1))
+    score_of = _macro_f1(task, kept, scorer) if is_f1 else _mean_score(kept, scorer)
+    return _TaskScore(task, kept, is_f1, np.concatenate([*map(score_of, _resampled(task, kept))]))
 
 
-def _resampled(task: str, results: Sequence[Result]) -> Floats:
-    """How often each result counts: once in the first row, and as drawn in the others."""
+def _resampled(task: str, results: Sequence[Result]) -> Iterator[Floats]:
+    """Blocks of rows that say how often each result counts: first once, and then as drawn."""
     groups, group_of = np.unique([result.item.group for result in results], return_inverse=True)
     generator = np.random.default_rng(seeded_random(0, task).getrandbits(64))
-    drawn = generator.multinomial(len(groups), np.full(len(groups), 1 / len(groups)), _RESAMPLES)
-    return np.vstack([np.ones(len(groups)), drawn])[:, group_of]
+    chances = np.full(len(groups), 1 / len(groups))
+    yield np.ones((1, len(results)))
+    for _ in range(_RESAMPLES // _RESAMPLES_AT_ONCE):
+        drawn = generator.multinomial(len(groups), chances, _RESAMPLES_AT_ONCE)
+        yield drawn.astype(float)[:, group_of]
 
 
-def _macro_f1(task: str, results: Sequence[Result], scorer: Scorer, weights: Floats) -> Floats:
+def _mean_score(results: Sequence[Result], scorer: Scorer) -> _Weighted:
+    scores = np.array([r.score if scorer == "strict" else r.official_score for r in results])
+    return lambda weights: (weights * scores).sum(axis=1) / weights.sum(axis=1)
+
+
+def _macro_f1(task: str, results: Sequence[Result], scorer: Scorer) -> _Weighted:
     by_text = scorer == "strict" and task in _TASKS_WITH_CLASSES
 
     def class_of(option: str | None, result: Result) -> Hashable:
@@ -83,15 +91,19 @@ def _macro_f1(task: str, results: Sequence[Result], scorer: Scorer, weights: Flo
         classes += chosen
     if scorer == "official" and task in _OFFICIALLY_OVER_EVERY_LETTER:
         classes += range(max(len(result.trial.prompt.choices) for result in results))
-    totals, counts = np.zeros(len(weights)), np.zeros(len(weights))
-    for label in dict.fromkeys(classes):
-        is_answer = np.array([answer == label for answer in answers])
-        is_chosen = np.array([each == label and each is not None for each in chosen])
-        mentions = weights[:, is_answer].sum(axis=1) + weights[:, is_chosen].sum(axis=1)
-        totals += 2 * weights[:, is_answer & is_chosen].sum(axis=1) / np.maximum(mentions, 1)
+    labels = list(dict.fromkeys(classes))
+    is_answer = np.array([[answer == label for label in labels] for answer in answers])
+    is_chosen = np.array([[c == label and c is not None for label in labels] for c in chosen])
+    is_never_named = ~(is_answer | is_chosen).any(axis=0)
+
+    def macro_f1(weights: Floats) -> Floats:
+        mentions = weights @ is_answer + weights @ is_chosen
+        f1 = 2 * (weights @ (is_answer & is_chosen)) / np.maximum(mentions, 1)
         # A class that is missing from a resample by accident does not count as failed.
-        counts += (mentions > 0) | (mentions[0] == 0)
-    return totals / counts
+        mean: Floats = f1.sum(axis=1) / ((mentions > 0) | is_never_named).sum(axis=1)
+        return mean
+
+    return macro_f1
 
 
 def _mean(
