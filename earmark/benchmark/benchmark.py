@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 class AudioSupply(ABC):
     """Audio that is unpacked or downloaded only when something needs it."""
 
+    #: Whether the clips' digests were computed while it was read, and so prove nothing.
+    DIGESTS_ON_READING = False
+
     @abstractmethod
     def place(self, clip: Clip) -> Path:
         """Where the clip's file is once it has been fetched."""

@@ -43,6 +43,8 @@ def data_files(folder: Path) -> list[Path]:
 class TableFiles(AudioSupply):
     """Reads the rows, and keeps any embedded audio as files in the cache."""
 
+    DIGESTS_ON_READING = True
+
     def __init__(self, path: Path, audio_root: Path) -> None:
         self._path = path
         self._audio_root = audio_root

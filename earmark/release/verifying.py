@@ -122,6 +122,12 @@ def check_clips(benchmark: Benchmark, against: Release | None = None) -> Verific
     The cache would not notice damage that leaves the file's times unchanged.
     """
     clips = {clip.path: clip for item in benchmark.items for clip in item.clips}
+    has_own_digests = benchmark.supply and benchmark.supply.DIGESTS_ON_READING
+    if has_own_digests and any(clip.sha256 for clip in clips.values()) and not against:
+        raise InputError(
+            f"{benchmark.name} holds no release, only a table, so there are no stored digests to "
+            "compare its audio with. To check the audio itself, run `earmark qa`."
+        )
     benchmark.fetch_audio(clips.values())
     paths = [benchmark.audio_path(clip) for clip in clips.values()]
     items_by_clip = _items_by_clip(benchmark.items)

@@ -83,15 +83,18 @@ def test_slue_counts_are_right_and_the_options_do_not_tell_them(tmp_path):
     assert (len(recordings), sum(len(each.marks) for each in recordings)) == (1753, 1862)
     assert sum(each.group is None for each in recordings) == 224
     task = at_a_hundredth("slue", join_across_groups=True)
-    items = build(write_manifest(tmp_path, {"ser": task})).items
-    ranks = Counter()
-    for item in items:
+    benchmark = build(write_manifest(tmp_path, {"ser": task}))
+    ranks, steps = Counter(), Counter()
+    for item in benchmark:
         total = sum(entities[source] for source in item.audio[0].sources)
         offered = sorted(int(choice.split()[0]) for choice in item.choices)
         assert int(item.answer.split()[0]) == total
-        assert [each - offered[0] for each in offered] == [0, 2, 4, 6]
+        assert [each - offered[0] for each in offered] in ([0, 2, 4, 6], [0, 1, 2, 3])
+        steps[offered[1] - offered[0]] += 1
         ranks[offered.index(total)] += 1
     assert max(ranks.values()) - min(ranks[rank] for rank in range(4)) <= 2
+    closer = f"{steps[1]} of the {len(benchmark)} clips have closer"
+    assert any(closer in note for note in benchmark.header.notes)
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from earmark import ModelSettings
+from earmark.models.weights import find_weights
 
 pytestmark = pytest.mark.slow
 
@@ -15,7 +16,7 @@ class Bench:
     def __init__(self, folder):
         from earmark.models.local.checkpoint import Checkpoint
 
-        checkpoint = Checkpoint(str(folder), "cpu", "auto", trust_remote_code=False)
+        checkpoint = Checkpoint(find_weights(str(folder)), "cpu", "auto", trust_remote_code=False)
         first, second = np.random.default_rng(0).normal(0, 0.1, (2, 32000)).astype(np.float32)
         self.network = checkpoint.network
         self.inputs = checkpoint.inputs([first, "and", second, "Which is louder?"])

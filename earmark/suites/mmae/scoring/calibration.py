@@ -8,7 +8,7 @@ from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import judged_rubrics
 from earmark.benchmark.rubrics import CATEGORIES, CONSISTENCY
 from earmark.core.records import Record
-from earmark.core.text import read_text
+from earmark.core.text import read_own_text
 from earmark.evaluate.run_folder import Run
 from earmark.evaluate.statistics import Estimate, estimate_fraction
 from earmark.suites.mmae.scoring.official_files import FILE_NAMES
@@ -78,7 +78,7 @@ def calibration_of(benchmark: Benchmark, judge: str, runs: Mapping[str, Run]) ->
 def _cases(benchmark: Benchmark, editor: str, run: Run) -> Iterator[_Case]:
     """A rubric that a reviewer rewrote is skipped, because its right verdict is no longer known."""
     rubrics = {item.id: judged_rubrics(item) for item in benchmark.items}
-    for row in map(json.loads, filter(None, read_text(run.path / FILE_NAMES[0]).split("\n"))):
+    for row in map(json.loads, filter(None, read_own_text(run.path / FILE_NAMES[0]).split("\n"))):
         id_, category = row["sample_id"], row["category"]
         if rubrics[id_][row["rubric_id"]].check:
             is_known = row["has_prediction"] and row["score"] is not None

@@ -11,7 +11,7 @@ from earmark.benchmark.header import tool_versions
 from earmark.benchmark.item import Clip
 from earmark.core.errors import InputError, counted
 from earmark.core.files import write_json
-from earmark.core.text import read_text
+from earmark.core.text import read_own_text
 from earmark.evaluate.edited_clips import read_edits
 from earmark.evaluate.predictions import Predictions
 from earmark.evaluate.results import Trial
@@ -40,7 +40,7 @@ def accept_stored_votes(judge: Runner, output: Path, reuse: Sequence[Path]) -> N
     """Let the judge find the votes that were stored at another address, or in the cache."""
     for folder in (output, *reuse):
         try:
-            about = dict(json.loads(read_text(folder / JUDGE_RECORD)))
+            about = dict(json.loads(read_own_text(folder / JUDGE_RECORD)))
         except (InputError, OSError, ValueError, TypeError):
             continue  # An unfinished folder has only its log.
         model = judge.model
