@@ -139,6 +139,8 @@ def _checked_ids(given: StrPath | Sequence[str], parent: Benchmark, history: His
     places = (
         _ids_in(Path(given)) if isinstance(given, str | os.PathLike) else dict.fromkeys(given, "")
     )
+    if not places and isinstance(given, str | os.PathLike):
+        raise InputError(f"{given} lists no ids, so nothing was written. Give one on each line.")
     # A list that was made before an item was dropped is still a good list.
     known = {item.id for item in parent.items} | {
         each.item for each in history.corrections if each.drop

@@ -7,7 +7,7 @@ from earmark.core.tables import Row
 from earmark.formats.answer_cells import option_columns, resolve_answer
 
 _REMARKS = {
-    "letter case": "the answer's letter case was changed to match its option",
+    "letter case": "the answer's letter case or spacing was changed to match its option",
     "letter": "the answer was read as an option's letter",
 }
 

@@ -41,17 +41,17 @@ def resolve_answer(
 ) -> ResolvedAnswer | None:
     """Find the option that the cell names, or return None.
 
-    The cell may hold the option's text, that text in another letter case, the same number, or the
-    option's letter. It may hold an index only if `first_index`, the index of the first option, is
-    given. A number is then always an index, because the options of a counting question are numbers
-    too.
+    The cell may hold the option's text, that text with another letter case or spacing, the same
+    number, or the option's letter. It may hold an index only if `first_index`, the index of the
+    first option, is given. A number is then always an index, because the options of a counting
+    question are numbers too.
     """
     if first_index is not None and (index := _as_index(cell)) is not None:
         position = index - first_index
         return ResolvedAnswer(options[position], "index") if 0 <= position < len(options) else None
     if same := [option for option in options if option.strip() == cell]:
         return ResolvedAnswer(same[0], "text")
-    alike = [option for option in options if option.strip().casefold() == cell.casefold()]
+    alike = [option for option in options if _folded(option) == _folded(cell)]
     if len(alike) == 1:
         return ResolvedAnswer(alike[0], "letter case")
     if option := option_of_equal_value(cell, options):
@@ -105,6 +105,11 @@ def option_of_equal_value(cell: str, options: Sequence[str]) -> str | None:
     """The only option that is the same number or truth value, as "1.0" is for 1."""
     equal = {option for option in options if _value_of(option) == _value_of(cell)}
     return equal.pop() if len(equal) == 1 and _value_of(cell) is not None else None
+
+
+def _folded(text: str) -> list[str]:
+    """Text that was copied from a page often has no-break spaces."""
+    return text.casefold().split()
 
 
 def _as_index(cell: str) -> int | None:

@@ -4,7 +4,9 @@ import asyncio
 import re
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from functools import partial
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
@@ -111,6 +113,10 @@ class ModelUnavailableError(EarmarkError):
     """No request can succeed, so the run stops."""
 
 
+#: Sends one request. It is called again for each retry.
+Send = Callable[[], Awaitable[Reply]]
+
+
 class Model(ABC):
     """The class of an `earmark.models` entry point, whose name is the part of a spec before `:`."""
 
@@ -167,6 +173,11 @@ class Model(ABC):
     @abstractmethod
     async def reply(self, prompt: Prompt) -> Reply:
         """Answer one prompt. Raises RequestError or ModelUnavailableError."""
+
+    @asynccontextmanager
+    async def prepared(self, prompt: Prompt) -> AsyncIterator[Send]:
+        """Do what can be done while the request waits for its turn, and yield its sender."""
+        yield partial(self.reply, prompt)
 
     async def close(self) -> None:  # noqa: B027
         """Release the resources of this event loop. The model can still be used afterwards."""

@@ -3,6 +3,8 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
 
 import openai
 
@@ -10,9 +12,9 @@ from earmark.models.audio_fitting import AudioFitter, plan_delivery
 from earmark.models.chat.failures import ParameterRefusedError
 from earmark.models.chat.memory_limit import MemoryLimit
 from earmark.models.chat.replies import ReplyReader
-from earmark.models.chat.requests import parameters_for, request_body
+from earmark.models.chat.requests import EncodedAudio, encoded_audio, parameters_for, request_body
 from earmark.models.chat.servers import Servers
-from earmark.models.model import Model, ModelSettings
+from earmark.models.model import Model, ModelSettings, Send
 from earmark.models.prompt import Prompt, Reply
 
 _MAX_BYTES_IN_FLIGHT = 450_000_000  # 32 clips of 300 s at 16 kHz
@@ -58,29 +60,29 @@ class OpenAIChat(Model):
         return self._plan(prompt).adaptations()
 
     async def reply(self, prompt: Prompt) -> Reply:
+        async with self.prepared(prompt) as send:
+            return await send()
+
+    @asynccontextmanager
+    async def prepared(self, prompt: Prompt) -> AsyncIterator[Send]:
         delivery = self._plan(prompt)
         async with self._memory_limit.holding(delivery.most_bytes):
-            reply = await self._ask(prompt, delivery)
-        redacted = self._servers.redacted
-        thinking = reply.thinking and redacted(reply.thinking)
-        return reply.replace(text=redacted(reply.text), thinking=thinking)
+            audio = await asyncio.to_thread(encoded_audio, delivery)
+            yield partial(self._ask, prompt, audio)
 
     async def close(self) -> None:
         self._memory_limit = MemoryLimit(_MAX_BYTES_IN_FLIGHT)
         await self._servers.close()
 
-    async def _ask(self, prompt: Prompt, delivery: AudioFitter) -> Reply:
+    async def _ask(self, prompt: Prompt, audio: EncodedAudio) -> Reply:
         """If the server refuses an optional parameter, ask once more without it."""
         wanted = parameters_for(prompt, self._profile, self._fields(prompt))
         known_refusals = self._refused[bool(prompt.audio)]
         omitted = known_refusals & wanted.keys()
         while True:
             parameters = {name: value for name, value in wanted.items() if name not in omitted}
-            pieces, sent = await asyncio.to_thread(
-                request_body, prompt, delivery, self._profile, parameters
-            )
             try:
-                reply = await self._post(pieces)
+                reply = await self._post(request_body(prompt, audio, self._profile, parameters))
             except ParameterRefusedError as error:
                 if not (refused := error.parameters & parameters.keys()):
                     raise
@@ -88,7 +90,12 @@ class OpenAIChat(Model):
             else:
                 # Only a success shows that those parameters were the cause.
                 known_refusals |= omitted
-                return reply.replace(sent=sent, omitted=sorted(omitted) or None)
+                return reply.replace(
+                    text=self._servers.redacted(reply.text),
+                    thinking=reply.thinking and self._servers.redacted(reply.thinking),
+                    sent=audio.sent,
+                    omitted=sorted(omitted) or None,
+                )
 
     def _plan(self, prompt: Prompt) -> AudioFitter:
         return plan_delivery(prompt, self._profile, self.settings.adapt)

@@ -20,7 +20,7 @@ from earmark.core.errors import counted
 from earmark.core.files import writable
 from earmark.core.progress import progress
 from earmark.core.records import Settings
-from earmark.models.model import Model, ModelUnavailableError, RequestError
+from earmark.models.model import Model, ModelUnavailableError, RequestError, Send
 from earmark.models.prompt import Prompt, Reply
 from earmark.models.reply_store import ReplyStore
 from earmark.models.thinking import split_thinking
@@ -31,6 +31,7 @@ Result = TypeVar("Result")
 _FIRST_WAIT_S = 0.5
 _LONGEST_WAIT_S = 30
 _MAX_FAILURES_IN_A_ROW = 5
+_WORKERS_PER_SLOT = 1.25
 
 #: The error text of a request that was not sent because the run had stopped.
 NOT_ASKED = "not asked, because the run stopped"
@@ -183,8 +184,8 @@ class Runner:
         results: dict[int, Result] = {}
         waiting = enumerate(jobs)
 
-        # A fixed set of workers keeps every slot busy, and only the audio of their current jobs is
-        # in memory.
+        # Only the audio of the workers' current jobs is in memory. There are more workers than
+        # slots, so that a prepared request is waiting whenever a slot becomes free.
         async def worker(advance: Callable[[], None]) -> None:
             for index, job in waiting:
                 results[index] = await work(job)
@@ -193,7 +194,7 @@ class Runner:
         try:
             with progress(activity, len(jobs)) as advance:
                 async with asyncio.TaskGroup() as workers:
-                    for _ in range(self._concurrency):
+                    for _ in range(int(self._concurrency * _WORKERS_PER_SLOT)):
                         workers.create_task(worker(advance))
         except ExceptionGroup as errors:
             if self.stop_reason and self._raises:  # The stop caused the job's error.
@@ -205,8 +206,8 @@ class Runner:
 
     async def _fetch(self, key: str, prompt: Prompt) -> Reply:
         try:
-            async with self._slots:
-                reply = await self._with_retries(prompt)
+            async with self.model.prepared(prompt) as send, self._slots:
+                reply = await self._with_retries(send)
         except ModelUnavailableError as error:
             self._stop(str(error))
             return Reply(error=NOT_ASKED)
@@ -223,10 +224,10 @@ class Runner:
             self.store.share(key, reply, self._is_pinned)
         return reply
 
-    async def _with_retries(self, prompt: Prompt) -> Reply:
+    async def _with_retries(self, send: Send) -> Reply:
         for tried in range(1, self._pace.tries + 1):
             try:
-                return await self._once(prompt)
+                return await self._once(send)
             except RequestError as error:
                 if not error.transient:
                     raise
@@ -252,7 +253,7 @@ class Runner:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._stopping.wait(), wait_s)
 
-    async def _once(self, prompt: Prompt) -> Reply:
+    async def _once(self, send: Send) -> Reply:
         if per_minute := self._pace.requests_per_minute:
             turn = max(self._next_send, time.monotonic())
             self._next_send = turn + 60 / per_minute
@@ -260,7 +261,7 @@ class Runner:
         if self.stop_reason:
             raise ModelUnavailableError(self.stop_reason)
         start = time.perf_counter()
-        reply = await self.model.reply(prompt)
+        reply = await send()
         whole_text = writable(reply.text)
         text, thinking = split_thinking(whole_text)
         return reply.replace(

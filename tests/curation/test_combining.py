@@ -31,6 +31,9 @@ def test_a_selection_keeps_ids_and_corrections(imported, tmp_path, cli):
 
 
 def test_an_unknown_id_is_named_with_its_line(imported, tmp_path):
+    (tmp_path / "ids.txt").write_text("\n")
+    with pytest.raises(earmark.InputError, match=r"ids.txt lists no ids"):
+        earmark.select_items(imported, tmp_path / "few", ids=tmp_path / "ids.txt")
     (tmp_path / "ids.txt").write_text("a\nzz\n")
     with pytest.raises(earmark.InputError, match=r"ids.txt, line 2: zz"):
         earmark.select_items(imported, tmp_path / "few", ids=tmp_path / "ids.txt")

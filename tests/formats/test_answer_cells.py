@@ -56,6 +56,10 @@ def test_a_sheet_refuses_what_names_no_option_and_a_table_keeps_it(tmp_path, opt
     assert read_as_table(cells, tmp_path) == cell
 
 
+def test_a_no_break_space_is_a_space():
+    assert resolve_answer("An\xa0alarm", ["Waves", "An alarm"]).option == "An alarm"
+
+
 def test_with_a_first_index_a_number_is_an_index_even_if_it_is_an_option():
     assert resolve_answer("2", ["2", "3", "4"], first_index=1) == ("3", "index")
     assert resolve_answer("4", ["2", "3", "4"], first_index=1) is None

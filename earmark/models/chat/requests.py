@@ -4,12 +4,20 @@ import base64
 import json
 import uuid
 from collections.abc import Mapping
+from itertools import chain
+from typing import NamedTuple
 
 from earmark.models.audio_fitting import AudioFitter
 from earmark.models.profiles import Profile
 from earmark.models.prompt import Prompt, Sent
 
 _SCHEMA_REQUEST = "Reply with only a JSON object that follows this JSON Schema:"
+
+
+class EncodedAudio(NamedTuple):
+    delivery: AudioFitter
+    base64_files: list[bytes]
+    sent: tuple[Sent, ...]
 
 
 def parameters_for(
@@ -26,10 +34,15 @@ def parameters_for(
     return {name: value for name, value in parameters.items() if value is not None}
 
 
+def encoded_audio(delivery: AudioFitter) -> EncodedAudio:
+    files = [(base64.b64encode(file), sent) for file, sent in delivery.encoded()]
+    return EncodedAudio(delivery, [file for file, _ in files], tuple(sent for _, sent in files))
+
+
 def request_body(
-    prompt: Prompt, delivery: AudioFitter, profile: Profile, parameters: Mapping[str, object]
-) -> tuple[list[bytes], tuple[Sent, ...]]:
-    """Return the JSON body in pieces, and the record of the audio in it.
+    prompt: Prompt, audio: EncodedAudio, profile: Profile, parameters: Mapping[str, object]
+) -> list[bytes]:
+    """Return the JSON body in pieces.
 
     The audio is inserted as bytes, because passing it through the JSON encoder would copy it three
     times.
@@ -39,18 +52,14 @@ def request_body(
         {"type": "text", "text": part}
         if isinstance(part, str)
         else _audio_part(placeholder, part.format, profile)
-        for part in delivery.parts
+        for part in audio.delivery.parts
     ]
     if prompt.schema and "response_format" not in parameters:
         content.append({"type": "text", "text": f"{_SCHEMA_REQUEST}\n{json.dumps(prompt.schema)}"})
     system = [{"role": "system", "content": prompt.system}] if prompt.system else []
     body = {"messages": [*system, {"role": "user", "content": content}], **parameters}
     first, *rest = json.dumps(body).encode().split(placeholder.encode())
-    pieces, records = [first], []
-    for (file, sent), text in zip(delivery.encoded(), rest, strict=True):
-        pieces += [base64.b64encode(file), text]
-        records.append(sent)
-    return pieces, tuple(records)
+    return [first, *chain.from_iterable(zip(audio.base64_files, rest, strict=True))]
 
 
 def _audio_part(data: str, audio_format: str, profile: Profile) -> dict[str, object]:
