@@ -13,6 +13,8 @@ from earmark.core.errors import InputError
 
 app = typer.Typer()
 
+_RATIOS = "0.3,0.6,0.9"
+
 
 @app.command()
 def sweep(
@@ -20,14 +22,17 @@ def sweep(
     model: Annotated[str, typer.Option(help="A local model, given as hf:REPO.")],
     output: Annotated[Path, typer.Option("-o", "--output", help="The folder for all the runs.")],
     prune: Annotated[
-        str, typer.Option(help="Token pruning methods: any of random,frame,fastv,dart.")
-    ] = "",
+        list[str] | None,
+        typer.Option(help="Token pruning methods: any of random,frame,fastv,dart."),
+    ] = None,
     evict: Annotated[
-        str, typer.Option(help="Cache eviction methods: any of random,knorm,snapkv,tova.")
-    ] = "",
+        list[str] | None,
+        typer.Option(help="Cache eviction methods: any of random,knorm,snapkv,tova."),
+    ] = None,
     ratios: Annotated[
-        str, typer.Option("--ratio", help="The shares of the tokens to remove.")
-    ] = "0.3,0.6,0.9",
+        list[str] | None,
+        typer.Option("--ratio", help="The shares of the tokens to remove.", show_default=_RATIOS),
+    ] = None,
     adapt: flags.Adapt = None,
     max_tokens: flags.MaxTokens = None,
     more_settings: flags.MoreSettings = None,
@@ -38,10 +43,10 @@ def sweep(
 ) -> None:
     """Measure what token pruning and cache eviction cost and save. Run it again to resume."""
     try:
-        shares = [float(ratio) for ratio in _words(ratios)]
+        shares = [float(ratio) for ratio in _words(ratios or [_RATIOS])]
     except ValueError as error:
         raise InputError(
-            f"--ratio {ratios} is not a list of numbers. Write it like 0.3,0.6."
+            f"--ratio {','.join(ratios or ())} is not a list of numbers. Write it like 0.3,0.6."
         ) from error
     points = earmark.sweep_model(
         benchmark,
@@ -74,5 +79,6 @@ def sweep(
     raise typer.Exit(0 if all(point.run.is_complete for point in points) else 1)
 
 
-def _words(listed: str) -> list[str]:
-    return listed.lower().replace(",", " ").split()
+def _words(given: list[str] | None) -> list[str]:
+    """A flag may list its values with commas, and it may be repeated."""
+    return " ".join(given or ()).lower().replace(",", " ").split()

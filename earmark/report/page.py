@@ -11,7 +11,7 @@ from urllib.parse import quote
 import jinja2
 
 from earmark.core.cache import Cache
-from earmark.core.errors import InputError
+from earmark.core.errors import InputError, counted
 from earmark.core.files import replacing, writable
 from earmark.core.parallel import Workers
 from earmark.report.blocks import Figure, Link, Page, PageTable, Score
@@ -94,6 +94,7 @@ def _template(folder: Path) -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["counted"] = counted
     environment.filters["percent"] = lambda fraction: f"{100 * fraction:.1f}"
     environment.filters["position"] = lambda fraction: f"{100 * min(max(fraction, 0), 1):.2f}%"
     environment.filters["link"] = partial(_link, folder=folder.resolve())
