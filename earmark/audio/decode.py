@@ -18,7 +18,7 @@ import soundfile
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.flac import measure_flac16, read_flac16
 from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, Shape, as_float
-from earmark.audio.wav import read_pcm24, wav_data_offset
+from earmark.audio.wav import read_pcm24, scan_pcm, wav_data_offset
 
 #: Raise this when a change alters the length or samples that any file decodes to. It retires cached
 #: measurements. The clips of the files concerned must get new recipes too (see `Span`).
@@ -39,6 +39,8 @@ _EXACT_SUBTYPES = {
     "FLOAT": "float32",
     "DOUBLE": "float64",
 }
+_WIDTHS_BYTES = {"PCM_16": 2, "PCM_24": 3, "PCM_32": 4}
+_RIFF_FORMATS = ("WAV", "WAVEX")
 # A program that writes to a pipe does not know the size, so it writes zero or a huge number.
 _PLACEHOLDER_SIZES = range(0x7F000000, 0x80001000), range(0xFFFFFF00, 2**64)
 _UNKNOWN_FRAMES = 2**62
@@ -70,6 +72,8 @@ class Examined(NamedTuple):
     retimed_from_frame: int | None = None
     #: FFmpeg's name for each channel of surround sound, in the order decoded.
     speakers: tuple[str, ...] = ()
+    #: Whether `on_bytes` was given the whole file.
+    gave_bytes: bool = False
 
 
 def measure(path: Path) -> Shape:
@@ -77,16 +81,40 @@ def measure(path: Path) -> Shape:
     return measure_flac16(path) or _examined(path, None).shape
 
 
-def examine(path: Path, listen: Callable[[Block], None]) -> Examined:
-    """Measure the file. If it has several channels, `listen` is called with all of its blocks."""
+def examine(
+    path: Path, listen: Callable[[Block], None], on_bytes: Callable[[bytes], object]
+) -> Examined:
+    """Measure the file. If it has several channels, `listen` is called with all of its blocks.
+
+    Where we read those blocks ourselves, `on_bytes` gets the file, to hash it in the same read.
+    """
     if (shape := measure_flac16(path)) and shape.channels == 1:
         return Examined(shape)
-    examined = _examined(path, listen)
+    examined = _scanned(path, listen, on_bytes) or _examined(path, listen)
     if examined.shape.channels <= 2 or examined.speakers:
         return examined
     from earmark.audio import ffmpeg
 
     return examined._replace(speakers=ffmpeg.speakers_of(path))
+
+
+def _scanned(
+    path: Path, listen: Callable[[Block], None], on_bytes: Callable[[bytes], object]
+) -> Examined | None:
+    """Examine a WAV file of integers. Return None for any other file."""
+    with _opened(path) as sound:
+        if sound is None or sound.subtype not in _WIDTHS_BYTES or sound.format not in _RIFF_FORMATS:
+            return None
+        _check_complete(sound, path)
+        shape = Shape(sound.samplerate, sound.channels, sound.frames)
+        width_bytes = _WIDTHS_BYTES[sound.subtype]
+    if shape.channels == 1:
+        return Examined(shape)
+    if (data_offset := wav_data_offset(path)) is None:
+        return None
+    for block in scan_pcm(path, data_offset, shape, width_bytes, on_bytes):
+        listen(block)
+    return Examined(shape, gave_bytes=True)
 
 
 def _examined(path: Path, listen: Callable[[Block], None] | None) -> Examined:

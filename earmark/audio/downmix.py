@@ -53,16 +53,19 @@ class CancellationFinder:
         for offset in range(0, len(block), _WINDOW_FRAMES):
             window = block[offset : offset + _WINDOW_FRAMES]
             self._position += len(window)
-            channels = np.ascontiguousarray(as_float(window[::_FRAME_STEP]).T)
-            power = np.square(channels).mean()
-            if power < _SILENT_POWER:  # A pause belongs to the stretch that follows it.
-                continue
-            if np.square(channels.mean(axis=0)).mean() < power * _CANCELLED_POWER:
+            channels = as_float(np.ascontiguousarray(window[::_FRAME_STEP].T))
+            if (power := _power(channels.ravel())) < _SILENT_POWER:
+                continue  # A pause belongs to the stretch that follows it.
+            if _power(channels.sum(axis=0)) / len(channels) ** 2 < power * _CANCELLED_POWER:
                 start = self._may_start_at
                 if self._stretches and self._stretches[-1][1] == start:
                     start = self._stretches.pop()[0]
                 self._stretches.append((start, self._position))
             self._may_start_at = self._position
+
+
+def _power(samples: Block) -> float:
+    return float(np.einsum("i,i", samples, samples)) / len(samples)
 
 
 @cache

@@ -5,14 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from earmark.audio.decode import ABSENT, DECODER_VERSION, examine
+from earmark.audio.decode import ABSENT, DECODER_VERSION, Examined, examine
 from earmark.audio.downmix import CancellationFinder, ChannelFacts
 from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.source_locations import SourceLocations
 from earmark.core.cache import Cache, file_stamp
 from earmark.core.cached_map import cached_map
-from earmark.core.digests import SOURCE_ALGORITHM, Algorithm, file_digest
+from earmark.core.digests import SOURCE_ALGORITHM, Algorithm, file_digest, new_hasher
 from earmark.core.errors import EarmarkError
 from earmark.core.file_changes import note_input
 from earmark.core.parallel import Workers
@@ -82,16 +82,23 @@ class Sources:
 
 
 def whole_file(path: Path, algorithm: Algorithm = SOURCE_ALGORITHM) -> Span:
-    return examined_span(path).replace(digest=file_digest(path, algorithm))
+    finder, hasher = CancellationFinder(), new_hasher(algorithm)
+    examined = examine(path, finder.listen, hasher.update)
+    digest = hasher.hexdigest() if examined.gave_bytes else file_digest(path, algorithm)
+    return _span_of(examined, finder, digest)
 
 
 def examined_span(path: Path) -> Span:
     """The whole file, with what a downmix must know, and with its path in place of a digest."""
     finder = CancellationFinder()
-    shape, retimed_from_frame, speakers = examine(path, finder.listen)
+    return _span_of(examine(path, finder.listen, lambda _: None), finder, str(path))
+
+
+def _span_of(examined: Examined, finder: CancellationFinder, digest: str) -> Span:
+    shape, retimed_from_frame, speakers, _ = examined
     facts = ChannelFacts(speakers=speakers, cancelling=finder.stretches)
     return Span(
-        digest=str(path),
+        digest=digest,
         start_frame=0,
         retimed_from_frame=retimed_from_frame,
         channel_facts=facts if speakers or finder.stretches else None,

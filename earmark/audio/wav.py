@@ -1,11 +1,11 @@
-"""Write WAV headers, and read 24-bit WAV quickly.
+"""Write WAV headers, and read integer WAV quickly.
 
 We write the headers ourselves because a recipe's length is known in advance, so the file can be
 hashed while it is written. libsndfile may also add a timestamp, which would change the digest.
 """
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -63,6 +63,26 @@ def read_pcm24(path: Path, data_offset: int, channels: int, frames: range) -> It
             count = max(0, len(content) - 1) // frame_bytes
             overlapping: Block = np.ndarray(count * channels, "<i4", content, strides=3)
             yield (overlapping & -256).reshape(count, channels)
+
+
+def scan_pcm(
+    path: Path,
+    data_offset: int,
+    shape: Shape,
+    width_bytes: int,
+    on_bytes: Callable[[bytes], object],
+) -> Iterator[Block]:
+    """Yield the top 16 bits of each sample, and give every byte of the file to `on_bytes`."""
+    frame_bytes = width_bytes * shape.channels
+    with path.open("rb") as file:
+        on_bytes(file.read(data_offset))
+        for start in range(0, shape.frames, BLOCK_FRAMES):
+            on_bytes(content := file.read(min(BLOCK_FRAMES, shape.frames - start) * frame_bytes))
+            if frames := len(content) // frame_bytes:
+                strides = (frame_bytes, width_bytes)
+                yield np.ndarray((frames, shape.channels), "<i2", content, width_bytes - 2, strides)
+        while content := file.read(BLOCK_FRAMES):
+            on_bytes(content)
 
 
 def _data_bytes(shape: Shape, encoding: Encoding) -> int:

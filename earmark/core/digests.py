@@ -4,7 +4,7 @@ import hashlib
 import json
 import random
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from blake3 import blake3
 
@@ -20,11 +20,13 @@ def digest_of(content: object) -> str:
     return hashlib.sha256(canonical.encode()).hexdigest()
 
 
+def new_hasher(algorithm: Algorithm) -> Any:
+    return blake3() if algorithm == "blake3" else hashlib.sha256()
+
+
 def file_digest(path: Path, algorithm: Algorithm = "sha256") -> str:
-    hasher = blake3 if algorithm == "blake3" else algorithm
     with path.open("rb", buffering=0) as file:
-        # blake3's type stubs do not match hashlib's protocol, but its objects work.
-        return hashlib.file_digest(file, hasher).hexdigest()  # type: ignore[arg-type]
+        return str(hashlib.file_digest(file, lambda: new_hasher(algorithm)).hexdigest())
 
 
 def seeded_random(seed: int, *names: str | int) -> random.Random:
