@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.recipe import AnyRecipe, Locations
@@ -47,6 +48,11 @@ class _RenderJob:
     clip: ClipPlan
     path: Path
     locations: Locations
+
+    @classmethod
+    def of(cls, clip: ClipPlan, path: Path, locations: Locations) -> Self:
+        needed = (digest for step in clip.recipe.walk() for digest in step.files)
+        return cls(clip, path.absolute(), {digest: locations[digest] for digest in needed})
 
 
 class ClipRegister:
@@ -123,10 +129,7 @@ def render_clips(
     """
 
     def jobs_of(group: list[str]) -> list[_RenderJob]:
-        return [
-            _RenderJob(clip, path_of(clip).absolute(), _locations_for(clip, locations))
-            for clip in map(plan_of, group)
-        ]
+        return [_RenderJob.of(clip, path_of(clip), locations) for clip in map(plan_of, group)]
 
     groups: dict[Hashable, list[str]] = defaultdict(list)
     for recipe_sha256, work in shared_work.items():
@@ -145,16 +148,18 @@ def render_clips(
             yield job.clip, job.path, result
 
 
+def start_rendering(
+    clip: ClipPlan, path: Path, locations: Locations, workers: Workers
+) -> Future[Rendered | UnreadableAudio]:
+    return workers.start(_render, _RenderJob.of(clip, path, locations))
+
+
 def _cached_path(cache: Cache, recipe_sha256: str) -> Path:
     return cache.path(_KIND, recipe_sha256, ".wav")
 
 
 def _rendered(entry: dict[str, Any]) -> Rendered:
     return Rendered(sha256=entry["sha256"], clipped_samples=entry["clipped_samples"])
-
-
-def _locations_for(clip: ClipPlan, locations: Locations) -> Locations:
-    return {digest: locations[digest] for step in clip.recipe.walk() for digest in step.files}
 
 
 def _render_all(group: list[_RenderJob]) -> list[Rendered | UnreadableAudio]:

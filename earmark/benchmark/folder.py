@@ -105,6 +105,12 @@ class BenchmarkFolder:
                 + f"\nTo take them back, run: earmark fix {self.path} --discard"
             )
 
+    def remove_if_empty(self) -> None:
+        """Undo a claim that came to nothing."""
+        with suppress(OSError):
+            (self.path / AUDIO_FOLDER).rmdir()
+        self._output.remove_if_empty()
+
     def locked(self) -> AbstractContextManager[Path]:
         """Lock the folder against other commands, whichever benchmark it holds."""
         return self._output.claimed()

@@ -1,13 +1,16 @@
 """A build from start to end: plan, render, write the folder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.corrections import corrections_log, with_corrections, without_dropped
-from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.folder import AUDIO_FOLDER, BenchmarkFolder
 from earmark.benchmark.header import Header, tool_versions
 from earmark.benchmark.item import Clip
 from earmark.benchmark.planned import PlannedItem
@@ -17,6 +20,7 @@ from earmark.builders.audio_notes import audio_notes
 from earmark.builders.builder import Services
 from earmark.builders.clip_files import ClipFiles
 from earmark.builders.correcting import BuildCorrections
+from earmark.builders.head_start import HeadStart
 from earmark.builders.item_spool import ItemSpool, SpooledItem, loaded
 from earmark.builders.manifest import Manifest, load_builder
 from earmark.builders.plan_parts import PartRecord
@@ -27,6 +31,7 @@ from earmark.core.cache import Cache
 from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import EarmarkError, InputError, counted, listing
 from earmark.core.file_changes import noting_inputs
+from earmark.core.files import partial_path
 from earmark.core.parallel import Workers
 from earmark.core.remarks import collecting_remarks
 
@@ -103,19 +108,17 @@ class _Build:
             Pins() if options.replan else Pins.read(self._earlier, manifest, unchanged_parts)
         )
         self._spool = ItemSpool(services)
+        self._held = ExitStack()
 
     def run(self) -> tuple[Plan, BuildSummary]:
-        plan, items, shown, clip_files = self._prepare()
-        if self._options.dry_run:
-            return plan, self._summary(plan, shown, clip_files)
-        with self._folder.claimed(self._manifest.name):
-            if self._records_state() != self._state_at_start:
-                raise EarmarkError(
-                    f"another command changed {self._folder.path} while this one was planning, "
-                    "so nothing was written. Run it again."
-                )
+        with self._held:
+            with self._head_start() as head_start:
+                plan, items, shown, clip_files = self._prepare()
+            if self._options.dry_run:
+                return plan, self._summary(plan, shown, clip_files)
+            clip_files.take(head_start.finish(), self._claimed_path)
             # Planning reads only the headers of WAV and FLAC files, so damage appears only now.
-            while damage := clip_files.write_to(self._folder.path):
+            while damage := clip_files.write_to(self._claimed_path):
                 for error in damage:
                     self._services.sources.condemn(error)
                 plan, items, shown, clip_files = self._prepare()
@@ -127,6 +130,37 @@ class _Build:
             with self._folder.switching(self._header(plan), finished, plan_lines):
                 self._folder.source_path.unlink(missing_ok=True)
         return plan, self._summary(plan, shown, clip_files)
+
+    @cached_property
+    def _claimed_path(self) -> Path:
+        """The folder. It is locked from the first use of this property until the build ends."""
+        self._held.enter_context(self._folder.claimed(self._manifest.name))
+        if self._records_state() != self._state_at_start:
+            raise EarmarkError(
+                f"another command changed {self._folder.path} while this one was planning, "
+                "so nothing was written. Run it again."
+            )
+        return self._folder.path
+
+    @contextmanager
+    def _head_start(self) -> Iterator[HeadStart]:
+        """Only a folder's first build needs nearly every clip that it plans."""
+        head_start = HeadStart(
+            self._services, lambda: partial_path(self._claimed_path / AUDIO_FOLDER)
+        )
+        is_whole = not (self._options.dry_run or self._options.limit)
+        if is_whole and self._services.workers.is_local_pool and self._earlier is None:
+            self._spool.on_added = head_start.offer
+        is_new = not self._folder.path.exists()
+        try:
+            yield head_start
+        except BaseException:
+            head_start.discard()
+            if is_new and head_start.has_begun:
+                self._folder.remove_if_empty()
+            raise
+        finally:
+            self._spool.on_added = None
 
     def _records_state(self) -> str:
         paths = (self._folder.items_path, corrections_log(self._folder.path).path)

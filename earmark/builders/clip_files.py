@@ -1,6 +1,6 @@
 """Putting every planned clip into the benchmark folder, with as little rendering as possible."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -51,13 +51,18 @@ class ClipFiles:
             if any(clip.recipe_sha256 in unrenderable for clip in item.outline.clips)
         }
 
+    def take(self, ready: Mapping[str, tuple[Path, Rendered]], folder: Path) -> None:
+        """Move in the temporary files of the recipes that were rendered during planning."""
+        for recipe_sha256 in ready.keys() & self.wanted.keys():
+            self._move_in(recipe_sha256, *ready[recipe_sha256], folder)
+
     def write_to(self, folder: Path) -> list[UnreadableAudio]:
         """Put the clips into a claimed folder. Return an error for each damaged source.
 
         A file's name is its digest, so the clips of the folder's last version are not disturbed.
         """
         to_copy = self._not_yet_in(folder)
-        missing = [*self.to_render, *(self.wanted[recipe_sha256] for recipe_sha256 in to_copy)]
+        missing = [*self._unrendered(), *(self.wanted[recipe_sha256] for recipe_sha256 in to_copy)]
         size_bytes = sum(clip.size_bytes for clip in missing)
         check_room(folder, size_bytes)
         self._copy(to_copy, folder)
@@ -66,6 +71,9 @@ class ClipFiles:
     def files(self) -> dict[str, Clip]:
         """After `write_to`, the file of each recipe, by the recipe's digest."""
         return self._in_folder
+
+    def _unrendered(self) -> list[ClipOutline]:
+        return [clip for clip in self.to_render if clip.recipe_sha256 not in self._in_folder]
 
     def _not_yet_in(self, folder: Path) -> list[str]:
         """Accept the clips that an interrupted build left here, and return the other recipes."""
@@ -105,7 +113,7 @@ class ClipFiles:
     def _render(self, folder: Path) -> list[UnreadableAudio]:
         services, damage = self._services, []
         for clip, scratch, result in render_clips(
-            {clip.recipe_sha256: clip.shared_work for clip in self.to_render},
+            {clip.recipe_sha256: clip.shared_work for clip in self._unrendered()},
             lambda recipe_sha256: self._users[recipe_sha256].clip(recipe_sha256),
             lambda _: partial_path(folder / AUDIO_FOLDER),
             services.sources.locations,

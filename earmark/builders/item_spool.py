@@ -6,7 +6,7 @@ An item that joins 20 recordings takes about 25 kB as objects, and its outline u
 import os
 import tempfile
 import weakref
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import IO, Any, NamedTuple, Self
 
@@ -97,6 +97,8 @@ class ItemSpool:
     """The temporary file. It is deleted when its last item is no longer used."""
 
     def __init__(self, services: Services) -> None:
+        #: It is called with each item that is newly planned.
+        self.on_added: Callable[[SpooledItem], None] | None = None
         self._locations = services.sources.locations
         self._folder = services.cache.root
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -119,7 +121,10 @@ class ItemSpool:
             clips=tuple(map(ClipOutline.of, item.clips)),
         )
         has_sources = all(s.digest in self._locations for s in steps if isinstance(s, Span))
-        return self.add_line(as_line(item), outline, has_sources)
+        spooled = self.add_line(as_line(item), outline, has_sources)
+        if self.on_added:
+            self.on_added(spooled)
+        return spooled
 
     def add_all(self, items: Iterable[PlannedItem]) -> list[SpooledItem]:
         return list(map(self.add, items))

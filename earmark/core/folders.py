@@ -2,8 +2,9 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -30,6 +31,11 @@ class OutputFolder:
         """This file is written first, so that we recognise the folder after an interruption."""
         return self.path / f".earmark-{self.kind}"
 
+    @cached_property
+    def _lock(self) -> FileLock:
+        """There is only one, so that a command that holds the folder can claim it again."""
+        return FileLock(self.path / _LOCK_NAME)
+
     def check(self) -> None:
         """Refuse a path that contains anything other than this kind of Earmark output."""
         if not self.path.exists():
@@ -48,9 +54,8 @@ class OutputFolder:
     def claimed(self) -> Iterator[Path]:
         self.check()
         self.path.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.path / _LOCK_NAME)
         try:
-            lock.acquire(timeout=_LOCK_WAIT_S)
+            self._lock.acquire(timeout=_LOCK_WAIT_S)
         except Timeout:
             raise InputError(
                 f"another Earmark command is writing to {self.path}. "
@@ -62,7 +67,16 @@ class OutputFolder:
                 leftover.unlink()
             yield self.path
         finally:
-            lock.release()
+            self._lock.release()
+
+    def remove_if_empty(self) -> None:
+        """Remove a claimed folder that holds nothing but the marker and the lock."""
+        ours = {self._marker, self.path / _LOCK_NAME}
+        with suppress(OSError):
+            if set(self.path.iterdir()) == ours:
+                for path in ours:
+                    path.unlink()
+                self.path.rmdir()
 
     def _has_header(self) -> bool:
         if self.header_name is None or not (header := self.path / self.header_name).is_file():
