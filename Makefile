@@ -17,7 +17,7 @@ demo: install
 
 test: install-dev
 	$(UV) pip install --quiet --python $(BIN)/python $(addprefix --find-links ,$(PIP_FIND_LINKS)) '$(TORCH)'
-	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/models/local/test_families.py
+	$(BIN)/pytest -n 2 --dist loadgroup --ignore tests/models/local/test_families.py
 
 lint: install-dev
 	$(BIN)/ruff check
@@ -26,7 +26,7 @@ lint: install-dev
 	$(BIN)/lint-imports
 
 check: lint
-	$(BIN)/pytest -q -n auto -m 'not slow' --ignore tests/models/local
+	$(BIN)/pytest -q -n auto --dist loadgroup -m 'not slow' --ignore tests/models/local
 
 format: install-dev
 	$(BIN)/ruff format

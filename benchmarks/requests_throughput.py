@@ -1,6 +1,6 @@
 """The request runner against a stand-in endpoint with a fixed delay: throughput and memory.
 
-python benchmarks/requests_throughput.py
+python -m benchmarks.requests_throughput
 
 The peer is the ideal client, which keeps every slot busy and takes no time itself.
 """
@@ -9,6 +9,8 @@ import asyncio
 import json
 import os
 import re
+import shutil
+import statistics
 import sys
 import tempfile
 import time
@@ -17,6 +19,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from benchmarks.timing import RUNS
 from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item
@@ -87,10 +90,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         requests, delay_s = 2000, 0.2
         write_benchmark(folder := Path(scratch, "short"), requests, requests, (3, 16000, 1))
-        elapsed_s, _ = asyncio.run(evaluate(folder, delay_s))
-        ideal_s = requests * delay_s / CONCURRENCY
+        shares = []
+        for _ in range(RUNS):
+            for kept in ("run", "cache"):
+                shutil.rmtree(f"{folder}-{kept}", ignore_errors=True)
+            elapsed_s, _ = asyncio.run(evaluate(folder, delay_s))
+            shares.append(requests * delay_s / CONCURRENCY / elapsed_s)
         print(
-            f"{requests:,} requests of 3 s: {elapsed_s:.2f} s, {ideal_s / elapsed_s:.1%} of ideal"
+            f"{requests:,} requests of 3 s: {statistics.median(shares):.1%} of ideal "
+            f"({min(shares):.1%} to {max(shares):.1%})"
         )
         for name, shape in {
             "16 kHz mono": (300, 16000, 1),

@@ -41,6 +41,14 @@ def cli(capsys):
     return lambda *arguments: run_earmark(arguments, capsys)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests go to one worker, and so do all that need Label Studio, so it starts once."""
+    for item in items:
+        group = "label-studio" if "server" in item.fixturenames else item.nodeid.split("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """CI installs everything, so there a skip means that an install step is missing."""

@@ -8,8 +8,8 @@ from typing import Any
 
 #: Chinese, Japanese and Korean characters, which may touch a label or an option without a space.
 CJK = r"\u2e80-\u9fff\uac00-\ud7af"
-#: A character that continues a word.
-LETTER = rf"[^\W{CJK}]"
+#: A character that continues a word. Ignoring case in so wide a range is slow to compile.
+LETTER = rf"(?-i:[^\W{CJK}])"
 
 
 @dataclass(frozen=True)
