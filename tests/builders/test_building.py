@@ -32,6 +32,7 @@ def sources_of(benchmark):
     return [source for item in benchmark.items for source in item.audio[0].sources]
 
 
+@pytest.mark.slow
 def test_one_worker_and_two_build_the_same_bytes(manifest, cache_folder):
     alone = build(manifest, "alone", jobs=1)
     shutil.rmtree(cache_folder)
@@ -112,6 +113,7 @@ def test_damaged_clips_are_replaced_and_never_spread(manifest):
     assert contents(build(manifest, "first").root) == intact
 
 
+@pytest.mark.slow
 def test_a_failed_write_leaves_the_earlier_version_whole(manifest, monkeypatch):
     calls = itertools.count()
 

@@ -45,6 +45,7 @@ def test_two_tasks_on_one_corpus_keep_each_recording_on_one_side(tmp_path):
     assert len({(item.task, item.answer, item.split) for item in benchmark.items}) == 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", ["asc", "needle"])
 def test_tasks_that_mix_speakers_keep_each_on_one_side(tmp_path, first):
     write_sounds(tmp_path, "abcd", 4, speakers=[f"s{n}" for n in range(8)])

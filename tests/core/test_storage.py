@@ -52,6 +52,7 @@ def test_a_damaged_cache_index_starts_afresh():
         assert cache.get("kind", "key") == [2]
 
 
+@pytest.mark.slow
 def test_a_folder_serves_one_command_at_a_time(tmp_path):
     first, second = OutputFolder(tmp_path, "run"), OutputFolder(tmp_path, "run")
     with first.claimed(), pytest.raises(InputError, match="another Earmark command"):

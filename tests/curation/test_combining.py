@@ -46,6 +46,7 @@ def test_a_selection_cannot_replace_its_parent(imported):
     assert len(answers(imported)) == 4
 
 
+@pytest.mark.slow
 def test_each_merged_item_is_asked_and_scored_by_its_own_suite(built, imported, tmp_path):
     tasks = {"perception": {}}
     (tmp_path / "star").mkdir()

@@ -35,6 +35,7 @@ def described(benchmark):
     return {item.id: (item.digest, item.split) for item in benchmark.items}
 
 
+@pytest.mark.slow
 def test_two_machines_grow_a_benchmark_over_three_versions(tmp_path, monkeypatch):
     ours, theirs = (
         Machine(tmp_path / "ours", monkeypatch),
@@ -62,6 +63,7 @@ def test_two_machines_grow_a_benchmark_over_three_versions(tmp_path, monkeypatch
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipes_only", [False, True])
 def test_an_imported_or_rebuilt_release_can_be_continued(tmp_path, monkeypatch, recipes_only):
     ours, theirs = (

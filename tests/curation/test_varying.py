@@ -87,6 +87,7 @@ def test_gain_and_position(vary):
     assert snr_db(clean, first[: len(clean)]) == pytest.approx(20, abs=0.5)
 
 
+@pytest.mark.slow
 def test_variants_are_ordinary_items(built, tmp_path, cli):
     command = (
         "vary",
@@ -128,6 +129,7 @@ def test_variants_are_ordinary_items(built, tmp_path, cli):
     ).differences
 
 
+@pytest.mark.slow
 def test_a_condition_that_can_change_the_answer_is_refused_for_those_tasks(tmp_path, cli):
     star = build(write_manifest(tmp_path, {"perception": {}}, "starbench"), limit=10)
     by = {"gain_db": -10, "rt60_s": 0.3, "position": 1}

@@ -43,6 +43,7 @@ def test_different_items_are_compared_on_their_overlap(sounds, run_with, cli):
     assert "on the 7 items that all" in cli("compare", *(run.path for run in runs)).out
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_every_form(run_with, tmp_path, cli):
     runs = run_with("=a|<b>", 12).path, run_with("b", 3).path
     files = [tmp_path / f"board.{suffix}" for suffix in ("md", "csv", "html")]

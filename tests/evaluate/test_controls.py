@@ -12,6 +12,7 @@ from tests.support.endpoint import failure
 from tests.support.listeners import evaluate, listen, listener
 
 
+@pytest.mark.slow
 def test_a_listener_loses_its_score_with_the_audio(sounds, serve, tmp_path):
     run = evaluate(sounds, serve(listener), tmp_path, controls=["all"])
     scores = {m.slice.get("control"): m.value for m in run.scores.metrics if "task" not in m.slice}
@@ -88,6 +89,7 @@ def test_a_wrong_control_is_corrected(sounds, tmp_path, cli):
     assert (finished.status, "Did you mean 'silence'?" in finished.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_cascade_reads_captions_made_once_and_without_the_question(sounds, serve, tmp_path):
     def caption(request):
         return {"A": "beep", "B": "hiss"}[listen("A. beep\nB. hiss", request.clips)]

@@ -59,6 +59,7 @@ def test_faults_and_a_kill_leave_the_scores_of_a_clean_run(serve, tmp_path, cli,
     assert len(endpoint.requests) == requests
 
 
+@pytest.mark.slow
 def test_a_revoked_api_key_keeps_what_was_answered_and_leaks_nowhere(
     sounds, serve, tmp_path, cli, monkeypatch, cache_folder
 ):
@@ -92,6 +93,7 @@ def test_an_api_key_typed_as_the_variables_name_is_refused_unquoted(sounds, tmp_
     assert KEY not in finished.err
 
 
+@pytest.mark.slow
 def test_dry_run_counts_what_is_left_and_sends_nothing(sounds, serve, tmp_path, cli):
     endpoint, run = serve(listener), tmp_path / "run"
     evaluate(replace(sounds, items=sounds.items[:5]), endpoint, tmp_path / "some")
@@ -110,6 +112,7 @@ def test_dry_run_counts_what_is_left_and_sends_nothing(sounds, serve, tmp_path, 
     assert (len(endpoint.requests), run.exists()) == (5, False)
 
 
+@pytest.mark.slow
 def test_scoring_again_follows_a_corrected_answer_but_not_a_changed_item(sounds, serve, tmp_path):
     endpoint = serve(listener)
     run = evaluate(sounds, endpoint, tmp_path / "run", controls=["silence"])

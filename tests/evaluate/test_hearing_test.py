@@ -20,6 +20,7 @@ def with_defect(name):
     return lambda request: listen(request.text, DEFECTS[name](request.clips))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("defect", DEFECTS)
 def test_each_defect_fails_its_own_probe_and_no_other(defect, serve, cli):
     url = serve(with_defect(defect)).url
@@ -30,6 +31,7 @@ def test_each_defect_fails_its_own_probe_and_no_other(defect, serve, cli):
     assert finished.status == (1 if defect else 0)
 
 
+@pytest.mark.slow
 def test_a_limit_of_the_profile_is_told_from_deafness(serve, cli):
     finished = cli(
         "hear", "--model", "openai:m", "--base-url", serve(listener).url, "--profile", "vllm"

@@ -11,6 +11,7 @@ import pytest
 
 import earmark
 from earmark.models.local.model import LocalModel
+from earmark.models.model import Model
 from earmark.models.openai_chat import OpenAIChat
 from earmark.models.prompt import Reply
 from tests.support import tiny_models
@@ -32,6 +33,7 @@ def resume(tmp_path, monkeypatch):
 
     for kind in (OpenAIChat, LocalModel):
         monkeypatch.setattr(kind, "reply", reply)
+        monkeypatch.setattr(kind, "prepared", Model.prepared)
 
     def run(name, folder=None, reuse=None, **changes):
         asked.clear()

@@ -118,6 +118,7 @@ def test_a_reply_that_was_cut_short_counts_only_if_it_had_chosen():
     assert parse_choice("B. The car is loudest on", SIDES, is_complete=False) == 1
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None)
 @given(st.text(), st.lists(st.text(), min_size=1, max_size=30))
 def test_any_text_gives_an_option_or_nothing(reply, choices):

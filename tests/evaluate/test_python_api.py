@@ -77,12 +77,14 @@ def test_a_faulty_batch_fails_its_requests_with_a_warning(ask, caplog, answer, r
     assert reason in caplog.text
 
 
+@pytest.mark.slow
 def test_batches_from_the_command_line(cli, tones, tmp_path):
     spec, flags = f"python:{hear_pitches.__module__}:hear_pitches", ["--batch-size", 4, "-o"]
     assert "8 correct" in cli("eval", tones, "--model", spec, *flags, tmp_path / "a").out
     assert "--concurrency" in cli("eval", tones, "--model", "first", *flags, tmp_path / "b").err
 
 
+@pytest.mark.slow
 def test_an_interrupt_stops_a_run_inside_an_event_loop(ask, request):
     # A shell starts a background job with SIGINT ignored.
     inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -108,6 +110,7 @@ def test_an_interrupt_stops_a_run_inside_an_event_loop(ask, request):
     assert len(calls) == 9, "only the interrupted request is repeated"
 
 
+@pytest.mark.slow
 def test_all_controls_by_one_word(ask):
     assert len(ask("first", controls="all").header.controls) == 7
 

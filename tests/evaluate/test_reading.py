@@ -233,6 +233,7 @@ def assert_no_effect(addition, reply, choices):
     assert len(set(readings)) == 1
 
 
+@pytest.mark.slow
 @seeded
 @given(replies(), st.sampled_from(REJECTIONS))
 def test_a_rejected_option_changes_nothing(example, rejection):
@@ -240,6 +241,7 @@ def test_a_rejected_option_changes_nothing(example, rejection):
     assert_no_effect(written(rejection, choices, other), reply, choices)
 
 
+@pytest.mark.slow
 @seeded
 @given(replies(), st.booleans())
 def test_the_question_changes_nothing(example, with_options):
@@ -248,6 +250,7 @@ def test_the_question_changes_nothing(example, with_options):
     assert_no_effect("\n".join([QUESTION, *listed * with_options]), reply, choices)
 
 
+@pytest.mark.slow
 @seeded
 @given(replies(), st.sampled_from(THOUGHTS), st.sampled_from(READ_STYLES))
 def test_a_thought_changes_nothing(example, tags, style):

@@ -44,6 +44,7 @@ def run(sounds, endpoint, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_new_weights_on_the_same_port_get_their_own_score(run, endpoint, tmp_path):
     assert accuracy(run("old")[0]) == 1
     endpoint.respond = deaf
@@ -52,6 +53,7 @@ def test_new_weights_on_the_same_port_get_their_own_score(run, endpoint, tmp_pat
     assert f"--reuse {tmp_path / 'old'}" in " ".join(new.header.notes)
 
 
+@pytest.mark.slow
 def test_reuse_takes_a_runs_replies_from_any_address(sounds, serve, run, tmp_path, cache_folder):
     run("first")
     shutil.rmtree(cache_folder)
@@ -62,6 +64,7 @@ def test_reuse_takes_a_runs_replies_from_any_address(sounds, serve, run, tmp_pat
     assert (accuracy(second), accuracy(again), moved.requests) == (1, 1, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("changed", [{"temperature": 1}, {"seed": 0}, {"revision": "2"}])
 def test_reuse_never_crosses_a_setting(run, tmp_path, changed):
     run("first")
@@ -78,12 +81,14 @@ def test_slips_with_the_flags_are_refused(sounds, run, tmp_path, cli):
     assert not (tmp_path / "new").exists()
 
 
+@pytest.mark.slow
 def test_a_revision_pins_a_model(run, tmp_path):
     requests = [run(name, {"revision": name[0]})[1] for name in ("a", "a again", "b")]
     assert requests == [12, 0, 12]
     assert json.loads((tmp_path / "b/pins.json").read_text())["model"] == "revision b"
 
 
+@pytest.mark.slow
 def test_a_vendors_profile_pins_a_model_only_at_the_vendors_hosts(run, tmp_path, monkeypatch):
     monkeypatch.setenv("GEMINI_API_KEY", "made-up")
     (proxy := tmp_path / "proxy.yaml").write_text("{extends: gemini, hosts: [127.0.0.1]}")
@@ -92,6 +97,7 @@ def test_a_vendors_profile_pins_a_model_only_at_the_vendors_hosts(run, tmp_path,
     assert load_model("openai:m", earmark.ModelSettings(profile="gemini")).pin()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [{}, {"revision": "1"}])
 def test_an_interrupted_fresh_run_resumes_with_no_old_reply(run, endpoint, settings, tmp_path):
     run("run", settings)
@@ -103,6 +109,7 @@ def test_an_interrupted_fresh_run_resumes_with_no_old_reply(run, endpoint, setti
     assert accuracy(earmark.open_run(tmp_path / "run/set-aside/1")) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["--fresh"]])
 def test_a_run_that_only_fails_changes_nothing(
     sounds, serve, run, tmp_path, cli, cache_folder, flags
@@ -117,6 +124,7 @@ def test_a_run_that_only_fails_changes_nothing(
     assert run("run")[1] == 0
 
 
+@pytest.mark.slow
 def test_replies_of_other_settings_are_set_aside_and_come_back(sounds, run, endpoint, tmp_path):
     run("run")
     endpoint.respond = deaf
@@ -130,6 +138,7 @@ def test_replies_of_other_settings_are_set_aside_and_come_back(sounds, run, endp
     assert accuracy(scored) == 0
 
 
+@pytest.mark.slow
 def test_the_replies_of_a_dropped_control_are_kept(run):
     requests = [run("run", controls=controls)[1] for controls in (["noise"], [], ["noise"])]
     assert requests[0] > 12
@@ -205,6 +214,7 @@ def test_a_replaced_clip_stops_the_run(tmp_path, endpoint):
     assert not endpoint.requests
 
 
+@pytest.mark.slow
 def test_the_manuals_commands(sounds, follow):
     printed = follow("docs/resuming.md", {"BENCH": sounds.root})
     assert "12 of 24 replies were reused from runs/first" in printed.of("--reuse")

@@ -26,6 +26,7 @@ def write_predictions(folder, rows):
     return path
 
 
+@pytest.mark.slow
 def test_scores_file_follows_the_contract(benchmark, run_folder, cli):
     finished = cli("eval", benchmark.root, "--model", "first", "-o", run_folder)
     scores = json.loads((run_folder / "scores.json").read_text())
@@ -41,6 +42,7 @@ def test_scores_file_follows_the_contract(benchmark, run_folder, cli):
     assert str(run_folder / "report.html") in finished.out
 
 
+@pytest.mark.slow
 def test_baselines(benchmark, tmp_path):
     def picks(model, name, seed=0):
         settings = earmark.ModelSettings(seed=seed)
@@ -53,6 +55,7 @@ def test_baselines(benchmark, tmp_path):
     assert picks("random", "b") == picks("random", "c") != picks("random", "d", seed=1)
 
 
+@pytest.mark.slow
 def test_a_python_model_hears_the_clip_and_sees_nothing_telling(benchmark, tmp_path, monkeypatch):
     (tmp_path / "my_listener.py").write_text(
         "prompts = []\ndef answer(prompt):\n    prompts.append(prompt)\n    return 'A'\n"
@@ -77,6 +80,7 @@ def test_split_selects_items_and_a_wrong_one_is_corrected(benchmark, run_folder,
     assert asked == [item.id for item in benchmark.items if item.split == "dev"] != []
 
 
+@pytest.mark.slow
 def test_score_tells_outcomes_apart_and_keeps_all_in_the_denominator(benchmark, tmp_path, cli):
     right, wrong, vague, *rest = benchmark.items
     rows = [
@@ -123,6 +127,7 @@ def test_saved_replies_score_the_same_again(benchmark, run_folder, tmp_path):
         assert again.scores == first.scores
 
 
+@pytest.mark.slow
 def test_a_run_never_overwrites_another_or_a_benchmark(benchmark, run_folder, cli):
     cli("eval", benchmark.root, "--model", "first", "-o", run_folder)
     before = (run_folder / "replies.jsonl").read_bytes()

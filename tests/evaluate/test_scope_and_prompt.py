@@ -66,6 +66,7 @@ def test_a_slip_stops_the_run_before_anything_is_written(ask, tmp_path, keywords
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.slow
 def test_a_reader_adds_a_score_and_tokens_have_a_cost(cli, serve, tones, tmp_path):
     model, reader = serve(lambda _: "Like a whistle."), serve(lambda _: "2")
     command = [

@@ -83,6 +83,7 @@ def test_audio_elsewhere_is_followed_from_its_root(tmp_path):
     assert benchmark.audio_path(benchmark[0].audio[0]) == clip
 
 
+@pytest.mark.slow
 def test_every_command_takes_the_same_options(cli, tmp_path):
     rows = [{"possible": row.pop("choices"), **row} for row in tone_rows(tmp_path)]
     table, option = write_csv(tmp_path / "t.csv", rows), ["--option", "choices=possible"]

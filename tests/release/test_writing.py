@@ -99,6 +99,7 @@ def test_shards_follow_real_bytes(release):
     assert sorted(ids) == sorted(row["id"] for row in read_jsonl(release / "items.jsonl"))
 
 
+@pytest.mark.slow
 def test_large_clips_after_many_tiny_ones_keep_to_the_shard_size(tmp_path):
     items = [question(f"q{number:04}") for number in range(1020)]
     for item, duration_s in zip(items, [0.01] * 1000 + [30] * 20, strict=True):
