@@ -81,7 +81,7 @@ def test_a_sweep_resumes_and_plots(qwen2_audio, tmp_path, cli, page):
     command += ["--max-tokens", 2, "--prune", "frame", "--evict", "tova"]
     assert cli(*command, "--ratio", "0.5").status == 0
     first = read_table(folder / "sweep.csv", ["method"]).rows
-    assert cli(*command, "--ratio", "0.5,0.7").status == 0
+    assert cli(*command, "--ratio", "0.5", "--ratio", "0.7").status == 0
     rows = read_table(folder / "sweep.csv", ["method"]).rows
     assert [(row["method"], float(row["audio_tokens"])) for row in rows] == [
         ("baseline", 50),
