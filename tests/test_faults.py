@@ -74,7 +74,7 @@ def start(tmp_path_factory):
 
 def outcome(folder):
     """Every file outside the cache, less what timing decides and the note on resuming."""
-    timed = re.compile(rb'"latency_s":[\d.e-]+|\s*"The judge was not asked again[^"]*"\s*')
+    timed = re.compile(rb'"latency_s":[\d.e-]+|\s*"[^"]*The judge was not asked again[^"]*",?\s*')
 
     def content(path):
         untimed = timed.sub(b"", path.read_bytes())

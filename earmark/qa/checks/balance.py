@@ -203,7 +203,7 @@ class AudioShortcut(_ShortcutCheck):
             (
                 "loudness",
                 cues.amounts(levels_lufs, "loudness", "LUFS"),
-                "Bring the clips to one loudness. In AudioMarathon, set loudness_lufs.",
+                "Bring the clips to one loudness, with loudness_lufs if the task has it.",
             ),
             (
                 "leading silence",
