@@ -20,6 +20,7 @@ from tests.support import needs
 
 _PROJECT_UV = Path(__file__).parents[2] / ".tools" / "uv" / "bin"
 _PASSWORD = "only for these tests"
+_TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 _LOOPBACK_ONLY = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-proxy-server",
@@ -145,6 +146,17 @@ class Desk:
             arg=clips,
         )
         return self.page
+
+    def await_parts(self, count):
+        """Wait until the waveform has this many parts. They are drawn after the clip has loaded."""
+        self.page.wait_for_function(
+            """(count) => {
+                const parts = Htx.annotationStore.selected.regions;
+                return parts.length == count && parts.every((each) => each._ws_region);
+            }""",
+            arg=count,
+        )
+        self.page.evaluate(_TWO_FRAMES)
 
     def submit(self, name):
         self.photograph(name)

@@ -133,6 +133,7 @@ def test_moving_a_cut_on_the_waveform(tmp_path, desk):
     duration_s, first = before.references["uncut"].duration_s, parts_of(before)[0]
 
     page = desk.open(only_queue(bench), clips=1)
+    desk.await_parts(3)
     area = page.locator("#waveform-layer-main").bounding_box()
     x, y = area["x"] + area["width"] * first[1] / duration_s, area["y"] + area["height"] / 2
     page.mouse.move(x - 30, y)

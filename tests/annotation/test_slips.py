@@ -147,19 +147,25 @@ def test_a_cut_is_drawn_again(tmp_path, desk, forgets_label):
         return area["x"] + area["width"] * seconds / duration_s, area["y"] + area["height"] / 2
 
     def draw():
+        """Without a label. Label Studio sometimes keeps that of a deleted part selected."""
+        page.evaluate("Htx.annotationStore.selected.names.get('parts').unselectAll()")
         page.mouse.move(*at(start_s + 0.2))
         page.mouse.down()
         page.mouse.move(*at(end_s - 0.2), steps=8)
         page.mouse.up()
 
+    desk.await_parts(3)
     page.mouse.move(*at(start_s + 0.3))
     page.mouse.click(*at((start_s + end_s) / 2))
+    page.wait_for_function("Htx.annotationStore.selected.selectedRegions.length == 1")
     page.keyboard.press("Backspace")
+    desk.await_parts(2)
     draw()
     if forgets_label:
         tick(page, DONE)
         desk.submit("grey-part")
         assert "Only 2 of the three parts arrived" in shown(desk.open(only_queue(bench), clips=1))
+        desk.await_parts(2)
         draw()
     page.get_by_text("Part 2").first.click()
     tick(page, DONE)
