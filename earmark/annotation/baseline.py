@@ -17,7 +17,8 @@ from earmark.evaluate.predictions import Predictions
 from earmark.evaluate.protocol import Protocol, load_protocol
 from earmark.evaluate.results import Trial
 from earmark.evaluate.run_folder import ReplyLine, Run, RunFolder
-from earmark.evaluate.running import Evaluation, RunOptions
+from earmark.evaluate.run_options import RunOptions
+from earmark.evaluate.running import Evaluation
 from earmark.models.prompt import Reply
 
 Answers = Sequence[tuple[Item, Verdict]]

@@ -36,7 +36,8 @@ from earmark.evaluate.prediction_tables import PredictionOptions
 from earmark.evaluate.predictions import predictions_in_memory, read_predictions
 from earmark.evaluate.prompt_file import PromptFile
 from earmark.evaluate.run_folder import Run, RunFolder
-from earmark.evaluate.running import Evaluation, RunOptions
+from earmark.evaluate.run_options import RunOptions
+from earmark.evaluate.running import Evaluation
 from earmark.evaluate.usage import Prices
 from earmark.models.model import ModelSettings
 from earmark.models.runner import Pace

@@ -84,6 +84,7 @@ class Result:
         return self.trial.item
 
     @property
-    def is_scored(self) -> bool:
+    def recorded_score(self) -> float | None:
         """An edit that awaits a judge has no score yet, which is not the same as 0."""
-        return not self.trial.prompt.is_edit or self.official_score is not None
+        awaits_judge = self.trial.prompt.is_edit and self.official_score is None
+        return None if awaits_judge else self.score

@@ -120,7 +120,7 @@ class ReplyLine(CompactRecord):
             outcome=result.outcome,
             parsed=result.parsed,
             rule=result.rule,
-            score=result.score if result.is_scored else None,
+            score=result.recorded_score,
             official_score=result.official_score,
             chance=result.trial.chance,
             judged=dict(result.judged) or None,

@@ -17,7 +17,7 @@ def sheet_row(result: Result) -> dict[str, str | float | None]:
         "variant": result.trial.variant,
         "task": result.item.task,
         "outcome": result.outcome,
-        "score": result.score if result.is_scored else None,
+        "score": result.recorded_score,
         "official_score": result.official_score,
         "key": result.trial.answer,
         "parsed": result.parsed,

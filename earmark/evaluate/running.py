@@ -1,101 +1,45 @@
-"""A run from start to end: trials, replies, grades, scores, report."""
+"""A run up to its replies: making the trials, and asking a model or reading predictions."""
 
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain, starmap
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Self
 
 from pydantic import JsonValue
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.header import tool_versions
-from earmark.benchmark.withholding import has_answer
 from earmark.core.cache import Cache
 from earmark.core.errors import InputError, counted
-from earmark.core.files import write_json, write_lines
-from earmark.core.jsonl import write_records
+from earmark.core.files import write_lines
 from earmark.core.parallel import Workers
-from earmark.core.sheet_writing import write_sheet
 from earmark.evaluate.asking import ask_all, check_audio_present, check_audio_unchanged, suited_to
-from earmark.evaluate.control_effects import control_effects, control_notes
 from earmark.evaluate.controls import checked_controls, control_trials
-from earmark.evaluate.degradation import degradation_curves, degradation_notes, write_curves
 from earmark.evaluate.estimate import RunEstimate, estimate_run
 from earmark.evaluate.hearing_test import ProbeResult, run_hearing_test
 from earmark.evaluate.metrics import Scores
 from earmark.evaluate.playback import Playback
 from earmark.evaluate.predictions import Predictions
-from earmark.evaluate.prompt_file import PromptFile, example_trials
-from earmark.evaluate.reading.model_reader import read_by_model, reader_metrics, reader_notes
-from earmark.evaluate.results import Result, Trial
+from earmark.evaluate.prompt_file import example_trials
+from earmark.evaluate.results import Trial
 from earmark.evaluate.resuming import (
     StoredReplies,
     accept_judges_replies,
     checked_runs,
     gather_replies,
 )
-from earmark.evaluate.run_folder import Pins, ReplyLine, Run, RunFolder, RunHeader
-from earmark.evaluate.run_page import run_page
-from earmark.evaluate.run_tables import sheet_row, unscored_row
+from earmark.evaluate.run_folder import Pins, Run, RunFolder, RunHeader
+from earmark.evaluate.run_options import RunOptions
 from earmark.evaluate.scope import missing_audio_notes, scope_of
+from earmark.evaluate.scoring import Graders, Scoring, unscored_result
 from earmark.evaluate.set_aside import keep_only
-from earmark.evaluate.usage import Prices, Usage
-from earmark.models.judge import judge_notes
 from earmark.models.model import Model
 from earmark.models.prompt import Reply
 from earmark.models.reply_store import ReplyStore, check_flags
-from earmark.models.runner import Pace, Runner
-from earmark.report.page import EMBED_MINUTES, write_page
+from earmark.models.runner import Runner
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class RunOptions:
-    split: str | None = None
-    protocol_options: Mapping[str, JsonValue] = field(default_factory=dict)
-    controls: str | Sequence[str] = ()
-    judge: Model | None = None
-    pace: Pace = field(default_factory=Pace)
-    #: Minutes of audio to embed in the report. The report links to the other clips.
-    embed_minutes: float = EMBED_MINUTES
-    #: Other runs whose replies may be used, although the model is not pinned.
-    reuse: Sequence[Path] = ()
-    #: Whether to ask for every reply again.
-    fresh: bool = False
-    filters: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    limit: int | None = None
-    prompt: PromptFile | None = None
-    #: It reads the replies in which the strict scorer finds no choice.
-    reader: Model | None = None
-    prices: Prices | None = None
-    #: The options with which the benchmark's file was read. The run only records them.
-    layout_options: Mapping[str, JsonValue] = field(default_factory=dict)
-    #: What the reader must know about items that were left out before the run.
-    notes: Sequence[str] = ()
-
-    def as_asked_in(self, earlier: RunHeader) -> Self:
-        """These options, completed by those with which an earlier run was asked."""
-        return replace(
-            self,
-            split=self.split or earlier.split,
-            filters=self.filters or earlier.filters,
-            limit=self.limit or earlier.limit,
-            controls=self.controls or earlier.controls,
-            prompt=earlier.prompt,
-            layout_options=earlier.layout_options,
-        )
-
-
-class _Graders(NamedTuple):
-    """The models that take part in scoring."""
-
-    judge: Runner | None
-    reader: Runner | None
 
 
 class Evaluation:
@@ -123,6 +67,7 @@ class Evaluation:
         )
         self._protocol = self._scope.protocol
         self._benchmark = self._protocol.benchmark
+        self._scoring = Scoring(self._protocol, folder, options, cache, workers)
         self._controls = checked_controls(options.controls)
         if options.reader and not any(item.choices for item in self._benchmark):
             raise InputError(f"{benchmark.name} has no options to read. Leave out --reader.")
@@ -177,7 +122,7 @@ class Evaluation:
             found = (line.reply if line else None for line in lines)
             replies = [reply and self._folder.keep_audio(reply, self._cache) for reply in found]
             requests = [line.request if line else None for line in lines]
-            return self._finish(header, trials, replies, requests, graders)
+            return self._scoring.finish(header, trials, replies, requests, graders)
 
     def _ask_and_score(
         self, model: Model, header: RunHeader, trials: Sequence[Trial], playback: Playback
@@ -208,7 +153,9 @@ class Evaluation:
         notes += [*stored.notes, *stored.hints, *runner.omission_notes()]
         if had_replies and all(reply.error is not None for reply in replies):
             return self._unwritten_run(header.replace(notes=notes), trials, replies)
-        return self._finish(header.replace(notes=notes), trials, replies, stored.requests, graders)
+        return self._scoring.finish(
+            header.replace(notes=notes), trials, replies, stored.requests, graders
+        )
 
     def _notes(self, model: Model) -> list[str]:
         """What is known before the first request."""
@@ -219,7 +166,7 @@ class Evaluation:
         self, header: RunHeader, trials: Sequence[Trial], replies: Sequence[Reply]
     ) -> Run:
         """Report that every request failed, and leave the earlier run in its folder."""
-        results = list(map(_unscored, trials, replies))
+        results = list(map(unscored_result, trials, replies))
         kept = f"No reply came, so the earlier run in {self._folder.path} was left as it was."
         errors = Counter(reply.error for reply in replies).most_common(3)
         reasons = [f"{counted(count, 'request')} failed: {error}" for error, count in errors]
@@ -230,7 +177,7 @@ class Evaluation:
         options = self._options
         return ReplyStore(self._cache, self._folder.path, reuse=options.reuse, fresh=options.fresh)
 
-    def _graders(self, store: ReplyStore) -> _Graders:
+    def _graders(self, store: ReplyStore) -> Graders:
         """Call it before the folder's header is replaced."""
 
         def runner_of(model: Model | None) -> Runner | None:
@@ -240,7 +187,7 @@ class Evaluation:
             accept_judges_replies(runner, self._folder, self._reused_runs)
             return runner
 
-        return _Graders(runner_of(self._options.judge), runner_of(self._options.reader))
+        return Graders(runner_of(self._options.judge), runner_of(self._options.reader))
 
     def _gather(self, trials: Sequence[Trial], runner: Runner) -> StoredReplies:
         prompts = [trial.prompt for trial in trials]
@@ -293,73 +240,6 @@ class Evaluation:
             tools=tool_versions(),
         )
 
-    def _finish(
-        self,
-        header: RunHeader,
-        trials: Sequence[Trial],
-        replies: Sequence[Reply | None],
-        requests: Sequence[str | None],
-        graders: _Graders,
-    ) -> Run:
-        protocol, folder = self._protocol, self._folder
-        asked = list(zip(trials, replies, requests, strict=True))
-        with_answer = [each for each in asked if has_answer(each[0].item)]
-        without_answer = [each for each in asked if not has_answer(each[0].item)]
-        unscored = [_unscored(trial, reply) for trial, reply, _ in without_answer]
-        graded = [protocol.grade(trial, reply) for trial, reply, _ in with_answer]
-        ordinary: Sequence[Result] = [result for result in graded if not result.trial.control]
-        notes = [warning for each in header.hearing if (warning := each.warning())]
-        if judge := graders.judge:
-            ordinary = protocol.judge(ordinary, judge)
-            notes += judge_notes(judge)
-        if reader := graders.reader:
-            ordinary = read_by_model(ordinary, reader)
-            notes += reader_notes(ordinary, reader.model.spec)
-            notes += (note.replace("The judge", "The reader", 1) for note in judge_notes(reader))
-        results = [*ordinary, *graded[len(ordinary) :]]
-        effects = control_effects(results)
-        curves = degradation_curves(ordinary)
-        further_metrics = [metric for effect in effects for metric in effect.metrics]
-        further_metrics += [metric for curve in curves for metric in curve.metrics]
-        metrics = protocol.metrics(ordinary) if ordinary else ()
-        if reader and ordinary:
-            metrics = [*metrics, *reader_metrics(ordinary, protocol)]
-        scores = Scores.of([*metrics, *further_metrics], [*results, *unscored])
-        scores = scores.replace(usage=Usage.of(replies, requests, self._options.prices))
-        if self._options.prices and not scores.usage:
-            notes.append("No reply came with a count of its tokens, so the cost is unknown.")
-        notes += [*_unscored_notes(unscored), *header.notes, *_caveats([*results, *unscored])]
-        notes += protocol.notes(ordinary) if ordinary else ()
-        notes += degradation_notes(ordinary, curves)
-        rotates = all(protocol.rotates(item) for item in self._benchmark if item.choices)
-        applied = [name for name in self._controls if name != "rotation" or not rotates]
-        header = header.replace(notes=[*notes, *control_notes(applied, effects)])
-        lines = chain(
-            map(ReplyLine.scored, results, [request for _, _, request in with_answer]),
-            starmap(ReplyLine.asked, without_answer),
-        )
-        write_records(folder.replies.path, map(folder.portable, lines))
-        protocol.write_files(folder.path, ordinary)
-        write_sheet(folder.sheet_path, chain(map(sheet_row, results), map(unscored_row, unscored)))
-        write_curves(folder.path, curves)
-        folder.write_header(header)
-        page = run_page(
-            header,
-            scores,
-            results,
-            effects,
-            curves,
-            protocol,
-            folder.path,
-            self._cache,
-            self._workers,
-        )
-        write_page(
-            folder.report_path, page, self._cache, self._workers, self._options.embed_minutes
-        )
-        write_json(folder.scores_path, scores.model_dump(mode="json", exclude_none=True))
-        return Run(folder.path, header, scores)
-
 
 def _set_aside_note(copy: Path, fresh: bool) -> str:
     if fresh:
@@ -370,36 +250,6 @@ def _set_aside_note(copy: Path, fresh: bool) -> str:
     )
 
 
-def _unscored(trial: Trial, reply: Reply | None) -> Result:
-    if reply is None:
-        return Result(trial, reply, "missing")
-    return Result(trial, reply, "answered" if reply.error is None else "failed")
-
-
-def _unscored_notes(unscored: Sequence[Result]) -> Iterator[str]:
-    if ids := sorted({result.item.id for result in unscored}):
-        yield (
-            f"Not scored, because the answer is withheld or missing: {counted(len(ids), 'item')}, "
-            f"such as '{ids[0]}'. The replies are saved. Anyone who has the answers can score "
-            "this run folder with `earmark score`."
-        )
-
-
 def _prompt_line(trial: Trial) -> str:
     line = {"id": trial.item.id, "variant": trial.variant or None, **trial.prompt.content()}
     return json.dumps(line, ensure_ascii=False)
-
-
-def _caveats(results: Sequence[Result]) -> Iterator[str]:
-    replies = [result.reply for result in results if result.reply]
-    for reason, count in Counter(reply.error for reply in replies if reply.error).most_common(3):
-        yield f"{counted(count, 'request')} failed and scored 0: {reason}"
-    if missing := [result.item.id for result in results if result.outcome == "missing"]:
-        yield f"{counted(len(missing), 'prediction')} missing and scored 0, such as '{missing[0]}'."
-    for failure, count in Counter(r.judge_error for r in results if r.judge_error).most_common(3):
-        yield f"The judge failed on {counted(count, 'reply', 'replies')}: {failure}"
-    changes = Counter(
-        change for reply in replies for sent in reply.sent or () for change in sent.changes
-    )
-    for change, count in changes.items():
-        yield f"{counted(count, 'clip')} reached the model {change}."
