@@ -13,7 +13,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import earmark
-from earmark.core.sheet_writing import write_sheet
+from earmark.tables.sheet_writing import write_sheet
 
 
 def seconds(work: Callable[[], object]) -> float:

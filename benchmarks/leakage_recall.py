@@ -27,8 +27,8 @@ import soxr
 from earmark.api.checking import check_benchmark
 from earmark.audio.decode import read_samples
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.stored.header import Header
 
 RATE_HZ = 16000
 CLIP_S, EXCERPT_S = 300, 5

@@ -24,12 +24,12 @@ import soundfile
 
 from earmark.api.checking import check_benchmark
 from earmark.audio.decode import measure
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.header import Header
 from earmark.qa.files import AudioFile
-from earmark.qa.fingerprint_index import FingerprintIndex, Query, write_index
-from earmark.qa.fingerprints import STEP_S, fingerprint_file
+from earmark.qa.leakage.fingerprint_index import FingerprintIndex, Query, write_index
+from earmark.qa.leakage.fingerprints import STEP_S, fingerprint_file
 
 RECORDINGS = Path("/usr/share/asterisk")
 CLIP_STEPS, EXCERPT_STEPS = round(300 / STEP_S), round(5 / STEP_S)

@@ -22,8 +22,8 @@ import soundfile
 from earmark.api.checking import check_benchmark
 from earmark.audio.decode import read_samples
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Event, Item
+from earmark.benchmark.stored.header import Header
 from earmark.core.plugins import load_plugin, plugin_names
 
 RATE_HZ, CLIP_S, PIECE_S = 16000, 300, 10

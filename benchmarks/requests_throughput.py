@@ -20,9 +20,9 @@ import numpy as np
 import soundfile
 
 from benchmarks.timing import RUNS
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.header import Header
 
 CONCURRENCY = 32
 REPLY = json.dumps({"choices": [{"message": {"content": "A"}, "finish_reason": "stop"}]}).encode()

@@ -19,12 +19,12 @@ import numpy as np
 import soundfile
 from label_studio_sdk import LabelStudio
 
-from earmark.annotation.pulling import project_mark
-from earmark.annotation.server import ServerFolder
-from earmark.annotation.verdict_log import ReviewFolder
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.benchmark.header import Header
+from earmark.annotation.label_studio.pulling import project_mark
+from earmark.annotation.label_studio.server import ServerFolder
+from earmark.annotation.verdicts.verdict_log import ReviewFolder
 from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.header import Header
 
 
 def write_benchmark(path, count):

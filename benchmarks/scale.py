@@ -20,7 +20,7 @@ from statistics import median
 
 import earmark
 from benchmarks.timing import EARMARK, RUNS, Spent, afresh, run
-from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.stored.folder import BenchmarkFolder
 
 ITEMS = 6567
 # No task is larger than AudioMarathon's largest.

@@ -15,7 +15,7 @@ import numpy as np
 import soundfile
 
 import earmark
-from earmark.suites.mmae.signal_checks import check_edit
+from earmark.suites.mmae.measuring.signal_checks import check_edit
 
 RATE_HZ = 16000
 #: Each editor gets the first items that suit it.

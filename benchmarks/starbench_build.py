@@ -25,7 +25,7 @@ def write_scenes(benchmark: Path, folder: Path) -> None:
     from earmark.audio.hrtf import KEMAR
     from earmark.audio.rooms import InRoom, shifted
     from earmark.audio.synthesis import Tone
-    from earmark.benchmark.folder import BenchmarkFolder
+    from earmark.benchmark.stored.folder import BenchmarkFolder
 
     built = {item.id for item in earmark.open_benchmark(benchmark).items}
     plan = [item for item in BenchmarkFolder(benchmark).read_plan() if item.id in built]

@@ -1,6 +1,6 @@
-from .annotation.pulling import PullSummary
-from .annotation.pushing import PushSummary
-from .annotation.status import ReviewStatus
+from .annotation.label_studio.pulling import PullSummary
+from .annotation.label_studio.pushing import PushSummary
+from .annotation.workflow.status import ReviewStatus
 from .api.browsing import browse_benchmark
 from .api.building import build_benchmark, init_manifest
 from .api.checking import check_benchmark
@@ -43,21 +43,21 @@ from .api.reviewing import (
 from .api.sweeping import sweep_model
 from .benchmark.benchmark import Benchmark
 from .benchmark.item import Clip, Item
-from .builders.ideas import Ideas
+from .benchmark.suite import MetricDescription, Suite
 from .builders.summary import BuildSummary
+from .builders.taxonomy.ideas import Ideas
 from .core.errors import EarmarkError, InputError
-from .core.suite import MetricDescription, Suite
 from .curation.correction_list import ListedCorrection
 from .curation.fixing import FixSummary
-from .evaluate.comparison import Comparison
-from .evaluate.estimate import RunEstimate
-from .evaluate.hearing_test import ProbeResult
-from .evaluate.metrics import Metric, Scores
-from .evaluate.prompt_file import PromptFile
-from .evaluate.run_folder import ReplyLine, Run, RunHeader
-from .evaluate.score_table import ScoreTable
-from .evaluate.sweep import SweepPoint
-from .evaluate.usage import Prices, Usage
+from .evaluate.asking.estimate import RunEstimate
+from .evaluate.asking.prompt_file import PromptFile
+from .evaluate.comparing.comparison import Comparison
+from .evaluate.comparing.score_table import ScoreTable
+from .evaluate.runs.folder import ReplyLine, Run, RunHeader
+from .evaluate.scoring.metrics import Metric, Scores
+from .evaluate.scoring.usage import Prices, Usage
+from .evaluate.studies.hearing_test import ProbeResult
+from .evaluate.studies.sweep import SweepPoint
 from .formats.exporting import ExportSummary
 from .models.model import ModelSettings
 from .models.prompt import AudioPart, Prompt, Reply

@@ -10,10 +10,12 @@ from earmark.audio.store import ClipPlan
 from earmark.audio.synthesis import Noise, Silence, Tone
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.details import Details
-from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item, item_id
 from earmark.benchmark.planned import PlannedItem
-from earmark.benchmark.policy import Stage
+from earmark.benchmark.settings.policy import Stage
+from earmark.benchmark.stored.header import Header
+from earmark.benchmark.suite import MetricDescription, Suite
+from earmark.benchmark.suite_lookup import load_suite
 from earmark.benchmark.traits import Traits
 from earmark.benchmark.witness import Hearing, Sound, Witness
 from earmark.builders.builder import Builder, Demo, PlanContext, Task
@@ -21,23 +23,21 @@ from earmark.builders.manifest import load_builder
 from earmark.builders.options import OptionDealer
 from earmark.builders.pieces import Piece, corpus_pieces
 from earmark.core.errors import InputError
-from earmark.core.plugins import load_suite
 from earmark.core.records import ManifestPath, Settings
-from earmark.core.sheet_writing import write_sheet
-from earmark.core.suite import MetricDescription, Suite
-from earmark.core.tables import read_table
 from earmark.corpora.corpus import Corpus, CorpusName, Recording, audio_files, name_within
 from earmark.corpora.credits import Credit
-from earmark.evaluate.metrics import Metric, sliced_means
-from earmark.evaluate.playback import Playback
-from earmark.evaluate.protocol import Protocol
-from earmark.evaluate.results import Result, Trial
+from earmark.evaluate.asking.playback import Playback
+from earmark.evaluate.asking.protocol import Protocol
+from earmark.evaluate.scoring.metrics import Metric, sliced_means
+from earmark.evaluate.scoring.results import Result, Trial
 from earmark.formats.format import Export, Format
 from earmark.models.judge import Judge, JudgeError
 from earmark.models.model import BlockingModel, Model, ModelSettings, RequestError
 from earmark.models.prompt import Prompt, Reply
 from earmark.models.runner import Runner
 from earmark.qa.check import Check
+from earmark.tables.rows import read_table
+from earmark.tables.sheet_writing import write_sheet
 
 __all__ = [
     "Benchmark",

@@ -115,7 +115,8 @@ def test_a_suites_check_runs_on_its_own_benchmarks_only(tempo_suite, tmp_path):
 def test_a_stored_plan_finds_the_suites_audio_step(tempo_suite, tmp_path):
     benchmark = build(write_manifest(tmp_path, {"clicks": {"takes": 1}}, builder="tempo"))
     reading = (
-        "import pathlib, sys; from earmark.benchmark.folder import BenchmarkFolder as Folder; "
+        "import pathlib, sys; "
+        "from earmark.benchmark.stored.folder import BenchmarkFolder as Folder; "
         "print(Folder(pathlib.Path(sys.argv[1])).read_plan()[0].audio[0].recipe.step)"
     )
     printed = subprocess.check_output([sys.executable, "-c", reading, benchmark.root], text=True)

@@ -8,10 +8,10 @@ from contextlib import suppress
 import pytest
 
 import earmark
-from earmark.core.cache import Cache
-from earmark.core.files import copy_file
-from earmark.core.sheet_writing import write_sheet
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.files import copy_file
 from earmark.models import reply_store
+from earmark.tables.sheet_writing import write_sheet
 from tests.support import mmae, tiny_models
 from tests.support.corpora import label_manifest
 from tests.support.endpoint import Endpoint

@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 
 from earmark import InputError
-from earmark.core.tables import read_table
 from earmark.core.yaml_files import YamlFile
+from earmark.tables.rows import read_table
 from tests.support.corpora import label_manifest, write_manifest
 
 DOUBLING = "a0: &a0 [x]\n" + "".join(
@@ -48,7 +48,7 @@ def test_tables(tmp_path, monkeypatch):
     workbook.save(tmp_path / "stray.xlsx")
     with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", bytes(200_000))
-    monkeypatch.setattr("earmark.core.table_files.LARGEST_TEXT_BYTES", 100_000)
+    monkeypatch.setattr("earmark.tables.table_files.LARGEST_TEXT_BYTES", 100_000)
     for name, message in {
         "huge.csv": "holds 2,000 MB",
         "deep.json": "nested too deeply",

@@ -17,7 +17,7 @@ import pytest
 import yaml
 
 import earmark
-from earmark.core.sheet_writing import write_sheet
+from earmark.tables.sheet_writing import write_sheet
 from tests.support import mmae, mmar, needs, tiny_models
 from tests.support.corpora import build, digests, label_manifest, write_noise
 from tests.support.listeners import beeps_and_hisses

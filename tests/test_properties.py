@@ -11,12 +11,16 @@ from earmark import InputError
 from earmark.audio.edits import Fade, Gain, Join, Layer, Mix, converted, excerpt
 from earmark.audio.store import ClipPlan
 from earmark.audio.synthesis import Noise, Silence, Tone
-from earmark.benchmark.audio_references import AudioReference, reference_faults, references_in
-from earmark.benchmark.rubrics import RubricQuestion
-from earmark.core.sheet_writing import write_sheet
-from earmark.core.tables import read_table
+from earmark.benchmark.rubrics.audio_references import (
+    AudioReference,
+    reference_faults,
+    references_in,
+)
+from earmark.benchmark.rubrics.rubric import RubricQuestion
 from earmark.core.times import clock_time, parse_seconds
-from earmark.evaluate.parsing import parse_choice
+from earmark.evaluate.reading.strict_reader import parse_choice
+from earmark.tables.rows import read_table
+from earmark.tables.sheet_writing import write_sheet
 
 pytestmark = pytest.mark.slow
 seeded = settings(derandomize=True, deadline=None, database=None)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import earmark
-from earmark.core.word_accuracy import word_accuracy
+from earmark.language.word_accuracy import word_accuracy
 from tests.support import needs
 
 pytestmark = pytest.mark.slow

@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from earmark.annotation.status import status_of
+from earmark.annotation.workflow.status import status_of
 from earmark.api.checking import check_benchmark
 from earmark.api.fixing import corrections_of
 from earmark.api.opening import StrPath, default_page, open_benchmark
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.corrections import with_corrections
-from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.decisions.corrections import with_corrections
 from earmark.benchmark.item import Item
-from earmark.core.cache import Cache
+from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
+from earmark.core.storage.cache import Cache
 from earmark.curation.browse_page import browse_page
 from earmark.curation.correction_list import listed_corrections
 from earmark.qa.running import checks_needing_audio

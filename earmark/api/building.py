@@ -5,12 +5,12 @@ from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.builders.building import BuildOptions, run_build
 from earmark.builders.manifest import load_builder, read_manifest
 from earmark.builders.summary import BuildSummary
 from earmark.core.errors import InputError
-from earmark.core.files import write_text
+from earmark.core.storage.files import write_text
 
 StrPath = str | PathLike[str]
 

@@ -7,20 +7,20 @@ from typing import TypeVar, cast
 from earmark.api.opening import StrPath, open_benchmark
 from earmark.audio.decode import AUDIO_SUFFIXES
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.benchmark.folder_settings import qa_settings_of, read_qa_settings
-from earmark.benchmark.qa_settings import QaSettings
-from earmark.core.cache import Cache
+from earmark.benchmark.settings.files import qa_settings_of, read_qa_settings
+from earmark.benchmark.settings.qa import QaSettings
+from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
+from earmark.core.storage.cache import Cache
 from earmark.corpora.corpus import audio_files
 from earmark.curation.errata import check_errata_path, write_errata
-from earmark.evaluate.run_folder import Run, RunFolder
+from earmark.evaluate.runs.folder import Run, RunFolder
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.runner import Runner
 from earmark.qa.files import AudioCollection
 from earmark.qa.findings import QaReport
-from earmark.qa.page import check_qa_page_path, write_qa_page
+from earmark.qa.report.page import check_qa_page_path, write_qa_page
 from earmark.qa.running import chosen_checks, run_checks
 from earmark.qa.subject import Subject
 

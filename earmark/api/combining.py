@@ -7,18 +7,18 @@ from pathlib import Path
 from earmark.api.opening import StrPath, open_counted, open_with_history
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.benchmark.history import History
 from earmark.benchmark.selection import filter_items, spread
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.history import History
 from earmark.builders.builder import Services
-from earmark.core.cache import Cache
 from earmark.core.errors import InputError, listing
 from earmark.core.parallel import Workers
-from earmark.core.tables import read_table
+from earmark.core.storage.cache import Cache
 from earmark.core.text import read_text
 from earmark.curation.combining import Contribution, write_merge, write_selection
 from earmark.curation.conditions import checked_levels
 from earmark.curation.varying import VaryOptions, write_varied
+from earmark.tables.rows import read_table
 
 _LONGEST_BACKGROUND_S = 3600
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from earmark.api.evaluating import open_run
 from earmark.api.opening import StrPath
-from earmark.evaluate.comparison import Comparison, compare
-from earmark.evaluate.comparison_files import check_outputs, write_comparison, write_score_table
-from earmark.evaluate.run_folder import Run
-from earmark.evaluate.score_table import ScoreTable, tabulate
+from earmark.evaluate.comparing.comparison import Comparison, compare
+from earmark.evaluate.comparing.files import check_outputs, write_comparison, write_score_table
+from earmark.evaluate.comparing.score_table import ScoreTable, tabulate
+from earmark.evaluate.runs.folder import Run
 
 
 def compare_runs(

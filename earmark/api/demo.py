@@ -7,10 +7,10 @@ from earmark.api.building import build_benchmark
 from earmark.api.checking import check_benchmark
 from earmark.api.evaluating import evaluate_model
 from earmark.builders.builder import Demo
-from earmark.core.files import write_text
-from earmark.core.folders import OutputFolder
 from earmark.core.plugins import load_plugin, plugin_names
-from earmark.evaluate.run_folder import Run
+from earmark.core.storage.files import write_text
+from earmark.core.storage.folders import OutputFolder
+from earmark.evaluate.runs.folder import Run
 from earmark.qa.findings import QaReport
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import JsonValue
 
-from earmark.annotation.counted_items import counted_items
+from earmark.annotation.workflow.counted_items import counted_items
 from earmark.api.opening import StrPath
 from earmark.api.run_arguments import (
     AnyModel,
@@ -27,18 +27,18 @@ from earmark.api.run_arguments import (
     settings_of,
 )
 from earmark.benchmark.benchmark import Benchmark
-from earmark.core.cache import Cache
 from earmark.core.parallel import Workers
 from earmark.core.records import parse_options
-from earmark.evaluate.estimate import RunEstimate
-from earmark.evaluate.hearing_test import ProbeResult, run_hearing_test
-from earmark.evaluate.prediction_tables import PredictionOptions
-from earmark.evaluate.predictions import predictions_in_memory, read_predictions
-from earmark.evaluate.prompt_file import PromptFile
-from earmark.evaluate.run_folder import Run, RunFolder
-from earmark.evaluate.run_options import RunOptions
-from earmark.evaluate.running import Evaluation
-from earmark.evaluate.usage import Prices
+from earmark.core.storage.cache import Cache
+from earmark.evaluate.asking.estimate import RunEstimate
+from earmark.evaluate.asking.prompt_file import PromptFile
+from earmark.evaluate.runs.folder import Run, RunFolder
+from earmark.evaluate.runs.options import RunOptions
+from earmark.evaluate.runs.prediction_tables import PredictionOptions
+from earmark.evaluate.runs.predictions import predictions_in_memory, read_predictions
+from earmark.evaluate.runs.running import Evaluation
+from earmark.evaluate.scoring.usage import Prices
+from earmark.evaluate.studies.hearing_test import ProbeResult, run_hearing_test
 from earmark.models.model import ModelSettings
 from earmark.models.runner import Pace
 from earmark.report.page import EMBED_MINUTES

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from earmark.api.opening import StrPath, open_benchmark
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.corrections import Correction, corrections_log
-from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.decisions.corrections import Correction, corrections_log
+from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.errors import InputError
 from earmark.curation.correction_list import ListedCorrection, listed_corrections
 from earmark.curation.fixing import Fixer, FixSummary

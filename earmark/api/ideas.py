@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from earmark.api.opening import StrPath, open_benchmark
-from earmark.builders.ideas import Ideas, brainstorm
 from earmark.builders.manifest import read_manifest
-from earmark.builders.task_entries import parts_of
-from earmark.builders.taxonomy_task import Entry, TaxonomyTask
-from earmark.core.cache import Cache
+from earmark.builders.planning.task_entries import parts_of
+from earmark.builders.taxonomy.ideas import Ideas, brainstorm
+from earmark.builders.taxonomy.task import Entry, TaxonomyTask
 from earmark.core.errors import InputError
-from earmark.core.sheet_writing import check_sheet_name, write_sheet
+from earmark.core.storage.cache import Cache
 from earmark.models.structured import ModelSection
+from earmark.tables.sheet_writing import check_sheet_name, write_sheet
 
 
 def propose_ideas(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from earmark.annotation.counted_items import counted_items
+from earmark.annotation.workflow.counted_items import counted_items
 from earmark.api.opening import (
     StrPath,
     is_on_the_hub,
@@ -13,7 +13,7 @@ from earmark.api.opening import (
     open_with_history,
 )
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.parallel import Workers
 from earmark.formats.exporting import ExportSummary, export_into
 from earmark.formats.format import load_format

@@ -5,11 +5,11 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from earmark.annotation.counted_items import counted_items
-from earmark.annotation.status import status_of
+from earmark.annotation.workflow.counted_items import counted_items
+from earmark.annotation.workflow.status import status_of
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.benchmark.history import History
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.history import History
 from earmark.core.errors import InputError
 from earmark.core.plugins import plugin_names
 from earmark.core.remarks import remark

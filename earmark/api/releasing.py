@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from earmark.annotation.status import status_of
+from earmark.annotation.workflow.status import status_of
 from earmark.api.checking import check_benchmark
 from earmark.api.evaluating import open_run
 from earmark.api.opening import (
@@ -16,11 +16,11 @@ from earmark.api.opening import (
     open_release_or_benchmark,
 )
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.core.cache import Cache
+from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
-from earmark.release.about import About, read_about
+from earmark.core.storage.cache import Cache
+from earmark.release.card.about import About, read_about
 from earmark.release.diffing import ItemDiff, Versions, diff_items
 from earmark.release.folder import Release
 from earmark.release.rebuilding import rebuild

@@ -9,26 +9,26 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from earmark.annotation.baseline import write_baseline
-from earmark.annotation.label_studio import LabelStudio, connected, connected_to
-from earmark.annotation.pulling import PullSummary, pull
-from earmark.annotation.pushing import PushSummary, push
+from earmark.annotation.label_studio.client import LabelStudio, connected, connected_to
+from earmark.annotation.label_studio.pulling import PullSummary, pull
+from earmark.annotation.label_studio.pushing import PushSummary, push
+from earmark.annotation.label_studio.server import NEXT_WORK_PATH, ServerFolder
+from earmark.annotation.label_studio.server_address import DEFAULT_HOST, DEFAULT_PORT, ServerAddress
+from earmark.annotation.label_studio.task_selection import PushSelection, TaskSelector
+from earmark.annotation.label_studio.watching import fingerprint
 from earmark.annotation.queues import form_names
-from earmark.annotation.server import NEXT_WORK_PATH, ServerFolder
-from earmark.annotation.server_address import DEFAULT_HOST, DEFAULT_PORT, ServerAddress
-from earmark.annotation.status import ReviewStatus, status_of
-from earmark.annotation.task_selection import PushSelection, TaskSelector
-from earmark.annotation.verdict_log import ReviewFolder
-from earmark.annotation.watching import fingerprint
+from earmark.annotation.verdicts.baseline import write_baseline
+from earmark.annotation.verdicts.verdict_log import ReviewFolder
+from earmark.annotation.workflow.status import ReviewStatus, status_of
 from earmark.api.opening import StrPath, open_benchmark
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.benchmark.header import Header
-from earmark.core.cache import Cache
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.header import Header
 from earmark.core.digests import digest_of
 from earmark.core.errors import EarmarkError, InputError, import_extra
 from earmark.core.parallel import Workers
-from earmark.evaluate.run_folder import Run
+from earmark.core.storage.cache import Cache
+from earmark.evaluate.runs.folder import Run
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from earmark.benchmark.benchmark import Benchmark
 from earmark.core.errors import InputError
 from earmark.core.plugins import load_plugin
 from earmark.core.records import Settings, parse_options
-from earmark.evaluate.prompt_file import PromptFile
-from earmark.evaluate.scope import ANSWERS
+from earmark.evaluate.asking.prompt_file import PromptFile
+from earmark.evaluate.asking.scope import ANSWERS
 from earmark.models.batching import BatchFunction
 from earmark.models.function import (
     AsyncFunction,

@@ -9,16 +9,16 @@ from earmark.api.evaluating import evaluate_model
 from earmark.api.opening import StrPath, open_benchmark
 from earmark.api.run_arguments import Given, Paths, as_paths, settings_of
 from earmark.benchmark.benchmark import Benchmark
-from earmark.core.cache import Cache
 from earmark.core.errors import EarmarkError, InputError
-from earmark.core.folders import OutputFolder
 from earmark.core.parallel import Workers
 from earmark.core.records import parse_options
-from earmark.core.sheet_writing import write_sheet
-from earmark.evaluate.sweep import BASELINE, SweepPoint, sweep_page
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.folders import OutputFolder
+from earmark.evaluate.studies.sweep import BASELINE, SweepPoint, sweep_page
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.runner import Pace
 from earmark.report.page import write_page
+from earmark.tables.sheet_writing import write_sheet
 
 
 def sweep_model(

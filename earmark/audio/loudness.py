@@ -14,10 +14,10 @@ from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.recipe import Locations, Recipe
 from earmark.audio.samples import Block, BlockReader, to_amplitude, to_frames
-from earmark.core.cache import Cache
-from earmark.core.cached_map import cached_map
 from earmark.core.digests import digest_of
 from earmark.core.parallel import Workers
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.cached_map import cached_map
 
 _KIND = "loudness/1"
 _RECIPES_PER_BATCH = 16

@@ -7,8 +7,8 @@ from earmark.audio.recipe import Locations, Recipe
 from earmark.audio.samples import Encoding, encode
 from earmark.audio.wav import wav_header, wav_padding
 from earmark.core.digests import digest_of
-from earmark.core.files import replacing
 from earmark.core.records import Record
+from earmark.core.storage.files import replacing
 
 _RENDERER_VERSION = 1
 

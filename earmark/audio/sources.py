@@ -10,12 +10,12 @@ from earmark.audio.downmix import CancellationFinder, ChannelFacts
 from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.source_locations import SourceLocations
-from earmark.core.cache import Cache, file_stamp
-from earmark.core.cached_map import cached_map
 from earmark.core.digests import SOURCE_ALGORITHM, Algorithm, file_digest, new_hasher
 from earmark.core.errors import EarmarkError
-from earmark.core.file_changes import note_input
 from earmark.core.parallel import Workers
+from earmark.core.storage.cache import Cache, file_stamp
+from earmark.core.storage.cached_map import cached_map
+from earmark.core.storage.file_changes import note_input
 
 _FILES_PER_BATCH = 32
 

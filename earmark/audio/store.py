@@ -14,11 +14,11 @@ from earmark.audio.recipe import AnyRecipe, Locations
 from earmark.audio.render import Rendered, recipe_digest, render
 from earmark.audio.samples import Encoding
 from earmark.audio.wav import wav_size_bytes
-from earmark.core.cache import Cache
 from earmark.core.errors import EarmarkError
 from earmark.core.lazy_list import LazyList
 from earmark.core.parallel import Workers
 from earmark.core.records import Record
+from earmark.core.storage.cache import Cache
 
 _KIND = "clips"
 #: How many files are remembered for one recipe. Any of them may have been deleted since.

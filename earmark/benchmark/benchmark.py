@@ -7,14 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from earmark.benchmark.header import PARENT_TAG, Header
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.selection import filter_items
+from earmark.benchmark.stored.header import PARENT_TAG, Header
+from earmark.benchmark.suite import Suite
 from earmark.benchmark.suite_lookup import suite_of
 from earmark.benchmark.traits import Traits
 from earmark.core.errors import InputError
-from earmark.core.files import path_inside
-from earmark.core.suite import Suite, loaded
+from earmark.core.plugins import loaded
+from earmark.core.storage.files import path_inside
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from earmark.benchmark.item import ItemOf
-from earmark.benchmark.rubrics import CATEGORIES, RubricQuestion
+from earmark.benchmark.rubrics.rubric import CATEGORIES, RubricQuestion
 
 #: The reference clip that is a right answer.
 TARGET = "target"

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 from pydantic import Field, JsonValue, computed_field, field_validator, model_validator
 
 from earmark.benchmark.details import Details
-from earmark.benchmark.rubrics import Rubric
+from earmark.benchmark.rubrics.rubric import Rubric
 from earmark.core.digests import digest_of
 from earmark.core.packed_fields import Packed, PackingRecord
 from earmark.core.records import Record, added_field

@@ -3,16 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
+from typing import cast
 
-from earmark.benchmark.header import Header
+from earmark.benchmark.stored.header import Header
+from earmark.benchmark.suite import Suite
 from earmark.core.plugins import (
     is_outside_plugin,
+    load_bundle,
     load_plugin,
-    load_suite,
     plugin_names,
     suite_defining,
 )
-from earmark.core.suite import Suite
+
+
+def load_suite(name: str) -> Suite:
+    """The installed suite of that name, such as the one that another is to be based on."""
+    return cast(Suite, load_bundle(name))
 
 
 def suite_of(header: Header) -> Suite:

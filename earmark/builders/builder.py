@@ -11,15 +11,15 @@ from typing import Annotated, ClassVar
 from pydantic import AfterValidator, Field
 
 from earmark.audio.sources import Sources
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.benchmark.header import Omission, OmissionKind
 from earmark.benchmark.planned import PlannedItem
-from earmark.builders.coverage import Coverage
-from earmark.builders.splitting import Splitter
-from earmark.core.cache import Cache
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.header import Omission, OmissionKind
+from earmark.builders.splits.splitting import Splitter
+from earmark.builders.taxonomy.coverage import Coverage
 from earmark.core.digests import seeded_random, seeded_rank
 from earmark.core.parallel import Workers
 from earmark.core.records import Settings
+from earmark.core.storage.cache import Cache
 from earmark.corpora.videos import Videos
 from earmark.models.reply_store import ReplyStore
 

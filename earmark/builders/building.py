@@ -9,31 +9,35 @@ from typing import Any, NamedTuple
 
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.corrections import corrections_log, with_corrections, without_dropped
-from earmark.benchmark.folder import AUDIO_FOLDER, BenchmarkFolder
-from earmark.benchmark.header import Header, tool_versions
+from earmark.benchmark.decisions.corrections import (
+    corrections_log,
+    with_corrections,
+    without_dropped,
+)
 from earmark.benchmark.item import Clip
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.selection import spread
+from earmark.benchmark.stored.folder import AUDIO_FOLDER, BenchmarkFolder
+from earmark.benchmark.stored.header import Header, tool_versions
 from earmark.benchmark.suite_lookup import suite_of
 from earmark.builders.audio_notes import audio_notes
 from earmark.builders.builder import Services
 from earmark.builders.clip_files import ClipFiles
 from earmark.builders.correcting import BuildCorrections
-from earmark.builders.head_start import HeadStart
-from earmark.builders.item_spool import ItemSpool, SpooledItem, loaded
 from earmark.builders.manifest import Manifest, load_builder
-from earmark.builders.plan_parts import PartRecord
-from earmark.builders.planning import Pins, Plan, make_plan
+from earmark.builders.planning.head_start import HeadStart
+from earmark.builders.planning.item_spool import ItemSpool, SpooledItem, loaded
+from earmark.builders.planning.plan import Pins, Plan, make_plan
+from earmark.builders.planning.task_plans import PartRecord
+from earmark.builders.planning.up_to_date import UpToDateCheck
 from earmark.builders.summary import BuildSummary, Changes, task_sizes
-from earmark.builders.up_to_date import UpToDateCheck
-from earmark.core.cache import Cache
 from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import EarmarkError, InputError, counted, listing
-from earmark.core.file_changes import noting_inputs
-from earmark.core.files import partial_path
 from earmark.core.parallel import Workers
 from earmark.core.remarks import collecting_remarks
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.file_changes import noting_inputs
+from earmark.core.storage.files import partial_path
 
 
 @dataclass(frozen=True)

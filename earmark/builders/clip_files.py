@@ -10,14 +10,14 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.audio.render import Rendered
 from earmark.audio.store import ClipRegister, render_clips
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.folder import AUDIO_FOLDER, audio_file_name
 from earmark.benchmark.item import Clip
+from earmark.benchmark.stored.folder import AUDIO_FOLDER, audio_file_name
 from earmark.builders.builder import Services
-from earmark.builders.item_spool import ClipOutline, SpooledItem
+from earmark.builders.planning.item_spool import ClipOutline, SpooledItem
 from earmark.core.digests import file_digest
 from earmark.core.errors import EarmarkError
-from earmark.core.files import check_room, copy_file, partial_path
 from earmark.core.progress import progress
+from earmark.core.storage.files import check_room, copy_file, partial_path
 
 
 class ClipFiles:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from earmark.benchmark.corrections import (
+from earmark.benchmark.decisions.corrections import (
     Correction,
     corrections_log,
     lapsed,
@@ -11,8 +11,9 @@ from earmark.benchmark.corrections import (
     without_dropped,
 )
 from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.suite import Suite
 from earmark.core.errors import counted
-from earmark.core.suite import Suite, loaded
+from earmark.core.plugins import loaded
 
 
 class BuildCorrections:

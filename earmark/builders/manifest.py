@@ -17,10 +17,10 @@ from pydantic import (
     field_validator,
 )
 
-from earmark.benchmark.policy import Policy
-from earmark.benchmark.qa_settings import QaSettings
+from earmark.benchmark.settings.policy import Policy
+from earmark.benchmark.settings.qa import QaSettings
 from earmark.builders.builder import Builder, Task
-from earmark.builders.task_entries import entry_validator, has_type
+from earmark.builders.planning.task_entries import entry_validator, has_type
 from earmark.core.errors import InputError
 from earmark.core.plugins import check_plugin_name, load_plugin, providing_suite
 from earmark.core.records import (

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from earmark.benchmark.header import Omission
-from earmark.builders.coverage import Coverage
-from earmark.builders.item_spool import ItemOutline
+from earmark.benchmark.stored.header import Omission
+from earmark.builders.planning.item_spool import ItemOutline
+from earmark.builders.taxonomy.coverage import Coverage
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,9 @@ from earmark.cli import (
     combining,
     comparing,
     demo,
-    endpoints,
     evaluating,
     fixing,
+    hearing,
     ideas,
     import_export,
     releasing,
@@ -52,7 +52,7 @@ for module in (
     combining,
     comparing,
     sweeping,
-    endpoints,
+    hearing,
     releasing,
 ):
     app.add_typer(module.app)

@@ -10,7 +10,7 @@ import typer
 from earmark.cli.output import print_table, say
 
 if TYPE_CHECKING:
-    from earmark.core.cache_pruning import CacheUsage
+    from earmark.core.storage.cache_pruning import CacheUsage
 
 app = typer.Typer(no_args_is_help=True, help="See what the cache holds, and free disk space.")
 
@@ -18,8 +18,8 @@ app = typer.Typer(no_args_is_help=True, help="See what the cache holds, and free
 @app.command()
 def show() -> None:
     """List what the cache holds."""
-    from earmark.core import cache_pruning
-    from earmark.core.cache import Cache
+    from earmark.core.storage import cache_pruning
+    from earmark.core.storage.cache import Cache
 
     with Cache() as cache:
         _print(f"{cache.root} holds", cache_pruning.holdings(cache))
@@ -49,8 +49,8 @@ def prune(
     ] = False,
 ) -> None:
     """Remove cached files that can be made again. Benchmarks and runs are not changed."""
-    from earmark.core import cache_pruning
-    from earmark.core.cache import Cache
+    from earmark.core.storage import cache_pruning
+    from earmark.core.storage.cache import Cache
 
     with Cache() as cache:
         kinds = kinds or list(cache_pruning.CHEAP_KINDS)

@@ -38,9 +38,9 @@ def compare(
     Only items that are in all the runs are used. Runs on different benchmarks give a table of
     models by benchmarks instead.
     """
-    from earmark.evaluate import leaderboard
-    from earmark.evaluate.comparison_files import items_path
-    from earmark.evaluate.score_table import spans_several_benchmarks
+    from earmark.evaluate.comparing import leaderboard
+    from earmark.evaluate.comparing.files import items_path
+    from earmark.evaluate.comparing.score_table import spans_several_benchmarks
 
     if as_table or spans_several_benchmarks([earmark.open_run(run) for run in runs]):
         table = earmark.tabulate_runs(runs, metric=metric, outputs=outputs or ())

@@ -14,8 +14,8 @@ from earmark.cli.output import percent, print_table, say, say_notes, say_page
 from earmark.core.errors import counted
 
 if TYPE_CHECKING:
-    from earmark.evaluate.estimate import RunEstimate
-    from earmark.evaluate.run_folder import Run
+    from earmark.evaluate.asking.estimate import RunEstimate
+    from earmark.evaluate.runs.folder import Run
 
 app = typer.Typer()
 
@@ -194,7 +194,7 @@ def _print_estimate(estimate: RunEstimate, has_judge: bool) -> None:
 
 
 def _print_scores(run: Run) -> None:
-    from earmark.evaluate.breakdowns import breakdowns, main_breakdowns
+    from earmark.evaluate.report.breakdowns import breakdowns, main_breakdowns
 
     say(f"{run.header.describe()}, in percent:")
     main = main_breakdowns(breakdowns(run.scores.metrics))

@@ -12,10 +12,10 @@ from earmark.core.errors import EarmarkError, counted, listing
 from earmark.core.times import describe_duration
 
 if TYPE_CHECKING:
-    from earmark.annotation.pulling import PullSummary
-    from earmark.annotation.pushing import PushSummary
-    from earmark.annotation.status import ReviewStatus
-    from earmark.annotation.waiting import WaitingItems
+    from earmark.annotation.label_studio.pulling import PullSummary
+    from earmark.annotation.label_studio.pushing import PushSummary
+    from earmark.annotation.workflow.status import ReviewStatus
+    from earmark.annotation.workflow.waiting import WaitingItems
 
 
 def print_push(summary: PushSummary) -> None:
@@ -180,7 +180,7 @@ def _print_annotators(found: ReviewStatus) -> None:
 
 
 def _print_findings(found: ReviewStatus) -> None:
-    from earmark.annotation.verdicts import shown_reason
+    from earmark.annotation.verdicts.verdict import shown_reason
 
     if found.corrected_items:
         say(f"Corrected: {counted(found.corrected_items, 'item')}.")

@@ -42,7 +42,7 @@ def serve(
     ] = None,
 ) -> None:
     """Run a Label Studio server until Ctrl-C. It is installed on first use."""
-    from earmark.annotation.server_address import ServerAddress
+    from earmark.annotation.label_studio.server_address import ServerAddress
     from earmark.api.reviewing import check_reviewable, pull_review, serve_review, watch_review
 
     if benchmark:
@@ -113,7 +113,7 @@ def push(
 
     New verdicts are pulled first, and nothing is sent twice.
     """
-    from earmark.annotation.task_selection import PushSelection
+    from earmark.annotation.label_studio.task_selection import PushSelection
     from earmark.api.reviewing import push_review, watch_review
 
     summary = push_review(

@@ -1,1 +1,1 @@
-"""Tools that all layers use: errors, the cache, safe file writing, tables and parallel work."""
+"""Tools that all layers use: errors, records, plug-ins, parallel work and storage."""

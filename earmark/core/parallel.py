@@ -18,10 +18,10 @@ from typing import Self, TypeVar, cast
 
 import loky
 
-from earmark.core.cache import Cache
 from earmark.core.cluster import Cluster
 from earmark.core.errors import EarmarkError, InputError
 from earmark.core.progress import progress
+from earmark.core.storage.cache import Cache
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

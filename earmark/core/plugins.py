@@ -1,34 +1,37 @@
 """Finding builders, protocols, checks and the like by name. Ours are found like anyone's.
 
-A plug-in has an entry point of its own, in a group such as `earmark.checks`, or it is a part of
+A plug-in has an entry point of its own, in a group such as `earmark.checks`, or it comes with
 a suite in the group `earmark.suites`.
 """
 
 import logging
+import pkgutil
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import metadata
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from earmark.core.errors import EarmarkError, InputError, suggestion
-from earmark.core.suite import Suite, loaded
 
 _log = logging.getLogger(__name__)
 
-#: For each group, what a suite of the given name adds to it. A missing part is None.
-_PARTS_OF_A_SUITE: dict[str, Callable[[str, Suite], Mapping[str, object]]] = {
-    "builders": lambda name, suite: {name: suite.builder},
-    "protocols": lambda name, suite: {name: suite.protocol},
-    "formats": lambda name, suite: {name: suite.layout},
-    "commands": lambda name, suite: {name: suite.commands},
-    "demos": lambda name, suite: {name: suite.demo},
-    "witnesses": lambda name, suite: {name: suite.witness},
-    "checks": lambda _, suite: suite.checks,
-    "queues": lambda _, suite: suite.review_queues,
-    "forms": lambda _, suite: suite.forms,
-    "steps": lambda _, suite: suite.audio_steps,
-}
+T = TypeVar("T")
+
+#: The groups that a suite can add to. The others are looked up without loading any suite.
+_GROUPS_OF_SUITES = (
+    *("builders", "protocols", "formats", "commands", "demos"),
+    *("witnesses", "checks", "queues", "forms", "steps"),
+)
+
+
+class PluginBundle(ABC):
+    """What the registry needs to know of a suite."""
+
+    @abstractmethod
+    def plugins(self, group: str, name: str) -> Mapping[str, object]:
+        """What it adds to that group, by name, when it is itself registered as `name`."""
 
 
 @dataclass(frozen=True)
@@ -75,9 +78,13 @@ def check_plugin_name(group: str, name: str, noun: str) -> str:
     return name
 
 
-def load_suite(name: str) -> Suite:
-    """The installed suite of that name, such as the one that another is to be based on."""
-    if not isinstance(suite := load_plugin("suites", name, "suite"), Suite):
+def loaded(addressed: T | str) -> T:
+    """The object itself, imported first if it is given by its address, "module:name"."""
+    return cast(T, pkgutil.resolve_name(addressed) if isinstance(addressed, str) else addressed)
+
+
+def load_bundle(name: str) -> PluginBundle:
+    if not isinstance(suite := load_plugin("suites", name, "suite"), PluginBundle):
         raise InputError(
             f"the suite '{name}' is a {type(suite).__name__}. Its entry point must name a Suite."
         )
@@ -85,7 +92,7 @@ def load_suite(name: str) -> Suite:
 
 
 def providing_suite(group: str, name: str) -> str | None:
-    """The name of the suite that the plug-in is a part of, if it is part of one."""
+    """The name of the suite that the plug-in comes with, if there is one."""
     return plugin.suite if (plugin := _plugins(group).get(name)) else None
 
 
@@ -99,31 +106,30 @@ def suite_defining(kind: type) -> str | None:
 
 def _unknown(group: str, name: str, noun: str) -> str:
     if group != "suites" and name in _plugins("suites"):
-        load_suite(name)  # if its suite is broken, that is the better explanation
+        load_bundle(name)  # if its suite is broken, that is the better explanation
     return f"unknown {noun} '{name}'. {suggestion(name, _plugins(group))}"
 
 
 @cache
 def _plugins(group: str) -> dict[str, _Plugin]:
     plugins = {}
-    if parts_of := _PARTS_OF_A_SUITE.get(group):
+    if group in _GROUPS_OF_SUITES:
         for suite_name, suite in _working_suites().items():
             module = _plugins("suites")[suite_name].module
-            for name, part in parts_of(suite_name, suite).items():
-                if part is not None:
-                    plugins[name] = _Plugin(module, partial(loaded, part), suite_name)
+            for name, plugin in suite.plugins(group, suite_name).items():
+                plugins[name] = _Plugin(module, partial(loaded, plugin), suite_name)
     for entry in metadata.entry_points(group=f"earmark.{group}"):
         plugins[entry.name] = _Plugin(entry.module, entry.load)
     return plugins
 
 
 @cache
-def _working_suites() -> dict[str, Suite]:
+def _working_suites() -> dict[str, PluginBundle]:
     """A broken suite stops the work on its own benchmarks, and is a warning for all others."""
     suites = {}
     for name in plugin_names("suites"):
         try:
-            suites[name] = load_suite(name)
+            suites[name] = load_bundle(name)
         except InputError as error:
             _log.warning("%s", error)
     return suites

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from earmark.core.errors import InputError
-from earmark.core.file_changes import note_input
 from earmark.core.limits import LARGEST_TEXT_BYTES
 from earmark.core.remarks import remark
+from earmark.core.storage.file_changes import note_input
 
 #: The environment variable that `--encoding` sets.
 ENCODING_VARIABLE = "EARMARK_ENCODING"

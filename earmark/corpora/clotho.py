@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from earmark.core.tables import Row, read_table
 from earmark.corpora.corpus import Corpus, Recording, name_within
+from earmark.tables.rows import Row, read_table
 
 
 def _read(root: Path, annotation: str) -> Iterator[Recording]:

@@ -12,8 +12,8 @@ from pydantic import AfterValidator
 
 from earmark.audio.decode import AUDIO_SUFFIXES
 from earmark.core.errors import InputError, listing
-from earmark.core.file_changes import note_input
 from earmark.core.plugins import check_plugin_name, load_plugin
+from earmark.core.storage.file_changes import note_input
 from earmark.core.text import natural_order
 from earmark.corpora.credits import Credit
 

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
-from earmark.core.tables import Row, read_table
 from earmark.core.text import read_text
 from earmark.corpora.corpus import Corpus, Mark, MissingCorpus, Recording, name_within
 from earmark.corpora.label_files import AudioIndex, listings_at
+from earmark.tables.rows import Row, read_table
 
 _LAYOUT = (
     "metadata/**/*.tsv beside audio/**/*.wav, such as the public evaluation set at "

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from earmark.core.tables import Row
 from earmark.core.times import clock_time, parse_seconds
 from earmark.corpora.links import Link, parse_link
+from earmark.tables.rows import Row
 
 _BETWEEN_START_AND_END = re.compile(r"\s*(?:-+>?|[–—~]|\bto\b)\s*")
 _TIME_OF_DAY = re.compile(r"(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)\s*([AP])M", re.I)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from earmark.core.table_files import json_objects
-from earmark.core.tables import read_table
 from earmark.core.text import read_text
 from earmark.corpora.corpus import Corpus, Recording, name_within
+from earmark.tables.rows import read_table
+from earmark.tables.table_files import json_objects
 
 
 def _read(root: Path, annotation: str) -> Iterator[Recording]:

@@ -10,12 +10,12 @@ from string import ascii_lowercase, ascii_uppercase
 
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError
-from earmark.core.files import writable
 from earmark.core.json_text import parse_json
-from earmark.core.tables import Row, Table, read_table
+from earmark.core.storage.files import writable
 from earmark.core.text import read_text
 from earmark.corpora.corpus import files_below, name_within
 from earmark.corpora.passages import Passage, PassageCorpus, PassageQuestion
+from earmark.tables.rows import Row, Table, read_table
 
 _COLUMNAR_SUFFIXES = {".parquet", ".arrow"}
 _SUFFIXES = {".txt", ".json", ".jsonl", ".csv", ".tsv", ".xlsx", *_COLUMNAR_SUFFIXES}

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from earmark.core.tables import Row, read_table
 from earmark.corpora.corpus import ENTITIES, TEXT, Corpus, Mark, Recording, name_within
 from earmark.corpora.label_files import AudioIndex, required_listings
+from earmark.tables.rows import Row, read_table
 
 _LAYOUT = (
     "slue-voxpopuli_<split>.tsv beside <split>/<id>.ogg, as downloaded by "

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from earmark.audio.geometry import Position
-from earmark.core.tables import raise_for_rows
 from earmark.core.text import read_text
 from earmark.corpora.corpus import Corpus, Recording, audio_files, name_within
+from earmark.tables.rows import raise_for_rows
 
 FRAME_S = 0.1
 

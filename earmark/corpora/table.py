@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from earmark.core.errors import InputError
-from earmark.core.tables import Row, read_table
-from earmark.core.time_columns import with_usual_time_columns
 from earmark.corpora.corpus import TEXT, Corpus, Recording, name_within
+from earmark.tables.rows import Row, read_table
+from earmark.tables.time_columns import with_usual_time_columns
 
 _OWN_COLUMNS = {"path", "label", "text", "group", "start", "end"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl"}

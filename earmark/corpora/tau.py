@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from earmark.core.tables import Row, read_table
 from earmark.corpora.corpus import Corpus, Recording, name_within
 from earmark.corpora.label_files import AudioIndex, required_listings
+from earmark.tables.rows import Row, read_table
 
 _LAYOUT = (
     "meta.csv beside audio/*.wav, with all the archives of "

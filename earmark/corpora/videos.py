@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from earmark.core.cache import Cache
 from earmark.core.digests import SOURCE_ALGORITHM, file_digest
 from earmark.core.errors import InputError
 from earmark.core.progress import progress
+from earmark.core.storage.cache import Cache
 from earmark.corpora.downloader import FetchFailed, Fetching, download
 from earmark.corpora.links import Link
 

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from earmark.core.errors import InputError
-from earmark.core.tables import Row, read_table
 from earmark.core.text import read_text
 from earmark.corpora.corpus import Corpus, MissingCorpus, Recording, audio_files, name_within
+from earmark.tables.rows import Row, read_table
 
 _GENDERS = {"male": "Male", "female": "Female"}
 _BANDS = {

@@ -4,14 +4,14 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from earmark.annotation.status import ReviewStatus
+from earmark.annotation.workflow.status import ReviewStatus
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.details import VideoDetails
 from earmark.benchmark.item import Item
 from earmark.core.errors import counted
 from earmark.curation.correction_list import ListedCorrection
 from earmark.curation.overview import overview
-from earmark.evaluate.run_cards import card_options
+from earmark.evaluate.report.cards import card_options
 from earmark.qa.findings import Finding, QaReport
 from earmark.qa.subject import grouped
 from earmark.qa.wording import some_of

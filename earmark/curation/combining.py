@@ -7,20 +7,20 @@ from typing import NamedTuple
 
 import yaml
 
-from earmark.annotation.policies import policy_of
-from earmark.annotation.verdict_log import ReviewFolder
+from earmark.annotation.verdicts.verdict_log import ReviewFolder
+from earmark.annotation.workflow.policies import policy_of
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.benchmark.folder_settings import QA_SETTINGS, REVIEW_SETTINGS, qa_settings_of
-from earmark.benchmark.header import PARENT_TAG, Header, Parent, tool_versions
-from earmark.benchmark.history import History, add_missing
 from earmark.benchmark.item import Item
 from earmark.benchmark.planned import PlannedItem
-from earmark.benchmark.qa_settings import QaSettings
-from earmark.core.cache import Cache
+from earmark.benchmark.settings.files import QA_SETTINGS, REVIEW_SETTINGS, qa_settings_of
+from earmark.benchmark.settings.qa import QaSettings
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.header import PARENT_TAG, Header, Parent, tool_versions
+from earmark.benchmark.stored.history import History, add_missing
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.parallel import Workers
+from earmark.core.storage.cache import Cache
 from earmark.formats.importing import copy_clips, with_clips
 from earmark.release.folder import Release
 

@@ -15,7 +15,16 @@ from earmark.benchmark.item import Item
 from earmark.benchmark.traits import Traits
 from earmark.benchmark.variants import CONDITIONS
 from earmark.core.errors import InputError, suggestion
-from earmark.qa.topics import DAMAGE, LENGTH, LEVEL, NOISE, SPACE, SPECTRUM, TIMING, is_about
+from earmark.qa.shortcuts.topics import (
+    DAMAGE,
+    LENGTH,
+    LEVEL,
+    NOISE,
+    SPACE,
+    SPECTRUM,
+    TIMING,
+    is_about,
+)
 
 _LIMITS = {
     "snr_db": (-40, 80),

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from earmark.annotation.verdict_log import ReviewFolder
+from earmark.annotation.verdicts.verdict_log import ReviewFolder
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.corrections import Correction, Edit, not_applied
+from earmark.benchmark.decisions.corrections import Correction, Edit, not_applied
 from earmark.core.records import Record
 
 #: "waiting" is for moved cuts, which the next build renders.

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.core.errors import InputError
-from earmark.core.sheet_writing import check_sheet_name, write_sheet
 from earmark.qa.certain_corrections import certain_correction
 from earmark.qa.findings import Finding, QaReport
+from earmark.tables.sheet_writing import check_sheet_name, write_sheet
 
 _COLUMNS = ("id", "question", "choices", "answer", "drop", "reason", "digest")
 

@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from earmark.benchmark.corrections import Edit
-from earmark.benchmark.header import PARENT_TAG
+from earmark.benchmark.decisions.corrections import Edit
 from earmark.benchmark.item import Item, Tag
-from earmark.core.tables import Row, column_key
+from earmark.benchmark.stored.header import PARENT_TAG
 from earmark.formats.answer_cells import resolve_answer
+from earmark.tables.rows import Row, column_key
 
 _TEXT_FIELDS = ("question", "thinking", "split")
 _COLUMNS = ("id", "digest", "drop", "reason", "choices", "answer", "cue", *_TEXT_FIELDS)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from earmark.benchmark.corrections import (
+from earmark.benchmark.decisions.corrections import (
     ID_LENGTH,
     Correction,
     Edit,
@@ -21,13 +21,13 @@ from earmark.benchmark.corrections import (
     undoing,
     with_corrections,
 )
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.benchmark.hand_edits import HandEdit
+from earmark.benchmark.decisions.hand_edits import HandEdit
 from earmark.benchmark.item import Item
-from earmark.benchmark.item_files import UNKNOWN_TEXT
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.item_files import UNKNOWN_TEXT
 from earmark.core.errors import InputError, counted, listing
-from earmark.core.tables import Row, column_key, read_table
 from earmark.curation.errata_rows import ErrataReader, Erratum, check_answer, check_options
+from earmark.tables.rows import Row, column_key, read_table
 
 _CORRECTABLE = {"question", "choices", "answer", "thinking", "cue", "rubrics", "split", "tags"}
 _SHORTEST_PREFIX = 4

@@ -12,13 +12,13 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.audio.sources import Sources
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.benchmark.variants import ORIGINAL_TAG, Variation, variation_of
 from earmark.builders.builder import Services
 from earmark.builders.clip_files import ClipFiles
-from earmark.builders.item_spool import ItemSpool
+from earmark.builders.planning.item_spool import ItemSpool
 from earmark.core.digests import seeded_random
 from earmark.core.errors import InputError, counted, listing
 from earmark.corpora.corpus import audio_files, name_within

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from earmark.core.errors import InputError, suggestion
-from earmark.core.tables import Row, Table, column_key
+from earmark.tables.rows import Row, Table, column_key
 
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.core.errors import counted
-from earmark.core.folders import new_folder
+from earmark.core.storage.folders import new_folder
 from earmark.formats.format import Export, Format
 
 

@@ -7,9 +7,9 @@ from typing import ClassVar
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Clip
-from earmark.core.files import copy_file, path_inside
 from earmark.core.plugins import load_plugin, plugin_names
 from earmark.core.records import Settings, parse_options
+from earmark.core.storage.files import copy_file, path_inside
 
 
 class Export:

@@ -11,8 +11,8 @@ import httpx2
 from huggingface_hub import HfApi, RepoFile, constants, errors
 from huggingface_hub.file_download import repo_folder_name
 
-from earmark.core.cache import Cache
 from earmark.core.errors import EarmarkError, InputError
+from earmark.core.storage.cache import Cache
 
 _LISTINGS = "hub-listing"
 _REPO = r"\w[\w.-]*/\w[\w.-]*"

@@ -16,12 +16,12 @@ from typing import IO
 from earmark.audio.decode import AUDIO_SUFFIXES
 from earmark.benchmark.benchmark import AudioSupply, Benchmark
 from earmark.benchmark.item import Clip
-from earmark.core.cache import Cache
 from earmark.core.digests import digest_of
 from earmark.core.errors import EarmarkError, InputError, counted
-from earmark.core.files import copy_file, path_inside, replacing
 from earmark.core.plugins import plugin_names
 from earmark.core.progress import progress
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.files import copy_file, path_inside, replacing
 from earmark.formats.format import load_format, recognise_format
 from earmark.formats.hub import HubSnapshot
 

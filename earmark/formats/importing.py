@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.corrections import (
+from earmark.benchmark.decisions.corrections import (
     Correction,
     corrections_log,
     in_force,
@@ -13,15 +13,15 @@ from earmark.benchmark.corrections import (
     rebased,
     with_corrections,
 )
-from earmark.benchmark.folder import BenchmarkFolder, audio_file_name
-from earmark.benchmark.header import Omission, tool_versions
-from earmark.benchmark.history import History
 from earmark.benchmark.item import Clip, Item
-from earmark.core.cache import Cache
+from earmark.benchmark.stored.folder import BenchmarkFolder, audio_file_name
+from earmark.benchmark.stored.header import Omission, tool_versions
+from earmark.benchmark.stored.history import History
 from earmark.core.errors import InputError, counted
-from earmark.core.files import copy_file, write_text
 from earmark.core.parallel import Workers
 from earmark.core.progress import progress
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.files import copy_file, write_text
 
 _ABSENT = "it does not exist"
 

@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.header import Header
-from earmark.core import arrow_files
+from earmark.benchmark.stored.header import Header
 from earmark.core.errors import InputError, listing
-from earmark.core.files import write_json
 from earmark.core.plugins import plugin_names
 from earmark.core.remarks import collecting_remarks
-from earmark.core.tables import Table, column_key
+from earmark.core.storage.files import write_json
 from earmark.formats.columns import Source
 from earmark.formats.format import Export, Format, load_format
 from earmark.formats.table_columns import TRANSCRIPT_COLUMNS, USUAL_COLUMNS, TableOptions
 from earmark.formats.table_files import TableFiles, data_files
 from earmark.formats.table_reader import JSON_SUFFIXES, TableReader
+from earmark.tables import arrow_files
+from earmark.tables.rows import Table, column_key
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", *JSON_SUFFIXES, *arrow_files.SUFFIXES}
 

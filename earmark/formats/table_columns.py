@@ -5,14 +5,14 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
 from earmark.audio.decode import AUDIO_SUFFIXES
-from earmark.core.cell_lists import looks_like_a_list
 from earmark.core.errors import InputError
 from earmark.core.records import Settings
-from earmark.core.tables import Row, Table
 from earmark.core.text import natural_order
 from earmark.formats.answer_cells import option_columns
 from earmark.formats.columns import Source, named_source, only_candidate
 from earmark.formats.table_files import EMBEDDED
+from earmark.tables.cell_lists import looks_like_a_list
+from earmark.tables.rows import Row, Table
 
 TRANSCRIPT_COLUMNS = ("transcript", "transcription")
 #: For each field, the columns that hold it unless an option names another.

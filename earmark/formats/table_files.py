@@ -7,14 +7,14 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from earmark.benchmark.benchmark import AudioSupply, file_within
-from earmark.benchmark.folder import audio_file_name
 from earmark.benchmark.item import Clip
-from earmark.benchmark.item_files import ITEMS
-from earmark.core import arrow_files
-from earmark.core.cache import Cache
+from earmark.benchmark.stored.folder import audio_file_name
+from earmark.benchmark.stored.item_files import ITEMS
 from earmark.core.errors import InputError
-from earmark.core.files import replacing
-from earmark.core.tables import Requirement, Table, read_table, table_of_records
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.files import replacing
+from earmark.tables import arrow_files
+from earmark.tables.rows import Requirement, Table, read_table, table_of_records
 
 #: In a cell of embedded audio, this field takes the place of the bytes.
 EMBEDDED = "embedded_sha256"

@@ -6,11 +6,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from earmark.benchmark.item import Clip, Item
-from earmark.core import arrow_files
-from earmark.core.cell_lists import looks_like_a_list
 from earmark.core.errors import InputError, counted
-from earmark.core.files import writable
-from earmark.core.tables import Row, Table
+from earmark.core.storage.files import writable
 from earmark.formats.answer_cells import first_index_of, resolve_answer
 from earmark.formats.table_columns import (
     KINDS,
@@ -20,6 +17,9 @@ from earmark.formats.table_columns import (
     holds_audio_paths,
 )
 from earmark.formats.table_files import EMBEDDED
+from earmark.tables import arrow_files
+from earmark.tables.cell_lists import looks_like_a_list
+from earmark.tables.rows import Row, Table
 
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 

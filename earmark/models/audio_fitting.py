@@ -14,8 +14,8 @@ from earmark.audio.sources import examined_span
 from earmark.audio.synthesis import Silence
 from earmark.audio.transcode import mp3_bytes, mp3_rate_hz
 from earmark.audio.wav import wav_header, wav_size_bytes
+from earmark.models.chat.profiles import Limits
 from earmark.models.model import Adaptation, RequestError
-from earmark.models.profiles import Limits
 from earmark.models.prompt import AudioPart, Prompt, Sent
 
 ROUNDED_TO_SILENCE = "rounded to silence in 16 bits"

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from earmark.core.cache import Cache
 from earmark.core.errors import InputError
+from earmark.core.storage.cache import Cache
 from earmark.models.model import (
     Model,
     ModelSettings,

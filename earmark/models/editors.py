@@ -18,10 +18,10 @@ from earmark.audio.render import render
 from earmark.audio.samples import Block, Shape, as_float, encode
 from earmark.audio.synthesis import Noise as NoiseRecipe
 from earmark.audio.wav import wav_header
-from earmark.core.cache import Cache
 from earmark.core.digests import file_digest, seeded_random
 from earmark.core.errors import InputError
-from earmark.core.files import copy_file
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.files import copy_file
 from earmark.models.model import BlockingModel, ModelSettings, RequestError
 from earmark.models.prompt import AudioPart, Prompt, Reply
 

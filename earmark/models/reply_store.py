@@ -8,10 +8,10 @@ the model is pinned. See `Model.pin`.
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from earmark.core.cache import Cache
 from earmark.core.errors import InputError
-from earmark.core.jsonl import Log
 from earmark.core.records import Record
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.jsonl import Log
 from earmark.models.prompt import Reply
 
 LOG_NAME = "intermediate-replies.jsonl"

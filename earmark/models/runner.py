@@ -14,12 +14,12 @@ from typing import Any, TypeVar
 from pydantic import PositiveFloat, PositiveInt
 
 from earmark.audio.errors import UnreadableAudio
-from earmark.core.cache import Cache
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
-from earmark.core.files import writable
 from earmark.core.progress import progress
 from earmark.core.records import Settings
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.files import writable
 from earmark.models.model import Model, ModelUnavailableError, RequestError, Send
 from earmark.models.prompt import Prompt, Reply
 from earmark.models.reply_store import ReplyStore

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel, Field, PositiveInt, ValidationError
 
-from earmark.core.cache import Cache
 from earmark.core.errors import EarmarkError
+from earmark.core.storage.cache import Cache
 from earmark.models.judge import InvalidRepliesError, Judge, JudgeAttempt, JudgeError
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.prompt import Prompt, Reply

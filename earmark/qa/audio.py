@@ -11,10 +11,10 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Clip, Item
-from earmark.core.cache import Cache
-from earmark.core.cached_map import cached_map
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.cached_map import cached_map
 from earmark.qa.files import AudioFile
 from earmark.qa.measuring import MEASUREMENTS, Measurements, measure_file
 

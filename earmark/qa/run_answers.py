@@ -7,8 +7,8 @@ from typing import NamedTuple
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
 from earmark.core.errors import InputError
-from earmark.evaluate.results import Trial
-from earmark.evaluate.run_folder import ReplyLine, Run
+from earmark.evaluate.runs.folder import ReplyLine, Run
+from earmark.evaluate.scoring.results import Trial
 from earmark.models.prompt import Prompt
 
 #: The answers of these models say nothing about an item.

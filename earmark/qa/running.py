@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from earmark.benchmark.qa_settings import QaSettings, Waiver
+from earmark.benchmark.settings.qa import QaSettings, Waiver
 from earmark.core.errors import EarmarkError, InputError, suggestion
 from earmark.core.plugins import load_plugin, plugin_names, providing_suite
 from earmark.qa.check import Check

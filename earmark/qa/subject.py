@@ -9,9 +9,9 @@ from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
 from earmark.benchmark.traits import Traits
 from earmark.benchmark.variants import without_variants
-from earmark.core.cache import Cache
 from earmark.core.parallel import Workers
-from earmark.evaluate.run_folder import Run
+from earmark.core.storage.cache import Cache
+from earmark.evaluate.runs.folder import Run
 from earmark.models.runner import Runner
 from earmark.qa.audio import BenchmarkAudio
 from earmark.qa.files import AudioCollection

@@ -11,13 +11,13 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.audio.sources import Sources
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.folder import BenchmarkFolder, audio_file_name
 from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.stored.folder import BenchmarkFolder, audio_file_name
 from earmark.benchmark.withholding import without_answers
 from earmark.builders.correcting import BuildCorrections
-from earmark.core.cache import Cache
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.parallel import Workers
+from earmark.core.storage.cache import Cache
 from earmark.formats.importing import with_clips
 from earmark.release.lock import (
     Lock,

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.builders.manifest import Manifest
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers

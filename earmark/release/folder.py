@@ -10,14 +10,14 @@ from typing import ClassVar, Literal, Self
 from pydantic import Field, JsonValue
 
 from earmark.benchmark.benchmark import Benchmark, file_within
-from earmark.benchmark.header import Header
-from earmark.benchmark.history import History
 from earmark.benchmark.item import Item
+from earmark.benchmark.stored.header import Header
+from earmark.benchmark.stored.history import History
 from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import InputError
-from earmark.core.headers import read_header
-from earmark.core.jsonl import read_records
 from earmark.core.records import Record, added_field
+from earmark.core.storage.headers import read_header
+from earmark.core.storage.jsonl import read_records
 from earmark.release.lock import Lock
 from earmark.release.shards import PackedAudio
 

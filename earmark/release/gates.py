@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from earmark.annotation.status import ReviewStatus
+from earmark.annotation.workflow.status import ReviewStatus
 from earmark.benchmark.item import Item
 from earmark.core.errors import InputError, counted, listing, suggestion
 from earmark.qa.findings import QaReport

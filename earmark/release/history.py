@@ -6,14 +6,14 @@ from pathlib import Path
 
 import yaml
 
-from earmark.annotation.status import ReviewStatus
+from earmark.annotation.workflow.status import ReviewStatus
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.corrections import Correction
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.benchmark.history import History
-from earmark.benchmark.inherited_reviews import InheritedReview
+from earmark.benchmark.decisions.corrections import Correction
+from earmark.benchmark.decisions.inherited_reviews import InheritedReview
 from earmark.benchmark.item import Item
-from earmark.core.jsonl import write_records
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.history import History
+from earmark.core.storage.jsonl import write_records
 from earmark.release.privacy import Scrubber
 
 

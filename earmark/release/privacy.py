@@ -8,10 +8,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.corrections import ItemT
-from earmark.benchmark.header import Header
+from earmark.benchmark.decisions.corrections import ItemT
 from earmark.benchmark.item import Item
 from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.stored.header import Header
 from earmark.core.digests import digest_of
 
 _HIDDEN = "hidden"

@@ -7,7 +7,7 @@ from typing import Literal
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 
 from earmark.core.errors import InputError, listing
-from earmark.core.headers import read_header
+from earmark.core.storage.headers import read_header
 from earmark.formats.hub import HubAddress, client, explained
 from earmark.release.folder import CARD, HEADER, Release, ReleaseHeader
 from earmark.release.verifying import verify_release

@@ -13,15 +13,15 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.audio.recipe import Locations
 from earmark.audio.render import render
 from earmark.audio.store import ClipPlan
-from earmark.benchmark.folder import BenchmarkFolder, audio_file_name
-from earmark.benchmark.header import Omission, tool_versions
-from earmark.core.cache import Cache
+from earmark.benchmark.stored.folder import BenchmarkFolder, audio_file_name
+from earmark.benchmark.stored.header import Omission, tool_versions
 from earmark.core.digests import SOURCE_ALGORITHM
 from earmark.core.errors import InputError, listing
-from earmark.core.files import write_text
-from earmark.core.jsonl import read_records
 from earmark.core.parallel import Workers
 from earmark.core.progress import progress
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.files import write_text
+from earmark.core.storage.jsonl import read_records
 from earmark.corpora.corpus import files_below, name_within
 from earmark.corpora.downloader import Fetching
 from earmark.corpora.links import Link, parse_link

@@ -7,14 +7,14 @@ from statistics import fmean
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.withholding import has_answer, own_ids
-from earmark.core.cache import Cache
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
 from earmark.core.records import Record
-from earmark.evaluate.playback import Playback
-from earmark.evaluate.protocol import load_protocol
-from earmark.evaluate.results import Result, Trial
-from earmark.evaluate.run_folder import ReplyLine, Run
+from earmark.core.storage.cache import Cache
+from earmark.evaluate.asking.playback import Playback
+from earmark.evaluate.asking.protocol import load_protocol
+from earmark.evaluate.runs.folder import ReplyLine, Run
+from earmark.evaluate.scoring.results import Result, Trial
 from earmark.release.diffing import Versions
 
 TrialKey = tuple[str, str]

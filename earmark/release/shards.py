@@ -15,11 +15,11 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from earmark.audio.decode import AUDIO_SUFFIXES
 from earmark.benchmark.benchmark import AudioSupply
 from earmark.benchmark.item import Clip, Item
-from earmark.core.cache import Cache
 from earmark.core.digests import digest_of
 from earmark.core.errors import EarmarkError, InputError
-from earmark.core.files import replacing
 from earmark.core.progress import progress
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.files import replacing
 from earmark.release.lock import Lock, Place
 
 T = TypeVar("T")

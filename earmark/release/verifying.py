@@ -11,14 +11,14 @@ from earmark.audio.decode import measure
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.folder import BenchmarkFolder
 from earmark.benchmark.item import Clip, Item
-from earmark.core.cache import Cache
+from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.digests import file_digest
 from earmark.core.errors import InputError, counted
 from earmark.core.parallel import Workers
 from earmark.core.progress import progress
 from earmark.core.records import Record
+from earmark.core.storage.cache import Cache
 from earmark.release.contents import named_sources, recipes_of
 from earmark.release.diffing import diff_items
 from earmark.release.folder import HEADER, ITEMS, LOCK, Release

@@ -6,27 +6,27 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from earmark.annotation.counted_items import counted_items
-from earmark.annotation.status import ReviewStatus, status_of
+from earmark.annotation.workflow.counted_items import counted_items
+from earmark.annotation.workflow.status import ReviewStatus, status_of
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.benchmark.header import tool_versions
-from earmark.benchmark.history import History
-from earmark.core.cache import Cache
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.header import tool_versions
+from earmark.benchmark.stored.history import History
 from earmark.core.digests import file_digest
 from earmark.core.errors import EarmarkError, InputError, counted, listing
-from earmark.core.files import write_json, write_text
-from earmark.core.folders import new_folder
-from earmark.core.jsonl import write_records
 from earmark.core.parallel import Workers
 from earmark.core.progress import progress
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.files import write_json, write_text
+from earmark.core.storage.folders import new_folder
+from earmark.core.storage.jsonl import write_records
 from earmark.qa.findings import QaReport
 from earmark.release import gates
-from earmark.release.about import About, credits_of
-from earmark.release.card import Facts, card_text
-from earmark.release.changelog import changes_since
+from earmark.release.card.about import About, credits_of
+from earmark.release.card.changelog import changes_since
+from earmark.release.card.croissant import croissant_metadata
+from earmark.release.card.readme import Facts, card_text
 from earmark.release.contents import Contents, public_contents, recipes_of
-from earmark.release.croissant import croissant_metadata
 from earmark.release.folder import (
     CARD,
     CROISSANT,

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from earmark.benchmark.audio_references import OUTPUT, references_in_text
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Clip, Item
-from earmark.benchmark.rubrics import Rubric, ScoringPoint
+from earmark.benchmark.rubrics.audio_references import OUTPUT, references_in_text
+from earmark.benchmark.rubrics.rubric import Rubric, ScoringPoint
 from earmark.core.errors import InputError
 from earmark.report.blocks import Entry, Player, TimeSpan
 

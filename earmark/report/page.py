@@ -10,10 +10,10 @@ from urllib.parse import quote
 
 import jinja2
 
-from earmark.core.cache import Cache
 from earmark.core.errors import InputError, counted
-from earmark.core.files import replacing, writable
 from earmark.core.parallel import Workers
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.files import replacing, writable
 from earmark.report.blocks import Figure, Link, Page, PageTable, Score
 from earmark.report.page_data import PageData
 from earmark.report.previews import first_clips, previews

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from jinja2.utils import htmlsafe_json_dumps
 
-from earmark.core.files import writable
+from earmark.core.storage.files import writable
 from earmark.report.blocks import Card
 
 _LARGEST_UNCOMPRESSED_BYTES = 5_000_000

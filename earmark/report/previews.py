@@ -8,11 +8,11 @@ from earmark.audio.decode import measure
 from earmark.audio.edits import converted
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.transcode import file_recipe, mp3_bytes, mp3_rate_hz
-from earmark.core.cache import Cache
-from earmark.core.cached_map import cached_map
 from earmark.core.digests import file_digest
-from earmark.core.files import replacing
 from earmark.core.parallel import Workers
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.cached_map import cached_map
+from earmark.core.storage.files import replacing
 
 _KIND = "previews"
 _COMPRESSION = 0.7

@@ -10,9 +10,9 @@ import numpy as np
 from earmark.audio.decode import DECODER_VERSION, decode, measure
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.samples import as_float
-from earmark.core.cache import Cache, file_stamp
-from earmark.core.cached_map import cached_map
 from earmark.core.parallel import Workers
+from earmark.core.storage.cache import Cache, file_stamp
+from earmark.core.storage.cached_map import cached_map
 
 _COLUMNS = 120
 _MOST_CHANNELS = 2

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
-from earmark.annotation import verdict_log
-from earmark.annotation.pulling import project_mark
-from earmark.annotation.verdict_log import ReviewFolder
+from earmark.annotation.label_studio.pulling import project_mark
+from earmark.annotation.verdicts import verdict_log
+from earmark.annotation.verdicts.verdict_log import ReviewFolder
 from earmark.api import reviewing
 from earmark.api.reviewing import serve_review
 from tests.annotation.fake_studio import FakeStudio

@@ -7,7 +7,7 @@ import copy
 import itertools
 from datetime import UTC, datetime, timedelta
 
-from earmark.annotation.label_studio import Project, ServerTask
+from earmark.annotation.label_studio.client import Project, ServerTask
 
 MAINTAINER = "maintainer@earmark.invalid"
 

@@ -9,9 +9,9 @@ from earmark.audio.motion import Moving, PastHead
 from earmark.audio.rooms import InRoom, Room, room_response
 from earmark.audio.store import ClipPlan, ClipStore
 from earmark.audio.synthesis import Noise, Silence, Tone
-from earmark.core.cache import Cache
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
+from earmark.core.storage.cache import Cache
 from tests.support.media import strongest_frequency_hz
 from tests.support.starbench import level_db, right_minus_left_db, write_sofa
 

@@ -6,10 +6,10 @@ import pytest
 
 import earmark
 from earmark.audio.store import ClipStore
-from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.builders.clip_files import ClipFiles
-from earmark.core.cache import Cache
 from earmark.core.parallel import Workers
+from earmark.core.storage.cache import Cache
 from tests.support.corpora import build, label_manifest
 
 

@@ -14,14 +14,14 @@ from pathlib import Path
 import numpy as np
 import soundfile
 from earmark.annotation.ledger import Ledger, ReviewFolder
+from earmark.annotation.policies import policy_of
 from earmark.annotation.process import standings
+from earmark.benchmark.corrections import Correction, Edit
 from public_names import public_names
 from records import records_of
 
 import earmark
-from earmark.annotation.policies import policy_of
 from earmark.annotation.verdicts import Ticket, Verdict
-from earmark.benchmark.corrections import Correction, Edit
 
 MANIFEST = """\
 name: stored

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from earmark.core.tables import Row
 from earmark.corpora.excerpts import read_excerpts, timestamp_of
 from earmark.corpora.links import parse_link
+from earmark.tables.rows import Row
 
 WATCH = "https://www.youtube.com/watch?v=abcdefghijk"
 BILIBILI = "https://www.bilibili.com/video/BV1ab"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from earmark.core.cache import Cache
+from earmark.core.storage.cache import Cache
 from earmark.corpora import downloader, videos
 from earmark.corpora.downloader import FetchFailed, Fetching, explain_failure
 from earmark.corpora.links import parse_link

@@ -1,7 +1,7 @@
 import pytest
 
 import earmark
-from earmark.core.sheet_writing import write_sheet
+from earmark.tables.sheet_writing import write_sheet
 from tests.support import mmar
 from tests.support.corpora import build, label_manifest, write_noise
 

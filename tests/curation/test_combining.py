@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 import earmark
-from earmark.core.sheet_writing import write_sheet
+from earmark.tables.sheet_writing import write_sheet
 from tests.support import mmar
 from tests.support.cli import read_jsonl
 from tests.support.corpora import build, digests, label_manifest, write_manifest

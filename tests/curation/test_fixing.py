@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import earmark
-from earmark.core.sheet_writing import write_sheet
+from earmark.tables.sheet_writing import write_sheet
 from tests.support.corpora import build, digests
 from tests.support.curation import answers, item_of, wrong_option
 

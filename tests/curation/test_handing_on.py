@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 import earmark
-from earmark.core.sheet_writing import write_sheet
-from earmark.evaluate.word_match import official_match
+from earmark.evaluate.scoring.word_match import official_match
+from earmark.tables.sheet_writing import write_sheet
 from tests.support import mmar, needs
 from tests.support.corpora import build, digests, write_manifest, write_noise
 from tests.support.curation import answers, wrong_option

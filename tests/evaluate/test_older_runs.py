@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 import earmark
+from earmark.models.chat.model import OpenAIChat
 from earmark.models.local.model import LocalModel
 from earmark.models.model import Model
-from earmark.models.openai_chat import OpenAIChat
 from earmark.models.prompt import Reply
 from tests.support import tiny_models
 

@@ -3,9 +3,9 @@
 import pytest
 
 import earmark
-from earmark.builders.sheet_choices import answer_in, choices_in
-from earmark.core.tables import Row
+from earmark.builders.sheets.choices import answer_in, choices_in
 from earmark.formats.answer_cells import option_columns, resolve_answer
+from earmark.tables.rows import Row
 
 
 def read_as_sheet(cells):

@@ -1,7 +1,7 @@
 import pytest
 
-from earmark.core.cache import Cache
 from earmark.core.digests import file_digest
+from earmark.core.storage.cache import Cache
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.prompt import AudioPart
 from earmark.models.reply_store import ReplyStore

@@ -5,10 +5,10 @@ import pytest
 import soundfile
 
 import earmark
-from earmark.core.sheet_writing import write_sheet
 from earmark.models.audio_fitting import ONE_CHANNEL_ONLY, plan_delivery
-from earmark.models.profiles import Limits
+from earmark.models.chat.profiles import Limits
 from earmark.models.prompt import AudioPart, Prompt
+from earmark.tables.sheet_writing import write_sheet
 from tests.support import mmar
 from tests.support.corpora import write_noise
 from tests.support.media import sine

@@ -7,7 +7,7 @@ import pytest
 import soundfile
 
 from earmark import InputError
-from earmark.models.profiles import load_profile, shipped_profiles
+from earmark.models.chat.profiles import load_profile, shipped_profiles
 from earmark.models.prompt import AudioPart, Prompt
 from tests.support.endpoint import failure
 

@@ -1,6 +1,6 @@
 import pytest
 
-from earmark.core.cache import Cache
+from earmark.core.storage.cache import Cache
 from earmark.models.judge import InvalidRepliesError, Judge, JudgeError
 from earmark.models.prompt import Prompt
 from earmark.models.structured import ModelSection

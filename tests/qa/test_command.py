@@ -6,8 +6,8 @@ import re
 import pytest
 
 from earmark.api.checking import check_benchmark
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.benchmark.header import Header
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.header import Header
 from earmark.qa.check import Check
 from tests.support import needs
 from tests.support.browser import play

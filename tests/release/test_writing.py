@@ -6,8 +6,8 @@ import pytest
 from pyarrow import parquet
 
 import earmark
-from earmark.annotation.verdict_log import ReviewFolder
-from earmark.annotation.verdicts import Step, Verdict
+from earmark.annotation.verdicts.verdict import Step, Verdict
+from earmark.annotation.verdicts.verdict_log import ReviewFolder
 from earmark.benchmark.item import Clip
 from earmark.core.errors import InputError
 from earmark.release.privacy import Scrubber

@@ -9,7 +9,7 @@ import pytest
 import soundfile
 
 import earmark
-from earmark.core.sheet_writing import write_sheet
+from earmark.tables.sheet_writing import write_sheet
 from tests.support.corpora import build, label_manifest, write_manifest
 from tests.support.curation import wrong_option
 from tests.support.firefox import firefox_tab

@@ -1,4 +1,4 @@
-from earmark.evaluate.metrics import Metric
+from earmark.evaluate.scoring.metrics import Metric
 from earmark.report.blocks import Score
 from earmark.suites.audiomarathon.scoring import published as audiomarathon
 from earmark.suites.mmar.scoring import published as mmar

@@ -9,8 +9,7 @@ import pytest
 
 import earmark
 from earmark import plugin
-from earmark.core.plugins import plugin_names
-from earmark.core.suite import loaded
+from earmark.core.plugins import loaded, plugin_names
 from tests.support import mmar
 from tests.support.corpora import build, write_manifest
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from earmark.core.files import replacing
+from earmark.core.storage.files import replacing
 from tests.support import needs
 
 

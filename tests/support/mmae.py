@@ -13,12 +13,12 @@ import yaml
 import earmark
 from earmark.audio.sources import Sources
 from earmark.builders.builder import Services
-from earmark.builders.item_spool import ItemSpool
 from earmark.builders.manifest import read_manifest
-from earmark.builders.planning import Pins, make_plan
-from earmark.core.cache import Cache
+from earmark.builders.planning.item_spool import ItemSpool
+from earmark.builders.planning.plan import Pins, make_plan
 from earmark.core.parallel import Workers
-from earmark.core.sheet_writing import write_sheet
+from earmark.core.storage.cache import Cache
+from earmark.tables.sheet_writing import write_sheet
 from tests.support import needs
 
 RATE_HZ = 8000

@@ -5,7 +5,7 @@ import json
 import soundfile
 import yaml
 
-from earmark.core.sheet_writing import write_sheet
+from earmark.tables.sheet_writing import write_sheet
 from tests.support import needs
 from tests.support.cli import read_jsonl
 from tests.support.videos import ladder

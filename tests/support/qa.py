@@ -5,8 +5,8 @@ import soundfile
 
 from earmark.api.checking import check_benchmark
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.stored.header import Header
 
 RATE_HZ = 16000
 

@@ -2,7 +2,7 @@
 
 import earmark
 from earmark.api.releasing import release_benchmark
-from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.stored.folder import BenchmarkFolder
 
 
 def released(benchmark, path, version="1.0.0", **options):

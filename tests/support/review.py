@@ -6,10 +6,10 @@ import yaml
 import earmark
 from earmark.annotation.queues.markup import ANCHOR
 from earmark.api.reviewing import pull_review, push_review, review_status
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item, Turn
-from earmark.benchmark.rubrics import RubricQuestion, ScoringPoint
+from earmark.benchmark.rubrics.rubric import RubricQuestion, ScoringPoint
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.header import Header
 from tests.support.corpora import write_noise
 
 DONE = "Right as it now stands"

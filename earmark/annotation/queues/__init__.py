@@ -7,9 +7,9 @@ from earmark.annotation.queues.judging import Adjudicating, LabellingErrors, Ver
 from earmark.annotation.queues.queue import Queue
 from earmark.annotation.queues.rubrics import EditingRubrics
 from earmark.benchmark.item import Item
-from earmark.benchmark.policy import is_editing_queue
+from earmark.benchmark.settings.policy import is_editing_queue
+from earmark.benchmark.suite import Suite
 from earmark.core.plugins import load_plugin, plugin_names
-from earmark.core.suite import Suite
 
 _SHARED_QUEUES: dict[str, type[Queue]] = {
     "answer": Answering,

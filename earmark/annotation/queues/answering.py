@@ -5,9 +5,9 @@ import html
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.queue import Data, Queue, heard_clips
 from earmark.annotation.queues.submission import Submission
-from earmark.annotation.verdicts import Judgement
+from earmark.annotation.verdicts.verdict import Judgement
 from earmark.benchmark.item import Clip, Item
-from earmark.evaluate.option_labels import option_labels
+from earmark.evaluate.asking.option_labels import option_labels
 
 _TRANSCRIBED = "Transcribed"
 _NUMBER_SHORTCUTS = 9

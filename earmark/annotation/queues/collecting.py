@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.submission import Submission, lines_of
-from earmark.annotation.verdicts import Judgement
-from earmark.builders.item_sheet import COLLECTED_PREFIX, RowReader
+from earmark.annotation.verdicts.verdict import Judgement
+from earmark.builders.sheets.item_sheet import COLLECTED_PREFIX, RowReader
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError
-from earmark.core.sheet_writing import write_sheet
 from earmark.corpora.links import parse_link
+from earmark.tables.sheet_writing import write_sheet
 
 _COMPLETE = "Row complete"
 

@@ -3,7 +3,7 @@
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.queue import Data, EditingQueue
 from earmark.annotation.queues.submission import Submission, as_lines, kept_or_typed, tidy
-from earmark.benchmark.corrections import Edit
+from earmark.benchmark.decisions.corrections import Edit
 from earmark.benchmark.item import Item
 
 _NEEDS_QUESTION = markup.required("The question is empty. Type it in.")

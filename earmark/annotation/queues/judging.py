@@ -6,7 +6,7 @@ from typing import ClassVar
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.queue import Data, Queue, answer_passages, request_of
 from earmark.annotation.queues.submission import Submission
-from earmark.annotation.verdicts import Decision, Judgement
+from earmark.annotation.verdicts.verdict import Decision, Judgement
 from earmark.benchmark.item import Item
 
 _REJECT = "Reject"

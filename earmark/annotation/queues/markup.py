@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 from xml.sax.saxutils import quoteattr
 
-from earmark.annotation.verdicts import SHOWN_TEXTS
+from earmark.annotation.verdicts.verdict import SHOWN_TEXTS
 
 BROKEN = "Audio broken"
 #: This replaces Label Studio's Skip button, which discards what was typed or already submitted.

@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.submission import Submission
-from earmark.annotation.verdicts import Decision, Judgement
-from earmark.benchmark.corrections import Edit
+from earmark.annotation.verdicts.verdict import Decision, Judgement
+from earmark.benchmark.decisions.corrections import Edit
 from earmark.benchmark.item import Clip, Item
-from earmark.benchmark.rubrics import Rubric, ScoringPoint
-from earmark.evaluate.option_labels import option_labels
+from earmark.benchmark.rubrics.rubric import Rubric, ScoringPoint
+from earmark.evaluate.asking.option_labels import option_labels
 
 Data = dict[str, Any]
 

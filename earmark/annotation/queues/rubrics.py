@@ -7,10 +7,10 @@ from earmark.annotation.queues.correcting import read_options
 from earmark.annotation.queues.markup import entry, nth
 from earmark.annotation.queues.queue import Data, EditingQueue, answer_passages, request_of
 from earmark.annotation.queues.submission import Submission, as_lines, tidy
-from earmark.benchmark.audio_references import reference_faults
-from earmark.benchmark.corrections import Edit
+from earmark.benchmark.decisions.corrections import Edit
 from earmark.benchmark.item import Item
-from earmark.benchmark.rubrics import CATEGORIES, Rubric, RubricQuestion, ScoringPoint
+from earmark.benchmark.rubrics.audio_references import reference_faults
+from earmark.benchmark.rubrics.rubric import CATEGORIES, Rubric, RubricQuestion, ScoringPoint
 
 _DELETE, _ADD = "Delete this rubric", "Add rubrics"
 _BLANKS = 5

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from earmark.core.files import writable
+from earmark.core.storage.files import writable
 
 
 class Submission:

@@ -1,1 +1,1 @@
-"""The parts of the strict reader. `earmark.evaluate.parsing` runs them in order."""
+"""The parts of the strict reader. `earmark.evaluate.reading.strict_reader` runs them in order."""

@@ -13,7 +13,7 @@ from earmark.evaluate.reading.mentions import option_shortened_to
 from earmark.evaluate.reading.sentences import MASK, STATES_ANSWER, Phrase, Sentence
 from earmark.evaluate.reading.terms import is_number, terms_of
 from earmark.evaluate.reading.words import WORDS
-from earmark.evaluate.results import Rule
+from earmark.evaluate.scoring.results import Rule
 
 #: Imported replies do not say whether they were cut short. A long one without an end was.
 _LONG_REPLY = 300

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from earmark.core.errors import counted
-from earmark.evaluate.metrics import Metric
-from earmark.evaluate.protocol import Protocol
-from earmark.evaluate.results import Outcome, Result
+from earmark.evaluate.asking.protocol import Protocol
+from earmark.evaluate.scoring.metrics import Metric
+from earmark.evaluate.scoring.results import Outcome, Result
 from earmark.models.judge import Judge, JudgeAttempt, JudgeError
 from earmark.models.prompt import Prompt, Reply
 from earmark.models.runner import Runner

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from text_to_num import text2num  # type: ignore[import-untyped]
 
-from earmark.core.number_words import spellings
 from earmark.evaluate.reading.words import CJK, LANGUAGES, LETTER, WORDS
+from earmark.language.number_words import spellings
 
 #: The term at the end of a sentence, so that no option is found across two sentences.
 _STOP = "."

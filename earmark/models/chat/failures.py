@@ -19,8 +19,8 @@ from pydantic import JsonValue
 
 from earmark.core.errors import EarmarkError
 from earmark.core.records import Record
+from earmark.models.chat.profiles import OptionalParameter
 from earmark.models.model import ModelUnavailableError, RequestError
-from earmark.models.profiles import OptionalParameter
 
 _LONGEST_HINT_S = 900
 _MAX_CHARACTERS_QUOTED = 300

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from earmark.models.audio_fitting import AudioFitter
-from earmark.models.profiles import Profile
+from earmark.models.chat.profiles import Profile
 from earmark.models.prompt import Prompt, Sent
 
 _SCHEMA_REQUEST = "Reply with only a JSON object that follows this JSON Schema:"

@@ -14,9 +14,9 @@ import openai
 
 from earmark.core.errors import EarmarkError, InputError
 from earmark.models.chat.failures import failure_of
+from earmark.models.chat.profiles import load_profile, shipped_profiles
 from earmark.models.chat.replies import ErrorInBodyError
 from earmark.models.model import ModelSettings, ModelUnavailableError, RequestError
-from earmark.models.profiles import load_profile, shipped_profiles
 
 _REST_AFTER_FAILURE_S = 2
 # How long we keep trying a server that refuses connections, depending on whether it has answered

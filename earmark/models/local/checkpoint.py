@@ -13,8 +13,8 @@ import transformers
 from earmark.audio.samples import Block
 from earmark.core.errors import InputError
 from earmark.models.local.families import SERVED_BY_VLLM, family_of
-from earmark.models.pretrained import loading, require_packages
-from earmark.models.weights import Weights, find_weights
+from earmark.models.local.pretrained import loading, require_packages
+from earmark.models.local.weights import Weights, find_weights
 
 _TAIL_S = 0.1
 

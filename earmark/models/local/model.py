@@ -8,9 +8,9 @@ import numpy as np
 from earmark.audio.samples import Block, as_float
 from earmark.core.errors import InputError
 from earmark.models.audio_fitting import AudioFitter, plan_delivery
+from earmark.models.chat.profiles import Limits
+from earmark.models.local.pretrained import import_transformers
 from earmark.models.model import BlockingModel, ModelSettings, RequestError
-from earmark.models.pretrained import import_transformers
-from earmark.models.profiles import Limits
 from earmark.models.prompt import Prompt, Reply
 
 _MAX_TOKENS = 2048  # enough for a transcript of five minutes

@@ -10,12 +10,12 @@ import soundfile
 from pydantic import BeforeValidator, SerializeAsAny, ValidationInfo
 
 from earmark.audio.samples import to_amplitude, to_frames
-from earmark.core.cache import Cache
-from earmark.core.cached_map import cached_map
 from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import suggestion
-from earmark.core.files import replacing
 from earmark.core.parallel import Workers
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.cached_map import cached_map
+from earmark.core.storage.files import replacing
 from earmark.models.model import RequestError
 from earmark.models.speech.coqui import Coqui
 from earmark.models.speech.endpoint import SpeechEndpoint

@@ -9,20 +9,20 @@ from pydantic import Field
 from earmark.benchmark.item import Item
 from earmark.core.digests import seeded_rank
 from earmark.core.records import Settings
-from earmark.evaluate.protocol import load_protocol
-from earmark.qa import cues
-from earmark.qa.chance import is_declining
+from earmark.evaluate.asking.protocol import load_protocol
 from earmark.qa.check import Check
-from earmark.qa.cues import OptionCue, Question
 from earmark.qa.findings import Finding
-from earmark.qa.shortcut_finder import (
+from earmark.qa.shortcuts import cues
+from earmark.qa.shortcuts.chance import is_declining
+from earmark.qa.shortcuts.cues import OptionCue, Question
+from earmark.qa.shortcuts.finder import (
     LEAST_QUESTIONS,
     Attempt,
     ItemAttempt,
     OptionAttempt,
     Shortcut,
 )
-from earmark.qa.topics import FORMAT, LENGTH, LEVEL, TIMING, is_about
+from earmark.qa.shortcuts.topics import FORMAT, LENGTH, LEVEL, TIMING, is_about
 
 #: A larger task is sampled. This many items show a gain of five points clearly.
 _MOST_ITEMS = 2000

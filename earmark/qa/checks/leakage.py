@@ -12,14 +12,14 @@ from earmark.benchmark.item import Clip, Item
 from earmark.core.errors import counted
 from earmark.core.records import Settings
 from earmark.qa.check import Check
-from earmark.qa.collection_index import Shard, shards_of
 from earmark.qa.files import AudioCollection, AudioFile
 from earmark.qa.findings import Finding, Moment
-from earmark.qa.fingerprint_index import FingerprintIndex, Query, write_index
-from earmark.qa.fingerprints import FINGERPRINTS, Fingerprint, Peaks, fingerprint_file
-from earmark.qa.peak_matching import Match
+from earmark.qa.leakage.collection_index import Shard, shards_of
+from earmark.qa.leakage.fingerprint_index import FingerprintIndex, Query, write_index
+from earmark.qa.leakage.fingerprints import FINGERPRINTS, Fingerprint, Peaks, fingerprint_file
+from earmark.qa.leakage.peak_matching import Match
+from earmark.qa.shortcuts.topics import is_synthesised
 from earmark.qa.subject import grouped
-from earmark.qa.topics import is_synthesised
 from earmark.qa.wording import quoted, some_of
 
 #: Without this limit, a jingle in every clip would cause a finding for every pair of clips.

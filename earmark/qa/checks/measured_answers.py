@@ -8,11 +8,12 @@ from pydantic import Field
 from earmark.audio.decode import read_samples
 from earmark.audio.errors import UnreadableAudio
 from earmark.benchmark.item import Item
+from earmark.benchmark.suite import Addressed
 from earmark.benchmark.witness import Sound, Witness
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
+from earmark.core.plugins import loaded
 from earmark.core.records import Settings
-from earmark.core.suite import SuitePart, loaded
 from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.qa.check import Check
 from earmark.qa.files import AudioFile
@@ -66,7 +67,7 @@ class SignalWitness(Check):
 
 
 def _listen(
-    job: tuple[SuitePart[Witness], str, tuple[str, ...], list[AudioFile]],
+    job: tuple[Addressed[Witness], str, tuple[str, ...], list[AudioFile]],
 ) -> tuple[str, tuple[str, ...]]:
     witness, question, choices, files = job
     sounds = [Sound(*read_samples(file.path)) for file in files]
@@ -86,7 +87,7 @@ class Transcript(Check):
         return super().obstacle() if self.subject.recogniser else "no --recogniser"
 
     def findings(self) -> Iterator[Finding]:
-        from earmark.core.word_accuracy import word_accuracy
+        from earmark.language.word_accuracy import word_accuracy
 
         cases: dict[tuple[Prompt, str], list[Item]] = {}
         for item in self.subject.items:

@@ -9,7 +9,7 @@ from pydantic import PositiveFloat
 from earmark.benchmark.editing import terms_in
 from earmark.benchmark.item import Item
 from earmark.builders.manifest import load_builder
-from earmark.builders.taxonomy import Taxonomy, Term
+from earmark.builders.taxonomy.facets import Taxonomy, Term
 from earmark.core.errors import counted
 from earmark.core.plugins import plugin_names
 from earmark.core.records import Settings

@@ -9,7 +9,7 @@ from pathlib import PureWindowsPath
 from earmark.benchmark.item import Item
 from earmark.benchmark.option_order import movable_options, order_dependent_options
 from earmark.core.errors import counted
-from earmark.evaluate.option_labels import option_labels
+from earmark.evaluate.asking.option_labels import option_labels
 from earmark.evaluate.reading.mentions import find_mentions
 from earmark.qa.check import Check
 from earmark.qa.findings import Finding

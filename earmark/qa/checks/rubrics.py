@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from earmark.benchmark.audio_references import reference_faults
 from earmark.benchmark.item import Item
-from earmark.benchmark.rubric_lint import rubric_faults
-from earmark.benchmark.rubrics import RubricQuestion, ScoringPoint
+from earmark.benchmark.rubrics.audio_references import reference_faults
+from earmark.benchmark.rubrics.lint import rubric_faults
+from earmark.benchmark.rubrics.rubric import RubricQuestion, ScoringPoint
 from earmark.qa.check import Check
 from earmark.qa.subject import Subject
 from earmark.qa.wording import quoted

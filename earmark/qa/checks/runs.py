@@ -10,9 +10,9 @@ from pydantic import Field, PositiveInt
 from earmark.benchmark.item import Item
 from earmark.core.errors import counted
 from earmark.core.records import Settings
-from earmark.qa.chance import HitCount, p_text, real_options
 from earmark.qa.check import Check
 from earmark.qa.findings import Finding
+from earmark.qa.shortcuts.chance import HitCount, p_text, real_options
 from earmark.qa.wording import quoted, some_of
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from earmark.benchmark.item import Item
-from earmark.evaluate.playback import Playback
-from earmark.evaluate.protocol import Protocol, load_protocol
-from earmark.evaluate.results import Scorer, Trial
+from earmark.evaluate.asking.playback import Playback
+from earmark.evaluate.asking.protocol import Protocol, load_protocol
+from earmark.evaluate.scoring.results import Scorer, Trial
 from earmark.models.prompt import Reply
 from earmark.qa.check import Check
 from earmark.qa.findings import Finding

@@ -15,8 +15,8 @@ from earmark.qa.check import Check
 from earmark.qa.files import AudioFile
 from earmark.qa.findings import Finding, Moment
 from earmark.qa.measuring import Measurements, decibels, measure_joins
+from earmark.qa.shortcuts.topics import DAMAGE, LEVEL, is_about, is_synthesised
 from earmark.qa.subject import grouped
-from earmark.qa.topics import DAMAGE, LEVEL, is_about, is_synthesised
 from earmark.qa.wording import quoted
 
 _NO_SOUND = re.compile(

@@ -1,6 +1,6 @@
 """AudioMarathon (arXiv 2510.07293): short recordings joined into clips of 90 to 300 s."""
 
-from earmark.core.suite import MetricDescription, Suite
+from earmark.benchmark.suite import MetricDescription, Suite
 
 SUITE = Suite(
     builder="earmark.suites.audiomarathon.builder:BUILDER",

@@ -1,6 +1,6 @@
 """MMAE (arXiv 2606.07229): instructions for editing audio, with rubrics to judge the result by."""
 
-from earmark.core.suite import MetricDescription, Suite
+from earmark.benchmark.suite import MetricDescription, Suite
 
 SUITE = Suite(
     builder="earmark.suites.mmae.builder:BUILDER",

@@ -11,12 +11,12 @@ from earmark.api.opening import StrPath, open_counted
 from earmark.api.run_arguments import as_paths
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import TARGET
-from earmark.benchmark.folder import BenchmarkFolder
-from earmark.core.cache import Cache
+from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.errors import InputError
-from earmark.core.files import write_json
-from earmark.core.folders import OutputFolder
 from earmark.core.records import parse_options
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.files import write_json
+from earmark.core.storage.folders import OutputFolder
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.reply_store import LOG_NAME, ReplyStore
 from earmark.models.runner import Pace, Runner

@@ -7,15 +7,15 @@ from pathlib import Path
 from earmark.audio.errors import UnreadableAudio
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import TARGET, judged_rubrics
-from earmark.benchmark.header import Header
 from earmark.benchmark.item import Item
+from earmark.benchmark.stored.header import Header
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError, counted
 from earmark.qa.check import Check
 from earmark.qa.findings import Finding, Moment
 from earmark.suites.mmae.details import is_spoken
-from earmark.suites.mmae.signal_checks import check_edit
-from earmark.suites.mmae.transcribing import transcribe
+from earmark.suites.mmae.measuring.signal_checks import check_edit
+from earmark.suites.mmae.measuring.transcribing import transcribe
 
 #: Raise this when a signal check measures something new.
 _MEASURES_VERSION = 2

@@ -6,17 +6,17 @@ from typing import Any
 
 from earmark.benchmark import editing
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item, Turn, item_id
-from earmark.benchmark.rubrics import RubricQuestion
+from earmark.benchmark.rubrics.rubric import RubricQuestion
+from earmark.benchmark.stored.header import Header
 from earmark.core.errors import InputError, counted, listing
-from earmark.core.files import writable, write_json
-from earmark.core.table_files import json_objects
-from earmark.core.tables import raise_for_rows
+from earmark.core.storage.files import writable, write_json
 from earmark.core.text import read_text
 from earmark.formats.conversations import spoken_by
 from earmark.formats.format import Export, Format
 from earmark.suites.mmae.details import EditDetails, listed_operations, operation_tags
+from earmark.tables.rows import raise_for_rows
+from earmark.tables.table_files import json_objects
 
 Row = dict[str, Any]
 

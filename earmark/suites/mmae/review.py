@@ -6,7 +6,7 @@ from earmark.annotation.queues.collecting import (
     CollectingForm,
     FormField,
 )
-from earmark.benchmark.policy import Stage
+from earmark.benchmark.settings.policy import Stage
 from earmark.suites.mmae.builder.sheet import TAXONOMY, EditReader
 
 STAGES = (

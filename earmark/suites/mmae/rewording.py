@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from earmark.benchmark.corrections import Correction, Edit, corrections_log
-from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.decisions.corrections import Correction, Edit, corrections_log
 from earmark.benchmark.item import Item
-from earmark.benchmark.rubrics import RubricQuestion
+from earmark.benchmark.rubrics.rubric import RubricQuestion
+from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.models.runner import Runner
 from earmark.models.structured import DraftError, ask_for
 from earmark.suites.mmae.builder import prompts

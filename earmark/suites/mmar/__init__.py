@@ -1,6 +1,6 @@
 """MMAR (arXiv 2505.13032): reasoning questions on clips from online videos."""
 
-from earmark.core.suite import MetricDescription, Suite
+from earmark.benchmark.suite import MetricDescription, Suite
 
 SUITE = Suite(
     builder="earmark.suites.mmar.builder:BUILDER",

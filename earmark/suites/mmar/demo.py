@@ -10,7 +10,7 @@ from earmark.builders.builder import Demo
 from earmark.builders.demo_sounds import SOUNDS
 from earmark.builders.manifest import shipped_manifest
 from earmark.core.digests import seeded_random
-from earmark.core.sheet_writing import write_sheet
+from earmark.tables.sheet_writing import write_sheet
 
 _STRETCH_S, _SPAN_S = 6, 3
 _NAMES = {"alarm": "an alarm", "chimes": "chimes", "hum": "a hum", "waves": "waves"}

@@ -8,19 +8,19 @@ from typing import Any, Literal
 from pydantic import TypeAdapter, ValidationError
 
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item, item_id
-from earmark.benchmark.rubrics import ScoringPoint
+from earmark.benchmark.rubrics.rubric import ScoringPoint
+from earmark.benchmark.stored.header import Header
 from earmark.core.errors import InputError, counted, listing
-from earmark.core.files import writable, write_json, write_lines
 from earmark.core.records import Settings
-from earmark.core.table_files import json_objects
-from earmark.core.tables import raise_for_rows
+from earmark.core.storage.files import writable, write_json, write_lines
 from earmark.core.text import read_text
 from earmark.corpora.links import parse_link
 from earmark.formats.answer_cells import option_of_equal_value
 from earmark.formats.format import Export, Format
 from earmark.suites.mmar.details import ClipDetails
+from earmark.tables.rows import raise_for_rows
+from earmark.tables.table_files import json_objects
 
 Row = dict[str, Any]
 

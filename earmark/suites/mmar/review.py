@@ -6,8 +6,8 @@ from earmark.annotation.queues.collecting import (
     CollectingForm,
     FormField,
 )
-from earmark.benchmark.policy import Stage
-from earmark.builders.taxonomy import Taxonomy
+from earmark.benchmark.settings.policy import Stage
+from earmark.builders.taxonomy.facets import Taxonomy
 from earmark.suites.mmar.builder.sheet import QuestionReader
 
 STAGES = (

@@ -1,6 +1,6 @@
 """MMAU (arXiv 2410.19168): multiple-choice questions on sounds, speech and music."""
 
-from earmark.core.suite import Suite
+from earmark.benchmark.suite import Suite
 
 SUITE = Suite(
     protocol="earmark.suites.mmau.protocol:MmauProtocol",

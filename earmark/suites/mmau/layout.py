@@ -6,7 +6,7 @@ from pathlib import Path
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.core.errors import InputError, listing
-from earmark.core.files import write_json
+from earmark.core.storage.files import write_json
 from earmark.formats.format import Export
 from earmark.formats.table import ChoiceTable, table_rows
 

@@ -1,6 +1,6 @@
 """How MMAU's items are asked and scored."""
 
-from earmark.evaluate.word_match import WordMatchProtocol
+from earmark.evaluate.scoring.word_match import WordMatchProtocol
 
 
 class MmauProtocol(WordMatchProtocol):

@@ -1,6 +1,6 @@
 """STAR-Bench (arXiv 2510.24693): a hearing test, temporal re-ordering and spatial reasoning."""
 
-from earmark.core.suite import MetricDescription, Suite
+from earmark.benchmark.suite import MetricDescription, Suite
 
 SUITE = Suite(
     builder="earmark.suites.starbench.builder:BUILDER",

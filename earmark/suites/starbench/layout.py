@@ -9,13 +9,11 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item, Tag
+from earmark.benchmark.stored.header import Header
 from earmark.core.errors import InputError, counted
-from earmark.core.files import write_json
 from earmark.core.records import explain
-from earmark.core.table_files import json_objects
-from earmark.core.tables import raise_for_rows
+from earmark.core.storage.files import write_json
 from earmark.core.text import read_text
 from earmark.formats.answer_cells import option_of_equal_value
 from earmark.formats.format import Export, Format
@@ -33,6 +31,8 @@ from earmark.suites.starbench.taxonomy import (
     order_text,
     played_parts,
 )
+from earmark.tables.rows import raise_for_rows
+from earmark.tables.table_files import json_objects
 
 _METADATA = "meta_info"
 _FILES: dict[Family, str] = {

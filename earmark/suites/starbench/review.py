@@ -3,9 +3,9 @@
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.queue import Data, EditingQueue, passage
 from earmark.annotation.queues.submission import Submission
-from earmark.benchmark.corrections import Edit
+from earmark.benchmark.decisions.corrections import Edit
 from earmark.benchmark.item import Clip, Item
-from earmark.benchmark.policy import Stage
+from earmark.benchmark.settings.policy import Stage
 from earmark.suites.starbench.recutting import UNCUT, checked_parts, parts_of
 
 STAGES = (

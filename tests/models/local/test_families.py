@@ -106,7 +106,7 @@ def test_pruning_works_or_is_refused(checkpoint, family, clip):
 
 
 def test_a_missing_package_is_named(checkpoint, family, monkeypatch):
-    monkeypatch.setattr("earmark.models.pretrained.find_spec", lambda _: None)
+    monkeypatch.setattr("earmark.models.local.pretrained.find_spec", lambda _: None)
     settings = {"dtype": "float32"}  # so that no checkpoint of another test is shared
     if modules := FAMILIES[family][1]:
         command = f"pip install {' '.join(modules).replace('_', '-')}$"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from earmark import ModelSettings
-from earmark.models.weights import find_weights
+from earmark.models.local.weights import find_weights
 
 pytestmark = pytest.mark.slow
 

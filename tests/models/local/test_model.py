@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 import earmark
-from earmark.core.tables import read_table
 from earmark.models.model import RequestError, load_model
 from earmark.models.prompt import Prompt
+from earmark.tables.rows import read_table
 from tests.support import tiny_models
 from tests.support.listeners import beeps_and_hisses
 

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 import earmark
+from earmark.models.local.pretrained import loading
 from earmark.models.model import load_model
-from earmark.models.pretrained import loading
 from earmark.models.prompt import Prompt
 from tests.support import tiny_models
 from tests.support.listeners import beeps_and_hisses

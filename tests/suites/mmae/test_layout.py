@@ -3,7 +3,7 @@ import json
 import pytest
 
 import earmark
-from earmark.benchmark.audio_references import reference_faults
+from earmark.benchmark.rubrics.audio_references import reference_faults
 from tests.support.mmae import build, published_row, real_metadata, rubric, turn, write_published
 
 

@@ -6,7 +6,7 @@ import pytest
 import soundfile
 
 import earmark
-from earmark.core.sheet_writing import write_sheet
+from earmark.tables.sheet_writing import write_sheet
 from tests.support.cli import read_jsonl
 from tests.support.mmar import (
     RUBRIC,

@@ -12,8 +12,8 @@ from earmark.benchmark.item import Tag, item_id
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.selection import in_turns
 from earmark.builders.builder import PlanContext
+from earmark.builders.class_balance import Balance, largest_class
 from earmark.builders.pieces import Piece, corpus_pieces
-from earmark.builders.selection import Balance, largest_class
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
 from earmark.corpora.corpus import load_corpus

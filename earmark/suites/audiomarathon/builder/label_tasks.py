@@ -7,8 +7,8 @@ from pydantic import field_validator
 
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
+from earmark.builders.class_balance import Balance
 from earmark.builders.options import OptionDealer
-from earmark.builders.selection import Balance
 from earmark.core.text import natural_order
 from earmark.corpora.corpus import load_corpus
 from earmark.suites.audiomarathon.builder.concatenation import levelled

@@ -13,9 +13,9 @@ from earmark.builders.builder import PlanContext
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError, counted
 from earmark.core.records import Settings
-from earmark.core.word_accuracy import word_accuracy
 from earmark.corpora.corpus import MissingCorpus
 from earmark.corpora.passages import Passage
+from earmark.language.word_accuracy import word_accuracy
 from earmark.models.model import ModelSettings, ModelUnavailableError, load_model
 from earmark.models.prompt import AudioPart, Prompt
 from earmark.models.runner import Runner

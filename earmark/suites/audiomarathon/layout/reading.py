@@ -8,10 +8,10 @@ from string import ascii_lowercase
 from typing import Any
 
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.header import Header
 from earmark.benchmark.item import Clip, Item, Tag, item_id
+from earmark.benchmark.stored.header import Header
 from earmark.core.errors import InputError, counted, listing
-from earmark.core.files import writable
+from earmark.core.storage.files import writable
 from earmark.core.text import natural_order
 from earmark.corpora.corpus import TEXT, name_within
 from earmark.corpora.librispeech import LIBRISPEECH

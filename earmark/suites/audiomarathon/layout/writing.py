@@ -13,7 +13,7 @@ from earmark.audio.samples import as_float
 from earmark.audio.transcode import file_recipe
 from earmark.benchmark.item import Item
 from earmark.core.errors import InputError, counted
-from earmark.core.files import replacing, write_json, write_text
+from earmark.core.storage.files import replacing, write_json, write_text
 from earmark.formats.format import Export
 from earmark.suites.audiomarathon.details import JoinedDetails
 from earmark.suites.audiomarathon.layout.task_files import (

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from earmark.evaluate.metrics import Metric, chance_level, mean_metric, slices
-from earmark.evaluate.results import Result
+from earmark.evaluate.scoring.metrics import Metric, chance_level, mean_metric, slices
+from earmark.evaluate.scoring.results import Result
 from earmark.report.blocks import Section
 from earmark.report.plots import plot
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from earmark.core.errors import counted
-from earmark.core.word_accuracy import word_accuracy
-from earmark.evaluate.metrics import Metric, sliced_means, slicing_tags
-from earmark.evaluate.protocol import Protocol
-from earmark.evaluate.results import Result, Trial
+from earmark.evaluate.asking.protocol import Protocol
+from earmark.evaluate.scoring.metrics import Metric, sliced_means, slicing_tags
+from earmark.evaluate.scoring.results import Result, Trial
+from earmark.language.word_accuracy import word_accuracy
 from earmark.models.prompt import Reply
 from earmark.models.thinking import split_thinking
 from earmark.report.blocks import Section

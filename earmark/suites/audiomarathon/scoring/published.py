@@ -1,6 +1,6 @@
 """The results published with AudioMarathon (arXiv 2510.07293)."""
 
-from earmark.evaluate.published_results import PublishedMeasure, PublishedResults
+from earmark.evaluate.scoring.published_results import PublishedMeasure, PublishedResults
 
 #: In the order of the published table, each with its metric.
 PAPER_TASKS = {

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.core.digests import seeded_random
-from earmark.evaluate.metrics import Metric, Slice
-from earmark.evaluate.results import Result, Scorer
-from earmark.evaluate.statistics import estimate_fraction
+from earmark.evaluate.scoring.metrics import Metric, Slice
+from earmark.evaluate.scoring.results import Result, Scorer
+from earmark.evaluate.scoring.statistics import estimate_fraction
 from earmark.suites.audiomarathon.scoring.published import PAPER_TASKS
 
 Floats = NDArray[np.float64]

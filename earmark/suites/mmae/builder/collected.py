@@ -10,16 +10,15 @@ from earmark.audio.store import ClipStore
 from earmark.benchmark import editing
 from earmark.benchmark.item import Turn
 from earmark.benchmark.planned import PlannedItem
-from earmark.benchmark.rubric_lint import rubric_faults
+from earmark.benchmark.rubrics.lint import rubric_faults
 from earmark.builders.builder import PlanContext
-from earmark.builders.drafting import Drafter
-from earmark.builders.item_sheet import ItemSheet, sheet_notes
-from earmark.builders.linked_clips import CutSettings, LinkedClip, cut_clips
-from earmark.builders.taxonomy import Taxonomy
-from earmark.builders.taxonomy_task import Entry, IdeaForm, TaxonomyTask
+from earmark.builders.planning.drafting import Drafter
+from earmark.builders.sheets.item_sheet import ItemSheet, sheet_notes
+from earmark.builders.sheets.linked_clips import CutSettings, LinkedClip, cut_clips
+from earmark.builders.taxonomy.facets import Taxonomy
+from earmark.builders.taxonomy.task import Entry, IdeaForm, TaxonomyTask
 from earmark.core.errors import counted
 from earmark.core.records import ManifestPath
-from earmark.core.tables import raise_for_rows
 from earmark.corpora.corpus import MissingCorpus
 from earmark.corpora.downloader import Fetching
 from earmark.corpora.excerpts import timestamp_of
@@ -28,6 +27,7 @@ from earmark.models.structured import ModelSection
 from earmark.suites.mmae.builder import prompts
 from earmark.suites.mmae.builder.sheet import TAXONOMY, EditReader, EditRow
 from earmark.suites.mmae.details import CollectedDetails, needs_consistency
+from earmark.tables.rows import raise_for_rows
 
 #: Each row's inputs, by its id.
 Inputs = Mapping[str, Sequence[LinkedClip]]

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from earmark.benchmark.audio_references import AudioReference
+from earmark.benchmark.rubrics.audio_references import AudioReference
 from earmark.suites.mmae.builder import operations
 from earmark.suites.mmae.builder.operations import (
     ADDITION,

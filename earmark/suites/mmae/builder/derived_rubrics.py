@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from earmark.audio.recipe import Recipe
-from earmark.benchmark.audio_references import OUTPUT, AudioReference
-from earmark.benchmark.rubrics import (
+from earmark.benchmark.rubrics.audio_references import OUTPUT, AudioReference
+from earmark.benchmark.rubrics.rubric import (
     CONSISTENCY,
     FOLLOWING,
     NONE_OF_THE_ABOVE,
@@ -17,7 +17,7 @@ from earmark.benchmark.rubrics import (
     SignalCheck,
 )
 from earmark.suites.mmae.builder.scenes import Part, Scene
-from earmark.suites.mmae.signal_checks import GONE_DB
+from earmark.suites.mmae.measuring.signal_checks import GONE_DB
 
 #: A level within this range of the original counts as the same, not as louder or softer.
 SAME_DB = 4.0

@@ -10,10 +10,10 @@ from earmark.audio.store import ClipPlan
 from earmark.benchmark import editing
 from earmark.benchmark.item import Turn
 from earmark.benchmark.planned import PlannedItem
-from earmark.benchmark.rubrics import RubricQuestion
+from earmark.benchmark.rubrics.rubric import RubricQuestion
 from earmark.builders.builder import PlanContext, Task
-from earmark.builders.coverage import Coverage, measure_coverage
 from earmark.builders.pieces import Piece, corpus_pieces
+from earmark.builders.taxonomy.coverage import Coverage, measure_coverage
 from earmark.core.errors import counted
 from earmark.core.records import Grid, ManifestPath
 from earmark.corpora.corpus import CorpusName, load_corpus

@@ -7,11 +7,16 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model
 
-from earmark.benchmark.audio_references import input_names, references_in
-from earmark.benchmark.rubric_lint import rubric_faults
-from earmark.benchmark.rubrics import CONSISTENCY, FOLLOWING, NONE_OF_THE_ABOVE, RubricQuestion
-from earmark.builders.drafting import DraftRequest
-from earmark.builders.taxonomy_task import IdeaForm
+from earmark.benchmark.rubrics.audio_references import input_names, references_in
+from earmark.benchmark.rubrics.lint import rubric_faults
+from earmark.benchmark.rubrics.rubric import (
+    CONSISTENCY,
+    FOLLOWING,
+    NONE_OF_THE_ABOVE,
+    RubricQuestion,
+)
+from earmark.builders.planning.drafting import DraftRequest
+from earmark.builders.taxonomy.task import IdeaForm
 from earmark.models.prompt import AudioPart, Prompt
 from earmark.suites.mmae.builder.sheet import EditRow
 from earmark.suites.mmae.details import needs_consistency

@@ -11,7 +11,7 @@ from earmark.audio.samples import to_frames
 from earmark.audio.store import ClipPlan
 from earmark.audio.synthesis import Silence
 from earmark.audio.tempo_pitch import Pitch, Tempo
-from earmark.benchmark.audio_references import AudioReference
+from earmark.benchmark.rubrics.audio_references import AudioReference
 from earmark.suites.mmae.builder.stems import Material
 
 _SHORTEST_WINDOW_S = 0.4

@@ -9,13 +9,13 @@ from pydantic import TypeAdapter
 
 from earmark.benchmark.editing import terms_in
 from earmark.benchmark.item import item_id
-from earmark.benchmark.rubrics import RubricQuestion
-from earmark.builders.item_sheet import COMMON_COLUMNS, ItemRow, RowReader
-from earmark.builders.linked_clips import LinkedRow
-from earmark.builders.taxonomy import Taxonomy
-from earmark.core.tables import Row, column_key
+from earmark.benchmark.rubrics.rubric import RubricQuestion
+from earmark.builders.sheets.item_sheet import COMMON_COLUMNS, ItemRow, RowReader
+from earmark.builders.sheets.linked_clips import LinkedRow
+from earmark.builders.taxonomy.facets import Taxonomy
 from earmark.corpora.excerpts import LinkedExcerpt, read_excerpts, timestamp_of
 from earmark.suites.mmae.details import operation_tags
+from earmark.tables.rows import Row, column_key
 
 TAXONOMY = Taxonomy.shipped("earmark.suites.mmae.builder")
 

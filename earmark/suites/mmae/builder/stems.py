@@ -20,9 +20,9 @@ from earmark.audio.recipe import Locations, Recipe
 from earmark.audio.samples import to_amplitude, to_frames
 from earmark.builders.builder import PlanContext
 from earmark.builders.pieces import Piece
-from earmark.core.cached_map import cached_map
 from earmark.core.digests import digest_of
 from earmark.core.records import Record
+from earmark.core.storage.cached_map import cached_map
 
 Measured = TypeVar("Measured")
 Kind = Literal["sound", "music", "speech"]

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import judged_rubrics
-from earmark.benchmark.rubrics import CATEGORIES, CONSISTENCY
+from earmark.benchmark.rubrics.rubric import CATEGORIES, CONSISTENCY
 from earmark.core.records import Record
 from earmark.core.text import read_own_text
-from earmark.evaluate.run_folder import Run
-from earmark.evaluate.statistics import Estimate, estimate_fraction
+from earmark.evaluate.runs.folder import Run
+from earmark.evaluate.scoring.statistics import Estimate, estimate_fraction
 from earmark.suites.mmae.scoring.official_files import FILE_NAMES
 
 #: For each editor, whether it passes a procedural rubric of a category. The builder ensures this.

@@ -8,28 +8,28 @@ from pathlib import Path
 from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.samples import to_frames
-from earmark.benchmark.audio_references import (
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.editing import judged_rubrics
+from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.rubrics.audio_references import (
     OUTPUT,
     AudioReference,
     clips_named,
     input_names,
     references_in,
 )
-from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.editing import judged_rubrics
-from earmark.benchmark.item import Clip, Item
-from earmark.benchmark.rubrics import RubricQuestion
+from earmark.benchmark.rubrics.rubric import RubricQuestion
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
-from earmark.evaluate.playback import Playback
-from earmark.evaluate.results import Result
+from earmark.evaluate.asking.playback import Playback
+from earmark.evaluate.scoring.results import Result
 from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.models.runner import Runner
 from earmark.suites.mmae.details import is_spoken
+from earmark.suites.mmae.measuring.signal_checks import check_edit
+from earmark.suites.mmae.measuring.transcribing import recogniser_for, transcribe
 from earmark.suites.mmae.scoring.verdicts import Attempt, RubricVerdict
 from earmark.suites.mmae.scoring.voting import Voting
-from earmark.suites.mmae.signal_checks import check_edit
-from earmark.suites.mmae.transcribing import recogniser_for, transcribe
 
 _NO_CHECK = "a rubric has no signal check; judge with a model, or use --option task=procedural"
 

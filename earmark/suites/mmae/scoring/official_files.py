@@ -8,9 +8,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from earmark.benchmark.audio_references import AudioReference, clips_named
 from earmark.benchmark.item import Item
-from earmark.core.files import writable, write_json, write_lines
+from earmark.benchmark.rubrics.audio_references import AudioReference, clips_named
+from earmark.core.storage.files import writable, write_json, write_lines
 from earmark.suites.mmae.details import listed_operations
 from earmark.suites.mmae.scoring.verdicts import RubricVerdict, item_scores
 

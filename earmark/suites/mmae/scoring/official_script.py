@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.header import tool_versions
 from earmark.benchmark.item import Clip
+from earmark.benchmark.stored.header import tool_versions
 from earmark.core.errors import InputError, counted
-from earmark.core.files import write_json
+from earmark.core.storage.files import write_json
 from earmark.core.text import read_own_text
-from earmark.evaluate.edited_clips import read_edits
-from earmark.evaluate.predictions import Predictions
-from earmark.evaluate.results import Trial
+from earmark.evaluate.runs.edited_clips import read_edits
+from earmark.evaluate.runs.predictions import Predictions
+from earmark.evaluate.scoring.results import Trial
 from earmark.models.judge import judge_notes
 from earmark.models.model import at_recorded_address
 from earmark.models.prompt import Prompt

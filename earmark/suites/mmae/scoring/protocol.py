@@ -8,15 +8,15 @@ from typing import get_args
 
 from pydantic import JsonValue
 
-from earmark.benchmark.audio_references import clips_named, input_names
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import judged_rubrics
 from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.rubrics.audio_references import clips_named, input_names
 from earmark.core.errors import InputError, counted
-from earmark.evaluate.metrics import Metric, Slice, mean_metric
-from earmark.evaluate.playback import Playback
-from earmark.evaluate.protocol import Protocol
-from earmark.evaluate.results import Outcome, Result, Scorer, Trial
+from earmark.evaluate.asking.playback import Playback
+from earmark.evaluate.asking.protocol import Protocol
+from earmark.evaluate.scoring.metrics import Metric, Slice, mean_metric
+from earmark.evaluate.scoring.results import Outcome, Result, Scorer, Trial
 from earmark.models.model import Model
 from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.models.runner import Runner

@@ -1,6 +1,6 @@
 """The results in MMAE's paper, for the systems that were run on every item."""
 
-from earmark.evaluate.published_results import PublishedMeasure, PublishedResults
+from earmark.evaluate.scoring.published_results import PublishedMeasure, PublishedResults
 from earmark.suites.mmae import SUITE
 from earmark.suites.mmae.scoring.verdicts import METRICS
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from earmark.benchmark.rubrics import CONSISTENCY, FOLLOWING, RubricQuestion
-from earmark.evaluate.results import Scorer
+from earmark.benchmark.rubrics.rubric import CONSISTENCY, FOLLOWING, RubricQuestion
+from earmark.evaluate.scoring.results import Scorer
 
 METRICS = ("ifr", "cr", "emr")
 

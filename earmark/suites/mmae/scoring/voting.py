@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from earmark.benchmark.rubrics import RubricQuestion
+from earmark.benchmark.rubrics.rubric import RubricQuestion
 from earmark.models.judge import InvalidRepliesError, Judge, JudgeAttempt, JudgeError
 from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.models.runner import Runner

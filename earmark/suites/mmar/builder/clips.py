@@ -8,19 +8,19 @@ from pydantic import Field, JsonValue, PositiveFloat
 
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
-from earmark.builders.item_sheet import ItemSheet, sheet_notes
-from earmark.builders.linked_clips import CutSettings, LinkedClip, cut_clips
-from earmark.builders.taxonomy import Taxonomy
-from earmark.builders.taxonomy_task import Entry, IdeaForm, TaxonomyTask
+from earmark.builders.sheets.item_sheet import ItemSheet, sheet_notes
+from earmark.builders.sheets.linked_clips import CutSettings, LinkedClip, cut_clips
+from earmark.builders.taxonomy.facets import Taxonomy
+from earmark.builders.taxonomy.task import Entry, IdeaForm, TaxonomyTask
 from earmark.core.errors import counted
 from earmark.core.records import ManifestPath
-from earmark.core.tables import raise_for_rows
 from earmark.corpora.downloader import Fetching
 from earmark.corpora.excerpts import timestamp_of
 from earmark.suites.mmar.builder import prompts
 from earmark.suites.mmar.builder.drafted_fields import FieldDrafting
 from earmark.suites.mmar.builder.sheet import QuestionReader, QuestionRow
 from earmark.suites.mmar.details import ClipDetails
+from earmark.tables.rows import raise_for_rows
 
 _log = logging.getLogger(__name__)
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from earmark.benchmark.rubrics import ScoringPoint
+from earmark.benchmark.rubrics.rubric import ScoringPoint
 from earmark.builders.builder import PlanContext
-from earmark.builders.drafting import Drafter, DraftRequest
 from earmark.builders.options import OptionDealer
-from earmark.builders.taxonomy import Taxonomy
+from earmark.builders.planning.drafting import Drafter, DraftRequest
+from earmark.builders.taxonomy.facets import Taxonomy
 from earmark.models.structured import DraftT, ModelSection
 from earmark.suites.mmar.builder import prompts
 from earmark.suites.mmar.builder.sheet import QuestionRow

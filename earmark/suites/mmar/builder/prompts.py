@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model
 
-from earmark.builders.drafting import DraftRequest
-from earmark.builders.taxonomy import Term
-from earmark.builders.taxonomy_task import IdeaForm
-from earmark.core.tables import column_key
+from earmark.builders.planning.drafting import DraftRequest
+from earmark.builders.taxonomy.facets import Term
+from earmark.builders.taxonomy.task import IdeaForm
 from earmark.models.prompt import Prompt
 from earmark.suites.mmar.builder.sheet import QuestionRow
+from earmark.tables.rows import column_key
 
 _RUBRICS = 5
 _ROLE = (

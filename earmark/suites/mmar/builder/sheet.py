@@ -6,14 +6,14 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from earmark.benchmark.item import item_id
-from earmark.benchmark.rubrics import ScoringPoint
-from earmark.builders.item_sheet import ItemRow, RowReader
-from earmark.builders.linked_clips import LinkedRow
-from earmark.builders.sheet_choices import answer_in, choices_in
-from earmark.builders.taxonomy import Taxonomy
-from earmark.core.tables import column_key
+from earmark.benchmark.rubrics.rubric import ScoringPoint
+from earmark.builders.sheets.choices import answer_in, choices_in
+from earmark.builders.sheets.item_sheet import ItemRow, RowReader
+from earmark.builders.sheets.linked_clips import LinkedRow
+from earmark.builders.taxonomy.facets import Taxonomy
 from earmark.corpora.excerpts import LinkedExcerpt, read_excerpts, timestamp_of
 from earmark.formats.answer_cells import option_columns
+from earmark.tables.rows import column_key
 
 _LINK_COLUMNS = ("url", "path")
 _KNOWN_COLUMNS = (

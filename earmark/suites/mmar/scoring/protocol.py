@@ -8,9 +8,9 @@ from pydantic import PositiveInt
 
 from earmark.core.errors import InputError
 from earmark.core.records import Settings
-from earmark.evaluate.metrics import Metric, sliced_means
-from earmark.evaluate.results import Result
-from earmark.evaluate.word_match import WordMatchProtocol
+from earmark.evaluate.scoring.metrics import Metric, sliced_means
+from earmark.evaluate.scoring.results import Result
+from earmark.evaluate.scoring.word_match import WordMatchProtocol
 from earmark.models.judge import Judge
 from earmark.models.prompt import Reply
 from earmark.models.runner import Runner

@@ -1,6 +1,6 @@
 """The results published for MMAR."""
 
-from earmark.evaluate.published_results import PublishedMeasure, PublishedResults
+from earmark.evaluate.scoring.published_results import PublishedMeasure, PublishedResults
 
 PUBLISHED = PublishedResults(
     description=(

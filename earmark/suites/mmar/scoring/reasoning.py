@@ -9,8 +9,8 @@ from statistics import fmean
 from pydantic import BaseModel, TypeAdapter
 
 from earmark.benchmark.item import Item
-from earmark.benchmark.rubrics import ScoringPoint
-from earmark.evaluate.results import Result
+from earmark.benchmark.rubrics.rubric import ScoringPoint
+from earmark.evaluate.scoring.results import Result
 from earmark.models.judge import InvalidRepliesError, Judge, JudgeError
 from earmark.models.prompt import Prompt, Reply
 

@@ -11,8 +11,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import cast
 
-from earmark.evaluate.metrics import Metric, Slice, mean_metric, slices, slicing_tags
-from earmark.evaluate.results import Result, Scorer
+from earmark.evaluate.scoring.metrics import Metric, Slice, mean_metric, slices, slicing_tags
+from earmark.evaluate.scoring.results import Result, Scorer
 from earmark.suites.starbench.scoring.trials import StarTrial
 from earmark.suites.starbench.taxonomy import FAMILIES, family_of
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from string import ascii_uppercase
 
 from earmark.benchmark.item import Item
-from earmark.evaluate.metrics import Metric
-from earmark.evaluate.playback import Playback
-from earmark.evaluate.protocol import Protocol
-from earmark.evaluate.results import Result, Trial
+from earmark.evaluate.asking.playback import Playback
+from earmark.evaluate.asking.protocol import Protocol
+from earmark.evaluate.scoring.metrics import Metric
+from earmark.evaluate.scoring.results import Result, Trial
 from earmark.models.prompt import Reply
 from earmark.report.blocks import Section
 from earmark.suites.starbench.scoring.averaging import star_metrics, strict_runs

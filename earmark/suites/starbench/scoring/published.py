@@ -1,6 +1,6 @@
 """The average accuracy (AA) in the table for v0.5 in STAR-Bench's README."""
 
-from earmark.evaluate.published_results import PublishedMeasure, PublishedResults
+from earmark.evaluate.scoring.published_results import PublishedMeasure, PublishedResults
 from earmark.suites.starbench.taxonomy import (
     CONTINUOUS,
     DISCRETE,

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from earmark.evaluate.metrics import Metric
-from earmark.evaluate.results import Result
+from earmark.evaluate.scoring.metrics import Metric
+from earmark.evaluate.scoring.results import Result
 from earmark.report.blocks import Cell, PageTable, Score, Section
 from earmark.report.plots import plot
 from earmark.suites.starbench.scoring.notes import rounds_to_silence

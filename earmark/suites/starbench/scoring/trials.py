@@ -9,10 +9,10 @@ from earmark.audio.edits import Channels, Span
 from earmark.audio.recipe import Recipe
 from earmark.benchmark.item import Item
 from earmark.core.records import Settings
-from earmark.evaluate.option_labels import option_labels
-from earmark.evaluate.playback import Playback
-from earmark.evaluate.protocol import numbered
-from earmark.evaluate.results import Trial, rotation_variant
+from earmark.evaluate.asking.option_labels import option_labels
+from earmark.evaluate.asking.playback import Playback
+from earmark.evaluate.asking.protocol import numbered
+from earmark.evaluate.scoring.results import Trial, rotation_variant
 from earmark.models.prompt import AudioPart, Prompt
 from earmark.suites.starbench.details import TemporalDetails
 from earmark.suites.starbench.recutting import UNCUT

@@ -4,8 +4,8 @@ import random
 import pytest
 
 import earmark
-from earmark.benchmark.header import Header
 from earmark.benchmark.item import Item
+from earmark.benchmark.stored.header import Header
 from earmark.suites.audiomarathon.scoring.official import published_word_accuracy
 from earmark.suites.audiomarathon.scoring.published import PUBLISHED
 

@@ -5,8 +5,8 @@ import pytest
 import soundfile
 
 import earmark
-from earmark.benchmark.rubric_lint import rubric_faults
-from earmark.core.tables import read_table
+from earmark.benchmark.rubrics.lint import rubric_faults
+from earmark.tables.rows import read_table
 from tests.support.mmae import KEPT, build_collected, pitch_hz, rubric
 from tests.support.mmar import asked_fields
 from tests.support.videos import ladder_hz, ladder_video

@@ -10,7 +10,7 @@ import earmark
 from earmark.audio.edits import Span
 from earmark.audio.instruments import Instrument
 from earmark.benchmark.editing import judged_rubrics
-from earmark.suites.mmae.signal_checks import check_edit
+from earmark.suites.mmae.measuring.signal_checks import check_edit
 from tests.support.mmae import BASELINES, build, debian_manifest, planned, scores_of, write_tone
 
 pytestmark = pytest.mark.slow

@@ -16,10 +16,10 @@ from earmark.audio.synthesis import Tone
 from earmark.audio.tempo_pitch import Pitch, Tempo
 from earmark.audio.transcode import mp3_bytes
 from earmark.benchmark.editing import judged_rubrics, terms_in
-from earmark.benchmark.rubric_lint import rubric_faults
+from earmark.benchmark.rubrics.lint import rubric_faults
 from earmark.suites.mmae.builder.sheet import TAXONOMY
 from earmark.suites.mmae.details import needs_consistency
-from earmark.suites.mmae.signal_checks import check_edit
+from earmark.suites.mmae.measuring.signal_checks import check_edit
 from tests.support import needs
 from tests.support.mmae import BASELINES, build, debian_manifest, pitch_hz, scores_of, write_tone
 

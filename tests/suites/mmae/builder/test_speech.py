@@ -9,10 +9,10 @@ import pytest
 
 import earmark
 from earmark.benchmark.editing import judged_rubrics
-from earmark.benchmark.rubric_lint import rubric_faults
-from earmark.suites.mmae.builder.sentences import WORD_EDITS
-from earmark.suites.mmae.builder.speech_scripts import write_script
-from earmark.suites.mmae.signal_checks import check_edit
+from earmark.benchmark.rubrics.lint import rubric_faults
+from earmark.suites.mmae.builder.speech.scripts import write_script
+from earmark.suites.mmae.builder.speech.sentences import WORD_EDITS
+from earmark.suites.mmae.measuring.signal_checks import check_edit
 from tests.support import needs
 from tests.support.mmae import BASELINES, build, scores_of
 

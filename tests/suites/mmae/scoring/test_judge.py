@@ -4,7 +4,7 @@ import json
 import pytest
 
 import earmark
-from earmark.benchmark.rubrics import RubricQuestion
+from earmark.benchmark.rubrics.rubric import RubricQuestion
 from earmark.suites.mmae.scoring.voting import read_choice, shuffled
 from tests.support.cli import read_jsonl
 from tests.support.endpoint import failure

@@ -7,7 +7,7 @@ import soundfile
 
 import earmark
 from earmark.builders.manifest import shipped_manifest
-from earmark.core.sheet_writing import write_sheet
+from earmark.tables.sheet_writing import write_sheet
 from tests.support.media import strongest_frequency_hz
 from tests.support.mmar import published_row, real_metadata, real_rows, sheet_row, write_project
 from tests.support.videos import ladder_hz, ladder_video

@@ -7,8 +7,8 @@ from collections import Counter
 import pytest
 
 import earmark
-from earmark.core.tables import read_table
 from earmark.suites.mmar.builder.clips import Clips
+from earmark.tables.rows import read_table
 from tests.support.endpoint import failure
 from tests.support.mmar import RUBRIC, asked_fields, scripted_drafts, sheet_row, write_project
 

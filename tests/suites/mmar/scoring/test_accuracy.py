@@ -1,9 +1,9 @@
 import pytest
 
 import earmark
-from earmark.core.sheet_writing import write_sheet
-from earmark.evaluate.parsing import parse_choice
-from earmark.evaluate.word_match import official_match, wrongly_accepted
+from earmark.evaluate.reading.strict_reader import parse_choice
+from earmark.evaluate.scoring.word_match import official_match, wrongly_accepted
+from earmark.tables.sheet_writing import write_sheet
 from tests.support.endpoint import completion
 from tests.support.mmar import published_row, real_metadata, real_rows, sheet_row, write_project
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from earmark import open_run
-from earmark.core.sheet_writing import write_sheet
+from earmark.tables.sheet_writing import write_sheet
 from tests.support.endpoint import failure
 from tests.support.mmar import RUBRIC, published_row
 

@@ -5,9 +5,9 @@ import soundfile
 import yaml
 
 import earmark
-from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.suites.starbench.builder import BUILDER
-from earmark.suites.starbench.builder.perception import Perception
+from earmark.suites.starbench.builder.perception.task import Perception
 from tests.support.corpora import write_manifest, write_noise
 from tests.support.media import sine
 from tests.support.starbench import build_star, level_db, right_minus_left_db, write_sofa

@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 import earmark
-from earmark.core.sheet_writing import write_sheet
+from earmark.tables.sheet_writing import write_sheet
 from tests.support.corpora import write_noise
 from tests.support.starbench import build_star, right_minus_left_db, write_starss
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from earmark.benchmark.folder import BenchmarkFolder
+from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.suites.starbench.recutting import parts_of, recut
 from tests.support import needs
 from tests.support.corpora import digests, write_noise

@@ -6,8 +6,12 @@ import pytest
 import soundfile
 
 from earmark.audio.render import render
-from earmark.suites.starbench.builder.hearing_levels import peak_dbfs
-from earmark.suites.starbench.builder.tone_tasks import DurationPairs, LoudnessPairs, PitchPairs
+from earmark.suites.starbench.builder.perception.hearing_levels import peak_dbfs
+from earmark.suites.starbench.builder.perception.tone_tasks import (
+    DurationPairs,
+    LoudnessPairs,
+    PitchPairs,
+)
 from tests.support.corpora import build, digests, write_manifest
 from tests.support.media import strongest_frequency_hz
 from tests.support.needs import shared_data

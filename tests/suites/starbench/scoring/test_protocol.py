@@ -5,10 +5,10 @@ import pytest
 
 import earmark
 from earmark.benchmark.item import Item
-from earmark.core.cache import Cache
 from earmark.core.parallel import Workers
-from earmark.evaluate.playback import Playback
-from earmark.evaluate.protocol import load_protocol
+from earmark.core.storage.cache import Cache
+from earmark.evaluate.asking.playback import Playback
+from earmark.evaluate.asking.protocol import load_protocol
 from earmark.models.prompt import Reply
 from earmark.suites.starbench.scoring.mirroring import mirrored_answer
 from tests.support.starbench import perception_row, spatial_row, temporal_row, write_release

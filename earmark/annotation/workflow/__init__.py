@@ -1,0 +1,1 @@
+"""Where each item stands under the review policy, and who can do its next step."""

@@ -1,0 +1,1 @@
+"""What people decided about items, kept apart from the items so that it outlives a rebuild."""

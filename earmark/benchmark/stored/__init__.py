@@ -1,0 +1,1 @@
+"""The benchmark folder on disk: its header, its items and its history."""

@@ -1,0 +1,66 @@
+"""What a benchmark needs besides its items in order to be continued in another folder."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self, TypeVar
+
+from earmark.benchmark.decisions.corrections import Correction, corrections_log
+from earmark.benchmark.decisions.inherited_reviews import InheritedReview, inherited_log
+from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.settings.files import QA_SETTINGS, REVIEW_SETTINGS
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.core.records import Record
+from earmark.core.storage.files import write_text
+from earmark.core.storage.jsonl import Log
+from earmark.core.text import read_text
+
+RecordT = TypeVar("RecordT", bound=Record)
+
+SETTINGS_FILES = (QA_SETTINGS, REVIEW_SETTINGS)
+
+
+@dataclass(frozen=True)
+class History:
+    #: Empty for a benchmark that was imported.
+    plan: Sequence[PlannedItem] = ()
+    corrections: Sequence[Correction] = ()
+    reviews: Sequence[InheritedReview] = ()
+    #: The text of `qa.yaml` and `review.yaml`, by file name.
+    settings: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, root: Path) -> Self:
+        """From a benchmark folder, or from the `history` folder of a release."""
+        return cls(
+            BenchmarkFolder(root).read_plan(),
+            corrections_log(root).read(),
+            inherited_log(root).read(),
+            {name: read_text(root / name) for name in SETTINGS_FILES if (root / name).is_file()},
+        )
+
+    def only(self, ids: Collection[str]) -> Self:
+        return replace(
+            self,
+            plan=[item for item in self.plan if item.id in ids],
+            corrections=[each for each in self.corrections if each.item in ids],
+            reviews=[each for each in self.reviews if each.item in ids],
+        )
+
+    def add_to(self, root: Path) -> None:
+        """Add the logs and settings to a folder. Nothing that it already has is replaced."""
+        add_missing(corrections_log(root), self.corrections)
+        add_missing(inherited_log(root), self.reviews)
+        for name, text in self.settings.items():
+            if not (root / name).exists():
+                write_text(root / name, text)
+
+
+def add_missing(log: Log[RecordT], records: Sequence[RecordT]) -> None:
+    """Records with an id are recognised by it, because a release leaves out who wrote them."""
+
+    def identity(record: RecordT) -> object:
+        return getattr(record, "id", record)
+
+    present = set(map(identity, log.read()))
+    log.extend([record for record in records if identity(record) not in present])

@@ -1,0 +1,1 @@
+"""Items that people describe in a sheet, one in each row."""

@@ -1,0 +1,1 @@
+"""Dividing a benchmark's items among its splits."""

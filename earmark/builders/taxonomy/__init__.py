@@ -1,0 +1,1 @@
+"""Taxonomies: their terms, how well a benchmark covers them, and ideas for the gaps."""

@@ -1,0 +1,1 @@
+"""Files that Earmark keeps: safe writing, logs, output folders and the cache."""

@@ -1,0 +1,104 @@
+"""Output folders. We never overwrite unrelated files, and only one command writes at a time."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from earmark.core.errors import InputError
+from earmark.core.storage.files import partial_files
+
+_LOCK_NAME = ".earmark.lock"
+#: Long enough for the short push with which `review serve` supplies its server.
+_LOCK_WAIT_S = 3
+_HARMLESS_NAMES = {_LOCK_NAME, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", "lost+found"}
+
+
+@dataclass(frozen=True)
+class OutputFolder:
+    path: Path
+    #: The kind of output in the folder, such as "benchmark" or "run".
+    kind: str
+    #: The name of the file that identifies a finished folder of this kind, if there is one.
+    header_name: str | None = None
+
+    @property
+    def _marker(self) -> Path:
+        """This file is written first, so that we recognise the folder after an interruption."""
+        return self.path / f".earmark-{self.kind}"
+
+    @cached_property
+    def _lock(self) -> FileLock:
+        """There is only one, so that a command that holds the folder can claim it again."""
+        return FileLock(self.path / _LOCK_NAME)
+
+    def check(self) -> None:
+        """Refuse a path that contains anything other than this kind of Earmark output."""
+        if not self.path.exists():
+            return
+        if not self.path.is_dir():
+            raise InputError(f"{self.path} is a file. Choose a new or empty folder.")
+        if self._marker.exists() or self._has_header():
+            return
+        if others := sorted({entry.name for entry in self.path.iterdir()} - _HARMLESS_NAMES):
+            raise InputError(
+                f"{self.path} is not an Earmark {self.kind} and is not empty (it holds "
+                f"{others[0]}), so nothing was written. Choose a new or empty folder."
+            )
+
+    @contextmanager
+    def claimed(self) -> Iterator[Path]:
+        self.check()
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            self._lock.acquire(timeout=_LOCK_WAIT_S)
+        except Timeout:
+            raise InputError(
+                f"another Earmark command is writing to {self.path}. "
+                "Wait for it, or choose another folder."
+            ) from None
+        try:
+            self._marker.touch()
+            for leftover in partial_files(self.path):
+                leftover.unlink()
+            yield self.path
+        finally:
+            self._lock.release()
+
+    def remove_if_empty(self) -> None:
+        """Remove a claimed folder that holds nothing but the marker and the lock."""
+        ours = {self._marker, self.path / _LOCK_NAME}
+        with suppress(OSError):
+            if set(self.path.iterdir()) == ours:
+                for path in ours:
+                    path.unlink()
+                self.path.rmdir()
+
+    def _has_header(self) -> bool:
+        if self.header_name is None or not (header := self.path / self.header_name).is_file():
+            return False
+        return f'"earmark-{self.kind}"'.encode() in header.read_bytes()
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yield a temporary folder that is renamed to `path` on success, so `path` is never partial."""
+    path = path.resolve()
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} already exists, so nothing was written. Choose a new folder.")
+    scratch = OutputFolder(path.with_name(f".{path.name}.partial"), "scratch")
+    with scratch.claimed():
+        content = scratch.path / "content"
+        try:
+            shutil.rmtree(content, ignore_errors=True)  # An interrupted attempt may have left it.
+            content.mkdir()
+            yield content
+            if path.exists():
+                path.rmdir()
+            content.rename(path)
+        finally:
+            shutil.rmtree(scratch.path, ignore_errors=True)

@@ -1,0 +1,165 @@
+"""The card of one request in a run's report."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.rubrics.audio_references import OUTPUT
+from earmark.core.errors import counted
+from earmark.evaluate.asking.option_labels import option_labels
+from earmark.evaluate.asking.protocol import Protocol
+from earmark.evaluate.scoring.metric_descriptions import describe_metric
+from earmark.evaluate.scoring.open_answers import JUDGED
+from earmark.evaluate.scoring.results import Result
+from earmark.evaluate.studies.controls import CONTROLS
+from earmark.models.prompt import Sent
+from earmark.report.blocks import Card, Entry, Option, Player
+from earmark.report.item_cards import (
+    clip_labels,
+    clip_path,
+    entries_of,
+    item_facets,
+    reference_players,
+    rubric_entry,
+    timeline_of,
+)
+
+_SHOWN_REFERENCES = ("target", "uncut")
+#: A heading of `Result.remarks` may end in one of these, which the card shows as a badge.
+_RUBRIC_VERDICTS = ("passed", "failed", "not judged")
+
+
+def card_options(
+    choices: Sequence[str], answer: str | None, chosen: str | None = None
+) -> list[Option]:
+    return [
+        Option(label, choice, is_answer=choice == answer, is_chosen=choice == chosen)
+        for label, choice in zip(option_labels(choices), choices, strict=True)
+    ]
+
+
+def scorers_differ(result: Result) -> bool:
+    """For a run that has an official score. A request that it leaves out counts as differing."""
+    kind = result.item.kind
+    if result.trial.control or kind == "open" or (kind == "edit" and not result.judged):
+        return False
+    return result.official_score is None or not math.isclose(result.official_score, result.score)
+
+
+def verdict_of(result: Result) -> str:
+    if result.item.kind == "edit" and result.outcome == "answered" and result.judged:
+        if result.judge_error:
+            return "not judged"
+        return "edit passed" if result.score == 1 else "edit failed"
+    if result.item.kind == "open" and result.outcome == "answered":
+        if result.judge_error:
+            return "not judged"
+        if JUDGED in result.judged:
+            return "correct" if result.judged[JUDGED] else "wrong"
+        return "correct" if result.score else "no exact match"
+    return result.outcome.replace("_", " ")
+
+
+def run_card(
+    result: Result,
+    heard: Sequence[Path],
+    protocol: Protocol,
+    *,
+    has_controls: bool,
+    has_official: bool,
+) -> Card:
+    item, trial, choices = result.item, result.trial, result.trial.prompt.choices
+    differs = has_official and scorers_differ(result)
+    facets: dict[str, str | Sequence[str]] = {**protocol.facets(result)}
+    if has_controls:
+        facets["control"] = trial.control or "none"
+    if result.rule:
+        facets["read by"] = result.rule
+    if has_official and not trial.control:
+        facets["scorers"] = "differ" if differs else "agree"
+    entries = [*_reply_entries(result), *_score_entries(result, protocol.benchmark)]
+    if differs:
+        entries.insert(1, Entry("Why the official score differs", _difference(result, protocol)))
+    return Card(
+        name=f"{item.id} · {trial.variant}" if trial.variant else item.id,
+        verdict=verdict_of(result),
+        question=item.question,
+        options=card_options(choices, trial.answer, result.parsed),
+        players=_players(result, heard, protocol.benchmark),
+        entries=entries,
+        facets=item_facets(item) | facets,
+        needs_attention=result.score < 1 and not trial.control,
+    )
+
+
+def _players(result: Result, heard: Sequence[Path], benchmark: Benchmark) -> list[Player]:
+    item = result.item
+    references = reference_players(benchmark, item, _SHOWN_REFERENCES)
+    names = {player.path: player.label for player in references if item.kind != "edit"}
+    if item.kind == "edit":  # a later turn may send an input again
+        heard = [clip_path(benchmark, clip) for clip in item.audio]
+    labels = iter(clip_labels(item, sum(path not in names for path in heard)))
+    # The timeline belongs to the first clip as it is stored, and not to a fragment of it.
+    timed = clip_path(benchmark, item.audio[0]) if item.timeline and item.audio else None
+    players = [
+        Player(names.get(path) or next(labels), path, timeline_of(item) if path == timed else ())
+        for path in heard
+    ]
+    if result.reply and result.reply.audio:
+        players.append(Player(OUTPUT, Path(result.reply.audio)))
+    if item.kind == "edit":
+        return players + references
+    unheard = [each for each in references if each.path not in heard and not result.trial.control]
+    return players + [replace(each, label=f"{each.label} (not sent)") for each in unheard]
+
+
+def _reply_entries(result: Result) -> list[Entry]:
+    texts: dict[str, str | None] = {}
+    if reply := result.reply:
+        texts = {
+            "Error": reply.error,
+            "Reply": reply.text or (None if reply.error or reply.audio else "(empty)"),
+            "Thinking": reply.thinking,
+            "Captions": "\n".join(reply.captions or ()),
+            "Sent": "; ".join(map(_describe_sent, reply.sent or ())),
+        }
+    return entries_of(
+        texts
+        | {"Read by the rule": result.rule, "The model got": CONTROLS.get(result.trial.control)}
+    )
+
+
+def _score_entries(result: Result, benchmark: Benchmark) -> Iterator[Entry]:
+    if result.item.kind == "transcript":
+        yield from entries_of(
+            {"Answer": result.trial.answer, "Word accuracy": f"{result.score:.1%}"}
+        )
+    if result.item.kind == "open":
+        yield from entries_of({"Accepted answers": "\n".join(result.item.answers)})
+    if result.judged:
+        titles = {name: describe_metric(name, benchmark.suite).title for name in result.judged}
+        yield Entry(
+            "Scores",
+            ", ".join(f"{titles[name]} {score:.0%}" for name, score in result.judged.items()),
+        )
+    for heading, text in result.remarks.items():
+        title, _, ending = heading.rpartition(": ")
+        if ending in _RUBRIC_VERDICTS:
+            yield rubric_entry(result.item, title, text, ending)
+        else:
+            yield Entry(heading, text)
+    yield from entries_of({"Judge error": result.judge_error})
+
+
+def _difference(result: Result, protocol: Protocol) -> str:
+    if result.official_score is None:
+        return "The official scorer leaves this request out. The strict scorer counts it."
+    scores = f"Official {result.official_score:.3g}, strict {result.score:.3g}."
+    return f"{scores} {protocol.explain_official_score(result)}"
+
+
+def _describe_sent(sent: Sent) -> str:
+    form = f"{sent.duration_s:.1f} s, {sent.rate_hz} Hz, {counted(sent.channels, 'channel')}"
+    return ", ".join([form, sent.codec, *sent.changes])

@@ -1,0 +1,299 @@
+"""The run folder on disk: its header, replies, scores and report."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+from pydantic import Field, JsonValue
+
+from earmark.benchmark.item import Item
+from earmark.benchmark.stored.folder import audio_file_name
+from earmark.core.digests import digest_of
+from earmark.core.errors import InputError
+from earmark.core.records import CompactRecord, Record
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.files import copy_file, write_json
+from earmark.core.storage.folders import OutputFolder
+from earmark.core.storage.headers import read_header
+from earmark.core.storage.jsonl import Log
+from earmark.evaluate.asking.prompt_file import PromptFile
+from earmark.evaluate.scoring.metrics import Scores
+from earmark.evaluate.scoring.results import Outcome, Result, Rule, Trial
+from earmark.evaluate.studies.hearing_test import ProbeResult
+from earmark.models.prompt import Reply
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class RunHeader(Record):
+    format: Literal["earmark-run"] = "earmark-run"
+    format_version: int = 2
+    benchmark: str
+    protocol: str
+    #: A model spec, or the name of the predictions that were scored.
+    model: str
+    #: Whether the replies were asked for in this folder, and so may have been paid for.
+    asked: bool
+    split: str | None = None
+    filters: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    limit: int | None = None
+    #: The user's own prompt, if the protocol's was not used.
+    prompt: PromptFile | None = None
+    #: The options with which the benchmark's file was read, such as the names of its columns.
+    layout_options: dict[str, JsonValue] = Field(default_factory=dict)
+    #: The model that read the replies in which the strict scorer found no choice.
+    reader: str | None = None
+    reader_settings: dict[str, JsonValue] = Field(default_factory=dict)
+    judge: str | None = None
+    #: The judge's settings, and what its protocol records, such as a prompt's digest.
+    judging: dict[str, JsonValue] = Field(default_factory=dict)
+    options: dict[str, JsonValue] = Field(default_factory=dict)
+    controls: tuple[str, ...] = ()
+    hearing: tuple[ProbeResult, ...] = ()
+    settings: dict[str, JsonValue] = Field(default_factory=dict)
+    tools: dict[str, str] = Field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        split = f" (split {self.split})" if self.split else ""
+        options = "".join(f", {name}={value}" for name, value in sorted(self.options.items()))
+        return f"{self.model} on {self.benchmark}{split}{options}"
+
+
+class Pins(Record):
+    """`pins.json`: what fixed the weights of the model and of the judge, such as a commit."""
+
+    format_version: int = 1
+    model: str | None = None
+    judge: str | None = None
+
+
+class ReplyLine(CompactRecord):
+    """A line of `replies.jsonl`. What follows `reply` is added when the run is scored."""
+
+    id: str
+    variant: str | None = None
+    control: str | None = None
+    #: The options as they were shown, which is what gives a letter its meaning.
+    choices: tuple[str, ...] | None = None
+    #: Digests of the item's wording and of its audio files, which a corrected answer does not
+    #: change.
+    wording: str | None = None
+    sound: str | None = None
+    #: The digest of the model, the prompt and the audio.
+    request: str | None = None
+    reply: Reply | None = None
+    outcome: Outcome | None = None
+    parsed: str | None = None
+    #: How the reply's choice was found.
+    rule: Rule | None = None
+    score: float | None = None
+    official_score: float | None = None
+    chance: float | None = None
+    judged: dict[str, float] | None = None
+    remarks: dict[str, str] | None = None
+    judge_error: str | None = None
+    task: str | None = None
+    group: str | None = None
+    item_digest: str | None = None
+
+    @classmethod
+    def asked(cls, trial: Trial, reply: Reply | None, request: str | None) -> Self:
+        return cls(
+            id=trial.item.id,
+            variant=trial.variant or None,
+            control=trial.control or None,
+            choices=trial.prompt.choices or None,
+            wording=_wording_of(trial.item),
+            sound=_sound_of(trial.item),
+            request=request,
+            reply=reply,
+        )
+
+    @classmethod
+    def scored(cls, result: Result, request: str | None) -> Self:
+        return cls.asked(result.trial, result.reply, request).replace(
+            outcome=result.outcome,
+            parsed=result.parsed,
+            rule=result.rule,
+            score=result.recorded_score,
+            official_score=result.official_score,
+            chance=result.trial.chance,
+            judged=dict(result.judged) or None,
+            remarks=dict(result.remarks) or None,
+            judge_error=result.judge_error,
+            task=result.item.task,
+            group=result.item.group,
+            item_digest=result.item.digest,
+        )
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """The scores that this line has, by name: "strict", "official" and the judge's."""
+        scores = {"strict": self.score, "official": self.official_score, **(self.judged or {})}
+        return {name: score for name, score in scores.items() if score is not None}
+
+    def is_stale_for(self, trial: Trial) -> bool:
+        """Whether the options, wording or audio are known to have changed since this reply."""
+        then_and_now = (
+            (self.choices, trial.prompt.choices),
+            (self.wording, _wording_of(trial.item)),
+            (self.sound, _sound_of(trial.item)),
+        )
+        return any(None not in (then, now) and then != now for then, now in then_and_now)
+
+
+def with_audio(line: ReplyLine, path: Path) -> ReplyLine:
+    return line.replace(reply=line.reply and line.reply.replace(audio=path.as_posix()))
+
+
+def _wording_of(item: Item) -> str:
+    return digest_of([item.question, [turn.instruction for turn in item.turns or ()]])[:16]
+
+
+def _sound_of(item: Item) -> str | None:
+    digests = [clip.sha256 for clip in item.audio]
+    return digest_of(digests)[:16] if all(digests) else None
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run."""
+
+    path: Path
+    header: RunHeader
+    scores: Scores
+
+    @property
+    def report_path(self) -> Path:
+        return RunFolder(self.path).report_path
+
+    def replies(self) -> list[ReplyLine]:
+        return RunFolder(self.path).read_replies()
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every request has a reply, and every reply that needed judging was judged."""
+        outcomes = self.scores.outcomes
+        if outcomes["failed"] or outcomes["missing"]:
+            return False
+        was_judged = self.header.judge or self.header.reader
+        return not (was_judged and any(line.judge_error for line in self.replies()))
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for each request, with its item, reply, outcome, scores and tags."""
+        import pandas as pd
+
+        from earmark.evaluate.runs.reply_rows import frame_rows
+
+        return pd.DataFrame(list(frame_rows(self)))
+
+    def _repr_html_(self) -> str:
+        from earmark.benchmark.notebook import notes_html
+
+        table = self.scores.to_pandas()
+        overall = table[table["slice"] == "all"].drop(columns="slice")
+        outcomes = ", ".join(f"{n:,} {name}" for name, n in self.scores.outcomes.items() if n)
+        usage = f" {self.scores.usage.describe()}" if self.scores.usage else ""
+        return (
+            f"<p><b>{escape(self.header.describe())}</b>: {outcomes}.{usage}</p>"
+            f"{overall.to_html(index=False, float_format='{:.3f}'.format)}"
+            f"{notes_html(self.header.notes)}<p>Report: {escape(str(self.report_path))}</p>"
+        )
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.header_path = path / "run.json"
+        self.scores_path = path / "scores.json"
+        self.report_path = path / "report.html"
+        self.sheet_path = path / "replies.csv"
+        self.prompts_path = path / "prompts.jsonl"
+        self.pins_path = path / "pins.json"
+        self.replies = Log(path / "replies.jsonl", ReplyLine)
+        self._output = OutputFolder(path, "run", self.header_path.name)
+
+    def read_header(self) -> RunHeader:
+        return read_header(self.header_path, RunHeader)
+
+    def read_replies(self) -> list[ReplyLine]:
+        """With the full path of any edited clip."""
+        return [
+            with_audio(line, self.path.absolute() / line.reply.audio)
+            if line.reply and line.reply.audio
+            else line
+            for line in self.replies.read()
+        ]
+
+    def answered_lines(self) -> list[ReplyLine]:
+        """The lines that hold a model's reply to a request."""
+        lines = self.read_replies()
+        return [line for line in lines if line.request and line.reply and line.reply.error is None]
+
+    @property
+    def predates_pins(self) -> bool:
+        """Whether the run was written by a version of Earmark that did not pin models."""
+        return self.header_path.is_file() and not self.pins_path.is_file()
+
+    def portable(self, line: ReplyLine) -> ReplyLine:
+        """The line as it is written, so that the folder can be moved."""
+        if line.reply and line.reply.audio:
+            return with_audio(line, Path(line.reply.audio).relative_to(self.path.absolute()))
+        return line
+
+    def keep_audio(self, reply: Reply, cache: Cache) -> Reply:
+        """The reply, with its edited clip, if it has one, copied into this folder."""
+        if reply.audio is None:
+            return reply
+        source = Path(reply.audio)
+        sha256 = cache.file_digest(source)
+        kept = self.path.absolute() / audio_file_name(sha256, source.suffix.lower())
+        if not cache.holds(kept, sha256):
+            copy_file(source, kept)
+        return reply.replace(audio=str(kept), audio_sha256=sha256)
+
+    def read(self) -> Run:
+        if not self.header_path.is_file():
+            raise InputError(
+                f"{self.path} is not a run. Give a folder that `earmark eval` or `earmark score` "
+                "wrote."
+            )
+        if not self.scores_path.is_file():
+            raise InputError(f"{self.path} is unfinished. Run its command again to finish it.")
+        return Run(self.path, self.read_header(), read_header(self.scores_path, Scores))
+
+    def check_writable(self, header: RunHeader) -> None:
+        """Refuse a folder that holds anything but an earlier state of the same run."""
+        self._output.check()
+        if not self.header_path.is_file():
+            return
+        existing = self.read_header()
+        if (existing.describe(), existing.asked) != (header.describe(), header.asked):
+            raise InputError(
+                f"{self.path} holds another run ({existing.describe()}), so nothing was written. "
+                "Choose another folder."
+            )
+
+    @contextmanager
+    def claimed(self, header: RunHeader) -> Iterator[None]:
+        """Lock the folder. Its files stay as they are until `begin` is called."""
+        with self._output.claimed():
+            self.check_writable(header)
+            yield
+
+    def begin(self, header: RunHeader, pins: Pins) -> None:
+        """Until `scores.json` is written again, the folder counts as unfinished."""
+        self.scores_path.unlink(missing_ok=True)
+        self.report_path.unlink(missing_ok=True)
+        self.sheet_path.unlink(missing_ok=True)
+        self.prompts_path.unlink(missing_ok=True)
+        self.write_header(header)
+        write_json(self.pins_path, pins.model_dump())
+
+    def write_header(self, header: RunHeader) -> None:
+        write_json(self.header_path, header.model_dump(mode="json"))

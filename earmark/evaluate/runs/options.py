@@ -1,0 +1,52 @@
+"""What a user can choose for a run, apart from its model and its benchmark."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from pydantic import JsonValue
+
+from earmark.evaluate.asking.prompt_file import PromptFile
+from earmark.evaluate.runs.folder import RunHeader
+from earmark.evaluate.scoring.usage import Prices
+from earmark.models.model import Model
+from earmark.models.runner import Pace
+from earmark.report.page import EMBED_MINUTES
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    split: str | None = None
+    protocol_options: Mapping[str, JsonValue] = field(default_factory=dict)
+    controls: str | Sequence[str] = ()
+    judge: Model | None = None
+    pace: Pace = field(default_factory=Pace)
+    #: Minutes of audio to embed in the report. The report links to the other clips.
+    embed_minutes: float = EMBED_MINUTES
+    #: Other runs whose replies may be used, although the model is not pinned.
+    reuse: Sequence[Path] = ()
+    #: Whether to ask for every reply again.
+    fresh: bool = False
+    filters: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    limit: int | None = None
+    prompt: PromptFile | None = None
+    #: It reads the replies in which the strict scorer finds no choice.
+    reader: Model | None = None
+    prices: Prices | None = None
+    #: The options with which the benchmark's file was read. The run only records them.
+    layout_options: Mapping[str, JsonValue] = field(default_factory=dict)
+    #: What the reader must know about items that were left out before the run.
+    notes: Sequence[str] = ()
+
+    def as_asked_in(self, earlier: RunHeader) -> Self:
+        """These options, completed by those with which an earlier run was asked."""
+        return replace(
+            self,
+            split=self.split or earlier.split,
+            filters=self.filters or earlier.filters,
+            limit=self.limit or earlier.limit,
+            controls=self.controls or earlier.controls,
+            prompt=earlier.prompt,
+            layout_options=earlier.layout_options,
+        )

@@ -1,0 +1,50 @@
+"""`questions.jsonl`: what a comparison needs to show a run's items without their benchmark."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.item import Item, Tag
+from earmark.core.records import Record
+from earmark.core.storage.jsonl import read_records, write_records
+from earmark.report.blocks import Player
+from earmark.report.item_cards import heard_players, reference_players
+
+_FILE_NAME = "questions.jsonl"
+
+
+class AskedItem(Record):
+    id: str
+    digest: str
+    question: str
+    choices: tuple[str, ...] = ()
+    answer: str | None = None
+    tags: dict[str, Tag]
+    #: By each player's label, the path of its clip relative to the run folder.
+    clips: dict[str, str]
+
+    def players(self, run_folder: Path) -> list[Player]:
+        return [Player(label, (run_folder / path).resolve()) for label, path in self.clips.items()]
+
+
+def write_asked_items(run_folder: Path, benchmark: Benchmark, items: Iterable[Item]) -> None:
+    start = run_folder.resolve()
+
+    def described(item: Item) -> AskedItem:
+        players = [*heard_players(benchmark, item), *reference_players(benchmark, item, ["target"])]
+        return AskedItem(
+            **{name: getattr(item, name) for name in AskedItem.model_fields if name != "clips"},
+            clips={player.label: os.path.relpath(player.path, start) for player in players},
+        )
+
+    write_records(run_folder / _FILE_NAME, map(described, items))
+
+
+def read_asked_items(run_folder: Path) -> dict[tuple[str, str | None], AskedItem]:
+    """By id and digest. It is empty for a run that was scored before this file existed."""
+    path = run_folder / _FILE_NAME
+    return {
+        (each.id, each.digest): each
+        for each in (read_records(path, AskedItem) if path.exists() else ())
+    }

@@ -1,0 +1,260 @@
+"""A run up to its replies: making the trials, and asking a model or reading predictions."""
+
+import json
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.stored.header import tool_versions
+from earmark.core.errors import InputError, counted
+from earmark.core.parallel import Workers
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.files import write_lines
+from earmark.evaluate.asking.estimate import RunEstimate, estimate_run
+from earmark.evaluate.asking.playback import Playback
+from earmark.evaluate.asking.prompt_file import example_trials
+from earmark.evaluate.asking.scope import missing_audio_notes, scope_of
+from earmark.evaluate.asking.sending import (
+    ask_all,
+    check_audio_present,
+    check_audio_unchanged,
+    suited_to,
+)
+from earmark.evaluate.runs.folder import Pins, Run, RunFolder, RunHeader
+from earmark.evaluate.runs.options import RunOptions
+from earmark.evaluate.runs.predictions import Predictions
+from earmark.evaluate.runs.resuming import (
+    StoredReplies,
+    accept_judges_replies,
+    checked_runs,
+    gather_replies,
+)
+from earmark.evaluate.runs.set_aside import keep_only
+from earmark.evaluate.scoring.grading import Graders, Scoring, unscored_result
+from earmark.evaluate.scoring.metrics import Scores
+from earmark.evaluate.scoring.results import Trial
+from earmark.evaluate.studies.controls import checked_controls, control_trials
+from earmark.evaluate.studies.hearing_test import ProbeResult, run_hearing_test
+from earmark.models.model import Model
+from earmark.models.prompt import Reply
+from earmark.models.reply_store import ReplyStore, check_flags
+from earmark.models.runner import Runner
+
+_log = logging.getLogger(__name__)
+
+
+class Evaluation:
+    """One benchmark being scored into one folder."""
+
+    def __init__(
+        self,
+        benchmark: Benchmark,
+        folder: RunFolder,
+        options: RunOptions,
+        cache: Cache,
+        workers: Workers,
+    ) -> None:
+        self._folder = folder
+        self._options = options
+        self._cache = cache
+        self._workers = workers
+        self._scope = scope_of(
+            benchmark,
+            split=options.split,
+            filters=options.filters,
+            limit=options.limit,
+            options=options.protocol_options,
+            prompt=options.prompt,
+        )
+        self._protocol = self._scope.protocol
+        self._benchmark = self._protocol.benchmark
+        self._scoring = Scoring(self._protocol, folder, options, cache, workers)
+        self._controls = checked_controls(options.controls)
+        if options.reader and not any(item.choices for item in self._benchmark):
+            raise InputError(f"{benchmark.name} has no options to read. Leave out --reader.")
+        if options.judge and not self._protocol.HAS_JUDGE:
+            raise InputError(f"{benchmark.name} has nothing to judge. Leave out --judge.")
+        check_flags(options.reuse, options.fresh)
+        self._reused_runs = checked_runs(options.reuse)
+        self._judging: dict[str, JsonValue] = {}
+        if judge := options.judge:
+            self._judging = {**judge.settings.recorded(), **self._protocol.prepare_judging(judge)}
+
+    def estimate(self, model: Model) -> RunEstimate:
+        _, trials = self._for_model(model)
+        runner = Runner(model, self._cache, store=self._store(), logs=False)
+        stored = self._gather(trials, runner)
+        return estimate_run(trials, runner).replace(hints=[*self._notes(model), *stored.hints])
+
+    def hear(self, model: Model, long_clip_s: float | None = None) -> list[ProbeResult]:
+        """The probes of the hearing test that this benchmark relies on."""
+        _, trials = self._for_model(model)
+        return run_hearing_test(model, self._options.pace, trials, long_clip_s)
+
+    def ask(self, model: Model, hearing_test: bool = False) -> Run:
+        playback, trials = self._for_model(model)
+        header = self._header(model.spec, asked=True).replace(settings=model.settings.recorded())
+        self._folder.check_writable(header)
+        for needed in filter(None, [model, self._options.judge, self._options.reader]):
+            needed.check_ready()
+        if hearing_test:
+            header = header.replace(hearing=run_hearing_test(model, self._options.pace, trials))
+            for warning in filter(None, (each.warning() for each in header.hearing)):
+                _log.warning("%s Press Ctrl-C to stop the run.", warning)
+        with self._folder.claimed(header):
+            return self._ask_and_score(model, header, trials, playback)
+
+    def score(self, predictions: Predictions) -> Run:
+        trials = self._trials(Playback(self._benchmark, self._cache, self._workers, listens=False))
+        lines, notes = predictions.match(trials, self._protocol.REPLY_COLUMN)
+        hearing = predictions.header.hearing if predictions.header else ()
+        header = self._header(predictions.name, asked=False).replace(
+            notes=[*self._options.notes, *self._scope.notes, *notes], hearing=hearing
+        )
+        if self._options.reader:
+            self._options.reader.check_ready()
+        if self._options.judge:
+            self._options.judge.check_ready()
+            if any(trial.prompt.is_edit for trial in trials):  # The judge hears the input clips.
+                check_audio_unchanged(self._benchmark, self._cache)
+        with self._folder.claimed(header):
+            graders = self._graders(self._store())
+            self._folder.begin(header, self._pins(None))
+            found = (line.reply if line else None for line in lines)
+            replies = [reply and self._folder.keep_audio(reply, self._cache) for reply in found]
+            requests = [line.request if line else None for line in lines]
+            return self._scoring.finish(header, trials, replies, requests, graders)
+
+    def _ask_and_score(
+        self, model: Model, header: RunHeader, trials: Sequence[Trial], playback: Playback
+    ) -> Run:
+        folder, fresh, store = self._folder, self._options.fresh, self._store()
+        runner = Runner(
+            model, self._cache, self._options.pace, raises=False, store=store, logs=False
+        )
+        stored, graders = self._gather(trials, runner), self._graders(store)
+        for hint in stored.hints:
+            _log.warning("%s Press Ctrl-C to stop the run.", hint)
+        had_replies, notes = bool(folder.answered_lines()), self._notes(model)
+
+        def begin() -> None:
+            if not model.IS_FREE and (copy := keep_only(folder, stored.still_valid, fresh)):
+                notes.append(_set_aside_note(copy.relative_to(folder.path), fresh))
+            if fresh and model.pin():
+                # Otherwise, resuming this run would take the old replies from the cache.
+                store.unshare(set(stored.requests) - runner.fetched)
+            store.begin()
+            folder.begin(header, self._pins(model))
+            if header.prompt:
+                write_lines(folder.prompts_path, map(_prompt_line, trials))
+
+        replies = ask_all(trials, runner, playback, folder, begin)
+        if runner.stop_reason:
+            notes.append(f"The run stopped early, and resumes if run again: {runner.stop_reason}")
+        notes += [*stored.notes, *stored.hints, *runner.omission_notes()]
+        if had_replies and all(reply.error is not None for reply in replies):
+            return self._unwritten_run(header.replace(notes=notes), trials, replies)
+        return self._scoring.finish(
+            header.replace(notes=notes), trials, replies, stored.requests, graders
+        )
+
+    def _notes(self, model: Model) -> list[str]:
+        """What is known before the first request."""
+        missing = missing_audio_notes(self._benchmark) if model.HEARS_AUDIO else ()
+        return [*self._options.notes, *self._scope.notes, *missing]
+
+    def _unwritten_run(
+        self, header: RunHeader, trials: Sequence[Trial], replies: Sequence[Reply]
+    ) -> Run:
+        """Report that every request failed, and leave the earlier run in its folder."""
+        results = list(map(unscored_result, trials, replies))
+        kept = f"No reply came, so the earlier run in {self._folder.path} was left as it was."
+        errors = Counter(reply.error for reply in replies).most_common(3)
+        reasons = [f"{counted(count, 'request')} failed: {error}" for error, count in errors]
+        header = header.replace(notes=[kept, *header.notes, *reasons])
+        return Run(self._folder.path, header, Scores.of([], results))
+
+    def _store(self) -> ReplyStore:
+        options = self._options
+        return ReplyStore(self._cache, self._folder.path, reuse=options.reuse, fresh=options.fresh)
+
+    def _graders(self, store: ReplyStore) -> Graders:
+        """Call it before the folder's header is replaced."""
+
+        def runner_of(model: Model | None) -> Runner | None:
+            if model is None:
+                return None
+            runner = Runner(model, self._cache, self._options.pace, raises=False, store=store)
+            accept_judges_replies(runner, self._folder, self._reused_runs)
+            return runner
+
+        return Graders(runner_of(self._options.judge), runner_of(self._options.reader))
+
+    def _gather(self, trials: Sequence[Trial], runner: Runner) -> StoredReplies:
+        prompts = [trial.prompt for trial in trials]
+        return gather_replies(prompts, runner, self._folder, self._reused_runs, self._options.fresh)
+
+    def _pins(self, model: Model | None) -> Pins:
+        judge = self._options.judge
+        return Pins(model=model.pin() if model else None, judge=judge.pin() if judge else None)
+
+    def _for_model(self, model: Model) -> tuple[Playback, list[Trial]]:
+        if model.HEARS_AUDIO:
+            self._benchmark.fetch_audio(c for item in self._benchmark.items for c in item.audio)
+            check_audio_unchanged(self._benchmark, self._cache)
+        playback = Playback(self._benchmark, self._cache, self._workers, model.HEARS_AUDIO)
+        trials = suited_to(model, self._trials(playback), playback)
+        if model.HEARS_AUDIO:
+            check_audio_present(trials, playback)
+        return playback, trials
+
+    def _trials(self, playback: Playback) -> list[Trial]:
+        """The protocol's trials, followed by those of the controls."""
+        items = self._benchmark.items
+        trials = [trial for item in items for trial in self._protocol.trials(item, playback)]
+        trials += list(control_trials(self._controls, trials, self._protocol, playback))
+        if (prompt := self._options.prompt) is None:
+            return trials
+        if prompt.examples is None:
+            return prompt.applied(trials, {})
+        examples = example_trials(prompt.examples, self._scope.whole, self._protocol, playback)
+        return prompt.applied(trials, examples)
+
+    def _header(self, model: str, asked: bool) -> RunHeader:
+        options = self._options
+        return RunHeader(
+            benchmark=self._benchmark.name,
+            protocol=self._benchmark.header.protocol,
+            model=model,
+            asked=asked,
+            split=options.split,
+            filters={name: tuple(values) for name, values in options.filters.items()},
+            limit=options.limit,
+            prompt=options.prompt,
+            layout_options=dict(options.layout_options),
+            reader=options.reader.spec if options.reader else None,
+            reader_settings=options.reader.settings.recorded() if options.reader else {},
+            judge=options.judge.spec if options.judge else None,
+            judging=self._judging,
+            options=self._scope.options,
+            controls=self._controls,
+            tools=tool_versions(),
+        )
+
+
+def _set_aside_note(copy: Path, fresh: bool) -> str:
+    if fresh:
+        return f"The earlier replies were set aside in the subfolder {copy}."
+    return (
+        "Some earlier replies came from another model, other settings or other questions. They "
+        f"were set aside in the subfolder {copy}, and come back if you run their command again."
+    )
+
+
+def _prompt_line(trial: Trial) -> str:
+    line = {"id": trial.item.id, "variant": trial.variant or None, **trial.prompt.content()}
+    return json.dumps(line, ensure_ascii=False)

@@ -1,0 +1,1 @@
+"""From replies to scores: outcomes, metrics and their intervals."""

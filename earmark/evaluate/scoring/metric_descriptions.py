@@ -1,0 +1,53 @@
+"""What each metric is called on a page, and what it means."""
+
+from earmark.benchmark.suite import MetricDescription, Suite
+
+SCORER_MEANINGS = {
+    "strict": "Earmark's own scorer. It reads a reply as a careful person would, and counts a "
+    "missing or unreadable reply as wrong.",
+    "official": "The benchmark's published scorer, with its faults. Use it to compare with "
+    "the paper.",
+    "reader": "The strict score, after a model has read the replies in which the strict scorer "
+    "found no choice. That model sees neither the answer nor the audio.",
+}
+
+_SHARED = {
+    "accuracy": MetricDescription(
+        "Accuracy",
+        "The share of questions for which the model chose the right option.",
+        is_main=True,
+    ),
+    "word_accuracy": MetricDescription(
+        "Word accuracy",
+        "One minus the word error rate of a transcript, averaged over the items.",
+        is_main=True,
+    ),
+    "exact_match": MetricDescription(
+        "Exact match",
+        "The share of open questions whose reply equals an accepted answer, apart from letter "
+        "case, punctuation, articles and the way numbers are written.",
+        is_main=True,
+        is_item_score=True,
+    ),
+    "token_f1": MetricDescription(
+        "Token F1",
+        "How far the words of a reply and of the nearest accepted answer overlap, averaged over "
+        "the open questions.",
+    ),
+    "judged": MetricDescription(
+        "Judged",
+        "The share of open questions whose reply means the same as an accepted answer, as a "
+        "judge model decided.",
+    ),
+    "acr": MetricDescription(
+        "All-correct rate",
+        "The share of items that the model answered correctly in every order that it was given.",
+    ),
+}
+
+
+def describe_metric(name: str, suite: Suite) -> MetricDescription:
+    """A metric that nobody describes gets a title from its name, and no meaning."""
+    if described := suite.metrics.get(name) or _SHARED.get(name):
+        return described
+    return MetricDescription(name.replace("_", " ").capitalize(), "")

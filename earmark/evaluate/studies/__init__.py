@@ -1,0 +1,1 @@
+"""Experiments beyond a plain score: controls, degradation, the hearing test and sweeps."""

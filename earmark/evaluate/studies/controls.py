@@ -1,0 +1,129 @@
+"""Controls: the same questions with the options moved, or with less of the audio."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from math import ceil
+
+from earmark.audio.edits import Span, converted
+from earmark.audio.recipe import Recipe
+from earmark.audio.samples import Encoding
+from earmark.audio.synthesis import Noise, Silence
+from earmark.benchmark.item import Clip
+from earmark.benchmark.option_order import movable_options
+from earmark.core.digests import seeded_random
+from earmark.core.errors import InputError, suggestion
+from earmark.evaluate.asking.playback import Playback
+from earmark.evaluate.asking.protocol import Protocol
+from earmark.evaluate.scoring.results import Trial, rotation_variant
+from earmark.models.prompt import AudioPart
+
+#: Each control, and what the model then gets.
+CONTROLS = {
+    "rotation": "the options in every rotation",
+    "no_audio": "the text alone",
+    "silence": "silence of the same length",
+    "noise": "white noise of the same length",
+    "swap": "the audio of an item with another answer",
+    "fragment": "a quarter of each clip, 5 s at most",
+    "mono": "the channels mixed down",
+}
+
+_NOISE_DBFS = -26
+_LONGEST_FRAGMENT_S = 5
+
+
+def checked_controls(names: str | Sequence[str]) -> tuple[str, ...]:
+    names = [names] if isinstance(names, str) else names
+    wanted = {word.strip().replace("-", "_") for name in names for word in name.split(",")}
+    for name in sorted(wanted - {"all", *CONTROLS}):
+        raise InputError(f"unknown control '{name}'. {suggestion(name, ['all', *CONTROLS])}")
+    return tuple(name for name in CONTROLS if wanted & {name, "all"})
+
+
+def control_trials(
+    controls: Sequence[str], trials: Sequence[Trial], protocol: Protocol, playback: Playback
+) -> Iterator[Trial]:
+    """For each control, the counterparts of the trials that have options."""
+    trials = [trial for trial in trials if trial.prompt.choices]
+    if controls and not trials:
+        raise InputError(
+            "Controls need items with options, and there are none. Leave out --control."
+        )
+    heard = [trial for trial in trials if trial.prompt.audio]
+    for control in controls:
+        if control == "rotation":
+            yield from _rotated(
+                [t for t in trials if not protocol.rotates(t.item)], protocol, playback
+            )
+        elif control == "swap":
+            yield from _swapped(heard)
+        elif control == "no_audio":
+            yield from (_playing(trial, control, (), played=()) for trial in heard)
+        else:
+            yield from (_changed(trial, control, playback) for trial in heard)
+
+
+def _rotated(trials: Sequence[Trial], protocol: Protocol, playback: Playback) -> Iterator[Trial]:
+    for trial in (trial for trial in trials if not trial.variant):
+        choices = trial.prompt.choices
+        movable = movable_options(choices)
+        for rotation in range(1, movable):
+            order = (*choices[rotation:movable], *choices[:rotation], *choices[movable:])
+            prompt = protocol.prompt(trial.item, order, playback)
+            yield replace(
+                trial, prompt=prompt, variant=rotation_variant(rotation), control="rotation"
+            )
+
+
+def _swapped(trials: Sequence[Trial]) -> Iterator[Trial]:
+    """Give each item the audio of a donor: an item of the same task with as many clips.
+
+    An item that has no donor gets no trial.
+    """
+    alike: dict[tuple[str, int], list[Trial]] = defaultdict(list)
+    for trial in trials:
+        alike[trial.item.task, len(trial.prompt.audio)].append(trial)
+    for trial in trials:
+        pool, own = alike[trial.item.task, len(trial.prompt.audio)], set(trial.item.audio)
+        start = seeded_random(0, "swap", trial.item.id).randrange(len(pool))
+        for donor in (pool[(start + step) % len(pool)] for step in range(len(pool))):
+            if donor.answer != trial.answer and own.isdisjoint(donor.item.audio):
+                yield _playing(trial, "swap", donor.prompt.audio, donor.clips)
+                break
+
+
+def _changed(trial: Trial, control: str, playback: Playback) -> Trial:
+    def whole_seconds(span: Span) -> dict[str, int]:
+        """The length is rounded up, so that thousands of items share a few hundred files."""
+        frames = ceil(span.shape.duration_s) * span.rate_hz
+        return {"rate_hz": span.rate_hz, "channels": span.channels, "frames": frames}
+
+    def fragment(span: Span) -> Recipe:
+        frames = max(1, min(span.frames // 4, _LONGEST_FRAGMENT_S * span.rate_hz))
+        return span.cut(seeded_random(0, span.digest).randint(0, span.frames - frames), frames)
+
+    changes: dict[str, Callable[[Span], Recipe]] = {
+        "silence": lambda span: Silence(**whole_seconds(span)),
+        "noise": lambda span: Noise(rms_dbfs=_NOISE_DBFS, seed=0, **whole_seconds(span)),
+        "fragment": fragment,
+        "mono": lambda span: converted(span, span.rate_hz, channels=1),
+    }
+    is_replaced = control in ("silence", "noise")
+    encoding: Encoding = "pcm16" if is_replaced else "float32"
+    audio = [playback.derived(part, changes[control], encoding) for part in trial.prompt.audio]
+    return _playing(trial, control, audio, () if is_replaced else trial.clips)
+
+
+def _playing(
+    trial: Trial, control: str, audio: Sequence[AudioPart], played: tuple[Clip, ...]
+) -> Trial:
+    clips = iter(audio)
+    parts = (part if isinstance(part, str) else next(clips, None) for part in trial.prompt.parts)
+    return replace(
+        trial,
+        prompt=replace(trial.prompt, parts=tuple(part for part in parts if part is not None)),
+        variant=", ".join(filter(None, [trial.variant, control])),
+        played=played,
+        control=control,
+    )

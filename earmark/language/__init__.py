@@ -1,0 +1,1 @@
+"""Words and numbers: how a transcript is split, and how numerals are spoken."""

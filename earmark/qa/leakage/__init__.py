@@ -1,0 +1,1 @@
+"""The search for audio that also occurs elsewhere, by fingerprints."""

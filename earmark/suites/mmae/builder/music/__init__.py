@@ -1,0 +1,1 @@
+"""The task `music`: arrangements of instruments, and their edits."""

@@ -1,0 +1,1 @@
+"""The task `speech`: spoken sentences, and their edits."""

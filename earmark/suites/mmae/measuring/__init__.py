@@ -1,0 +1,1 @@
+"""Answering the rubrics of generated edits by measuring the edited clip."""

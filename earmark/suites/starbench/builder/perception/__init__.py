@@ -1,0 +1,1 @@
+"""The task `perception`: synthesised tests of range and sensitivity."""

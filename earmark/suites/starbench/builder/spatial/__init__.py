@@ -1,0 +1,1 @@
+"""The task `spatial`: where sounds are, and how they move."""

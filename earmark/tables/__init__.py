@@ -1,0 +1,1 @@
+"""Tables as people save them: reading CSV, workbooks, JSON and Parquet, and writing sheets."""

@@ -1,0 +1,55 @@
+import pytest
+
+from earmark.language.word_accuracy import word_accuracy
+
+
+@pytest.mark.parametrize(
+    ("reference", "hypothesis", "expected"),
+    [
+        ("TWENTY ONE", "21", 1),
+        ("TWENTY ONE", "twenty-one", 1),
+        ("DON'T", "Don’t!", 1),
+        ("MISTER GREY'S COLOUR", "Mr. Grey's color", 1),
+        ("press one two three", "Press 1, 2, 3.", 1),
+        ("the ferry left early", "the ferry left", 0.75),
+        ("the ferry (they say) left", "the ferry left", 0.6),
+        ("the ferry left", "[Music] the ferry left", 1),
+        ("今天下雨", "今天下雪", 0.75),
+        ("two words", "a runaway reply of many more words", 0),
+        ("two words", "", 0),
+        ("वह किला देखता है", "वह केला दिखता है", 0.5),
+        ("bà mua dừa", "ba múa dưa", 0),
+        ("mañana año", "man\u0303ana ano", 0.5),
+        ("the song किला is old", "the song केला is old", 0.8),
+        ("the café is open", "The cafe is open.", 1),
+        ("wir kommen um acht", "wir kommen acht", 0.75),
+        ("um the ferry left", "the ferry left", 1),
+        ("ฉันกินข้าว", "ฉัน กิน ข้าว", 1),
+        ("ฉันกินข้าว", "ฉันกินขาว", 0.9),
+        ("ខ្ញុំទៅផ្សារ", "ខ្ញុំ ទៅ ផ្សារ។", 1),
+        ("かぎ", "かき", 0.5),
+        ("gate zero seven", "gate 07", 1),
+        ("gate 07", "gate oh seven", 1),
+        ("in nineteen oh five", "in 1905", 1),
+        ("a hundred and twelve days", "112 days", 1),
+        ("two thousand five hundred", "2,500", 1),
+        ("the twenty first of May", "the 21st of May", 1),
+        ("three point one four", "3.14", 1),
+        ("at ten thirty", "at 10:30", 1),
+        ("five dollars and twenty cents", "$5.20", 1),
+        ("up forty percent", "up 40%", 1),
+        ("the nineteen eighties", "the 1980s", 1),
+        ("call 555 0100 now", "call 555 0100 now", 1),
+        ("she paid six million", "he made six million", 0.5),
+        ("she paid 6,000,000", "he made 6000000", 0.5),
+        ("twenty one days", "22 days", 2 / 3),
+        ("他三十八岁", "他38岁", 1),
+        ("二零二四年", "2024年", 1),
+        ("百分之五十", "50%", 1),
+        ("ich habe einundzwanzig", "ich habe 21", 1),
+        ("मेरे पास पच्चीस हैं", "मेरे पास २५ हैं", 1),
+        ("one", "9" * 5000, 0),
+    ],
+)
+def test_word_accuracy(reference, hypothesis, expected):
+    assert word_accuracy(reference, hypothesis) == pytest.approx(expected)
