@@ -8,8 +8,8 @@ import typer
 from earmark.cli import app
 from tests.support.manual import ROOT, commands_in, is_shown_by, steps_in
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def anchors_in(page):
@@ -17,18 +17,32 @@ def anchors_in(page):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@each_page
-def test_links_lead_somewhere(page):
+def links_in(page):
+    """The file and the anchor of each link within the repository."""
     for target in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text(encoding="utf-8")):
         name, _, anchor = target.partition("#")
-        path = page.parent / name if name else page
-        assert path.exists(), target
-        assert not anchor or anchor in anchors_in(path), target
+        yield (page.parent / name).resolve() if name else page, anchor
 
 
-def test_the_readme_lists_every_page():
+@each_page
+def test_links_lead_somewhere(page):
+    for path, anchor in links_in(page):
+        assert path.exists()
+        assert not anchor or anchor in anchors_in(path), (path, anchor)
+
+
+def test_the_index_or_a_guide_lists_every_page():
+    lists = {page for page in PAGES if page.name == "README.md"}
+    assert set(PAGES) - {path for page in lists for path, _ in links_in(page)} <= {PAGES[0]}
+
+
+def test_pages_that_the_source_names_exist():
+    files = [*ROOT.glob("earmark/**/*.py"), *ROOT.glob("earmark/**/*.yaml")]
+    text = "".join(
+        path.read_text(encoding="utf-8") for path in [*files, *ROOT.glob("manifests/*.*")]
+    )
     assert [
-        page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()
+        name for name in re.findall(r"docs/[\w/-]+\.md", text) if not (ROOT / name).exists()
     ] == []
 
 

@@ -46,16 +46,18 @@ def python(installed, tmp_path):
 
 
 def test_the_page_shows_the_package_as_it_is():
-    assert (EXAMPLE / "earmark_repeats.py").read_text() in (ROOT / "docs/extending.md").read_text()
+    assert (EXAMPLE / "earmark_repeats.py").read_text() in (
+        ROOT / "docs/maintainer/extending.md"
+    ).read_text()
     record = ROOT / "examples/earmark-tempo/earmark_tempo/__init__.py"
-    assert record.read_text() in (ROOT / "docs/suites.md").read_text()
+    assert record.read_text() in (ROOT / "docs/maintainer/suites.md").read_text()
 
 
 @pytest.mark.slow
 def test_the_tutorial(python, follow, tmp_path, find_plugins_in):
     (tmp_path / "repeats.yaml").unlink()
     find_plugins_in(tmp_path / "packages")
-    follow("docs/extending.md")
+    follow("docs/maintainer/extending.md")
     accuracy = earmark.open_run(tmp_path / "run").scores.metric("accuracy")
     assert (accuracy.value, accuracy.n, accuracy.chance) == (1, 12, 0.25)
     rewritten(tmp_path / "bench", lambda items: [items[0].replace(question="Count."), *items[1:]])
@@ -81,7 +83,7 @@ def test_the_contract_catches_a_faulty_builder(python, tmp_path, sound, faulty, 
 
 @pytest.mark.slow
 def test_the_example_suite(tempo_suite, follow, tmp_path):
-    follow("docs/suites.md")
+    follow("docs/maintainer/suites.md")
     scores = earmark.open_run("runs/half-time").scores
     assert scores.metric("accuracy").value == 0.5
     assert scores.metric("octave_accuracy").value == 1

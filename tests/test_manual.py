@@ -98,11 +98,11 @@ def test_readme(follow):
 
 
 def test_manifests(follow, tmp_path):
-    save_example("docs/manifests.md", "yaml", "city.yaml")
+    save_example("docs/maintainer/manifests.md", "yaml", "city.yaml")
     for label in ("bus", "metro", "park", "tram"):
         for number in range(2):
             write_noise(tmp_path / f"scenes/{label}/{number}.wav", 200)
-    follow("docs/manifests.md")
+    follow("docs/maintainer/manifests.md")
     items = read_lines("city/items.jsonl")
     assert Counter(item["split"] for item in items) == {"dev": 2, "test": 6}
     assert sorted(Counter(item["answer"] for item in items).values()) == [2, 2, 2, 2]
@@ -116,7 +116,9 @@ def test_audiomarathon(follow, tmp_path):
             write_noise(genre / f"{name}.wav", 50, 8000)
 
     printed = follow(
-        "docs/audiomarathon.md", before={"build": provide_one_corpus}, statuses={"build": 1}
+        "docs/benchmarks/audiomarathon.md",
+        before={"build": provide_one_corpus},
+        statuses={"build": 1},
     )
     assert re.search(r"mc +2 +3.3 min", printed.of("--dry-run"))
     assert "https://www.cs.cmu.edu/~glai1/data/race/" in printed.of("--dry-run")
@@ -126,7 +128,7 @@ def test_audiomarathon(follow, tmp_path):
 def test_audiomarathon_scoring(follow, tmp_path):
     ours = build(label_manifest(tmp_path), "ours")
     earmark.export_benchmark(ours, "audiomarathon", "AudioMarathon")
-    follow("docs/audiomarathon-scoring.md")
+    follow("docs/benchmarks/audiomarathon-scoring.md")
     assert len(items_of("bench")) == 6
     (exported,) = Path("out").rglob("*.json")
     assert read_json(exported) == read_json("AudioMarathon" / exported.relative_to("out"))
@@ -137,10 +139,10 @@ def test_mmar(follow, tmp_path, serve):
         draft = {"model": "openai:m", "base_urls": [serve(any_model).url]}
         edit_tasks("mmar.yaml", clips={"sheet": "questions.csv", "draft": draft})
 
-    save_example("docs/mmar.md", "csv", "questions.csv")
+    save_example("docs/benchmarks/mmar.md", "csv", "questions.csv")
     write_noise(tmp_path / "station.wav", 90, 8000)
     write_mmar(tmp_path / "MMAR")
-    follow("docs/mmar.md", before={"build": name_the_sheet})
+    follow("docs/benchmarks/mmar.md", before={"build": name_the_sheet})
 
     (item,) = items_of("mmar")
     assert (item.choices, item.answer) == (("Arriving", "Leaving"), "Leaving")
@@ -153,9 +155,9 @@ def test_mmar(follow, tmp_path, serve):
 
 def test_mmar_scoring(follow, tmp_path):
     published = write_mmar(tmp_path, "abc")
-    save_example("docs/mmar-scoring.md", "csv", "predictions.csv")
+    save_example("docs/benchmarks/mmar-scoring.md", "csv", "predictions.csv")
     write_predictions(tmp_path / "predictions.jsonl", published, thinking_prediction="It rises.")
-    follow("docs/mmar-scoring.md", {"BENCH": "MMAR-meta.jsonl"})
+    follow("docs/benchmarks/mmar-scoring.md", {"BENCH": "MMAR-meta.jsonl"})
     # The stand-in model replies with the right letter, which only the strict scorer accepts.
     assert score_of("runs/b", "accuracy") == score_of("runs/d", "reasoning") == (1, 3)
     assert score_of("runs/b", "accuracy", "official") == (0, 3)
@@ -164,8 +166,8 @@ def test_mmar_scoring(follow, tmp_path):
 
 
 def test_starbench(follow):
-    save_example("docs/starbench.md", "yaml", "small.yaml")
-    follow("docs/starbench.md")
+    save_example("docs/benchmarks/starbench.md", "yaml", "small.yaml")
+    follow("docs/benchmarks/starbench.md")
     assert score_of("runs/signal", "acr") == (1, 102)
 
 
@@ -179,7 +181,7 @@ def test_starbench_scoring(follow, tmp_path):
         for run in range(3)
     ]
     write_sheet(tmp_path / "infer_results.jsonl", replies)
-    follow("docs/starbench-scoring.md")
+    follow("docs/benchmarks/starbench-scoring.md")
 
     assert outcomes_of("runs/b") == {"correct": 1, "wrong": 5}
     assert score_of("runs/b", "aa") == (1 / 6, 2)
@@ -189,7 +191,7 @@ def test_starbench_scoring(follow, tmp_path):
 
     benchmark = earmark.open_benchmark("BENCH")
     names = {"benchmark": benchmark, "item": benchmark.items[0]}
-    exec(block_in("docs/starbench-scoring.md", "python"), names)
+    exec(block_in("docs/benchmarks/starbench-scoring.md", "python"), names)
     contradicted = [names["hearing"].contradicts(choice) for choice in names["item"].choices]
     assert contradicted == [choice != names["item"].answer for choice in names["item"].choices]
 
@@ -204,9 +206,9 @@ def test_mmae(follow, tmp_path):
         )
         edit_tasks("mmae.yaml", procedural={"items": 1}, music={"items": 1})
 
-    save_example("docs/mmae.md", "yaml", "edits.yaml")
+    save_example("docs/benchmarks/mmae.md", "yaml", "edits.yaml")
     mmae.write_published(tmp_path, [mmae.published_row("a")])
-    follow("docs/mmae.md", before={"mmae.yaml": write_the_sheet})
+    follow("docs/benchmarks/mmae.md", before={"mmae.yaml": write_the_sheet})
 
     assert all(item.rubrics and "target" in item.references for item in items_of("edits"))
     assert {item.task for item in items_of("collected")} == {"collected", "procedural", "music"}
@@ -217,13 +219,13 @@ def test_mmae(follow, tmp_path):
 
 
 def test_mmae_scoring(follow, tmp_path):
-    build(save_example("docs/mmae.md", "yaml", "edits.yaml"), "edits")
-    save_example("docs/mmae-scoring.md", "python", "my_editor.py")
+    build(save_example("docs/benchmarks/mmae.md", "yaml", "edits.yaml"), "edits")
+    save_example("docs/benchmarks/mmae-scoring.md", "python", "my_editor.py")
     (tmp_path / "edit.py").write_text(COPYING_PROGRAM)
     mmae.write_published(tmp_path, [mmae.published_row("a")])
     mmae.write_predictions(tmp_path, ["a"])
     write_sheet(tmp_path / "submission.jsonl", [{"id": "a", "audio_path": "out/a.wav"}])
-    printed = follow("docs/mmae-scoring.md")
+    printed = follow("docs/benchmarks/mmae-scoring.md")
 
     assert len(list(Path("runs/b/audio").rglob("*.wav"))) == 6
     assert read_json("runs/b/scores.json")["metrics"] == []
@@ -240,7 +242,7 @@ def test_mmae_scoring(follow, tmp_path):
 
 def test_qa(follow, tmp_path):
     needs_whisper()
-    save_example("docs/qa.md", "csv", "questions.csv")
+    save_example("docs/maintainer/qa.md", "csv", "questions.csv")
     benchmark = beeps_and_hisses(tmp_path)
     for run, model in {"runs/a": "first", "runs/b": "random"}.items():
         earmark.evaluate_model(benchmark, model, run, embed_minutes=0)
@@ -250,14 +252,19 @@ def test_qa(follow, tmp_path):
     quiz = {"Frage": "Was klingelt?", "a1": "Glocke", "a2": "Glas", "a3": "Telefon", "answer": 1}
     write_sheet(tmp_path / "quiz.csv", [quiz])
     printed = follow(
-        "docs/qa.md", {"BENCH": "bench", "OTHER": "MMAR-meta.jsonl"}, statuses={"questions.csv": 1}
+        "docs/maintainer/qa.md",
+        {"BENCH": "bench", "OTHER": "MMAR-meta.jsonl"},
+        statuses={"questions.csv": 1},
     )
 
     assert {"questions-qa.html", "quiz-qa.html"} <= names_in(".")
     assert Path("bench/qa.html").is_file()
     assert "leaked.wav" in printed.of("--against")
     assert "noise.wav" not in printed.of("--against")
-    report, shown = json.loads(printed.of("--json")), json.loads(block_in("docs/qa.md", "json"))
+    report, shown = (
+        json.loads(printed.of("--json")),
+        json.loads(block_in("docs/maintainer/qa.md", "json")),
+    )
     assert shown.keys() <= report.keys()
     (finding,) = report["findings"]
     assert (finding["check"], finding.keys()) == ("audio-shortcut", shown["findings"][0].keys())
@@ -272,7 +279,7 @@ def test_evaluating(follow, tmp_path):
 
     needs_whisper()
     write_predictions(tmp_path / "predictions.csv", beeps_and_hisses(tmp_path))
-    follow("docs/evaluating.md", {"BENCH": "bench"}, before={"build": fetch_recordings})
+    follow("docs/researcher/evaluating.md", {"BENCH": "bench"}, before={"build": fetch_recordings})
 
     assert {"scores.json", "replies.jsonl", "replies.csv", "report.html"} <= names_in("runs/a")
     assert score_of("runs/b", "accuracy") == (1, 12)
@@ -283,7 +290,7 @@ def test_evaluating(follow, tmp_path):
 
 
 def test_endpoints(follow, tmp_path):
-    printed = follow("docs/endpoints.md", {"BENCH": beeps_and_hisses(tmp_path).root})
+    printed = follow("docs/researcher/endpoints.md", {"BENCH": beeps_and_hisses(tmp_path).root})
     # One short mono clip for each item needs only the first of the four tests.
     assert printed.of("hear", "BENCH").count("10 of 10") == 1
 
@@ -297,7 +304,7 @@ def test_local_models(follow, tmp_path, monkeypatch):
         "hf:Qwen/Qwen2-Audio-7B-Instruct": f"hf:{tiny_models.write_qwen2_audio(tmp_path / 'a')}",
         "hf:Qwen/Qwen2.5-Omni-3B": f"hf:{tiny_models.write_qwen_omni(tmp_path / 'b')}",
     }
-    follow("docs/local-models.md", words)
+    follow("docs/researcher/local-models.md", words)
 
     costs = [line["reply"]["cost"] for line in read_lines("RUN/replies.jsonl")]
     measures = ("audio_tokens", "kept_audio_tokens", "prefill_s", "cache_bytes", "peak_bytes")
@@ -318,7 +325,7 @@ def test_releasing(follow, tmp_path, hub):
 
     build(label_manifest(tmp_path, review={"stages": [{"name": "drafts", "drafted_only": True}]}))
     follow(
-        "docs/releasing.md",
+        "docs/maintainer/releasing.md",
         {"BENCH": "bench", "SPEC": "first", "CORPUS": "scenes"},
         before={"score": answer_the_withheld_items, "rebuild": release_recipes},
     )
@@ -335,14 +342,19 @@ def test_releasing(follow, tmp_path, hub):
     assert (len(rebuilt), rebuilt) == (6, original)
 
 
-def test_performance(follow, tmp_path, cluster, cli, serve):
-    local = build(label_manifest(tmp_path), "local")
+def test_cache(follow, tmp_path, cli, serve):
+    build(label_manifest(tmp_path), "local")
     model = ("--model", "openai:m", "--base-url", serve(any_model).url)
     assert cli("eval", "local", *model, "-o", "run").status == 0
-    words = {"/shared/bench": "bench", "tcp://HOST:PORT": cluster.scheduler_address}
-    printed = follow("docs/performance.md", words)
+    printed = follow("docs/concepts/cache.md")
 
     assert re.search(r"replies +6 ", printed.of("cache", "show"))
     assert "clips" not in printed.of("cache", "show")
     assert not re.search(r"replies +[1-9]", cli("cache", "show").out)
+
+
+def test_cluster(follow, tmp_path, cluster):
+    local = build(label_manifest(tmp_path), "local")
+    words = {"/shared/bench": "bench", "tcp://HOST:PORT": cluster.scheduler_address}
+    follow("docs/maintainer/cluster.md", words)
     assert digests(earmark.open_benchmark("bench")) == digests(local)

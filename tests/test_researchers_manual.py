@@ -34,15 +34,15 @@ def test_the_notebook_runs_in_a_real_kernel(tmp_path, monkeypatch):
 def test_python(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_csv(Path("questions.csv"), tone_rows(tmp_path))
-    exec(block_in("docs/python.md", "python"), {})
+    exec(block_in("docs/researcher/python.md", "python"), {})
     assert earmark.open_run("runs/mine").scores.metric("accuracy").value == 0.5
 
 
 def test_tables(follow, tmp_path):
-    Path("questions.csv").write_text(block_in("docs/tables.md", "csv"))
+    Path("questions.csv").write_text(block_in("docs/researcher/tables.md", "csv"))
     write_tone(tmp_path / "low.wav", 200)
     write_tone(tmp_path / "high.wav", 2000)
-    follow("docs/tables.md")
+    follow("docs/researcher/tables.md")
     assert earmark.open_run("runs/a").to_pandas()["outcome"].tolist() == ["wrong", "correct"]
 
 
@@ -51,12 +51,14 @@ def test_mmau(follow):
     row |= {"answer": "Man", "sub-category": "Sources", "difficulty": "easy"}
     Path("mmau-test-mini.json").write_text(json.dumps([row]))
     Path("predictions.jsonl").write_text(json.dumps({"id": "a", "model_output": "A man."}))
-    follow("docs/mmau.md")
+    follow("docs/benchmarks/mmau.md")
     assert earmark.open_run("runs/a").scores.metric("accuracy", "official").value == 1
 
 
 def test_the_prompt_file_of_the_manual(tmp_path):
-    (prompt := tmp_path / "prompt.yaml").write_text(block_in("docs/evaluating.md", "yaml"))
+    (prompt := tmp_path / "prompt.yaml").write_text(
+        block_in("docs/researcher/evaluating.md", "yaml")
+    )
     table = write_csv(tmp_path / "questions.csv", tone_rows(tmp_path))
     run = earmark.evaluate_model(table, "first", tmp_path / "run", prompt=prompt, embed_minutes=0)
     assert (run.header.prompt.examples.count, run.scores.metric("accuracy").n) == (2, 6)

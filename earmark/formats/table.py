@@ -1,4 +1,4 @@
-"""Any table of questions as a benchmark. docs/tables.md states the rules."""
+"""Any table of questions as a benchmark. docs/researcher/tables.md states the rules."""
 
 from collections.abc import Iterable
 from pathlib import Path

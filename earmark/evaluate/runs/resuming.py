@@ -1,4 +1,4 @@
-"""Finding the stored replies that a run may use. docs/resuming.md states the rule."""
+"""Finding the stored replies that a run may use. docs/researcher/resuming.md states the rule."""
 
 import shlex
 from collections import Counter

@@ -4,7 +4,7 @@
 #     extends: vllm
 #     max_seconds: 30
 #
-# and pass it as --profile. docs/endpoints.md explains every setting.
+# and pass it as --profile. docs/researcher/endpoints.md explains every setting.
 
 generic: {}
 

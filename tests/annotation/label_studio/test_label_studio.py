@@ -222,7 +222,9 @@ def test_the_manuals_commands(follow, tmp_path, annotators, tasks_of):
             annotators[0].annotate(task.id, result(decision="A"))
 
     earmark.evaluate_model(build(label_manifest(tmp_path)), "first", "runs/MODEL", embed_minutes=0)
-    follow("docs/review.md", {"BENCH": "bench", "serve": "--help"}, before={"pull": answer})
+    follow(
+        "docs/maintainer/review.md", {"BENCH": "bench", "serve": "--help"}, before={"pull": answer}
+    )
 
 
 def test_the_example_suite_is_reviewed_in_its_own_stage(tempo_suite, tmp_path, annotators):

@@ -216,6 +216,6 @@ def test_a_replaced_clip_stops_the_run(tmp_path, endpoint):
 
 @pytest.mark.slow
 def test_the_manuals_commands(sounds, follow):
-    printed = follow("docs/resuming.md", {"BENCH": sounds.root})
+    printed = follow("docs/researcher/resuming.md", {"BENCH": sounds.root})
     assert "12 of 24 replies were reused from runs/first" in printed.of("--reuse")
     assert "set aside" in printed.of("--fresh")

@@ -77,8 +77,10 @@ def test_whisper_gets_worse_as_the_noise_grows(follow):
     needs.debian_file("/usr/share/asterisk/sounds/en_US_f_Allison", "asterisk-core-sounds-en-g722")
     runpy.run_path(str(ROOT / "examples/debian_recordings.py"))["write_example"](Path("debian"))
     # A fifth of the page's items keeps the test short.
-    Path("speech.yaml").write_text(block_in("docs/varying.md", "yaml").replace("20", "4"))
-    follow("docs/varying.md")
+    Path("speech.yaml").write_text(
+        block_in("docs/researcher/varying.md", "yaml").replace("20", "4")
+    )
+    follow("docs/researcher/varying.md")
     scores = earmark.open_run("runs/noisy").scores
     clean, noisy, noisiest = (scores.metric("word_accuracy", snr_db=db).value for db in (20, 0, -5))
     assert clean > noisy > noisiest

@@ -127,6 +127,8 @@ def test_granites_adapter_is_applied(tmp_path, clip):
 
 
 def test_the_manual_lists_exactly_these_families():
-    page = (Path(__file__).parents[3] / "docs/local-models.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/researcher/local-models.md").read_text(
+        encoding="utf-8"
+    )
     table = re.search(r"^\| Family .*?\n\n", page, re.MULTILINE | re.DOTALL)[0]
     assert [row.split("|")[1].strip() for row in table.strip().splitlines()[2:]] == list(FAMILIES)
