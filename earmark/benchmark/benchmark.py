@@ -80,9 +80,9 @@ class Benchmark:
         return suite_of(self.header)
 
     @cached_property
-    def parts(self) -> tuple["Benchmark", ...]:
+    def by_parent(self) -> tuple["Benchmark", ...]:
         """For a merged benchmark, the items of each parent. Any other has only itself."""
-        if len(headers := self.header.part_headers) == 1:
+        if len(headers := self.header.parent_headers) == 1:
             return (self,)
         return tuple(
             replace(
@@ -93,11 +93,13 @@ class Benchmark:
             for name, header in headers.items()
         )
 
-    def part_of(self, item: Item) -> "Benchmark":
-        return next((part for part in self.parts if part.name == item.tags.get(PARENT_TAG)), self)
+    def parent_of(self, item: Item) -> "Benchmark":
+        return next(
+            (each for each in self.by_parent if each.name == item.tags.get(PARENT_TAG)), self
+        )
 
     def traits(self, item: Item) -> Traits:
-        return self.part_of(item)._traits_of(item)
+        return self.parent_of(item)._traits_of(item)
 
     @cached_property
     def _traits_of(self) -> Callable[[Item], Traits]:

@@ -27,8 +27,9 @@ def suite_of(header: Header) -> Suite:
     A builder borrows from a suite by using its protocol or one of its tasks. A benchmark that
     follows no suite gets an empty one.
     """
-    if len(parts := header.part_headers) > 1:  # the limits of one part do not hold for another
-        merged = reduce(Suite.based_on, map(suite_of, parts.values()))
+    if len(parents := header.parent_headers) > 1:
+        # The limits of one parent do not hold for another.
+        merged = reduce(Suite.based_on, map(suite_of, parents.values()))
         return replace(merged, clip_limits_s=None, credit=None)
     builder = str((header.manifest or {}).get("builder", header.protocol))
     names = dict.fromkeys([builder, header.protocol, *_suites_of_tasks(builder)])

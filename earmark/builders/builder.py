@@ -98,11 +98,11 @@ class PlanContext:
 
         With `--limit`, these are the items of the last build and enough others to reach the limit.
         """
-        limit, pinned = self.services.limit, {item.id for item in self.pinned}.intersection(ids)
+        limit, previous = self.services.limit, {item.id for item in self.pinned}.intersection(ids)
         if limit is None or limit >= len(ids):
             return set(ids)
-        others = sorted(set(ids) - pinned, key=self.rank)
-        chosen = pinned.union(others[: max(0, limit - len(pinned))])
+        others = sorted(set(ids) - previous, key=self.rank)
+        chosen = previous.union(others[: max(0, limit - len(previous))])
         if len(chosen) < len(ids):
             self.note(f"limited to {len(chosen):,} of {len(ids):,} rows")
         return chosen
@@ -123,7 +123,7 @@ class Task(Settings):
     #: in `FORMER_DEFAULTS`, a dictionary on the class that has the setting.
     DESIGN: ClassVar[int] = 1
     #: Whether `plan` itself keeps those of `context.pinned` that are still valid.
-    CHECKS_ITS_PINS: ClassVar[bool] = False
+    CHECKS_PREVIOUS_ITEMS: ClassVar[bool] = False
     #: Whether its items use the same few recordings on purpose, so that splits may share them.
     REUSES_RECORDINGS: ClassVar[bool] = False
 

@@ -27,8 +27,8 @@ from earmark.builders.correcting import BuildCorrections
 from earmark.builders.manifest import Manifest, load_builder
 from earmark.builders.planning.head_start import HeadStart
 from earmark.builders.planning.item_spool import ItemSpool, SpooledItem, loaded
-from earmark.builders.planning.plan import Pins, Plan, make_plan
-from earmark.builders.planning.task_plans import PartRecord
+from earmark.builders.planning.plan import LastBuild, Plan, make_plan
+from earmark.builders.planning.task_plans import TaskPlanRecord
 from earmark.builders.planning.up_to_date import UpToDateCheck
 from earmark.builders.summary import BuildSummary, Changes, task_sizes
 from earmark.core.digests import digest_of, file_digest
@@ -66,8 +66,8 @@ def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
             return summary
         folder.check_no_hand_edits()
         # With a limit, a change in one task may bring in items of another, which need its sources.
-        may_keep_parts = may_be_up_to_date and options.limit is None
-        unchanged_parts = up_to_date.unchanged_parts() if may_keep_parts else {}
+        may_keep_plans = may_be_up_to_date and options.limit is None
+        unchanged_plans = up_to_date.unchanged_plans() if may_keep_plans else {}
         with Workers(options.jobs, options.scheduler) as workers, noting_inputs() as inputs:
             services = Services(
                 cache,
@@ -78,7 +78,7 @@ def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
                 folder=folder,
                 fresh=options.replan,
             )
-            plan, summary = _Build(manifest, folder, options, services, unchanged_parts).run()
+            plan, summary = _Build(manifest, folder, options, services, unchanged_plans).run()
         if not options.dry_run:
             up_to_date.record(summary, plan, inputs, services.sources.locations)
         return summary
@@ -99,7 +99,7 @@ class _Build:
         folder: BenchmarkFolder,
         options: BuildOptions,
         services: Services,
-        unchanged_parts: Mapping[str, PartRecord],
+        unchanged_plans: Mapping[str, TaskPlanRecord],
     ) -> None:
         self._manifest = manifest
         self._folder = folder
@@ -108,8 +108,10 @@ class _Build:
         self._state_at_start = self._records_state()
         self._earlier = self._read_earlier() if folder.is_finished else None
         self._corrections = BuildCorrections(folder.path, suite_of(self._header(Plan({}, ()))))
-        self._pins = (
-            Pins() if options.replan else Pins.read(self._earlier, manifest, unchanged_parts)
+        self._last_build = (
+            LastBuild()
+            if options.replan
+            else LastBuild.read(self._earlier, manifest, unchanged_plans)
         )
         self._spool = ItemSpool(services)
         self._held = ExitStack()
@@ -182,7 +184,7 @@ class _Build:
 
     def _prepare(self) -> _Prepared:
         with collecting_remarks() as remarks:
-            plan = make_plan(self._manifest, self._services, self._pins, self._spool)
+            plan = make_plan(self._manifest, self._services, self._last_build, self._spool)
         plan = replace(plan, notes=[*remarks, *plan.notes])
         unusable = [str(omission) for omission in plan.left_out if omission.kind == "unusable"]
         if unusable and self._options.strict:
@@ -204,7 +206,7 @@ class _Build:
         limit = self._options.limit
         if limit is None or limit >= len(items):
             return items, []
-        built = self._earlier.items if self._earlier and self._pins.folder else ()
+        built = self._earlier.items if self._earlier and self._last_build.folder else ()
         outlines: list[Any] = [item.outline for item in items]  # They have what `spread` reads.
         chosen = spread(outlines, limit, self._manifest.seed, {item.id for item in built})
         ids = {outline.id for outline in chosen}

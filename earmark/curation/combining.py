@@ -36,22 +36,22 @@ class Contribution:
     selection: str | None = None
 
     def records(self) -> list[Parent]:
-        """One record, or for a parent that was itself merged, one for each of its parts."""
+        """One record, or for a parent that was itself merged, one for each of its own parents."""
         release = Release.at(self.parent.root)
         digest = digest_of([(item.id, item.digest) for item in self.parent.items])
-        counts = Counter(self.parent.part_of(item).name for item in self.items)
+        counts = Counter(self.parent.parent_of(item).name for item in self.items)
         return [
             Parent(
-                name=part.name,
+                name=origin.name,
                 version=release.header.version if release else None,
                 digest=digest,
-                items=counts[part.name],
+                items=counts[origin.name],
                 selection=self.selection,
-                protocol=part.header.protocol,
-                manifest=part.header.manifest,
+                protocol=origin.header.protocol,
+                manifest=origin.header.manifest,
             )
-            for part in self.parent.parts
-            if counts[part.name]
+            for origin in self.parent.by_parent
+            if counts[origin.name]
         ]
 
 
@@ -72,7 +72,7 @@ def write_merge(
             parents.append(record.replace(name=new_names[record.name]))
         items = [
             item.replace(
-                tags=item.tags | {PARENT_TAG: new_names[contribution.parent.part_of(item).name]}
+                tags=item.tags | {PARENT_TAG: new_names[contribution.parent.parent_of(item).name]}
             )
             for item in contribution.items
         ]

@@ -15,7 +15,7 @@ from earmark.audio.sources import Sources
 from earmark.builders.builder import Services
 from earmark.builders.manifest import read_manifest
 from earmark.builders.planning.item_spool import ItemSpool
-from earmark.builders.planning.plan import Pins, make_plan
+from earmark.builders.planning.plan import LastBuild, make_plan
 from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache
 from earmark.tables.sheet_writing import write_sheet
@@ -51,7 +51,7 @@ def planned(folder, seed=7, splits=None, **tasks):
     with Cache() as cache, Workers(1) as workers:
         services = Services(cache, workers, Sources(cache, workers))
         spool = ItemSpool(services)
-        plan = make_plan(read_manifest(folder / "m.yaml"), services, Pins(), spool)
+        plan = make_plan(read_manifest(folder / "m.yaml"), services, LastBuild(), spool)
         items = [item.load() for item in plan.items]
         return SimpleNamespace(items=items, notes=plan.notes, left_out=plan.left_out)
 

@@ -60,7 +60,7 @@ class Header(Record):
     parents: tuple[Parent, ...] = added_field(())
 
     @property
-    def part_headers(self) -> dict[str, "Header"]:
+    def parent_headers(self) -> dict[str, "Header"]:
         """For a merged benchmark, a header for each parent's items. Otherwise this header alone."""
         if len(self.parents) < 2:
             return {self.name: self}

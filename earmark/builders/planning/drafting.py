@@ -1,7 +1,7 @@
 """Fields that a model writes while a task is planned.
 
 A task drafts in steps, such as "thinking" and "rubrics". Each step covers all items that need it.
-The task adds `Drafter.assignment` to each item's assignment, which stores (pins) the drafts in the
+The task adds `Drafter.assignment` to each item's assignment, which stores the drafts in the
 plan. While a step's `inputs` stay the same, a rebuild needs neither the cache nor the model.
 """
 
@@ -32,7 +32,7 @@ class DraftRequest(Generic[DraftT]):
     faults_of: Callable[[DraftT], Iterable[str]] = lambda _: ()
 
 
-class _Pin(Record):
+class _StoredDraft(Record):
     format_version: Literal[1] = 1
     inputs_sha256: str
     model: str
@@ -42,10 +42,10 @@ class _Pin(Record):
 class Drafter:
     def __init__(self, context: PlanContext) -> None:
         self._context = context
-        self._pinned: dict[str, Any] = {
+        self._previous: dict[str, Any] = {
             item.id: (item.assignment or {}).get("drafts") or {} for item in context.pinned
         }
-        self._kept: dict[str, dict[str, _Pin]] = defaultdict(dict)
+        self._kept: dict[str, dict[str, _StoredDraft]] = defaultdict(dict)
         #: For each item and step, the reason why the model gave no draft.
         self.failures: dict[str, dict[str, str]] = defaultdict(dict)
 
@@ -56,7 +56,7 @@ class Drafter:
         drafts = {
             id_: draft
             for id_, request in requests.items()
-            if (draft := self._from_pin(id_, step, request)) is not None
+            if (draft := self._from_last_build(id_, step, request)) is not None
         }
         missing = [id_ for id_ in requests if id_ not in drafts]
         if not missing or model is None:
@@ -74,7 +74,7 @@ class Drafter:
             except DraftError as error:
                 self.failures[id_][step] = str(error)
                 return
-            self._kept[id_][step] = _Pin(
+            self._kept[id_][step] = _StoredDraft(
                 inputs_sha256=digest_of(request.inputs),
                 model=model.model,
                 content=drafts[id_].model_dump(mode="json"),
@@ -93,18 +93,18 @@ class Drafter:
 
     def authors(self, id_: str) -> dict[str, str]:
         """For each step, return the model that wrote the item's draft."""
-        return {step: pin.model for step, pin in self._kept[id_].items()}
+        return {step: stored.model for step, stored in self._kept[id_].items()}
 
     def assignment(self, id_: str) -> dict[str, JsonValue]:
-        return {"drafts": {step: pin.model_dump() for step, pin in self._kept[id_].items()}}
+        return {"drafts": {step: stored.model_dump() for step, stored in self._kept[id_].items()}}
 
-    def _from_pin(self, id_: str, step: str, request: DraftRequest[DraftT]) -> DraftT | None:
+    def _from_last_build(self, id_: str, step: str, request: DraftRequest[DraftT]) -> DraftT | None:
         try:
-            pin = _Pin.model_validate(self._pinned.get(id_, {}).get(step))
-            draft = request.kind.model_validate(pin.content)
+            stored = _StoredDraft.model_validate(self._previous.get(id_, {}).get(step))
+            draft = request.kind.model_validate(stored.content)
         except ValidationError:  # there is no stored draft, or it names a term that was removed
             return None
-        if pin.inputs_sha256 != digest_of(request.inputs):
+        if stored.inputs_sha256 != digest_of(request.inputs):
             return None
-        self._kept[id_][step] = pin
+        self._kept[id_][step] = stored
         return draft

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext, Task
-from earmark.builders.planning.task_entries import TaskEntry, parts_of
+from earmark.builders.planning.task_entries import TaskEntry, variants_of
 from earmark.core.errors import EarmarkError, counted
 from earmark.core.records import Settings
 
@@ -27,13 +27,13 @@ def with_older_items(
     stored_settings: Mapping[str, Any],
     context: PlanContext,
 ) -> list[PlannedItem]:
-    """Record each item's design, and put back the pinned items that have an older one."""
-    kind = parts_of(task)[0]
+    """Record each item's design, and put back the previous items that have an older one."""
+    kind = variants_of(task)[0]
     items = [_with_design(item, kind.design_of(item)) for item in planned]
     older = {item.id: item for item in context.pinned if item.design < kind.design_of(item)}
     if not older:
         return items
-    if kind.CHECKS_ITS_PINS:
+    if kind.CHECKS_PREVIOUS_ITEMS:
         items = [
             _with_design(item, older[item.id].design)
             if item.id in older and item.digest == older[item.id].digest
@@ -102,10 +102,10 @@ def _planned_before(
 ) -> Sequence[PlannedItem]:
     """What the newest design plans with the last build's settings, or nothing if it cannot."""
     try:
-        parts = [_as_stored(part, stored, is_section=False) for part in parts_of(task)]
-        if parts == list(parts_of(task)):
+        variants = [_as_stored(variant, stored, is_section=False) for variant in variants_of(task)]
+        if variants == list(variants_of(task)):
             return items
-        return list(TaskEntry(parts=parts).plan(replace(context, left_out=[], notes=[])))
+        return list(TaskEntry(variants=variants).plan(replace(context, left_out=[], notes=[])))
     except (ValidationError, EarmarkError):
         return ()
 

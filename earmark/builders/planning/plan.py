@@ -14,8 +14,8 @@ from earmark.benchmark.stored.header import Omission
 from earmark.builders.builder import PlanContext, Services, Task
 from earmark.builders.manifest import Manifest
 from earmark.builders.planning.item_spool import ItemOutline, ItemSpool, SpooledItem, loaded
-from earmark.builders.planning.task_entries import parts_of
-from earmark.builders.planning.task_plans import WHOLE_TASK, Part, PartRecord, plan_part
+from earmark.builders.planning.task_entries import variants_of
+from earmark.builders.planning.task_plans import WHOLE_TASK, TaskPlan, TaskPlanRecord, plan_task
 from earmark.builders.splits.splitting import Splitter
 from earmark.core.errors import EarmarkError, InputError, listing
 from earmark.core.remarks import remark
@@ -23,38 +23,35 @@ from earmark.core.storage.jsonl import stream_records
 
 
 @dataclass(frozen=True)
-class Pins:
-    """The decisions of the last build into a folder, which a rebuild keeps.
-
-    They are called pins.
-    """
+class LastBuild:
+    """The decisions of the last build into a folder, which a rebuild keeps."""
 
     #: The old plan is read one task at a time, because it is as large as the new one.
     folder: BenchmarkFolder | None = None
     keep_splits: bool = False
     #: The settings that each task had.
     settings: Mapping[str, Any] = field(default_factory=dict)
-    #: By task, the parts of the last plan whose settings and inputs have not changed.
-    unchanged_parts: Mapping[str, PartRecord] = field(default_factory=dict)
+    #: By task, the last plans whose settings and inputs have not changed.
+    unchanged_plans: Mapping[str, TaskPlanRecord] = field(default_factory=dict)
 
     @classmethod
     def read(
         cls,
         earlier: Benchmark | None,
         manifest: Manifest,
-        unchanged_parts: Mapping[str, PartRecord],
-    ) -> "Pins":
+        unchanged_plans: Mapping[str, TaskPlanRecord],
+    ) -> "LastBuild":
         if earlier is None or (before := earlier.header.manifest) is None:
             return cls()
         if (before["builder"], before["seed"]) != (manifest.builder, manifest.seed):
             return cls()
         settings: Any = before["tasks"]
         keep_splits = before["splits"] == manifest.splits
-        return cls(BenchmarkFolder(earlier.root), keep_splits, settings, unchanged_parts)
+        return cls(BenchmarkFolder(earlier.root), keep_splits, settings, unchanged_plans)
 
-    def unchanged_part(self, task: str, services: Services, spool: ItemSpool) -> Part | None:
-        """The task's part of the last plan, if the task need not be planned again."""
-        record = self.unchanged_parts.get(task)
+    def unchanged_plan(self, task: str, services: Services, spool: ItemSpool) -> TaskPlan | None:
+        """The task's last plan, if the task need not be planned again."""
+        record = self.unchanged_plans.get(task)
         if self.folder is None or record is None:
             return None
         if any(outline.id in services.lacking_sources for outline in record.outlines):
@@ -80,56 +77,64 @@ class Pins:
 @dataclass(frozen=True)
 class Plan:
     #: By the task's name in the manifest.
-    parts: Mapping[str, Part]
+    task_plans: Mapping[str, TaskPlan]
     notes: Sequence[str]
 
     @property
     def items(self) -> list[SpooledItem]:
-        return [item for part in self.parts.values() for item in part.items]
+        return [item for task_plan in self.task_plans.values() for item in task_plan.items]
 
     @property
     def left_out(self) -> list[Omission]:
-        return [omission for part in self.parts.values() for omission in part.left_out]
+        return [
+            omission for task_plan in self.task_plans.values() for omission in task_plan.left_out
+        ]
 
 
-def make_plan(manifest: Manifest, services: Services, pins: Pins, spool: ItemSpool) -> Plan:
-    parts: dict[str, Part] = {}
+def make_plan(
+    manifest: Manifest, services: Services, last_build: LastBuild, spool: ItemSpool
+) -> Plan:
+    task_plans: dict[str, TaskPlan] = {}
     splitter = Splitter(manifest.splits, manifest.seed)
-    if pins.keep_splits and splitter.divides:
+    if last_build.keep_splits and splitter.divides:
         for name, task in manifest.tasks.items():
-            splitter.keep(pins.of(name), _is_tied_by_recordings(task))
+            splitter.keep(last_build.of(name), _is_tied_by_recordings(task))
     for name, task in manifest.tasks.items():
         services.sources.locations.shelve()
         # With several splits, what one task may join depends on what the others planned.
-        part = None if splitter.divides else pins.unchanged_part(name, services, spool)
-        if part is None:
-            context = PlanContext(name, manifest.seed, services, pins.of(name), splits=splitter)
-            part = plan_part(task, pins.settings.get(name, {}), context, spool)
-            del context  # frees its pins before the next task reads its own
+        task_plan = None if splitter.divides else last_build.unchanged_plan(name, services, spool)
+        if task_plan is None:
+            context = PlanContext(
+                name, manifest.seed, services, last_build.of(name), splits=splitter
+            )
+            task_plan = plan_task(task, last_build.settings.get(name, {}), context, spool)
+            del context  # frees its previous items before the next task reads its own
         if splitter.divides:
-            splitter.add(list(loaded(part.items)), _is_tied_by_recordings(task))
-        for text in part.remarks:
+            splitter.add(list(loaded(task_plan.items)), _is_tied_by_recordings(task))
+        for text in task_plan.remarks:
             remark(text)
-        parts[name] = part
-    plan = Plan(parts, [note for part in parts.values() for note in part.notes])
+        task_plans[name] = task_plan
+    plan = Plan(task_plans, [note for task_plan in task_plans.values() for note in task_plan.notes])
     outlines = [item.outline for item in plan.items]
     _check_has_items(plan)
     _check_ids_differ(outlines, manifest)
     splits = splitter.splits_of(outline.id for outline in outlines)
-    parts = {name: _with_splits(part, splits, spool) for name, part in parts.items()}
-    return Plan(parts, [*plan.notes, *splitter.notes(splits)])
+    task_plans = {
+        name: _with_splits(task_plan, splits, spool) for name, task_plan in task_plans.items()
+    }
+    return Plan(task_plans, [*plan.notes, *splitter.notes(splits)])
 
 
 def _is_tied_by_recordings(task: Task) -> bool:
-    return not parts_of(task)[0].REUSES_RECORDINGS
+    return not variants_of(task)[0].REUSES_RECORDINGS
 
 
-def _with_splits(part: Part, splits: Mapping[str, str], spool: ItemSpool) -> Part:
+def _with_splits(task_plan: TaskPlan, splits: Mapping[str, str], spool: ItemSpool) -> TaskPlan:
     def placed(item: SpooledItem) -> SpooledItem:
         split = splits[item.outline.id]
         return item if item.outline.split == split else spool.add(item.load().replace(split=split))
 
-    return replace(part, items=list(map(placed, part.items)))
+    return replace(task_plan, items=list(map(placed, task_plan.items)))
 
 
 def _check_has_items(plan: Plan) -> None:

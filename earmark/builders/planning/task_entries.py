@@ -20,16 +20,16 @@ class TaskEntry(Task):
 
     #: The builder's name for the task, if the entry has another one.
     type: str | None = None
-    parts: tuple[SerializeAsAny[Task], ...]
+    variants: tuple[SerializeAsAny[Task], ...]
 
     def plan(self, context: PlanContext) -> Iterator[PlannedItem]:
-        if len(self.parts) == 1:
-            yield from self.parts[0].plan(context)
+        if len(self.variants) == 1:
+            yield from self.variants[0].plan(context)
             return
         first_seen: dict[str, tuple[PlannedItem, Any]] = {}
-        for part in self.parts:
-            sheet, own = dict(part)["sheet"], replace(context, left_out=[], notes=[])
-            for item in part.plan(own):
+        for variant in self.variants:
+            sheet, own = dict(variant)["sheet"], replace(context, left_out=[], notes=[])
+            for item in variant.plan(own):
                 first, first_sheet = first_seen.setdefault(item.id, (item, sheet))
                 if first is item:
                     yield item
@@ -45,17 +45,19 @@ class TaskEntry(Task):
                 context.note(f"{sheet.name}: {note.removeprefix(f'{context.task}: ')}")
 
     def coverage(self, items: Sequence[PlannedItem]) -> Sequence[Coverage]:
-        return self.parts[0].coverage(items)
+        return self.variants[0].coverage(items)
 
     @model_serializer
     def _as_written(self, info: SerializationInfo) -> dict[str, Any]:
-        first, *others = settings = [part.model_dump(mode=info.mode) for part in self.parts]
+        first, *others = settings = [
+            variant.model_dump(mode=info.mode) for variant in self.variants
+        ]
         sheets = {"sheet": [each["sheet"] for each in settings]} if others else {}
         return ({"type": self.type} if self.type else {}) | first | sheets
 
 
-def parts_of(task: Task) -> Sequence[Task]:
-    return task.parts if isinstance(task, TaskEntry) else [task]
+def variants_of(task: Task) -> Sequence[Task]:
+    return task.variants if isinstance(task, TaskEntry) else [task]
 
 
 def entry_validator(name: str, kinds: Mapping[str, type[Task]]) -> Any:
@@ -69,15 +71,17 @@ def entry_validator(name: str, kinds: Mapping[str, type[Task]]) -> Any:
         if type_ and not _NAME.fullmatch(name):
             raise ValueError("use only letters, digits, _ and - in the name of a task")
         sheets = settings.get("sheet") if isinstance(settings, dict) else None
-        variants = (
+        per_sheet = (
             [settings | {"sheet": sheet} for sheet in sheets]
             if sheets and isinstance(sheets, list)
             else [settings]
         )
-        parts = [
-            kinds[type_ or name].model_validate(each, context=info.context) for each in variants
+        variants = [
+            kinds[type_ or name].model_validate(each, context=info.context) for each in per_sheet
         ]
-        return TaskEntry(type=type_, parts=parts) if type_ or len(parts) > 1 else parts[0]
+        return (
+            TaskEntry(type=type_, variants=variants) if type_ or len(variants) > 1 else variants[0]
+        )
 
     return validated
 

@@ -1,4 +1,4 @@
-"""A *part* of a plan is what one entry of the manifest's `tasks` planned."""
+"""What one entry of the manifest's `tasks` planned."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from earmark.benchmark.stored.header import Omission
 from earmark.builders.builder import PlanContext, Task
 from earmark.builders.planning.item_spool import ItemOutline, ItemSpool, SpooledItem
 from earmark.builders.planning.older_designs import with_older_items
-from earmark.builders.planning.task_entries import parts_of
+from earmark.builders.planning.task_entries import variants_of
 from earmark.core.errors import InputError, counted
 from earmark.core.limits import LONGEST_CLIP_S
 from earmark.core.records import Record
@@ -28,7 +28,7 @@ WHOLE_TASK = "the whole task"
 
 
 @dataclass(frozen=True)
-class Part:
+class TaskPlan:
     items: Sequence[SpooledItem]
     left_out: Sequence[Omission]
     notes: Sequence[str]
@@ -36,15 +36,15 @@ class Part:
     #: The files and folders that planning read.
     inputs: Collection[str] = ()
     #: The record that it came from, if it was not planned in this build.
-    record: "PartRecord | None" = None
+    record: "TaskPlanRecord | None" = None
 
     @property
     def is_complete(self) -> bool:
         return all(omission.kind != "undone" for omission in self.left_out)
 
 
-class PartRecord(Record):
-    """What the cache keeps of a part. The items themselves are in the folder's `plan.jsonl`."""
+class TaskPlanRecord(Record):
+    """What the cache keeps of a task's plan. Its items are in the folder's `plan.jsonl`."""
 
     #: The index in that file of its first item.
     first_line: int
@@ -57,23 +57,23 @@ class PartRecord(Record):
     named_sources: dict[str, str]
 
     @classmethod
-    def of(cls, part: Part, first_line: int, locations: Locations) -> "PartRecord":
-        if part.record:
-            return part.record.model_copy(update={"first_line": first_line})
-        noted = (item.load() for item in part.items if item.outline.needs_audio_note)
+    def of(cls, task_plan: TaskPlan, first_line: int, locations: Locations) -> "TaskPlanRecord":
+        if task_plan.record:
+            return task_plan.record.model_copy(update={"first_line": first_line})
+        noted = (item.load() for item in task_plan.items if item.outline.needs_audio_note)
         digests = (digest for item in noted for digest in item.files if digest in locations)
         return cls(
             first_line=first_line,
-            lines_digest=_lines_digest(part.items),
-            outlines=[item.outline for item in part.items],
-            left_out=part.left_out,
-            notes=part.notes,
-            remarks=part.remarks,
+            lines_digest=_lines_digest(task_plan.items),
+            outlines=[item.outline for item in task_plan.items],
+            left_out=task_plan.left_out,
+            notes=task_plan.notes,
+            remarks=task_plan.remarks,
             named_sources={digest: str(locations[digest]) for digest in digests},
         )
 
-    def restored(self, plan_path: Path, spool: ItemSpool) -> Part | None:
-        """Return None if the plan no longer holds the part's lines."""
+    def restored(self, plan_path: Path, spool: ItemSpool) -> TaskPlan | None:
+        """Return None if the plan no longer holds the task's lines."""
         lines = islice(read_lines(plan_path), self.first_line, None)
         items = [
             spool.add_line(line.removesuffix("\n"), outline)
@@ -81,12 +81,12 @@ class PartRecord(Record):
         ]
         if _lines_digest(items) != self.lines_digest:
             return None
-        return Part(items, self.left_out, self.notes, self.remarks, record=self)
+        return TaskPlan(items, self.left_out, self.notes, self.remarks, record=self)
 
 
-def plan_part(
+def plan_task(
     task: Task, stored_settings: Mapping[str, Any], context: PlanContext, spool: ItemSpool
-) -> Part:
+) -> TaskPlan:
     with noting_inputs() as inputs, collecting_remarks() as remarks:
         try:
             items = spool.add_all(_checked(_planned(task, stored_settings, context), context))
@@ -100,14 +100,14 @@ def plan_part(
             items = []
     if not items and not any(omission.kind == "undone" for omission in context.left_out):
         context.leave_out(WHOLE_TASK, "no item could be made from its input", "undone")
-    return Part(items, context.left_out, context.notes, remarks, inputs)
+    return TaskPlan(items, context.left_out, context.notes, remarks, inputs)
 
 
 def _planned(
     task: Task, stored_settings: Mapping[str, Any], context: PlanContext
 ) -> Iterable[PlannedItem]:
     """The items come one at a time, unless they must be compared with those of an older design."""
-    kind = parts_of(task)[0]
+    kind = variants_of(task)[0]
     items = (
         item.replace(planned_by=context.task, design=kind.design_of(item))
         for item in task.plan(context)

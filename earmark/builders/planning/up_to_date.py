@@ -15,7 +15,7 @@ from earmark.audio.recipe import Locations
 from earmark.benchmark.stored.header import tool_versions
 from earmark.builders.manifest import Manifest
 from earmark.builders.planning.plan import Plan
-from earmark.builders.planning.task_plans import PartRecord
+from earmark.builders.planning.task_plans import TaskPlanRecord
 from earmark.builders.summary import BuildSummary, Changes
 from earmark.core.digests import digest_of
 from earmark.core.plugins import has_outside_plugins
@@ -59,15 +59,17 @@ class UpToDateCheck:
             summary, path=self._folder, rendered_clips=0, rendered_bytes=0, changes=changes
         )
 
-    def unchanged_parts(self) -> dict[str, PartRecord]:
-        """Return the last plan's part for each task whose settings and inputs have not changed."""
-        parts = self._receipt.get("parts", {})
-        return {name: PartRecord(**parts[name]["record"]) for name in self._unchanged_tasks}
+    def unchanged_plans(self) -> dict[str, TaskPlanRecord]:
+        """Return the last plan of each task whose settings and inputs have not changed."""
+        task_plans = self._receipt.get("parts", {})
+        return {
+            name: TaskPlanRecord(**task_plans[name]["record"]) for name in self._unchanged_tasks
+        }
 
     def record(
         self, summary: BuildSummary, plan: Plan, noted: Iterable[str], locations: Locations
     ) -> None:
-        """Store the parts that are complete, and whose inputs did not change during the build."""
+        """Store the complete task plans whose inputs did not change during the build."""
         self._state_of.cache_clear()
 
         def basis_of(settings: object, given: object, noted: Iterable[str]) -> _Basis | None:
@@ -77,24 +79,24 @@ class UpToDateCheck:
                 return None
             return {"settings": digest_of(settings), "inputs": inputs, "state": state.digest}
 
-        parts, first_line = {}, 0
-        for name, part in plan.parts.items():
+        task_plans, first_line = {}, 0
+        for name, task_plan in plan.task_plans.items():
             task = self._manifest.tasks[name]
             basis = (
                 self._receipt["parts"][name]["basis"]
-                if part.record
-                else basis_of(task.model_dump(mode="json"), task.model_dump(), part.inputs)
+                if task_plan.record
+                else basis_of(task.model_dump(mode="json"), task.model_dump(), task_plan.inputs)
             )
-            if basis and part.is_complete:
-                record = PartRecord.of(part, first_line, locations)
-                parts[name] = {"basis": basis, "record": record.model_dump()}
-            first_line += len(part.items)
-        is_whole = len(parts) == len(plan.parts)
+            if basis and task_plan.is_complete:
+                record = TaskPlanRecord.of(task_plan, first_line, locations)
+                task_plans[name] = {"basis": basis, "record": record.model_dump()}
+            first_line += len(task_plan.items)
+        is_whole = len(task_plans) == len(plan.task_plans)
         receipt = {
             "request": self._request,
             "output": state_of([self._output]).digest,
             "basis": basis_of(self._settings, self._manifest.model_dump(exclude={"tasks"}), noted),
-            "parts": parts,
+            "parts": task_plans,
             "summary": is_whole and TypeAdapter(BuildSummary).dump_python(summary, mode="json"),
         }
         self._cache.put(_CACHE_KIND, self._output, receipt)
@@ -116,12 +118,12 @@ class UpToDateCheck:
 
     @functools.cached_property
     def _unchanged_tasks(self) -> list[str]:
-        parts = self._receipt.get("parts", {})
+        task_plans = self._receipt.get("parts", {})
         return [
             name
             for name, task in self._manifest.tasks.items()
-            if name in parts
-            and self._still_holds(parts[name]["basis"], task.model_dump(mode="json"))
+            if name in task_plans
+            and self._still_holds(task_plans[name]["basis"], task.model_dump(mode="json"))
         ]
 
     def _still_holds(self, basis: _Basis | None, settings: object) -> bool:

@@ -73,12 +73,12 @@ class LinkedClips:
 def cut_clips(
     rows: Sequence[LinkedRow], settings: CutSettings, fetching: Fetching, context: PlanContext
 ) -> LinkedClips:
-    pins = _pinned_videos(rows, context)
-    wanted = (e.link for row in rows for e in row.excerpts if e.link.name not in pins[row])
+    previous = _previous_videos(rows, context)
+    wanted = (e.link for row in rows for e in row.excerpts if e.link.name not in previous[row])
     loaded = _load_recordings(wanted, fetching, context)
     cuts = LinkedClips()
     for row in rows:
-        found = {e.link: pins[row].get(e.link.name) or loaded.get(e.link) for e in row.excerpts}
+        found = {e.link: previous[row].get(e.link.name) or loaded.get(e.link) for e in row.excerpts}
         if reasons := [
             f"{link.name}: {outcome}" for link, outcome in found.items() if isinstance(outcome, str)
         ]:
@@ -95,7 +95,7 @@ def cut_clips(
     return cuts
 
 
-def _pinned_videos(
+def _previous_videos(
     rows: Sequence[LinkedRow], context: PlanContext
 ) -> dict[LinkedRow, dict[str, Span]]:
     """For each row, the videos as they were when its item was built."""
@@ -103,17 +103,17 @@ def _pinned_videos(
     stored: dict[str, Any] = {
         item.id: (item.assignment or {}).get("videos") for item in context.pinned
     }
-    pins = {}
+    previous = {}
     for row in rows:
         videos = {} if row.id in services.lacking_sources else stored.get(row.id) or {}
-        pins[row] = {name: Span(**fields) for name, fields in videos.items()}
-    digests = {recording.digest for videos in pins.values() for recording in videos.values()}
+        previous[row] = {name: Span(**fields) for name, fields in videos.items()}
+    digests = {recording.digest for videos in previous.values() for recording in videos.values()}
     probed = services.sources.probe(filter(None, map(services.videos.with_digest, sorted(digests))))
     # A video that is still in the cache is measured again, in case an earlier decoder was wrong.
     current = {span.digest: span for span in probed.values() if isinstance(span, Span)}
     return {
         row: {name: current.get(video.digest, video) for name, video in videos.items()}
-        for row, videos in pins.items()
+        for row, videos in previous.items()
     }
 
 
@@ -203,9 +203,9 @@ def _joined(spans: Sequence[Span], settings: CutSettings) -> Recipe:
     rate_hz = settings.rate_hz or max(span.rate_hz for span in spans)
     channels = settings.channels or max(span.channels for span in spans)
     gap_frames = to_frames(settings.gap_s, rate_hz)
-    parts: list[Recipe] = []
+    pieces: list[Recipe] = []
     for span in spans:
-        if parts and gap_frames:
-            parts.append(Silence(rate_hz=rate_hz, channels=channels, frames=gap_frames))
-        parts.append(converted(span, rate_hz, channels))
-    return Join(parts=tuple(parts)) if len(parts) > 1 else parts[0]
+        if pieces and gap_frames:
+            pieces.append(Silence(rate_hz=rate_hz, channels=channels, frames=gap_frames))
+        pieces.append(converted(span, rate_hz, channels))
+    return Join(parts=tuple(pieces)) if len(pieces) > 1 else pieces[0]

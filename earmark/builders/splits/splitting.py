@@ -35,16 +35,16 @@ class Splitter:
         self._split_of_tie: dict[str, str] = {}
         self._split_of_item: dict[str, str] = {}
         #: The split and the `_sources_digest` of each item of the last build.
-        self._pinned: dict[str, tuple[str, str]] = {}
+        self._previous: dict[str, tuple[str, str]] = {}
 
     @property
     def divides(self) -> bool:
         return len(self.shares) > 1
 
-    def keep(self, pinned: Iterable[PlannedItem], ties_by_recording: bool) -> None:
+    def keep(self, previous: Iterable[PlannedItem], ties_by_recording: bool) -> None:
         """Let the items of the last build, and whatever is tied to them, stay in their splits."""
-        for item in pinned:
-            self._pinned[item.id] = item.split, _sources_digest(item)
+        for item in previous:
+            self._previous[item.id] = item.split, _sources_digest(item)
             for tie in _ties_of(item, ties_by_recording):
                 self._split_of_tie.setdefault(tie, item.split)
 
@@ -54,7 +54,7 @@ class Splitter:
             return
         classes = _answer_classes(items)
         for item in items:
-            split, sources_digest = self._pinned.get(item.id, ("", ""))
+            split, sources_digest = self._previous.get(item.id, ("", ""))
             if split and sources_digest == _sources_digest(item):
                 self._split_of_item[item.id] = split
             strata = {(item.task, None), (item.task, item.answer)} & classes

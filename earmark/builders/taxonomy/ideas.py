@@ -46,12 +46,12 @@ def brainstorm(
             return [] if is_new else ["that one exists already; think of another"]
 
         while len(ideas) < wanted[labels]:
-            parts = [form.request, f"It must fit these labels:\n{taxonomy.describe(cell)}"]
+            paragraphs = [form.request, f"It must fit these labels:\n{taxonomy.describe(cell)}"]
             if shown:
-                parts.append(
+                paragraphs.append(
                     "These exist already, so test something else:\n- " + "\n- ".join(shown)
                 )
-            prompt = Prompt(("\n\n".join(parts),), temperature=_TEMPERATURE)
+            prompt = Prompt(("\n\n".join(paragraphs),), temperature=_TEMPERATURE)
             try:
                 ideas.append(await ask_for(form.kind, prompt, runner, faults_of))
             except DraftError as error:

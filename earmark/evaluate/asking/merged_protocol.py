@@ -43,7 +43,7 @@ class MergedProtocol(Protocol):
     def __init__(self, benchmark: Benchmark, options: Settings) -> None:
         given, known = options.model_dump(), set[str]()
         self._parts: dict[str, Protocol] = {}
-        for part in (part for part in benchmark.parts if part.items):
+        for part in (part for part in benchmark.by_parent if part.items):
             own = load_plugin("protocols", part.header.protocol, "protocol").OPTIONS.model_fields
             self._parts[part.name] = load_protocol(part, {k: given[k] for k in given if k in own})
             known.update(own)

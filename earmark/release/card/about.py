@@ -40,7 +40,7 @@ def method_credit(header: Header) -> Credit | None:
 def credits_of(benchmark: Benchmark, plans: Iterable[ClipPlan], about: About) -> list[Credit]:
     """Everything that the audio and the items come from."""
     manifest, others = benchmark.header.manifests, shipped_credits("others")
-    imported = (part.header for part in benchmark.parts if part.header.manifest is None)
+    imported = (each.header for each in benchmark.by_parent if each.header.manifest is None)
     found: list[Credit | None] = [*filter(None, map(method_credit, imported))]
     if not manifest and not found:
         found.append(None)

@@ -51,8 +51,18 @@ class Facts:
 
 
 def card_text(facts: Facts, shards: Mapping[str, ReleasedFile]) -> str:
-    parts = (_opening, _changes, _counts, _loading, _sources, _drafts, _review, _checks, _citations)
-    blocks = [_front_matter(facts, shards), *(block for part in parts for block in part(facts))]
+    sections = (
+        _opening,
+        _changes,
+        _counts,
+        _loading,
+        _sources,
+        _drafts,
+        _review,
+        _checks,
+        _citations,
+    )
+    blocks = [_front_matter(facts, shards), *(block for each in sections for block in each(facts))]
     return "\n\n".join(blocks)
 
 
@@ -221,7 +231,7 @@ def _checks(facts: Facts) -> Iterator[str]:
 
 
 def _citations(facts: Facts) -> Iterator[str]:
-    methods = map(method_credit, facts.header.benchmark.part_headers.values())
+    methods = map(method_credit, facts.header.benchmark.parent_headers.values())
     credits = dict.fromkeys([*filter(None, methods), *facts.credits])
     cited = [f"- {_plain(credit.citation)}" for credit in credits if credit.citation]
     if cited or facts.about.citation:

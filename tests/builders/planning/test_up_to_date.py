@@ -104,13 +104,13 @@ def test_a_build_that_was_overtaken_while_planning_writes_nothing(manifest, monk
 
 @pytest.fixture
 def planned_tasks(monkeypatch):
-    names, plan_part = [], planning.plan_part
+    names, plan_task = [], planning.plan_task
 
     def noting(task, settings, context, spool):
         names.append(context.task)
-        return plan_part(task, settings, context, spool)
+        return plan_task(task, settings, context, spool)
 
-    monkeypatch.setattr(planning, "plan_part", noting)
+    monkeypatch.setattr(planning, "plan_task", noting)
     return names
 
 

@@ -59,9 +59,9 @@ class Comprehension(Extent, CorpusTask):
                 reason = f"its text is far too short or long for {self.min_s:g}-{self.max_s:g} s"
                 context.leave_out(passage.name, reason, "unused")
         candidates.sort(key=lambda passage: context.rank("selection", passage.name))
-        pinned = {item.group for item in context.pinned}
+        previous = {item.group for item in context.pinned}
         in_order = in_turns(candidates, lambda passage: passage.tags.get("level"))
-        return deque(sorted(in_order, key=lambda passage: passage.name not in pinned))
+        return deque(sorted(in_order, key=lambda passage: passage.name not in previous))
 
     def _narrated(
         self, waiting: deque[Passage], narrator: Narrator, context: PlanContext

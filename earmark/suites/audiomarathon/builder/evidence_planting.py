@@ -78,7 +78,7 @@ class PlantingTask(CorpusTask):
         label_texts = {label: label for piece in usable for label in piece.recording.labels}
         label_texts |= corpus.wordings.get(kind, {})
         cells = self._cells(context)
-        kept = list(self._take_pinned(pieces, {cell.id for cell in cells}, context))
+        kept = list(self._take_previous(pieces, {cell.id for cell in cells}, context))
         planter = Planter(self, pieces, label_texts, kept, context)
         kept_ids = {item.id for item in kept}
         made = list(planter.items([cell for cell in cells if cell.id not in kept_ids]))
@@ -121,7 +121,7 @@ class PlantingTask(CorpusTask):
             cells += sorted(named, key=lambda cell: context.rank("cell", cell.id))
         return cells
 
-    def _take_pinned(
+    def _take_previous(
         self, pieces: dict[str, Piece], wanted: Collection[str], context: PlanContext
     ) -> Iterator[PlannedItem]:
         for item in context.pinned:

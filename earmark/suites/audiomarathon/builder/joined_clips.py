@@ -40,7 +40,7 @@ class JoinedClip:
     id: str
     pieces: Sequence[Piece]
     #: The item that this clip was in the last build, if it was one.
-    pinned: PlannedItem | None = None
+    previous: PlannedItem | None = None
 
     @property
     def group(self) -> str:
@@ -82,7 +82,7 @@ class JoiningTask(Extent, CorpusTask):
         """Every clip that the corpus yields. No recording is used twice."""
         usable = corpus_pieces(self.corpus, self.path, self.ANNOTATION, self.only, context)
         pieces = {piece.key: piece for piece in self._fitted(usable, context)}
-        clips = list(self._take_pinned(pieces, context))
+        clips = list(self._take_previous(pieces, context))
         pools: dict[Pool, list[Piece]] = defaultdict(list)
         # A clip of one group simply follows that group. Any other could tie two splits together.
         mixed = [p for p in pieces.values() if self.join_across_groups or not p.recording.group]
@@ -103,7 +103,7 @@ class JoiningTask(Extent, CorpusTask):
         """
         ranked = sorted(clips, key=lambda clip: context.rank("selection", clip.id))
         ranked = in_turns(ranked, lambda clip: (self.class_of(clip), clip.group))
-        ranked.sort(key=lambda clip: clip.pinned is None)
+        ranked.sort(key=lambda clip: clip.previous is None)
         most = largest_class(Counter(map(self.class_of, clips)).values(), balance)
         taken: Counter[str] = Counter()
         chosen: list[JoinedClip] = []
@@ -203,12 +203,14 @@ class JoiningTask(Extent, CorpusTask):
         if excerpts:
             context.note(f"{counted(excerpts, 'recording')} cut to an excerpt of {self.max_s:g} s")
 
-    def _take_pinned(self, pieces: dict[str, Piece], context: PlanContext) -> Iterator[JoinedClip]:
+    def _take_previous(
+        self, pieces: dict[str, Piece], context: PlanContext
+    ) -> Iterator[JoinedClip]:
         """Yield the last build's clips that are still valid, and remove them from `pieces`."""
         (shortest, longest), rule = self._limits, self._settings_digest
         for item in context.pinned:
             match item.assignment:
-                case {"rule": pinned_rule, "pieces": list(sources)} if pinned_rule == rule:
+                case {"rule": previous_rule, "pieces": list(sources)} if previous_rule == rule:
                     kept = [pieces[source] for source in map(str, sources) if source in pieces]
                 case _:
                     continue
@@ -216,7 +218,7 @@ class JoiningTask(Extent, CorpusTask):
             if len(set(map(self._pool_of, kept))) == 1 and shortest <= length <= longest:
                 for piece in kept:
                     del pieces[piece.key]
-                yield JoinedClip(item_id(context.task, kept[0].key), kept, pinned=item)
+                yield JoinedClip(item_id(context.task, kept[0].key), kept, previous=item)
 
     def _pack(self, pool: list[Piece], context: PlanContext) -> Iterator[JoinedClip]:
         if self.order == "random" or not (self.order or load_corpus(self.corpus).is_chronological):

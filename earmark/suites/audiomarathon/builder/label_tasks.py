@@ -62,7 +62,7 @@ class LabelTask(JoiningTask):
         new = {
             item.id: item.audio[0]
             for clip, item in made
-            if not (clip.pinned and clip.pinned.audio[0].recipe == item.audio[0].recipe)
+            if not (clip.previous and clip.previous.audio[0].recipe == item.audio[0].recipe)
         }
         new = dict(zip(new, levelled(list(new.values()), self, context), strict=True))
         for clip, item in made:
@@ -85,23 +85,27 @@ class LabelTask(JoiningTask):
     ) -> dict[str, tuple[str, ...]]:
         answers = {clip.id: label_texts[self.class_of(clip)] for clip in clips}
         dealer, choices = OptionDealer(answers.values()), {}
-        for clip in sorted(clips, key=lambda c: (c.pinned is None, context.rank("options", c.id))):
+        for clip in sorted(
+            clips, key=lambda c: (c.previous is None, context.rank("options", c.id))
+        ):
             answer, heard = answers[clip.id], _heard_in(clip)
             wrong = [text for label, text in label_texts.items() if label not in heard]
             if self.options == "all":
                 choices[clip.id] = tuple(
                     t for t in label_texts.values() if t == answer or t in wrong
                 )
-            elif clip.pinned and self._can_keep_options(clip.pinned, answer, wrong):
-                choices[clip.id] = clip.pinned.choices
-                dealer.keep(clip.pinned.choices, answer)
+            elif clip.previous and self._can_keep_options(clip.previous, answer, wrong):
+                choices[clip.id] = clip.previous.choices
+                dealer.keep(clip.previous.choices, answer)
             else:
                 choices[clip.id] = dealer.deal(answer, wrong, self.options, context.random(clip.id))
         return choices
 
-    def _can_keep_options(self, pinned: PlannedItem, answer: str, wrong: Sequence[str]) -> bool:
-        same_count = (pinned.assignment or {}).get("options") == self.options
-        return same_count and pinned.answer == answer and set(pinned.choices) <= {answer, *wrong}
+    def _can_keep_options(self, previous: PlannedItem, answer: str, wrong: Sequence[str]) -> bool:
+        same_count = (previous.assignment or {}).get("options") == self.options
+        return (
+            same_count and previous.answer == answer and set(previous.choices) <= {answer, *wrong}
+        )
 
 
 def _heard_in(clip: JoinedClip) -> set[str]:

@@ -62,7 +62,7 @@ class Narrator:
         self._context = context
         self._synthesiser = Synthesiser(engine, context.services.cache, context.services.workers)
         lost = {i.group for i in context.pinned if i.id in context.services.lacking_sources}
-        self._pinned = {item.group: item for item in context.pinned if item.group not in lost}
+        self._previous = {item.group: item for item in context.pinned if item.group not in lost}
         #: In a dry run, the estimated length of each passage that would be synthesised.
         self.estimated_s: list[float] = []
 
@@ -80,7 +80,7 @@ class Narrator:
         signatures = {name: self._signature(script) for name, script in scripts.items()}
         kept = {
             name: item
-            for name, item in self._pinned.items()
+            for name, item in self._previous.items()
             if name in scripts and item.assignment == {"speech": signatures[name]}
         }
         clips = self._clips({name: scripts[name] for name in scripts if name not in kept})

@@ -64,14 +64,14 @@ def with_balanced_answers(
 
     An item with an option such as "Both A and B" keeps its order, and the others compensate.
     """
-    pinned = {item.id: item.choices for item in context.pinned}
+    previous = {item.id: item.choices for item in context.pinned}
     dealer, free = OptionDealer(), []
     for item in items:
         if not any(map(_NAMES_OTHER_OPTIONS.search, item.choices)):
-            if sorted(pinned.get(item.id, ())) != sorted(item.choices):
+            if sorted(previous.get(item.id, ())) != sorted(item.choices):
                 free.append(item)
                 continue
-            item = item.replace(choices=pinned[item.id])
+            item = item.replace(choices=previous[item.id])
         dealer.keep(item.choices, item.answer or "")
         yield item
     for item in sorted(free, key=lambda item: context.rank("options", item.id)):

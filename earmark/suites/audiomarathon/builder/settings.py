@@ -19,7 +19,7 @@ OneOrMore = Annotated[
 class CorpusTask(Task):
     """The corpus that a task uses, and the format of its audio."""
 
-    CHECKS_ITS_PINS = True
+    CHECKS_PREVIOUS_ITEMS = True
 
     corpus: CorpusName
     path: ManifestPath

@@ -43,7 +43,7 @@ class EntityCount(JoiningTask):
         kinds = self._counted_kinds()
         clips = self.select(self.join(context), context)
         totals = {c.id: sum(self._entities_in(p.recording) for p in c.pieces) for c in clips}
-        kept = {c.id: each for c in clips if (each := self._pinned_options(c, totals[c.id]))}
+        kept = {c.id: each for c in clips if (each := self._previous_options(c, totals[c.id]))}
         options = count_options(totals, kept, self.options, self.spacing, context)
         for clip, item in self.items(clips, self.question or _question_about(kinds), context):
             yield item.replace(
@@ -70,13 +70,13 @@ class EntityCount(JoiningTask):
             )
         return int(label)
 
-    def _pinned_options(self, clip: JoinedClip, total: int) -> Options | None:
+    def _previous_options(self, clip: JoinedClip, total: int) -> Options | None:
         """The options of the last build, if the settings are the same and they hold the answer."""
-        if not clip.pinned:
+        if not clip.previous:
             return None
-        options = tuple(int(text.split()[0].replace(",", "")) for text in clip.pinned.choices)
+        options = tuple(int(text.split()[0].replace(",", "")) for text in clip.previous.choices)
         shape = [len(options), options[1] - options[0]]
-        asked_for = (clip.pinned.assignment or {}).get("options", shape)
+        asked_for = (clip.previous.assignment or {}).get("options", shape)
         return options if asked_for == [self.options, self.spacing] and total in options else None
 
 

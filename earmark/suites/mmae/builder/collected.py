@@ -180,8 +180,10 @@ def _item(
         timestamp="\n".join(times for _, times in origins),
         **({"captions": row.captions} if row.captions else {}),
     )
-    pins: list[Any] = [clip.assignment["videos"] for clip in clips]
-    videos: dict[str, JsonValue] = {name: pin for each in pins for name, pin in each.items()}
+    per_clip: list[Any] = [clip.assignment["videos"] for clip in clips]
+    videos: dict[str, JsonValue] = {
+        name: video for each in per_clip for name, video in each.items()
+    }
     every_clip = tuple(range(len(clips)))
     return PlannedItem(
         id=row.id,

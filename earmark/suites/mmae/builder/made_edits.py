@@ -84,14 +84,14 @@ def note_unnamed(materials: Sequence[Material], context: PlanContext) -> None:
 
 
 def still_valid(
-    pinned: Sequence[PlannedItem], settings: Sequence[object], materials: Iterable[Material]
+    previous: Sequence[PlannedItem], settings: Sequence[object], materials: Iterable[Material]
 ) -> dict[str, PlannedItem]:
     """The last build's items that have these settings and whose recordings are unchanged."""
     present = {material.identity for material in materials}
-    assignments: list[Any] = [item.assignment or {} for item in pinned]
+    assignments: list[Any] = [item.assignment or {} for item in previous]
     return {
         item.id: item
-        for item, assignment in zip(pinned, assignments, strict=True)
+        for item, assignment in zip(previous, assignments, strict=True)
         # A form starts with its design. An older design is no reason to plan an item again.
         if assignment.get("form", [])[1:] == list(settings)
         and present.issuperset(assignment["stems"])

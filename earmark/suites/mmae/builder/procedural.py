@@ -31,7 +31,7 @@ from earmark.suites.mmae.details import ProceduralDetails
 
 class Procedural(StemEdits):
     DESIGN = 2
-    CHECKS_ITS_PINS = True
+    CHECKS_PREVIOUS_ITEMS = True
 
     #: The labels that are music or speech, unless the corpus has a `modality` tag that says so.
     music: tuple[str, ...] = ()

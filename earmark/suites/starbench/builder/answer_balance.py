@@ -28,10 +28,10 @@ def capped_per_answer(
     items: Sequence[PlannedItem], most: int, reason: str, context: PlanContext
 ) -> Iterator[PlannedItem]:
     """Keep at most `most` items for each answer position, preferring those of the last build."""
-    pinned = {item.id for item in context.pinned}
+    previous = {item.id for item in context.pinned}
     taken: Counter[int] = Counter()
     surplus = set()
-    for item in sorted(items, key=lambda item: (item.id not in pinned, context.rank(item.id))):
+    for item in sorted(items, key=lambda item: (item.id not in previous, context.rank(item.id))):
         answer_index = item.choices.index(item.answer)
         taken[answer_index] += 1
         if taken[answer_index] > most:

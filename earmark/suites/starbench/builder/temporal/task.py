@@ -32,7 +32,7 @@ _CONNECTION_SETTINGS = {
 
 class Temporal(ReasoningCorpusTask):
     DESIGN = 2
-    CHECKS_ITS_PINS = True
+    CHECKS_PREVIOUS_ITEMS = True
     SIMULATED_BY_DEFAULT = 60
 
     #: The maximum number of items from the corpus. Simulated items are not counted.
@@ -59,10 +59,10 @@ class Temporal(ReasoningCorpusTask):
 
     def _curated(self, candidates: list[Candidate], context: PlanContext) -> list[PlannedItem]:
         """Keep the last build's items, then add the most promising candidates up to `max_items`."""
-        pinned = {item.assignment["from"]: item for item in context.pinned if item.assignment}
+        previous = {item.assignment["from"]: item for item in context.pinned if item.assignment}
         waiting = {self._origin(candidate): candidate for candidate in candidates}
-        kept = [origin for origin in waiting if origin in pinned][: self.max_items]
-        items = [pinned[origin] for origin in kept]
+        kept = [origin for origin in waiting if origin in previous][: self.max_items]
+        items = [previous[origin] for origin in kept]
         queue = sorted(
             (waiting[origin] for origin in waiting.keys() - set(kept)),
             key=lambda each: (each.code is None, context.rank(each.piece.key)),
