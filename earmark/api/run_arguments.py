@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from earmark.api.opening import StrPath, layout_of, open_benchmark
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.errors import InputError
 from earmark.core.plugins import load_plugin
 from earmark.core.records import Settings, parse_options
@@ -118,7 +119,10 @@ def open_with_options(
         for name, value in {**(recorded or {}), **options}.items()
         if name in known
     }
-    benchmark = open_benchmark(source, options=for_layout)
+    if not isinstance(source, Benchmark) and (folder := BenchmarkFolder(Path(source))).is_finished:
+        benchmark = folder.read_without_timelines()
+    else:
+        benchmark = open_benchmark(source, options=for_layout)
     protocol = load_plugin("protocols", benchmark.header.protocol, "protocol")
     for_protocol = {
         name: value

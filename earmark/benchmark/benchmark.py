@@ -7,9 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.item import Clip, Event, Item
 from earmark.benchmark.selection import filter_items
 from earmark.benchmark.stored.header import PARENT_TAG, Header
+from earmark.benchmark.stored.timelines import StoredTimelines
 from earmark.benchmark.suite import Suite
 from earmark.benchmark.suite_lookup import suite_of
 from earmark.benchmark.traits import Traits
@@ -43,6 +44,8 @@ class Benchmark:
     header: Header = field(repr=False)
     items: tuple[Item, ...] = field(repr=False)
     supply: AudioSupply | None = field(default=None, repr=False, compare=False)
+    #: Where the timelines are, if the items were read without them.
+    timelines: StoredTimelines | None = field(default=None, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.items)
@@ -104,6 +107,9 @@ class Benchmark:
     @cached_property
     def _traits_of(self) -> Callable[[Item], Traits]:
         return loaded(self.suite.traits) if self.suite.traits else _no_traits
+
+    def timeline_of(self, item: Item) -> tuple[Event, ...]:
+        return self.timelines.of(item) if self.timelines else item.timeline or ()
 
     def audio_path(self, clip: Clip, fetch: bool = True) -> Path:
         """Where the clip's file is, or would be. A path that leaves the benchmark is refused."""

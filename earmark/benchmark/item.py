@@ -2,15 +2,14 @@
 
 import re
 from abc import abstractmethod
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import Field, JsonValue, computed_field, field_validator, model_validator
 
 from earmark.benchmark.details import Details
 from earmark.benchmark.rubrics.rubric import Rubric
 from earmark.core.digests import digest_of
-from earmark.core.packed_fields import Packed, PackingRecord
-from earmark.core.records import Record, added_field
+from earmark.core.records import CompactRecord, Record, added_field
 
 Tag = str | int | float
 AnswerKind = Literal["choice", "transcript", "open", "edit"]
@@ -30,7 +29,7 @@ _REVIEWED_FIELDS = {
 }
 
 
-class Clip(PackingRecord):
+class Clip(CompactRecord):
     """An audio file of a benchmark. Published metadata may give only its path."""
 
     path: str
@@ -43,7 +42,7 @@ class Clip(PackingRecord):
     #: How many samples lay beyond full scale when it was rendered, if any.
     clipped_samples: int | None = None
     #: Paths relative to the corpus, in playing order.
-    sources: Annotated[tuple[str, ...], Packed(str)] = ()
+    sources: tuple[str, ...] = ()
     #: For an imported clip, its path as the published metadata spells it.
     published_path: str | None = None
 
@@ -60,7 +59,7 @@ class Turn(Record):
     audio: tuple[int, ...] = ()
 
 
-class Event(Record):
+class Event(CompactRecord):
     """What is heard during a stretch of the item's first clip."""
 
     start_s: float
@@ -72,7 +71,7 @@ class Event(Record):
 ClipT = TypeVar("ClipT", bound=Record)
 
 
-class ItemOf(PackingRecord, Generic[ClipT]):
+class ItemOf(CompactRecord, Generic[ClipT]):
     """The fields of an item, whether its clips are still recipes or already files.
 
     Faulty content, such as an answer that is not among the options, is allowed here: published
@@ -103,7 +102,7 @@ class ItemOf(PackingRecord, Generic[ClipT]):
     turns: tuple[Turn, ...] | None = None
     #: Clips that are not played by default, by name: `target`, `uncut`.
     references: dict[str, ClipT] | None = None
-    timeline: Annotated[tuple[Event, ...] | None, Packed(Event)] = None
+    timeline: tuple[Event, ...] | None = None
     #: Facts that only this task has, such as the true order of shuffled clips. See `Details`.
     details: dict[str, JsonValue] | None = None
     #: For each field that a model wrote, that model. Such a field awaits review.

@@ -19,10 +19,9 @@ def clip_labels(item: Item, count: int) -> list[str]:
 
 def heard_players(benchmark: Benchmark, item: Item) -> list[Player]:
     labelled = zip(clip_labels(item, len(item.audio)), item.audio, strict=True)
+    timeline = timeline_of(benchmark, item)
     return [
-        Player(
-            label, clip_path(benchmark, clip), timeline_of(item) if clip is item.audio[0] else ()
-        )
+        Player(label, clip_path(benchmark, clip), timeline if clip is item.audio[0] else ())
         for label, clip in labelled
     ]
 
@@ -45,10 +44,10 @@ def clip_path(benchmark: Benchmark, clip: Clip) -> Path:
         return benchmark.root / "outside-the-benchmark" / Path(clip.path.replace("\0", "")).name
 
 
-def timeline_of(item: Item) -> list[TimeSpan]:
+def timeline_of(benchmark: Benchmark, item: Item) -> list[TimeSpan]:
     return [
         TimeSpan(event.start_s, event.end_s, event.label or event.source or "")
-        for event in item.timeline or ()
+        for event in benchmark.timeline_of(item)
     ]
 
 

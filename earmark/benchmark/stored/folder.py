@@ -16,6 +16,7 @@ from earmark.benchmark.item import Item
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.stored.header import Header
 from earmark.benchmark.stored.item_files import ITEMS, PLAN, UNCORRECTED, ItemFiles
+from earmark.benchmark.stored.timelines import StoredTimelines
 from earmark.core.errors import InputError, listing
 from earmark.core.storage.files import copy_file, partial_files, write_json, write_text
 from earmark.core.storage.folders import OutputFolder
@@ -80,6 +81,15 @@ class BenchmarkFolder:
 
     def read(self) -> Benchmark:
         return Benchmark(self.path, self.read_header(), tuple(self.items.current()))
+
+    def read_without_timelines(self) -> Benchmark:
+        """For scoring, which needs none. `Benchmark.timeline_of` still finds each one."""
+        if not self.items.is_up_to_date:
+            return self.read()
+        stored = stream_records(self.items_path, Item)
+        items = tuple(item.replace(timeline=None) if item.timeline else item for item in stored)
+        timelines = StoredTimelines(self.items_path)
+        return Benchmark(self.path, self.read_header(), items, timelines=timelines)
 
     def read_header(self) -> Header:
         return read_header(self.header_path, Header)

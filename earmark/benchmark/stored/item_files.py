@@ -39,9 +39,14 @@ class ItemFiles:
     #: Finds a file by its name, also while a new version is being moved into place.
     locate: Callable[[str], Path]
 
+    @property
+    def is_up_to_date(self) -> bool:
+        """Whether `items.jsonl` has today's corrections and no hand edits."""
+        return self._written() == self._digests()
+
     def current(self) -> list[Item]:
         """The items with today's corrections, even if git has brought new ones, and hand edits."""
-        if self._written() == self._digests():
+        if self.is_up_to_date:
             return read_records(self.locate(ITEMS), Item)
         return self._derived(self.hand_edits())
 

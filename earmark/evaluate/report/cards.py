@@ -102,9 +102,10 @@ def _players(result: Result, heard: Sequence[Path], benchmark: Benchmark) -> lis
         heard = [clip_path(benchmark, clip) for clip in item.audio]
     labels = iter(clip_labels(item, sum(path not in names for path in heard)))
     # The timeline belongs to the first clip as it is stored, and not to a fragment of it.
-    timed = clip_path(benchmark, item.audio[0]) if item.timeline and item.audio else None
+    timeline = timeline_of(benchmark, item)
+    timed = clip_path(benchmark, item.audio[0]) if timeline and item.audio else None
     players = [
-        Player(names.get(path) or next(labels), path, timeline_of(item) if path == timed else ())
+        Player(names.get(path) or next(labels), path, timeline if path == timed else ())
         for path in heard
     ]
     if result.reply and result.reply.audio:

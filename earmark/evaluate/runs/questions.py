@@ -9,7 +9,7 @@ from earmark.benchmark.item import Item, Tag
 from earmark.core.records import Record
 from earmark.core.storage.jsonl import read_records, write_records
 from earmark.report.blocks import Player
-from earmark.report.item_cards import heard_players, reference_players
+from earmark.report.item_cards import clip_labels, clip_path
 
 _FILE_NAME = "questions.jsonl"
 
@@ -32,10 +32,13 @@ def write_asked_items(run_folder: Path, benchmark: Benchmark, items: Iterable[It
     start = run_folder.resolve()
 
     def described(item: Item) -> AskedItem:
-        players = [*heard_players(benchmark, item), *reference_players(benchmark, item, ["target"])]
+        clips = dict(zip(clip_labels(item, len(item.audio)), item.audio, strict=True))
+        if target := (item.references or {}).get("target"):
+            clips["target"] = target
+        paths = {label: clip_path(benchmark, clip) for label, clip in clips.items()}
         return AskedItem(
             **{name: getattr(item, name) for name in AskedItem.model_fields if name != "clips"},
-            clips={player.label: os.path.relpath(player.path, start) for player in players},
+            clips={label: os.path.relpath(path, start) for label, path in paths.items()},
         )
 
     write_records(run_folder / _FILE_NAME, map(described, items))
