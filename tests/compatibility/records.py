@@ -7,6 +7,7 @@ file name. So clips are compared by a few sums over their samples.
 import json
 
 import numpy as np
+import pytest
 import soundfile
 
 _FOLLOW_FROM_SAMPLES = ("path", "sha256", "samples_sha256")
@@ -25,6 +26,13 @@ def records_of(benchmark, runs=()):
         "sums": sums,
         "scores": {run.name: json.loads((run / "scores.json").read_text()) for run in runs},
     }
+
+
+def assert_same_scores(found, stored):
+    assert found["outcomes"] == stored["outcomes"]
+    for new, old in zip(found["metrics"], stored["metrics"], strict=True):
+        assert new.pop("slice") == old.pop("slice")
+        assert new == pytest.approx(old)
 
 
 def read_lines(path):

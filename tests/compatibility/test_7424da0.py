@@ -15,7 +15,7 @@ import pytest
 import earmark
 from earmark.api.demo import installed_demos
 from tests.compatibility.public_names import public_names
-from tests.compatibility.records import read_lines, records_of
+from tests.compatibility.records import assert_same_scores, read_lines, records_of
 
 STORED = Path(__file__).parent / "7424da0"
 
@@ -54,13 +54,6 @@ def assert_rebuilds(name, judge=None):
             assert found["scores"][model]["outcomes"]["correct"] >= scores["outcomes"]["correct"]
         else:
             assert_same_scores(found["scores"][model], scores)
-
-
-def assert_same_scores(found, stored):
-    assert found["outcomes"] == stored["outcomes"]
-    for new, old in zip(found["metrics"], stored["metrics"], strict=True):
-        assert new.pop("slice") == old.pop("slice")
-        assert new == pytest.approx(old)
 
 
 def test_every_public_name_and_flag_is_kept():

@@ -1,0 +1,71 @@
+"""Every later version must open what commit 5d06800 stored, and keep its public names.
+
+The files in the folder `5d06800` were written by that commit. Never write them again with a
+later one. `observed.json` has what that commit read from them.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import earmark
+from earmark.api.opening import open_counted
+from tests.compatibility.public_names import public_names
+from tests.compatibility.records import assert_same_scores
+
+STORED = Path(__file__).parent / "5d06800"
+OBSERVED = json.loads((STORED / "observed.json").read_text())
+MODEL, JUDGE = "python:stored_models:answer", "python:stored_models:judge"
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(STORED / "project", tmp_path / "project"))
+
+
+def digests(benchmark):
+    return {item.id: item.digest for item in open_counted(benchmark)}
+
+
+def test_every_public_name_and_flag_is_kept():
+    stored = set((STORED / "public-names.txt").read_text().splitlines())
+    assert stored - set(public_names()) == set()
+
+
+@pytest.mark.parametrize("name", OBSERVED)
+def test_it_opens_with_the_same_items_and_review_states(name):
+    assert digests(name) == OBSERVED[name]["digests"]
+    assert earmark.review_status(name).states == OBSERVED[name]["states"]
+    assert earmark.verify_benchmark(name).is_equal
+
+
+def test_a_rebuild_keeps_every_decision():
+    shutil.rmtree("city/audio")
+    earmark.build_benchmark("city.yaml", "city", jobs=1)
+    assert digests("city") == OBSERVED["city"]["digests"]
+
+
+@pytest.mark.parametrize("release", ["v1.0", "v1.1"])
+def test_a_release_is_continued(release):
+    earmark.build_benchmark("city.yaml", "theirs", from_release=release, jobs=1)
+    assert digests("theirs") == OBSERVED[release]["digests"]
+
+
+@pytest.mark.parametrize(("name", "judge"), [("quiz", JUDGE), ("both", None), ("noisy", None)])
+def test_a_run_resumes_without_a_request(name, judge):
+    scores = Path(f"{name}-run/scores.json")
+    stored = json.loads(scores.read_text())
+    assert len(earmark.open_run(scores.parent).replies()) == sum(stored["outcomes"].values())
+    earmark.evaluate_model(name, MODEL, scores.parent, judge=judge, embed_minutes=0)
+    assert not Path("requests.log").exists()
+    assert_same_scores(json.loads(scores.read_text()), stored)
+
+
+def test_replies_that_were_set_aside_come_back_without_a_request():
+    code = Path("stored_models.py")
+    code.write_text(code.read_text().replace("a bell", "a cat"))
+    run = earmark.evaluate_model("quiz", MODEL, "quiz-run", embed_minutes=0)
+    assert set(run.to_pandas()["reply"]) == {"a cat"}
+    assert not Path("requests.log").exists()
