@@ -6,7 +6,9 @@ from collections.abc import Sequence
 _LABEL = r"\(?[A-H]\)?"
 _REFERS_TO_EARLIER = re.compile(
     r"\b(?:all|none|both|neither|any|either)\b(?: \w+){0,3} (?:above|preceding|previous ones)\W*$"
-    r"|\bthe above\b(?! (?:-|ground|sea))|以上|上述",
+    r"|\b(?:the|(?:all|none|both|neither)(?: of)?) above\b(?! (?:-|ground|sea))"
+    r"|\b(?:all|none|both|neither)\b.*\b(?:above (?:is|are)|above[- ]mentioned|mentioned above)\b"
+    r"|以上|上述",
     re.IGNORECASE,
 )
 _REFERS_TO_THE_REST = re.compile(
@@ -17,7 +19,7 @@ _REFERS_TO_LATER = re.compile(
 )
 _REFERS_BY_LABEL = re.compile(
     rf"^\W*(?i:both |neither |either |only |options? )*{_LABEL}(?:, ?{_LABEL})*,? ?"
-    rf"(?i:and|or|nor|&|和|与) ?{_LABEL}(?i: only| are \w+)?\W*$"
+    rf"(?i:and|or|nor|&|和|与) ?{_LABEL}(?i: only| (?:is|are)(?: \w+){{1,2}})?\W*$"
     rf"|\b(?i:option|choice)s? {_LABEL}(?!\w)"
 )
 # "3 times and above" and "3次以上" are quantities.

@@ -10,11 +10,12 @@ from typing import Any
 from earmark.benchmark.decisions.corrections import Edit
 from earmark.benchmark.item import Item, Tag
 from earmark.benchmark.stored.header import PARENT_TAG
-from earmark.formats.answer_cells import resolve_answer
+from earmark.formats.answer_cells import check_answer, resolve_answer, typed_answer
+from earmark.formats.option_cells import LIST_COLUMNS, check_options, option_columns, typed_options
 from earmark.tables.rows import Row, column_key
 
 _TEXT_FIELDS = ("question", "thinking", "split")
-_COLUMNS = ("id", "digest", "drop", "reason", "choices", "answer", "cue", *_TEXT_FIELDS)
+_COLUMNS = ("id", "digest", "drop", "reason", *LIST_COLUMNS, "answer", "cue", *_TEXT_FIELDS)
 _YES, _NO = ("yes", "y", "true", "1", "x", "drop"), ("", "no", "n", "false", "0", "keep")
 _SHORTEST_DIGEST = 8
 
@@ -85,7 +86,8 @@ class ErrataReader:
                 "change it in its source or in review, or drop it"
             )
         tags: dict[str, Tag | None] = {}
-        for column in (name for name in row.raw if name not in _COLUMNS):
+        fields = {*_COLUMNS, *option_columns(row.raw)}
+        for column in (name for name in row.raw if name not in fields):
             if row[column] or clears_tags:
                 tag = self._tag_name(column)
                 if row[column] != str(item.tags.get(tag, "")):
@@ -116,35 +118,19 @@ class ErrataReader:
         return text
 
 
-def check_options(choices: Sequence[str], answer: str | None) -> None:
-    if len(choices) < 2 or not all(choice.strip() for choice in choices):
-        raise ValueError('list two or more options, and no empty one, as ["Yes", "No"]')
-    if repeated := [choice for choice in choices if choices.count(choice) > 1]:
-        raise ValueError(f"the option '{repeated[0]}' is listed twice; change one")
-    check_answer(choices, answer)
-
-
-def check_answer(choices: Sequence[str], answer: str | None) -> None:
-    if choices and answer is not None and answer not in choices:
-        options = ", ".join(f"'{choice}'" for choice in choices)
-        raise ValueError(
-            f"the answer '{answer}' is not an option; give one of {options} as the answer"
-        )
-
-
 def _options(row: Row, item: Item) -> dict[str, Any]:
-    new_choices = row.texts("choices")
-    choices, answer = new_choices or item.choices, row["answer"] or item.answer
-    # An unchanged answer is never read as a letter, or it could jump to another option.
-    resolved = resolve_answer(answer.strip(), choices) if answer else None
-    if resolved and (row["answer"] or resolved.matched_by != "letter"):
-        answer = resolved.option
-    if new_choices is not None and new_choices != item.choices:
-        check_options(new_choices, answer)
-    elif row["answer"]:
-        check_answer(choices, answer)
-    else:
+    choices = typed_options(row, row["answer"] or item.answer or "") or item.choices
+    answer = row["answer"] or item.answer
+    if choices != item.choices:
+        check_options(choices)
+    elif not row["answer"]:
         return {}
+    if row["answer"] and choices:
+        answer = typed_answer(row, choices).option
+    elif answer and (kept := resolve_answer(answer.strip(), choices)):
+        # An unchanged answer is never read as a letter, or it could jump to another option.
+        answer = answer if kept.matched_by == "letter" else kept.option
+    check_answer(answer, choices)
     return {"choices": choices, "answer": answer}
 
 

@@ -26,7 +26,9 @@ from earmark.benchmark.item import Item
 from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.benchmark.stored.item_files import UNKNOWN_TEXT
 from earmark.core.errors import InputError, counted, listing
-from earmark.curation.errata_rows import ErrataReader, Erratum, check_answer, check_options
+from earmark.curation.errata_rows import ErrataReader, Erratum
+from earmark.formats.answer_cells import check_answer
+from earmark.formats.option_cells import check_options
 from earmark.tables.rows import Row, column_key, read_table
 
 _CORRECTABLE = {"question", "choices", "answer", "thinking", "cue", "rubrics", "split", "tags"}
@@ -222,9 +224,10 @@ class Fixer:
                 f"{fixed[0]} cannot be corrected; restore it, and change it in the item's source"
             )
         if "choices" in edit.fields:
-            check_options(after.choices, after.answer)
+            check_options(after.choices)
+            check_answer(after.answer, after.choices)
         elif "answer" in edit.fields:
-            check_answer(after.choices, after.answer or "")
+            check_answer(after.answer or "", after.choices)
         yield self._correction(
             Erratum(before, _edit_between(before, after, edit.fields), reason=reason)
         )

@@ -1,4 +1,4 @@
-"""Which columns of a table hold a question's options, and which option an answer cell names."""
+"""Which option an answer cell names, in any table or sheet."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,8 @@ from decimal import Decimal
 from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
-_OPTION_COLUMN = re.compile(r"(?:choice|option)(?!s)_?(?P<label>[a-z]|\d+)|(?P<bare>[a-h])")
+from earmark.formats.option_cells import typed_letters
+from earmark.tables.rows import Row
 
 _LABELLED_ANSWER = re.compile(r"\(?(?P<letter>[A-Za-z])[.):]\s+(?P<text>.+)")
 _PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
@@ -19,17 +20,19 @@ class ResolvedAnswer(NamedTuple):
     matched_by: MatchedBy
 
 
-def option_columns(columns: Iterable[str], *, bare_letters: bool = False) -> dict[str, str]:
-    """Map columns such as `choice_a` or `option_1` to their letter or number, in that order.
+def typed_answer(row: Row, options: Sequence[str]) -> ResolvedAnswer:
+    """The option that a person named in a sheet. Raises ValueError if the cell names none."""
+    cell = row.required("answer")
+    answer = resolve_answer(cell, options, letters=typed_letters(row) or ascii_lowercase)
+    if answer is None:
+        raise _not_an_option(cell, options)
+    return answer
 
-    With `bare_letters`, the columns `a` to `h` count as options too.
-    """
-    labels = {
-        match[0]: match["label"] or match["bare"]
-        for match in map(_OPTION_COLUMN.fullmatch, columns)
-        if match and (bare_letters or match["label"])
-    }
-    return dict(sorted(labels.items(), key=lambda pair: (len(pair[1]), pair[1])))
+
+def check_answer(answer: str | None, options: Sequence[str]) -> None:
+    """Raise ValueError if there are options and an answer, but it is not exactly one of them."""
+    if options and answer is not None and answer not in options:
+        raise _not_an_option(answer, options)
 
 
 def resolve_answer(
@@ -105,6 +108,13 @@ def option_of_equal_value(cell: str, options: Sequence[str]) -> str | None:
     """The only option that is the same number or truth value, as "1.0" is for 1."""
     equal = {option for option in options if _value_of(option) == _value_of(cell)}
     return equal.pop() if len(equal) == 1 and _value_of(cell) is not None else None
+
+
+def _not_an_option(answer: str, options: Sequence[str]) -> ValueError:
+    listed = ", ".join(f"'{option}'" for option in options)
+    return ValueError(
+        f"the answer '{answer}' is not one of the options; give one of {listed} as the answer"
+    )
 
 
 def _folded(text: str) -> list[str]:

@@ -8,8 +8,8 @@ from earmark.audio.decode import AUDIO_SUFFIXES
 from earmark.core.errors import InputError
 from earmark.core.records import Settings
 from earmark.core.text import natural_order
-from earmark.formats.answer_cells import option_columns
 from earmark.formats.columns import Source, named_source, only_candidate
+from earmark.formats.option_cells import LIST_COLUMNS, option_columns
 from earmark.formats.table_files import EMBEDDED
 from earmark.tables.cell_lists import looks_like_a_list
 from earmark.tables.rows import Row, Table
@@ -19,7 +19,7 @@ TRANSCRIPT_COLUMNS = ("transcript", "transcription")
 USUAL_COLUMNS = {
     "id": ("id", "uid", "question_id", "key"),
     "question": ("question", "prompt", "instruction"),
-    "choices": ("choices", "options"),
+    "choices": LIST_COLUMNS,
     "answer": ("answer", "answer_gt", "correct_answer", "label"),
     "other_answers": ("other_answers",),
     "audio": ("audio_id", "audio_path", "audio", "path", "file_name", "file"),

@@ -9,6 +9,7 @@ from earmark.benchmark.item import Clip, Item
 from earmark.core.errors import InputError, counted
 from earmark.core.storage.files import writable
 from earmark.formats.answer_cells import first_index_of, resolve_answer
+from earmark.formats.option_cells import options_in_cell, options_in_columns
 from earmark.formats.table_columns import (
     KINDS,
     TableOptions,
@@ -24,7 +25,6 @@ from earmark.tables.rows import Row, Table
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 
 _LONGEST_TAG = 80
-_DOUBTFUL_SEPARATORS = (", ", ",", "，", "、", "；", " / ")
 _TRANSCRIBE = "Transcribe the speech in this recording."
 
 
@@ -35,6 +35,8 @@ class TableReader:
         self._table = table
         self._audio_root = audio_root.absolute()
         self._sources = find_sources(table, options)
+        #: Spaces around a text are kept in JSON. In a sheet, they are only padding.
+        self._keeps_spaces = table.path.suffix.lower() in {*JSON_SUFFIXES, *arrow_files.SUFFIXES}
         self._used = {c for each in self._sources.values() for s in each for c in s.columns}
         self._kind_without_options = options.answers or (
             "open" if self._sources["question"] else "transcript"
@@ -127,41 +129,16 @@ class TableReader:
         return stated or ("choice" if choices else self._kind_without_options)
 
     def _text(self, row: Row, column: str) -> str:
-        """Spaces around the text are kept in JSON. In a sheet, they are only padding."""
-        is_exact = self._table.path.suffix.lower() in {*JSON_SUFFIXES, *arrow_files.SUFFIXES}
-        return row.as_written(column) if is_exact else row[column]
+        return row.as_written(column) if self._keeps_spaces else row[column]
 
     def _choices(self, row: Row) -> tuple[str, ...]:
         columns = [column for source in self._sources["choices"] for column in source.columns]
         if len(columns) != 1:
-            while columns and not row[columns[-1]]:  # a row with fewer options than the widest
-                columns = columns[:-1]
-            return tuple(self._text(row, column) for column in columns)
-        first = columns[0]
-        if row[first].startswith("{") and isinstance(lettered := row.nested(first), dict):
-            return tuple(writable(str(text)) for text in lettered.values() if text is not None)
-        texts = row.texts(first) or ()
-        if not looks_like_a_list(row[first]):
-            return self._split_at_commas(row, texts[0]) if len(texts) == 1 else texts
-        entries = row.nested(first)
-        return tuple(
-            writable(entry) if isinstance(entry, str) else text
-            for entry, text in zip(entries, texts, strict=True)
-        )
-
-    def _split_at_commas(self, row: Row, cell: str) -> tuple[str, ...]:
-        """A comma may also stand inside an option, so the answer must confirm the split."""
+            return options_in_columns(row, columns, keeps_spaces=self._keeps_spaces)
         answer = self._cell(row, "answer")
-        separators = [each for each in _DOUBTFUL_SEPARATORS if each in cell]
-        if not separators or answer == cell:
-            return (cell,)
-        options = tuple(filter(None, map(str.strip, cell.split(separators[0]))))
-        if answer.casefold() not in map(str.casefold, options):
-            raise ValueError(
-                f"it is unclear where the options in '{cell:.60}' end; separate them with |"
-            )
-        self._rows_split_at_commas.add(row.number)
-        return options
+        return options_in_cell(
+            row, columns[0], answer, lambda: self._rows_split_at_commas.add(row.number)
+        )
 
     def _answers(self, row: Row, kind: str, choices: Sequence[str]) -> Sequence[str | None]:
         """The answer, followed by any others that an open question accepts."""

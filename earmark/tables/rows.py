@@ -44,7 +44,7 @@ class Row:
     decimal_comma: bool = False
 
     def __getitem__(self, column: str) -> str:
-        return _as_text(self.raw.get(column))
+        return cell_text(self.raw.get(column))
 
     def as_written(self, column: str) -> str:
         """The cell's text with the spaces around it."""
@@ -80,12 +80,12 @@ class Row:
         entries = self.nested(column)
         if not isinstance(entries, list) or any(isinstance(e, list | dict) for e in entries):
             raise ValueError(f'{column} is not a list of texts; write it as ["one", "two"]')
-        return tuple(map(_as_text, entries))
+        return tuple(map(cell_text, entries))
 
     def time_text(self, column: str) -> str:
         """The text of a cell that holds a time, without the rounding of a workbook's format."""
         cell = self.raw.get(column)
-        return _as_text(cell.as_time if isinstance(cell, ShownCell) else cell)
+        return cell_text(cell.as_time if isinstance(cell, ShownCell) else cell)
 
     def seconds(self, column: str) -> float | None:
         try:
@@ -129,7 +129,7 @@ def read_table(path: Path, required: Sequence[Requirement]) -> Table:
 
 
 def column_key(heading: object) -> str:
-    return re.sub(r"[\s\-_]+", "_", _as_text(heading).casefold())
+    return re.sub(r"[\s\-_]+", "_", cell_text(heading).casefold())
 
 
 def _from_workbook(path: Path, required: Sequence[Requirement]) -> Table:
@@ -197,9 +197,9 @@ def _from_lines(path: Path, lines: list[table_files.Line], *, decimal_comma: boo
     rows, problems = [], []
     for number, cells in body:
         # A table that was copied from a chat keeps its Markdown fence.
-        if "".join(map(_as_text, cells)) in ("", "```") or _repeats_header(cells, columns):
+        if "".join(map(cell_text, cells)) in ("", "```") or _repeats_header(cells, columns):
             continue
-        if any(map(_as_text, cells[len(columns) :])):
+        if any(map(cell_text, cells[len(columns) :])):
             surplus = f"{len(cells)} cells under {len(columns)} headings"
             problems.append((number, f"{surplus}; put quotes around text that holds the delimiter"))
         named = {key: cell for key, cell in zip(columns, cells, strict=False) if key}
@@ -225,7 +225,8 @@ def _repeats_header(cells: list[Any], columns: list[str]) -> bool:
     )
 
 
-def _as_text(cell: object) -> str:
+def cell_text(cell: object) -> str:
+    """A cell of any type as trimmed text."""
     match cell:
         case None:
             return ""
@@ -234,7 +235,7 @@ def _as_text(cell: object) -> str:
         case float() if cell.is_integer():
             return str(int(cell))
         case timedelta():
-            return _as_text(cell.total_seconds())
+            return cell_text(cell.total_seconds())
         case list() | dict():
             return writable(json.dumps(cell, ensure_ascii=False, default=str))
     return str(cell)
@@ -261,7 +262,7 @@ def _no_header(
     likeliest = min(
         seen or [[]], key=lambda cells: (len(_missing_columns(cells, required)), -len(cells))
     )
-    found = ", ".join(filter(None, map(_as_text, likeliest))) or "nothing"
+    found = ", ".join(filter(None, map(cell_text, likeliest))) or "nothing"
     return InputError(
         f"{path} needs {_describe(_missing_columns(likeliest, required))}, but its header has: "
         f"{found:.200}. Add or rename the column."

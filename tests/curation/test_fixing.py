@@ -100,9 +100,9 @@ def test_a_sheet_is_applied_once(imported, tmp_path, name):
     ("row", "message"),
     [
         ({"id": "zz", "answer": "Down"}, "no item has the id 'zz'"),
-        ({"id": "b", "answer": "Sideways"}, "'Sideways' is not an option"),
+        ({"id": "b", "answer": "Sideways"}, "'Sideways' is not one of the options"),
         ({"id": "b", "answer": "Down", "digest": "0" * 16}, "has changed since this row"),
-        ({"id": "b", "choices": ["Left", "Right"]}, "'Up' is not an option"),
+        ({"id": "b", "choices": ["Left", "Right"]}, "'Up' is not one of the options"),
         ({"id": "b", "drop": "maybe"}, "write yes"),
         ({"id": "b", "anwser": "Down"}, "Did you mean 'answer'"),
         ({"id": "a", "answer": "Not at all"}, "row 2 changes the same item"),

@@ -1,21 +1,29 @@
-"""A sheet and a table read the same answer cell in the same way."""
+"""A sheet, an errata sheet and a table read the same answer cell in the same way."""
 
 import pytest
 
 import earmark
-from earmark.builders.sheets.choices import answer_in, choices_in
-from earmark.formats.answer_cells import option_columns, resolve_answer
+from earmark.benchmark.item import Item
+from earmark.curation.errata_rows import ErrataReader
+from earmark.formats.answer_cells import resolve_answer, typed_answer
+from earmark.formats.option_cells import option_columns, typed_options
 from earmark.tables.rows import Row
+from earmark.tables.sheet_writing import write_sheet
 
 
 def read_as_sheet(cells):
     row = Row(2, cells)
-    return answer_in(row, choices_in(row))
+    return typed_answer(row, typed_options(row, row["answer"])).option
+
+
+def read_as_erratum(cells):
+    item = Item(id="a", task="t", question="What?", choices=("x", "y"), answer="x", group="a")
+    return ErrataReader([item], ()).read(Row(2, {"id": "a", **cells})).edit.answer
 
 
 def read_as_table(cells, folder):
     path = folder / "questions.csv"
-    path.write_text(f"question,{','.join(cells)}\nWhat?,{','.join(cells.values())}\n")
+    write_sheet(path, [{"question": "What?", **cells}])
     return earmark.open_benchmark(path).items[0].answer
 
 
@@ -28,14 +36,17 @@ def read_as_table(cells, folder):
         ({"choices": "Rain|Wind"}, "(B)", "Wind"),
         ({"choices": "Rain|Wind"}, "B.", "Wind"),
         ({"choices": "B|A"}, "a", "A"),
+        ({"choices": "Rain, Wind"}, "wind", "Wind"),
+        ({"options": '{"A": "Rain", "B": "Wind"}'}, "B", "Wind"),
         ({"choices": "2|1"}, "1", "1"),
         ({"option_1": "Rain", "option_2": "Wind"}, "B", "Wind"),
         ({"choice_a": "Rain", "choice_b": "", "choice_c": "Wind"}, "C", "Wind"),
     ],
 )
-def test_both_find_the_same_option(tmp_path, options, cell, answer):
+def test_all_find_the_same_option(tmp_path, options, cell, answer):
     cells = options | {"answer": cell}
     assert (read_as_sheet(cells), read_as_table(cells, tmp_path)) == (answer, answer)
+    assert read_as_erratum(cells) == answer
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from earmark.core.records import explain
 from earmark.corpora.excerpts import LinkedExcerpt
+from earmark.formats.answer_cells import typed_answer
+from earmark.formats.option_cells import check_options, typed_options
 from earmark.tables.rows import Requirement, Row, column_key, read_table
 from earmark.tables.time_columns import with_usual_time_columns
 
@@ -24,6 +26,11 @@ COLLECTED_PREFIX = "collected-"
 T = TypeVar("T")
 
 COMMON_COLUMNS = ("id", "group", "drafted", "listen_for")
+
+_ANSWER_REMARKS = {
+    "letter case": "the answer's letter case or spacing was changed to match its option",
+    "letter": "the answer was read as an option's letter",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,6 +107,24 @@ class RowReader(ABC, Generic[RowT]):
 
     def remark(self, text: str) -> None:
         self._sheet.remarks.setdefault(text, []).append(self.row.number)
+
+    def options(self, *, allows_empty: bool = False) -> tuple[str, ...] | None:
+        """The row's options, or None if it has none."""
+        if not (options := typed_options(self.row, self.row["answer"])):
+            return None
+        check_options(options, allows_empty=allows_empty)
+        if "" in options:
+            self.remark("an empty option was kept")
+        return options
+
+    def answer(self, options: Sequence[str] | None) -> str:
+        """The option that the row names. Without options, the cell's own text."""
+        if not options:
+            return self.row.required("answer")
+        answer = typed_answer(self.row, options)
+        if answer.matched_by in _ANSWER_REMARKS:
+            self.remark(_ANSWER_REMARKS[answer.matched_by])
+        return answer.option
 
     def group(self, excerpts: Sequence[LinkedExcerpt]) -> str:
         """By default, the items that are cut from one recording form a group."""

@@ -14,8 +14,13 @@ from earmark.core.records import Settings
 from earmark.core.text import read_text
 from earmark.evaluate.runs.folder import ReplyLine
 from earmark.evaluate.scoring.results import Trial, rotation_variant
-from earmark.formats.answer_cells import option_columns
 from earmark.formats.columns import Source, named_source, only_candidate
+from earmark.formats.option_cells import (
+    LIST_COLUMNS,
+    option_columns,
+    options_in_cell,
+    options_in_columns,
+)
 from earmark.formats.table_columns import USUAL_COLUMNS
 from earmark.models.prompt import Reply
 from earmark.models.thinking import split_thinking
@@ -201,14 +206,12 @@ def _variant_of(row: Row) -> str:
 
 
 def _options_in(row: Row) -> list[str]:
-    column = next((name for name in USUAL_COLUMNS["choices"] if row[name]), None)
+    column = next((name for name in LIST_COLUMNS if row[name]), None)
     try:
-        if column and isinstance(lettered := row.raw[column], dict):
-            options = list(map(str, lettered.values()))
-        elif column:
-            options = list(row.texts(column) or ())
+        if column:
+            options = options_in_cell(row, column, row["answer"])
         else:
-            options = [row[name] for name in option_columns(row.raw, bare_letters=True)]
+            options = options_in_columns(row, option_columns(row.raw, bare_letters=True))
     except ValueError:  # Options that cannot be read say nothing about the prediction.
         return []
     return list(filter(None, map(_plain, options)))

@@ -14,7 +14,8 @@ from earmark.core.digests import digest_of
 from earmark.core.errors import counted
 from earmark.core.plugins import loaded
 from earmark.core.records import Settings
-from earmark.models.prompt import AudioPart, Prompt, Reply
+from earmark.models.prompt import AudioPart, Reply
+from earmark.models.transcribing import transcribe
 from earmark.qa.check import Check
 from earmark.qa.files import AudioFile
 from earmark.qa.findings import Finding
@@ -22,7 +23,6 @@ from earmark.qa.wording import quoted, some_of
 
 #: Raise this when a witness measures something new.
 _MEASURES_VERSION = 2
-_DICTATION = "Write down every word spoken, and nothing else."
 
 
 class SignalWitness(Check):
@@ -89,17 +89,17 @@ class Transcript(Check):
     def findings(self) -> Iterator[Finding]:
         from earmark.language.word_accuracy import word_accuracy
 
-        cases: dict[tuple[Prompt, str], list[Item]] = {}
+        cases: dict[tuple[tuple[AudioPart, ...], str], list[Item]] = {}
         for item in self.subject.items:
             parts = [AudioPart(f.path, f.sha256) for _, f in self.subject.audio.heard(item)]
             if parts and (text := self._spoken_text(item)):
-                cases.setdefault((Prompt((*parts, _DICTATION)), text), []).append(item)
+                cases.setdefault((tuple(parts), text), []).append(item)
         failed: list[Item] = []
-        replies = self._transcribed([prompt for prompt, _ in cases])
+        replies = self._transcribed([parts for parts, _ in cases])
         for ((_, text), items), reply in zip(cases.items(), replies, strict=True):
-            if reply.error is not None or reply.cut_short:
+            if reply.error is not None:
                 failed += items
-                reason = reply.error or "it reached the token limit"
+                reason = reply.error
             elif (accuracy := word_accuracy(text, reply.text)) < self.options.least_word_accuracy:
                 yield self.finding(
                     f"The recogniser's word accuracy is only {accuracy:.0%}: it heard "
@@ -114,11 +114,11 @@ class Transcript(Check):
             )
         self.remark = f"{counted(len(cases), 'text')} to compare"
 
-    def _transcribed(self, prompts: list[Prompt]) -> list[Reply]:
-        if not (prompts and (runner := self.subject.recogniser)):
+    def _transcribed(self, recordings: list[tuple[AudioPart, ...]]) -> list[Reply]:
+        if not (recordings and (runner := self.subject.recogniser)):
             return []
         runner.model.check_ready()
-        return runner.run(runner.ask, prompts, "Transcribing")
+        return transcribe(recordings, runner)
 
     def _spoken_text(self, item: Item) -> str | None:
         if item.kind == "transcript":

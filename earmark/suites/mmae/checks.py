@@ -11,11 +11,11 @@ from earmark.benchmark.item import Item
 from earmark.benchmark.stored.header import Header
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError, counted
+from earmark.models.transcribing import transcribe_files
 from earmark.qa.check import Check
 from earmark.qa.findings import Finding, Moment
 from earmark.suites.mmae.details import is_spoken
 from earmark.suites.mmae.measuring.signal_checks import check_edit
-from earmark.suites.mmae.measuring.transcribing import transcribe
 
 #: Raise this when a signal check measures something new.
 _MEASURES_VERSION = 2
@@ -59,7 +59,7 @@ class EditWitness(Check):
         if spoken and (recogniser := self.subject.recogniser):
             files = self.subject.audio.files
             paths = {i.id: files[(i.references or {})[TARGET].path].path for i in spoken}
-            replies = transcribe(paths.values(), recogniser)
+            replies = transcribe_files(paths.values(), recogniser)
             transcripts = {id_: replies[p].text for id_, p in paths.items() if not replies[p].error}
         if unheard := len(spoken) - len(transcripts):
             self.remark = (

@@ -16,12 +16,12 @@ from earmark.core.records import Settings
 from earmark.corpora.corpus import MissingCorpus
 from earmark.corpora.passages import Passage
 from earmark.language.word_accuracy import word_accuracy
-from earmark.models.model import ModelSettings, ModelUnavailableError, load_model
-from earmark.models.prompt import AudioPart, Prompt
-from earmark.models.runner import Runner
+from earmark.models.model import ModelUnavailableError
+from earmark.models.prompt import AudioPart
 from earmark.models.speech.engine import Engine
 from earmark.models.speech.synthesiser import SpeechRequest, Synthesiser
 from earmark.models.speech.text import for_speech
+from earmark.models.transcribing import DEFAULT_RECOGNISER, recogniser_for, transcribe
 from earmark.suites.audiomarathon.builder.concatenation import prepared_parts
 from earmark.suites.audiomarathon.builder.settings import CorpusTask
 
@@ -32,7 +32,7 @@ _MOST_NAMED = 10
 
 
 class SpeechCheck(Settings):
-    model: str = "whisper:openai/whisper-small"
+    model: str = DEFAULT_RECOGNISER
     base_url: str | None = None
     max_word_error: float = Field(0.1, ge=0, le=1)
 
@@ -81,7 +81,7 @@ class Narrator:
         kept = {
             name: item
             for name, item in self._previous.items()
-            if name in scripts and item.assignment == {"speech": signatures[name]}
+            if name in scripts and (item.assignment or {}).get("speech") == signatures[name]
         }
         clips = self._clips({name: scripts[name] for name in scripts if name not in kept})
         clips |= {name: item.audio[0] for name, item in kept.items()}
@@ -142,12 +142,9 @@ class Narrator:
         self, unchecked: Sequence[Narration], check: SpeechCheck
     ) -> Iterator[tuple[str, str]]:
         self._record(narration.script for narration in unchecked)  # in case the cache lost some
-        settings = ModelSettings(base_urls=(check.base_url,) if check.base_url else ())
         services = self._context.services
-        runner = Runner(load_model(check.model, settings), services.cache, store=services.replies)
-        replies = runner.run(
-            runner.ask, list(map(self._transcription_prompt, unchecked)), "Checking speech"
-        )
+        recogniser = recogniser_for(check.model, services.cache, services.replies, check.base_url)
+        replies = transcribe(([self._audio_of(each)] for each in unchecked), recogniser)
         for narration, reply in zip(unchecked, replies, strict=True):
             name = narration.passage.name
             if reply.error:
@@ -179,9 +176,8 @@ class Narrator:
             frames=round(self.estimated_s[-1] * _ESTIMATE_RATE_HZ),
         )
 
-    def _transcription_prompt(self, narration: Narration) -> Prompt:
-        audio = AudioPart(self._synthesiser.path(narration.script), narration.clip.recipe_sha256)
-        return Prompt((audio, "Write down every word spoken, and nothing else."))
+    def _audio_of(self, narration: Narration) -> AudioPart:
+        return AudioPart(self._synthesiser.path(narration.script), narration.clip.recipe_sha256)
 
 
 def voice_name(voice: str) -> str:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from earmark.benchmark.option_order import order_dependent_options
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
 from earmark.builders.options import OptionDealer
+from earmark.core.digests import digest_of
 from earmark.corpora.passages import Passage, PassageQuestion
 
 _PARAGRAPH = r"(?<![a-z])(?:paragraphs?|paras?)(?![a-z])"
@@ -16,9 +18,8 @@ _ONLY_ON_THE_PAGE = re.compile(
     r"|\(lines? \d|\bin lines? \d|\bin the blank\b|\b(?:following|which) (?:pictures?|diagrams?)\b",
     re.IGNORECASE,
 )
-_NAMES_OTHER_OPTIONS = re.compile(
-    r"(?i:\b(?:all|none|both|neither|either|any)\b.*\babove\b)|\b[A-D] ?(?:,|&|and|n?or) ?[A-D]\b"
-)
+#: Where the plan notes the source's order of options that refer to each other.
+_SOURCE_ORDER = "option_order"
 
 
 def askable(passages: Iterable[Passage], context: PlanContext) -> Iterator[Passage]:
@@ -64,17 +65,27 @@ def with_balanced_answers(
 
     An item with an option such as "Both A and B" keeps its order, and the others compensate.
     """
-    previous = {item.id: item.choices for item in context.pinned}
+    previous = {item.id: item for item in context.pinned}
     dealer, free = OptionDealer(), []
     for item in items:
-        if not any(map(_NAMES_OTHER_OPTIONS.search, item.choices)):
-            if sorted(previous.get(item.id, ())) != sorted(item.choices):
-                free.append(item)
-                continue
-            item = item.replace(choices=previous[item.id])
+        if is_fixed := bool(order_dependent_options(item.choices)):
+            order = {_SOURCE_ORDER: digest_of(item.choices)}
+            item = item.replace(assignment=(item.assignment or {}) | order)
+        if (earlier := previous.get(item.id)) and _has_same_options(item, earlier):
+            item = item.replace(choices=earlier.choices)
+        elif not is_fixed:
+            free.append(item)
+            continue
         dealer.keep(item.choices, item.answer or "")
         yield item
     for item in sorted(free, key=lambda item: context.rank("options", item.id)):
         wrong = [choice for choice in item.choices if choice != item.answer]
         generator = context.random(item.id)
         yield item.replace(choices=dealer.deal(item.answer or "", wrong, len(wrong) + 1, generator))
+
+
+def _has_same_options(item: PlannedItem, earlier: PlannedItem) -> bool:
+    """If the source reorders options that refer to each other, they mean something else."""
+    noted = (earlier.assignment or {}).get(_SOURCE_ORDER)
+    is_reordered = noted not in (None, digest_of(item.choices))
+    return sorted(item.choices) == sorted(earlier.choices) and not is_reordered

@@ -15,10 +15,10 @@ from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
 from earmark.benchmark.rubrics.rubric import SignalCheck
 from earmark.core.errors import InputError
+from earmark.language.transcript_words import words_of
 from earmark.language.word_accuracy import word_accuracy
 from earmark.suites.mmae.details import SpeechDetails, SpeechFact
 from earmark.suites.mmae.measuring.measurement import Measurement
-from earmark.suites.mmae.measuring.transcribing import words_in
 from earmark.suites.mmae.measuring.unmixing import RATE_HZ, TimedSamples, placed_wave
 
 #: Below this word accuracy the clip does not hold the sentence, so no word counts as deleted.
@@ -127,3 +127,8 @@ def _voice(wave: Block) -> _Voice:
     )
     semitones = float(librosa.hz_to_midi(np.median(pitches_hz[voiced])))
     return _Voice(semitones, cepstra[1:, voiced].mean(axis=1))
+
+
+def words_in(text: str) -> list[str]:
+    """The words of an English text, without case and punctuation."""
+    return words_of(text, "en")

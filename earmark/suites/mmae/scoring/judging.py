@@ -25,9 +25,9 @@ from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.scoring.results import Result
 from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.models.runner import Runner
+from earmark.models.transcribing import recogniser_for, transcribe_files
 from earmark.suites.mmae.details import is_spoken
 from earmark.suites.mmae.measuring.signal_checks import check_edit
-from earmark.suites.mmae.measuring.transcribing import recogniser_for, transcribe
 from earmark.suites.mmae.scoring.verdicts import Attempt, RubricVerdict
 from earmark.suites.mmae.scoring.voting import Voting
 
@@ -49,7 +49,9 @@ def transcripts_of(results: Sequence[Result], recogniser: str, judge: Runner) ->
     """Transcribe the edits of speech items. Without such edits, no recogniser is loaded."""
     edited = (r.reply.audio for r in results if r.reply and is_spoken(r.item))
     paths = [Path(path) for path in edited if path]
-    return transcribe(paths, recogniser_for(recogniser, judge.cache, judge.store)) if paths else {}
+    if not paths:
+        return {}
+    return transcribe_files(paths, recogniser_for(recogniser, judge.cache, judge.store))
 
 
 def measured(

@@ -15,7 +15,7 @@ from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.selection import filter_items
 from earmark.core.errors import InputError
 from earmark.core.records import Settings
-from earmark.suites.mmae.measuring.transcribing import DEFAULT_RECOGNISER
+from earmark.models.transcribing import DEFAULT_RECOGNISER
 
 #: The paper's name for every complexity but `single`.
 MULTIPLE = "multiple"

@@ -7,12 +7,11 @@ from pydantic import TypeAdapter
 
 from earmark.benchmark.item import item_id
 from earmark.benchmark.rubrics.rubric import ScoringPoint
-from earmark.builders.sheets.choices import answer_in, choices_in
 from earmark.builders.sheets.item_sheet import ItemRow, RowReader
 from earmark.builders.sheets.linked_clips import LinkedRow
 from earmark.builders.taxonomy.facets import Taxonomy
 from earmark.corpora.excerpts import LinkedExcerpt, read_excerpts, timestamp_of
-from earmark.formats.answer_cells import option_columns
+from earmark.formats.option_cells import option_columns
 from earmark.tables.rows import column_key
 
 _LINK_COLUMNS = ("url", "path")
@@ -61,7 +60,7 @@ class QuestionReader(RowReader[QuestionRow]):
         row, attempt = self.row, self.attempt
         excerpts = () if self.is_idea else attempt(self._excerpts) or ()
         labels = {facet: row[column_key(facet)] for facet in self._taxonomy.facets}
-        choices = attempt(self._choices)
+        choices = attempt(lambda: self.options(allows_empty=True))
         cue = attempt(lambda: row.texts("cue"))
         # A column `kind` with other values is a tag of the sheet's own.
         known = [*_KNOWN_COLUMNS, *(["kind"] if self._kind in ("choice", "open") else [])]
@@ -72,7 +71,7 @@ class QuestionReader(RowReader[QuestionRow]):
             excerpts=excerpts,
             group=self.group(excerpts),
             question=attempt(lambda: row.required("question")) or "",
-            answer="" if self.is_idea else attempt(lambda: self._answer(choices)) or "",
+            answer="" if self.is_idea else attempt(lambda: self.answer(choices)) or "",
             choices=choices,
             is_open=bool(attempt(lambda: self._is_open(choices))),
             other_answers=attempt(lambda: row.texts("other_answers")) or None,
@@ -89,12 +88,6 @@ class QuestionReader(RowReader[QuestionRow]):
         column = next((name for name in _LINK_COLUMNS if self.row[name]), "url")
         return read_excerpts(self.row, self.path.parent, column)
 
-    def _choices(self) -> tuple[str, ...] | None:
-        choices = choices_in(self.row)
-        if choices and "" in choices:
-            self.remark("an empty option was kept")
-        return choices
-
     @property
     def _kind(self) -> str:
         return self.row["kind"].casefold()
@@ -105,6 +98,3 @@ class QuestionReader(RowReader[QuestionRow]):
         if self._kind != "open" and self.row["other_answers"]:
             raise ValueError("only an open question has other_answers; write open as its kind")
         return self._kind == "open"
-
-    def _answer(self, choices: tuple[str, ...] | None) -> str:
-        return answer_in(self.row, choices, self.remark) if choices else self.row.required("answer")

@@ -11,6 +11,7 @@ import pytest
 import earmark
 from earmark import InputError
 from earmark.models.speech.text import for_speech, in_parts
+from earmark.suites.audiomarathon.builder import passage_questions
 from tests.support import needs
 from tests.support.corpora import build, digests, write_manifest
 from tests.support.endpoint import Request, Response, failure
@@ -104,6 +105,30 @@ def test_passages_share_a_clip_and_whatever_is_left_out_is_counted(tmp_path, ser
     assert left_out == ["p6.txt", "p7.txt", "p8.txt, question 1", "p8.txt, question 2"]
     assert digests(build(manifest)) == digests(benchmark)
     assert len(server.requests) == 8
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "option",
+    ["All of the following", "All above are right", "A, B and C are all right", "以上都对"],
+)
+def test_options_that_refer_to_others_keep_the_order_of_the_source(tmp_path, serve, option):
+    manifest = manifest_with(tmp_path, speech_settings(serve(hum_for)))
+    for options in (("x", "y", "z", option), ("z", "y", "x", option)):
+        write_passage(tmp_path, 0, sentence(0), ["Why?", "When?", "Who?"], options)
+        assert {item.choices for item in build(manifest).items} == {options}
+
+
+@pytest.mark.slow
+def test_a_built_item_keeps_its_digest_if_its_options_were_once_shuffled(
+    tmp_path, serve, monkeypatch
+):
+    manifest = manifest_with(tmp_path, speech_settings(serve(hum_for)))
+    write_passage(tmp_path, 0, sentence(0), options=["All of the following", "x", "y", "z"])
+    with monkeypatch.context() as patch:
+        patch.setattr(passage_questions, "order_dependent_options", lambda _: [])
+        shuffled = digests(build(manifest))
+    assert digests(build(manifest)) == digests(build(manifest)) == shuffled
 
 
 @pytest.mark.slow

@@ -20,16 +20,12 @@ from earmark.corpora.corpus import MissingCorpus
 from earmark.models.model import ModelUnavailableError
 from earmark.models.speech.piper import Piper
 from earmark.models.speech.synthesiser import AnyEngine, SpeechRequest, Synthesiser
+from earmark.models.transcribing import DEFAULT_RECOGNISER, recogniser_for, transcribe_files
 from earmark.suites.mmae.builder.made_edits import MadeEdit, MadeEdits
 from earmark.suites.mmae.builder.speech.scripts import CHANGE_VOICE, SpeechScript, write_script
 from earmark.suites.mmae.builder.speech.sentences import WORD_EDITS
 from earmark.suites.mmae.builder.stems import softened
-from earmark.suites.mmae.measuring.transcribing import (
-    DEFAULT_RECOGNISER,
-    recogniser_for,
-    transcribe,
-    words_in,
-)
+from earmark.suites.mmae.measuring.speech_checks import words_in
 
 #: How many sentences are tried for one item.
 _ATTEMPTS = 8
@@ -145,7 +141,7 @@ class SpeechEdits(MadeEdits):
         for result in store.render(unrendered, services.sources.locations).values():
             if isinstance(result, UnreadableAudio):
                 raise result
-        replies = transcribe(map(store.path, clips.values()), recogniser)
+        replies = transcribe_files(map(store.path, clips.values()), recogniser)
         faults = {}
         for request, clip in clips.items():
             reply = replies[store.path(clip)]

@@ -8,7 +8,6 @@ from earmark.audio.edits import Span
 from earmark.benchmark.item import item_id
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
-from earmark.builders.sheets.choices import answer_in, choices_in
 from earmark.builders.sheets.item_sheet import ItemRow, RowReader
 from earmark.builders.sheets.linked_clips import CutSettings, LinkedClip, LinkedRow, cut_clips
 from earmark.core.digests import digest_of
@@ -49,7 +48,7 @@ class _SpatialReader(RowReader[_SpatialRow]):
         excerpts = attempt(lambda: read_excerpts(row, self.path.parent, link_column)) or ()
         kind, choices = attempt(self._kind), attempt(self._choices)
         text = attempt(lambda: row.required("question"))
-        answer = attempt(lambda: answer_in(row, choices)) if choices else None
+        answer = attempt(lambda: self.answer(choices)) if choices else None
         id_, question = item_id("spatial", row["id"]) if row["id"] else "", None
         if kind and excerpts and not id_:
             id_ = f"spatial_{kind}_{digest_of([timestamp_of(excerpts), kind])[:8]}"
@@ -67,8 +66,8 @@ class _SpatialReader(RowReader[_SpatialRow]):
         return kind
 
     def _choices(self) -> tuple[str, ...]:
-        choices = choices_in(self.row) or ()
-        if not 2 <= len({choice.casefold() for choice in choices if choice}) == len(choices) <= 26:
+        choices = self.options() or ()
+        if not 2 <= len({choice.casefold() for choice in choices}) == len(choices) <= 26:
             raise ValueError("give 2 to 26 choices, all different")
         return choices
 
