@@ -1,47 +1,34 @@
 """Scoring a model, or predictions that already exist."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-from pydantic import JsonValue
+from typing import TYPE_CHECKING, Any, Unpack
 
 from earmark.annotation.workflow.counted_items import counted_items
 from earmark.api.opening import StrPath
 from earmark.api.run_arguments import (
     AnyModel,
-    Filters,
     Given,
-    Paths,
-    as_paths,
-    filters_of,
-    helper_of,
     model_of,
     open_with_options,
-    pace_of,
-    prompt_of,
-    settings_of,
 )
+from earmark.api.run_keywords import RunKeywords, run_options, takes_run_keywords
 from earmark.benchmark.benchmark import Benchmark
 from earmark.core.parallel import Workers
 from earmark.core.records import parse_options
 from earmark.core.storage.cache import Cache
 from earmark.evaluate.asking.estimate import RunEstimate
-from earmark.evaluate.asking.prompt_file import PromptFile
 from earmark.evaluate.runs.folder import Run, RunFolder
 from earmark.evaluate.runs.options import RunOptions
 from earmark.evaluate.runs.prediction_tables import PredictionOptions
 from earmark.evaluate.runs.predictions import predictions_in_memory, read_predictions
 from earmark.evaluate.runs.running import Evaluation
-from earmark.evaluate.scoring.usage import Prices
 from earmark.evaluate.studies.hearing_test import ProbeResult, run_hearing_test
 from earmark.models.model import ModelSettings
-from earmark.models.runner import Pace
-from earmark.report.page import EMBED_MINUTES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,6 +36,7 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 
 
+@takes_run_keywords()
 def evaluate_model(
     benchmark: StrPath | Benchmark,
     model: AnyModel,
@@ -56,22 +44,8 @@ def evaluate_model(
     *,
     settings: Given[ModelSettings] = None,
     batch_size: int | None = None,
-    pace: Given[Pace] = None,
-    split: str | None = None,
-    filters: Filters | None = None,
-    limit: int | None = None,
-    options: Mapping[str, JsonValue] | None = None,
-    prompt: StrPath | Given[PromptFile] = None,
-    controls: str | Sequence[str] | None = None,
     hearing_test: bool = False,
-    judge: AnyModel | None = None,
-    judge_settings: Given[ModelSettings] = None,
-    reader: AnyModel | None = None,
-    reader_settings: Given[ModelSettings] = None,
-    prices: Given[Prices] = None,
-    embed_minutes: float = EMBED_MINUTES,
-    reuse: Paths = None,
-    fresh: bool = False,
+    **run: Unpack[RunKeywords],
 ) -> Run:
     """Ask a model every item, and write the run to `output`.
 
@@ -99,25 +73,12 @@ def evaluate_model(
         fresh: Ask for every reply again. The earlier replies are set aside in the run folder.
     """
     asked = model_of(model, settings, batch_size)
-    chosen = RunOptions(
-        pace=pace_of(pace, batch_size),
-        split=split,
-        filters=filters_of(filters),
-        limit=limit,
-        prompt=prompt_of(prompt),
-        controls=controls or (),
-        judge=helper_of(judge, judge_settings, "judge"),
-        reader=helper_of(reader, reader_settings, "reader"),
-        prices=settings_of(Prices, prices, "prices") if prices else None,
-        embed_minutes=embed_minutes,
-        reuse=as_paths(reuse),
-        fresh=fresh,
-    )
-    with _evaluation(benchmark, output, options, chosen) as evaluation:
-        run = evaluation.ask(asked, hearing_test)
-    return run if isinstance(model, str) else _with_warning(run)
+    with evaluation_of(benchmark, output, run_options(run, batch_size)) as evaluation:
+        finished = evaluation.ask(asked, hearing_test)
+    return finished if isinstance(model, str) else _with_warning(finished)
 
 
+@takes_run_keywords()
 def estimate_evaluation(
     benchmark: StrPath | Benchmark,
     model: AnyModel,
@@ -125,55 +86,23 @@ def estimate_evaluation(
     *,
     settings: Given[ModelSettings] = None,
     batch_size: int | None = None,
-    pace: Given[Pace] = None,
-    split: str | None = None,
-    filters: Filters | None = None,
-    limit: int | None = None,
-    options: Mapping[str, JsonValue] | None = None,
-    prompt: StrPath | Given[PromptFile] = None,
-    controls: str | Sequence[str] | None = None,
-    judge: AnyModel | None = None,
-    judge_settings: Given[ModelSettings] = None,
-    embed_minutes: float = EMBED_MINUTES,
-    reuse: Paths = None,
-    fresh: bool = False,
+    **run: Unpack[RunKeywords],
 ) -> RunEstimate:
-    """What `evaluate_model` would send. It calls no model and writes nothing to `output`."""
-    chosen = RunOptions(
-        pace=pace_of(pace),
-        split=split,
-        filters=filters_of(filters),
-        limit=limit,
-        prompt=prompt_of(prompt),
-        controls=controls or (),
-        judge=helper_of(judge, judge_settings, "judge"),
-        embed_minutes=embed_minutes,
-        reuse=as_paths(reuse),
-        fresh=fresh,
-    )
-    with _evaluation(benchmark, output, options, chosen) as evaluation:
-        return evaluation.estimate(model_of(model, settings, batch_size))
+    """What `evaluate_model` would send. It calls no model and writes nothing to `output`.
+
+    It refuses whatever `evaluate_model` would refuse, except that it needs no API key.
+    """
+    asked = model_of(model, settings, batch_size)
+    with evaluation_of(benchmark, output, run_options(run, batch_size)) as evaluation:
+        return evaluation.estimate(asked)
 
 
+@takes_run_keywords()
 def score_predictions(
     benchmark: StrPath | Benchmark,
     predictions: "StrPath | Run | pd.DataFrame | Mapping[Any, Any]",
     output: StrPath,
-    *,
-    pace: Given[Pace] = None,
-    split: str | None = None,
-    filters: Filters | None = None,
-    limit: int | None = None,
-    options: Mapping[str, JsonValue] | None = None,
-    controls: str | Sequence[str] | None = None,
-    judge: AnyModel | None = None,
-    judge_settings: Given[ModelSettings] = None,
-    reader: AnyModel | None = None,
-    reader_settings: Given[ModelSettings] = None,
-    prices: Given[Prices] = None,
-    embed_minutes: float = EMBED_MINUTES,
-    reuse: Paths = None,
-    fresh: bool = False,
+    **run: Unpack[RunKeywords],
 ) -> Run:
     """Score replies that already exist. The other arguments are those of `evaluate_model`.
 
@@ -183,34 +112,23 @@ def score_predictions(
             asked with, unless others are given.
         options: It also takes `prediction` and `prediction_id`, which name other columns.
     """
-    options = dict(options or {})
+    options = dict(run["options"] or {})
     own = {name: options.pop(name) for name in PredictionOptions.model_fields if name in options}
     reading = parse_options(PredictionOptions, own)
+    chosen = run_options({**run, "options": options})
     source = predictions.path if isinstance(predictions, Run) else predictions
     if isinstance(source, str | PathLike):
         found = read_predictions(Path(source), reading)
     else:
         found = predictions_in_memory(source, Path(output).resolve().name, reading)
-    chosen = RunOptions(
-        pace=pace_of(pace),
-        split=split,
-        filters=filters_of(filters),
-        limit=limit,
-        controls=controls or (),
-        judge=helper_of(judge, judge_settings, "judge"),
-        reader=helper_of(reader, reader_settings, "reader"),
-        prices=settings_of(Prices, prices, "prices") if prices else None,
-        embed_minutes=embed_minutes,
-        reuse=as_paths(reuse),
-        fresh=fresh,
-    )
-    if earlier := found.header:
-        options, chosen = {**earlier.options, **options}, chosen.as_asked_in(earlier)
-    with _evaluation(benchmark, output, options, chosen) as evaluation:
-        run = evaluation.score(found)
-    return run if found.table is None else _with_warning(run)
+    if found.header:
+        chosen = chosen.as_asked_in(found.header)
+    with evaluation_of(benchmark, output, chosen) as evaluation:
+        finished = evaluation.score(found)
+    return finished if found.table is None else _with_warning(finished)
 
 
+@takes_run_keywords()
 def check_hearing(
     model: AnyModel,
     benchmark: StrPath | Benchmark | None = None,
@@ -218,30 +136,17 @@ def check_hearing(
     settings: Given[ModelSettings] = None,
     long_clip_s: float | None = None,
     batch_size: int | None = None,
-    pace: Given[Pace] = None,
-    split: str | None = None,
-    options: Mapping[str, JsonValue] | None = None,
-    controls: str | Sequence[str] | None = None,
-    judge: AnyModel | None = None,
-    judge_settings: Given[ModelSettings] = None,
-    embed_minutes: float = EMBED_MINUTES,
+    **run: Unpack[RunKeywords],
 ) -> list[ProbeResult]:
     """Test what a model can hear. With `benchmark`, test only the abilities that it needs.
 
     The arguments from `split` on describe the run that is planned, as for `evaluate_model`.
     """
-    listener = model_of(model, settings, batch_size)
+    listener, chosen = model_of(model, settings, batch_size), run_options(run, batch_size)
     listener.check_ready()
     if benchmark is None:
-        return run_hearing_test(listener, pace_of(pace, batch_size), None, long_clip_s)
-    chosen = RunOptions(
-        pace=pace_of(pace, batch_size),
-        split=split,
-        controls=controls or (),
-        judge=helper_of(judge, judge_settings, "judge"),
-        embed_minutes=embed_minutes,
-    )
-    with _evaluation(benchmark, "", options, chosen) as evaluation:
+        return run_hearing_test(listener, chosen.pace, None, long_clip_s)
+    with evaluation_of(benchmark, "", chosen) as evaluation:
         return evaluation.hear(listener, long_clip_s)
 
 
@@ -251,13 +156,12 @@ def open_run(path: StrPath) -> Run:
 
 
 @contextmanager
-def _evaluation(
-    source: StrPath | Benchmark,
-    output: StrPath,
-    options: Mapping[str, JsonValue] | None,
-    chosen: RunOptions,
+def evaluation_of(
+    source: StrPath | Benchmark, output: StrPath, chosen: RunOptions
 ) -> Iterator[Evaluation]:
-    benchmark, layout, protocol = open_with_options(source, options or {}, chosen.layout_options)
+    benchmark, layout, protocol = open_with_options(
+        source, chosen.protocol_options, chosen.layout_options
+    )
     benchmark, notes = counted_items(benchmark)
     chosen = replace(chosen, layout_options=layout, protocol_options=protocol, notes=notes)
     with Cache() as cache, Workers() as workers:

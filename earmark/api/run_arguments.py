@@ -71,7 +71,7 @@ def model_of(
     return (AsyncFunction if is_concurrent else PythonFunction)(spec, chosen, function)
 
 
-def helper_of(model: AnyModel | None, settings: Given[ModelSettings], role: str) -> Model | None:
+def grader_of(model: AnyModel | None, settings: Given[ModelSettings], role: str) -> Model | None:
     """A judge or a reader."""
     if model is None or model == "":
         return None

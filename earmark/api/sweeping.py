@@ -1,13 +1,14 @@
 """The efficiency study: one model with several methods of token pruning or cache eviction."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
-from pydantic import JsonValue
-
-from earmark.api.evaluating import evaluate_model
+from earmark.api.evaluating import evaluation_of
 from earmark.api.opening import StrPath, open_benchmark
-from earmark.api.run_arguments import Given, Paths, as_paths, settings_of
+from earmark.api.run_arguments import Given, settings_of
+from earmark.api.run_keywords import RunKeywords, run_options, takes_run_keywords
 from earmark.benchmark.benchmark import Benchmark
 from earmark.core.errors import EarmarkError, InputError
 from earmark.core.parallel import Workers
@@ -16,11 +17,11 @@ from earmark.core.storage.cache import Cache
 from earmark.core.storage.folders import OutputFolder
 from earmark.evaluate.studies.sweep import BASELINE, SweepPoint, sweep_page
 from earmark.models.model import ModelSettings, load_model
-from earmark.models.runner import Pace
 from earmark.report.page import write_page
 from earmark.tables.sheet_writing import write_sheet
 
 
+@takes_run_keywords(embed_minutes=0)
 def sweep_model(
     benchmark: StrPath | Benchmark,
     model: str,
@@ -30,20 +31,14 @@ def sweep_model(
     evict: Sequence[str] = (),
     ratios: Sequence[float] = (0.3, 0.6, 0.9),
     settings: Given[ModelSettings] = None,
-    pace: Given[Pace] = None,
-    split: str | None = None,
-    options: Mapping[str, JsonValue] | None = None,
-    controls: str | Sequence[str] | None = None,
-    judge: str | None = None,
-    judge_settings: Given[ModelSettings] = None,
-    embed_minutes: float = 0,
-    reuse: Paths = None,
-    fresh: bool = False,
+    **run: Unpack[RunKeywords],
 ) -> list[SweepPoint]:
     """Run an `hf:` model as it is, then with each method at each ratio. Calling it again resumes.
 
     `output` gets a run folder for each, `sweep.csv` and `report.html`. `reuse` names other sweeps.
+    The arguments from `pace` on are those of `evaluate_model`.
     """
+    chosen = run_options(run)
     settings = settings_of(ModelSettings, settings, "settings")
     if settings.ratio or not (prune or evict) or not any(ratios):
         raise InputError("Name the methods with --prune or --evict, and their ratios with --ratio.")
@@ -58,33 +53,20 @@ def sweep_model(
     benchmark = open_benchmark(benchmark)
     # Loading every variant now rejects an unsupported method before any run starts, and keeps the
     # weights in memory for all runs.
-    _loaded_models = [load_model(model, each) for each in plan.values()]
-    other_sweeps = as_paths(reuse)
-    for other in other_sweeps:
+    variants = {point: load_model(model, each) for point, each in plan.items()}
+    for other in chosen.reuse:
         if not (other / BASELINE).is_dir():
             raise InputError(f"{other} is not a sweep. Give a folder that `earmark sweep` wrote.")
     points: list[SweepPoint] = []
     with OutputFolder(Path(output), "sweep").claimed() as folder:
-        for (method, ratio), each in plan.items():
+        for (method, ratio), variant in variants.items():
             path = folder / (f"{method} {ratio:g}" if ratio else method).replace(" ", "-")
-            run = evaluate_model(
-                benchmark,
-                model,
-                path,
-                settings=each,
-                pace=pace,
-                split=split,
-                options=options,
-                controls=controls,
-                judge=judge,
-                judge_settings=judge_settings,
-                embed_minutes=embed_minutes,
-                reuse=[s / path.name for s in other_sweeps if (s / path.name).is_dir()],
-                fresh=fresh,
-            )
-            points.append(SweepPoint(method, ratio, run, benchmark.suite))
+            reuse = [other / path.name for other in chosen.reuse if (other / path.name).is_dir()]
+            with evaluation_of(benchmark, path, replace(chosen, reuse=reuse)) as evaluation:
+                finished = evaluation.ask(variant)
+            points.append(SweepPoint(method, ratio, finished, benchmark.suite))
             if not points[0].costs:
-                raise EarmarkError(f"The baseline answered nothing: {run.header.notes[0]}")
+                raise EarmarkError(f"The baseline answered nothing: {finished.header.notes[0]}")
         write_sheet(folder / "sweep.csv", [point.row() for point in points])
         write_page(folder / "report.html", sweep_page(points), Cache(), Workers(1))
     return points

@@ -104,25 +104,22 @@ def evaluate(
         "controls": controls,
         "judge": judge,
         "judge_settings": flags.model_settings(judge_settings, "--judge-setting", **judge_server),
+        "reader": reader,
+        "reader_settings": flags.model_settings(
+            reader_settings, "--reader-setting", **reader_server
+        ),
+        "prices": flags.prices(prices),
         "embed_minutes": embed_minutes,
         "reuse": reuse,
         "fresh": fresh,
     }
     if dry_run:
         estimate = earmark.estimate_evaluation(benchmark, model, output, **keywords)
-        _print_estimate(estimate, has_judge=judge is not None)
-        return
-    run = earmark.evaluate_model(
-        benchmark,
-        model,
-        output,
-        hearing_test=hearing_test,
-        reader=reader,
-        reader_settings=flags.model_settings(reader_settings, "--reader-setting", **reader_server),
-        prices=flags.prices(prices),
-        **keywords,
-    )
-    _finish(run)
+        _print_estimate(estimate, has_judge=judge is not None, has_reader=reader is not None)
+    else:
+        _finish(
+            earmark.evaluate_model(benchmark, model, output, hearing_test=hearing_test, **keywords)
+        )
 
 
 @app.command()
@@ -175,7 +172,7 @@ def score(
     _finish(run)
 
 
-def _print_estimate(estimate: RunEstimate, has_judge: bool) -> None:
+def _print_estimate(estimate: RunEstimate, has_judge: bool, has_reader: bool) -> None:
     hours = estimate.audio_hours
     say(
         f"Would send {counted(estimate.to_send, 'request')} with {hours:,.2f} hours of audio, "
@@ -190,6 +187,8 @@ def _print_estimate(estimate: RunEstimate, has_judge: bool) -> None:
         say(f"{others:,} more would fail for other reasons.")
     if has_judge:
         say("The judge's requests depend on the replies, and are not counted.")
+    if has_reader:
+        say("The reader's requests depend on the replies, and are not counted.")
     say_notes(estimate.hints)
 
 

@@ -109,6 +109,10 @@ class RequestError(EarmarkError):
         self.wait_s = wait_s
 
 
+class MissingKeyError(InputError):
+    """The model needs an API key, and none is set."""
+
+
 class ModelUnavailableError(EarmarkError):
     """No request can succeed, so the run stops."""
 

@@ -7,19 +7,23 @@ from typing import Self
 
 from pydantic import JsonValue
 
+from earmark.core.errors import InputError
 from earmark.evaluate.asking.prompt_file import PromptFile
 from earmark.evaluate.runs.folder import RunHeader
 from earmark.evaluate.scoring.usage import Prices
 from earmark.models.model import Model
+from earmark.models.reply_store import check_flags
 from earmark.models.runner import Pace
 from earmark.report.page import EMBED_MINUTES
 
 
 @dataclass(frozen=True)
 class RunOptions:
+    """What is wrong with any benchmark is refused here. `Evaluation` refuses the rest."""
+
     split: str | None = None
     protocol_options: Mapping[str, JsonValue] = field(default_factory=dict)
-    controls: str | Sequence[str] = ()
+    controls: tuple[str, ...] = ()
     judge: Model | None = None
     pace: Pace = field(default_factory=Pace)
     #: Minutes of audio to embed in the report. The report links to the other clips.
@@ -36,13 +40,27 @@ class RunOptions:
     prices: Prices | None = None
     #: The options with which the benchmark's file was read. The run only records them.
     layout_options: Mapping[str, JsonValue] = field(default_factory=dict)
-    #: What the reader must know about items that were left out before the run.
+    #: What the user must know about items that were left out before the run.
     notes: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        check_flags(self.reuse, self.fresh)
+        if self.limit is not None and self.limit < 1:
+            raise InputError(f"The limit is {self.limit}, but it must be at least 1.")
+        if self.embed_minutes < 0:
+            raise InputError(f"embed_minutes is {self.embed_minutes:g}, but it must be at least 0.")
+
+    @property
+    def graders(self) -> list[Model]:
+        return [model for model in (self.judge, self.reader) if model]
 
     def as_asked_in(self, earlier: RunHeader) -> Self:
         """These options, completed by those with which an earlier run was asked."""
+        if self.prompt and self.prompt != earlier.prompt:
+            raise InputError("That run was asked with another prompt. Leave out `prompt`.")
         return replace(
             self,
+            protocol_options={**earlier.options, **self.protocol_options},
             split=self.split or earlier.split,
             filters=self.filters or earlier.filters,
             limit=self.limit or earlier.limit,

@@ -37,11 +37,11 @@ from earmark.evaluate.runs.set_aside import keep_only
 from earmark.evaluate.scoring.grading import Graders, Scoring, unscored_result
 from earmark.evaluate.scoring.metrics import Scores
 from earmark.evaluate.scoring.results import Trial
-from earmark.evaluate.studies.controls import checked_controls, control_trials
+from earmark.evaluate.studies.controls import control_trials
 from earmark.evaluate.studies.hearing_test import ProbeResult, run_hearing_test
-from earmark.models.model import Model
+from earmark.models.model import MissingKeyError, Model
 from earmark.models.prompt import Reply
-from earmark.models.reply_store import ReplyStore, check_flags
+from earmark.models.reply_store import ReplyStore
 from earmark.models.runner import Runner
 
 _log = logging.getLogger(__name__)
@@ -73,12 +73,10 @@ class Evaluation:
         self._protocol = self._scope.protocol
         self._benchmark = self._protocol.benchmark
         self._scoring = Scoring(self._protocol, folder, options, cache, workers)
-        self._controls = checked_controls(options.controls)
         if options.reader and not any(item.choices for item in self._benchmark):
             raise InputError(f"{benchmark.name} has no options to read. Leave out --reader.")
         if options.judge and not self._protocol.HAS_JUDGE:
             raise InputError(f"{benchmark.name} has nothing to judge. Leave out --judge.")
-        check_flags(options.reuse, options.fresh)
         self._reused_runs = checked_runs(options.reuse)
         self._judging: dict[str, JsonValue] = {}
         if judge := options.judge:
@@ -86,9 +84,16 @@ class Evaluation:
 
     def estimate(self, model: Model) -> RunEstimate:
         _, trials = self._for_model(model)
+        self._folder.check_writable(self._header(model.spec, asked=True))
+        notes = self._notes(model)
+        for needed in (model, *self._options.graders):
+            try:
+                needed.check_ready()
+            except MissingKeyError as error:  # One estimates the cost before getting a key.
+                notes.append(f"{needed.spec} has no API key yet. {error}")
         runner = Runner(model, self._cache, store=self._store(), logs=False)
         stored = self._gather(trials, runner)
-        return estimate_run(trials, runner).replace(hints=[*self._notes(model), *stored.hints])
+        return estimate_run(trials, runner).replace(hints=[*notes, *stored.hints])
 
     def hear(self, model: Model, long_clip_s: float | None = None) -> list[ProbeResult]:
         """The probes of the hearing test that this benchmark relies on."""
@@ -99,7 +104,7 @@ class Evaluation:
         playback, trials = self._for_model(model)
         header = self._header(model.spec, asked=True).replace(settings=model.settings.recorded())
         self._folder.check_writable(header)
-        for needed in filter(None, [model, self._options.judge, self._options.reader]):
+        for needed in (model, *self._options.graders):
             needed.check_ready()
         if hearing_test:
             header = header.replace(hearing=run_hearing_test(model, self._options.pace, trials))
@@ -115,12 +120,10 @@ class Evaluation:
         header = self._header(predictions.name, asked=False).replace(
             notes=[*self._options.notes, *self._scope.notes, *notes], hearing=hearing
         )
-        if self._options.reader:
-            self._options.reader.check_ready()
-        if self._options.judge:
-            self._options.judge.check_ready()
-            if any(trial.prompt.is_edit for trial in trials):  # The judge hears the input clips.
-                check_audio_unchanged(self._benchmark, self._cache)
+        for grader in self._options.graders:
+            grader.check_ready()
+        if self._options.judge and any(trial.prompt.is_edit for trial in trials):
+            check_audio_unchanged(self._benchmark, self._cache)  # The judge hears the input clips.
         with self._folder.claimed(header):
             graders = self._graders(self._store())
             self._folder.begin(header, self._pins(None))
@@ -216,7 +219,7 @@ class Evaluation:
         """The protocol's trials, followed by those of the controls."""
         items = self._benchmark.items
         trials = [trial for item in items for trial in self._protocol.trials(item, playback)]
-        trials += list(control_trials(self._controls, trials, self._protocol, playback))
+        trials += list(control_trials(self._options.controls, trials, self._protocol, playback))
         if (prompt := self._options.prompt) is None:
             return trials
         if prompt.examples is None:
@@ -241,7 +244,7 @@ class Evaluation:
             judge=options.judge.spec if options.judge else None,
             judging=self._judging,
             options=self._scope.options,
-            controls=self._controls,
+            controls=options.controls,
             tools=tool_versions(),
         )
 

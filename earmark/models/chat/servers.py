@@ -16,7 +16,7 @@ from earmark.core.errors import EarmarkError, InputError
 from earmark.models.chat.failures import failure_of
 from earmark.models.chat.profiles import load_profile, shipped_profiles
 from earmark.models.chat.replies import ErrorInBodyError
-from earmark.models.model import ModelSettings, ModelUnavailableError, RequestError
+from earmark.models.model import MissingKeyError, ModelSettings, ModelUnavailableError, RequestError
 
 _REST_AFTER_FAILURE_S = 2
 # How long we keep trying a server that refuses connections, depending on whether it has answered
@@ -59,7 +59,9 @@ class Servers:
     def check_key(self) -> None:
         is_vendor = any(map(self.profile.is_vendor_of, self.urls))
         if not self._api_key and (is_vendor or self._user_named_variable):
-            raise InputError(f"Set {self._api_key_env}, or give --base-url for your own server.")
+            raise MissingKeyError(
+                f"Set {self._api_key_env}, or give --base-url for your own server."
+            )
         if not (self._api_key.isascii() and self._api_key.isprintable()):
             raise InputError(
                 f"{self._api_key_env} contains characters that no API key has. Set it again."
