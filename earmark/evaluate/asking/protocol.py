@@ -91,6 +91,10 @@ class Protocol:
             return "The official rule does not recognise this way of naming the right option."
         return "The official rule finds the right option in a reply that did not choose it."
 
+    def can_judge(self, items: Sequence[Item]) -> bool:
+        """Whether a judge has work on these items, when other protocols take the others."""
+        return self.HAS_JUDGE
+
     def prepare_judging(self, judge: Model) -> dict[str, JsonValue]:
         """What the run should record about the judge. Raises InputError if it is unsuitable."""
         return {}
@@ -107,7 +111,7 @@ class Protocol:
             yield from sliced_means(name, "official", members, lambda r: r.official_score, tags)
 
     def notes(self, results: Sequence[Result]) -> Iterable[str]:
-        """What a reader must know to interpret the score."""
+        """What a user must know to interpret the score."""
         return ()
 
     def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterable[Section]:
@@ -115,7 +119,7 @@ class Protocol:
         return ()
 
     def facets(self, result: Result) -> Mapping[str, str]:
-        """Further values by which the reader of the report can filter this result."""
+        """Further values by which a user of the report can filter this result."""
         return {}
 
     def write_files(self, folder: Path, results: Sequence[Result]) -> None:

@@ -9,9 +9,10 @@ from pydantic import JsonValue
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.selection import filter_items, spread
 from earmark.core.errors import InputError, counted
-from earmark.evaluate.asking.open_protocol import WithOpenAnswers, without_options
+from earmark.evaluate.asking.open_protocol import without_options
 from earmark.evaluate.asking.prompt_file import CHANGED_PROMPT, PromptFile
 from earmark.evaluate.asking.protocol import Protocol, load_protocol
+from earmark.evaluate.asking.routing import with_open_questions
 
 #: The option that every protocol takes. Its value "open" leaves out the items' options.
 ANSWERS = "answers"
@@ -62,8 +63,7 @@ def scope_of(
     if asked is not protocol.benchmark:
         protocol = load_protocol(asked, options)
     recorded = protocol.options.model_dump(mode="json", exclude_defaults=True)
-    if any(item.kind == "open" for item in asked):
-        protocol = WithOpenAnswers(protocol)
+    protocol = with_open_questions(protocol)
     return Scope(protocol, benchmark, recorded | ({ANSWERS: answers} if answers else {}), (*notes,))
 
 
@@ -100,8 +100,6 @@ def _filtered(benchmark: Benchmark, filters: Mapping[str, Sequence[str]]) -> Ben
 def _limited(benchmark: Benchmark, limit: int | None) -> Benchmark:
     if limit is None or limit >= len(benchmark):
         return benchmark
-    if limit < 1:
-        raise InputError(f"The limit is {limit}, but it must be at least 1.")
     return replace(benchmark, items=tuple(spread(benchmark.items, limit, seed=0)))
 
 
@@ -139,7 +137,7 @@ def _faults(benchmark: Benchmark) -> Iterator[str]:
 
 
 def _as_sentence(note: str) -> str:
-    """A reader's note is a clause. It may start with a file's name, which keeps its case."""
+    """A layout's note is a clause. It may start with a file's name, which keeps its case."""
     starts_with_a_word = note.partition(" ")[0].isalpha()
     text = note[0].upper() + note[1:] if starts_with_a_word else note
     return text if text.endswith(".") else f"{text}."

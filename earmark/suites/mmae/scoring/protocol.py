@@ -67,6 +67,9 @@ class MmaeProtocol(Protocol):
         outcome: Outcome = "missing" if reply is None else "answered" if reply.audio else "failed"
         return Result(trial, reply, outcome)
 
+    def can_judge(self, items: Sequence[Item]) -> bool:
+        return any(map(judged_rubrics, items))
+
     def prepare_judging(self, judge: Model) -> dict[str, JsonValue]:
         name, items = self.benchmark.name, self.benchmark.items
         rubrics = [rubric for item in items for rubric in judged_rubrics(item).values()]

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from pydantic import PositiveInt
+from pydantic import JsonValue, PositiveInt
 
+from earmark.benchmark.item import Item
 from earmark.core.errors import InputError
 from earmark.core.records import Settings
 from earmark.evaluate.scoring.metrics import Metric, sliced_means
 from earmark.evaluate.scoring.results import Result
 from earmark.evaluate.scoring.word_match import WordMatchProtocol
 from earmark.models.judge import Judge
+from earmark.models.model import Model
 from earmark.models.prompt import Reply
 from earmark.models.runner import Runner
 from earmark.report.blocks import Section
@@ -48,12 +50,18 @@ class MmarProtocol(WordMatchProtocol):
         """Reasoning that was asked for is submitted in a field of its own."""
         return reply.text if self.options.think else super().official_text(reply)
 
-    def judge(self, results: Sequence[Result], judge: Runner) -> Sequence[Result]:
-        if not any(scoring_points(result.item) for result in results):
+    def can_judge(self, items: Sequence[Item]) -> bool:
+        return any(map(scoring_points, items))
+
+    def prepare_judging(self, judge: Model) -> dict[str, JsonValue]:
+        if not self.can_judge(self.benchmark.items):
             raise InputError(
                 f"{self.benchmark.name} has no rubrics, like MMAR's first release. Use "
                 "MMAR-meta.jsonl, or build with a `draft` model, or leave out --judge."
             )
+        return {}
+
+    def judge(self, results: Sequence[Result], judge: Runner) -> Sequence[Result]:
         self._was_judged = True
         seed = None if self.options.judge_seed == "none" else self.options.judge_seed
         rater = ReasoningJudge(Judge(judge), self.options.ratings, self.options.judge_tries, seed)
