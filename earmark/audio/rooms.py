@@ -24,9 +24,11 @@ class Room(Settings):
     size_m: tuple[PositiveFloat, PositiveFloat, PositiveFloat]
     #: The share of energy that each surface absorbs, at all frequencies.
     absorption: float = Field(0.25, gt=0, le=1)
+    #: The most surfaces from which one path of the sound is reflected.
     max_order: int = Field(10, ge=0, le=40)
     #: Scales the reflections that arrive more than `late_after_s` after the direct sound.
     late_gain: float = Field(0.5, ge=0, le=1)
+    #: When the late reflections begin.
     late_after_s: PositiveFloat = 0.08
 
     def holds(self, point_m: Point, clearance_m: float = 0) -> bool:

@@ -35,13 +35,19 @@ BuilderName = Annotated[
 
 
 class Manifest(Settings):
+    #: The benchmark's name. A folder holds one benchmark.
     name: str = Field(min_length=1)
+    #: The builder that has the tasks, such as `audiomarathon`.
     builder: BuilderName
+    #: Decides every random choice.
     seed: int = 0
-    #: Each split's share of the items. A group is never divided.
+    #: Each split's share of the items. The shares add up to 1. A group is never divided.
     splits: dict[str, PositiveFloat] = Field(default_factory=lambda: {"test": 1.0})
+    #: The settings of each task, by its name.
     tasks: dict[str, SerializeAsAny[Task]]
+    #: The review that each item must pass. `none` means no review.
     review: Policy = Field(default_factory=Policy)
+    #: Thresholds and waivers for the automatic checks.
     qa: QaSettings = Field(default_factory=QaSettings)
 
     @field_validator("splits")

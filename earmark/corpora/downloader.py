@@ -48,16 +48,18 @@ _CAUSES = (
 class Fetching(Settings):
     """The `fetch` settings of a task that takes links."""
 
-    #: A cookies.txt in Netscape format. yt-dlp gets a copy, since it rewrites the file.
+    #: A cookies.txt file in Netscape format. yt-dlp gets a copy, since it rewrites the file.
     cookies: ManifestPath | None = None
     #: The limit in bytes per second for all downloads together, such as `2MB`.
     rate_limit: ByteSize | None = Field(default=None, gt=0)
-    #: The least time between the starts of two downloads from one site.
+    #: The least time between the starts of two downloads from one site. Unless you set it, there is
+    #: no pause for this machine.
     pause_s: NonNegativeFloat = 5
+    #: How many downloads run at the same time.
     concurrency: PositiveInt = 3
     #: A download that makes no progress for this long is stopped.
     timeout_s: PositiveFloat = 30
-    #: A download is stopped at this size, so that an endless stream cannot fill the disk.
+    #: A download is stopped at this size in bytes, so that an endless stream cannot fill the disk.
     max_size: ByteSize = Field(default=ByteSize(4 * 10**9), gt=0)
 
 

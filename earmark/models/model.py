@@ -38,6 +38,7 @@ def _as_list(given: Any) -> Any:
 class ModelSettings(Settings):
     """Connection and sampling settings. Each kind of model reads only the ones that it needs."""
 
+    #: The addresses of the model's servers.
     base_urls: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
     #: The servers of a cascade's listener, if they differ from the reader's.
     listener_base_urls: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
@@ -49,22 +50,29 @@ class ModelSettings(Settings):
     #: The environment variable that has the API key, if it differs from the profile's. The API key
     #: itself is never a setting.
     api_key_env: str | None = None
+    #: The sampling temperature. The default is the protocol's, or else 0.
     temperature: NonNegativeFloat | None = None
+    #: The most tokens that a reply may have.
     max_tokens: PositiveInt | None = None
+    #: How long to wait for each request.
     timeout_s: PositiveFloat = 600
+    #: The seed for sampling. A server gets it only if you or the protocol set it.
     seed: int = 0
     #: Your name for the version of the weights. It pins the model, so change it whenever they
     #: change.
     revision: str | None = None
 
-    # For a model that runs in this process:
+    #: Where a local model runs: `cpu`, `cuda` or `cuda:N`. It must fit on one device.
     device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
-    #: "auto" is float32 on a CPU, and the checkpoint's own type on a GPU.
+    #: `auto` is float32 on a CPU, and the checkpoint's own type on a GPU.
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    #: Allows the repository's own code to run.
     trust_remote_code: bool = False
+    #: How a local model's audio tokens are pruned.
     prune: Literal["random", "frame", "fastv", "dart"] | None = None
     #: The first layer that gets fewer tokens, counted from 0.
     prune_layer: NonNegativeInt = 2
+    #: How entries are evicted from its attention cache.
     evict: Literal["random", "knorm", "snapkv", "tova"] | None = None
     #: The share of audio tokens or cache entries to remove. 0 switches the method off.
     ratio: float = Field(0, ge=0, lt=1)

@@ -24,7 +24,9 @@ class DraftError(EarmarkError):
 class ModelSection(ModelSettings):
     """A model as a manifest names it: `{model: "openai:NAME", base_urls: [...]}`."""
 
+    #: The model, such as `openai:NAME`.
     model: str = Field(min_length=1)
+    #: How many requests are sent at the same time.
     concurrency: PositiveInt = 8
 
     def runner(self, cache: Cache, store: ReplyStore | None = None) -> Runner:

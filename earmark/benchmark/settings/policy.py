@@ -33,10 +33,14 @@ def _known_queue(queue: str) -> str:
 
 
 class Stage(Settings):
+    #: The stage's name.
     name: str = Field(pattern=r"^[\w-]{1,24}$")
+    #: `answer`, `verify`, `correct`, `cuts` or `rubrics`. An item that does not fit goes to the
+    #: most similar queue. For example, transcripts and edits are verified instead of answered.
     queue: Annotated[str, AfterValidator(_known_queue)] = "answer"
-    #: How many people review each item, and how many must pass it (by default, a majority).
+    #: How many people review each item.
     people: PositiveInt = 1
+    #: How many of them must pass it. The default is a majority.
     passes: PositiveInt | None = None
     #: The share of each task's items that this stage sees.
     sample: Share = 1
@@ -44,8 +48,9 @@ class Stage(Settings):
     tasks: Grid[str] | None = None
     #: Only items with a field that a model drafted.
     drafted_only: bool = False
-    #: Only these accounts' verdicts count.
+    #: Only the verdicts from these e-mail addresses count.
     by: Grid[Annotated[str, AfterValidator(str.lower)]] | None = None
+    #: What happens to an item that fails. Broken audio is always adjudicated.
     on_failure: Literal["revise", "adjudicate", "reject"] = "adjudicate"
 
     @property
@@ -66,9 +71,9 @@ class Stage(Settings):
 
 
 class Policy(Settings):
-    #: `review: none` sets this to False. Then no item needs a review, and the card says so.
+    #: `review: none` sets this to false. Then no item needs a review, and the card says so.
     required: bool = added_field(True)
-    #: None means the suite's default stages.
+    #: The list of stages. The default is the suite's own.
     stages: Grid[Stage] | None = None
     #: The share of each task's items that is reviewed at all.
     sample: Share = 1

@@ -11,10 +11,13 @@ CheckName = Annotated[str, AfterValidator(lambda name: check_plugin_name("checks
 
 
 class Waiver(Settings):
+    #: The check whose findings are accepted.
     check: CheckName
+    #: Why they are acceptable.
     reason: str
-    #: If neither items nor tasks are given, the waiver covers all findings of the check.
+    #: The ids of the items. Without items or tasks, the waiver covers all findings of the check.
     items: Grid[str] | None = None
+    #: The names of the tasks.
     tasks: Grid[str] | None = None
 
     @field_validator("reason")
@@ -26,8 +29,9 @@ class Waiver(Settings):
 
 
 class QaSettings(Settings):
-    #: For each check, the options that differ from its defaults.
+    #: For each check, the thresholds that differ from its defaults.
     thresholds: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
+    #: A list of waivers.
     waive: tuple[Waiver, ...] = ()
 
     @field_validator("thresholds", mode="before")

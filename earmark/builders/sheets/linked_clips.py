@@ -36,11 +36,14 @@ _GUESSED_RATE_HZ, _GUESSED_CHANNELS, _GUESSED_DURATION_S = 48_000, 2, 30
 class CutSettings(Settings):
     """How a row's excerpts become one clip."""
 
-    #: None keeps the highest value among the row's recordings.
+    #: The clip's sample rate. The default is the highest among the row's recordings.
     rate_hz: int | None = Field(default=None, ge=1, le=384_000)
+    #: The clip's number of channels. The default is again the highest.
     channels: int | None = Field(default=None, ge=1, le=64)
+    #: Silence between joined spans.
     gap_s: float = Field(default=0, ge=0, le=3600)
-    #: If a span runs past the end of its recording, shorten it instead of refusing the row.
+    #: Shortens a span that ends after its recording, instead of refusing the row. An end that is
+    #: only rounded up to a whole second is always accepted.
     trim_overruns: bool = False
 
 

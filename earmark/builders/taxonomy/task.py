@@ -42,6 +42,7 @@ class TaxonomyTask(Task):
 
     #: Terms and facets beyond the benchmark's own.
     taxonomy: Facets = Field(default_factory=dict)
+    #: How many items you want for each term of a facet, or for single terms.
     targets: dict[str, ItemCount | dict[str, ItemCount]] = Field(default_factory=dict)
     #: The text model that drafts the fields which the sheet leaves empty.
     draft: ModelSection | None = None

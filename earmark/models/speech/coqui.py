@@ -23,7 +23,7 @@ class Coqui(Engine):
     model: NameOrPath
     #: The model's speakers, if it has several.
     voices: Grid[str] = (_DEFAULT_VOICE,)
-    #: For a multilingual model.
+    #: The language, for a multilingual model.
     language: str = "en"
 
     def identity(self, voice: str) -> list[object]:

@@ -19,13 +19,18 @@ _OPENAI_URL = "https://api.openai.com/v1"
 
 class SpeechEndpoint(Engine):
     engine: Literal["openai"] = "openai"
+    #: The model's name on the server.
     model: str
     voices: Grid[str] = ("alloy", "echo", "nova", "onyx")
+    #: The server. The default is `OPENAI_BASE_URL`, or else OpenAI's own.
     base_url: str | None = None
+    #: The environment variable that holds the API key.
     api_key_env: str = "OPENAI_API_KEY"
     #: A longer text is sent in parts, divided between sentences.
     max_characters: PositiveInt = 4000
+    #: How often a failed request is repeated.
     retries: NonNegativeInt = 5
+    #: How long to wait for each request.
     timeout_s: PositiveFloat = 600
 
     @property

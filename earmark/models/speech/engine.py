@@ -25,7 +25,9 @@ NameOrPath = Annotated[str, Field(min_length=1), AfterValidator(_beside_manifest
 class Engine(Settings):
     """An engine's settings. They are sent to each worker, which loads its own copy of the model."""
 
+    #: The voices to use.
     voices: Grid[str]
+    #: The speed of the speech, as a factor.
     speed: float = Field(1, ge=0.25, le=4)
 
     @abstractmethod

@@ -20,7 +20,8 @@ _NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<reader>.+)-(?P<
 
 class Piper(Engine):
     engine: Literal["piper"] = "piper"
-    #: Voice names on the Hub, or .onnx files. For a model with several speakers, add `#SPEAKER`.
+    #: Names in `rhasspy/piper-voices`, or `.onnx` files. For a model with several speakers, add
+    #: `#SPEAKER`.
     voices: Grid[NameOrPath] = tuple(
         f"en_US-{reader}-medium" for reader in ("ljspeech", "john", "kristin", "norman")
     )

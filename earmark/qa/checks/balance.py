@@ -39,7 +39,7 @@ class _Cue(NamedTuple):
 
 
 class _Significance(Settings):
-    #: The probability of any false alarm from the check, over all tasks and cues.
+    #: The probability that the check gives any false alarm.
     alpha: float = Field(0.01, gt=0, lt=1)
 
 

@@ -81,6 +81,7 @@ class Transcript(Check):
     NEEDS_AUDIO = True
 
     class Options(Settings):
+        #: A clip that is heard with a lower word accuracy is reported.
         least_word_accuracy: float = Field(0.7, ge=0, le=1)
 
     def obstacle(self) -> str | None:

@@ -140,8 +140,11 @@ class Length(Check):
     """Clips beyond the lengths that the manifest or the benchmark's paper states."""
 
     class Options(Settings):
+        #: Replaces the lower limit.
         shortest_s: PositiveFloat | None = None
+        #: Replaces the upper limit.
         longest_s: PositiveFloat | None = None
+        #: By how much a clip may pass a limit.
         slack_s: float = 0.1
 
     def findings(self) -> Iterator[Finding]:

@@ -36,6 +36,7 @@ class _Controlled(_OfRuns):
     class Options(Settings):
         #: An item gets a warning if guessing would do as well with at most this probability.
         most_luck: float = Field(0.02, gt=0, le=1)
+        #: The significance level of the test for a whole task.
         alpha: float = Field(0.01, gt=0, lt=1)
 
     def obstacle(self) -> str | None:
@@ -93,6 +94,7 @@ class SuspectAnswer(_OfRuns):
     """Items on which several models agree on one option that is not the answer."""
 
     class Options(Settings):
+        #: How many models must agree.
         least_models: PositiveInt = 2
         #: Of the models that answered, the share that must agree.
         least_share: float = Field(0.75, gt=0.5, le=1)

@@ -39,7 +39,9 @@ class SilentClips(_OfSound):
     """Clips that are silent or nearly so, unless that is the answer."""
 
     class Options(Settings):
+        #: A clip with a lower peak is reported.
         lowest_peak_dbfs: float = Field(-60, le=0)
+        #: A clip with a larger share of silence is reported.
         most_silent_share: float = Field(0.9, ge=0, le=1)
 
     def findings(self) -> Iterator[Finding]:
@@ -73,6 +75,7 @@ class Clipping(_OfSound):
     """Runs of samples at full scale."""
 
     class Options(Settings):
+        #: The share of samples that may lie in runs of three or more at full scale.
         most_share: float = Field(0.001, ge=0, le=1)
 
     def findings(self) -> Iterator[Finding]:
@@ -92,7 +95,7 @@ class DcOffset(_OfSound):
     """A waveform that is not centred on zero."""
 
     class Options(Settings):
-        #: As a share of full scale.
+        #: The largest mean of the waveform, as a share of full scale.
         most_offset: PositiveFloat = 0.02
 
     def faults(self, item: Item) -> Iterator[str]:
@@ -108,9 +111,9 @@ class Clicks(_OfSound):
     """Steps in the waveform where two pieces are joined."""
 
     class Options(Settings):
-        #: A click is a step that is at least this share of full scale, and at least this many times
-        #: as large as any step near it.
+        #: A click is a step of at least this share of full scale.
         least_step: PositiveFloat = 0.05
+        #: It is also at least this many times as large as any step near it.
         least_ratio: PositiveFloat = 3
 
     def findings(self) -> Iterator[Finding]:
@@ -148,8 +151,9 @@ class LoudnessOutliers(_OfSound):
     """Clips far louder or quieter than the others of their task."""
 
     class Options(Settings):
-        #: An outlier is this far from the median, both in LU and in robust standard deviations.
+        #: An outlier is at least this many loudness units from the median.
         least_lu: PositiveFloat = 15
+        #: It is also at least this many robust standard deviations from it.
         least_deviations: PositiveFloat = 4
 
     def findings(self) -> Iterator[Finding]:
@@ -178,6 +182,7 @@ class Upsampled(_OfSound):
     """Clips that use much less bandwidth than their sample rate allows."""
 
     class Options(Settings):
+        #: The share of half the sample rate below which the spectrum may not end abruptly.
         least_band_share: float = Field(0.6, gt=0, le=1)
 
     def findings(self) -> Iterator[Finding]:

@@ -30,6 +30,7 @@ from earmark.suites.audiomarathon.details import PassageDetails
 
 
 class Comprehension(Extent, CorpusTask):
+    #: The engine that reads the passages aloud.
     speech: AnyEngine = Field(default_factory=Piper)
     #: If set, a speech recogniser checks each spoken passage against its text.
     check: SpeechCheck | None = None

@@ -30,8 +30,11 @@ class PlantingTask(CorpusTask):
 
     DESIGN = 2
 
+    #: The lengths of the clips.
     lengths_s: Grid[Annotated[float, Field(gt=0, le=LONGEST_CLIP_S)]] = (90, 180, 300)
+    #: The number of positions for the evidence.
     depths: int = Field(5, ge=2, le=26)
+    #: The number of items for each length and position.
     repeats: PositiveItemCount = 4
     #: The greatest length of one piece of evidence.
     evidence_s: PositiveFloat = 5

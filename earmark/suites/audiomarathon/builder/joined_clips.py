@@ -60,12 +60,19 @@ class JoiningTask(Extent, CorpusTask):
     #: Whether all pieces of a clip have one label. That label then also holds for any excerpt.
     HAS_CLASSES: ClassVar[bool] = False
 
-    #: The default is `name` if the corpus's names are in order of time, and `random` otherwise.
+    #: The order of the pieces. If it is not set, it is `name` for a corpus whose file names are in
+    #: time order, and otherwise `random`.
     order: Literal["name", "random"] | None = None
+    #: `drawn` varies the clips' lengths and wastes little audio. `greedy` fills each clip up to
+    #: `max_s`.
     packing: Literal["drawn", "greedy"] = "drawn"
+    #: Allows several speakers or locations in a clip. They are then all from one split.
     join_across_groups: bool = False
+    #: Allows several chapters or devices of one group in a clip.
     join_across_sequences: bool = False
+    #: Silence between pieces. It counts towards the clip's length.
     gap_s: NonNegativeFloat = 0
+    #: Overlap between pieces, instead of a gap.
     crossfade_s: NonNegativeFloat = 0
 
     @model_validator(mode="after")

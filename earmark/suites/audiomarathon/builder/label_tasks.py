@@ -19,9 +19,12 @@ class LabelTask(JoiningTask):
     DESIGN = 2
     HAS_CLASSES = True
 
+    #: The text of the question.
     question: str
-    #: How many labels to offer, or all of them in a fixed order.
+    #: How many labels are offered. `all` offers them in a fixed order.
     options: int | Literal["all"] = 4
+    #: `exact` reduces every class to the size of the smallest, and `loose` to 1.5 times the median
+    #: size. `none` keeps everything.
     balance: Balance = "loose"
 
     @field_validator("options", mode="plain")

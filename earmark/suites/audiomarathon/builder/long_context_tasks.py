@@ -64,6 +64,7 @@ class CountTask(PlantingTask):
 class OrderTask(PlantingTask):
     """Every order is offered, because a sample of orders could reveal the answer by similarity."""
 
+    #: How many sounds must be put in order.
     sounds: int = Field(3, ge=2, le=4)
 
     @property

@@ -32,8 +32,11 @@ _MOST_NAMED = 10
 
 
 class SpeechCheck(Settings):
+    #: The recogniser.
     model: str = DEFAULT_RECOGNISER
+    #: Its server, if it has one.
     base_url: str | None = None
+    #: A passage with a higher word error rate gets the tag `speech: strays`.
     max_word_error: float = Field(0.1, ge=0, le=1)
 
 

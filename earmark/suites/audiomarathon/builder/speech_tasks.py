@@ -17,6 +17,7 @@ from earmark.suites.audiomarathon.builder.settings import OneOrMore
 class Transcription(JoiningTask):
     ANNOTATION = TEXT
 
+    #: The text of the question.
     question: str = "Write down every word spoken in this recording, from start to end."
     order: Literal["name", "random"] | None = "name"
 
@@ -33,10 +34,13 @@ class EntityCount(JoiningTask):
     ANNOTATION = ENTITIES
     DESIGN = 2
 
-    #: By default it names the kinds of entity that count.
+    #: The text of the question. By default, it names the kinds of entity that count.
     question: str | None = None
+    #: How many numbers are offered.
     options: int = Field(4, ge=2, le=26)
+    #: The step between the options.
     spacing: int = Field(2, ge=1, le=1000)
+    #: The kinds of entity to count, such as `[PERSON, GPE]`. The default is all.
     entity_types: OneOrMore | None = None
 
     def plan(self, context: PlanContext) -> Iterator[PlannedItem]:

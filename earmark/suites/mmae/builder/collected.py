@@ -39,7 +39,9 @@ class Collected(TaxonomyTask, CutSettings):
     BASE_TAXONOMY: ClassVar[Taxonomy] = TAXONOMY
     IDEAS: ClassVar[IdeaForm] = prompts.IDEAS
 
+    #: The sheet of clips and instructions.
     sheet: ManifestPath
+    #: How videos are downloaded.
     fetch: Fetching = Field(default_factory=Fetching)
     #: The audio model that describes each clip for `draft`, where the sheet does not.
     caption: ModelSection | None = None

@@ -23,6 +23,7 @@ from earmark.suites.mmae.details import EditDetails, operation_tags
 
 
 class MadeEdits(Task):
+    #: The clips' sample rate.
     rate_hz: int = Field(default=16000, ge=8000, le=96000)
 
     def coverage(self, items: Sequence[PlannedItem]) -> Sequence[Coverage]:
@@ -32,8 +33,11 @@ class MadeEdits(Task):
 class StemEdits(MadeEdits):
     """A task that mixes its clips from labelled recordings, or else from synthesised sounds."""
 
+    #: The kind of corpus. Without one, four synthesised sounds or instruments are used.
     corpus: CorpusName | None = None
+    #: Where the corpus is.
     path: ManifestPath | None = None
+    #: Uses only the recordings that have these tags.
     only: dict[str, Grid[str]] = Field(default_factory=dict)
 
     @model_validator(mode="after")

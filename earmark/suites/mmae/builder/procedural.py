@@ -33,10 +33,14 @@ class Procedural(StemEdits):
     DESIGN = 2
     CHECKS_PREVIOUS_ITEMS = True
 
-    #: The labels that are music or speech, unless the corpus has a `modality` tag that says so.
+    #: The labels that are music, unless the corpus has a `modality` tag that says so.
     music: tuple[str, ...] = ()
+    #: The labels that are speech, in the same way.
     speech: tuple[str, ...] = ()
+    #: The number of items.
     items: PositiveItemCount = 48
+    #: The length of a scene. Each sound is cut to a quarter of this, and a short background is
+    #: repeated.
     duration_s: float = Field(default=10, ge=6, le=60)
     #: The most recordings to use for each label, so that a large corpus is not measured in full.
     most_per_label: int = Field(default=50, ge=1, le=1_000_000)

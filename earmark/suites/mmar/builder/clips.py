@@ -31,9 +31,11 @@ class Clips(TaxonomyTask, CutSettings):
     BASE_TAXONOMY: ClassVar[Taxonomy] = Taxonomy.shipped("earmark.suites.mmar.builder")
     IDEAS: ClassVar[IdeaForm] = prompts.IDEAS
 
+    #: The sheet of questions.
     sheet: ManifestPath
+    #: How videos are downloaded.
     fetch: Fetching = Field(default_factory=Fetching)
-    #: The number of options to draft for a row that has none.
+    #: The number of options to draft for a row that has none. A yes-or-no question gets 2.
     options: int = Field(default=4, ge=2, le=10)
     #: A longer clip is kept, but a note names its row.
     longest_s: PositiveFloat = 30

@@ -12,7 +12,9 @@ from earmark.corpora.corpus import CorpusName
 class ReasoningCorpusTask(Task):
     SIMULATED_BY_DEFAULT: ClassVar[int]
 
+    #: The kind of corpus.
     corpus: CorpusName | None = None
+    #: Where the corpus is.
     path: ManifestPath | None = None
     #: How many items to simulate. The default is none, unless the task has no other input.
     simulated: ItemCount | None = None

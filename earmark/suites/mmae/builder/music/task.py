@@ -30,7 +30,9 @@ Bands = Mapping[str, Sequence[Track]]
 
 
 class MusicEdits(StemEdits):
+    #: The number of items.
     items: PositiveItemCount = 40
+    #: The length of each of the three sections, in steps of 0.5 s.
     section_s: float = Field(default=3.0, ge=2, le=20, multiple_of=STEP_S)
 
     def plan(self, context: PlanContext) -> Iterator[PlannedItem]:

@@ -35,9 +35,11 @@ _USUAL_SENTENCE_S = 3.5
 
 
 class SpeechEdits(MadeEdits):
+    #: The number of items.
     items: PositiveItemCount = 48
+    #: The engine that reads the sentences aloud.
     speech: AnyEngine = Field(default_factory=Piper)
-    #: The model that must hear exactly the intended words in every clip. None skips this check.
+    #: The model that must hear exactly the intended words in every clip. `null` skips this check.
     recogniser: str | None = DEFAULT_RECOGNISER
 
     def plan(self, context: PlanContext) -> Iterable[PlannedItem]:

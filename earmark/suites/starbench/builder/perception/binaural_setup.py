@@ -37,7 +37,7 @@ _SYNTHESISED: tuple[SoundName, ...] = ("alarm", "applause", "telephone")
 
 
 class FurnishedRoom(Room):
-    #: Each listener faces along the first axis.
+    #: The positions of up to 100 listeners. Each faces along the first axis.
     listeners_m: Annotated[Grid[Point], Field(max_length=_MOST_LISTENERS)]
 
     @model_validator(mode="after")
@@ -58,17 +58,23 @@ _ROOMS = {
 
 
 class BinauralSettings(Settings):
-    #: A SOFA file with the head's responses. The default is the KEMAR head.
+    #: The head's responses, as a SOFA file of the convention SimpleFreeFieldHRIR. The default is
+    #: the KEMAR head.
     sofa: ManifestPath | None = None
-    #: What to do with a direction for which the head has no measurement.
+    #: What to do with a direction that the head does not have. `nearest` uses the nearest one and
+    #: records it as `heard_as` in the item's details. `error` stops.
     unmeasured: Literal["nearest", "error"] = "nearest"
+    #: Up to 100 rooms, by name, with walls of up to 500 m. A source stays 0.25 m from the walls. A
+    #: grid that fits in no room is an error.
     rooms: dict[str, FurnishedRoom] = Field(
         default_factory=_ROOMS.copy, min_length=1, max_length=_MOST_ROOMS
     )
-    #: Dry recordings, as a folder or a table. The default is synthesised sounds.
+    #: Recordings without reverberation, as a folder with a sub-folder for each label, or a table
+    #: with `path` and `label`. The default is a synthesised alarm, applause and telephone.
     sources: ManifestPath | None = None
+    #: The longest time that a source plays.
     source_s: PositiveFloat = Field(2.4, ge=0.5, le=60)
-    #: The gain for both ears, before any roving.
+    #: The gain for both ears, before each sound's random lowering.
     gain_db: float = Field(-6, ge=-60, le=60)
 
 

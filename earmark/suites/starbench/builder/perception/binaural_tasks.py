@@ -33,7 +33,9 @@ class AzimuthRange(PlacedTask):
         "Front-left (270°-360°)",
     )
 
+    #: The number of items for each angle. 90° is to the right.
     grid: dict[Azimuth, ItemCount] = _grid((30, 60, 120, 150, 210, 240, 300, 330), 12)
+    #: The distance of the source.
     distance_m: Distance = 1
 
     @model_validator(mode="after")
@@ -61,9 +63,12 @@ class ElevationRange(PlacedTask):
     CHOICES = ("Above the ears", "Below the ears", "Level with the ears")
     FORMER_DEFAULTS: ClassVar = {"level_within_deg": 20}
 
+    #: The number of items for each angle.
     grid: dict[Elevation, ItemCount] = _grid((-75, -45, -15, 15, 45, 75), 12)
+    #: The distance of the source.
     distance_m: Distance = 1
-    #: KEMAR was measured every 10°, so 15° is heard as 20° and 45° as 40°.
+    #: A source within this angle counts as level. KEMAR was measured every 10°, so 15° is heard as
+    #: 20° and 45° as 40°.
     level_within_deg: Angle = 30
 
     @property
@@ -93,6 +98,7 @@ class DistanceRange(PlacedTask):
     ASKS_DISTANCE = True
     FORMER_DEFAULTS: ClassVar = {"grid": _grid(range(1, 8), 6) | _grid((8, 9, 10), 3)}
 
+    #: The number of items for each distance in metres. The options meet at 3 and 8.
     grid: dict[Distance, ItemCount] = Field(
         {1: 6, 1.5: 6, 2: 5, 4: 6, 5: 6, 6: 5, 9.5: 5, 10: 6, 10.5: 6}, validate_default=True
     )
@@ -140,7 +146,9 @@ class AzimuthPairs(PlacedPairs):
     CHOICES = ("The same direction", "Different directions")
     FORMER_DEFAULTS: ClassVar = {"grid": _grid((30, 60, 90, 120, 150, 180), 20)}
 
+    #: The number of items for each difference in degrees. Under 45 counts as the same.
     grid: dict[Angle, ItemCount] = _grid([30], 60) | _grid((60, 90, 120, 150, 180), 12)
+    #: The distance of the sources.
     distance_m: Distance = 2
 
     @property
@@ -165,7 +173,9 @@ class ElevationPairs(PlacedPairs):
     TASK, TAG, SAME_BELOW = "sensitivity_elevation", "difference_deg", 45
     CHOICES = ("Higher in Audio 1", "Higher in Audio 2", "The same height")
 
+    #: The number of items for each difference in degrees. Under 45 counts as the same.
     grid: dict[Angle, ItemCount] = _grid([15], 18) | _grid([90, 120], 17) | _grid([150], 12)
+    #: The distance of the sources.
     distance_m: Distance = 1
 
     @property
@@ -193,7 +203,9 @@ class DistancePairs(PlacedPairs):
     CHOICES = ("Farther in Audio 1", "Farther in Audio 2", "The same distance")
     ASKS_DISTANCE = True
 
+    #: The number of items for each difference in metres. Under 3 counts as the same.
     grid: dict[Distance, ItemCount] = _grid((1, 2, 4, 5, 6, 7), 6) | _grid([8], 5) | _grid([9], 4)
+    #: The greatest distance of a source.
     farthest_m: PositiveFloat = Field(10, le=100)
 
     @property

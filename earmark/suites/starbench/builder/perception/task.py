@@ -46,8 +46,10 @@ class Perception(Task):
     sensitivity_distance: binaural_tasks.DistancePairs = Field(
         default_factory=binaural_tasks.DistancePairs
     )
+    #: The simulated head, rooms and sounds.
     binaural: BinauralSettings = Field(default_factory=BinauralSettings)
-    #: Makes a sub-task's answers equally common, by adding controls and then dropping extra items.
+    #: Makes a sub-task's answers equally common, by adding pairs that count as the same and then
+    #: dropping surplus items.
     balance_keys: bool = False
 
     @field_validator("only")

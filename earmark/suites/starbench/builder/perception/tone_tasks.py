@@ -58,7 +58,9 @@ def _clip(parts: list[Recipe], encoding: Encoding) -> ClipPlan:
 class Audiogram(Settings):
     """One 2 s tone in either half of a 5 s clip, for every frequency and level."""
 
+    #: The frequencies of the tones.
     frequencies_hz: Grid[Annotated[int, Field(ge=20, le=20000)]] = tuple(REFERENCE_DB_SPL)
+    #: Their hearing levels. There is one item for each frequency at each level.
     levels_db_hl: Grid[Annotated[int, Field(ge=-40, le=140)]] = tuple(range(-10, 111, 10))
     #: The number of silent clips, which expose a model that only guesses. STAR-Bench has none.
     catch_trials: ItemCount = 0
@@ -116,6 +118,7 @@ class TonePairs(Settings):
     UNIT: ClassVar[str]
 
     differences: tuple[int, ...]
+    #: The number of items for each difference.
     pairs_per_difference: ItemCount = 20
 
     @abstractmethod
@@ -177,6 +180,7 @@ class TonePairs(Settings):
 class PitchPairs(TonePairs):
     ATTRIBUTE, COMPARATIVE, UNIT = "pitch", "higher in pitch", "cents"
 
+    #: The differences in cents.
     differences: Grid[Annotated[int, Field(ge=0, le=2400)]] = (0, 50, 100, 200, 400, 1200)
 
     def bases(self, difference: int) -> range:
@@ -190,6 +194,7 @@ class PitchPairs(TonePairs):
 class LoudnessPairs(TonePairs):
     ATTRIBUTE, COMPARATIVE, UNIT = "loudness", "louder", "db"
 
+    #: The differences in decibels.
     differences: Grid[Annotated[int, Field(ge=0)]] = (0, 4, 8, 12, 24, 48)
 
     def bases(self, difference: int) -> range:
@@ -203,6 +208,7 @@ class LoudnessPairs(TonePairs):
 class DurationPairs(TonePairs):
     ATTRIBUTE, COMPARATIVE, UNIT = "duration", "longer", "percent"
 
+    #: How much longer one tone is, in percent.
     differences: Grid[Annotated[int, Field(ge=0, le=1000)]] = (0, 20, 50, 100, 150, 200)
 
     def bases(self, difference: int) -> range:

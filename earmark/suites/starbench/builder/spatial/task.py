@@ -32,6 +32,7 @@ class Spatial(ReasoningCorpusTask):
 
     #: Questions that people wrote about stereo recordings or videos.
     sheet: ManifestPath | None = None
+    #: How the sheet's videos are downloaded.
     fetch: Fetching = Field(default_factory=Fetching)
     #: The least angle between a sound and a direction that would make another option true.
     margin_deg: float = Field(30, ge=5, le=60)
@@ -39,6 +40,7 @@ class Spatial(ReasoningCorpusTask):
     clip_s: float = Field(10, ge=2, le=60)
     #: For each kind of question from the corpus, the most items that may share an answer.
     max_per_key: PositiveItemCount = 60
+    #: The simulated head, rooms and sounds.
     binaural: BinauralSettings = Field(default_factory=BinauralSettings)
 
     @field_validator("corpus")

@@ -32,6 +32,7 @@ _BALANCE_DB = 6
 
 
 class CutRules(Settings):
+    #: The shortest length of a part.
     min_part_s: PositiveFloat = 1.5
     #: This much is removed at each cut, so that the continuity of the waveform does not reveal the
     #: order.

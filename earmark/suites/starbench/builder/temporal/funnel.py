@@ -92,7 +92,9 @@ class Candidate:
 
 
 class Funnel(CutRules):
+    #: The shortest length of a recording.
     min_s: PositiveFloat = 6
+    #: The longest length of a recording.
     max_s: PositiveFloat = 60
     #: The RMS that each part must reach.
     min_level_dbfs: float = -55
@@ -102,7 +104,9 @@ class Funnel(CutRules):
     min_change_db: NonNegativeFloat = added_field(3)
     #: A recording that repeats itself more closely than this is a loop. An exact loop has 1.
     max_repetition: Annotated[float, Field(ge=0, le=1)] = added_field(0.5)
+    #: A model that rejects recordings which seem unsuitable from their label, caption and keywords.
     text_model: ModelSection | None = None
+    #: A model that does the same, but also listens. It writes a caption if there is none.
     audio_model: ModelSection | None = None
 
     @model_validator(mode="after")
