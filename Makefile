@@ -10,7 +10,7 @@ BIN := .venv/bin
 # --inexact leaves torch in place.
 SYNC := $(UV) sync --quiet --locked --inexact
 
-.PHONY: demo test lint check format install install-dev
+.PHONY: demo test lint check format reference install install-dev
 
 demo: install
 	$(BIN)/earmark demo
@@ -31,6 +31,9 @@ check: lint
 format: install-dev
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
+
+reference: install-dev
+	$(BIN)/python -m scripts.reference
 
 install: $(UV)
 	$(SYNC) --no-dev

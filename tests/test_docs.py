@@ -1,14 +1,18 @@
 """The manual's links lead somewhere, and its commands exist. `test_manual.py` runs them."""
 
+import inspect
 import re
+import tomllib
 
 import pytest
 import typer
 
+import earmark
 from earmark.cli import app
+from scripts import reference
 from tests.support.manual import ROOT, commands_in, is_shown_by, steps_in
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
@@ -47,6 +51,13 @@ def test_pages_that_the_source_names_exist():
 
 
 @each_page
+def test_files_that_a_page_names_exist(page):
+    text = page.read_text(encoding="utf-8")
+    names = re.findall(r"[` ]((?:earmark|tests|benchmarks|examples)/[\w/]+\.\w+)", text)
+    assert [name for name in names if not (ROOT / name).exists()] == []
+
+
+@each_page
 def test_commands_and_flags_exist(page):
     for words in commands_in(page):
         command = typer.main.get_command(app)
@@ -60,6 +71,30 @@ def test_a_test_follows_every_page_that_has_commands():
     tests = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("tests/**/test_*.py"))
     followed = set(re.findall(r'follow\(\s*"([\w/.-]+)"', tests))
     assert followed == {page.relative_to(ROOT).as_posix() for page in PAGES if commands_in(page)}
+
+
+@pytest.mark.parametrize("columns", ["40", "200"])
+def test_the_reference_is_up_to_date(monkeypatch, columns):
+    monkeypatch.setenv("COLUMNS", columns)
+    stored = {path: path.read_text(encoding="utf-8") for path in reference.FOLDER.iterdir()}
+    assert stored == reference.pages(), "docs/reference is stale. Run `make reference`."
+
+
+def test_the_reference_has_every_command():
+    page = (reference.FOLDER / "commands.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"### `([\w-]+)", page)) == set(typer.main.get_command(app).commands)
+
+
+def test_the_reference_has_every_public_function_and_class():
+    page = (reference.FOLDER / "functions.md").read_text(encoding="utf-8")
+    names = [name for name in earmark.__all__ if not inspect.ismodule(getattr(earmark, name))]
+    assert [name for name in names if f"`{name}`" not in page] == []
+
+
+def test_the_changelog_begins_with_this_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    changelog = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert re.findall(r"^## (\S+)", changelog, re.MULTILINE)[0] == version
 
 
 def test_output_is_read_from_below_a_prompt(tmp_path):
