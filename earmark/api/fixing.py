@@ -12,6 +12,8 @@ from earmark.core.errors import InputError
 from earmark.curation.correction_list import ListedCorrection, listed_corrections
 from earmark.curation.fixing import Fixer, FixSummary
 from earmark.release.folder import Release
+from earmark.tables.rows import read_table
+from earmark.upgrades.errata_sheets import without_advice_as_reason
 
 
 def fix_benchmark(
@@ -28,7 +30,8 @@ def fix_benchmark(
         author: By default, your user name on this machine.
     """
     with _fixer(benchmark, author, reason) as fixer:
-        return fixer.apply_sheet(Path(sheet))
+        table = read_table(Path(sheet), required=["id"])
+        return fixer.apply_sheet(without_advice_as_reason(table))
 
 
 def fix_item(

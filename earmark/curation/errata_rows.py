@@ -1,23 +1,28 @@
 """Reading a row of an errata sheet, or the flags of `earmark fix`, as a change to one item."""
 
 import difflib
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from earmark.benchmark.decisions.corrections import Edit
 from earmark.benchmark.item import Item, Tag
-from earmark.benchmark.stored.header import PARENT_TAG
+from earmark.curation.errata_columns import (
+    CURRENT,
+    SHOWN_FIELDS,
+    TEXT_FIELDS,
+    ErrataColumns,
+    shown_value,
+)
 from earmark.formats.answer_cells import check_answer, resolve_answer, typed_answer
-from earmark.formats.option_cells import LIST_COLUMNS, check_options, option_columns, typed_options
+from earmark.formats.option_cells import check_options, typed_options
+from earmark.tables.retyped_text import unguarded
 from earmark.tables.rows import Row, column_key
 
-_TEXT_FIELDS = ("question", "thinking", "split")
-_COLUMNS = ("id", "digest", "drop", "reason", *LIST_COLUMNS, "answer", "cue", *_TEXT_FIELDS)
 _YES, _NO = ("yes", "y", "true", "1", "x", "drop"), ("", "no", "n", "false", "0", "keep")
-_SHORTEST_DIGEST = 8
+_DIGEST = re.compile(r"[0-9a-f]{8,}")
 
 
 @dataclass(frozen=True)
@@ -33,38 +38,42 @@ class ErrataReader:
 
     def __init__(self, items: Sequence[Item], dropped_ids: Iterable[str]) -> None:
         self._with_id = defaultdict(list)
-        self._tag_names: dict[str, str] = {}
-        self._textual_tags: set[str] = set()
         for item in items:
             self._with_id[item.id].append(item)
-            for tag, value in item.tags.items():
-                self._tag_names[column_key(tag)] = tag
-                self._textual_tags.update([tag] if isinstance(value, str) else [])
         self._dropped_ids = set(dropped_ids)
-        self.new_tags: set[str] = set()
+        self.columns = ErrataColumns(items)
 
-    def read(self, row: Row, clears_tags: bool = False) -> Erratum | None:
+    def read(self, row: Row, from_flags: bool = False) -> Erratum | None:
         """None if the item already is as the row asks, so that a sheet can be applied twice."""
+        row = row if from_flags else self._unguarded(row)
         id_, drop = row.required("id"), _is_yes(row["drop"])
+        tag_cells = self.columns.tag_cells(row, from_flags)
         is_repeated = self._with_id[id_] and row["digest"] and id_ in self._dropped_ids
         if id_ in self._dropped_ids and not self._with_id[id_]:
-            if drop or not any(
-                row[name] for name in row.raw.keys() - {"id", "digest", "drop", "reason"}
-            ):
+            if drop or not (tag_cells or _sets_a_field(row)):
                 return None
             raise ValueError(f"{id_} was dropped; undo that first with --undo")
         item = self._item(id_, row["digest"])
-        edit = Edit() if drop else self._edit(row, item, clears_tags)
-        if not drop and edit == Edit():
-            return None
+        edit = Edit() if drop else self._edit(row, item, tag_cells)
+        if not drop:
+            _check_shown_cells(row, item, edit)
+            if edit == Edit():
+                return None
         if not _has_digest(item, row["digest"]):
             if drop and is_repeated:
                 return None
-            raise ValueError(
-                f"{id_} has changed since this row was written; look at the item again, and "
-                "empty the cell `digest` if the row is still right"
-            )
+            raise _outdated(id_, row["digest"])
         return Erratum(item, edit, drop, row["reason"] or None)
+
+    def _unguarded(self, row: Row) -> Row:
+        """An id or an option may really begin with an apostrophe, as the year '90 does."""
+        items = self._with_id[row["id"]] or self._with_id[unguarded(row["id"])]
+        literal = {text for item in items for text in (item.id, *item.choices)}
+        cells = {
+            column: unguarded(cell) if isinstance(cell, str) and cell not in literal else cell
+            for column, cell in row.raw.items()
+        }
+        return replace(row, raw=cells)
 
     def _item(self, id_: str, digest: str) -> Item:
         if not (items := self._with_id[id_]):
@@ -76,8 +85,8 @@ class ErrataReader:
             raise ValueError(f"{len(items)} items have the id '{id_}'; give the digest of one")
         return next((item for item in items if _has_digest(item, digest)), items[0])
 
-    def _edit(self, row: Row, item: Item, clears_tags: bool) -> Edit:
-        wanted: dict[str, Any] = {name: row[name] or None for name in _TEXT_FIELDS}
+    def _edit(self, row: Row, item: Item, tag_cells: Mapping[str, str]) -> Edit:
+        wanted: dict[str, Any] = {name: row[name] or None for name in TEXT_FIELDS}
         wanted |= {"cue": row.texts("cue"), **_options(row, item)}
         changes = {k: v for k, v in wanted.items() if v is not None and v != getattr(item, k)}
         if item.kind == "edit" and changes.keys() & {"question", "choices", "answer"}:
@@ -85,37 +94,38 @@ class ErrataReader:
                 f"{item.id} is an editing request, whose rubrics depend on its instruction; "
                 "change it in its source or in review, or drop it"
             )
-        tags: dict[str, Tag | None] = {}
-        fields = {*_COLUMNS, *option_columns(row.raw)}
-        for column in (name for name in row.raw if name not in fields):
-            if row[column] or clears_tags:
-                tag = self._tag_name(column)
-                if row[column] != str(item.tags.get(tag, "")):
-                    tags[tag] = self._tag_value(tag, row[column]) if row[column] else None
+        tags: dict[str, Tag | None] = {
+            tag: self.columns.tag_value(tag, cell) if cell else None
+            for tag, cell in tag_cells.items()
+            if cell != str(item.tags.get(tag, ""))
+        }
         return Edit(**changes, tags=tags or None)
 
-    def _tag_name(self, column: str) -> str:
-        if column == PARENT_TAG or (column in Item.model_fields and column not in self._tag_names):
-            raise ValueError(f"'{column}' cannot be corrected here; change it in the item's source")
-        name = column.removeprefix("tag:")
-        if name in self._tag_names:
-            return self._tag_names[name]
-        similar = difflib.get_close_matches(column, [*_COLUMNS, *self._tag_names], n=1, cutoff=0.75)
-        if similar and name == column:
-            raise ValueError(
-                f"'{column}' is not a field or a tag. Did you mean '{similar[0]}'? To add a new "
-                f"tag, write tag:{column}"
-            )
-        self.new_tags.add(name)
-        return name
 
-    def _tag_value(self, tag: str, text: str) -> Tag:
-        """A tag that holds only numbers goes on holding numbers."""
-        if tag in self._tag_names.values() and tag not in self._textual_tags:
-            for number_type in (int, float):
-                with suppress(ValueError):
-                    return number_type(text)
-        return text
+def _sets_a_field(row: Row) -> bool:
+    texts = (row[name] for name in (*TEXT_FIELDS, "answer", "cue"))
+    return any(texts) or bool(typed_options(row, row["answer"]))
+
+
+def _check_shown_cells(row: Row, item: Item, edit: Edit) -> None:
+    """A correction that was typed over the current value would otherwise be lost."""
+
+    def differs(name: str) -> bool:
+        cell = row[CURRENT + column_key(name)]
+        return bool(cell) and cell.lstrip("'") != shown_value(item, name).lstrip("'")
+
+    is_current = row["digest"] and _has_digest(item, row["digest"])
+    for name in SHOWN_FIELDS if is_current else ():
+        if differs(name) and not row[name]:
+            raise ValueError(
+                f"{CURRENT}{name} was changed, but it only shows the item; write a correction "
+                f"under `{name}`, or else empty the cell"
+            )
+    for tag in filter(differs, edit.tags or ()):  # A digest does not cover the tags.
+        raise ValueError(
+            f"the tag '{tag}' of {item.id} has changed since this row was written; look at the "
+            f"item again, and empty the cell `{CURRENT}{tag}` if the row is still right"
+        )
 
 
 def _options(row: Row, item: Item) -> dict[str, Any]:
@@ -135,7 +145,18 @@ def _options(row: Row, item: Item) -> dict[str, Any]:
 
 
 def _has_digest(item: Item, digest: str) -> bool:
-    return not digest or (len(digest) >= _SHORTEST_DIGEST and item.digest.startswith(digest))
+    return not digest or bool(_DIGEST.fullmatch(digest) and item.digest.startswith(digest))
+
+
+def _outdated(id_: str, digest: str) -> ValueError:
+    fault = (
+        f"{id_} has changed since this row was written"
+        if _DIGEST.fullmatch(digest)
+        else f"'{digest:.20}' is not a digest, perhaps because a spreadsheet took it for a number"
+    )
+    return ValueError(
+        f"{fault}; look at the item again, and empty the cell `digest` if the row is still right"
+    )
 
 
 def _is_yes(cell: str) -> bool:

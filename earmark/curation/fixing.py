@@ -6,7 +6,6 @@ import secrets
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from earmark.benchmark.decisions.corrections import (
@@ -29,7 +28,7 @@ from earmark.core.errors import InputError, counted, listing
 from earmark.curation.errata_rows import ErrataReader, Erratum
 from earmark.formats.answer_cells import check_answer
 from earmark.formats.option_cells import check_options
-from earmark.tables.rows import Row, column_key, read_table
+from earmark.tables.rows import Row, Table, column_key
 
 _CORRECTABLE = {"question", "choices", "answer", "thinking", "cue", "rubrics", "split", "tags"}
 _SHORTEST_PREFIX = 4
@@ -54,8 +53,8 @@ class Fixer:
             "reason": reason,
         }
 
-    def apply_sheet(self, path: Path) -> FixSummary:
-        table, reader = read_table(path, required=["id"]), self._reader()
+    def apply_sheet(self, table: Table) -> FixSummary:
+        reader = self._reader()
         first_rows: dict[tuple[str, str], int] = {}
 
         def read(row: Row) -> Erratum | None:
@@ -80,7 +79,7 @@ class Fixer:
                 name for name in sorted(cells.keys() & _CORRECTABLE) if cells[name] in ("", None)
             ]:
                 raise ValueError(f"'{emptied[0]}' cannot be empty")
-            erratum = reader.read(Row(0, cells | {"id": id_, "drop": drop}), clears_tags=True)
+            erratum = reader.read(Row(0, cells | {"id": id_, "drop": drop}), from_flags=True)
         except ValueError as error:
             raise InputError(f"{error}. Nothing was changed.") from error
         if erratum is None:
@@ -175,7 +174,7 @@ class Fixer:
         self, errata: Sequence[Erratum], reader: ErrataReader, notes: list[str]
     ) -> FixSummary:
         self._check_splits(errata)
-        notes += [f"'{tag}' is a new tag." for tag in sorted(reader.new_tags)]
+        notes += reader.columns.notes()
         return self._commit([self._correction(each) for each in errata], notes)
 
     def _check_splits(self, errata: Sequence[Erratum]) -> None:

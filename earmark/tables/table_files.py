@@ -95,7 +95,7 @@ def delimited_lines(text: str, delimiter: str, path: Path) -> list[Line]:
                     split, cells, delimiter, f"{path.name}, line {start + 1}"
                 )
             for row in rows:
-                lines.append((len(lines) + 1, list(map(_unescaped, row))))
+                lines.append((len(lines) + 1, list(map(unescaped, row))))
             start = reader.line_num
     except csv.Error as error:
         if delimiter == "\t":  # tab-separated corpora use quotation marks as ordinary text
@@ -139,7 +139,7 @@ def escaped(cell: str) -> str:
     return f"'{cell}"
 
 
-def _unescaped(cell: str) -> str:
+def unescaped(cell: str) -> str:
     if cell.startswith(_APOSTROPHE_AND_ZERO_WIDTH_SPACE):
         return cell.removeprefix(_APOSTROPHE_AND_ZERO_WIDTH_SPACE)
     is_escaped = _LIKE_A_FORMULA.match(cell) and not _OPENS_A_QUOTATION.match(cell)
