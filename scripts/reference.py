@@ -48,6 +48,7 @@ _HEADINGS: dict[Section, str] = {
     BinauralSettings: "Binaural rendering",
 }
 
+
 class Row(NamedTuple):
     name: str
     default: str
@@ -58,6 +59,7 @@ class Row(NamedTuple):
             return f"- {self.name}: {self.meaning}"
         default = self.default if self.default == _REQUIRED else f"default {self.default}"
         return f"- {self.name} ({default}): {self.meaning}"
+
 
 def pages() -> dict[Path, str]:
     """The text of each page."""
@@ -72,6 +74,7 @@ def pages() -> dict[Path, str]:
         FOLDER / f"{name}.md": "\n\n".join([notice, *write()]) + "\n"
         for name, write in writers.items()
     }
+
 
 def _commands() -> Iterator[str]:
     root: Any = typer.main.get_command(app)
@@ -105,11 +108,13 @@ def _commands() -> Iterator[str]:
     yield "## Shared arguments"
     yield _list(sorted(shared))
 
+
 def _leaves(name: str, command: Any) -> Iterator[tuple[str, Any]]:
     if not hasattr(command, "commands"):
         yield name, command
     for word, subcommand in getattr(command, "commands", {}).items():
         yield from _leaves(f"{name} {word}", subcommand)
+
 
 def _command(name: str, command: Any, shared: Sequence[Row]) -> Iterator[str]:
     arguments = [_label(each) for each in command.params if not each.opts[0].startswith("-")]
@@ -121,10 +126,12 @@ def _command(name: str, command: Any, shared: Sequence[Row]) -> Iterator[str]:
     if flags := [p.opts[-1] for row, p in rows.items() if row in shared and p.opts[0][0] == "-"]:
         yield f"[Shared flags](#shared-arguments): {_names(flags)}."
 
+
 def _label(parameter: Any) -> str:
     if not parameter.opts[0].startswith("-"):
         return str(parameter.metavar or parameter.name.upper())
     return " ".join(filter(None, [", ".join(parameter.opts), parameter.metavar]))
+
 
 def _parameter(parameter: Any) -> Row:
     default = "" if parameter.default is False else _value(parameter.default)
@@ -132,6 +139,7 @@ def _parameter(parameter: Any) -> Row:
     if parameter.multiple and "repeated" not in meaning:
         meaning += " May be repeated."
     return Row(f"`{_label(parameter)}`", _REQUIRED if parameter.required else default, meaning)
+
 
 def _functions() -> Iterator[str]:
     public = {name: getattr(earmark, name) for name in sorted(earmark.__all__)}
@@ -151,6 +159,7 @@ def _functions() -> Iterator[str]:
     yield "## Types"
     yield _names(name for name, kind in public.items() if inspect.isclass(kind)) + "."
 
+
 def _signature(function: Callable[..., object]) -> str:
     """The parameters with their defaults, and the type of the result as the source names it."""
     signature = inspect.signature(function)
@@ -160,6 +169,7 @@ def _signature(function: Callable[..., object]) -> str:
     assert definition.returns
     result = ast.unparse(definition.returns).strip("'")
     return f"{inspect.Signature(bare)} -> {result}"
+
 
 def _settings() -> Iterator[str]:
     yield "# Manifest settings"
@@ -186,9 +196,11 @@ def _settings() -> Iterator[str]:
             yield "The setting `engine` chooses one. The default is `piper`."
         yield from _variants(_engines() if section is Engine else {"": section})
 
+
 def _engines() -> dict[str, Section]:
     engines = filter(_is_ours, Engine.__subclasses__())
     return dict(sorted((engine.model_fields["engine"].default, engine) for engine in engines))
+
 
 def _variants(sections: Mapping[str, Section]) -> Iterator[str]:
     """A list for each set of sections that share settings, so that each is described once."""
@@ -206,6 +218,7 @@ def _variants(sections: Mapping[str, Section]) -> Iterator[str]:
             )
         yield _list(lists[owners])
 
+
 def _defaults(by_owner: Mapping[str, str]) -> str:
     owners: dict[str, list[str]] = defaultdict(list)
     for owner, default in by_owner.items():
@@ -213,6 +226,7 @@ def _defaults(by_owner: Mapping[str, str]) -> str:
     if len(owners) == 1:
         return next(iter(owners))
     return "; ".join(f"{value} for {_names(names)}" for value, names in owners.items() if value)
+
 
 def _rows(section: Section, prefix: str = "") -> Iterator[Row]:
     for name, field in section.model_fields.items():
@@ -231,15 +245,18 @@ def _rows(section: Section, prefix: str = "") -> Iterator[Row]:
             keys = ".NAME" * sum(get_origin(kind) is dict for kind in kinds)
             yield from _rows(inner, f"{prefix}{name}{keys}.")
 
+
 def _types_in(annotation: Any) -> Iterator[Any]:
     yield annotation
     for argument in get_args(annotation):
         yield from _types_in(argument)
 
+
 def _comment(section: Section, name: str) -> str:
     """The comment above the field, or else above the field that it overrides."""
     bases = [base for base in section.__mro__ if name in inspect.get_annotations(base)]
     return next(filter(None, (_comments(base).get(name) for base in bases)), "")
+
 
 @cache
 def _comments(section: type) -> dict[str, str]:
@@ -247,11 +264,13 @@ def _comments(section: type) -> dict[str, str]:
     found = re.findall(r"((?:^    #: .*\n)+)    (\w+):", source, re.MULTILINE)
     return {name: " ".join(lines.replace("#:", "").split()) for lines, name in found}
 
+
 def _default(field: FieldInfo) -> str:
     if field.is_required():
         return _REQUIRED
     default = field.get_default(call_default_factory=True)
     return "" if isinstance(default, BaseModel) else _value(default)
+
 
 def _allowed(field: FieldInfo, meaning: str) -> str:
     """A sentence on the values that the field accepts, unless its description names them."""
@@ -261,6 +280,7 @@ def _allowed(field: FieldInfo, meaning: str) -> str:
         return f" Choose from {_names(choices)}."
     ends = [getattr(m, end) for end in ("ge", "le") for m in field.metadata if hasattr(m, end)]
     return " From {:,} to {:,}.".format(*ends) if len(ends) == 2 and ends != [0, 1] else ""
+
 
 def _checks() -> Iterator[str]:
     checks = {name: load_plugin("checks", name, "check") for name in plugin_names("checks")}
@@ -280,8 +300,10 @@ def _checks() -> Iterator[str]:
     yield "## Thresholds"
     yield from _variants({name: check.Options for name, check in checks.items()})
 
+
 def _is_ours(plugin: Any) -> bool:
     return str(plugin.__module__).startswith("earmark.")
+
 
 def _value(value: object) -> str:
     """The value as a manifest would give it. An empty one is not shown."""
@@ -294,11 +316,14 @@ def _value(value: object) -> str:
     unquoted = re.sub(r"'([-\d.]+)'", r"\1", text.strip()[1:-1])  # JSON made the keys text
     return "`" + re.sub(r"\.0\b", "", unquoted) + "`"
 
+
 def _names(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
+
 def _list(rows: Iterable[Row]) -> str:
     return "\n".join(map(str, rows))
+
 
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)

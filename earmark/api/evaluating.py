@@ -29,6 +29,8 @@ from earmark.evaluate.runs.predictions import predictions_in_memory, read_predic
 from earmark.evaluate.runs.running import Evaluation
 from earmark.evaluate.studies.hearing_test import ProbeResult, run_hearing_test
 from earmark.models.model import ModelSettings
+from earmark.upgrades.replies import FormerAliases
+from earmark.upgrades.runs import upgraded_run
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -152,7 +154,7 @@ def check_hearing(
 
 def open_run(path: StrPath) -> Run:
     """Read the folder that `evaluate_model` or `score_predictions` wrote."""
-    return RunFolder(Path(path)).read()
+    return upgraded_run(RunFolder(Path(path)).read())
 
 
 @contextmanager
@@ -165,7 +167,9 @@ def evaluation_of(
     benchmark, notes = counted_items(benchmark)
     chosen = replace(chosen, layout_options=layout, protocol_options=protocol, notes=notes)
     with Cache() as cache, Workers() as workers:
-        yield Evaluation(benchmark, RunFolder(Path(output)), chosen, cache, workers)
+        yield Evaluation(
+            benchmark, RunFolder(Path(output)), chosen, cache, workers, FormerAliases()
+        )
 
 
 def _with_warning(run: Run) -> Run:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
-from earmark.audio.errors import UnreadableAudio
+from earmark.audio.errors import MissingAudio, UnreadableAudio
 from earmark.audio.flac import measure_flac16, read_flac16
 from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, Shape, as_float
 from earmark.audio.wav import read_pcm24, scan_pcm, wav_data_offset
@@ -23,7 +23,6 @@ from earmark.audio.wav import read_pcm24, scan_pcm, wav_data_offset
 #: Raise this when a change alters the length or samples that any file decodes to. It retires cached
 #: measurements. The clips of the files concerned must get new recipes too (see `Span`).
 DECODER_VERSION = 2
-ABSENT = "it does not exist"
 
 _SUFFIXES = (
     ".wav .wave .w64 .rf64 .flac .mp3 .mp2 .ogg .oga .opus .m4a .m4b .aac .au .snd .aif .aiff .aifc"
@@ -68,7 +67,7 @@ class _SequentialSoundFile(soundfile.SoundFile):  # type: ignore[misc]
 
 class Examined(NamedTuple):
     shape: Shape
-    #: The first frame that version 1 of the decoder gave wrongly or not at all, if there is one.
+    #: The first frame whose place the file's timestamps or a further Ogg stream decide, if any.
     retimed_from_frame: int | None = None
     #: FFmpeg's name for each channel of surround sound, in the order decoded.
     speakers: tuple[str, ...] = ()
@@ -218,7 +217,7 @@ def _open_in_libsndfile(path: Path) -> soundfile.SoundFile | None:
         with path.open("rb") as file:
             signature = file.read(4)
     except FileNotFoundError:
-        raise UnreadableAudio(path, ABSENT) from None
+        raise MissingAudio(path, "it does not exist") from None
     except OSError as error:
         raise UnreadableAudio(path, f"it cannot be opened ({error.strerror})") from error
     if not signature:
@@ -227,7 +226,7 @@ def _open_in_libsndfile(path: Path) -> soundfile.SoundFile | None:
     # has no header. We leave such files to FFmpeg.
     if signature not in {b"RIFF", b"RIFX", b"RF64", b"riff", b"fLaC", b"OggS", b".snd", b"FORM"}:
         return None
-    if signature == b"OggS" and _is_chained_ogg(path):  # libsndfile reads only the first part.
+    if signature == b"OggS" and _is_chained_ogg(path):  # libsndfile reads only the first stream.
         return None
     try:
         sound = _SequentialSoundFile(path)

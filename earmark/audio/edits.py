@@ -25,8 +25,8 @@ class Span(Recipe, CompactRecord):
     channels: PositiveInt
     start_frame: NonNegativeInt
     frames: PositiveInt
-    #: From this frame on, the file's timestamps or further parts decide where its sound lies. An
-    #: earlier decoder ignored them, so this field gives exactly the corrected clips a new digest.
+    #: From this frame on, the file's timestamps or further streams decide where its sound lies.
+    #: It counts in the digest, because decoders differ in what they make of such a file.
     retimed_from_frame: NonNegativeInt | None = added_field(None)
     #: `converted` needs these. They are not a part of the recipe, because they change no sample.
     channel_facts: ChannelFacts | None = Field(None, exclude=True)

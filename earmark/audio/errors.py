@@ -14,3 +14,7 @@ class UnreadableAudio(InputError):  # noqa: N818
 
     def __str__(self) -> str:
         return f"{self.path} is not usable audio: {self.reason}."
+
+
+class MissingAudio(UnreadableAudio):
+    """There is no file at the path."""

@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from earmark.audio.decode import ABSENT, DECODER_VERSION, Examined, examine
+from earmark.audio.decode import DECODER_VERSION, Examined, examine
 from earmark.audio.downmix import CancellationFinder, ChannelFacts
 from earmark.audio.edits import Span
-from earmark.audio.errors import UnreadableAudio
+from earmark.audio.errors import MissingAudio, UnreadableAudio
 from earmark.audio.source_locations import SourceLocations
 from earmark.core.digests import SOURCE_ALGORITHM, Algorithm, file_digest, new_hasher
 from earmark.core.errors import EarmarkError
@@ -115,7 +115,7 @@ def _stamp_if_present(path: Path) -> str | None:
 
 def _check_seen_by_worker(error: UnreadableAudio) -> None:
     """Stop if the file exists here but not on a worker, instead of reporting it as missing."""
-    if error.reason == ABSENT and error.path.is_file():
+    if isinstance(error, MissingAudio) and error.path.is_file():
         raise EarmarkError(
             f"a worker does not see {error.path}. Mount the corpus at that path on every worker."
         )

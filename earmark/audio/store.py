@@ -65,7 +65,7 @@ class ClipRegister:
         """Return a file that still holds the clip, in any benchmark or in the cache itself."""
         if (known := self._cache.get(_KIND, recipe_sha256)) is None:
             return None
-        for path in (*map(Path, known.get("places", ())), _cached_path(self._cache, recipe_sha256)):
+        for path in map(Path, known.get("places", ())):
             with suppress(OSError):  # Another user's benchmark may no longer be readable.
                 if self._cache.holds(path, known["sha256"]):
                     return path, _rendered(known)
@@ -87,7 +87,7 @@ class ClipStore:
         self._workers = workers
 
     def path(self, clip: ClipPlan) -> Path:
-        return _cached_path(self._cache, clip.recipe_sha256)
+        return self._cache.path(_KIND, clip.recipe_sha256, ".wav")
 
     def find(self, clip: ClipPlan) -> Rendered | None:
         """Return the stored clip's digest, or None if its file is missing or has changed."""
@@ -152,10 +152,6 @@ def start_rendering(
     clip: ClipPlan, path: Path, locations: Locations, workers: Workers
 ) -> Future[Rendered | UnreadableAudio]:
     return workers.start(_render, _RenderJob.of(clip, path, locations))
-
-
-def _cached_path(cache: Cache, recipe_sha256: str) -> Path:
-    return cache.path(_KIND, recipe_sha256, ".wav")
 
 
 def _rendered(entry: dict[str, Any]) -> Rendered:

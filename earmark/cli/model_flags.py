@@ -18,7 +18,7 @@ Spec = Annotated[
     typer.Option(
         "--model",
         help="The model: random, first, longest, signal, openai:NAME, hf:REPO, whisper:REPO, "
-        "python:MODULE:NAME or cascade:LISTENER+READER. For editing items: identity, noise, "
+        "python:MODULE:NAME or cascade:LISTENER+ANSWERER. For editing items: identity, noise, "
         "target or command:LINE.",
     ),
 ]

@@ -38,7 +38,7 @@ class Record(BaseModel):
 
 
 def added_field(default: Any) -> Any:
-    """A field that is stored only when it is used, so that older versions can read other files."""
+    """A field that is stored only when it is used, so that it changes no other record's digest."""
     return Field(default, exclude_if=lambda value: value == default)
 
 

@@ -16,7 +16,7 @@ from earmark.formats.table_columns import TRANSCRIPT_COLUMNS, USUAL_COLUMNS, Tab
 from earmark.formats.table_files import TableFiles, data_files
 from earmark.formats.table_reader import JSON_SUFFIXES, TableReader
 from earmark.tables import arrow_files
-from earmark.tables.rows import Table, column_key
+from earmark.tables.rows import MissingColumnError, Table, column_key
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", *JSON_SUFFIXES, *arrow_files.SUFFIXES}
 
@@ -71,9 +71,7 @@ class ChoiceTable(Format):
             headings = (*USUAL_COLUMNS["question"], *TRANSCRIPT_COLUMNS)
         try:
             return files.read([headings])
-        except InputError as error:
-            if "needs a column" not in str(error):
-                raise
+        except MissingColumnError as error:
             raise InputError(
                 f"{error} Or name it with --option question=COLUMN. The file was read as a table "
                 "of questions, because it is neither a benchmark nor in a layout that Earmark "

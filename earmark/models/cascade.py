@@ -1,4 +1,4 @@
-"""`cascade:LISTENER+READER`: one model describes the audio, and a text model answers."""
+"""`cascade:LISTENER+ANSWERER`: one model describes the audio, and a text model answers."""
 
 from dataclasses import replace
 
@@ -24,47 +24,44 @@ _CAPTION_REQUEST = (
 class Cascade(Model):
     """The listener does not see the question, so one description serves all items of a clip."""
 
-    ARGUMENT = "LISTENER+READER"
+    ARGUMENT = "LISTENER+ANSWERER"
 
     def __init__(self, spec: str, settings: ModelSettings) -> None:
         super().__init__(spec, settings)
-        listener, _, reader = self.argument.partition("+")
-        if not (listener and reader):
+        listener, _, answerer = self.argument.partition("+")
+        if not (listener and answerer):
             raise InputError(
                 f"'{spec}' needs two models. Write it like cascade:whisper:REPO+openai:NAME."
             )
         urls = settings.listener_base_urls or settings.base_urls
-        self._listener = load_model(listener, settings.replace(base_urls=urls, max_tokens=None))
-        self._reader = load_model(reader, settings)
+        self.listener = load_model(listener, settings.replace(base_urls=urls, max_tokens=None))
+        self.answerer = load_model(answerer, settings)
         self._cache = Cache()
-        self._captions = Runner(self._listener, self._cache)
+        self._captions = Runner(self.listener, self._cache)
 
     def identity(self) -> list[object]:
-        return [_CAPTION_REQUEST, self._listener.identity(), self._reader.identity()]
-
-    def former_identity(self) -> list[object]:
-        return [_CAPTION_REQUEST, self._listener.former_identity(), self._reader.former_identity()]
+        return [_CAPTION_REQUEST, self.listener.identity(), self.answerer.identity()]
 
     def pin(self) -> str | None:
-        listener, reader = self._listener.pin(), self._reader.pin()
-        return listener and reader and f"{listener} and {reader}"
+        listener, answerer = self.listener.pin(), self.answerer.pin()
+        return listener and answerer and f"{listener} and {answerer}"
 
     def use_store(self, store: ReplyStore) -> None:
-        self._captions = Runner(self._listener, self._cache, store=store)
+        self._captions = Runner(self.listener, self._cache, store=store)
 
     def check_ready(self) -> None:
-        self._listener.check_ready()
-        self._reader.check_ready()
+        self.listener.check_ready()
+        self.answerer.check_ready()
 
     def adaptations(self, prompt: Prompt) -> object:
-        each = [self._listener.adaptations(_caption_prompt(part)) for part in prompt.audio]
+        each = [self.listener.adaptations(_caption_prompt(part)) for part in prompt.audio]
         return each if any(each) else None
 
     async def reply(self, prompt: Prompt) -> Reply:
         captions = [await self._caption(part) for part in prompt.audio]
         texts = (f"[An account of the audio: {caption.text}]" for caption in captions)
         parts = tuple(part if isinstance(part, str) else next(texts) for part in prompt.parts)
-        reply = await self._reader.reply(replace(prompt, parts=parts))
+        reply = await self.answerer.reply(replace(prompt, parts=parts))
         return reply.replace(
             captions=tuple(caption.text for caption in captions),
             sent=tuple(sent for caption in captions for sent in caption.sent or ()),
@@ -72,7 +69,7 @@ class Cascade(Model):
 
     async def close(self) -> None:
         await self._captions.close()
-        await self._reader.close()
+        await self.answerer.close()
         self._cache.close()
 
     async def _caption(self, part: AudioPart) -> Reply:
@@ -80,7 +77,7 @@ class Cascade(Model):
         if self._captions.stop_reason:
             raise ModelUnavailableError(self._captions.stop_reason)
         if caption.error is not None:
-            raise RequestError(f"{self._listener.spec}: {caption.error}")
+            raise RequestError(f"{self.listener.spec}: {caption.error}")
         return caption
 
 

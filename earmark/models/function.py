@@ -42,10 +42,7 @@ class PythonFunction(Editor):
 
     def identity(self) -> list[object]:
         """It changes if the function's file is edited, or if the function is defined again."""
-        return [*self.former_identity(), self._code_digest]
-
-    def former_identity(self) -> list[object]:
-        return [*super().identity(), self._file_digest]
+        return [*super().identity(), self._file_digest, self._code_digest]
 
     def compute(self, prompt: Prompt) -> Reply:
         if prompt.is_edit:

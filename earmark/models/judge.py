@@ -68,14 +68,15 @@ class Judge:
         raise InvalidRepliesError(reason or "no attempt was allowed")
 
 
-def judge_notes(runner: Runner) -> Iterator[str]:
-    """What the user should know about a judge's requests, once it has finished."""
+def judge_notes(runner: Runner, role: str = "judge") -> Iterator[str]:
+    """What the user should know about the requests of a judge or reader, once it has finished."""
     if runner.stop_reason:
-        yield f"The judge stopped early: {runner.stop_reason}"
+        yield f"The {role} stopped early: {runner.stop_reason}"
     if (reused := runner.counts["stored"]) and not runner.model.pin():
+        replies = counted(reused, "stored reply", "stored replies")
         yield (
-            f"The judge was not asked again for {counted(reused, 'stored reply', 'stored replies')}"
-            ". If it has changed since then, add --fresh."
+            f"The {role} was not asked again for {replies}. If it has changed since then, add "
+            "--fresh."
         )
     yield from runner.omission_notes()
     yield from runner.reuse_hints()

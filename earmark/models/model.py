@@ -40,7 +40,7 @@ class ModelSettings(Settings):
 
     #: The addresses of the model's servers.
     base_urls: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
-    #: The servers of a cascade's listener, if they differ from the reader's.
+    #: The servers of a cascade's listener, if they differ from its answerer's.
     listener_base_urls: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
     #: The name of an endpoint profile, or its file.
     profile: str | None = None
@@ -130,7 +130,7 @@ Send = Callable[[], Awaitable[Reply]]
 
 
 class Model(ABC):
-    """The class of an `earmark.models` entry point, whose name is the part of a spec before `:`."""
+    """The class of an `earmark.models` entry point, whose name is what a spec has before `:`."""
 
     #: The name of what follows the colon in a spec, as shown in messages. It is None if nothing
     #: follows.
@@ -157,10 +157,6 @@ class Model(ABC):
         It goes into the cache key.
         """
         return [self.spec, self.settings.revision]
-
-    def former_identity(self) -> list[object]:
-        """Return the identity as it was before models were pinned, so that older runs resume."""
-        return self.identity()
 
     def pin(self) -> str | None:
         """Say what guarantees that this identity always means the same weights, or return None.

@@ -107,6 +107,8 @@ class Reply(CompactRecord):
     cut_short: bool = False
     #: Why no reply came. A failed request is never cached.
     error: str | None = None
+    #: True if the error is only that the run had stopped before this request's turn.
+    not_asked: bool | None = None
     sent: tuple[Sent, ...] | None = None
     #: What a cascade's listener said of each clip.
     captions: tuple[str, ...] | None = None

@@ -5,11 +5,11 @@ import random
 import shlex
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import PositiveFloat, PositiveInt
 
@@ -33,8 +33,7 @@ _LONGEST_WAIT_S = 30
 _MAX_FAILURES_IN_A_ROW = 5
 _WORKERS_PER_SLOT = 1.25
 
-#: The error text of a request that was not sent because the run had stopped.
-NOT_ASKED = "not asked, because the run stopped"
+_NOT_ASKED = Reply(error="not asked, because the run stopped", not_asked=True)
 
 
 class Pace(Settings):
@@ -45,6 +44,16 @@ class Pace(Settings):
     tries: PositiveInt = 8
     #: The limit for all servers together, including retries.
     requests_per_minute: PositiveFloat | None = None
+
+
+class Alias(NamedTuple):
+    """Another identity of the same model, under which some of its replies are stored."""
+
+    identity: list[object]
+    #: Whether those replies may be taken from the cache, although the model is not pinned.
+    is_in_cache: bool = False
+    #: What the user should know if one of them is used.
+    caveat: str | None = None
 
 
 class Runner:
@@ -65,6 +74,7 @@ class Runner:
         raises: bool = True,
         store: ReplyStore | None = None,
         logs: bool = True,
+        aliases: Iterable[Alias] = (),
     ) -> None:
         """If `raises` is false, a stopped runner returns an error reply for each request left.
 
@@ -80,8 +90,7 @@ class Runner:
         self._pace = pace or Pace()
         self._raises = raises
         self._identity = model.identity()
-        #: Other identities whose stored replies are accepted, and whether those are in the cache.
-        self._aliases: list[tuple[list[object], bool]] = []
+        self._aliases = list(aliases)
         self._concurrency = min(
             self._pace.concurrency, model.MAX_CONCURRENCY or self._pace.concurrency
         )
@@ -115,10 +124,6 @@ class Runner:
     def cached(self, prompt: Prompt, attempt: int = 1) -> Reply | None:
         return self.store.find(self.request_key(prompt, attempt), self._is_pinned)
 
-    def also_accept(self, identity: list[object], from_cache: bool = False) -> None:
-        """Accept the replies that were stored under another identity of the same model."""
-        self._aliases.append((identity, from_cache))
-
     def remember(self, request_key: str, reply: Reply) -> None:
         """Use a stored reply instead of asking. It does not pass to other folders."""
         if not self.model.IS_FREE:
@@ -131,14 +136,14 @@ class Runner:
         """
         key = self.request_key(prompt, attempt)
         reply = self.store.find(key, self._is_pinned)
-        for identity, from_cache in self._aliases:
-            alias_key = self.request_key(prompt, attempt, identity=identity)
-            reply = reply or self.store.find(alias_key, from_cache)
+        for alias in self._aliases:
+            alias_key = self.request_key(prompt, attempt, identity=alias.identity)
+            reply = reply or self.store.find(alias_key, alias.is_in_cache)
         if reply is not None:
             self.counts["reused"] += 1
             self.counts["stored"] += key not in self.fetched
         elif self.stop_reason:
-            return Reply(error=NOT_ASKED)
+            return _NOT_ASKED
         else:
             self.counts["reused" if key in self._in_flight else "sent"] += 1
             if key not in self._in_flight:
@@ -210,7 +215,7 @@ class Runner:
                 reply = await self._with_retries(send)
         except ModelUnavailableError as error:
             self._stop(str(error))
-            return Reply(error=NOT_ASKED)
+            return _NOT_ASKED
         except (RequestError, UnreadableAudio) as error:
             return Reply(error=writable(str(error)))
         finally:

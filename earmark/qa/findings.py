@@ -7,14 +7,10 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from earmark.core.errors import counted
-from earmark.core.records import Record
+from earmark.core.records import Record, added_field
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
-
-
-#: The remark on a check that `--only` or `--skip` left out.
-NOT_ASKED_FOR = "not asked for"
 
 
 class Moment(Record):
@@ -49,6 +45,8 @@ class CheckOutcome(Record):
     ran: bool
     #: Why it did not run, or what it could not cover.
     remark: str | None = None
+    #: False if --only or --skip left it out.
+    asked_for: bool = added_field(True)
 
 
 class QaReport(Record):

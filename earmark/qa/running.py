@@ -9,7 +9,6 @@ from earmark.core.errors import EarmarkError, InputError, suggestion
 from earmark.core.plugins import load_plugin, plugin_names, providing_suite
 from earmark.qa.check import Check
 from earmark.qa.findings import (
-    NOT_ASKED_FOR,
     SEVERITIES,
     CheckOutcome,
     Finding,
@@ -41,7 +40,11 @@ def run_checks(subject: Subject, settings: QaSettings, names: Sequence[str]) -> 
     outcomes = []
     for name in plugin_names("checks"):
         if name not in names:
-            outcomes.append(CheckOutcome(name=name, about="", ran=False, remark=NOT_ASKED_FOR))
+            outcomes.append(
+                CheckOutcome(
+                    name=name, about="", ran=False, remark="not asked for", asked_for=False
+                )
+            )
             continue
         if (
             owner := providing_suite("checks", name)

@@ -72,7 +72,7 @@ class _VersionTrials:
         # judge scores.
         judged = defaultdict(list)
         for result in results:
-            for name, score in result.judged.items():
+            for name, score in result.further_scores.items():
                 judged[name, "strict", "all"].append(score)
         return {key: fmean(scores) for key, scores in judged.items()} | {
             (metric.name, metric.scorer, str(metric.slice.get("task", "all"))): metric.value
@@ -83,7 +83,7 @@ class _VersionTrials:
     def _graded(self, trial: Trial, line: ReplyLine | None) -> Result:
         result = self._protocol.grade(trial, line.reply if line else None)
         if line and line.judged:
-            return replace(result, judged=line.judged)
+            return replace(result, further_scores=line.judged)
         return result
 
 

@@ -27,12 +27,8 @@ _MOST_WAVEFORMS = 5000
 _TALLY_ORDER = ("correct", "edit passed", "wrong", "edit failed", "error", "warning", "note")
 
 
-def check_page_path(path: Path, kind: str, older_mark: str | None = None) -> None:
-    """Refuse a path that holds anything but a page of this kind.
-
-    Args:
-        older_mark: A text that such a page had before pages stated their kind.
-    """
+def check_page_path(path: Path, kind: str) -> None:
+    """Refuse a path that holds anything but a page of this kind."""
     if path.is_dir():
         raise InputError(
             f"{path} is a folder. Name the page itself, such as {path / f'{kind}.html'}."
@@ -40,15 +36,10 @@ def check_page_path(path: Path, kind: str, older_mark: str | None = None) -> Non
     if path.exists():
         with path.open("rb") as file:
             start = file.read(100_000).decode(errors="replace")
-        states_its_kind = '<meta name="generator" content="Earmark ' in start
-        if not (
-            f'content="Earmark {kind}"' in start
-            if states_its_kind
-            else older_mark and older_mark in start
-        ):
+        if f'content="Earmark {kind}"' not in start:
             raise InputError(
-                f"{path} is not a {kind} page, so it was not overwritten. Choose another path "
-                "with -o."
+                f"{path} is not a {kind} page, so it was not overwritten. Delete it, or choose "
+                "another path with -o."
             )
 
 

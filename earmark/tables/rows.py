@@ -33,6 +33,10 @@ _SUMMARY_LABEL = re.compile(
 _AMOUNT = re.compile(r"[-+$€£]?\d[\d.,: ]*(?:%| [a-z]+)?")
 
 
+class MissingColumnError(InputError):
+    """The table has no header with all the columns that are required."""
+
+
 @dataclass(frozen=True)
 class Row:
     """One row. `row["label"]` is the cell's trimmed text, or "" if the row has no such cell."""
@@ -263,7 +267,7 @@ def _no_header(
         seen or [[]], key=lambda cells: (len(_missing_columns(cells, required)), -len(cells))
     )
     found = ", ".join(filter(None, map(cell_text, likeliest))) or "nothing"
-    return InputError(
+    return MissingColumnError(
         f"{path} needs {_describe(_missing_columns(likeliest, required))}, but its header has: "
         f"{found:.200}. Add or rename the column."
     )

@@ -5,11 +5,7 @@ import shutil
 import pytest
 
 import earmark
-from earmark.audio.store import ClipStore
-from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.builders.clip_files import ClipFiles
-from earmark.core.parallel import Workers
-from earmark.core.storage.cache import Cache
 from tests.support.corpora import build, label_manifest
 
 
@@ -47,16 +43,3 @@ def test_a_clip_that_is_harmed_just_before_its_copy_is_rendered(manifest, monkey
     monkeypatch.setattr(ClipFiles, "write_to", harm_then_write)
     assert rendered_clips(manifest, "second") == 1
     assert audio(manifest.with_name("second")) == intact
-
-
-def test_the_clips_in_an_older_cache_are_used(manifest):
-    first = build(manifest, "first")
-    plans = {c.recipe_sha256: c for i in BenchmarkFolder(first.root).read_plan() for c in i.clips}
-    with Cache() as cache:
-        for clip in (item.audio[0] for item in first.items):
-            path = ClipStore(cache, Workers(1)).path(plans[clip.recipe_sha256])
-            path.parent.mkdir(parents=True, exist_ok=True)
-            first.audio_path(clip).rename(path)
-            cache.put("clips", clip.recipe_sha256, {"sha256": clip.sha256, "clipped_samples": 0})
-    assert rendered_clips(manifest, "second") == 0
-    assert earmark.open_benchmark(manifest.with_name("second")).items == first.items

@@ -170,7 +170,7 @@ class _Push:
         self, layout: Layout, offers: Sequence[tuple[Offer, _Clips]]
     ) -> Iterator[QueueSummary]:
         new = [(offer, clips) for offer, clips in offers if offer.task is None]
-        # If an upgrade of Earmark changed the page, some tasks still wait in an older project.
+        # If the page's layout has changed, some tasks still wait in a project with the old one.
         waiting_in = Counter(offer.task.project for offer, _ in offers if offer.task)
         project = (
             project_for(layout, self._snapshot, self._client) if new else next(iter(waiting_in))

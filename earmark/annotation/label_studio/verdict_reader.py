@@ -87,7 +87,7 @@ class VerdictReader:
         self, annotation: _Annotation, task: ServerTask, ticket: Ticket, is_logged: bool
     ) -> dict[str, Any]:
         raw = json.dumps(annotation["result"])
-        # Older projects have a Skip button, which also cancels a page that was submitted before.
+        # A project may have a Skip button, which also cancels a page that was submitted before.
         if _is_plain_skip(annotation) or (annotation["was_cancelled"] and is_logged):
             return {"decision": "skipped", "raw": raw}
         try:

@@ -43,9 +43,11 @@ class OpenProtocol(Protocol):
             yield from sliced_means(name, "strict", results, partial(_score, name), tags)
 
     def notes(self, results: Sequence[Result]) -> Iterator[str]:
-        if any(open_answers.JUDGED in result.judged for result in results):
+        if any(open_answers.JUDGED in result.further_scores for result in results):
             return
-        if partly := sum(0 < result.judged[open_answers.TOKEN_F1] < 1 for result in results):
+        if partly := sum(
+            0 < result.further_scores[open_answers.TOKEN_F1] < 1 for result in results
+        ):
             yield (
                 f"Exact match gives 0 to {counted(partly, 'reply', 'replies')} with some of the "
                 "answer's words. To have a model decide which are right, add --judge."
@@ -73,4 +75,4 @@ def without_options(benchmark: Benchmark) -> tuple[Benchmark, list[str]]:
 
 
 def _score(name: str, result: Result) -> float | None:
-    return result.judged.get(name)
+    return result.further_scores.get(name)

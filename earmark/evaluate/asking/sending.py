@@ -12,7 +12,7 @@ from earmark.evaluate.runs.folder import ReplyLine, RunFolder
 from earmark.evaluate.scoring.results import Trial
 from earmark.models.model import Model
 from earmark.models.prompt import Prompt, Reply
-from earmark.models.runner import NOT_ASKED, Runner
+from earmark.models.runner import Runner
 
 _MOST_CLIPS_LISTED = 10
 
@@ -83,7 +83,9 @@ def ask_all(
     reply, so that a run in which every request fails changes nothing.
     """
     lines = folder.read_replies()
-    failed = {line.id for line in lines if line.reply and line.reply.error not in (None, NOT_ASKED)}
+    failed = {
+        line.id for line in lines if line.reply and line.reply.error and not line.reply.not_asked
+    }
     logged: set[tuple[str, str | None, str | None]] = set()
     if has_begun := not folder.answered_lines():
         begin()

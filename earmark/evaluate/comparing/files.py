@@ -43,7 +43,7 @@ def check_outputs(paths: Sequence[Path]) -> None:
         if suffix not in _SUFFIXES:
             raise InputError(f"{path} has no known format. End its name in {', '.join(_SUFFIXES)}.")
         if suffix == ".html":
-            check_page_path(path, "comparison", older_mark="<h2>Paired tests</h2>")
+            check_page_path(path, "comparison")
         elif path.exists() and not _is_ours(path):
             raise _not_a_comparison(path)
         if (

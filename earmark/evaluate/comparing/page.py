@@ -167,6 +167,8 @@ def _replies(lines: Sequence[ReplyLine]) -> str:
             else "(no reply)"
         )
         read_as = f" → {line.parsed}" if line.parsed and line.parsed != text else ""
-        failed = [heading for heading in line.remarks or () if heading.endswith(": failed")]
+        failed = [
+            f"{each.title}: failed" for each in line.rubrics or () if each.verdict == "failed"
+        ]
         texts += filter(None, [f"{line.variant}: " * bool(line.variant) + text + read_as, *failed])
     return "\n".join(texts)

@@ -16,10 +16,8 @@ from earmark.models.prompt import Prompt, Reply
 from earmark.models.runner import Runner
 from earmark.models.thinking import split_thinking
 
-#: The name of the score in `Result.judged`, and of its scorer.
+#: The name of the score in `Result.further_scores`, and of its scorer.
 SCORE = "reader"
-#: The heading in `Result.remarks` of the option that the model found.
-REMARK = "Read by a model as"
 
 _LONGEST_REPLY = 8000
 _INSTRUCTION = (
@@ -31,7 +29,7 @@ _INSTRUCTION = (
 
 
 def read_by_model(results: Sequence[Result], reader: Runner) -> list[Result]:
-    """The results in the same order. Each with options gains the score `judged["reader"]`."""
+    """The results in the same order. Each with options gains the further score `reader`."""
 
     async def read(result: Result) -> Result:
         choices = result.trial.prompt.choices
@@ -44,7 +42,8 @@ def read_by_model(results: Sequence[Result], reader: Runner) -> list[Result]:
         if not number:
             return _scored(result, 0)
         chosen = choices[number - 1]
-        result = replace(result, rule="model", remarks={**result.remarks, REMARK: chosen})
+        remarks = {**result.remarks, "Read by a model as": chosen}
+        result = replace(result, rule="model", parsed_by_model=chosen, remarks=remarks)
         return _scored(result, float(result.trial.is_answer(chosen)))
 
     unread = [result for result in results if _is_left(result)]
@@ -54,7 +53,10 @@ def read_by_model(results: Sequence[Result], reader: Runner) -> list[Result]:
 
 def reader_metrics(results: Sequence[Result], protocol: Protocol) -> Iterator[Metric]:
     """The protocol's strict metrics of choices, computed again with what the model read."""
-    other_scores = {"word_accuracy", *(name for result in results for name in result.judged)}
+    other_scores = {
+        "word_accuracy",
+        *(name for result in results for name in result.further_scores),
+    }
     for metric in protocol.metrics(list(map(_as_read, results))):
         if metric.scorer == "strict" and metric.name not in other_scores:
             yield metric.model_copy(update={"scorer": SCORE})
@@ -66,8 +68,8 @@ def reader_notes(results: Sequence[Result], reader_spec: str) -> Iterator[str]:
     yield (
         f"The strict reader left {counted(len(left), 'reply', 'replies')} unread. {reader_spec} "
         f"found a choice in {len(read):,} without seeing the answers, of which "
-        f"{sum(result.judged[SCORE] for result in read):,.0f} were right. Only the reader score "
-        "counts them."
+        f"{sum(result.further_scores[SCORE] for result in read):,.0f} were right. Only the "
+        "reader score counts them."
     )
 
 
@@ -83,15 +85,15 @@ def _answer_of(result: Result) -> str:
 def _scored(result: Result, score: float) -> Result:
     if not result.trial.prompt.choices:
         return result
-    return replace(result, judged={**result.judged, SCORE: score})
+    return replace(result, further_scores={**result.further_scores, SCORE: score})
 
 
 def _as_read(result: Result) -> Result:
     if result.rule != "model":
         return result
-    score = result.judged[SCORE]
+    score = result.further_scores[SCORE]
     outcome: Outcome = "correct" if score else "wrong"
-    return replace(result, score=score, parsed=result.remarks[REMARK], outcome=outcome)
+    return replace(result, score=score, parsed=result.parsed_by_model, outcome=outcome)
 
 
 def _prompt(result: Result, attempt: JudgeAttempt) -> Prompt:

@@ -27,8 +27,6 @@ from earmark.report.item_cards import (
 )
 
 _SHOWN_REFERENCES = ("target", "uncut")
-#: A heading of `Result.remarks` may end in one of these, which the card shows as a badge.
-_RUBRIC_VERDICTS = ("passed", "failed", "not judged")
 
 
 def card_options(
@@ -43,21 +41,21 @@ def card_options(
 def scorers_differ(result: Result) -> bool:
     """For a run that has an official score. A request that it leaves out counts as differing."""
     kind = result.item.kind
-    if result.trial.control or kind == "open" or (kind == "edit" and not result.judged):
+    if result.trial.control or kind == "open" or (kind == "edit" and not result.further_scores):
         return False
     return result.official_score is None or not math.isclose(result.official_score, result.score)
 
 
 def verdict_of(result: Result) -> str:
-    if result.item.kind == "edit" and result.outcome == "answered" and result.judged:
+    if result.item.kind == "edit" and result.outcome == "answered" and result.further_scores:
         if result.judge_error:
             return "not judged"
         return "edit passed" if result.score == 1 else "edit failed"
     if result.item.kind == "open" and result.outcome == "answered":
         if result.judge_error:
             return "not judged"
-        if JUDGED in result.judged:
-            return "correct" if result.judged[JUDGED] else "wrong"
+        if JUDGED in result.further_scores:
+            return "correct" if result.further_scores[JUDGED] else "wrong"
         return "correct" if result.score else "no exact match"
     return result.outcome.replace("_", " ")
 
@@ -139,18 +137,19 @@ def _score_entries(result: Result, benchmark: Benchmark) -> Iterator[Entry]:
         )
     if result.item.kind == "open":
         yield from entries_of({"Accepted answers": "\n".join(result.item.answers)})
-    if result.judged:
-        titles = {name: describe_metric(name, benchmark.suite).title for name in result.judged}
+    if result.further_scores:
+        titles = {
+            name: describe_metric(name, benchmark.suite).title for name in result.further_scores
+        }
         yield Entry(
             "Scores",
-            ", ".join(f"{titles[name]} {score:.0%}" for name, score in result.judged.items()),
+            ", ".join(
+                f"{titles[name]} {score:.0%}" for name, score in result.further_scores.items()
+            ),
         )
-    for heading, text in result.remarks.items():
-        title, _, ending = heading.rpartition(": ")
-        if ending in _RUBRIC_VERDICTS:
-            yield rubric_entry(result.item, title, text, ending)
-        else:
-            yield Entry(heading, text)
+    for rubric in result.rubrics:
+        yield rubric_entry(result.item, rubric.title, rubric.text, rubric.verdict)
+    yield from (Entry(heading, text) for heading, text in result.remarks.items())
     yield from entries_of({"Judge error": result.judge_error})
 
 

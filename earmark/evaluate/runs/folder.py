@@ -21,7 +21,7 @@ from earmark.core.storage.headers import read_header
 from earmark.core.storage.jsonl import Log
 from earmark.evaluate.asking.prompt_file import PromptFile
 from earmark.evaluate.scoring.metrics import Scores
-from earmark.evaluate.scoring.results import Outcome, Result, Rule, Trial
+from earmark.evaluate.scoring.results import Outcome, Result, RubricOutcome, Rule, Trial
 from earmark.evaluate.studies.hearing_test import ProbeResult
 from earmark.models.prompt import Reply
 
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 class RunHeader(Record):
     format: Literal["earmark-run"] = "earmark-run"
-    format_version: int = 2
+    format_version: int = 3
     benchmark: str
     protocol: str
     #: A model spec, or the name of the predictions that were scored.
@@ -94,8 +94,10 @@ class ReplyLine(CompactRecord):
     score: float | None = None
     official_score: float | None = None
     chance: float | None = None
+    #: The result's further scores, whether or not a judge gave them.
     judged: dict[str, float] | None = None
     remarks: dict[str, str] | None = None
+    rubrics: tuple[RubricOutcome, ...] | None = None
     judge_error: str | None = None
     task: str | None = None
     group: str | None = None
@@ -123,8 +125,9 @@ class ReplyLine(CompactRecord):
             score=result.recorded_score,
             official_score=result.official_score,
             chance=result.trial.chance,
-            judged=dict(result.judged) or None,
+            judged=dict(result.further_scores) or None,
             remarks=dict(result.remarks) or None,
+            rubrics=result.rubrics or None,
             judge_error=result.judge_error,
             task=result.item.task,
             group=result.item.group,
@@ -133,7 +136,7 @@ class ReplyLine(CompactRecord):
 
     @property
     def scores(self) -> dict[str, float]:
-        """The scores that this line has, by name: "strict", "official" and the judge's."""
+        """The scores that this line has, by name: "strict", "official" and the further ones."""
         scores = {"strict": self.score, "official": self.official_score, **(self.judged or {})}
         return {name: score for name, score in scores.items() if score is not None}
 
@@ -234,11 +237,6 @@ class RunFolder:
         """The lines that hold a model's reply to a request."""
         lines = self.read_replies()
         return [line for line in lines if line.request and line.reply and line.reply.error is None]
-
-    @property
-    def predates_pins(self) -> bool:
-        """Whether the run was written by a version of Earmark that did not pin models."""
-        return self.header_path.is_file() and not self.pins_path.is_file()
 
     def portable(self, line: ReplyLine) -> ReplyLine:
         """The line as it is written, so that the folder can be moved."""

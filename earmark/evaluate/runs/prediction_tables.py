@@ -25,7 +25,14 @@ from earmark.formats.table_columns import USUAL_COLUMNS
 from earmark.models.prompt import Reply
 from earmark.models.thinking import split_thinking
 from earmark.tables import arrow_files, table_files
-from earmark.tables.rows import Row, Table, column_key, read_table, table_of_records
+from earmark.tables.rows import (
+    MissingColumnError,
+    Row,
+    Table,
+    column_key,
+    read_table,
+    table_of_records,
+)
 
 # `answer` is not listed, because a benchmark's own metadata would then score 100 %.
 _REPLY_COLUMNS = (
@@ -107,9 +114,7 @@ def table_in_file(path: Path, options: PredictionOptions) -> Table:
             return _from_mapping(objects[0][1], path)
     try:
         return read_table(path, required=[ids, replies])
-    except InputError as error:
-        if "needs a column" not in str(error):
-            raise
+    except MissingColumnError as error:
         raise InputError(
             f"{error} Or name it with --option prediction=COLUMN or --option prediction_id=COLUMN."
         ) from error

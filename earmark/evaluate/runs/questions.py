@@ -45,7 +45,7 @@ def write_asked_items(run_folder: Path, benchmark: Benchmark, items: Iterable[It
 
 
 def read_asked_items(run_folder: Path) -> dict[tuple[str, str | None], AskedItem]:
-    """By id and digest. It is empty for a run that was scored before this file existed."""
+    """By id and digest. It is empty if the folder lacks the file."""
     path = run_folder / _FILE_NAME
     return {
         (each.id, each.digest): each

@@ -24,7 +24,7 @@ def sheet_row(result: Result) -> dict[str, str | float | None]:
         "reply": f"audio/{Path(reply.audio).name}" if reply.audio else reply.text,
         "error": reply.error,
         "rule": result.rule,
-        **result.judged,
+        **result.further_scores,
     }
 
 

@@ -2,23 +2,34 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from earmark.core.errors import InputError, counted
 from earmark.evaluate.runs.folder import RunFolder
 from earmark.evaluate.runs.set_aside import with_set_aside_runs
 from earmark.models.model import Model, at_recorded_address
 from earmark.models.prompt import Prompt, Reply
-from earmark.models.runner import Runner, reuse_hint
+from earmark.models.runner import Alias, Runner, reuse_hint
 
-_FROM_AN_EARLIER_VERSION = (
-    "An earlier version of Earmark stored some of these replies. It did not record a model's "
-    "commit, send a seed to a server, or switch off a repetition penalty. If that matters, add "
-    "--fresh."
-)
+
+class Aliases:
+    """Says under which other identities a run folder may hold replies. By default, under none."""
+
+    def of_model(self, model: Model, run: RunFolder) -> Iterable[Alias]:
+        return ()
+
+    def of_grader(self, grader: Model, run: RunFolder) -> Iterable[Alias]:
+        return ()
+
+
+class _Match(NamedTuple):
+    stored_key: str
+    key: str
+    reply: Reply
+    caveat: str | None
 
 
 @dataclass
@@ -53,6 +64,7 @@ def gather_replies(
     folder: RunFolder,
     reuse: Sequence[RunFolder],
     fresh: bool,
+    aliases: Aliases,
 ) -> StoredReplies:
     """Give the runner the replies of its own folder, and then those of the runs in `reuse`."""
     found = StoredReplies([runner.request_key(prompt) for prompt in prompts])
@@ -65,21 +77,21 @@ def gather_replies(
         matches = [
             (run, match)
             for run in with_set_aside_runs(source)
-            for match in _matches(run, runner, wanted, at_its_address=not is_own)
+            for match in _matches(run, runner, wanted, aliases, at_its_address=not is_own)
         ]
-        for run, (stored_key, key, reply) in matches:
+        for run, (stored_key, key, reply, caveat) in matches:
             if key not in origins:
                 runner.remember(key, reply)
                 origins[key] = "this folder" if is_own else str(source.path)
             if run is folder:
                 found.still_valid[stored_key] = key
+                if caveat and caveat not in found.notes:
+                    found.notes.append(caveat)
         if not (matches or is_own or _has_judge(source)):
             found.hints.append(
                 f"--reuse {source.path} gave no reply. That run had another model, other "
                 "weights, other settings or other questions."
             )
-    if any(stored_key != key for stored_key, key in found.still_valid.items()):
-        found.notes.append(_FROM_AN_EARLIER_VERSION)
     origins = {
         key: origins.get(key, "the cache")
         for key, prompt in wanted.items()
@@ -88,22 +100,23 @@ def gather_replies(
     counts = Counter(origins[key] for key in found.requests if key in origins)
     found.notes[:0] = _reuse_notes(counts, len(prompts), runner.model)
     if missing := {key: prompt for key, prompt in wanted.items() if key not in origins}:
-        found.hints += _hints(missing, runner, folder, reuse)
+        found.hints += _hints(missing, runner, folder, reuse, aliases)
     return found
 
 
-def accept_judges_replies(judge: Runner, folder: RunFolder, reuse: Sequence[RunFolder]) -> None:
-    """Let a judge or reader find the replies that these runs have from another address."""
+def grader_aliases(
+    grader: Model, folder: RunFolder, reuse: Sequence[RunFolder], aliases: Aliases
+) -> Iterator[Alias]:
+    """What lets a judge or reader find the replies that these runs have from another address."""
     for run in (run for run in (folder, *reuse) if run.header_path.is_file()):
         header = run.read_header()
         roles = ((header.judge, header.judging), (header.reader, header.reader_settings))
-        for settings in (settings for spec, settings in roles if spec == judge.model.spec):
-            model = judge.model
+        for settings in (settings for spec, settings in roles if spec == grader.spec):
+            model = grader
             if run is not folder:
-                model = at_recorded_address(model, settings)
-                judge.also_accept(model.identity())
-            if run.predates_pins:
-                judge.also_accept(model.former_identity(), from_cache=True)
+                model = at_recorded_address(grader, settings)
+                yield Alias(model.identity())
+            yield from aliases.of_grader(model, run)
 
 
 def _has_judge(run: RunFolder) -> bool:
@@ -113,24 +126,30 @@ def _has_judge(run: RunFolder) -> bool:
 
 
 def _matches(
-    run: RunFolder, runner: Runner, wanted: dict[str, Prompt], at_its_address: bool
-) -> Iterator[tuple[str, str, Reply]]:
-    """Yield the stored cache key, the current one and the reply, for each prompt that `run` has."""
+    run: RunFolder,
+    runner: Runner,
+    wanted: dict[str, Prompt],
+    aliases: Aliases,
+    at_its_address: bool,
+) -> Iterator[_Match]:
+    """The wanted prompts to which `run` has a reply."""
     header, model = run.read_header(), runner.model
     if header.model != model.spec:
         return
     replies = {line.request: line.reply for line in run.answered_lines() if line.reply}
-    identities = []
+    others = []
     if at_its_address:
         model = at_recorded_address(model, header.settings)
-        identities += [] if model is runner.model else [model.identity()]
-    # Servers got no seed then, so only the header shows which seed the user had asked for.
-    if run.predates_pins and header.settings.get("seed", 0) == model.settings.seed:
-        identities.append(model.former_identity())
+        others += [] if model is runner.model else [Alias(model.identity())]
+    others += aliases.of_model(model, run)
     for key, prompt in wanted.items():
-        other_keys = (runner.request_key(prompt, identity=each) for each in identities)
-        if stored_key := next(filter(replies.__contains__, chain([key], other_keys)), None):
-            yield stored_key, key, replies[stored_key]
+        if key in replies:
+            yield _Match(key, key, replies[key], None)
+            continue
+        for alias in others:
+            if (stored_key := runner.request_key(prompt, identity=alias.identity)) in replies:
+                yield _Match(stored_key, key, replies[stored_key], alias.caveat)
+                break
 
 
 def _reuse_notes(counts: Counter[str], total: int, model: Model) -> Iterator[str]:
@@ -140,12 +159,16 @@ def _reuse_notes(counts: Counter[str], total: int, model: Model) -> Iterator[str
 
 
 def _hints(
-    missing: dict[str, Prompt], runner: Runner, folder: RunFolder, reuse: Sequence[RunFolder]
+    missing: dict[str, Prompt],
+    runner: Runner,
+    folder: RunFolder,
+    reuse: Sequence[RunFolder],
+    aliases: Aliases,
 ) -> Iterator[str]:
     moved = {
-        key
+        match.key
         for run in with_set_aside_runs(folder)
-        for _, key, _ in _matches(run, runner, missing, at_its_address=True)
+        for match in _matches(run, runner, missing, aliases, at_its_address=True)
     }
     if moved:
         yield (

@@ -28,10 +28,11 @@ from earmark.evaluate.runs.folder import Pins, Run, RunFolder, RunHeader
 from earmark.evaluate.runs.options import RunOptions
 from earmark.evaluate.runs.predictions import Predictions
 from earmark.evaluate.runs.resuming import (
+    Aliases,
     StoredReplies,
-    accept_judges_replies,
     checked_runs,
     gather_replies,
+    grader_aliases,
 )
 from earmark.evaluate.runs.set_aside import keep_only
 from earmark.evaluate.scoring.grading import Graders, Scoring, unscored_result
@@ -57,7 +58,9 @@ class Evaluation:
         options: RunOptions,
         cache: Cache,
         workers: Workers,
+        aliases: Aliases | None = None,
     ) -> None:
+        self._aliases = aliases or Aliases()
         self._folder = folder
         self._options = options
         self._cache = cache
@@ -191,15 +194,18 @@ class Evaluation:
         def runner_of(model: Model | None) -> Runner | None:
             if model is None:
                 return None
-            runner = Runner(model, self._cache, self._options.pace, raises=False, store=store)
-            accept_judges_replies(runner, self._folder, self._reused_runs)
-            return runner
+            aliases = grader_aliases(model, self._folder, self._reused_runs, self._aliases)
+            return Runner(
+                model, self._cache, self._options.pace, raises=False, store=store, aliases=aliases
+            )
 
         return Graders(runner_of(self._options.judge), runner_of(self._options.reader))
 
     def _gather(self, trials: Sequence[Trial], runner: Runner) -> StoredReplies:
         prompts = [trial.prompt for trial in trials]
-        return gather_replies(prompts, runner, self._folder, self._reused_runs, self._options.fresh)
+        return gather_replies(
+            prompts, runner, self._folder, self._reused_runs, self._options.fresh, self._aliases
+        )
 
     def _pins(self, model: Model | None) -> Pins:
         judge = self._options.judge

@@ -31,7 +31,7 @@ from earmark.tables.sheet_writing import write_sheet
 
 
 class Graders(NamedTuple):
-    """The models that take part in scoring."""
+    """The models that help to score."""
 
     judge: Runner | None
     reader: Runner | None
@@ -68,7 +68,7 @@ class Scoring:
         if reader := graders.reader:
             ordinary = read_by_model(ordinary, reader)
             notes += reader_notes(ordinary, reader.model.spec)
-            notes += (note.replace("The judge", "The reader", 1) for note in judge_notes(reader))
+            notes += judge_notes(reader, "reader")
         results = [*ordinary, *graded[len(ordinary) :]]
         effects = control_effects(results)
         curves = degradation_curves(ordinary)

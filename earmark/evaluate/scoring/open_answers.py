@@ -41,10 +41,10 @@ def answer_scores(reply: str, answers: Sequence[str]) -> dict[str, float]:
 def grade_open(trial: Trial, reply: Reply | None) -> Result:
     if reply is None or reply.error is not None:
         outcome: Outcome = "missing" if reply is None else "failed"
-        return Result(trial, reply, outcome, judged={EXACT_MATCH: 0.0, TOKEN_F1: 0.0})
+        return Result(trial, reply, outcome, further_scores={EXACT_MATCH: 0.0, TOKEN_F1: 0.0})
     scores = answer_scores(_said(reply), trial.item.answers)
     outcome = "cut_short" if reply.cut_short else "answered"
-    return Result(trial, reply, outcome, scores[EXACT_MATCH], judged=scores)
+    return Result(trial, reply, outcome, scores[EXACT_MATCH], further_scores=scores)
 
 
 async def judge_open(result: Result, judge: Judge) -> Result:
@@ -55,7 +55,7 @@ async def judge_open(result: Result, judge: Judge) -> Result:
             is_right = await judge.ask(lambda attempt: _judge_prompt(result, attempt), _verdict)
         except JudgeError as error:
             result = replace(result, judge_error=str(error))
-    return replace(result, judged={**result.judged, JUDGED: float(is_right)})
+    return replace(result, further_scores={**result.further_scores, JUDGED: float(is_right)})
 
 
 def _said(reply: Reply | None) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from earmark.benchmark.item import Clip, Item
+from earmark.core.records import Record
 from earmark.models.prompt import Prompt, Reply
 
 Outcome = Literal["correct", "wrong", "unparsed", "cut_short", "failed", "missing", "answered"]
@@ -21,6 +22,16 @@ Rule = Literal[
     "short form",
     "model",
 ]
+RubricState = Literal["passed", "failed", "not judged"]
+
+
+class RubricOutcome(Record):
+    """How a reply fared on one rubric."""
+
+    title: str
+    verdict: RubricState
+    #: The rubric's question, and the judge's reasons.
+    text: str
 
 
 def rotation_variant(rotation: int) -> str:
@@ -69,15 +80,17 @@ class Result:
     parsed: str | None = None
     #: The published scorer's score. None if there is no such scorer, or it drops this reply.
     official_score: float | None = None
-    #: Further scores by metric name, such as a judge's.
-    judged: Mapping[str, float] = field(default_factory=dict)
+    #: Further scores by metric name, such as token F1 or a judge's rating.
+    further_scores: Mapping[str, float] = field(default_factory=dict)
     #: Texts for the report, by heading, such as a judge's reasons.
-    #: A heading that ends in ": passed", ": failed" or ": not judged" is shown as a rubric.
     remarks: Mapping[str, str] = field(default_factory=dict)
     #: Why judging failed, if it did. The evaluated model is not at fault for this.
     judge_error: str | None = None
     #: The rule that read the choice, or None if the reply is unread.
     rule: Rule | None = None
+    #: The option that the model of `--reader` found, in a reply that was otherwise unread.
+    parsed_by_model: str | None = None
+    rubrics: tuple[RubricOutcome, ...] = ()
 
     @property
     def item(self) -> Item:

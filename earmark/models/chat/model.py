@@ -36,10 +36,6 @@ class OpenAIChat(Model):
         }
 
     def identity(self) -> list[object]:
-        seed = self.settings.given_seed
-        return [*self.former_identity(), *([] if seed is None else [seed])]
-
-    def former_identity(self) -> list[object]:
         settings = self.settings
         return [
             self.spec,
@@ -47,6 +43,7 @@ class OpenAIChat(Model):
             settings.temperature,
             settings.max_tokens,
             self._profile.extra_body,
+            *([] if settings.given_seed is None else [settings.given_seed]),
         ]
 
     def pin(self) -> str | None:

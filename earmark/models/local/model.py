@@ -1,6 +1,5 @@
 """`hf:REPO`: an audio-language model in this process."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -36,24 +35,15 @@ class LocalModel(BlockingModel):
         self._is_warm = False
 
     def identity(self) -> list[object]:
-        return self._identity_with(self._checkpoint.weights.pin)
-
-    def former_identity(self) -> list[object]:
-        """A folder was known by the sizes and dates of its files, and a repository by its name."""
-        files = sorted(path for path in Path(self.argument).glob("*") if path.is_file())
-        stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-        return self._identity_with(stamps or None)
-
-    def pin(self) -> str | None:
-        return self._checkpoint.weights.pin or super().pin()
-
-    def _identity_with(self, weights: object) -> list[object]:
         """The device is part of the identity, because a reply includes its timings."""
         checkpoint, names = self._checkpoint, {"temperature", "max_tokens", "seed"}
         names |= {"prune", "prune_layer", "evict", "ratio"} if self.settings.ratio else set()
         hardware = [checkpoint.device_name, checkpoint.dtype]
         settings = self.settings.model_dump(include=names)
-        return [*super().identity(), weights, hardware, settings]
+        return [*super().identity(), checkpoint.weights.pin, hardware, settings]
+
+    def pin(self) -> str | None:
+        return self._checkpoint.weights.pin or super().pin()
 
     def adaptations(self, prompt: Prompt) -> object:
         return self._plan(prompt).adaptations()

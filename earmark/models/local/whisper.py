@@ -33,10 +33,7 @@ class Whisper(BlockingModel):
     ARGUMENT = "REPO"
 
     def identity(self) -> list[object]:
-        return [*self.former_identity(), self._weights.pin]
-
-    def former_identity(self) -> list[object]:
-        return [*super().identity(), _LONG_FORM, self.settings.seed]
+        return [*super().identity(), _LONG_FORM, self.settings.seed, self._weights.pin]
 
     def pin(self) -> str | None:
         return self._weights.pin or super().pin()

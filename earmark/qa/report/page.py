@@ -11,7 +11,7 @@ from earmark.benchmark.item import Item
 from earmark.core.errors import counted
 from earmark.evaluate.report.cards import card_options
 from earmark.qa.files import AudioFile
-from earmark.qa.findings import NOT_ASKED_FOR, Finding, Moment, QaReport
+from earmark.qa.findings import Finding, Moment, QaReport
 from earmark.qa.report.distributions import distributions
 from earmark.qa.report.spectrograms import spectrograms
 from earmark.qa.subject import Subject
@@ -46,7 +46,7 @@ _NAMED_RUBRIC = re.compile(r"\b(?:[Rr]ubric |R)(\d+)\b")
 
 
 def check_qa_page_path(path: Path) -> None:
-    check_page_path(path, "QA", older_mark=f"<title>{_TITLE}")
+    check_page_path(path, "QA")
 
 
 def write_qa_page(path: Path, report: QaReport, subject: Subject) -> None:
@@ -161,7 +161,7 @@ def _rubrics_named(finding: Finding, item: Item) -> list[Entry]:
 
 
 def _partial_warning(report: QaReport) -> str | None:
-    if not (left_out := sum(check.remark == NOT_ASKED_FOR for check in report.checks)):
+    if not (left_out := sum(not check.asked_for for check in report.checks)):
         return None
     return (
         f"This page is partial: {left_out} of {len(report.checks)} checks were left out with "

@@ -1,6 +1,6 @@
 """Functions for editing benchmarks: MMAE's own scorer, calibrating a judge, and rewording."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,19 +17,20 @@ from earmark.core.records import parse_options
 from earmark.core.storage.cache import Cache
 from earmark.core.storage.files import write_json
 from earmark.core.storage.folders import OutputFolder
-from earmark.models.model import ModelSettings, load_model
+from earmark.models.model import Model, ModelSettings, at_recorded_address, load_model
 from earmark.models.reply_store import LOG_NAME, ReplyStore
-from earmark.models.runner import Pace, Runner
+from earmark.models.runner import Alias, Pace, Runner
 from earmark.suites.mmae.rewording import Reworded, reword
 from earmark.suites.mmae.scoring.calibration import TRUTHS, Calibration, calibration_of
 from earmark.suites.mmae.scoring.official_script import (
     JUDGE_RECORD,
     UPSTREAM_PROFILE,
     UpstreamScores,
-    accept_stored_votes,
+    read_judge_record,
     score_as_upstream,
 )
 from earmark.suites.mmae.scoring.options import MmaeOptions
+from earmark.upgrades.replies import former_vote_aliases
 
 
 def score_mmae(
@@ -61,8 +62,9 @@ def score_mmae(
             raise InputError(f"{other} holds no votes. Give --reuse a folder that a judge filled.")
     with Cache() as cache:
         store = ReplyStore(cache, Path(output), reuse=others, fresh=fresh)
-        runner = Runner(load_model(judge, settings), cache, pace, raises=False, store=store)
-        accept_stored_votes(runner, Path(output), others)
+        model = load_model(judge, settings)
+        aliases = _vote_aliases(model, Path(output), others)
+        runner = Runner(model, cache, pace, raises=False, store=store, aliases=aliases)
         return score_as_upstream(
             benchmark, Path(predictions), Path(output), runner, chosen, roots, rows
         )
@@ -132,6 +134,18 @@ def reword_rubrics(
     with Cache() as cache:
         store = ReplyStore(cache, folder.path, fresh=fresh)
         return reword(folder, Runner(writer, cache, pace, raises=False, store=store))
+
+
+def _vote_aliases(judge: Model, output: Path, reuse: Sequence[Path]) -> Iterator[Alias]:
+    """What lets the judge find the votes that these folders have from another address."""
+    for folder in (output, *reuse):
+        if (record := read_judge_record(folder)) is None:
+            continue
+        model = judge
+        if folder is not output:
+            model = at_recorded_address(judge, record)
+            yield Alias(model.identity())
+        yield from former_vote_aliases(model, record)
 
 
 def _editing_items(source: StrPath | Benchmark) -> Benchmark:

@@ -58,7 +58,7 @@ def test_the_model_sees_neither_the_answer_nor_the_thinking(read, serve):
     prompts = [sorted(request.text for request in each.requests) for each in (endpoint, other)]
     assert len(prompts[0]) == 3
     assert prompts[0] == prompts[1]
-    assert [result.judged["reader"] for result in results] == [0, 0, 1, 0, 0, 0]
+    assert [result.further_scores["reader"] for result in results] == [0, 0, 1, 0, 0, 0]
     assert not any("secret" in request.text or request.clips for request in endpoint.requests)
 
 
@@ -66,4 +66,4 @@ def test_the_model_sees_neither_the_answer_nor_the_thinking(read, serve):
 def test_an_unusable_reading_scores_nothing_and_is_recorded(read, serve, response):
     _, results = read(serve(lambda _: response))
     assert [bool(result.judge_error) for result in results] == [0, 1, 1, 1, 0, 0]
-    assert sum(result.judged["reader"] for result in results) == 1
+    assert sum(result.further_scores["reader"] for result in results) == 1

@@ -16,7 +16,6 @@ from earmark.evaluate.runs.edited_clips import read_edits
 from earmark.evaluate.runs.predictions import Predictions
 from earmark.evaluate.scoring.results import Trial
 from earmark.models.judge import judge_notes
-from earmark.models.model import at_recorded_address
 from earmark.models.prompt import Prompt
 from earmark.models.runner import Runner
 from earmark.suites.mmae.scoring.official_files import write_upstream_files
@@ -36,19 +35,12 @@ class UpstreamScores:
     is_complete: bool
 
 
-def accept_stored_votes(judge: Runner, output: Path, reuse: Sequence[Path]) -> None:
-    """Let the judge find the votes that were stored at another address, or in the cache."""
-    for folder in (output, *reuse):
-        try:
-            about = dict(json.loads(read_own_text(folder / JUDGE_RECORD)))
-        except (InputError, OSError, ValueError, TypeError):
-            continue  # An unfinished folder has only its log.
-        model = judge.model
-        if folder is not output:
-            model = at_recorded_address(model, about)
-            judge.also_accept(model.identity())
-        if "pin" not in about:  # An earlier version wrote it, and kept the votes only in the cache.
-            judge.also_accept(model.former_identity(), from_cache=True)
+def read_judge_record(folder: Path) -> dict[str, object] | None:
+    """Return None for an unfinished folder, which has only its log."""
+    try:
+        return dict(json.loads(read_own_text(folder / JUDGE_RECORD)))
+    except (InputError, OSError, ValueError, TypeError):
+        return None
 
 
 def score_as_upstream(

@@ -16,7 +16,7 @@ from earmark.core.errors import InputError, counted
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import Protocol
 from earmark.evaluate.scoring.metrics import Metric, Slice, mean_metric
-from earmark.evaluate.scoring.results import Outcome, Result, Scorer, Trial
+from earmark.evaluate.scoring.results import Outcome, Result, RubricOutcome, Scorer, Trial
 from earmark.models.model import Model
 from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.models.runner import Runner
@@ -166,9 +166,9 @@ class MmaeProtocol(Protocol):
             yield PUBLISHED.section(metrics, is_folded=len(results) != PUBLISHED.items)
 
     def facets(self, result: Result) -> dict[str, str]:
-        if "emr" not in result.judged:
+        if "emr" not in result.further_scores:
             return {}
-        return {"exact match": "yes" if result.judged["emr"] else "no"}
+        return {"exact match": "yes" if result.further_scores["emr"] else "no"}
 
     def write_files(self, folder: Path, results: Sequence[Result]) -> None:
         for name in FILE_NAMES:
@@ -184,20 +184,21 @@ def _with_verdicts(result: Result, verdicts: Sequence[RubricVerdict]) -> Result:
         result,
         score=scores.get("emr", 0),
         official_score=item_scores(verdicts, "official").get("emr") if "emr" in scores else None,
-        judged=scores,
-        remarks=dict(map(_remark, verdicts)) if result.outcome == "answered" else {},
+        further_scores=scores,
+        rubrics=tuple(map(_outcome, verdicts)) if result.outcome == "answered" else (),
         judge_error=faults.most_common(1)[0][0] if faults else None,
     )
 
 
-def _remark(verdict: RubricVerdict) -> tuple[str, str]:
+def _outcome(verdict: RubricVerdict) -> RubricOutcome:
     score, rubric = verdict.score("strict"), verdict.rubric
     reasons = [each.raw_response for each in verdict.details if each.score == score]
     lines = [rubric.question, f"Right: {rubric.right_choice}"]
     if verdict.due > 1:
         lines.append(f"Votes: {sum(verdict.votes)} of {len(verdict.votes)} right")
     lines += [f"Judge: {reason}" for reason in (reasons or verdict.errors)[:1]]
-    return f"{verdict.rubric_id}, {rubric.category}: {_VERDICT_TEXTS[score]}", "\n".join(lines)
+    title = f"{verdict.rubric_id}, {rubric.category}"
+    return RubricOutcome(title=title, verdict=_VERDICT_TEXTS[score], text="\n".join(lines))
 
 
 def _slices(results: Sequence[Result]) -> Iterator[tuple[Slice, Sequence[Result]]]:

@@ -71,7 +71,7 @@ class MmarProtocol(WordMatchProtocol):
                 return result
             if result.score or result.official_score:
                 return await rater.judged(result)
-            return replace(result, judged={"reasoning": 0.0})
+            return replace(result, further_scores={"reasoning": 0.0})
 
         return judge.run(judged, results, "Judging the reasoning")
 
@@ -95,13 +95,17 @@ class MmarProtocol(WordMatchProtocol):
             cases[
                 "Without thinking_prediction or --option think=true, the judge saw only the "
                 "answer on {}"
-            ] = [r for r in results if r.remarks and r.reply and not r.reply.thinking]
+            ] = [r for r in results if _was_rated(r) and r.reply and not r.reply.thinking]
         return cases
 
     def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterable[Section]:
         yield PUBLISHED.section(metrics, is_folded=len(results) != PUBLISHED.items)
 
 
+def _was_rated(result: Result) -> bool:
+    return bool(result.score or result.official_score) and "reasoning" in result.further_scores
+
+
 def _reasoning(result: Result, is_right: float | None) -> float | None:
     """A wrong answer scores 0. A right answer that the judge could not rate is not counted."""
-    return result.judged.get("reasoning") if is_right else is_right
+    return result.further_scores.get("reasoning") if is_right else is_right

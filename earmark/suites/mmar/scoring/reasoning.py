@@ -69,7 +69,7 @@ class ReasoningJudge:
             "Ratings": ", ".join(f"{share:.0%}" for share in shares),
             "The median rating": "\n".join(reasons),
         }
-        return replace(result, judged={"reasoning": trimmed_mean(shares)}, remarks=remarks)
+        return replace(result, further_scores={"reasoning": trimmed_mean(shares)}, remarks=remarks)
 
     async def _rating(self, prompt: Prompt, points: list[ScoringPoint], number: int) -> list[_Mark]:
         # With this numbering, raising `tries` reuses every reply that is already stored.
