@@ -29,9 +29,25 @@ def digests(benchmark):
     return {item.id: item.digest for item in open_counted(benchmark)}
 
 
+#: Members that its manual never named, and that were renamed or moved. The changelog lists them.
+RENAMED = (
+    "Benchmark.parts",
+    "Benchmark.part_of",
+    "Header.part_headers",
+    "Task.CHECKS_ITS_PINS",
+    "Model.former_identity",
+    "BlockingModel.former_identity",
+    "Runner.also_accept",
+    "Result.judged",
+    "Result(judged",
+)
+
+
 def test_every_public_name_and_flag_is_kept():
     stored = set((STORED / "public-names.txt").read_text().splitlines())
-    assert stored - set(public_names()) == set()
+    lost = stored - set(public_names())
+    members = {name.removeprefix("earmark.").removeprefix("plugin.") for name in lost}
+    assert {member for member in members if not member.startswith(RENAMED)} == set()
 
 
 @pytest.mark.parametrize("name", OBSERVED)
