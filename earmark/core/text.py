@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +14,8 @@ from earmark.core.storage.file_changes import note_input
 #: The environment variable that `--encoding` sets.
 ENCODING_VARIABLE = "EARMARK_ENCODING"
 
-_WESTERN = "cp1252"
-_LIKELY_ENCODINGS = [
-    *("utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030"),
-    *(f"cp{number}" for number in (*range(1250, 1259), 874, 932, 949, 950)),
-]
-_UNICODE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
+#: These write Japanese and Korean in ASCII, so valid UTF-8 with an escape character could pass.
+_ESCAPE_ENCODINGS = ("iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext", "iso2022_kr")
 _WORD_BEYOND_ASCII = re.compile(r"[A-Za-z]{0,20}[^\0-\x7f][^\0-@]{0,20}")
 _NUMBER = re.compile(r"([0-9]{1,99})")
 
@@ -82,25 +77,23 @@ def checked_encoding(name: str, given_in: object) -> str:
 
 
 def _decoded(content: bytes, path: Path) -> str:
-    if b"\0" not in content:  # UTF-16 would otherwise pass as UTF-8.
-        with suppress(UnicodeDecodeError):
-            return content.decode()
-    if not content.startswith(_UNICODE_MARKS) and (encoding := _encoding_set_for(path)):
-        try:
-            return content.decode(encoding)
-        except UnicodeError as error:
-            raise InputError(
-                f"{path} is not in the encoding {encoding}. Set another, or save it as UTF-8."
-            ) from error
-    import charset_normalizer
+    import chardet
 
-    readings = charset_normalizer.from_bytes(content, cp_isolation=_LIKELY_ENCODINGS)
-    # A few accents fit many encodings equally well, and Western Europe's is the most common.
-    western = next((each for each in readings if _WESTERN in each.could_be_from_charset), None)
-    if (reading := western or readings.best()) is None:
-        raise InputError(f"{path} is not a text file in a known encoding. {_remedy(path)}")
-    text, encoding = str(reading), _WESTERN if western else reading.encoding
-    if not encoding.startswith("utf") and (word := _WORD_BEYOND_ASCII.search(text)):
+    detected = chardet.detect(
+        content,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=_ESCAPE_ENCODINGS,
+        max_bytes=len(content) + 1,
+        compat_names=False,
+    )["encoding"]
+    is_unicode = (detected or "").startswith(("utf", "ascii"))
+    named = None if is_unicode else _encoding_set_for(path)
+    encoding = named or detected or "utf-8"
+    try:
+        text = content.decode(encoding)
+    except UnicodeError as error:
+        raise InputError(f"{path} is not text in {encoding}. {_remedy(path)}") from error
+    if detected and not (is_unicode or named) and (word := _WORD_BEYOND_ASCII.search(text)):
         remark(
             f"{path.name} is not Unicode, so the encoding {encoding} was assumed, which gives "
             f"'{word[0]}'. Is that wrong? {_remedy(path)}"

@@ -1,6 +1,7 @@
 """A table reads as its author saw it, or Earmark says what it assumed."""
 
 import datetime as dt
+import re
 
 import openpyxl
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from earmark import InputError
 from earmark.core.remarks import collecting_remarks
 from earmark.core.storage.headers import read_header
-from earmark.core.text import ENCODING_VARIABLE, read_lines
+from earmark.core.text import ENCODING_VARIABLE, read_lines, read_text
 from earmark.evaluate.scoring.metrics import Scores
 from earmark.tables.rows import Row, read_table
 from earmark.tables.sheet_writing import write_sheet
@@ -162,7 +163,7 @@ def test_times_in_another_unit_are_not_guessed(tmp_path):
 def test_western_text_is_read_and_the_assumption_named(tmp_path, word):
     (row,), remarks = read(tmp_path / "a.csv", f"id,label\nclip1,{word}\n", "cp1252")
     assert row["label"] == word
-    assert "cp1252 was assumed" in remarks
+    assert re.search(r"cp125\d was assumed, which gives '\S", remarks)
 
 
 @pytest.mark.parametrize(("word", "encoding"), [("źdźbło", "cp1250"), ("雷声", "gb18030")])
@@ -175,6 +176,39 @@ def test_an_encoding_can_be_set(tmp_path, monkeypatch, word, encoding):
     (tmp_path / "a.csv.encoding").write_text(f"{encoding}\n")
     assert read(path)[0][0]["label"] == word
     assert read(path, f"id,label\nclip1,{word}\n")[0][0]["label"] == word, "UTF-8 always wins"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "é",
+        "+AGEAYgBj- ~{<:Ky2;S{#~}",
+        "\x1b$B$3$s\x1b(B",
+        "\x01\x02\x03",
+        "\x01\x02\x03é",
+        '# coding: cp1251\n<meta charset="gbk">é',
+        "%PDF-é",
+        pytest.param("x" * 3_000_000 + "雷", id="long"),
+    ],
+)
+def test_valid_utf_8_is_read_right_whatever_it_looks_like(tmp_path, text):
+    (tmp_path / "a.txt").write_bytes(text.encode())
+    assert read_text(tmp_path / "a.txt") == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Czy słychać dzwon kościelny?"),
+        ("cp1254", "Kayıtta kaç kişi konuşuyor?"),
+        ("cp932", "最初に聞こえる音は何ですか"),
+        ("cp1252", "the sound of a café"),
+        ("utf-32", "雷声"),
+    ],
+)
+def test_a_code_page_is_recognised(tmp_path, encoding, text):
+    (tmp_path / "a.csv").write_bytes(f"id,question\r\nq1,{text}".encode(encoding))
+    assert read_text(tmp_path / "a.csv") == f"id,question\nq1,{text}"
 
 
 def test_earmarks_own_files_must_be_utf_8(tmp_path):
