@@ -10,7 +10,7 @@ BIN := .venv/bin
 # --inexact leaves torch in place.
 SYNC := $(UV) sync --quiet --locked --inexact
 
-.PHONY: demo test lint check format reference install install-dev
+.PHONY: demo test test-programs lint check format reference install install-dev
 
 demo: install
 	$(BIN)/earmark demo
@@ -18,6 +18,10 @@ demo: install
 test: install-dev
 	$(UV) pip install --quiet --python $(BIN)/python $(addprefix --find-links ,$(PIP_FIND_LINKS)) '$(TORCH)'
 	$(BIN)/pytest -n 2 --dist loadgroup --ignore tests/models/local/test_families.py
+
+# The browsers, recordings and model servers that some tests need, on Debian with micromamba.
+test-programs: $(UV)
+	.ci/install-programs
 
 lint: install-dev
 	$(BIN)/ruff check

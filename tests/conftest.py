@@ -1,7 +1,9 @@
 import os
+from collections import Counter
 
 import pytest
 
+from tests.support import needs
 from tests.support.cli import run_earmark
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
@@ -58,3 +60,19 @@ def pytest_runtest_makereport():
         if "cannot be installed" not in reason:
             report.outcome, report.longrepr = "failed", f"Skipped, but CI should provide: {reason}"
     return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_terminal_summary(terminalreporter):
+    """One line for each cause of skips, and last the command that installs the missing programs."""
+    yield
+    skipped = terminalreporter.stats.get("skipped", ())
+    reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
+    missing = sorted(reason for reason in reasons if reason.startswith(needs.NOT_INSTALLED))
+    for reason in sorted(reasons.keys() - missing):
+        terminalreporter.line(f"Skipped {reasons[reason]}: {reason}", yellow=True)
+    if missing:
+        count = sum(reasons[reason] for reason in missing)
+        names = ", ".join(reason.removeprefix(needs.NOT_INSTALLED) for reason in missing)
+        terminalreporter.line(f"Skipped {count} for lack of {names}.", yellow=True)
+        terminalreporter.line("To install what is missing, run: make test-programs", bold=True)

@@ -186,7 +186,7 @@ def desk(server, annotators, tmp_path):
     """Set EARMARK_SCREENSHOTS to a folder to look at the pages."""
     from playwright.sync_api import sync_playwright
 
-    executable = needs.program("chromium", "apt-get install chromium")
+    executable = needs.program("chromium")
     outside = []
 
     def block(route):

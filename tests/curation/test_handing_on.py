@@ -82,7 +82,7 @@ def test_an_imported_or_rebuilt_release_can_be_continued(tmp_path, monkeypatch, 
 
 
 def test_corrections_from_two_git_branches_are_merged(manifest, built):
-    program = needs.program("git", "apt-get install git")
+    program = needs.program("git")
 
     def git(*words):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]

@@ -12,7 +12,7 @@ def page():
     """A browser tab. The test fails if the page throws or logs an error."""
     from playwright.sync_api import sync_playwright
 
-    executable = needs.program("chromium", "apt-get install chromium")
+    executable = needs.program("chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable, args=_FLAGS)
         tab = browser.new_page(viewport={"width": 1200, "height": 900})

@@ -50,7 +50,7 @@ class FirefoxTab:
 
 @contextmanager
 def firefox_tab(profile):
-    program = needs.program("firefox-esr", "apt-get install firefox-esr")
+    program = needs.program("firefox-esr")
     lines = (f'user_pref("{name}", {json.dumps(value)});' for name, value in _PREFERENCES.items())
     (profile / "user.js").write_text("\n".join(lines))
     command = [program, "--headless", "--profile", profile, "--remote-debugging-port", "0"]

@@ -35,7 +35,7 @@ def free_port():
 def _llama_server(folder, hears):
     from tests.support import gguf_files
 
-    executable = needs.program("llama-server", "micromamba install -c conda-forge llama.cpp")
+    executable = needs.program("llama-server")
     model, projector, port = folder / "smollm2.gguf", folder / "projector.gguf", free_port()
     if not model.exists():
         weights = needs.hub_model("HuggingFaceTB/SmolLM2-135M-Instruct")

@@ -1,6 +1,5 @@
 """Making this process see plug-ins that a test has installed."""
 
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,7 +14,7 @@ _ROOT = Path(__file__).parents[2]
 
 def install_example(name, target):
     """Installs a package of `examples/` into a folder of its own."""
-    uv = shutil.which(_ROOT / ".tools/uv/bin/uv") or needs.program("uv", "make install-dev")
+    uv = needs.program("uv")
     options = ["--quiet", "--no-deps", "--link-mode=copy", "--target", target]
     package = _ROOT / "examples" / name
     subprocess.run(

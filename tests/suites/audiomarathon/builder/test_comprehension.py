@@ -214,10 +214,7 @@ def test_piper_is_read_back_by_whisper_and_repeats_itself_on_a_cluster(
 
 @pytest.mark.slow
 def test_coqui_speaks_with_each_voice_and_repeats_itself(tmp_path):
-    if not (python := os.environ.get("EARMARK_COQUI_PYTHON")):
-        pytest.skip(
-            "needs EARMARK_COQUI_PYTHON, an environment with Coqui: see docs/benchmarks/speech.md"
-        )
+    python = needs.coqui_python()
     subprocess.run(
         [python, Path(__file__).parents[3] / "support/tiny_vits.py", tmp_path / "vits"], check=True
     )

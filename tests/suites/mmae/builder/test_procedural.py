@@ -92,7 +92,7 @@ def test_qa_finds_no_fault(real):
 def test_pitch_and_speed_are_judged_by_their_result(real, quality, tmp_path):
     """Each of the script's editors is SoX or ffmpeg, and its name says if it edits correctly."""
     script = runpy.run_path(str(Path(__file__).parents[4] / "benchmarks" / "signal_judge.py"))
-    needs.program("ffmpeg", "apt-get install ffmpeg")
+    needs.program("ffmpeg")
     items = [item for item in real.items if script["amount_asked"](item, quality)][:3]
     assert items
     for name, editor in script["EDITORS"][quality].items():
