@@ -1,6 +1,7 @@
 """Which option an answer cell names, in any table or sheet."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from string import ascii_lowercase
@@ -118,8 +119,8 @@ def _not_an_option(answer: str, options: Sequence[str]) -> ValueError:
 
 
 def _folded(text: str) -> list[str]:
-    """Text that was copied from a page often has no-break spaces."""
-    return text.casefold().split()
+    """Text that was copied from a page often has no-break spaces, and a Mac splits accents."""
+    return unicodedata.normalize("NFC", text).casefold().split()
 
 
 def _as_index(cell: str) -> int | None:

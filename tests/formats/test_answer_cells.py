@@ -38,6 +38,7 @@ def read_as_table(cells, folder):
         ({"choices": "B|A"}, "a", "A"),
         ({"choices": "Rain, Wind"}, "wind", "Wind"),
         ({"options": '{"A": "Rain", "B": "Wind"}'}, "B", "Wind"),
+        ({"choices": "Rain|Caf\u00e9"}, "Cafe\u0301", "Caf\u00e9"),
         ({"choices": "2|1"}, "1", "1"),
         ({"option_1": "Rain", "option_2": "Wind"}, "B", "Wind"),
         ({"choice_a": "Rain", "choice_b": "", "choice_c": "Wind"}, "C", "Wind"),
