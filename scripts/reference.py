@@ -176,7 +176,7 @@ def _settings() -> Iterator[str]:
     yield (
         "These are all the settings of a [manifest](../maintainer/manifests.md). A name such as "
         "`funnel.min_s` means `min_s` inside `funnel`. The end of a name gives its unit, such as "
-        "`_s` for seconds."
+        "`_s` for seconds. The [glossary](../concepts/glossary.md) defines the terms."
     )
     yield from _variants({"": Manifest})
     families: dict[str, dict[str, Section]] = defaultdict(dict)
