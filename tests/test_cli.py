@@ -7,12 +7,33 @@ import typer
 
 import earmark
 from earmark.cli import app
+from tests.support.question_tables import tone_rows, write_csv
+
+
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "earmark", *arguments]
+    finished = subprocess.run(command, capture_output=True, text=True, check=True)
+    return {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
+
+
+def test_short_commands_import_nothing_that_only_scoring_needs(tmp_path):
+    table = write_csv(tmp_path / "tones.csv", tone_rows(tmp_path))
+    bench = earmark.import_benchmark(table, tmp_path / "bench").root
+    for command in (["fix", bench, "--list"], ["diff", bench, bench]):
+        imported = {name.partition(".")[0] for name in imported_by(*command)}
+        assert not imported & {"scipy", "jiwer", "matplotlib", "sklearn"}
+
+
+def test_importing_the_strict_reader_compiles_no_long_pattern():
+    code = (
+        "import re, earmark.evaluate.reading.strict_reader\n"
+        "print(max(len(p.pattern) for p in re._cache.values() if 'answer' in str(p.pattern)))"
+    )
+    assert int(subprocess.check_output([sys.executable, "-c", code])) < 500
 
 
 def test_help_imports_no_audio_library():
-    command = [sys.executable, "-X", "importtime", "-m", "earmark", "--help"]
-    finished = subprocess.run(command, capture_output=True, text=True, check=True)
-    imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
+    imported = imported_by("--help")
     assert "typer" in imported
     assert not imported & {"numpy", "soundfile", "av", "pydantic", "openai", "torch"}
 

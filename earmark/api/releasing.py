@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earmark.annotation.workflow.status import status_of
-from earmark.api.checking import check_benchmark
-from earmark.api.evaluating import open_run
 from earmark.api.opening import (
     StrPath,
     open_benchmark,
@@ -64,6 +62,8 @@ def release_benchmark(
         about: A YAML file with the card's description, licence, authors, citation and sources.
         shard_mb: The largest size of a shard in megabytes, unless one item is larger.
     """
+    from earmark.api.checking import check_benchmark
+
     description = read_about(Path(about)) if about else About()
     options = ReleaseOptions(
         version=version,
@@ -91,6 +91,10 @@ def diff_benchmarks(
     versions = Versions(open_counted(old), open_counted(new))
     pseudonyms = status_of(versions.old).pseudonyms | status_of(versions.new).pseudonyms
     items = diff_items(versions.old, versions.new, pseudonyms)
+    if not runs:
+        return Diff(**dict(items))
+    from earmark.api.evaluating import open_run
+
     with Cache() as cache, Workers() as workers:
         changes = tuple(run_change(versions, open_run(run), cache, workers) for run in runs)
     return Diff(**dict(items), runs=changes)

@@ -1,7 +1,5 @@
 """Word accuracy of a transcript, ignoring case, punctuation and the way numbers are written."""
 
-import jiwer
-
 from earmark.language.spoken_numbers import spelled_out
 from earmark.language.transcript_words import language_of, words_of
 
@@ -11,6 +9,8 @@ def word_accuracy(reference: str, hypothesis: str) -> float:
 
     The result is at least 0, so that one very long reply cannot cost more than one item.
     """
+    import jiwer
+
     language = language_of(reference)
     expected, heard = words_of(reference, language), words_of(hypothesis, language)
     expected = spelled_out(expected, heard, language)

@@ -1,14 +1,13 @@
 """Turning annotators' blind answers into a run, so that the same code scores people and models."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from earmark.annotation.verdicts.blind_answers import first_answers, listeners_of
 from earmark.annotation.verdicts.verdict import Verdict
 from earmark.annotation.verdicts.verdict_log import ReviewFolder, VerdictLog
 from earmark.annotation.workflow.counted_items import counted_items
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.item import Item
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache
@@ -20,33 +19,6 @@ from earmark.evaluate.runs.predictions import Predictions
 from earmark.evaluate.runs.running import Evaluation
 from earmark.evaluate.scoring.results import Trial
 from earmark.models.prompt import Reply
-
-Answers = Sequence[tuple[Item, Verdict]]
-
-
-def first_answers(benchmark: Benchmark, verdict_log: VerdictLog) -> Answers:
-    """For each item's current version, the first answer by somebody who had not seen it before.
-
-    A majority vote would be unfair: a group does better than its members, and a model gets only one
-    try. Scripted answers are used only if there are no others.
-    """
-    unbiased = []
-    for item in benchmark.items:
-        telling = [v for v in verdict_log.encounters(item) if v.is_usable or not v.step.is_blind]
-        first_verdicts = {verdict.annotator: verdict for verdict in reversed(telling)}.values()
-        unbiased += [
-            (item, verdict)
-            for verdict in sorted(first_verdicts, key=lambda verdict: verdict.created_at)
-            if verdict.decision == "answered" and verdict.step.digest == item.digest
-        ]
-    first: dict[str, tuple[Item, Verdict]] = {}
-    for item, verdict in [pair for pair in unbiased if not pair[1].scripted] or unbiased:
-        first.setdefault(item.id, (item, verdict))
-    return list(first.values())
-
-
-def listeners_of(answers: Answers) -> str:
-    return "scripted" if any(verdict.scripted for _, verdict in answers) else "human"
 
 
 def write_baseline(benchmark: Benchmark, path: Path, cache: Cache, workers: Workers) -> Run:

@@ -8,7 +8,7 @@ from typing import TypeVar, get_args
 from pydantic import Field
 
 from earmark.annotation.verdicts.agreement import krippendorff_alpha
-from earmark.annotation.verdicts.baseline import first_answers, listeners_of
+from earmark.annotation.verdicts.blind_answers import first_answers, listeners_of
 from earmark.annotation.verdicts.verdict import Verdict
 from earmark.annotation.verdicts.verdict_log import ReviewFolder, VerdictLog
 from earmark.annotation.workflow.counted_items import without_rejected

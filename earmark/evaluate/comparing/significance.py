@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import special
 
 _MOST_GROUPS_ENUMERATED = 16
 _MOST_GROUPS_RESAMPLED = 200
@@ -15,6 +14,8 @@ def paired_p_value(differences: Sequence[float], groups: Sequence[str]) -> float
 
     With right-or-wrong scores and one item per group, this is McNemar's exact test.
     """
+    from scipy import special
+
     sums = np.bincount(np.unique(groups, return_inverse=True)[1], differences)
     sums = sums[np.abs(sums) > 1e-12]
     count, observed = len(sums), abs(sums.sum())

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from earmark.evaluate.reading.mentions import option_shortened_to
+from earmark.evaluate.reading.patterns import lazy_pattern
 from earmark.evaluate.reading.sentences import MASK, STATES_ANSWER, Phrase, Sentence
 from earmark.evaluate.reading.terms import is_number, terms_of
 from earmark.evaluate.reading.words import WORDS
@@ -17,14 +18,16 @@ from earmark.evaluate.scoring.results import Rule
 
 #: Imported replies do not say whether they were cut short. A long one without an end was.
 _LONG_REPLY = 300
-_AFTER_AN_OPENING = re.compile(r"[\"']?(?:[.,:;!)\n]| -| \(| because| since|$)")
-_BEFORE_A_LONE_LETTER = re.compile(
+_AFTER_AN_OPENING = lazy_pattern(r"[\"']?(?:[.,:;!)\n]| -| \(| because| since|$)")
+_BEFORE_A_LONE_LETTER = lazy_pattern(
     r"(?:^|[:,是]|\b(?:so|but|is|it's|be|thus|hence|therefore|probably|likely|think|leaves"
     r"|ist|sondern|est|mais|es|la|sino))\s*$|[\u2e80-\ud7af] ?$",
     re.IGNORECASE,
 )
-_ONLY_EXPLAINS = re.compile(r"(?:this|that) is because\b", re.IGNORECASE)
-_END_OF_ANSWER = re.compile(rf"[,;\n(]|\.(?!\d)|です|입니다|{WORDS.reasons.pattern}", re.IGNORECASE)
+_ONLY_EXPLAINS = lazy_pattern(r"(?:this|that) is because\b", re.IGNORECASE)
+_END_OF_ANSWER = lazy_pattern(
+    rf"[,;\n(]|\.(?!\d)|です|입니다|{WORDS.reasons.pattern}", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from earmark.evaluate.reading.mentions import Mention
+from earmark.evaluate.reading.patterns import lazy_pattern
 from earmark.evaluate.reading.terms import is_number, terms_of
 from earmark.evaluate.reading.words import CJK, WORDS
 
-_WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+")
+_WORD = lazy_pattern(rf"[{CJK}]|[^\W{CJK}]+")
 _FEWEST_QUESTION_WORDS = 3
 _CONTEXT = 40
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from earmark.evaluate.reading.patterns import lazy_pattern
 from earmark.evaluate.reading.terms import Term, find_terms, is_number, terms_of
 from earmark.evaluate.reading.words import CJK, LETTER, WORDS
 
@@ -15,32 +16,32 @@ _SHORTEST_GLUED_WORD = 3
 _LEAST_SIMILAR_SPELLING = 0.88
 
 _STARTS = rf"(?<!{LETTER})(?<!{LETTER}['.#/-])"
-_TEXT_STARTS = re.compile(rf"{_STARTS}|(?<=\b[ld]')")
-_TEXT_ENDS = re.compile(rf"(?!{LETTER}|[#♯♭]|['.:-]{LETTER})")
+_TEXT_STARTS = lazy_pattern(rf"{_STARTS}|(?<=\b[ld]')")
+_TEXT_ENDS = lazy_pattern(rf"(?!{LETTER}|[#♯♭]|['.:-]{LETTER})")
 _LABEL_ENDS = rf"(?!{LETTER}|[#♯♭+]|['/-]{LETTER}|[.:][a-z0-9]\b|:m(?:aj|in))"
-_AFTER_A_LABEL = re.compile(
+_AFTER_A_LABEL = lazy_pattern(
     rf"\s*(?:$|\n|[^\w\s\"']|[{CJK}])"
     rf"| (?:{WORDS.follows_a_label.pattern}|{WORDS.either.pattern}|{WORDS.both.pattern})",
     re.IGNORECASE,
 )
-_AFTER_A_BOUND = re.compile(rf"{WORDS.bounds.pattern} ?\Z", re.IGNORECASE)
-_NUMBER_OF_A_STEP = re.compile(r"^\d\d?\. [A-Z][\w']* \w+ \w", re.MULTILINE)
-_CONTINUES_A_NUMBER = re.compile(r" ?%| percent")
-_NO_AS_AN_ARTICLE = re.compile(r"no [a-z]", re.IGNORECASE)
-_LEADING_WORDS = re.compile(
+_AFTER_A_BOUND = lazy_pattern(rf"{WORDS.bounds.pattern} ?\Z", re.IGNORECASE)
+_NUMBER_OF_A_STEP = lazy_pattern(r"^\d\d?\. [A-Z][\w']* \w+ \w", re.MULTILINE)
+_CONTINUES_A_NUMBER = lazy_pattern(r" ?%| percent")
+_NO_AS_AN_ARTICLE = lazy_pattern(r"no [a-z]", re.IGNORECASE)
+_LEADING_WORDS = lazy_pattern(
     r"^(?:(?:in|at|on|to|by|from|having|(?:it|he|she|they)(?: (?:is|are|was|were))?) )?"
     r"(?:(?:an?|the|their|his|her) )?",
     re.IGNORECASE,
 )
-_OWN_NUMBER = re.compile(r"^\d[.)] ")
-_BASS_OF_A_CHORD = re.compile(r"^([A-G][#b]?:(?:maj|min))/\w+$")
-_CHANGES_SENSE = re.compile(
+_OWN_NUMBER = lazy_pattern(r"^\d[.)] ")
+_BASS_OF_A_CHORD = lazy_pattern(r"^([A-G][#b]?:(?:maj|min))/\w+$")
+_CHANGES_SENSE = lazy_pattern(
     rf"{WORDS.negations.pattern}|{WORDS.either.pattern}|{WORDS.rejects_next.pattern}"
     rf"|{WORDS.hedges.pattern}|but\b"
 )
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
-_NTH_OPTION = re.compile(rf"\b({'|'.join(_ORDINALS)}) (?:option|choice)\b", re.IGNORECASE)
-_LIST = re.compile(rf",|{WORDS.both.pattern}|{WORDS.either.pattern}", re.IGNORECASE)
+_NTH_OPTION = lazy_pattern(rf"\b({'|'.join(_ORDINALS)}) (?:option|choice)\b", re.IGNORECASE)
+_LIST = lazy_pattern(rf",|{WORDS.both.pattern}|{WORDS.either.pattern}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

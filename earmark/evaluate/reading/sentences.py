@@ -8,13 +8,14 @@ from itertools import pairwise
 from typing import Literal
 
 from earmark.evaluate.reading.mentions import Mention
+from earmark.evaluate.reading.patterns import lazy_pattern
 from earmark.evaluate.reading.words import CJK, WORDS
 
 Attitude = Literal["named", "stated", "hedged", "rejected"]
 
 #: Stands for each character of an option, whose own words ("not sure") must not be interpreted.
 MASK = "\ue000"
-STATES_ANSWER = re.compile(
+STATES_ANSWER = lazy_pattern(
     rf"{WORDS.states_answer.pattern}(?:[\s:=,\"'(\[]|-(?![\d.])|\.\.\.|{WORDS.fillers.pattern})*",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -22,26 +23,26 @@ STATES_ANSWER = re.compile(
 _CONTEXT = 100
 _MOST_WORDS_IN_A_REJECTION = 6
 _EITHER, _BOTH, _FILLER = WORDS.either.pattern, WORDS.both.pattern, WORDS.fillers.pattern
-_SENTENCE_END = re.compile(r"(?:(?<!\.)[.!?]+[\"')]*(?:\s+|$)|[!?]+|(?<!:)\n)")
-_LISTED = re.compile(
+_SENTENCE_END = lazy_pattern(r"(?:(?<!\.)[.!?]+[\"')]*(?:\s+|$)|[!?]+|(?<!:)\n)")
+_LISTED = lazy_pattern(
     rf"[ ,()\"']*(?:(?:{_EITHER}|{_BOTH}|[/&|]|;)(?:[ ,\"']|{WORDS.hedges.pattern}|{_FILLER})*"
     r"|(?:an?|the) )?",
     re.IGNORECASE,
 )
-_LABEL_TO_TEXT = re.compile(r"[.):,\"'( -]*(?:an? |the )?", re.IGNORECASE)
-_GAP = re.compile(r"[)\"']*[:?]? ?(?:- )?")
-_CLAUSE_END = re.compile(r"[,;:.!?\n(]| - ")
-_OR_BEFORE = re.compile(rf"\w,? {_EITHER} (?:{_FILLER} )*[\"']?\Z", re.IGNORECASE)
-_HEDGE_AFTER = re.compile(
+_LABEL_TO_TEXT = lazy_pattern(r"[.):,\"'( -]*(?:an? |the )?", re.IGNORECASE)
+_GAP = lazy_pattern(r"[)\"']*[:?]? ?(?:- )?")
+_CLAUSE_END = lazy_pattern(r"[,;:.!?\n(]| - ")
+_OR_BEFORE = lazy_pattern(rf"\w,? {_EITHER} (?:{_FILLER} )*[\"']?\Z", re.IGNORECASE)
+_HEDGE_AFTER = lazy_pattern(
     rf"[\"')]*(?:,? \(?{_EITHER}| to [\d{MASK}]"
     rf"|,? ?\(?(?!if\b){WORDS.hedges.pattern}(?=[\W]*$|[{CJK}]))",
     re.IGNORECASE,
 )
-_END_OF_A_RANGE = re.compile(rf"[\d{MASK}] to \Z")
-_PLURAL_VERB = re.compile(r"\)? ?(?:(?:are|were|do|sind)\b|都)")
+_END_OF_A_RANGE = lazy_pattern(rf"[\d{MASK}] to \Z")
+_PLURAL_VERB = lazy_pattern(r"\)? ?(?:(?:are|were|do|sind)\b|都)")
 # A question mark in a quotation that begins after the option does not make it a question.
-_ASKED = re.compile(r"(?:(?! [\"'])[^,;:])*\?[\"')\s]*")
-_ONLY_FILLERS = re.compile(
+_ASKED = lazy_pattern(r"(?:(?! [\"'])[^,;:])*\?[\"')\s]*")
+_ONLY_FILLERS = lazy_pattern(
     rf"(?:\W|no\b|{WORDS.second_thoughts.pattern}|{_FILLER})*", re.IGNORECASE
 )
 

@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 from text_to_num import text2num  # type: ignore[import-untyped]
 
+from earmark.evaluate.reading.patterns import lazy_pattern
 from earmark.evaluate.reading.words import CJK, LANGUAGES, LETTER, WORDS
 from earmark.language.number_words import spellings
 
 #: The term at the end of a sentence, so that no option is found across two sentences.
 _STOP = "."
 
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     # A minus sign belongs to the number, but the dash in "2-4" or "2 -4" does not.
     rf"(?P<digits>(?:(?<![^\s(\[=:\"'{CJK}])(?<!\d )-)?"
     # "2,5" may be a decimal, but "2,5,1" is a list.
@@ -29,11 +30,11 @@ _TOKEN = re.compile(
     rf"|(?P<word>[^\W\d_{CJK}]+(?:'[a-z]+)?[#♯♭+]*|[{CJK}%<>](?<!->))"
     rf"|(?P<stop>[.!?](?!{LETTER})|\n)"
 )
-_THOUSANDS = re.compile(r"-?\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?")
-_DECIMAL = re.compile(r"-?\d*\.\d+")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e|(?<=ia)n)$")
-_DOUBLED_CONSONANT = re.compile(r"(?<=\w{2})([b-df-hj-np-tv-z])\1$")
-_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
+_THOUSANDS = lazy_pattern(r"-?\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?")
+_DECIMAL = lazy_pattern(r"-?\d*\.\d+")
+_ENDING = lazy_pattern(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e|(?<=ia)n)$")
+_DOUBLED_CONSONANT = lazy_pattern(r"(?<=\w{2})([b-df-hj-np-tv-z])\1$")
+_ACCENT = lazy_pattern(r"(?<=[a-z])[\u0300-\u036f]+")
 _LONGEST_NUMBER_WORDS = 12
 
 _SAME_AS = {
@@ -48,18 +49,18 @@ _SAME_AS = {
 }
 _UNITS = {"s": "second", "sec": "second", "secs": "second", "ms": "millisecond", "min": "minute"}
 #: Numbers in another language that are also English words or articles.
-_NOT_NUMBERS = re.compile(r"once|elf|seize|cent|null|un[aeo]?|ein(?:e[mnrs]?)?")
+_NOT_NUMBERS = lazy_pattern(r"once|elf|seize|cent|null|un[aeo]?|ein(?:e[mnrs]?)?")
 #: Words that make the number beside them part of another number.
 _PARTS_OF_NUMBERS = frozenset(
     {"hundred", "thousand", "million", "billion", "dozen", "point"}
     | {"half", "third", "thirds", "quarter", "quarters"}
 )
-_ONE_AS_PRONOUN = re.compile(
+_ONE_AS_PRONOUN = lazy_pattern(
     r"\b(?:the|this|that|which|no|each|every|any|\w+est|last|first|other|right|correct|likely) one$"
     r"|\bat once$",
     re.IGNORECASE,
 )
-_NOT_A_COUNT_AFTER = re.compile(
+_NOT_A_COUNT_AFTER = lazy_pattern(
     r"one (?:of|another|can|could|might|would)\b|once (?:the|a|it|again)\b"
 )
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, fields
 from importlib import resources
 from typing import Any
 
+from earmark.evaluate.reading.patterns import lazy_pattern
+
 #: Chinese, Japanese and Korean characters, which may touch a label or an option without a space.
 CJK = r"\u2e80-\u9fff\uac00-\ud7af"
 #: A character that continues a word. Ignoring case in so wide a range is slow to compile.
@@ -60,7 +62,7 @@ def _pattern(role: str, languages: dict[str, Any]) -> re.Pattern[str]:
     for language in languages.values():
         (spaced if language.get("has_spaces", True) else unspaced).extend(language.get(role, ()))
     whole_words = rf"(?<!{LETTER})(?:{'|'.join(spaced)})(?!(?<={LETTER}){LETTER})"
-    return re.compile(f"(?:{'|'.join([whole_words, *unspaced])})", re.IGNORECASE | re.MULTILINE)
+    return lazy_pattern(f"(?:{'|'.join([whole_words, *unspaced])})", re.IGNORECASE | re.MULTILINE)
 
 
 _LANGUAGES = tomllib.loads(resources.files(__package__).joinpath("words.toml").read_text("utf-8"))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 _UPPER_QUANTILE = 0.975
 # Tuned by simulation. Without it, the interval for 30 groups that score near 90 % contains the true
@@ -66,6 +65,8 @@ def estimate_mean(
         widest = max(1, *map(abs, values))
         unseen = 1 - (1 - _UPPER_QUANTILE) ** (1 / effective_groups) if len(set(groups)) > 1 else 1
         return Estimate(mean, mean - unseen * (widest + mean), mean + unseen * (widest - mean))
+    from scipy import special
+
     margin = float(special.stdtrit(degrees_of_freedom, _UPPER_QUANTILE) * math.sqrt(variance))
     return Estimate(mean, mean - margin, mean + margin)
 
@@ -92,6 +93,8 @@ def estimate_fraction(
     mean, variance, degrees_of_freedom, effective_groups, informative = clustered_mean(
         values, groups, weights
     )
+    from scipy import special
+
     z = special.ndtri(_UPPER_QUANTILE)
     t = special.stdtrit(degrees_of_freedom, _UPPER_QUANTILE)
     size = effective_groups
