@@ -1,4 +1,4 @@
-"""All that a package needs to add a suite, or one part of one. These names are stable."""
+"""All that a package needs to add a suite, or one component of one. These names are stable."""
 
 from earmark.annotation.queues.collecting import CollectingForm, FormField
 from earmark.audio.codecs import Coded

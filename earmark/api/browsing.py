@@ -20,7 +20,7 @@ from earmark.qa.running import checks_needing_audio
 from earmark.release.folder import Release
 from earmark.report.page import EMBED_MINUTES, check_page_path, write_page
 
-#: Above either limit, measuring the audio would keep the reader waiting.
+#: Above either limit, measuring the audio would keep the user waiting.
 _MOST_CLIPS_CHECKED, _MOST_HOURS_CHECKED = 500, 1
 
 
@@ -36,7 +36,7 @@ def browse_benchmark(
 
     Args:
         page: By default `browse.html` in a benchmark folder, or else a file in the current folder.
-        options: The options of the published layout's reader.
+        options: The options of the published layout.
         check_audio: Run the checks that measure the audio, even if the benchmark is large.
         embed_minutes: How much audio the page carries inside itself. It links to the rest.
     """

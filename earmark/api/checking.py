@@ -55,7 +55,7 @@ def check_benchmark(
         only: The checks to run. By default all of them run.
         page: Where to write the findings as a page, with their audio.
         errata: Where to write the findings as a sheet for `fix_benchmark`.
-        options: The options of the published layout's reader.
+        options: The options of the published layout.
     """
     names = chosen_checks(_listed(only), _listed(skip))
     opened = open_benchmark(benchmark, options=options)

@@ -32,7 +32,7 @@ def open_benchmark(
     the Hub is fetched when `Benchmark.audio_path` is first asked for it.
 
     Args:
-        options: The options of the published layout's reader, such as a table's column names.
+        options: The options of the published layout, such as a table's column names.
     """
     if isinstance(source, Benchmark):
         return source

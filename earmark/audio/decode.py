@@ -17,7 +17,7 @@ import soundfile
 
 from earmark.audio.errors import MissingAudio, UnreadableAudio
 from earmark.audio.flac import measure_flac16, read_flac16
-from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, Shape, as_float
+from earmark.audio.samples import BLOCK_FRAMES, Block, BlockCursor, Shape, as_float
 from earmark.audio.wav import read_pcm24, scan_pcm, wav_data_offset
 
 #: Raise this when a change alters the length or samples that any file decodes to. It retires cached
@@ -182,9 +182,9 @@ def _blocks(path: Path, start_frame: int, end_frame: int) -> Iterator[Block]:
 
         # Seeking in compressed audio is not exact, so we decode from the start and skip frames.
         blocks = ffmpeg.Track(path).blocks() if sound is None else _read(sound, end_frame)
-        reader = BlockReader(blocks)
-        reader.skip(start_frame)
-        yield from reader.take(frames)
+        cursor = BlockCursor(blocks)
+        cursor.skip(start_frame)
+        yield from cursor.take(frames)
 
 
 def _read(sound: soundfile.SoundFile, frames: int) -> Iterator[Block]:

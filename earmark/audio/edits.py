@@ -11,7 +11,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 from earmark.audio.decode import decode
 from earmark.audio.downmix import ChannelFacts, Gains, surround_gains
 from earmark.audio.recipe import AnyRecipe, Effect, Locations, Recipe
-from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, Shape, as_float, to_amplitude
+from earmark.audio.samples import BLOCK_FRAMES, Block, BlockCursor, Shape, as_float, to_amplitude
 from earmark.core.records import CompactRecord, Record, added_field
 
 
@@ -85,9 +85,9 @@ class Excerpt(Effect):
         return self.of.shape._replace(frames=self.frames)
 
     def blocks(self, locations: Locations) -> Iterator[Block]:
-        reader = BlockReader(self.of.blocks(locations))
-        reader.skip(self.start_frame)
-        return reader.take(self.frames)
+        cursor = BlockCursor(self.of.blocks(locations))
+        cursor.skip(self.start_frame)
+        return cursor.take(self.frames)
 
 
 def excerpt(recipe: Recipe, start_frame: int, frames: int) -> Recipe:
@@ -118,7 +118,7 @@ class Convert(Effect):
             blocks, channels = map(_mixed_down, blocks), 1
         if before.rate_hz != self.rate_hz:
             resampled = _resampled(blocks, before.rate_hz, self.rate_hz, channels)
-            blocks = BlockReader(resampled).take(self.shape.frames)
+            blocks = BlockCursor(resampled).take(self.shape.frames)
         if channels != self.channels:
             blocks = (np.repeat(block, self.channels, axis=1) for block in blocks)
         return blocks
@@ -236,12 +236,12 @@ class Fade(Effect):
         return self
 
     def blocks(self, locations: Locations) -> Iterator[Block]:
-        reader = BlockReader(self.of.blocks(locations))
+        cursor = BlockCursor(self.of.blocks(locations))
         if self.in_frames:
-            yield reader.take_as_float(self.in_frames) * _fade_in_curve(self.in_frames)
-        yield from reader.take(self.shape.frames - self.in_frames - self.out_frames)
+            yield cursor.take_as_float(self.in_frames) * _fade_in_curve(self.in_frames)
+        yield from cursor.take(self.shape.frames - self.in_frames - self.out_frames)
         if self.out_frames:
-            yield reader.take_as_float(self.out_frames) * _fade_in_curve(self.out_frames)[::-1]
+            yield cursor.take_as_float(self.out_frames) * _fade_in_curve(self.out_frames)[::-1]
 
 
 def _fade_in_curve(frames: int) -> Block:
@@ -305,7 +305,7 @@ class Mix(Recipe):
 
     def blocks(self, locations: Locations) -> Iterator[Block]:
         _, channels, frames = self.shape
-        playing: dict[int, BlockReader] = {}
+        playing: dict[int, BlockCursor] = {}
         for start in range(0, frames, BLOCK_FRAMES):
             end = min(start + BLOCK_FRAMES, frames)
             total = np.zeros((end - start, channels))
@@ -314,7 +314,7 @@ class Mix(Recipe):
                 if first >= last:
                     continue
                 if index not in playing:
-                    playing[index] = BlockReader(layer.of.blocks(locations))
+                    playing[index] = BlockCursor(layer.of.blocks(locations))
                 total[first - start : last - start] += playing[index].take_as_float(last - first)
                 if last == layer.end_frame:
                     del playing[index]  # closes its file

@@ -145,15 +145,15 @@ def downmix_gains(speakers: tuple[str, ...], layout: str) -> Block:
 
 
 def _in_first_format(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
-    """Convert the parts of a file whose rate or channels change, as the ffmpeg command does."""
+    """Convert the stretches of a file whose rate or channels change, as the ffmpeg command does."""
     first = None
-    for form, part in groupby(frames, lambda f: (f.format.name, f.layout.name, f.sample_rate)):
+    for form, stretch in groupby(frames, lambda f: (f.format.name, f.layout.name, f.sample_rate)):
         first = first or form
         if form == first:
-            yield from part
+            yield from stretch
             continue
         resampler = av.AudioResampler(*first)
-        for frame in part:
+        for frame in stretch:
             yield from resampler.resample(frame)
         yield from resampler.resample(None)
 
@@ -196,7 +196,7 @@ def _stated_duration_s(container: InputContainer, path: Path) -> float | None:
 
 
 def _has_mp3_length_tag(path: Path) -> bool:
-    """Whether a tag gives the length of the whole file, and not of the first of several parts."""
+    """Whether a tag gives the length of the whole file, and not of the first of its streams."""
     with path.open("rb") as file:
         header = file.read(10)
         id3_size = sum(byte << 7 * place for place, byte in enumerate(reversed(header[6:])))

@@ -13,7 +13,7 @@ import numpy as np
 from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.recipe import Locations, Recipe
-from earmark.audio.samples import Block, BlockReader, to_amplitude, to_frames
+from earmark.audio.samples import Block, BlockCursor, to_amplitude, to_frames
 from earmark.core.digests import digest_of
 from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache
@@ -47,10 +47,10 @@ def measure_level(recipe: Recipe, locations: Locations) -> Level:
     step = to_frames(_STEP_S, rate_hz)
     sections = _k_weighting(rate_hz)
     state = np.zeros((len(sections), 2, channels))
-    reader = BlockReader(recipe.blocks(locations))
+    cursor = BlockCursor(recipe.blocks(locations))
     energies, peak = [], 0.0
     for _ in range(0, frames, step * _STEPS_PER_READ):
-        block = reader.take_as_float(step * _STEPS_PER_READ)
+        block = cursor.take_as_float(step * _STEPS_PER_READ)
         peak = max(peak, float(np.abs(block).max()))
         weighted, state = sosfilt(sections, block, axis=0, zi=state)
         energies.append(np.add.reduceat((weighted**2).sum(axis=1), range(0, len(block), step)))

@@ -74,7 +74,7 @@ def _quantise(block: Block, bits: int) -> tuple[Block, int]:
     return np.clip(scaled, -full_scale, full_scale - 1, out=scaled), clipped
 
 
-class BlockReader:
+class BlockCursor:
     """Takes exact numbers of frames from a stream of blocks of any size."""
 
     def __init__(self, blocks: Iterable[Block]) -> None:

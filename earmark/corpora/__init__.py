@@ -1,1 +1,1 @@
-"""One reader for each source corpus. A reader yields labelled recordings."""
+"""One loader for each source corpus. A loader yields labelled recordings."""

@@ -1,4 +1,4 @@
-"""The interface of a corpus reader, and the recordings that it yields."""
+"""The interface of a corpus loader, and the recordings that it yields."""
 
 import os
 import unicodedata
@@ -17,7 +17,7 @@ from earmark.core.storage.file_changes import note_input
 from earmark.core.text import natural_order
 from earmark.corpora.credits import Credit
 
-#: Pass this annotation to ask a reader for transcripts instead of labels.
+#: Pass this annotation to ask a loader for transcripts instead of labels.
 TEXT = "text"
 #: The annotation whose labels are numbers of named entities.
 ENTITIES = "entities"
@@ -103,7 +103,7 @@ class Corpus:
     is_chronological: bool = False
     #: Whether it is known to hold the same file under several names.
     has_copies: bool = False
-    #: The credit for the dataset card. The credits of the built-in readers are in `credits.yaml`.
+    #: The credit for the dataset card. The credits of the built-in loaders are in `credits.yaml`.
     credit: Credit | None = None
 
 

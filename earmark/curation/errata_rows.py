@@ -33,7 +33,7 @@ class Erratum:
     reason: str | None = None
 
 
-class ErrataReader:
+class ErrataParser:
     """Every method raises ValueError, with a sentence that says how to correct the row."""
 
     def __init__(self, items: Sequence[Item], dropped_ids: Iterable[str]) -> None:

@@ -25,7 +25,7 @@ from earmark.benchmark.item import Item
 from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.benchmark.stored.item_files import UNKNOWN_TEXT
 from earmark.core.errors import InputError, counted, listing
-from earmark.curation.errata_rows import ErrataReader, Erratum
+from earmark.curation.errata_rows import ErrataParser, Erratum
 from earmark.formats.answer_cells import check_answer
 from earmark.formats.option_cells import check_options
 from earmark.tables.rows import Row, Table, column_key
@@ -54,11 +54,11 @@ class Fixer:
         }
 
     def apply_sheet(self, table: Table) -> FixSummary:
-        reader = self._reader()
+        parser = self._parser()
         first_rows: dict[tuple[str, str], int] = {}
 
         def read(row: Row) -> Erratum | None:
-            if erratum := reader.read(row):
+            if erratum := parser.read(row):
                 first = first_rows.setdefault((erratum.item.id, erratum.item.digest), row.number)
                 if first != row.number:
                     raise ValueError(f"row {first} changes the same item; combine the two rows")
@@ -67,11 +67,11 @@ class Fixer:
         errata = table.convert(read)
         idle = errata.count(None)
         notes = [f"{counted(idle, 'row')} asked for no change, or for one already made."]
-        return self._apply(list(filter(None, errata)), reader, notes if idle else [])
+        return self._apply(list(filter(None, errata)), parser, notes if idle else [])
 
     def apply_values(self, id_: str, values: Mapping[str, object], drop: bool) -> FixSummary:
         cells = {column_key(name): value for name, value in values.items()}
-        reader = self._reader()
+        parser = self._parser()
         try:
             if reserved := sorted(cells.keys() & {"id", "drop", "reason"}):
                 raise ValueError(f"'{reserved[0]}' is not a field that can be set")
@@ -79,12 +79,12 @@ class Fixer:
                 name for name in sorted(cells.keys() & _CORRECTABLE) if cells[name] in ("", None)
             ]:
                 raise ValueError(f"'{emptied[0]}' cannot be empty")
-            erratum = reader.read(Row(0, cells | {"id": id_, "drop": drop}), from_flags=True)
+            erratum = parser.read(Row(0, cells | {"id": id_, "drop": drop}), from_flags=True)
         except ValueError as error:
             raise InputError(f"{error}. Nothing was changed.") from error
         if erratum is None:
-            return self._apply([], reader, [f"{id_} already is as you asked."])
-        return self._apply([erratum], reader, [])
+            return self._apply([], parser, [f"{id_} already is as you asked."])
+        return self._apply([erratum], parser, [])
 
     def adopt(self) -> FixSummary:
         """Turn the hand edits of `items.jsonl` into corrections."""
@@ -165,16 +165,16 @@ class Fixer:
             "Undo it in the benchmark that it came from, or set the old value with --set."
         )
 
-    def _reader(self) -> ErrataReader:
+    def _parser(self) -> ErrataParser:
         self._folder.check_no_hand_edits()
         dropped = (correction.item for correction in in_force(self._log.read()) if correction.drop)
-        return ErrataReader(self._folder.items.current(), dropped)
+        return ErrataParser(self._folder.items.current(), dropped)
 
     def _apply(
-        self, errata: Sequence[Erratum], reader: ErrataReader, notes: list[str]
+        self, errata: Sequence[Erratum], parser: ErrataParser, notes: list[str]
     ) -> FixSummary:
         self._check_splits(errata)
-        notes += reader.columns.notes()
+        notes += parser.columns.notes()
         return self._commit([self._correction(each) for each in errata], notes)
 
     def _check_splits(self, errata: Sequence[Erratum]) -> None:

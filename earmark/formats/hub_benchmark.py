@@ -32,7 +32,7 @@ _DOWNLOADS_AT_ONCE = 8
 
 
 def read_published(snapshot: HubSnapshot, options: Mapping[str, object]) -> Benchmark:
-    """Run the layout's reader on the real metadata, with empty files in place of the audio."""
+    """Let the layout read the real metadata, with empty files in place of the audio."""
     within, options = snapshot.address.within, dict(options)
     if within.endswith(".parquet") and within in snapshot.names:
         return _read_parquet(snapshot, options)

@@ -14,7 +14,7 @@ from earmark.formats.columns import Source
 from earmark.formats.format import Export, Format, load_format
 from earmark.formats.table_columns import TRANSCRIPT_COLUMNS, USUAL_COLUMNS, TableOptions
 from earmark.formats.table_files import TableFiles, data_files
-from earmark.formats.table_reader import JSON_SUFFIXES, TableReader
+from earmark.formats.table_parser import JSON_SUFFIXES, TableParser
 from earmark.tables import arrow_files
 from earmark.tables.rows import MissingColumnError, Table, column_key
 
@@ -40,10 +40,10 @@ class ChoiceTable(Format):
         files = TableFiles(path, root)
         with collecting_remarks() as remarks:
             table = self._table(files)
-        reader = TableReader(table, self.options, root)
-        items = tuple(table.convert(reader.item))
+        parser = TableParser(table, self.options, root)
+        items = tuple(table.convert(parser.item))
         name = path.resolve().name if path.is_dir() else path.stem
-        header = Header(name=name, notes=(*remarks, *reader.notes()))
+        header = Header(name=name, notes=(*remarks, *parser.notes()))
         return Benchmark(root, header, items, files if files.has_embedded_audio else None)
 
     def write(self, export: Export) -> Iterable[str]:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from earmark.audio.edits import Join, Span, converted
 from earmark.audio.recipe import Recipe
-from earmark.audio.samples import Block, BlockReader, Shape, as_float, encode, to_frames
+from earmark.audio.samples import Block, BlockCursor, Shape, as_float, encode, to_frames
 from earmark.audio.sources import examined_span
 from earmark.audio.synthesis import Silence
 from earmark.audio.transcode import mp3_bytes, mp3_rate_hz
@@ -75,7 +75,7 @@ class Outgoing:
     def blocks(self) -> Iterator[Block]:
         locations = {span.digest: Path(span.digest) for span in self.source.find(Span)}
         whole = converted(self.source, self.rate_hz, self.channels).blocks(locations)
-        return whole if self.cut_at_s is None else BlockReader(whole).take(self.shape.frames)
+        return whole if self.cut_at_s is None else BlockCursor(whole).take(self.shape.frames)
 
     def record(self, codec: str | None = None) -> Sent:
         before, after = self.source.shape, self.shape

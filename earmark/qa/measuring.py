@@ -9,7 +9,7 @@ import numpy as np
 from earmark.audio.decode import decode
 from earmark.audio.edits import Span
 from earmark.audio.loudness import measure_level
-from earmark.audio.samples import BLOCK_FRAMES, Block, BlockReader, as_float, to_frames
+from earmark.audio.samples import BLOCK_FRAMES, Block, BlockCursor, as_float, to_frames
 from earmark.qa.files import AudioFile
 
 #: Raise this when a change alters any measurement.
@@ -54,9 +54,9 @@ def decibels(power_ratio: float) -> float:
 def measure_file(file: AudioFile) -> Measurements:
     """Measure a file. Raises UnreadableAudio if it cannot be decoded."""
     rate_hz, channels, frames = file.shape
-    reader, meter = BlockReader(decode(file.path, 0, frames)), _Meter(channels)
+    cursor, meter = BlockCursor(decode(file.path, 0, frames)), _Meter(channels)
     for start in range(0, frames, BLOCK_FRAMES):
-        meter.add(np.ascontiguousarray(reader.take_as_float(BLOCK_FRAMES).T), start)
+        meter.add(np.ascontiguousarray(cursor.take_as_float(BLOCK_FRAMES).T), start)
     whole = Span(digest=file.sha256, start_frame=0, **file.shape._asdict())
     difference_db = decibels(meter.difference / meter.energy if meter.energy else 0)
     return Measurements(

@@ -1,4 +1,4 @@
-"""The parts of a page. Every string here is shown as plain text, never as HTML."""
+"""The blocks of a page. Every string here is shown as plain text, never as HTML."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -105,7 +105,7 @@ class Card:
     options: Sequence[Option] = ()
     players: Sequence[Player] = ()
     entries: Sequence[Entry] = ()
-    #: What the reader can filter by. A card may have several values for one name.
+    #: What a user can filter by. A card may have several values for one name.
     facets: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     figures: Sequence[Figure] = ()
     #: The clips of these cards are embedded first.

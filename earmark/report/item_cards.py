@@ -1,4 +1,4 @@
-"""The parts of a card that come from the item itself, and so are the same on every page."""
+"""What a card shows of the item itself, which is the same on every page."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path

@@ -9,11 +9,11 @@ from typing import Self
 
 _LITERAL = r'"[^"]*"|\\.|[_*].|\[[^\]]*\]'
 _SECTION = re.compile(rf"(?:{_LITERAL}|[^;])*")
-_NUMBER_PART = re.compile(rf"{_LITERAL}|General|E[+-]0+|.", re.IGNORECASE)
-_DATE_PART = re.compile(rf"{_LITERAL}|AM/PM|y+|m+|d+|h+|s+|\.0+|.", re.IGNORECASE)
+_NUMBER_TOKEN = re.compile(rf"{_LITERAL}|General|E[+-]0+|.", re.IGNORECASE)
+_DATE_TOKEN = re.compile(rf"{_LITERAL}|AM/PM|y+|m+|d+|h+|s+|\.0+|.", re.IGNORECASE)
 _FRACTION = re.compile(r"(?P<whole>[#0]+ +)?[#?0]+/(?:(?P<fixed>[1-9]\d*)|(?P<free>[#?0]+))")
 _PLACEHOLDERS = ("0", "#", "?")
-#: This built-in format stands for the short date of the reader's own country.
+#: This built-in format stands for the short date of the user's own country.
 _SHORT_DATE = "mm-dd-yy"
 _EPOCH = datetime(1899, 12, 31)
 _SECONDS_IN = {"h": 3600, "m": 60, "s": 1}
@@ -59,12 +59,12 @@ def _sections(number_format: str) -> list[str]:
     return sections
 
 
-def _literal(part: str) -> str:
-    if currency := re.fullmatch(r"\[\$([^-\]]*).*\]", part):
+def _literal(token: str) -> str:
+    if currency := re.fullmatch(r"\[\$([^-\]]*).*\]", token):
         return currency[1]
-    if len(part) == 1:
-        return part
-    return {'"': part[1:-1], "\\": part[1:]}.get(part[0], "")  # The rest is padding or colour.
+    if len(token) == 1:
+        return token
+    return {'"': token[1:-1], "\\": token[1:]}.get(token[0], "")  # The rest is padding or colour.
 
 
 def _number(value: float, number_format: str) -> str:
@@ -76,42 +76,42 @@ def _number(value: float, number_format: str) -> str:
     sign = "-" if value < 0 and len(sections) == 1 else ""
     if fraction := _FRACTION.fullmatch(pattern.replace("\\ ", " ")):
         return sign + _fraction(abs(value), fraction)
-    parts = _NUMBER_PART.findall(pattern)
-    amount = Decimal(f"{abs(value):.15g}") * 100 ** parts.count("%")
-    return sign + _with_digits(amount, parts)
+    tokens = _NUMBER_TOKEN.findall(pattern)
+    amount = Decimal(f"{abs(value):.15g}") * 100 ** tokens.count("%")
+    return sign + _with_digits(amount, tokens)
 
 
-def _with_digits(amount: Decimal, parts: list[str]) -> str:
-    places = [index for index, part in enumerate(parts) if part in _PLACEHOLDERS]
-    shown_parts = [f"{amount:f}" if p.lower() == "general" else _literal(p) for p in parts]
+def _with_digits(amount: Decimal, tokens: list[str]) -> str:
+    places = [index for index, token in enumerate(tokens) if token in _PLACEHOLDERS]
+    shown_tokens = [f"{amount:f}" if p.lower() == "general" else _literal(p) for p in tokens]
     if not places:
-        return "".join(shown_parts)
-    point = parts.index(".") if "." in parts else len(parts)
+        return "".join(shown_tokens)
+    point = tokens.index(".") if "." in tokens else len(tokens)
     whole_places, decimal_places = (
         [i for i in places if i < point],
         [i for i in places if i > point],
     )
-    for index, part in enumerate(parts):
-        if part == "," and index > places[0]:  # After the last digit, a comma means thousands.
+    for index, token in enumerate(tokens):
+        if token == "," and index > places[0]:  # After the last digit, a comma means thousands.
             amount /= 1000 if index > places[-1] else 1
-            shown_parts[index] = ""
-        elif part[:2].upper() in ("E+", "E-"):
+            shown_tokens[index] = ""
+        elif token[:2].upper() in ("E+", "E-"):
             exponent = amount.adjusted() if amount else 0
             amount = amount.scaleb(-exponent)
-            shown_parts[index] = f"E{exponent:+0{len(part) - 1}}"
+            shown_tokens[index] = f"E{exponent:+0{len(token) - 1}}"
     step = Decimal(1).scaleb(-len(decimal_places))
     rounded = amount.quantize(step, ROUND_HALF_UP, Context(prec=500))
     whole, _, decimals = f"{rounded:f}".partition(".")
-    whole = whole.lstrip("0").zfill([parts[index] for index in whole_places].count("0"))
-    if whole and "," in parts[places[0] : places[-1]]:
+    whole = whole.lstrip("0").zfill([tokens[index] for index in whole_places].count("0"))
+    if whole and "," in tokens[places[0] : places[-1]]:
         whole = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", whole)
     for index in reversed(whole_places):  # The first place takes all the digits that are left.
         taken = len(whole) if index == whole_places[0] else 1
-        whole, shown_parts[index] = whole[: len(whole) - taken], whole[len(whole) - taken :]
+        whole, shown_tokens[index] = whole[: len(whole) - taken], whole[len(whole) - taken :]
     decimals = decimals.rstrip("0")
     for position, index in enumerate(decimal_places):
-        shown_parts[index] = decimals[position : position + 1] or parts[index].strip("#?")
-    return whole + "".join(shown_parts)
+        shown_tokens[index] = decimals[position : position + 1] or tokens[index].strip("#?")
+    return whole + "".join(shown_tokens)
 
 
 def _fraction(amount: float, pattern: re.Match[str]) -> str:
@@ -128,14 +128,14 @@ def _fraction(amount: float, pattern: re.Match[str]) -> str:
 
 
 def _date(value: date | time | timedelta, pattern: str) -> str:
-    parts = _DATE_PART.findall(pattern)
-    decimals = max((len(part) - 1 for part in parts if part.startswith(".0")), default=0)
+    tokens = _DATE_TOKEN.findall(pattern)
+    decimals = max((len(token) - 1 for token in tokens if token.startswith(".0")), default=0)
     elapsed_s = round(_since_epoch(value).total_seconds(), decimals)
     moment = _EPOCH + timedelta(seconds=elapsed_s)
-    codes = [part.lower() for part in parts]
+    codes = [token.lower() for token in tokens]
     units = [code.strip("[")[0] for code in codes if re.fullmatch(r"\[?[ymdhs]+\]?", code)]
     texts, seen = [], 0
-    for part, code in zip(parts, codes, strict=True):
+    for token, code in zip(tokens, codes, strict=True):
         if re.fullmatch(r"\[[hms]+\]", code):
             texts.append(f"{int(elapsed_s // _SECONDS_IN[code[1]]):0{len(code) - 2}}")
         elif re.fullmatch("[ymdhs]+", code):
@@ -146,7 +146,7 @@ def _date(value: date | time | timedelta, pattern: str) -> str:
         elif code.startswith(".0"):
             texts.append(f".{moment.microsecond:06}"[: len(code)])
         else:
-            texts.append(_literal(part))
+            texts.append(_literal(token))
         seen += bool(re.fullmatch(r"\[?[ymdhs]+\]?", code))
     return "".join(texts)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from earmark.annotation.label_studio.client import LabelStudio, Project, ServerTask
-from earmark.annotation.label_studio.verdict_reader import (
+from earmark.annotation.label_studio.verdict_parser import (
     TICKET_FIELD,
-    VerdictReader,
+    VerdictParser,
     annotation_id,
 )
 from earmark.annotation.verdicts.collected_sheets import CollectedSheets
@@ -64,8 +64,8 @@ def pull(benchmark: Benchmark, client: LabelStudio) -> ReviewSnapshot:
     tasks = [(t, ticket) for t in listed if (ticket := tickets.get(str(t.data.get(TICKET_FIELD))))]
 
     before = VerdictLog(folder.verdicts.read())
-    reader = VerdictReader(folder, before, accounts, client.url)
-    found = (verdict for task, ticket in tasks for verdict in reader.new_verdicts(task, ticket))
+    parser = VerdictParser(folder, before, accounts, client.url)
+    found = (verdict for task, ticket in tasks for verdict in parser.new_verdicts(task, ticket))
     new = sorted(found, key=lambda verdict: verdict.created_at)
     for verdict in new:
         folder.verdicts.append(verdict)

@@ -13,7 +13,7 @@ from earmark.annotation.label_studio.pulling import PullSummary, ReviewSnapshot,
 from earmark.annotation.label_studio.returned_work import returned_marks, with_last_attempt
 from earmark.annotation.label_studio.task_plan import Offer, Planner, TaskPlan
 from earmark.annotation.label_studio.task_selection import TaskSelector, WorkItem
-from earmark.annotation.label_studio.verdict_reader import (
+from earmark.annotation.label_studio.verdict_parser import (
     TICKET_FIELD,
     annotation_id,
     ticket_digest,

@@ -30,7 +30,11 @@ def returned_marks(attempts: Sequence[Verdict]) -> list[Data]:
     """All that the author typed, ticked and drew, except for the decision."""
     if not (attempts and attempts[-1].is_returned):
         return []
-    return [part for part in _submission(attempts[-1]).parts if part.get("from_name") != "decision"]
+    return [
+        region
+        for region in _submission(attempts[-1]).regions
+        if region.get("from_name") != "decision"
+    ]
 
 
 def _submission(attempt: Verdict) -> Submission:

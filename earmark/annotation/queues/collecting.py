@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.submission import Submission, lines_of
 from earmark.annotation.verdicts.verdict import Judgement
-from earmark.builders.sheets.item_sheet import COLLECTED_PREFIX, RowReader
+from earmark.builders.sheets.item_sheet import COLLECTED_PREFIX, RowParser
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError
 from earmark.corpora.links import parse_link
@@ -52,8 +52,8 @@ class CollectingForm:
     guide: str
     instructions: tuple[str, ...]
     rows: tuple[tuple[FormField, ...], ...]
-    #: Makes the builder's reader for a sheet. A row that it refuses goes back to its author.
-    reader: Callable[[Path], RowReader[Any]] | None = None
+    #: Makes the builder's parser for a sheet. A row that it refuses goes back to its author.
+    reader: Callable[[Path], RowParser[Any]] | None = None
 
     @property
     def columns(self) -> list[FormField]:

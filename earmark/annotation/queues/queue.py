@@ -35,7 +35,7 @@ class Queue(ABC):
 
     @abstractmethod
     def body(self, item: Item) -> tuple[str, ...]:
-        """The parts of the page between the guide line and the note box."""
+        """What the page shows between the guide line and the note box."""
 
     @abstractmethod
     def data(self, item: Item) -> Data:

@@ -9,13 +9,13 @@ from earmark.core.storage.files import writable
 class Submission:
     def __init__(self, result: object) -> None:
         if not isinstance(result, list) or not all(
-            isinstance(part, dict) and isinstance(part.get("value"), dict) for part in result
+            isinstance(region, dict) and isinstance(region.get("value"), dict) for region in result
         ):
             raise ValueError("its result is not a list of filled-in controls")
-        self.parts: list[dict[str, Any]] = result
+        self.regions: list[dict[str, Any]] = result
 
     def values(self, control: str) -> list[dict[str, Any]]:
-        return [part["value"] for part in self.parts if part.get("from_name") == control]
+        return [region["value"] for region in self.regions if region.get("from_name") == control]
 
     def text(self, control: str) -> str:
         """An emptied box sends nothing, and an updated one may send its old text first."""
@@ -23,7 +23,9 @@ class Submission:
 
     def texts(self) -> list[str]:
         """The text of every box."""
-        boxes = (str(part.get("from_name")) for part in self.parts if "text" in part["value"])
+        boxes = (
+            str(region.get("from_name")) for region in self.regions if "text" in region["value"]
+        )
         return [self.text(box) for box in dict.fromkeys(boxes)]
 
     def has_ticked(self, control: str, choice: str) -> bool:

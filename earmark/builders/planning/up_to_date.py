@@ -105,7 +105,7 @@ class UpToDateCheck:
     def _receipt(self) -> dict[str, Any]:
         """The last build's record, or nothing if something has changed that affects every task."""
         receipt: dict[str, Any] | None = self._cache.get(_CACHE_KIND, self._output)
-        # Another package's reader may read files in ways that we do not see.
+        # Another package's loader may read files in ways that we do not see.
         if (
             not receipt
             or receipt["request"] != self._request

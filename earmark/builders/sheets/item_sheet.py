@@ -1,6 +1,6 @@
 """Reading a sheet in which people describe one item in each row.
 
-A suite subclasses `RowReader` to read its own columns. Reading does not stop at a fault, so the
+A suite subclasses `RowParser` to read its own columns. Reading does not stop at a fault, so the
 user sees all faults of all rows at once.
 """
 
@@ -43,7 +43,7 @@ class ItemRow:
     group: str
     #: The row's terms from the taxonomy, by facet.
     labels: dict[str, str] = field(default_factory=dict)
-    #: The cells of columns that the reader does not know.
+    #: The cells of columns that the parser does not know.
     other_tags: dict[str, str] = field(default_factory=dict)
     #: For each field that a model wrote, the name of that model.
     drafted: dict[str, str] = field(default_factory=dict)
@@ -64,7 +64,7 @@ class ItemSheet(Generic[RowT]):
     remarks: dict[str, list[int]] = field(default_factory=dict)
 
 
-class RowReader(ABC, Generic[RowT]):
+class RowParser(ABC, Generic[RowT]):
     """Reads a sheet row by row. `row` is the row that is being read."""
 
     REQUIRED_COLUMNS: ClassVar[Sequence[Requirement]]

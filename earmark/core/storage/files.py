@@ -84,8 +84,8 @@ def copy_file(source: Path, destination: Path) -> None:
 def _copied_by_kernel(source: Path, destination: Path) -> bool:
     if not hasattr(os, "copy_file_range"):
         return False
-    with suppress(OSError), source.open("rb") as reader, destination.open("wb") as writer:
-        while os.copy_file_range(reader.fileno(), writer.fileno(), _BYTES_PER_COPY):
+    with suppress(OSError), source.open("rb") as incoming, destination.open("wb") as outgoing:
+        while os.copy_file_range(incoming.fileno(), outgoing.fileno(), _BYTES_PER_COPY):
             pass
         return destination.stat().st_size == source.stat().st_size
     return False

@@ -1,1 +1,1 @@
-"""The parts of the strict reader. `earmark.evaluate.reading.strict_reader` runs them in order."""
+"""The stages of the strict reader. `earmark.evaluate.reading.strict_reader` runs them in order."""

@@ -127,7 +127,7 @@ def slices(results: Sequence[Result], tags: Iterable[str]) -> Iterator[tuple[Sli
 
 
 def slicing_tags(results: Sequence[Result]) -> list[str]:
-    """The tags that divide the items into a readable number of parts."""
+    """The tags that divide the items into a readable number of slices."""
     values: dict[str, set[Tag]] = defaultdict(set)
     of_variants: set[str] = set()
     for result in results:

@@ -44,7 +44,7 @@ class PublishedResults:
         }
         titles = [measure.title for measure in self.measures]
         if len(titles) > len(systems):
-            headings = ["Part", *systems]
+            headings = ["Subset", *systems]
             rows = {
                 title: [scores[index] for scores in systems.values()]
                 for index, title in enumerate(titles)

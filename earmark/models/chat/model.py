@@ -11,7 +11,7 @@ import openai
 from earmark.models.audio_fitting import AudioFitter, plan_delivery
 from earmark.models.chat.failures import ParameterRefusedError
 from earmark.models.chat.memory_limit import MemoryLimit
-from earmark.models.chat.replies import ReplyReader
+from earmark.models.chat.replies import ReplyAssembler
 from earmark.models.chat.requests import EncodedAudio, encoded_audio, parameters_for, request_body
 from earmark.models.chat.servers import Servers
 from earmark.models.model import Model, ModelSettings, Send
@@ -110,7 +110,7 @@ class OpenAIChat(Model):
     async def _post(self, pieces: Sequence[bytes]) -> Reply:
         size_bytes = sum(map(len, pieces))
         async with self._servers.client() as client:
-            reader = ReplyReader()
+            assembler = ReplyAssembler()
             # We skip the client's typed API, which takes longer than all of our own work.
             response: object = await client.post(
                 "/chat/completions",
@@ -124,13 +124,13 @@ class OpenAIChat(Model):
                 async with response:
                     if "application/json" in response.response.headers.get("content-type", ""):
                         # Some servers answer without a stream, above all to report an error.
-                        reader.add(json.loads(await response.response.aread()))
+                        assembler.add(json.loads(await response.response.aread()))
                     else:
                         async for event in response:
-                            reader.add(event)
+                            assembler.add(event)
             else:
-                reader.add(response)
-        return reader.reply()
+                assembler.add(response)
+        return assembler.reply()
 
 
 async def _writes(pieces: Sequence[bytes]) -> AsyncIterator[bytes]:

@@ -17,7 +17,7 @@ class ErrorInBodyError(Exception):
     """A response with status 200 holds an error instead of a reply. The message is its JSON."""
 
 
-class ReplyReader:
+class ReplyAssembler:
     """Collects one reply. Create it just before sending, because it also times the request."""
 
     def __init__(self) -> None:

@@ -30,22 +30,22 @@ class Coqui(Engine):
         return [self.engine, content_or_name(self.model), voice, self.language]
 
     def speak(self, text: str, voice: str) -> Iterator[tuple[Block, int]]:
-        reader = _load(self.model, self.speed)
-        speakers = reader.speakers if reader.is_multi_speaker else [_DEFAULT_VOICE]
+        synthesiser = _load(self.model, self.speed)
+        speakers = synthesiser.speakers if synthesiser.is_multi_speaker else [_DEFAULT_VOICE]
         if voice not in speakers:
             remedy = suggestion(voice, speakers)
             raise ModelUnavailableError(f"{self.model} has no voice '{voice}'. {remedy:.300}")
         import_extra("torch", "coqui").manual_seed(0)
         try:
-            samples = reader.tts(
+            samples = synthesiser.tts(
                 text,
-                speaker=voice if reader.is_multi_speaker else None,
-                language=self.language if reader.is_multi_lingual else None,
+                speaker=voice if synthesiser.is_multi_speaker else None,
+                language=self.language if synthesiser.is_multi_lingual else None,
                 speed=self.speed,
             )
         except (RuntimeError, ValueError, AssertionError) as error:
             raise RequestError(str(error).strip().partition("\n")[0]) from error
-        yield np.asarray(samples, np.float32), reader.synthesizer.output_sample_rate
+        yield np.asarray(samples, np.float32), synthesiser.synthesizer.output_sample_rate
 
 
 @lru_cache(maxsize=1)
@@ -55,7 +55,9 @@ def _load(model: str, speed: float) -> Any:
     try:
         torch, api = import_extra("torch", "coqui"), import_extra("TTS.api", "coqui")
         torch.set_num_threads(1)  # The samples would otherwise depend on the number of threads.
-        reader = api.TTS(**_arguments_for(model)).to("cuda" if torch.cuda.is_available() else "cpu")
+        synthesiser = api.TTS(**_arguments_for(model)).to(
+            "cuda" if torch.cuda.is_available() else "cpu"
+        )
     except InputError:
         raise
     except Exception as error:  # Coqui raises a bare Exception for terms that were not accepted
@@ -64,10 +66,10 @@ def _load(model: str, speed: float) -> Any:
             f"Coqui cannot load {model} ({reason}). Choose a model from `tts --list_models` and "
             "accept its terms with `tts`, or give a folder with config.json and a .pth file."
         ) from error
-    network = reader.synthesizer.tts_model
+    network = synthesiser.synthesizer.tts_model
     if hasattr(network, "length_scale"):  # VITS and similar models ignore the argument `speed`.
         network.length_scale /= speed
-    return reader
+    return synthesiser
 
 
 def _arguments_for(model: str) -> dict[str, str]:

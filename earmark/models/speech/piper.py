@@ -15,7 +15,7 @@ from earmark.models.model import ModelUnavailableError
 from earmark.models.speech.engine import Engine, NameOrPath, content_or_name
 
 _REPOSITORY = "rhasspy/piper-voices"
-_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<reader>.+)-(?P<quality>\w+)")
+_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<speaker>.+)-(?P<quality>\w+)")
 
 
 class Piper(Engine):
@@ -23,7 +23,7 @@ class Piper(Engine):
     #: Names in `rhasspy/piper-voices`, or `.onnx` files. For a model with several speakers, add
     #: `#SPEAKER`.
     voices: Grid[NameOrPath] = tuple(
-        f"en_US-{reader}-medium" for reader in ("ljspeech", "john", "kristin", "norman")
+        f"en_US-{speaker}-medium" for speaker in ("ljspeech", "john", "kristin", "norman")
     )
 
     def identity(self, voice: str) -> list[object]:
@@ -32,8 +32,8 @@ class Piper(Engine):
 
     def speak(self, text: str, voice: str) -> Iterator[tuple[Block, int]]:
         model, speaker = _model_and_speaker(voice)
-        reader = _load(model)
-        speakers = reader.config.speaker_id_map
+        synthesiser = _load(model)
+        speakers = synthesiser.config.speaker_id_map
         if speaker and speaker not in speakers:
             remedy = suggestion(speaker, speakers) if speakers else "It has only one."
             raise ModelUnavailableError(f"{model} has no speaker '{speaker}'. {remedy:.300}")
@@ -41,12 +41,12 @@ class Piper(Engine):
         # reproducible.
         settings = import_extra("piper", "tts").SynthesisConfig(
             speaker_id=speakers.get(speaker),
-            length_scale=reader.config.length_scale / self.speed,
+            length_scale=synthesiser.config.length_scale / self.speed,
             noise_scale=0,
             noise_w_scale=0,
             normalize_audio=False,
         )
-        for sentence in reader.synthesize(text, settings):
+        for sentence in synthesiser.synthesize(text, settings):
             yield sentence.audio_float_array, sentence.sample_rate
 
 
@@ -85,5 +85,5 @@ def _file(model: str, suffix: str) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
 
-    folder = "/".join(name.group("language", "locale", "reader", "quality"))
+    folder = "/".join(name.group("language", "locale", "speaker", "quality"))
     return Path(hf_hub_download(_REPOSITORY, f"{folder}/{model}.onnx{suffix}"))

@@ -32,9 +32,9 @@ class SignalWitness(Check):
     NEEDS_AUDIO = True
 
     def findings(self) -> Iterator[Finding]:
-        if (part := self.subject.benchmark.suite.witness) is None:
+        if (address := self.subject.benchmark.suite.witness) is None:
             return
-        witness, audio, jobs, items = loaded(part), self.subject.audio, {}, []
+        witness, audio, jobs, items = loaded(address), self.subject.audio, {}, []
         for item in filter(witness.covers, self.subject.items):
             references = [(item.references or {})[name] for name in witness.references(item)]
             clips = (*item.audio, *references)
@@ -43,7 +43,7 @@ class SignalWitness(Check):
                 cache_key = digest_of(
                     [item.question, item.choices, [file.sha256 for file in files]]
                 )
-                jobs[cache_key] = (part, item.question, item.choices, files)
+                jobs[cache_key] = (address, item.question, item.choices, files)
                 items.append((cache_key, item))
         kind = f"witness/{_MEASURES_VERSION}/{metadata.version('earmark')}"
         hearings = dict(audio.computed(kind, _listen, jobs, "Measuring answers"))

@@ -27,7 +27,7 @@ _LONGEST_SHARD_S = 400 * 3600
 
 @dataclass(frozen=True)
 class Shard:
-    """The index of a part of a collection."""
+    """The index of a batch of a collection."""
 
     index: FingerprintIndex
     #: For each recording in the index, the digest of its file and the digest of its samples.
@@ -38,14 +38,14 @@ def shards_of(
     files: Iterable[AudioFile], fingerprints_of: Fingerprinter, cache: Cache
 ) -> Iterator[Shard]:
     """Yield one shard at a time. Its index can be used until the next one is asked for."""
-    for part in _divided(files):
+    for batch in _divided(files):
         versions = [INDEX_VERSION, FINGERPRINTS, DECODER_VERSION]
-        cache_key = digest_of([versions, [file.sha256 for file in part]])
+        cache_key = digest_of([versions, [file.sha256 for file in batch]])
         path, known = cache.path(_KIND, cache_key, ".index"), cache.get(_KIND, cache_key)
         is_intact = known and cache.holds(path, known["sha256"])
-        if not is_intact or any(fingerprints_of(_not_indexed(part, known["digests"]))):
+        if not is_intact or any(fingerprints_of(_not_indexed(batch, known["digests"]))):
             with replacing(path) as scratch:
-                layout, digests = _write(part, fingerprints_of, scratch)
+                layout, digests = _write(batch, fingerprints_of, scratch)
             known = {"sha256": cache.file_digest(path), "layout": layout, "digests": digests}
             cache.put(_KIND, cache_key, known)
         with path.open("rb") as file:
@@ -53,15 +53,15 @@ def shards_of(
 
 
 def _divided(files: Iterable[AudioFile]) -> Iterator[list[AudioFile]]:
-    part, duration_s = [], 0.0
+    batch, duration_s = [], 0.0
     for _, file in sorted({file.sha256: file for file in files}.items()):
-        part.append(file)
+        batch.append(file)
         duration_s += file.shape.duration_s
         if duration_s >= _LONGEST_SHARD_S:
-            yield part
-            part, duration_s = [], 0.0
-    if part:
-        yield part
+            yield batch
+            batch, duration_s = [], 0.0
+    if batch:
+        yield batch
 
 
 def _not_indexed(files: Sequence[AudioFile], digests: Sequence[Sequence[str]]) -> list[AudioFile]:

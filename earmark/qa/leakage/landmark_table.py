@@ -73,10 +73,10 @@ class LandmarkTable:
     def partitions(self, wanted: Entries) -> Iterator[tuple[slice, Entries]]:
         """Yield each slice of these sorted entries with the partition that has their hashes."""
         slices = (slice(*bounds) for bounds in pairwise(_partition_bounds(wanted)))
-        for part, (start, end) in zip(slices, pairwise(self._offsets), strict=True):
-            if part.start < part.stop and start < end:
+        for stretch, (start, end) in zip(slices, pairwise(self._offsets), strict=True):
+            if stretch.start < stretch.stop and start < end:
                 count = (end - start) // ENTRY_BYTES
-                yield part, np.asarray(np.memmap(self._file, np.uint64, "r", start, count))
+                yield stretch, np.asarray(np.memmap(self._file, np.uint64, "r", start, count))
 
 
 class Lookup:
@@ -89,19 +89,19 @@ class Lookup:
         self._lows = np.zeros(len(wanted), np.int64)
         #: The number of hits of each wanted entry.
         self.counts = np.zeros(len(wanted), np.int64)
-        for part, entries in table.partitions(self._sorted):
-            self._lows[part] = lows = entries.searchsorted(self._sorted[part])
-            highs = entries.searchsorted(self._sorted[part] | _LAST_PLACE)
-            self.counts[self._order[part]] = highs - lows
+        for stretch, entries in table.partitions(self._sorted):
+            self._lows[stretch] = lows = entries.searchsorted(self._sorted[stretch])
+            highs = entries.searchsorted(self._sorted[stretch] | _LAST_PLACE)
+            self.counts[self._order[stretch]] = highs - lows
 
     def places(self, counts: Integers) -> NDArray[np.uint32]:
         """The places of the first `counts` hits of each wanted entry, in the same order."""
         starts = np.cumsum(counts) - counts
         places = np.empty(counts.sum(), np.uint32)
-        for part, entries in self._table.partitions(self._sorted):
-            numbers = self._order[part]
+        for stretch, entries in self._table.partitions(self._sorted):
+            numbers = self._order[stretch]
             taken = counts[numbers]
-            hits = _ranges(self._lows[part], taken)
+            hits = _ranges(self._lows[stretch], taken)
             places[_ranges(starts[numbers], taken)] = entries[hits].astype(np.uint32)
         return places
 

@@ -7,7 +7,7 @@ from earmark.annotation.queues.collecting import (
     FormField,
 )
 from earmark.benchmark.settings.policy import Stage
-from earmark.suites.mmae.builder.sheet import TAXONOMY, EditReader
+from earmark.suites.mmae.builder.sheet import TAXONOMY, EditParser
 
 STAGES = (
     Stage(name="rubrics", queue="rubrics"),
@@ -34,5 +34,5 @@ FORM = CollectingForm(
         (FormField("complexity", "Complexity", tuple(_TERMS["complexity"])),),
         (FormField("operations", "Operations", tuple(_TERMS["operation"]), is_list=True),),
     ),
-    reader=lambda sheet: EditReader(sheet, TAXONOMY),
+    reader=lambda sheet: EditParser(sheet, TAXONOMY),
 )

@@ -8,7 +8,7 @@ from earmark.annotation.queues.collecting import (
 )
 from earmark.benchmark.settings.policy import Stage
 from earmark.builders.taxonomy.facets import Taxonomy
-from earmark.suites.mmar.builder.sheet import QuestionReader
+from earmark.suites.mmar.builder.sheet import QuestionParser
 
 STAGES = (
     Stage(name="correction", queue="correct"),
@@ -38,5 +38,5 @@ FORM = CollectingForm(
         (FormField("sub-category", "Kind of reasoning", tuple(_TERMS["sub-category"])),),
         (FormField("language", "Language spoken, such as en", is_required=False),),
     ),
-    reader=lambda sheet: QuestionReader(sheet, _TAXONOMY),
+    reader=lambda sheet: QuestionParser(sheet, _TAXONOMY),
 )

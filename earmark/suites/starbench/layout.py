@@ -266,7 +266,7 @@ def _export_notes(items: Iterable[Item]) -> Iterator[str]:
         for applies, remark in (
             (
                 item.tags.get("offset_db"),
-                "float32 audio, which a 16-bit reader may hear as silence",
+                "float32 audio, which a 16-bit decoder may hear as silence",
             ),
             (item.drafted, "a draft awaiting review, which the layout cannot mark"),
             (

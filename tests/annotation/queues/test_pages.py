@@ -225,7 +225,7 @@ def test_a_collected_editing_row_is_read_by_the_builder(tmp_path, annotators):
         "operations": ["local addition"],
     }
     annotators[0].annotate(task["id"], result(decision="Row complete", **typed, **ticked))
-    sheet = mmae_sheet.EditReader(pull_review(bench).sheets[0], mmae_sheet.TAXONOMY).read()
+    sheet = mmae_sheet.EditParser(pull_review(bench).sheets[0], mmae_sheet.TAXONOMY).read()
     (request,) = sheet.rows
     assert (len(request.inputs), request.operations, sheet.problems) == (2, ("local addition",), [])
 

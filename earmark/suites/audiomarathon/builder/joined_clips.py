@@ -55,7 +55,7 @@ class JoinedClip:
 class JoiningTask(Extent, CorpusTask):
     """The settings and steps that all joined tasks share."""
 
-    #: What the corpus reader is asked for: transcripts, or a kind of label.
+    #: What the corpus loader is asked for: transcripts, or a kind of label.
     ANNOTATION: ClassVar[str]
     #: Whether all pieces of a clip have one label. That label then also holds for any excerpt.
     HAS_CLASSES: ClassVar[bool] = False

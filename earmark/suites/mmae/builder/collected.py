@@ -25,7 +25,7 @@ from earmark.corpora.excerpts import timestamp_of
 from earmark.models.prompt import AudioPart
 from earmark.models.structured import ModelSection
 from earmark.suites.mmae.builder import prompts
-from earmark.suites.mmae.builder.sheet import TAXONOMY, EditReader, EditRow
+from earmark.suites.mmae.builder.sheet import TAXONOMY, EditParser, EditRow
 from earmark.suites.mmae.details import CollectedDetails, needs_consistency
 from earmark.tables.rows import raise_for_rows
 
@@ -51,7 +51,7 @@ class Collected(TaxonomyTask, CutSettings):
     def entries(self) -> Sequence[Entry]:
         if not self.sheet.exists():
             return []
-        sheet = EditReader(self.sheet, self.whole_taxonomy).read()
+        sheet = EditParser(self.sheet, self.whole_taxonomy).read()
         raise_for_rows(self.sheet, sheet.problems)
         rows = (*sheet.rows, *sheet.ideas)
         return [Entry(editing.request_text(row.instructions), row.labels) for row in rows]
@@ -59,7 +59,7 @@ class Collected(TaxonomyTask, CutSettings):
     def plan(self, context: PlanContext) -> Iterable[PlannedItem]:
         if not self.sheet.exists():
             raise MissingCorpus(f"{self.sheet} does not exist. Write it, or take the task out.")
-        sheet = EditReader(self.sheet, self.whole_taxonomy).read()
+        sheet = EditParser(self.sheet, self.whole_taxonomy).read()
         for idea in sheet.ideas:
             context.leave_out(f"row {idea.number}", "it has no clip yet", "unused")
         inputs, drafter = self._cut(sheet, context), Drafter(context)

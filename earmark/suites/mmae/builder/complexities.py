@@ -20,7 +20,7 @@ from earmark.suites.mmae.builder.operations import (
     SceneEdit,
 )
 from earmark.suites.mmae.builder.scene_sampling import SceneSampler
-from earmark.suites.mmae.builder.scenes import Part, Scene
+from earmark.suites.mmae.builder.scenes import Element, Scene
 
 _ORDINALS = ("first", "second", "last")
 _ABOUT_THE_FOREGROUND = "Three sounds are heard over a background."
@@ -47,31 +47,31 @@ class EditScenario:
     generator: random.Random
 
     def edit(
-        self, targets: Sequence[Part], target_text: str, new_sound: Part | None = None
+        self, targets: Sequence[Element], target_text: str, new_sound: Element | None = None
     ) -> SceneEdit:
         request = EditContext(self.scene, self.generator, targets, target_text, new_sound)
         return OPERATIONS[self.operation](request)
 
-    def edit_by_name(self, target: Part) -> SceneEdit:
+    def edit_by_name(self, target: Element) -> SceneEdit:
         return self.edit([target], self.describe(target))
 
-    def describe(self, *parts: Part) -> str:
+    def describe(self, *elements: Element) -> str:
         """Name the sounds.
 
         If one needs its time to be identified, all get theirs. A single time at the end of a list
         could be read as belonging to the whole list.
         """
-        if all(map(self.has_a_name_of_its_own, parts)):
-            return " and ".join(part.name for part in parts)
+        if all(map(self.has_a_name_of_its_own, elements)):
+            return " and ".join(element.name for element in elements)
         return " and ".join(
-            f"{part.name if part.is_named else 'the sound'} that starts at {part.start_s:.1f} s"
-            for part in parts
+            f"{each.name if each.is_named else 'the sound'} that starts at {each.start_s:.1f} s"
+            for each in elements
         )
 
-    def has_a_name_of_its_own(self, part: Part) -> bool:
-        return part.is_named and sum(e.label == part.label for e in self.scene.events) == 1
+    def has_a_name_of_its_own(self, element: Element) -> bool:
+        return element.is_named and sum(e.label == element.label for e in self.scene.events) == 1
 
-    def any_event(self) -> Part:
+    def any_event(self) -> Element:
         return self.generator.choice(self.scene.events)
 
     def script(
@@ -89,7 +89,7 @@ def single(scenario: EditScenario) -> EditScript:
 
 def multi_part(scenario: EditScenario) -> EditScript:
     targets = sorted(
-        scenario.generator.sample(scenario.scene.events, 2), key=lambda part: part.start_s
+        scenario.generator.sample(scenario.scene.events, 2), key=lambda element: element.start_s
     )
     return scenario.script(scenario.edit(targets, scenario.describe(*targets)))
 
@@ -112,7 +112,7 @@ def multi_audio(scenario: EditScenario) -> EditScript:
     """The second clip supplies the new sound, or shows which sound is meant."""
     scene = scenario.scene
     if scenario.operation in (ADDITION, REPLACEMENT, BACKGROUND):
-        shown = scenario.sampler.part("donor", is_background=scenario.operation == BACKGROUND)
+        shown = scenario.sampler.element("donor", is_background=scenario.operation == BACKGROUND)
         latest_s = scene.duration_s - shown.sound.shape.duration_s
         with_room = [event for event in scene.events if event.start_s <= latest_s]
         target = scenario.generator.choice(with_room or scene.events)

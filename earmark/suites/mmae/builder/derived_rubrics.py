@@ -16,7 +16,7 @@ from earmark.benchmark.rubrics.rubric import (
     RubricQuestion,
     SignalCheck,
 )
-from earmark.suites.mmae.builder.scenes import Part, Scene
+from earmark.suites.mmae.builder.scenes import Element, Scene
 from earmark.suites.mmae.measuring.signal_checks import GONE_DB
 
 #: A level within this range of the original counts as the same, not as louder or softer.
@@ -26,31 +26,37 @@ _NOT_HEARD = "It cannot be heard in <audio output>"
 
 class DerivedRubrics:
     def __init__(self, before: Scene, after: Scene) -> None:
-        self._before = {part.part_id: part for part in before.parts}
-        self._after = {part.part_id: part for part in after.parts}
-        plain = map(_unaltered, (part for part in after.parts if part.part_id not in self._before))
+        self._before = {element.element_id: element for element in before.elements}
+        self._after = {element.element_id: element for element in after.elements}
+        plain = map(
+            _unaltered,
+            (element for element in after.elements if element.element_id not in self._before),
+        )
         self._events_after = after.events
-        left_in = (self._if_left_in(p) for p in before.parts if p.part_id not in self._after)
-        forms = {_form(part): part for part in (*before.parts, *plain, *left_in, *after.parts)}
+        left_in = (self._if_left_in(p) for p in before.elements if p.element_id not in self._after)
+        forms = {
+            _form(element): element
+            for element in (*before.elements, *plain, *left_in, *after.elements)
+        }
         self._names = {form: f"stem{number}" for number, form in enumerate(forms, 1)}
         #: Every version of every sound, by its name in the item's references.
-        self.stems = {self._names[form]: part for form, part in forms.items()}
-        self._untouched = [part for part in before.parts if part in after.parts]
+        self.stems = {self._names[form]: element for form, element in forms.items()}
+        self._untouched = [element for element in before.elements if element in after.elements]
 
     def rubrics(self) -> Iterator[RubricQuestion]:
-        for part_id, old in self._before.items():
-            if part_id not in self._after:
+        for element_id, old in self._before.items():
+            if element_id not in self._after:
                 yield self._gone(old)
-        for part_id, new in self._after.items():
-            if part_id not in self._before:
+        for element_id, new in self._after.items():
+            if element_id not in self._before:
                 yield self._added(new)
-            yield from self._changes(new, self._before.get(part_id) or _unaltered(new))
-        for part_id, old in self._before.items():
-            if part_id in self._after:
-                yield self._kept(old, self._after[part_id])
+            yield from self._changes(new, self._before.get(element_id) or _unaltered(new))
+        for element_id, old in self._before.items():
+            if element_id in self._after:
+                yield self._kept(old, self._after[element_id])
         yield quality_rubric()
 
-    def _if_left_in(self, removed: Part) -> Part:
+    def _if_left_in(self, removed: Element) -> Element:
         """How the sound is heard if an editor forgets to remove it, but changes pitch or speed."""
         changes = {(event.semitones, event.tempo) for event in self._events_after}
         if removed.is_background or len(changes) != 1 or len(self._events_after) < 2:
@@ -59,7 +65,7 @@ class DerivedRubrics:
         start_s = round(removed.start_s / tempo, 3)
         return replace(removed, semitones=semitones, tempo=tempo, start_s=start_s)
 
-    def _gone(self, old: Part) -> RubricQuestion:
+    def _gone(self, old: Element) -> RubricQuestion:
         left_in = self._if_left_in(old)
         return rubric(
             FOLLOWING,
@@ -69,7 +75,7 @@ class DerivedRubrics:
             self._check([old, left_in], highest_db=GONE_DB),
         )
 
-    def _added(self, new: Part) -> RubricQuestion:
+    def _added(self, new: Element) -> RubricQuestion:
         like = f", as in {new.origin}," if new.origin else ""
         return rubric(
             FOLLOWING,
@@ -78,7 +84,7 @@ class DerivedRubrics:
             self._check([new, _unaltered(new)], lowest_db=GONE_DB),
         )
 
-    def _changes(self, new: Part, old: Part) -> Iterator[RubricQuestion]:
+    def _changes(self, new: Element, old: Element) -> Iterator[RubricQuestion]:
         def comparing(quality: str, choices: Sequence[str], check: SignalCheck) -> RubricQuestion:
             question = (
                 f"How does the {quality} of {new.name} in {new.heard_in(OUTPUT)} compare with "
@@ -104,7 +110,7 @@ class DerivedRubrics:
             speeds = [f"about {each:g} times as fast, at the same pitch," for each in tempos]
             yield comparing("speed", speeds, reshaped)
 
-    def _kept(self, old: Part, new: Part) -> RubricQuestion:
+    def _kept(self, old: Element, new: Element) -> RubricQuestion:
         if old == new:
             question = f"Is {old.name} of {old.origin} the same in {new.heard_in(OUTPUT)}?"
             choices = ["Yes, it is unchanged", "No, it has clearly changed", _NOT_HEARD]
@@ -120,13 +126,13 @@ class DerivedRubrics:
 
     def _check(
         self,
-        forms: Sequence[Part],
+        forms: Sequence[Element],
         lowest_db: float | None = None,
         highest_db: float | None = None,
-        instead_of: Sequence[Part] = (),
+        instead_of: Sequence[Element] = (),
     ) -> SignalCheck:
-        def names(parts: Sequence[Part]) -> tuple[str, ...]:
-            return tuple(dict.fromkeys(self._names[_form(part)] for part in parts))
+        def names(elements: Sequence[Element]) -> tuple[str, ...]:
+            return tuple(dict.fromkeys(self._names[_form(element)] for element in elements))
 
         return SignalCheck(
             stems=names(forms),
@@ -137,13 +143,13 @@ class DerivedRubrics:
         )
 
 
-def _unaltered(part: Part) -> Part:
+def _unaltered(element: Element) -> Element:
     """A sound as it was when an earlier turn added it."""
-    return replace(part, gain_db=0, semitones=0)
+    return replace(element, gain_db=0, semitones=0)
 
 
-def _form(part: Part) -> tuple[Recipe, float]:
-    return part.stem, part.start_s
+def _form(element: Element) -> tuple[Recipe, float]:
+    return element.stem, element.start_s
 
 
 def _first(is_in_order: bool, one: str, other: str) -> list[str]:

@@ -9,7 +9,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
-from earmark.suites.mmae.builder.scenes import Part, Scene
+from earmark.suites.mmae.builder.scenes import Element, Scene
 
 #: The longest event, as a share of the scene. Three of them fit one after another.
 LONGEST_EVENT_SHARE = 0.25
@@ -23,10 +23,12 @@ _LEAST_ONSET_GAP_S = 0.65
 _LEAST_PAUSE_S = 0.15
 
 
-def with_onsets(events: Sequence[Part], duration_s: float, generator: random.Random) -> list[Part]:
+def with_onsets(
+    events: Sequence[Element], duration_s: float, generator: random.Random
+) -> list[Element]:
     """Give each event a start. One starts in the first half, so any sound can take its place."""
     while True:
-        placed: list[Part] = []
+        placed: list[Element] = []
         for event in events:
             if starts_s := _apart_from_its_like(event, placed, duration_s):
                 placed.append(replace(event, start_s=generator.choice(starts_s)))
@@ -34,9 +36,13 @@ def with_onsets(events: Sequence[Part], duration_s: float, generator: random.Ran
             return placed
 
 
-def onset_for_addition(new: Part, scene: Scene, generator: random.Random) -> float:
+def onset_for_addition(new: Element, scene: Scene, generator: random.Random) -> float:
     """A scene may be too full of one label to leave a gap. Then only the onsets are kept apart."""
-    others = [part for part in (*scene.parts, *scene.former_parts) if not part.is_background]
+    others = [
+        element
+        for element in (*scene.elements, *scene.removed_elements)
+        if not element.is_background
+    ]
     return generator.choice(
         _apart_from_its_like(new, others, scene.duration_s)
         or _distinct_onsets(new, others, scene.duration_s)
@@ -44,7 +50,7 @@ def onset_for_addition(new: Part, scene: Scene, generator: random.Random) -> flo
     )
 
 
-def _distinct_onsets(new: Part, others: Sequence[Part], duration_s: float) -> list[float]:
+def _distinct_onsets(new: Element, others: Sequence[Element], duration_s: float) -> list[float]:
     latest_s = duration_s - max(new.sound.shape.duration_s, BEEP_S)
     steps = range(round(_EARLIEST_S * _STEPS_PER_S), int(latest_s * _STEPS_PER_S))
     return [
@@ -54,7 +60,7 @@ def _distinct_onsets(new: Part, others: Sequence[Part], duration_s: float) -> li
     ]
 
 
-def _apart_from_its_like(new: Part, others: Sequence[Part], duration_s: float) -> list[float]:
+def _apart_from_its_like(new: Element, others: Sequence[Element], duration_s: float) -> list[float]:
     windows_s = [other.window_s for other in others if other.label == new.label]
     length_s = new.sound.shape.duration_s
     return [

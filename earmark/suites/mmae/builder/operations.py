@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from earmark.audio.samples import to_frames
 from earmark.audio.synthesis import Tone
 from earmark.suites.mmae.builder.onsets import BEEP_S, onset_for_addition
-from earmark.suites.mmae.builder.scenes import Part, Scene
+from earmark.suites.mmae.builder.scenes import Element, Scene
 from earmark.suites.mmae.builder.stems import EVENT_LUFS, softened
 
 ADDITION, REMOVAL, REPLACEMENT = "local addition", "local removal", "local replacement"
@@ -33,10 +33,10 @@ class EditContext:
     scene: Scene
     generator: random.Random
     #: The sounds to work on, and how the instruction refers to them.
-    targets: Sequence[Part]
+    targets: Sequence[Element]
     target_text: str
     #: The sound in the second clip, if the edit takes its new sound from there.
-    new_sound: Part | None = None
+    new_sound: Element | None = None
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class SceneEdit:
     scene: Scene
     instruction: str
     #: The sounds that the edit added or changed, as they are after it.
-    touched: Sequence[Part] = ()
+    touched: Sequence[Element] = ()
 
 
 def addition(request: EditContext) -> SceneEdit:
@@ -58,7 +58,7 @@ def addition(request: EditContext) -> SceneEdit:
         new = _beep(request)
         words = f"Mix in a {BEEP_S} s {new.label}. Let it start"
     start_s = onset_for_addition(new, request.scene, request.generator)
-    new = replace(new, part_id="added", start_s=start_s)
+    new = replace(new, element_id="added", start_s=start_s)
     return SceneEdit(request.scene.changed(added=[new]), f"{words} at {start_s:.1f} s.", [new])
 
 
@@ -76,12 +76,14 @@ def replacement(request: EditContext) -> SceneEdit:
         else f"Replace {request.target_text}, each with {new_text}. "
         "Let each beep start where the sound that it replaces started."
     )
-    added = [replace(new, part_id=f"for {old.part_id}", start_s=old.start_s) for old in targets]
+    added = [
+        replace(new, element_id=f"for {old.element_id}", start_s=old.start_s) for old in targets
+    ]
     return SceneEdit(request.scene.changed(targets, added), words, added)
 
 
 def extraction(request: EditContext) -> SceneEdit:
-    scene = replace(request.scene, parts=tuple(request.targets))
+    scene = replace(request.scene, elements=tuple(request.targets))
     words = f"Keep only {request.target_text}. Silence everything else, and move nothing in time."
     return SceneEdit(scene, words, request.targets)
 
@@ -100,7 +102,7 @@ def alteration(request: EditContext) -> SceneEdit:
     targets = request.targets
     possible = [each for each in level + pitch if not any(getattr(p, each[1]) for p in targets)]
     words, field, amount = request.generator.choice(possible)
-    changed = [replace(part, **{field: amount}) for part in targets]  # type: ignore[arg-type]
+    changed = [replace(element, **{field: amount}) for element in targets]  # type: ignore[arg-type]
     return SceneEdit(
         request.scene.changed(targets, changed), words.format(request.target_text), changed
     )
@@ -123,14 +125,16 @@ def foreground_change(request: EditContext) -> SceneEdit:
 def overall_alteration(request: EditContext) -> SceneEdit:
     scene, target_text = request.scene, "the whole clip"
     if request.generator.random() < 0.5:
-        return alteration(replace(request, targets=scene.parts, target_text=target_text))
+        return alteration(replace(request, targets=scene.elements, target_text=target_text))
     words, tempo = request.generator.choice(list(_TEMPOS.items()))
-    parts = tuple(replace(p, tempo=tempo, start_s=round(p.start_s / tempo, 3)) for p in scene.parts)
-    changed = replace(scene, parts=parts, duration_s=scene.duration_s / tempo)
-    return SceneEdit(changed, f"{words.format(target_text)}, keeping the pitch.", parts)
+    elements = tuple(
+        replace(p, tempo=tempo, start_s=round(p.start_s / tempo, 3)) for p in scene.elements
+    )
+    changed = replace(scene, elements=elements, duration_s=scene.duration_s / tempo)
+    return SceneEdit(changed, f"{words.format(target_text)}, keeping the pitch.", elements)
 
 
-def _beep(request: EditContext) -> Part:
+def _beep(request: EditContext) -> Element:
     rate_hz, frequency_hz = request.scene.rate_hz, request.generator.choice(_BEEPS_HZ)
     tone = Tone(
         rate_hz=rate_hz,
@@ -138,7 +142,7 @@ def _beep(request: EditContext) -> Part:
         frequency_hz=frequency_hz,
         peak_dbfs=EVENT_LUFS + _SINE_PEAK_ABOVE_LOUDNESS_DB,
     )
-    return Part("beep", f"beep at {frequency_hz} Hz", softened(tone))
+    return Element("beep", f"beep at {frequency_hz} Hz", softened(tone))
 
 
 OPERATIONS: dict[str, Callable[[EditContext], SceneEdit]] = {

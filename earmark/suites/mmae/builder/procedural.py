@@ -118,20 +118,22 @@ class Procedural(StemEdits):
             instructions=script.instructions,
             inputs=[each.clip() for each in (scene, script.second_clip) if each],
             target=script.result.clip(),
-            references={name: part.stem_clip() for name, part in derived.stems.items()},
+            references={name: element.stem_clip() for name, element in derived.stems.items()},
             rubrics=list(derived.rubrics()),
             details=ProceduralDetails(
                 operations=script.operations,
-                stem_starts_s={name: part.start_s for name, part in derived.stems.items()},
+                stem_starts_s={name: element.start_s for name, element in derived.stems.items()},
             ),
             modality="-".join(kind for kind in KINDS if kind in heard),
             complexity=complexity,
-            is_waveform_free=any(part.stem != part.sound for part in script.result.parts),
+            is_waveform_free=any(
+                element.stem != element.sound for element in script.result.elements
+            ),
         )
         return edit.item(id_, context.task).replace(
             timeline=tuple(
-                Event(start_s=part.start_s, end_s=part.window_s[1], label=part.label)
-                for part in (scene.background, *scene.events)
+                Event(start_s=element.start_s, end_s=element.window_s[1], label=element.label)
+                for element in (scene.background, *scene.events)
             ),
             assignment={
                 "form": [self.DESIGN, self.duration_s, self.rate_hz],

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from earmark.builders.builder import PlanContext
 from earmark.suites.mmae.builder.onsets import with_onsets
-from earmark.suites.mmae.builder.scenes import Part, Scene
+from earmark.suites.mmae.builder.scenes import Element, Scene
 from earmark.suites.mmae.builder.stems import KINDS, Kind, Stem
 
 _SHARE_WITH_A_REPEAT = 0.3
@@ -42,16 +42,20 @@ class SceneSampler:
 
     def scene(self, rate_hz: int, duration_s: float) -> Scene:
         generator = self._context.random(self._id, "scene")
-        background = self.part("background", is_background=True)
-        events = [self.part(f"event{number}") for number in range(2)]
+        background = self.element("background", is_background=True)
+        events = [self.element(f"event{number}") for number in range(2)]
         # The same sound twice tests whether an editor uses the time that it was given.
         is_repeat = generator.random() < _SHARE_WITH_A_REPEAT
-        events.append(replace(events[0], part_id="event2") if is_repeat else self.part("event2"))
+        events.append(
+            replace(events[0], element_id="event2") if is_repeat else self.element("event2")
+        )
         placed = with_onsets(events, duration_s, generator)
-        parts = (replace(part, origin=part.heard_in("input1")) for part in (background, *placed))
-        return Scene(tuple(parts), rate_hz, duration_s)
+        elements = (
+            replace(element, origin=element.heard_in("input1")) for element in (background, *placed)
+        )
+        return Scene(tuple(elements), rate_hz, duration_s)
 
-    def part(self, part_id: str, is_background: bool = False) -> Part:
+    def element(self, element_id: str, is_background: bool = False) -> Element:
         """Choose a sound, preferring a kind and a label that the item does not have yet."""
         used = Counter(stem.material.label for stem in self.chosen)
         kinds = {stem.material.kind for stem in self.chosen}
@@ -63,7 +67,7 @@ class SceneSampler:
         def label_order(label: str) -> tuple[object, ...]:
             stems = self._pool[label]
             is_kind_used = stems[0].material.kind in kinds
-            rank = self._context.rank(self._id, part_id, label)
+            rank = self._context.rank(self._id, element_id, label)
             return (
                 label == background_label,
                 is_kind_used,
@@ -73,10 +77,12 @@ class SceneSampler:
             )
 
         def stem_order(stem: Stem) -> tuple[object, ...]:
-            rank = self._context.rank(self._id, part_id, stem.material.identity)
+            rank = self._context.rank(self._id, element_id, stem.material.identity)
             return is_short(stem), stem in self.chosen, rank
 
         label = min(self._pool, key=label_order)
         self.chosen.append(stem := min(self._pool[label], key=stem_order))
         sound = stem.background if is_background else stem.event
-        return Part(part_id, label, sound, is_background=is_background, material=stem.material)
+        return Element(
+            element_id, label, sound, is_background=is_background, material=stem.material
+        )

@@ -18,11 +18,11 @@ _SHORTEST_WINDOW_S = 0.4
 
 
 @dataclass(frozen=True)
-class Part:
+class Element:
     """One sound of a scene, with what has been done to it."""
 
     #: Identifies the sound, and stays the same through every edit.
-    part_id: str
+    element_id: str
     label: str
     sound: Recipe
     start_s: float = 0
@@ -80,32 +80,38 @@ class Part:
 
 @dataclass(frozen=True)
 class Scene:
-    parts: tuple[Part, ...]
+    elements: tuple[Element, ...]
     rate_hz: int
     duration_s: float
     #: The sounds that earlier edits removed or changed, as they were.
-    former_parts: tuple[Part, ...] = ()
+    removed_elements: tuple[Element, ...] = ()
 
     @property
-    def events(self) -> list[Part]:
+    def events(self) -> list[Element]:
         """The foreground, in the order heard."""
-        return sorted((p for p in self.parts if not p.is_background), key=lambda p: p.start_s)
+        return sorted((p for p in self.elements if not p.is_background), key=lambda p: p.start_s)
 
     @property
-    def background(self) -> Part:
-        return next(part for part in self.parts if part.is_background)
+    def background(self) -> Element:
+        return next(element for element in self.elements if element.is_background)
 
-    def changed(self, removed: Sequence[Part] = (), added: Iterable[Part] = ()) -> Self:
-        removed_ids = {part.part_id for part in removed}
-        kept = (part for part in self.parts if part.part_id not in removed_ids)
-        return replace(self, parts=(*kept, *added), former_parts=(*self.former_parts, *removed))
+    def changed(self, removed: Sequence[Element] = (), added: Iterable[Element] = ()) -> Self:
+        removed_ids = {element.element_id for element in removed}
+        kept = (element for element in self.elements if element.element_id not in removed_ids)
+        return replace(
+            self, elements=(*kept, *added), removed_elements=(*self.removed_elements, *removed)
+        )
 
     def clip(self) -> ClipPlan:
         length = Silence(rate_hz=self.rate_hz, frames=to_frames(self.duration_s, self.rate_hz))
-        parts = sorted(self.parts, key=lambda part: part.start_s)
-        layers = (Layer(of=length), *(part.layer for part in parts))
-        return ClipPlan(recipe=Mix(layers=layers), sources=sources_of(parts))
+        elements = sorted(self.elements, key=lambda element: element.start_s)
+        layers = (Layer(of=length), *(element.layer for element in elements))
+        return ClipPlan(recipe=Mix(layers=layers), sources=sources_of(elements))
 
 
-def sources_of(parts: Iterable[Part]) -> tuple[str, ...]:
-    return tuple(part.material.source for part in parts if part.material and part.material.source)
+def sources_of(elements: Iterable[Element]) -> tuple[str, ...]:
+    return tuple(
+        element.material.source
+        for element in elements
+        if element.material and element.material.source
+    )

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from earmark.benchmark.editing import terms_in
 from earmark.benchmark.item import item_id
 from earmark.benchmark.rubrics.rubric import RubricQuestion
-from earmark.builders.sheets.item_sheet import COMMON_COLUMNS, ItemRow, RowReader
+from earmark.builders.sheets.item_sheet import COMMON_COLUMNS, ItemRow, RowParser
 from earmark.builders.sheets.linked_clips import LinkedRow
 from earmark.builders.taxonomy.facets import Taxonomy
 from earmark.corpora.excerpts import LinkedExcerpt, read_excerpts, timestamp_of
@@ -48,7 +48,7 @@ class EditRow(ItemRow):
         return [LinkedRow(self.id, self.number, excerpts) for excerpts in self.inputs]
 
 
-class EditReader(RowReader[EditRow]):
+class EditParser(RowParser[EditRow]):
     REQUIRED_COLUMNS = (
         (*_LINK_COLUMNS, "url1", "path1", "audio1"),
         (*_INSTRUCTION_COLUMNS, "instruction1"),

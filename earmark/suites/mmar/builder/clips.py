@@ -18,7 +18,7 @@ from earmark.corpora.downloader import Fetching
 from earmark.corpora.excerpts import timestamp_of
 from earmark.suites.mmar.builder import prompts
 from earmark.suites.mmar.builder.drafted_fields import FieldDrafting
-from earmark.suites.mmar.builder.sheet import QuestionReader, QuestionRow
+from earmark.suites.mmar.builder.sheet import QuestionParser, QuestionRow
 from earmark.suites.mmar.details import ClipDetails
 from earmark.tables.rows import raise_for_rows
 
@@ -46,12 +46,12 @@ class Clips(TaxonomyTask, CutSettings):
                 "%s does not exist yet, so all labels count as having no items.", self.sheet
             )
             return []
-        sheet = QuestionReader(self.sheet, self.whole_taxonomy).read()
+        sheet = QuestionParser(self.sheet, self.whole_taxonomy).read()
         raise_for_rows(self.sheet, sheet.problems)
         return [Entry(row.question, row.labels) for row in (*sheet.rows, *sheet.ideas)]
 
     def plan(self, context: PlanContext) -> Iterable[PlannedItem]:
-        sheet = QuestionReader(self.sheet, self.whole_taxonomy).read()
+        sheet = QuestionParser(self.sheet, self.whole_taxonomy).read()
         for idea in sheet.ideas:
             context.leave_out(f"row {idea.number}", "it has no link or answer yet", "unused")
         clips = self._cut(sheet, context)

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from earmark.benchmark.item import item_id
 from earmark.benchmark.rubrics.rubric import ScoringPoint
-from earmark.builders.sheets.item_sheet import ItemRow, RowReader
+from earmark.builders.sheets.item_sheet import ItemRow, RowParser
 from earmark.builders.sheets.linked_clips import LinkedRow
 from earmark.builders.taxonomy.facets import Taxonomy
 from earmark.corpora.excerpts import LinkedExcerpt, read_excerpts, timestamp_of
@@ -45,7 +45,7 @@ class QuestionRow(ItemRow):
         return LinkedRow(self.id, self.number, self.excerpts)
 
 
-class QuestionReader(RowReader[QuestionRow]):
+class QuestionParser(RowParser[QuestionRow]):
     REQUIRED_COLUMNS = (_LINK_COLUMNS, "question", "answer")
 
     def __init__(self, path: Path, taxonomy: Taxonomy) -> None:

@@ -1,4 +1,4 @@
-"""The notes that a reader needs to interpret a STAR-Bench score."""
+"""The notes that a user needs to interpret a STAR-Bench score."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -15,7 +15,7 @@ from earmark.audio.samples import to_frames
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.rubrics.audio_references import AudioReference
 from earmark.suites.mmae.builder.music.tracks import STEP_S, Track
-from earmark.suites.mmae.builder.scenes import Part, Scene
+from earmark.suites.mmae.builder.scenes import Element, Scene
 from earmark.suites.mmae.builder.stems import Material
 
 SECTIONS = 3
@@ -47,18 +47,18 @@ class Arrangement:
         return sorted(p.section for p in self.passages if p.material.label == label)
 
     def instruments(self) -> Scene:
-        """The music as a scene with one part for each instrument."""
-        parts = []
+        """The music as a scene with one element for each instrument."""
+        elements = []
         for material in self.materials:
             own = [passage for passage in self.passages if passage.material == material]
             first = min(passage.section for passage in own)
             layers = [Layer(of=p.sound, start_frame=self._frame(p.section - first)) for p in own]
             sound, start_s = Mix(layers=layers), first * self.section_s
-            part = Part(
+            element = Element(
                 material.label, material.label, sound, start_s, material=material, noun="instrument"
             )
-            parts.append(replace(part, origin=part.heard_in("input1")))
-        return Scene(tuple(parts), self._rate_hz, SECTIONS * self.section_s)
+            elements.append(replace(element, origin=element.heard_in("input1")))
+        return Scene(tuple(elements), self._rate_hz, SECTIONS * self.section_s)
 
     def section(self, number: int) -> ClipPlan:
         return self.in_order([number])

@@ -15,30 +15,30 @@ from earmark.suites.mmae.builder.derived_rubrics import (
 from earmark.suites.mmae.builder.made_edits import MadeEdit
 from earmark.suites.mmae.builder.music.arrangements import SECTIONS, Arrangement
 from earmark.suites.mmae.builder.operations import ADDITION, ALTERATION, EXTRACTION, REMOVAL
-from earmark.suites.mmae.builder.scenes import Part
+from earmark.suites.mmae.builder.scenes import Element
 from earmark.suites.mmae.details import ProceduralDetails
 
 _KEEP_ONLY = "Silence the other instruments, and move nothing in time."
 
 
 def remove_instrument(music: Arrangement, generator: random.Random) -> MadeEdit:
-    target = generator.choice(music.instruments().parts)
+    target = generator.choice(music.instruments().elements)
     instruction = f"Remove {target.name} from the music, and keep the other instruments."
     return _instrument_edit(music, target, instruction, REMOVAL)
 
 
 def isolate_instrument(music: Arrangement, generator: random.Random) -> MadeEdit:
-    target = generator.choice(music.instruments().parts)
+    target = generator.choice(music.instruments().elements)
     return _instrument_edit(music, target, f"Keep only {target.name}. {_KEEP_ONLY}", EXTRACTION)
 
 
 def remove_by_clue(music: Arrangement, generator: random.Random) -> MadeEdit:
     """The instrument is identified by the section in which it rests."""
     rests = [
-        (part, section)
-        for part in music.instruments().parts
+        (element, section)
+        for element in music.instruments().elements
         for section in range(SECTIONS)
-        if section not in music.sections_of(part.label)
+        if section not in music.sections_of(element.label)
     ]
     target, section = generator.choice(rests)
     instruction = (
@@ -70,20 +70,22 @@ def _span(music: Arrangement, section: int) -> str:
 
 
 def _instrument_edit(
-    music: Arrangement, target: Part, instruction: str, operation: str
+    music: Arrangement, target: Element, instruction: str, operation: str
 ) -> MadeEdit:
     before = music.instruments()
-    after = before.changed([target]) if operation == REMOVAL else replace(before, parts=(target,))
+    after = (
+        before.changed([target]) if operation == REMOVAL else replace(before, elements=(target,))
+    )
     derived = DerivedRubrics(before, after)
     return MadeEdit(
         instructions=[instruction],
         inputs=[before.clip()],
         target=after.clip(),
-        references={name: part.stem_clip() for name, part in derived.stems.items()},
+        references={name: element.stem_clip() for name, element in derived.stems.items()},
         rubrics=list(derived.rubrics()),
         details=ProceduralDetails(
             operations=[operation],
-            stem_starts_s={name: part.start_s for name, part in derived.stems.items()},
+            stem_starts_s={name: element.start_s for name, element in derived.stems.items()},
         ),
         modality="music",
         complexity="single",

@@ -8,7 +8,7 @@ from earmark.audio.edits import Span
 from earmark.benchmark.item import item_id
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
-from earmark.builders.sheets.item_sheet import ItemRow, RowReader
+from earmark.builders.sheets.item_sheet import ItemRow, RowParser
 from earmark.builders.sheets.linked_clips import CutSettings, LinkedClip, LinkedRow, cut_clips
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted, suggestion
@@ -33,7 +33,7 @@ class _SpatialRow(ItemRow):
     question: DirectionQuestion | None
 
 
-class _SpatialReader(RowReader[_SpatialRow]):
+class _SpatialParser(RowParser[_SpatialRow]):
     REQUIRED_COLUMNS = (
         ("url", "path"),
         "question",
@@ -75,7 +75,7 @@ class _SpatialReader(RowReader[_SpatialRow]):
 def sheet_items(path: Path, fetching: Fetching, context: PlanContext) -> Iterator[PlannedItem]:
     if not path.exists():
         raise MissingCorpus(f"{path} does not exist. Expected a sheet of spatial questions.")
-    sheet = _SpatialReader(path).read()
+    sheet = _SpatialParser(path).read()
     raise_for_rows(path, sheet.problems)
     rows = {row.id: row for row in sheet.rows}
     wanted = [rows[id_] for id_ in sorted(context.worth_planning(list(rows)))]

@@ -28,7 +28,7 @@ _LONGEST_TAG = 80
 _TRANSCRIBE = "Transcribe the speech in this recording."
 
 
-class TableReader:
+class TableParser:
     """Faulty content is read as it is, so that the QA checks can report it."""
 
     def __init__(self, table: Table, options: TableOptions, audio_root: Path) -> None:

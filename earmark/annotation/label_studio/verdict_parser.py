@@ -46,7 +46,7 @@ def _identity(ticket: Ticket, annotation: _Annotation) -> list[object]:
 
 
 @dataclass(frozen=True)
-class VerdictReader:
+class VerdictParser:
     folder: ReviewFolder
     verdict_log: VerdictLog
     accounts: Mapping[int, str]
