@@ -4,7 +4,7 @@ import pytest
 
 import earmark
 from earmark.benchmark.item import Item
-from earmark.curation.errata_rows import ErrataReader
+from earmark.curation.errata_rows import ErrataParser
 from earmark.formats.answer_cells import resolve_answer, typed_answer
 from earmark.formats.option_cells import option_columns, typed_options
 from earmark.tables.rows import Row
@@ -18,7 +18,7 @@ def read_as_sheet(cells):
 
 def read_as_erratum(cells):
     item = Item(id="a", task="t", question="What?", choices=("x", "y"), answer="x", group="a")
-    return ErrataReader([item], ()).read(Row(2, {"id": "a", **cells})).edit.answer
+    return ErrataParser([item], ()).read(Row(2, {"id": "a", **cells})).edit.answer
 
 
 def read_as_table(cells, folder):
