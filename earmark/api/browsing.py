@@ -19,6 +19,7 @@ from earmark.curation.correction_list import listed_corrections
 from earmark.qa.running import checks_needing_audio
 from earmark.release.folder import Release
 from earmark.report.page import EMBED_MINUTES, check_page_path, write_page
+from earmark.upgrades.marks import marks_upgrade
 
 #: Above either limit, measuring the audio would keep the user waiting.
 _MOST_CLIPS_CHECKED, _MOST_HOURS_CHECKED = 500, 1
@@ -62,7 +63,9 @@ def browse_benchmark(
     if skipped:
         notes.append("QA did not measure the audio. To include those checks, give --check-audio.")
     corrections = listed_corrections(opened, corrections_of(opened))
-    content = browse_page(opened, _dropped_items(opened), status_of(opened), qa, corrections, notes)
+    content = browse_page(
+        opened, _dropped_items(opened), status_of(opened), qa, corrections, notes, marks_upgrade()
+    )
     with Cache() as cache, Workers() as workers:
         write_page(path, content, cache, workers, embed_minutes)
     return path

@@ -8,6 +8,7 @@ from earmark.annotation.workflow.status import ReviewStatus
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.details import VideoDetails
 from earmark.benchmark.item import Item
+from earmark.core.digests import digest_of
 from earmark.core.errors import counted
 from earmark.curation.correction_list import ListedCorrection
 from earmark.curation.overview import overview
@@ -15,7 +16,7 @@ from earmark.evaluate.report.cards import card_options
 from earmark.qa.findings import Finding, QaReport
 from earmark.qa.subject import grouped
 from earmark.qa.wording import some_of
-from earmark.report.blocks import Card, Entry, Page
+from earmark.report.blocks import Card, Entry, Marking, Page
 from earmark.report.item_cards import (
     entries_of,
     heard_players,
@@ -23,6 +24,7 @@ from earmark.report.item_cards import (
     reference_players,
     rubric_entries,
 )
+from earmark.tables.retyped_text import RETYPED
 
 _MOST_SOURCES_NAMED = 12
 _MOST_GENERAL_FINDINGS = 10
@@ -38,6 +40,7 @@ def browse_page(
     qa: QaReport,
     corrections: Sequence[ListedCorrection],
     notes: Sequence[str],
+    marks_upgrade: str,
 ) -> Page:
     findings_of: dict[str, list[Finding]] = defaultdict(list)
     for finding in qa.findings:
@@ -67,7 +70,25 @@ def browse_page(
         notes=[*notes, *general[:_MOST_GENERAL_FINDINGS]],
         sections=list(overview(benchmark.items)),
         cards=cards,
+        marking=Marking(_marking_facts(benchmark, corrections), marks_upgrade),
     )
+
+
+def _marking_facts(
+    benchmark: Benchmark, corrections: Sequence[ListedCorrection]
+) -> dict[str, object]:
+    """From the whole log, undone corrections included, the page sees which marks were applied."""
+    by_item = defaultdict(list)
+    for each in corrections:
+        outcome = {"drop": each.change == "drop", "answer": each.edit.answer, "reason": each.reason}
+        by_item[each.item].append({"id": each.id, "created_at": each.created_at, **outcome})
+    return {
+        "benchmark": benchmark.name,
+        # A digest, because the page may be sent to others and a path may hold a user's name.
+        "folder": digest_of(benchmark.root.resolve().as_uri())[:_DIGEST_LENGTH],
+        "corrections": by_item,
+        "retyped": RETYPED,
+    }
 
 
 def _card(

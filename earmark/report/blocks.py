@@ -115,6 +115,16 @@ class Card:
 
 
 @dataclass(frozen=True)
+class Marking:
+    """What a page needs to keep a person's marks. See `templates/marks.js`."""
+
+    #: The script's constant `MARKING`.
+    facts: Mapping[str, object]
+    #: Earmark's own JavaScript, which defines `upgradeMarks`.
+    upgrade_script: str
+
+
+@dataclass(frozen=True)
 class Page:
     #: "run", "comparison", "qa", "sweep" or "browse". A page may replace only one of its kind.
     kind: str
@@ -131,3 +141,5 @@ class Page:
     sections: Sequence[Section] = ()
     cards: Sequence[Card] = ()
     cards_title: str = "Items"
+    #: With this, the cards that have a digest can be marked for an errata sheet.
+    marking: Marking | None = None

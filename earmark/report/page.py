@@ -71,7 +71,6 @@ def write_page(
         embedded=len(embedded),
         linked=len(present) - len(embedded),
         absent=len(numbers) - len(present),
-        is_editable=data.is_editable,
     )
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.writelines(map(writable, html))

@@ -29,7 +29,6 @@ class PageData:
         #: The clips of the cards that need attention.
         self.urgent_clips: list[Path] = []
         self.verdicts: Counter[str] = Counter()
-        self.is_editable = False
         self._compressed = io.BytesIO()
         self._json = gzip.GzipFile(fileobj=self._compressed, mode="wb", compresslevel=5, mtime=0)
         self._json.write(b'{"cards":[')
@@ -56,7 +55,6 @@ class PageData:
     def _added(self, card: Card) -> dict[str, object]:
         """Count the card, and return its values except for the empty ones."""
         self.verdicts[card.verdict] += 1
-        self.is_editable |= bool(card.digest)
         if card.needs_attention:
             self.urgent_clips += (player.path for player in card.players)
         values = {

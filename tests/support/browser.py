@@ -9,17 +9,17 @@ _FLAGS = ["--disable-background-networking", "--disable-component-update", "--di
 
 @pytest.fixture
 def page():
-    """A browser tab. The test fails if the page throws or logs an error."""
+    """A browser tab. The test fails if it or another tab throws or logs an error."""
     from playwright.sync_api import sync_playwright
 
     executable = needs.program("chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable, args=_FLAGS)
-        tab = browser.new_page(viewport={"width": 1200, "height": 900})
+        context = browser.new_context(viewport={"width": 1200, "height": 900})
         errors = []
-        tab.on("pageerror", errors.append)
-        tab.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        yield tab
+        context.on("weberror", lambda thrown: errors.append(thrown.error))
+        context.on("console", lambda line: line.type == "error" and errors.append(line.text))
+        yield context.new_page()
         browser.close()
     assert errors == []
 

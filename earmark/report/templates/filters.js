@@ -24,7 +24,7 @@ function matchingCards(cards, state) {
   return cards.filter(
     (card) =>
       filters.every(([name, value]) => facetValues(card, name.slice(1)).includes(value)) &&
-      (!onlyMarked || isMarked(card)) &&
+      (!onlyMarked || isMarked(card, state.get(MARKED))) &&
       (!query || searchText(card).includes(query)),
   );
 }
@@ -97,6 +97,7 @@ function startBrowser({ cards, clips }) {
   byId("next").onclick = () => turnPage(1);
   byId("clear").onclick = () => go(new URLSearchParams());
   if (byId("only-marked")) byId("only-marked").onchange = ({ target }) => change(MARKED, target.checked && "yes");
+  if (byId("look-again")) byId("look-again").onclick = () => go(new URLSearchParams({ [MARKED]: LOOK_AGAIN }));
   for (const tally of document.querySelectorAll(".tallies button")) {
     tally.onclick = () => {
       go(new URLSearchParams({ ".verdict": tally.dataset.verdict }));
