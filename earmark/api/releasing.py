@@ -25,6 +25,7 @@ from earmark.release.rebuilding import rebuild
 from earmark.release.rescoring import RunChange, run_change
 from earmark.release.verifying import Verification, check_clips, verify_release
 from earmark.release.writing import ReleaseOptions, ReleaseSummary, write_release
+from earmark.upgrades.releases import about_of
 
 if TYPE_CHECKING:
     from earmark.release.publishing import Publication
@@ -44,7 +45,7 @@ def release_benchmark(
     withhold: Sequence[str] = (),
     recipes_only: bool = False,
     metadata_only: bool = False,
-    previous: StrPath | None = None,
+    previous: StrPath | Benchmark | None = None,
     licence: str | None = None,
     about: StrPath | None = None,
     shard_mb: float = 500,
@@ -57,21 +58,25 @@ def release_benchmark(
         withhold: Splits to release without their answers.
         recipes_only: Leave the audio out. People who have the corpora can rebuild it.
         metadata_only: Leave out the audio and its recipes. The audio need not be present.
-        previous: An earlier release. The card then lists what has changed, and why.
+        previous: An earlier release, or any benchmark. The card then lists what has changed, and
+            why. A release also hands on its licence and all else that `about` does not give.
         licence: One of the Hub's identifiers, such as "cc-by-4.0".
         about: A YAML file with the card's description, licence, authors, citation and sources.
         shard_mb: The largest size of a shard in megabytes, unless one item is larger.
     """
     from earmark.api.checking import check_benchmark
 
-    description = read_about(Path(about)) if about else About()
+    earlier = _open_previous(previous) if previous else None
+    inherited = about_of(earlier) if isinstance(earlier, Release) else About()
+    given = read_about(Path(about)).model_dump(exclude_unset=True) if about else {}
+    description = inherited.replace(**given)
     options = ReleaseOptions(
         version=version,
         force=force,
         withhold=[withhold] if isinstance(withhold, str) else withhold,
         recipes_only=recipes_only,
         metadata_only=metadata_only,
-        previous=open_release(previous) if previous else None,
+        previous=earlier,
         shard_bytes=round(shard_mb * 1e6),
         about=description.replace(licence=licence or description.licence),
         jobs=jobs,
@@ -82,6 +87,13 @@ def release_benchmark(
         options,
         partial(check_benchmark, jobs=jobs, skip=["missing-audio"] if metadata_only else []),
     )
+
+
+def _open_previous(source: StrPath | Benchmark) -> Release | Benchmark:
+    if isinstance(source, Benchmark):
+        return Release.at(source.root) or open_counted(source)
+    opened = open_release_or_benchmark(source)
+    return opened if isinstance(opened, Release) else open_counted(opened)
 
 
 def diff_benchmarks(

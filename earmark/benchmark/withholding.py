@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 
 from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.stored.folder import audio_file_name
 from earmark.core.digests import digest_of
 
 _PREFIX = "withheld-"
@@ -51,4 +53,11 @@ def own_ids(ids: Iterable[str], items: Iterable[Item]) -> dict[str, str]:
 
 
 def _bare_clip(clip: Clip) -> Clip:
-    return clip.replace(recipe_sha256=None, clipped_samples=None, sources=(), published_path=None)
+    suffix = PurePosixPath(clip.path).suffix
+    return clip.replace(
+        path=audio_file_name(clip.sha256, suffix) if clip.sha256 else clip.path,
+        recipe_sha256=None,
+        clipped_samples=None,
+        sources=(),
+        published_path=None,
+    )

@@ -51,7 +51,12 @@ def release(
         bool, typer.Option("--metadata-only", help="Leave out the audio and its recipes.")
     ] = False,
     previous: Annotated[
-        str | None, typer.Option(metavar="RELEASE", help="List the changes since it on the card.")
+        str | None,
+        typer.Option(
+            metavar="RELEASE",
+            help="List the changes since this release, or any benchmark, on the card. A release "
+            "hands on its licence and description.",
+        ),
     ] = None,
     licence: Annotated[
         str | None, typer.Option("--licence", "--license", help="The licence, such as cc-by-4.0.")

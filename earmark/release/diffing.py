@@ -5,16 +5,20 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 
 from pydantic import Field, JsonValue
 
+from earmark.audio.errors import UnreadableAudio
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.withholding import is_withheld, without_answers
 from earmark.core.digests import file_digest
-from earmark.core.errors import counted
+from earmark.core.errors import InputError, counted
 from earmark.core.records import Record
+from earmark.release.lock import decoded_digest
 from earmark.release.privacy import Scrubber
+from earmark.release.shards import PackedAudio
 
 # These fields only record an item's history. They change whenever another field does, so we do not
 # list them.
@@ -65,7 +69,8 @@ class Versions:
         before, after = old.references or {}, new.references or {}
         for name in Item.model_fields:
             if name == "audio":
-                is_same = self.sound_alike(old.audio, new.audio)
+                # A withheld item's id covers its audio.
+                is_same = is_withheld(old) or self.sound_alike(old.audio, new.audio)
             elif name == "references":
                 is_same = before.keys() == after.keys() and self.sound_alike(
                     list(before.values()), [after[key] for key in before]
@@ -80,7 +85,11 @@ class Versions:
         if old.samples_sha256 and new.samples_sha256:
             return old.samples_sha256 == new.samples_sha256
         if (before := _digest(self.old, old)) and (after := _digest(self.new, new)):
-            return before == after
+            return (
+                before == after
+                or _lost_tags(self.old, old, self.new, new)
+                or _lost_tags(self.new, new, self.old, old)
+            )
         return _name(old) == _name(new)
 
 
@@ -107,7 +116,9 @@ def diff_items(
     if repeats := [id_ for id_, item in (before | after).items() if id_ != item.id]:
         notes.append(f"Repeated ids are distinguished by their order, as in '{repeats[0]}'.")
     if by_name_only := sum(
-        not all(_digest(side, clip) for side, item in pair for clip in item.audio)
+        not all(
+            clip.samples_sha256 or _digest(side, clip) for side, item in pair for clip in item.audio
+        )
         for pair in (((old, before[id_]), (new, after[id_])) for id_ in shared)
     ):
         notes.append(
@@ -131,7 +142,8 @@ def _differing_fields(
     """A release has no local paths or accounts. Their removal is not a change of the item."""
     if not (fields := _fields(versions, old, new)):
         return ()
-    for pair in ((scrubbers[0].item(old), new), (old, scrubbers[1].item(new))):
+    public_old, public_new = scrubbers[0].item(old), scrubbers[1].item(new)
+    for pair in ((public_old, new), (old, public_new), (public_old, public_new)):
         still_differing = _fields(versions, *pair)
         fields = tuple(name for name in fields if name in still_differing)
     return fields
@@ -190,11 +202,34 @@ def _by_id(benchmark: Benchmark) -> dict[str, Item]:
     return by_id
 
 
+def _lost_tags(release: Benchmark, clip: Clip, folder: Benchmark, original: Clip) -> bool:
+    """Whether `clip` is what a release made of `original` by removing its tags."""
+    if not clip.samples_sha256 or clip.recipe_sha256:
+        return False
+    locked = release.supply.locked(clip) if isinstance(release.supply, PackedAudio) else None
+    if locked and locked.tagged_sha256 == _digest(folder, original):
+        return True
+    if isinstance(folder.supply, PackedAudio) and (theirs := folder.supply.locked(original)):
+        return theirs.samples_sha256 == clip.samples_sha256
+    try:
+        path = _local_file(folder, original)
+        return path is not None and decoded_digest(path) == clip.samples_sha256
+    except UnreadableAudio:
+        return False
+
+
 def _digest(benchmark: Benchmark, clip: Clip) -> str | None:
     if clip.sha256:
         return clip.sha256
-    path = benchmark.audio_path(clip, fetch=False)
-    return _file_digest(path) if path.is_file() else None
+    return _file_digest(path) if (path := _local_file(benchmark, clip)) else None
+
+
+def _local_file(benchmark: Benchmark, clip: Clip) -> Path | None:
+    try:
+        path = benchmark.audio_path(clip, fetch=False)
+    except InputError:  # It lies outside the benchmark, so we do not read it.
+        return None
+    return path if path.is_file() else None
 
 
 def _name(clip: Clip) -> str:

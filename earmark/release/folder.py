@@ -1,24 +1,27 @@
 """The release folder on disk: its header, its lock, and the benchmark that it holds."""
 
 import datetime
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, JsonValue
 
 from earmark.benchmark.benchmark import Benchmark, file_within
-from earmark.benchmark.item import Item
+from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.stored.header import Header
 from earmark.benchmark.stored.history import History
+from earmark.benchmark.withholding import is_withheld
 from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import InputError
 from earmark.core.records import Record, added_field
 from earmark.core.storage.headers import read_header
 from earmark.core.storage.jsonl import read_records
-from earmark.release.lock import Lock
+from earmark.release.card.about import About
+from earmark.release.lock import WITHHELD, Lock
 from earmark.release.shards import PackedAudio
 
 HEADER = "release.json"
@@ -28,23 +31,37 @@ RECIPES = "recipes.jsonl"
 HISTORY = "history"
 CARD = "README.md"
 CROISSANT = "croissant.json"
+#: It is not sealed, because on the Hub it also holds the repository's own rules.
+GIT_ATTRIBUTES = ".gitattributes"
+KEEP_LINE_ENDS = "# The files have digests, so git must not change their line ends.\n* -text\n"
+CHANGED_LINE_ENDS = (
+    "its line ends were changed to CRLF, as git's autocrlf does; clone it again with "
+    "`git clone -c core.autocrlf=false`"
+)
 
 
 class ReleasedFile(Record):
     sha256: str
     size_bytes: int
 
+    def differs_by_line_ends(self, path: Path) -> bool:
+        if path.suffix == ".parquet":
+            return False
+        digest = hashlib.sha256()
+        with path.open("rb") as file:
+            for line in file:
+                digest.update(line.replace(b"\r\n", b"\n"))
+        return digest.hexdigest() == self.sha256
+
 
 class ReleaseHeader(Record):
-    NEWEST_FORMAT: ClassVar[int] = 3
-
     format: Literal["earmark-release"] = "earmark-release"
-    #: It is 3 if there are open items. Otherwise, it is 2 only for a release of metadata alone, or
-    #: of a benchmark that has parents.
-    format_version: int = 1
+    format_version: int = 4
     version: str
     date: datetime.date
     benchmark: Header
+    #: What the maintainer said for the card. The next version inherits it.
+    about: About | None = added_field(None)
     recipes_only: bool = False
     metadata_only: bool = added_field(False)
     #: The splits whose answers are withheld.
@@ -106,17 +123,43 @@ class Release:
         items = tuple(read_records(self._needed(ITEMS), Item))
         if self.header.metadata_only:
             return Benchmark(self.path, header, items)
+        if self.header.withheld:
+            items = tuple(self._as_asked(item) if is_withheld(item) else item for item in items)
         return Benchmark(self.path, header, items, PackedAudio(lambda: self.lock, self._needed))
 
     def history(self) -> History:
-        """It is empty if the release withholds answers, or is older than the `history` folder."""
+        """It is empty if the release withholds answers, or has no `history` folder."""
         names = [name for name in self.header.files if name.startswith(f"{HISTORY}/")]
         for name in names:
-            if file_digest(self._needed(name)) != self.header.files[name].sha256:
-                raise InputError(
-                    f"{name} has changed since {self.path} was released. Copy or download it again."
-                )
+            self._checked(name)
         return History.read(self.path / HISTORY) if names else History()
+
+    def checked_text(self, name: str) -> str:
+        return self._checked(name).read_text("utf-8")
+
+    def _as_asked(self, item: Item) -> Item:
+        """A withheld item, without the file digests of clips that lost their tags.
+
+        A run would record them, and the maintainer's folder would take its own files for other
+        audio. The item's id covers the audio already.
+        """
+
+        def asked(clip: Clip) -> Clip:
+            locked = self.lock.clips.get(clip.path)
+            return (
+                clip.replace(sha256=None) if locked and locked.tagged_sha256 == WITHHELD else clip
+            )
+
+        return item.replace(audio=tuple(map(asked, item.audio)))
+
+    def _checked(self, name: str) -> Path:
+        """A text file whose content is as released. Its line ends do not matter for reading."""
+        path, released = self._needed(name), self.header.files[name]
+        if file_digest(path) != released.sha256 and not released.differs_by_line_ends(path):
+            raise InputError(
+                f"{name} has changed since {self.path} was released. Copy or download it again."
+            )
+        return path
 
     def _needed(self, name: str) -> Path:
         if not (path := self.file(name)).is_file():

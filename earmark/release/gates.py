@@ -8,9 +8,8 @@ from earmark.annotation.workflow.status import ReviewStatus
 from earmark.benchmark.item import Item
 from earmark.core.errors import InputError, counted, listing, suggestion
 from earmark.qa.findings import QaReport
+from earmark.release.shards import loadable_name
 
-# What `datasets` accepts as a split's name.
-_SPLIT = re.compile(r"(?!all$)\w+", re.ASCII)
 _VERSION = re.compile(r"(?!.*\.\.)[0-9A-Za-z]([\w.+-]{0,62}[0-9A-Za-z])?", re.ASCII)
 
 
@@ -38,11 +37,15 @@ def _faults(items: Sequence[Item]) -> Iterator[str]:
     for id_, count in Counter(item.id for item in items).items():
         if count > 1:
             yield f"{count} items have the id '{id_}'; give each a different id"
+    # Some file systems do not tell capitals from small letters.
+    named = defaultdict(list)
     for split in sorted({item.split for item in items}):
-        if not _SPLIT.fullmatch(split):
+        named[loadable_name(split).casefold()].append(split)
+    for name, alike in named.items():
+        if len(alike) > 1:
             yield (
-                f"the split '{split}' needs another name; use only letters, digits and _, and do "
-                "not use 'all'"
+                f"the splits {' and '.join(map(repr, alike))} would share the name '{name}' in "
+                "`datasets`; rename one of them"
             )
     splits_of = defaultdict(set)
     for item in items:

@@ -9,18 +9,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from earmark.audio.decode import decode, measure
-from earmark.audio.samples import Encoding, encode
 from earmark.audio.store import ClipPlan
-from earmark.audio.wav import wav_header
 from earmark.core.records import Record
 
-_ENCODINGS: dict[str, Encoding] = {
-    "int16": "pcm16",
-    "int32": "pcm32",
-    "float32": "float32",
-    "float64": "float64",
-}
+WITHHELD = "withheld"
 
 
 class Place(Record):
@@ -32,6 +24,8 @@ class LockedClip(Record):
     sha256: str
     samples_sha256: str | None = None
     recipe_sha256: str | None = None
+    #: If its tags were removed: the digest of the file that had them, or `WITHHELD`.
+    tagged_sha256: str | None = None
     #: The digests of the files that its recipe reads.
     sources: tuple[str, ...] = ()
     #: Where the clip is stored. It is None if the release has only recipes.
@@ -88,12 +82,11 @@ def without_span(name: str) -> str:
 
 def decoded_digest(path: Path) -> str:
     """Return the digest that an imported clip would have if Earmark had rendered its samples."""
-    shape, digest = measure(path), hashlib.sha256()
-    for number, block in enumerate(decode(path, 0, shape.frames)):
-        encoding = _ENCODINGS[block.dtype.name]
-        if not number:
-            digest.update(wav_header(shape, encoding))
-        digest.update(encode(block, encoding)[0])
+    from earmark.audio.tags.copying import as_wav
+
+    digest = hashlib.sha256()
+    for piece in as_wav(path):
+        digest.update(piece)
     return digest.hexdigest()
 
 

@@ -2,14 +2,13 @@
 
 import ipaddress
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import urlsplit
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.decisions.corrections import ItemT
-from earmark.benchmark.item import Item
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.stored.header import Header
 from earmark.core.digests import digest_of
@@ -21,7 +20,9 @@ _FOLDERS = re.compile(
 )
 _URL = re.compile(r"""\b(?:https?|tcp|tls|wss?|ftp|s3|gs)://[^\s'"<>)]+""", re.I)
 _SECRET_PARAMETER = re.compile(r"token|key|sig|secret|auth|pass|credential", re.I)
-_TOKEN = re.compile(r"\b(?:hf_[A-Za-z0-9]{20,}|sk-[\w-]{20,}|Bearer [\w.-]{20,})")
+TOKEN_PREFIXES = ("hf_", "sk-", "Bearer ")
+TOKEN_PATTERN = r"hf_[A-Za-z0-9]{20,}|sk-[\w-]{20,}|Bearer [\w.-]{20,}"
+_TOKEN = re.compile(rf"\b(?:{TOKEN_PATTERN})")
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b")
 _AUDIO_ENDING = re.compile(r"\.(wav|flac|mp[34]|m4a|ogg|opus|aiff?|webm)$", re.I)
 # These settings describe servers and reviewers' accounts, not the benchmark's content.
@@ -42,6 +43,7 @@ class Scrubber:
         # We match known folders even if their names have spaces. Very short ones such as `/data`
         # could be ordinary text.
         known = sorted((str(f) for f in folders if len(f.parts) > 2), key=len, reverse=True)
+        self.local_folders = known
         self._known_folder = re.compile("|".join(f"{re.escape(f)}[/\\\\]" for f in known) or "(?!)")
         self._servers = {
             _host(text)
@@ -59,19 +61,31 @@ class Scrubber:
             position = url.end()
         return _TOKEN.sub(_HIDDEN, cleaned + self._prose(text[position:]))
 
-    def content(self, content: Any) -> Any:
+    def content(self, content: Any, renamed: Mapping[str, str] | None = None) -> Any:
         if isinstance(content, dict):
-            return {self.text(key): self.content(value) for key, value in content.items()}
+            return {self.text(key): self.content(value, renamed) for key, value in content.items()}
         if isinstance(content, list):
-            return list(map(self.content, content))
-        return self.text(content) if isinstance(content, str) else content
+            return [self.content(each, renamed) for each in content]
+        if isinstance(content, str):
+            return self.text(renamed.get(content, content) if renamed else content)
+        return content
 
     def item(self, item: ItemT) -> ItemT:
         provenance = item.model_dump(mode="json", include=_PROVENANCE)
-        # The digest keeps different groups distinct.
+        clips = [*provenance["audio"], *(provenance["references"] or {}).values()]
+        spellings = [clip.get("published_path") or clip.get("path", "") for clip in clips]
+        # The digests keep different groups and clips distinct.
         if (group := self.text(item.group)) != item.group:
             group = f"{group}-{digest_of(item.group)[:8]}"
-        return item.replace(group=group, **self.content(provenance))
+        elif any(self._repeats_folders(group, spelled) for spelled in spellings):
+            group = self._neutral_path(group)
+        renamed = {}
+        for clip, spelled in zip(clips, spellings, strict=True):
+            if (path := clip.get("path")) and self._repeats_folders(path, spelled):
+                renamed[path] = renamed[spelled] = self._neutral_path(path)
+            elif _leads_outside(spelled):
+                renamed[spelled] = PureWindowsPath(spelled).name
+        return item.replace(group=group, **self.content(provenance, renamed))
 
     def planned_item(self, item: PlannedItem) -> PlannedItem:
         """Drafts stay as they are, because they are the item's content."""
@@ -95,12 +109,26 @@ class Scrubber:
             left_out=(),
         )
 
-    def leaks(self, items: Iterable[Item]) -> Iterator[str]:
-        """Yield the fields whose text has a local folder or a token. A person must correct them."""
-        for item in items:
-            for field, text in _strings(item.model_dump(mode="json", exclude=_PROVENANCE)):
-                if self._known_folder.search(text) or _TOKEN.search(text):
-                    yield f"{item.id}: {field}"
+    def _repeats_folders(self, path: str, spelled: str) -> bool:
+        """Whether `path` has the private folders of a clip's published path.
+
+        A reader turns `/home/ada/a.wav` into `audio/home/ada/a.wav`, which looks harmless.
+        """
+        parts, published = PureWindowsPath(path).parts, PureWindowsPath(spelled).parts
+        if len(published) == 1:  # It was shortened already, if `path` still has folders.
+            return len(parts) > 2 and parts[0] in ("audio", "wav") and parts[-1] == spelled
+        if not _leads_outside(spelled) and self.text(spelled) == spelled:
+            return False
+        named = tuple(
+            part for part in published if part not in ("..", PureWindowsPath(spelled).anchor)
+        )
+        # The folders below the benchmark's own are its layout, and stay.
+        is_within = len(parts) < len(named) and parts == named[-len(parts) :]
+        return len(parts) > 1 and parts[-2:] == named[-2:] and not is_within
+
+    def _neutral_path(self, path: str) -> str:
+        name = PureWindowsPath(self.text(PureWindowsPath(path).name.partition("?")[0]))
+        return f"audio/{name.stem}-{digest_of(path)[:8]}{name.suffix}"
 
     def _prose(self, text: str) -> str:
         if _ABSOLUTE.match(text) and "\n" not in text:  # a path, whose folders may have spaces
@@ -126,6 +154,11 @@ class Scrubber:
 def local_paths(header: Header) -> list[Path]:
     """The corpora, sheets and other files that the manifest names."""
     return [Path(text) for _, text in _strings(header.manifests) if _ABSOLUTE.match(text)]
+
+
+def _leads_outside(spelled: str) -> bool:
+    path = PureWindowsPath(spelled)
+    return bool(path.anchor) or ".." in path.parts or spelled.startswith("~")
 
 
 def _without_access(settings: Any) -> Any:

@@ -9,10 +9,17 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from earmark.core.errors import InputError, listing
 from earmark.core.storage.headers import read_header
 from earmark.formats.hub import HubAddress, client, explained
-from earmark.release.folder import CARD, HEADER, Release, ReleaseHeader
+from earmark.release.folder import (
+    CARD,
+    GIT_ATTRIBUTES,
+    HEADER,
+    KEEP_LINE_ENDS,
+    Release,
+    ReleaseHeader,
+)
 from earmark.release.verifying import verify_release
 
-_IN_A_NEW_REPOSITORY = {".gitattributes", CARD}
+_IN_A_NEW_REPOSITORY = {GIT_ATTRIBUTES, CARD}
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,7 @@ def publish(release: Release, repo: str, public: bool, dry_run: bool) -> Publica
             address.repo,
             [
                 *(CommitOperationAdd(name, path) for name, path in files.items()),
+                CommitOperationAdd(GIT_ATTRIBUTES, _git_attributes(api, address.repo, present)),
                 *(CommitOperationDelete(name) for name in sorted(outdated)),
             ],
             commit_message=f"Release {address.revision}",
@@ -66,6 +74,14 @@ def publish(release: Release, repo: str, public: bool, dry_run: bool) -> Publica
             repo_type="dataset",
         )
     return Publication(str(address), "published", bool(info.private), sizes)
+
+
+def _git_attributes(api: HfApi, repo: str, present: set[str]) -> bytes:
+    """The repository's own rules, which say what Git LFS stores, and then ours."""
+    rules, ours = b"", KEEP_LINE_ENDS.encode()
+    if GIT_ATTRIBUTES in present:
+        rules = Path(api.hf_hub_download(repo, GIT_ATTRIBUTES, repo_type="dataset")).read_bytes()
+    return rules if ours in rules else b"\n".join(filter(None, [rules.rstrip(), ours]))
 
 
 def _is_tagged(api: HfApi, address: HubAddress, header: ReleaseHeader) -> bool:

@@ -6,6 +6,7 @@ Each clip's file is stored byte for byte, so its sample rate, channels and bit d
 import hashlib
 import json
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ from earmark.core.errors import EarmarkError, InputError
 from earmark.core.progress import progress
 from earmark.core.storage.cache import Cache
 from earmark.core.storage.files import replacing
-from earmark.release.lock import Lock, Place
+from earmark.release.lock import Lock, LockedClip, Place
 
 T = TypeVar("T")
 
@@ -64,7 +65,14 @@ COLUMNS = (
     ShardColumn("drafted", "json", "Which model wrote which field, as JSON."),
 )
 _ALWAYS = {"id", "task", "question", "choices", "answer", "audio"}
-_CLIP_COLUMNS = [column.name for column in COLUMNS if column.kind == "clips"]
+CLIP_COLUMNS = [column.name for column in COLUMNS if column.kind == "clips"]
+
+
+def loadable_name(split: str) -> str:
+    """The split's name in the shards and on the card. It is one that `datasets` accepts."""
+    if split.lower() == "all":
+        return f"{split}_items"
+    return split if re.fullmatch(r"\w+(\.\w+)*", split) else re.sub(r"\W+|^$", "_", split)
 
 
 def columns_of(items: Sequence[Item], has_audio: bool) -> list[ShardColumn]:
@@ -97,7 +105,7 @@ class ShardWriter:
         schema, places = _schema(self.columns), dict[str, Place]()
         (self.folder / "data").mkdir(exist_ok=True)
         for number, members in enumerate(shards):
-            name = f"data/{split}-{number:05}-of-{len(shards):05}.parquet"
+            name = f"data/{loadable_name(split)}-{number:05}-of-{len(shards):05}.parquet"
             groups = _batches(members, lambda item: sizes[item.id], _ROW_GROUP_BYTES)
             # Without compression, damage affects only one clip, and `verify` can name it.
             plain = {"compression": "none", "use_dictionary": False, "write_statistics": False}
@@ -149,7 +157,7 @@ def packed_clips(shard: Path, row_group: int) -> Iterator[tuple[str, str, bytes]
 
     try:
         with parquet.ParquetFile(shard) as file:
-            present = [name for name in _CLIP_COLUMNS if name in file.schema_arrow.names]
+            present = [name for name in CLIP_COLUMNS if name in file.schema_arrow.names]
             rows = file.read_row_group(row_group, ["id", *present], use_threads=False).to_pylist()
     except (OSError, pa.ArrowException) as error:
         raise ValueError(str(error).strip()) from error
@@ -168,12 +176,16 @@ class PackedAudio(AudioSupply):
         self._has_warned = False
 
     def place(self, clip: Clip) -> Path:
-        return self._place(clip.path, clip.sha256)
+        locked = None if clip.sha256 else self.locked(clip)
+        return self._place(clip.path, locked.sha256 if locked else clip.sha256)
+
+    def locked(self, clip: Clip) -> LockedClip | None:
+        return self._lock().clips.get(clip.path)
 
     def fetch(self, clips: Sequence[Clip]) -> None:
         wanted: dict[Place, list[Clip]] = defaultdict(list)
         for clip in clips:
-            if (locked := self._lock().clips.get(clip.path)) and locked.place:
+            if (locked := self.locked(clip)) and locked.place:
                 wanted[locked.place].append(clip)
             elif not self._has_warned:
                 _log.warning("This release has no audio. `earmark rebuild` renders it.")

@@ -21,7 +21,7 @@ from earmark.core.records import Record
 from earmark.core.storage.cache import Cache
 from earmark.release.contents import named_sources, recipes_of
 from earmark.release.diffing import diff_items
-from earmark.release.folder import HEADER, ITEMS, LOCK, Release
+from earmark.release.folder import CHANGED_LINE_ENDS, HEADER, ITEMS, LOCK, Release
 from earmark.release.lock import changed_sources
 from earmark.release.privacy import Scrubber
 from earmark.release.shards import packed_clips
@@ -62,6 +62,9 @@ def verify_release(release: Release) -> Verification:
         for (name, file), found in zip(header.files.items(), digests, strict=True)
         if (problem := _problem(file.sha256, found))
     }
+    for name in problems:
+        if (path := release.file(name)).is_file() and header.files[name].differs_by_line_ends(path):
+            problems[name] = CHANGED_LINE_ENDS
     if header.sealed() != header:
         problems[HEADER] = "it has changed since it was released"
     # `datasets` would load a stray shard as part of its split.

@@ -23,16 +23,18 @@ from earmark.core.storage.jsonl import write_records
 from earmark.qa.findings import QaReport
 from earmark.release import gates
 from earmark.release.card.about import About, credits_of
-from earmark.release.card.changelog import changes_since
+from earmark.release.card.changelog import Changelog, changes_since
 from earmark.release.card.croissant import croissant_metadata
 from earmark.release.card.readme import Facts, card_text
 from earmark.release.contents import Contents, public_contents, recipes_of
 from earmark.release.folder import (
     CARD,
     CROISSANT,
+    GIT_ATTRIBUTES,
     HEADER,
     HISTORY,
     ITEMS,
+    KEEP_LINE_ENDS,
     LOCK,
     RECIPES,
     Release,
@@ -40,9 +42,11 @@ from earmark.release.folder import (
     ReleaseHeader,
 )
 from earmark.release.history import history_of, public_history, write_history
+from earmark.release.leaks import check_no_leaks
 from earmark.release.lock import Place
 from earmark.release.privacy import Scrubber
-from earmark.release.shards import ShardWriter, columns_of
+from earmark.release.shards import ShardWriter, columns_of, loadable_name
+from earmark.release.untagging import without_tags
 
 # We leave out the states, which name items, and the policy, which may name accounts.
 _REVIEW_FIGURES = {
@@ -58,8 +62,8 @@ class ReleaseOptions:
     withhold: Sequence[str] = ()
     recipes_only: bool = False
     metadata_only: bool = False
-    #: The release against which the card lists the changes.
-    previous: Release | None = None
+    #: The version against which the card lists the changes.
+    previous: Release | Benchmark | None = None
     shard_bytes: int = 500_000_000
     about: About = field(default_factory=About)
     jobs: int | None = None
@@ -104,11 +108,13 @@ def write_release(
             workers,
         )
         header = _header(benchmark, options, check(benchmark), review, scrubber)
+        compared = replace(benchmark, items=tuple(contents.items))
+        if header.has_audio:  # The copies go beside the content, and are removed with the scratch.
+            contents = without_tags(contents, folder.parent, workers)
         # The plan and the corrections would reveal withheld answers.
         history = (
             History() if options.withhold else public_history(history, contents.items, scrubber)
         )
-        previous, released = options.previous, replace(benchmark, items=tuple(contents.items))
         facts = Facts(
             header=header,
             about=options.about,
@@ -121,10 +127,11 @@ def write_release(
             columns=columns_of(contents.items, has_audio=header.has_audio),
             credits=credits_of(benchmark, recipes.values(), options.about),
             review=review,
-            changes=changes_since(previous, released, history) if previous else None,
+            changes=_changes(options.previous, compared, history, review),
         )
         write_history(folder / HISTORY, history)
         header = _write(folder, contents, facts, options, workers)
+        check_no_leaks(folder, scrubber.local_folders, removed_texts=())
     return ReleaseSummary(path, header, len(kept), tuple(_notes(facts, contents)))
 
 
@@ -138,7 +145,7 @@ def _check_request(benchmark: Benchmark, path: Path, options: ReleaseOptions) ->
     BenchmarkFolder(benchmark.root).check_no_hand_edits()
     if options.metadata_only and options.recipes_only:
         raise InputError("Give either --metadata-only or --recipes-only, not both.")
-    if options.previous:
+    if isinstance(options.previous, Release):
         earlier = options.previous.header
         if earlier.benchmark.name != benchmark.name or earlier.version == options.version:
             raise InputError(
@@ -178,12 +185,11 @@ def _header(
         public = public.replace(
             manifest=None, notes=(), parents=[p.replace(manifest=None) for p in public.parents]
         )
-    oldest_format = 2 if options.metadata_only or public.parents else 1
     return ReleaseHeader(
-        format_version=3 if any(item.answer_kind for item in benchmark) else oldest_format,
         version=options.version,
         date=datetime.datetime.now(datetime.UTC).date(),
         benchmark=public,
+        about=options.about,
         recipes_only=options.recipes_only,
         metadata_only=options.metadata_only,
         withheld=tuple(sorted(set(options.withhold))),
@@ -191,6 +197,24 @@ def _header(
         findings=gates.tally(qa),
         review=review.model_dump(mode="json", include=_REVIEW_FIGURES),
     )
+
+
+def _changes(
+    previous: Release | Benchmark | None,
+    compared: Benchmark,
+    history: History,
+    review: ReviewStatus,
+) -> Changelog | None:
+    if previous is None:
+        return None
+    if isinstance(previous, Release):
+        before, version = previous.read(), previous.header.version
+    else:
+        before, version = previous, previous.name
+    # The card quotes old values, which may have local paths too.
+    scrubber = Scrubber(before, review.pseudonyms)
+    before = replace(before, items=tuple(map(scrubber.item, before.items)))
+    return changes_since(before, version, compared, history)
 
 
 def _write(
@@ -215,6 +239,7 @@ def _write(
     others = _described(folder, sorted(filter(Path.is_file, paths)))
     header = facts.header.replace(files=others | shards).sealed()
     write_json(folder / HEADER, header.model_dump(mode="json"))
+    write_text(folder / GIT_ATTRIBUTES, KEEP_LINE_ENDS)
     return header
 
 
@@ -239,6 +264,14 @@ def _notes(facts: Facts, contents: Contents) -> Iterator[str]:
             "Local folders, private links or addresses were taken out of "
             f"{counted(len(ids), 'item')}, such as {ids[0]}; `earmark diff` shows the fields."
         )
+    if contents.tagged:
+        yield (
+            f"Tags, pictures or video were taken out of {counted(len(contents.tagged), 'clip')}. "
+            "The samples are the same."
+        )
+    for split in facts.splits:
+        if (name := loadable_name(split)) != split:
+            yield f"In `datasets`, the split '{split}' is called '{name}'."
     if header.withheld:
         yield (
             "Keep the benchmark folder. Only it can score replies to the withheld items, and "

@@ -12,6 +12,7 @@ from huggingface_hub import constants
 
 import earmark
 from earmark.api.releasing import diff_benchmarks
+from earmark.release.folder import KEEP_LINE_ENDS
 from tests.support import mmae, needs
 from tests.support.corpora import write_noise
 from tests.support.mmar import published_row
@@ -20,6 +21,8 @@ from tests.support.sabotage import run_in
 from tests.support.starbench import spatial_row, temporal_row, write_release
 
 pytestmark = pytest.mark.slow
+
+BOTH_RULES = b"*.parquet filter=lfs\n" + KEEP_LINE_ENDS.encode()
 
 
 def files_of(folder):
@@ -35,11 +38,11 @@ def test_a_release_goes_up_private_and_tagged_and_comes_down_as_needed(hub, benc
     assert "Published hf://lab/sounds@1.0.0 (private)" in cli("publish", release, "lab/sounds").out
     repo = hub.repos["lab/sounds"]
     assert repo.private
-    assert repo.files("1.0.0") == released_files | {".gitattributes": b"*.parquet filter=lfs\n"}
+    assert repo.files("1.0.0") == released_files | {".gitattributes": BOTH_RULES}
     address = "hf://lab/sounds@1.0.0"
     assert cli("eval", address, "--model", "first", "-o", release.parent / "run").status == 0
     assert diff_benchmarks(address, bench).unchanged == len(bench.items)
-    assert sorted(hub.downloads) == ["items.jsonl", "release.json"]
+    assert sorted(hub.downloads) == [".gitattributes", "items.jsonl", "release.json"]
     clip = bench.items[0].audio[0]
     fetched = earmark.open_benchmark(address).audio_path(clip)
     assert fetched.read_bytes() == bench.audio_path(clip).read_bytes()
@@ -66,7 +69,7 @@ def test_an_upload_that_fails_resumes_and_shows_nothing_half_done(hub, release, 
 
 
 def test_an_upload_that_is_killed_after_any_request_resumes(hub, release):
-    whole = files_of(release) | {".gitattributes": b"*.parquet filter=lfs\n"}
+    whole = files_of(release) | {".gitattributes": BOTH_RULES}
     for at in itertools.count(1):
         hub.large_files.clear()
         command = ["publish", release, name := f"lab/sounds-{at}"]
@@ -87,7 +90,7 @@ def test_a_tag_is_never_moved_and_a_new_version_replaces_the_old_shards(hub, ben
     later = released(bench, release.parent / "later", "1.1.0")
     assert cli("publish", later, "lab/sounds").status == 0
     repo = hub.repos["lab/sounds"]
-    assert repo.files().keys() == {".gitattributes", *files_of(later)}
+    assert repo.files() == files_of(later) | {".gitattributes": BOTH_RULES}
     assert cli("verify", "hf://lab/sounds@1.0.0").status == 0
 
 

@@ -70,7 +70,6 @@ def test_a_version_is_never_written_over(bench, release, cli):
     [
         (lambda items: [i.replace(group="one") for i in items], {}, "'one' is in dev and test"),
         (lambda items: [*items, items[0]], {}, "2 items have the id"),
-        (lambda items: [i.replace(split="../up") for i in items], {}, "needs another name"),
         (list, {"withhold": ["tset"]}, "Did you mean 'test'"),
         (list, {"withhold": ["test"], "recipes_only": True}, "a recipe reveals its item's answer"),
         (list, {"version": "../1"}, "is not valid as a version"),
@@ -203,7 +202,9 @@ def test_no_link_leads_another_file_into_an_output(tmp_path, cli, link):
 
 def test_ids_and_paths_stay_within_their_folders(tmp_path):
     write_noise(tmp_path / "outside.wav")
-    bench = write_benchmark(tmp_path / "bench", [question("../../x", audio=[Clip(path="a.wav")])])
+    bench = write_benchmark(
+        tmp_path / "bench", [question("../../x", split="../../up", audio=[Clip(path="a.wav")])]
+    )
     before = set(tmp_path.rglob("*"))
     out = released(bench, tmp_path / "out")
     assert all(path.is_relative_to(out) for path in set(tmp_path.rglob("*")) - before)

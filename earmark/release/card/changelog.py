@@ -8,7 +8,6 @@ from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.decisions.corrections import Correction, in_force
 from earmark.benchmark.stored.history import History
 from earmark.release.diffing import diff_items
-from earmark.release.folder import Release
 
 
 class ChangelogEntry(NamedTuple):
@@ -25,8 +24,9 @@ class Changelog:
     changed: Sequence[ChangelogEntry]
 
 
-def changes_since(previous: Release, benchmark: Benchmark, history: History) -> Changelog:
-    before = previous.read()
+def changes_since(
+    before: Benchmark, version: str, benchmark: Benchmark, history: History
+) -> Changelog:
     diff = diff_items(before, benchmark)
     corrections = {correction.id: correction for correction in in_force(history.corrections)}
     old, new = (
@@ -51,7 +51,7 @@ def changes_since(previous: Release, benchmark: Benchmark, history: History) -> 
         )
 
     return Changelog(
-        previous.header.version,
+        version,
         added=len(diff.added),
         removed=[
             ChangelogEntry(id_, "removed", why_removed.get(id_, "no longer in the source"))

@@ -45,7 +45,7 @@ def croissant_metadata(facts: Facts, shards: Mapping[str, ReleasedFile]) -> dict
         "isBasedOn": [credit.url or credit.title for credit in facts.credits],
         "distribution": [
             *(_file(name, file) for name, file in shards.items()),
-            *map(_file_set, facts.splits),
+            *map(_file_set, facts.loadable_splits),
         ],
         "recordSet": [
             {
@@ -55,7 +55,7 @@ def croissant_metadata(facts: Facts, shards: Mapping[str, ReleasedFile]) -> dict
                 "key": {"@id": f"{split}/id"},
                 "field": [_field(split, column) for column in facts.columns],
             }
-            for split in facts.splits
+            for split in facts.loadable_splits
         ],
     }
     return {key: value for key, value in metadata.items() if value}

@@ -15,7 +15,7 @@ from earmark.corpora.credits import Credit
 from earmark.release.card.about import About, method_credit
 from earmark.release.card.changelog import Changelog
 from earmark.release.folder import ReleasedFile, ReleaseHeader
-from earmark.release.shards import ShardColumn
+from earmark.release.shards import ShardColumn, loadable_name
 
 _MOST_CHANGES_LISTED = 500
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~]|(?<!\w)_|_(?!\w)|^[#+-]")
@@ -45,6 +45,10 @@ class Facts:
         return sorted({item.split for item in self.items})
 
     @property
+    def loadable_splits(self) -> list[str]:
+        return list(map(loadable_name, self.splits))
+
+    @property
     def summary(self) -> str:
         tasks = counted(len({item.task for item in self.items}), "task")
         return f"An audio benchmark of {counted(len(self.items), 'item')} in {tasks}."
@@ -67,7 +71,7 @@ def card_text(facts: Facts, shards: Mapping[str, ReleasedFile]) -> str:
 
 
 def _front_matter(facts: Facts, shards: Mapping[str, ReleasedFile]) -> str:
-    files = [{"split": split, "path": f"data/{split}-*.parquet"} for split in facts.splits]
+    files = [{"split": split, "path": f"data/{split}-*.parquet"} for split in facts.loadable_splits]
     # `datasets` caches by the folder's name and this config, and would otherwise serve the rows of
     # an earlier release that lay in a folder of the same name.
     content = f"Content {digest_of([file.sha256 for file in shards.values()])[:16]}"
@@ -82,11 +86,11 @@ def _front_matter(facts: Facts, shards: Mapping[str, ReleasedFile]) -> str:
 
 def _opening(facts: Facts) -> Iterator[str]:
     header, about = facts.header, facts.about
-    yield f"# {_plain(facts.name)} {header.version}"
+    yield f"# {plain(facts.name)} {header.version}"
     if header.forced:
-        yield f"> **Released with `--force`**, although {_plain(' and '.join(header.forced))}."
+        yield f"> **Released with `--force`**, although {plain(' and '.join(header.forced))}."
     yield about.description or facts.summary
-    by = f" by {_plain(', '.join(about.authors))}" if about.authors else ""
+    by = f" by {plain(', '.join(about.authors))}" if about.authors else ""
     page = f" Its home page is {about.homepage}." if about.homepage else ""
     yield f"Released on {header.date}{by}, with Earmark {header.benchmark.tools['earmark']}.{page}"
 
@@ -95,7 +99,7 @@ def _changes(facts: Facts) -> Iterator[str]:
     if (changes := facts.changes) is None:
         return
     entries = [*changes.changed, *changes.removed]
-    yield f"## Changes since {changes.previous_version}"
+    yield f"## Changes since {plain(changes.previous_version)}"
     yield (
         f"Items: {changes.added:,} added, {len(changes.removed):,} removed, "
         f"{len(changes.changed):,} changed."
@@ -117,18 +121,21 @@ def _counts(facts: Facts) -> Iterator[str]:
     for parent in facts.header.benchmark.parents:
         origin = " ".join(filter(None, [parent.name, parent.version]))
         how = f" ({parent.selection})" if parent.selection else ""
-        yield _plain(f"It has {counted(parent.items, 'item')} from {origin}{how}.")
+        yield plain(f"It has {counted(parent.items, 'item')} from {origin}{how}.")
+    for split, name in zip(facts.splits, facts.loadable_splits, strict=True):
+        if split != name:
+            yield f"In `datasets`, the split {plain(split)} is called `{name}`."
     if len(facts.splits) > 1:
         yield "No group (a speaker, a location, a passage) is in two splits."
     if withheld := facts.header.withheld:
         yield (
-            f"The answers of {_plain(' and '.join(withheld))} are withheld, with the reasoning, "
+            f"The answers of {plain(' and '.join(withheld))} are withheld, with the reasoning, "
             "rubrics, tags, groups, sources and original ids. `earmark eval` saves a model's "
             "replies to those items without scoring them: send its run folder to the maintainers."
         )
     if notes := facts.header.benchmark.notes:
         yield "The build noted:"
-        yield "\n".join(f"- {_plain(note)}" for note in notes)
+        yield "\n".join(f"- {plain(note)}" for note in notes)
 
 
 def _sizes(items: Sequence[Item]) -> list[str]:
@@ -157,7 +164,7 @@ def _loading(facts: Facts) -> Iterator[str]:
         )
         yield (
             "```python\nimport io\n\nimport datasets\nimport soundfile\n\n"
-            f'rows = datasets.load_dataset("FOLDER_OR_REPO", split="{facts.splits[-1]}")\n'
+            f'rows = datasets.load_dataset("FOLDER_OR_REPO", split="{facts.loadable_splits[-1]}")\n'
             'rows = rows.cast_column("audio", datasets.List(datasets.Audio(decode=False)))\n'
             'clip = rows.select_columns("audio")[0]["audio"][0]\n'
             'samples, rate_hz = soundfile.read(io.BytesIO(clip["bytes"]))\n```'
@@ -167,7 +174,7 @@ def _loading(facts: Facts) -> Iterator[str]:
 
 def _sources(facts: Facts) -> Iterator[str]:
     yield "## Sources and licences"
-    yield f"This release's licence: {_plain(facts.about.licence or 'not stated')}."
+    yield f"This release's licence: {plain(facts.about.licence or 'not stated')}."
     if facts.credits:
         yield "Its sources keep their own terms."
         rows = ([credit.title, credit.licence, credit.url or ""] for credit in facts.credits)
@@ -233,7 +240,7 @@ def _checks(facts: Facts) -> Iterator[str]:
 def _citations(facts: Facts) -> Iterator[str]:
     methods = map(method_credit, facts.header.benchmark.parent_headers.values())
     credits = dict.fromkeys([*filter(None, methods), *facts.credits])
-    cited = [f"- {_plain(credit.citation)}" for credit in credits if credit.citation]
+    cited = [f"- {plain(credit.citation)}" for credit in credits if credit.citation]
     if cited or facts.about.citation:
         yield "## Citations"
     if facts.about.citation:
@@ -247,12 +254,12 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     def cell(value: object) -> str:
         if isinstance(value, float):
             return f"{value:.2f}"
-        return "" if value is None else _plain(str(value))
+        return "" if value is None else plain(str(value))
 
     lines = [headings, ["---"] * len(headings), *([*map(cell, row)] for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """Names and notes stay text, whatever Markdown would make of them."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))

@@ -1,0 +1,1 @@
+"""Copies of audio files without their tags, pictures and video."""
