@@ -67,3 +67,16 @@ def test_an_unusable_reading_scores_nothing_and_is_recorded(read, serve, respons
     _, results = read(serve(lambda _: response))
     assert [bool(result.judge_error) for result in results] == [0, 1, 1, 1, 0, 0]
     assert sum(result.further_scores["reader"] for result in results) == 1
+
+
+def test_a_note_on_stored_replies_names_the_reader(ask):
+    def reader(_):
+        return "1"
+
+    def model(_):
+        return "No idea."
+
+    ask(model, reader=reader)
+    notes = " ".join(ask(model, reader=reader).header.notes)
+    assert "The reader was not asked again" in notes
+    assert "judge" not in notes

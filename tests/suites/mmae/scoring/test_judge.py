@@ -292,3 +292,16 @@ def test_votes_leave_their_folder_only_on_request(serve, mmae_score, tmp_path):
     (tmp_path / "o").rename(tmp_path / "earlier")
     assert requests(first) == votes > 0
     assert requests(moved, "--reuse", tmp_path / "earlier") == 0
+
+
+def test_a_run_stores_each_rubrics_verdict_and_a_comparison_names_the_failed(tmp_path):
+    benchmark, _ = build(tmp_path, procedural={"items": 2, "duration_s": 6})
+    runs = [
+        earmark.evaluate_model(benchmark, editor, tmp_path / editor, judge="signal")
+        for editor in ("target", "identity")
+    ]
+    right, unedited = ([r for line in run.replies() for r in line.rubrics] for run in runs)
+    failed = [each for each in unedited if each.verdict == "failed"]
+    assert "failed" not in {each.verdict for each in right}
+    earmark.compare_runs(runs, outputs=[page := tmp_path / "both.html"])
+    assert f"{failed[0].title}: failed" in page.read_text()
