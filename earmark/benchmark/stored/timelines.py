@@ -5,11 +5,16 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from earmark.benchmark.item import Event, Item
+from earmark.benchmark.item import Clip, Event, Item
 
 
 class _Line(BaseModel):
     id: str
+
+
+class _TimedLine(BaseModel):
+    audio: tuple[Clip, ...] = ()
+    timeline: tuple[Event, ...] | None = None
 
 
 class StoredTimelines:
@@ -21,7 +26,7 @@ class StoredTimelines:
         for offset in self._offsets.get(item.id, ()):
             with self._path.open("rb") as file:
                 file.seek(offset)
-                stored = Item.model_validate_json(file.readline())
+                stored = _TimedLine.model_validate_json(file.readline())
             if stored.audio == item.audio:
                 return stored.timeline or ()
         return ()
