@@ -15,11 +15,13 @@ from .api.evaluating import (
 )
 from .api.fixing import (
     adopt_hand_edits,
+    confirm_correction,
     discard_hand_edits,
     fix_benchmark,
     fix_item,
     list_corrections,
     undo_correction,
+    withdraw_recording,
 )
 from .api.ideas import propose_ideas
 from .api.import_export import export_benchmark, import_benchmark
@@ -124,6 +126,7 @@ __all__ = [
     "check_benchmark",
     "check_hearing",
     "compare_runs",
+    "confirm_correction",
     "diff_benchmarks",
     "discard_hand_edits",
     "estimate_evaluation",
@@ -155,4 +158,5 @@ __all__ = [
     "undo_correction",
     "vary_benchmark",
     "verify_benchmark",
+    "withdraw_recording",
 ]

@@ -5,12 +5,8 @@ from pathlib import Path
 
 from earmark.annotation.workflow.status import status_of
 from earmark.api.checking import check_benchmark
-from earmark.api.fixing import corrections_of
-from earmark.api.opening import StrPath, default_page, open_benchmark
+from earmark.api.opening import StrPath, default_page, open_with_decisions
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.decisions.corrections import with_corrections
-from earmark.benchmark.item import Item
-from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache
@@ -41,7 +37,7 @@ def browse_benchmark(
         check_audio: Run the checks that measure the audio, even if the benchmark is large.
         embed_minutes: How much audio the page carries inside itself. It links to the rest.
     """
-    opened = open_benchmark(benchmark, options=options)
+    opened = open_with_decisions(benchmark, options)
     if not opened.items:
         raise InputError(
             f"{opened.name} in {opened.root} has no items, so there is nothing to show."
@@ -62,20 +58,8 @@ def browse_benchmark(
     notes = list(qa.notes)
     if skipped:
         notes.append("QA did not measure the audio. To include those checks, give --check-audio.")
-    corrections = listed_corrections(opened, corrections_of(opened))
-    content = browse_page(
-        opened, _dropped_items(opened), status_of(opened), qa, corrections, notes, marks_upgrade()
-    )
+    corrections = listed_corrections(opened)
+    content = browse_page(opened, status_of(opened), qa, corrections, notes, marks_upgrade())
     with Cache() as cache, Workers() as workers:
         write_page(path, content, cache, workers, embed_minutes)
     return path
-
-
-def _dropped_items(benchmark: Benchmark) -> list[Item]:
-    folder, corrections = BenchmarkFolder(benchmark.root), corrections_of(benchmark)
-    ids = {each.item for each in corrections if each.drop} - {item.id for item in benchmark.items}
-    if not (ids and folder.is_finished):
-        return []
-    return with_corrections(
-        (item for item in folder.items.uncorrected() if item.id in ids), corrections
-    )

@@ -5,12 +5,15 @@ from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from earmark.benchmark.decisions.counting import report_held
 from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.builders.building import BuildOptions, run_build
-from earmark.builders.manifest import load_builder, read_manifest
+from earmark.builders.manifest import Manifest, load_builder, read_manifest
 from earmark.builders.summary import BuildSummary
 from earmark.core.errors import InputError
 from earmark.core.storage.files import write_text
+from earmark.upgrades.benchmarks import benchmark_folder
+from earmark.upgrades.designs import with_older_items
 
 StrPath = str | PathLike[str]
 
@@ -55,21 +58,28 @@ def build_benchmark(
     if seed is not None:
         settings = settings.model_copy(update={"seed": seed})
     options = BuildOptions(limit, jobs, scheduler, dry_run, replan, strict)
-    folder = BenchmarkFolder(Path(output))
+    folder = benchmark_folder(Path(output))
     if from_release is None:
-        return run_build(settings, folder, options)
-    if replan:
+        summary = run_build(settings, folder, options, with_older_items)
+    else:
+        summary = _continued(from_release, settings, folder, options)
+    report_held(folder.path, summary.held)
+    return summary
+
+
+def _continued(
+    source: StrPath, manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
+) -> BuildSummary:
+    if options.replan:
         raise InputError("--from keeps the release's items and --replan does not. Give only one.")
     # These import the review and the scoring, which would take as long as a small build.
     from earmark.api.opening import open_release
     from earmark.release.continuing import start_from
+    from earmark.upgrades.releases import release_history
 
-    release = open_release(from_release)
-    if not dry_run:
-        start_from(release, settings, folder, jobs)
-        return run_build(settings, folder, options)
+    release = open_release(source)
     with TemporaryDirectory() as scratch:
-        start_from(
-            release, settings, trial := BenchmarkFolder(Path(scratch)), jobs, with_audio=False
-        )
-        return replace(run_build(settings, trial, options), path=folder.path)
+        target = BenchmarkFolder(Path(scratch)) if options.dry_run else folder
+        history = release_history(release)
+        start_from(release, history, manifest, target, options.jobs, not options.dry_run)
+        return replace(run_build(manifest, target, options, with_older_items), path=folder.path)

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from earmark.api.opening import StrPath, open_counted, open_with_history
+from earmark.api.opening import StrPath, open_counted, open_with_history, reporting_held
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.decisions.hand_edits import refuse_hand_edits
+from earmark.benchmark.decisions.placeholders import text_digest
 from earmark.benchmark.selection import filter_items, spread
-from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.benchmark.stored.history import History
 from earmark.builders.builder import Services
 from earmark.core.errors import InputError, listing
@@ -19,6 +20,7 @@ from earmark.curation.combining import Contribution, write_merge, write_selectio
 from earmark.curation.conditions import checked_levels
 from earmark.curation.varying import VaryOptions, write_varied
 from earmark.tables.rows import read_table
+from earmark.upgrades.benchmarks import benchmark_folder
 
 _LONGEST_BACKGROUND_S = 3600
 
@@ -62,9 +64,8 @@ def select_items(
         items = spread(items, limit, seed)
         how.append(f"a sample with seed {seed}")
     chosen = Contribution(parent, history, items, ", ".join(how) or None)
-    return write_selection(
-        name or Path(output).resolve().name, chosen, BenchmarkFolder(Path(output))
-    )
+    folder = benchmark_folder(Path(output))
+    return reporting_held(write_selection(name or folder.path.resolve().name, chosen, folder))
 
 
 def merge_benchmarks(
@@ -80,9 +81,8 @@ def merge_benchmarks(
         Contribution(parent, history, open_counted(parent).items)
         for parent, history in map(_parent, benchmarks)
     ]
-    return write_merge(
-        name or Path(output).resolve().name, contributions, BenchmarkFolder(Path(output))
-    )
+    folder = benchmark_folder(Path(output))
+    return reporting_held(write_merge(name or folder.path.resolve().name, contributions, folder))
 
 
 def vary_benchmark(
@@ -125,13 +125,14 @@ def vary_benchmark(
     source = Contribution(parent, history, open_counted(parent).items, f"varied by {', '.join(by)}")
     with Cache() as cache, Workers(jobs) as workers:
         services = Services(cache, workers, Sources(cache, workers))
-        folder = BenchmarkFolder(Path(output))
-        return write_varied(name or folder.path.resolve().name, source, options, folder, services)
+        folder = benchmark_folder(Path(output))
+        name = name or folder.path.resolve().name
+        return reporting_held(write_varied(name, source, options, folder, services))
 
 
 def _parent(source: StrPath | Benchmark) -> tuple[Benchmark, History]:
     parent, history = open_with_history(source)
-    BenchmarkFolder(parent.root).check_no_hand_edits()
+    refuse_hand_edits(parent.root, parent.hand_edits)
     return parent, history
 
 
@@ -142,10 +143,9 @@ def _checked_ids(given: StrPath | Sequence[str], parent: Benchmark, history: His
     if not places and isinstance(given, str | os.PathLike):
         raise InputError(f"{given} lists no ids, so nothing was written. Give one on each line.")
     # A list that was made before an item was dropped is still a good list.
-    known = {item.id for item in parent.items} | {
-        each.item for each in history.corrections if each.drop
-    }
-    if unknown := [f"{place}{id_}" for id_, place in places.items() if id_ not in known]:
+    ids = [item.id for item in (*parent.items, *parent.decisions.sources)]
+    known = {*map(text_digest, [*ids, *(c.item for c in history.corrections if c.takes_out)])}
+    if unknown := [place + id_ for id_, place in places.items() if text_digest(id_) not in known]:
         raise InputError(
             listing(
                 f"{parent.name} has no item with these ids; correct or remove them",

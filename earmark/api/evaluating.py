@@ -8,7 +8,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from earmark.annotation.workflow.counted_items import counted_items
 from earmark.api.opening import StrPath
 from earmark.api.run_arguments import (
     AnyModel,
@@ -18,6 +17,7 @@ from earmark.api.run_arguments import (
 )
 from earmark.api.run_keywords import RunKeywords, run_options, takes_run_keywords
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.decisions.counting import counted_items
 from earmark.core.parallel import Workers
 from earmark.core.records import parse_options
 from earmark.core.storage.cache import Cache

@@ -1,18 +1,17 @@
 """Correcting and dropping items, with no review server."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from earmark.api.opening import StrPath, open_benchmark
+from earmark.api.opening import StrPath, open_benchmark, open_with_decisions
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.decisions.corrections import Correction, corrections_log
-from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.errors import InputError
 from earmark.curation.correction_list import ListedCorrection, listed_corrections
 from earmark.curation.fixing import Fixer, FixSummary
-from earmark.release.folder import Release
 from earmark.tables.rows import read_table
+from earmark.upgrades.benchmarks import benchmark_folder
 from earmark.upgrades.errata_sheets import without_advice_as_reason
 
 
@@ -64,6 +63,35 @@ def discard_hand_edits(benchmark: StrPath | Benchmark) -> FixSummary:
         return fixer.discard()
 
 
+def withdraw_recording(
+    benchmark: StrPath | Benchmark,
+    recording: StrPath,
+    *,
+    reason: str | None = None,
+    author: str | None = None,
+) -> FixSummary:
+    """Ban a recording from every item, now and in later builds, and delete its clips.
+
+    Args:
+        recording: The path of its file, or its name among the `sources` of an item's clip.
+    """
+    with _fixer(benchmark, author, reason) as fixer:
+        return fixer.withdraw(os.fspath(recording))
+
+
+def confirm_correction(
+    benchmark: StrPath | Benchmark, correction_id: str, *, item_id: str | None = None
+) -> FixSummary:
+    """Say that a correction still applies to an item that is held back.
+
+    Args:
+        correction_id: The id of an unclear correction, or "all".
+        item_id: The item that it is about, if it holds back several.
+    """
+    with _fixer(benchmark, None, None) as fixer:
+        return fixer.confirm(correction_id, item_id)
+
+
 def undo_correction(
     benchmark: StrPath | Benchmark,
     correction_id: str,
@@ -78,19 +106,13 @@ def undo_correction(
 
 def list_corrections(benchmark: StrPath | Benchmark) -> list[ListedCorrection]:
     """Every correction of a benchmark folder or a release, oldest first."""
-    opened = open_benchmark(benchmark)
-    return listed_corrections(opened, corrections_of(opened))
-
-
-def corrections_of(benchmark: Benchmark) -> Sequence[Correction]:
-    release = Release.at(benchmark.root)
-    return release.history().corrections if release else corrections_log(benchmark.root).read()
+    return listed_corrections(open_with_decisions(benchmark))
 
 
 @contextmanager
 def _fixer(source: StrPath | Benchmark, author: str | None, reason: str | None) -> Iterator[Fixer]:
     path = source.root if isinstance(source, Benchmark) else Path(source)
-    if not (folder := BenchmarkFolder(path)).is_finished:
+    if not (folder := benchmark_folder(path)).is_finished:
         open_benchmark(source)  # this explains a path that is no benchmark at all
         raise InputError(
             f"{path} is not a benchmark folder, so it has no place for corrections. "

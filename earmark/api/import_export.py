@@ -5,19 +5,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from earmark.annotation.workflow.counted_items import counted_items
 from earmark.api.opening import (
     StrPath,
     is_on_the_hub,
-    open_benchmark,
+    open_with_decisions,
     open_with_history,
+    reporting_held,
 )
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.decisions.counting import counted_items
 from earmark.core.parallel import Workers
 from earmark.formats.exporting import ExportSummary, export_into
 from earmark.formats.format import load_format
 from earmark.formats.importing import check_same_source, import_into
+from earmark.upgrades.benchmarks import benchmark_folder
 
 
 def import_benchmark(
@@ -29,10 +30,10 @@ def import_benchmark(
     """
     published, history = open_with_history(source, options)
     address = os.fspath(source) if is_on_the_hub(source) else str(Path(source).resolve())
-    folder = BenchmarkFolder(Path(output))
+    folder = benchmark_folder(Path(output))
     check_same_source(published, address, folder)
     with Workers() as workers:
-        return import_into(published, address, history, folder, workers)
+        return reporting_held(import_into(published, address, history, folder, workers))
 
 
 def export_benchmark(
@@ -43,6 +44,6 @@ def export_benchmark(
     options: Mapping[str, object] | None = None,
 ) -> ExportSummary:
     """Write a benchmark to a new folder in a published layout, such as "mmar"."""
-    counted, notes = counted_items(open_benchmark(benchmark))
+    counted, notes = counted_items(open_with_decisions(benchmark))
     summary = export_into(counted, load_format(layout)(options), Path(output))
     return replace(summary, notes=(*notes, *summary.notes))

@@ -3,11 +3,14 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from earmark.annotation.workflow.counted_items import counted_items
+from earmark.annotation.workflow.rejections import with_rejections
 from earmark.annotation.workflow.status import status_of
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.decisions.applying import Decisions
+from earmark.benchmark.decisions.counting import counted_items, report_held
 from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.benchmark.stored.history import History
 from earmark.core.errors import InputError
@@ -16,6 +19,8 @@ from earmark.core.remarks import remark
 from earmark.formats.format import Format, recognise_format
 from earmark.release.folder import HEADER, Release
 from earmark.release.history import history_of
+from earmark.upgrades.benchmarks import benchmark_folder
+from earmark.upgrades.releases import release_history
 
 StrPath = str | os.PathLike[str]
 
@@ -40,12 +45,38 @@ def open_benchmark(
     return opened.read() if isinstance(opened, Release) else opened
 
 
+def up_to_date(benchmark: Benchmark) -> Benchmark:
+    """An object that was opened before a decision must not bring back what that took out."""
+    folder, decisions = _folder_at(benchmark.root), benchmark.decisions
+    if not (decisions.sources and folder.is_finished) or folder.items.log() == [*decisions.log]:
+        return benchmark
+    current = folder.read()
+    unwanted = {item.id for item in decisions.live.values()} - {i.id for i in benchmark}
+    return replace(current, items=tuple(item for item in current if item.id not in unwanted))
+
+
 def open_counted(source: StrPath | Benchmark) -> Benchmark:
-    """The items that count, which leaves out those that review rejected. A remark says so."""
+    """The items that count, without those that are rejected or held back. A remark says so."""
     benchmark, notes = counted_items(open_benchmark(source))
     for note in notes:
         remark(note)
     return benchmark
+
+
+def reporting_held(written: Benchmark) -> Benchmark:
+    """For the result of a command that has written a benchmark folder."""
+    report_held(written.root, written.decisions.held)
+    return written
+
+
+def open_with_decisions(
+    source: StrPath | Benchmark, options: Mapping[str, object] | None = None
+) -> Benchmark:
+    """A folder always comes with its decisions. Those of a release are in its history."""
+    opened = source if isinstance(source, Benchmark) else open_release_or_benchmark(source, options)
+    if isinstance(opened, Benchmark) and not Release.at(opened.root):
+        return up_to_date(opened) if opened is source else opened
+    return open_with_history(source)[0]
 
 
 def open_with_history(
@@ -53,11 +84,13 @@ def open_with_history(
 ) -> tuple[Benchmark, History]:
     """The benchmark, and what another folder needs in order to continue it."""
     opened = source if isinstance(source, Benchmark) else open_release_or_benchmark(source, options)
-    if isinstance(opened, Benchmark) and (release := Release.at(opened.root)):
-        return opened, release.history()
-    if isinstance(opened, Release):
-        return opened.read(), opened.history()
-    return opened, history_of(opened, status_of(opened))
+    release = opened if isinstance(opened, Release) else Release.at(opened.root)
+    benchmark = opened.read() if isinstance(opened, Release) else opened
+    if release:
+        history = release_history(release)
+        return replace(benchmark, decisions=Decisions(benchmark, history.corrections)), history
+    benchmark = with_rejections(up_to_date(benchmark) if benchmark is source else benchmark)
+    return benchmark, history_of(benchmark, status_of(benchmark))
 
 
 def layout_of(source: StrPath) -> type[Format] | None:
@@ -108,7 +141,7 @@ def open_release_or_benchmark(
 
 
 def _folder_at(path: Path) -> BenchmarkFolder:
-    return BenchmarkFolder(path.parent if path.name in ("items.jsonl", "benchmark.json") else path)
+    return benchmark_folder(path.parent if path.name in ("items.jsonl", "benchmark.json") else path)
 
 
 def _from_the_hub(address: str, options: Mapping[str, object]) -> Release | Benchmark:

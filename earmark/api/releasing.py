@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from earmark.annotation.workflow.status import status_of
 from earmark.api.opening import (
     StrPath,
-    open_benchmark,
     open_counted,
     open_release,
     open_release_or_benchmark,
+    open_with_history,
+    reporting_held,
 )
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache
@@ -25,7 +25,8 @@ from earmark.release.rebuilding import rebuild
 from earmark.release.rescoring import RunChange, run_change
 from earmark.release.verifying import Verification, check_clips, verify_release
 from earmark.release.writing import ReleaseOptions, ReleaseSummary, write_release
-from earmark.upgrades.releases import about_of
+from earmark.upgrades.benchmarks import benchmark_folder
+from earmark.upgrades.releases import about_of, release_history
 
 if TYPE_CHECKING:
     from earmark.release.publishing import Publication
@@ -82,7 +83,7 @@ def release_benchmark(
         jobs=jobs,
     )
     return write_release(
-        open_benchmark(benchmark),
+        *open_with_history(benchmark),
         Path(output),
         options,
         partial(check_benchmark, jobs=jobs, skip=["missing-audio"] if metadata_only else []),
@@ -142,10 +143,11 @@ def rebuild_release(
         sources: The folders that hold your copies of the corpora.
         fetch_videos: Download the videos that the release links to.
     """
-    folder = BenchmarkFolder(Path(output))
+    folder, opened = benchmark_folder(Path(output)), open_release(release)
     with Workers(jobs) as workers:
-        rebuild(open_release(release), list(map(Path, sources)), folder, fetch_videos, workers)
-    rebuilt = folder.read()
+        roots = list(map(Path, sources))
+        rebuild(opened, release_history(opened), roots, folder, fetch_videos, workers)
+    rebuilt = reporting_held(folder.read())
     verification, notes = check_clips(rebuilt), list(rebuilt.header.notes)
     if verification.differences and not rebuilt.header.left_out:
         notes.append(

@@ -29,6 +29,7 @@ from earmark.core.errors import EarmarkError, InputError, import_extra
 from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache
 from earmark.evaluate.runs.folder import Run
+from earmark.upgrades.benchmarks import benchmark_folder
 
 
 @dataclass(frozen=True)
@@ -194,7 +195,7 @@ def check_reviewable(path: Path, may_be_new: bool = False) -> None:
 def _claimed(path: Path, may_be_new: bool = False) -> Iterator[Benchmark]:
     """Open the benchmark, and lock its folder against builds and other review commands."""
     check_reviewable(path, may_be_new)
-    folder = BenchmarkFolder(path)
+    folder = benchmark_folder(path)
     # Review commands wait for each other, so that a push by hand works beside a watch.
     turn = f"earmark-review-{digest_of([str(Path.home()), str(path.resolve())])[:16]}.lock"
     with FileLock(Path(tempfile.gettempdir(), turn)), folder.locked():

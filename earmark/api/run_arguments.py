@@ -7,9 +7,8 @@ from typing import Any, TypeAlias, TypeVar
 
 from pydantic import JsonValue
 
-from earmark.api.opening import StrPath, layout_of, open_benchmark
+from earmark.api.opening import StrPath, layout_of, open_benchmark, up_to_date
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.errors import InputError
 from earmark.core.plugins import load_plugin
 from earmark.core.records import Settings, parse_options
@@ -25,6 +24,7 @@ from earmark.models.function import (
 )
 from earmark.models.model import Model, ModelSettings, load_model
 from earmark.models.runner import Pace
+from earmark.upgrades.benchmarks import benchmark_folder
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
@@ -119,8 +119,10 @@ def open_with_options(
         for name, value in {**(recorded or {}), **options}.items()
         if name in known
     }
-    if not isinstance(source, Benchmark) and (folder := BenchmarkFolder(Path(source))).is_finished:
-        benchmark = folder.read_without_timelines()
+    if isinstance(source, Benchmark):
+        benchmark = up_to_date(source)
+    elif (folder := benchmark_folder(Path(source))).is_finished:
+        benchmark = folder.read(timelines=False)
     else:
         benchmark = open_benchmark(source, options=for_layout)
     protocol = load_plugin("protocols", benchmark.header.protocol, "protocol")

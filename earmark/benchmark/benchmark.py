@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from earmark.benchmark.decisions.applying import Decisions
+from earmark.benchmark.decisions.hand_edits import HandEdit
 from earmark.benchmark.item import Clip, Event, Item
 from earmark.benchmark.selection import filter_items
 from earmark.benchmark.stored.header import PARENT_TAG, Header
@@ -46,6 +48,9 @@ class Benchmark:
     supply: AudioSupply | None = field(default=None, repr=False, compare=False)
     #: Where the timelines are, if the items were read without them.
     timelines: StoredTimelines | None = field(default=None, repr=False, compare=False)
+    #: For a benchmark folder, what its log made of all its items, and what was edited by hand.
+    decisions: Decisions[Item] = field(default_factory=Decisions, repr=False, compare=False)
+    hand_edits: Sequence[HandEdit] = field(default=(), repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.items)

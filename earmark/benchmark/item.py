@@ -14,7 +14,10 @@ from earmark.core.records import CompactRecord, Record, added_field
 Tag = str | int | float
 AnswerKind = Literal["choice", "transcript", "open", "edit"]
 
-_REVIEWED_FIELDS = {
+#: The reference that holds the whole recording from which the heard clips were cut.
+UNCUT = "uncut"
+
+REVIEWED_FIELDS = {
     "task",
     "question",
     "choices",
@@ -144,7 +147,7 @@ class ItemOf(CompactRecord, Generic[ClipT]):
     @property
     def digest(self) -> str:
         """A hash of the answer and all that a reviewer sees. Rendering does not change it."""
-        reviewed = self.model_dump(mode="json", include=_REVIEWED_FIELDS, exclude_defaults=True)
+        reviewed = self.model_dump(mode="json", include=REVIEWED_FIELDS, exclude_defaults=True)
         heard = [self._identity(clip) for clip in self.audio]
         references = {name: self._identity(clip) for name, clip in (self.references or {}).items()}
         return digest_of([reviewed, heard, references])

@@ -1,9 +1,9 @@
 """How an item that `earmark vary` made is recognised: the same question, under one condition."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from earmark.benchmark.item import Item
+from earmark.benchmark.item import Item, ItemOf
 
 ORIGINAL_TAG = "original"
 
@@ -42,7 +42,7 @@ class Variation(NamedTuple):
         return {ORIGINAL_TAG: self.original, self.condition: self.level}
 
 
-def variation_of(item: Item) -> Variation | None:
+def variation_of(item: ItemOf[Any]) -> Variation | None:
     """The id must agree with the tags, because a user's own tags may have the same names."""
     if (original := item.tags.get(ORIGINAL_TAG)) is None:
         return None

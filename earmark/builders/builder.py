@@ -25,6 +25,8 @@ from earmark.models.reply_store import ReplyStore
 
 #: The limit for one task. The largest task of the four benchmarks has 1,614 items.
 MOST_ITEMS = 100_000
+#: The reason for leaving out what uses such a recording.
+WITHDRAWN = "it was withdrawn with `earmark fix --withdraw`"
 
 
 def within_item_limit(count: int) -> int:
@@ -58,6 +60,8 @@ class Services:
     folder: BenchmarkFolder | None = None
     #: If true, models are asked again although their replies are stored.
     fresh: bool = False
+    #: The digests of the files that hold a withdrawn recording. Probing a copy adds its digest.
+    withdrawn: set[str] = field(default_factory=set)
 
     @cached_property
     def replies(self) -> ReplyStore:

@@ -1,21 +1,15 @@
 """A build from start to end: plan, render, write the folder."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.decisions.corrections import (
-    corrections_log,
-    with_corrections,
-    without_dropped,
-)
+from earmark.benchmark.decisions.withdrawals import WatchedSources, withdrawals_in
 from earmark.benchmark.item import Clip
-from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.selection import spread
 from earmark.benchmark.stored.folder import AUDIO_FOLDER, BenchmarkFolder
 from earmark.benchmark.stored.header import Header, tool_versions
@@ -23,15 +17,15 @@ from earmark.benchmark.suite_lookup import suite_of
 from earmark.builders.audio_notes import audio_notes
 from earmark.builders.builder import Services
 from earmark.builders.clip_files import ClipFiles
-from earmark.builders.correcting import BuildCorrections
 from earmark.builders.manifest import Manifest, load_builder
+from earmark.builders.planning.deciding import DecidedPlan, decided_plan
 from earmark.builders.planning.head_start import HeadStart
 from earmark.builders.planning.item_spool import ItemSpool, SpooledItem, loaded
-from earmark.builders.planning.plan import LastBuild, Plan, make_plan
-from earmark.builders.planning.task_plans import TaskPlanRecord
+from earmark.builders.planning.plan import LastBuild, Plan, make_plan, with_removed_texts
+from earmark.builders.planning.task_plans import DesignKeeper
 from earmark.builders.planning.up_to_date import UpToDateCheck
 from earmark.builders.summary import BuildSummary, Changes, task_sizes
-from earmark.core.digests import digest_of, file_digest
+from earmark.core.digests import file_digest
 from earmark.core.errors import EarmarkError, InputError, counted, listing
 from earmark.core.parallel import Workers
 from earmark.core.remarks import collecting_remarks
@@ -50,7 +44,9 @@ class BuildOptions:
     strict: bool = False
 
 
-def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions) -> BuildSummary:
+def run_build(
+    manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions, keep_designs: DesignKeeper
+) -> BuildSummary:
     if options.limit is not None and options.limit < 1:
         raise InputError(f"limit must be at least 1, not {options.limit}.")
     folder.check_writable(manifest.name)
@@ -69,16 +65,23 @@ def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
         may_keep_plans = may_be_up_to_date and options.limit is None
         unchanged_plans = up_to_date.unchanged_plans() if may_keep_plans else {}
         with Workers(options.jobs, options.scheduler) as workers, noting_inputs() as inputs:
+            sources = WatchedSources(withdrawals_in(folder.items.log()), cache, workers)
             services = Services(
                 cache,
                 workers,
-                Sources(cache, workers),
+                sources,
                 options.dry_run,
                 options.limit,
                 folder=folder,
                 fresh=options.replan,
+                withdrawn=sources.withdrawn,
             )
-            plan, summary = _Build(manifest, folder, options, services, unchanged_plans).run()
+            last_build = LastBuild(keep_designs)
+            if not options.replan:
+                last_build = LastBuild.read(folder, manifest, unchanged_plans, keep_designs)
+            if folder.source_path.exists():  # it came from a release
+                last_build = with_removed_texts(last_build, manifest, services)
+            plan, summary = _Build(manifest, folder, options, services, last_build).run()
         if not options.dry_run:
             up_to_date.record(summary, plan, inputs, services.sources.locations)
         return summary
@@ -86,9 +89,7 @@ def run_build(manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
 
 class _Prepared(NamedTuple):
     plan: Plan
-    #: The items that the folder stores, and those that it shows once all corrections are applied.
-    items: Sequence[SpooledItem]
-    shown: Sequence[SpooledItem]
+    decided: DecidedPlan
     clip_files: ClipFiles
 
 
@@ -99,7 +100,7 @@ class _Build:
         folder: BenchmarkFolder,
         options: BuildOptions,
         services: Services,
-        unchanged_plans: Mapping[str, TaskPlanRecord],
+        last_build: LastBuild,
     ) -> None:
         self._manifest = manifest
         self._folder = folder
@@ -107,40 +108,37 @@ class _Build:
         self._services = services
         self._state_at_start = self._records_state()
         self._earlier = self._read_earlier() if folder.is_finished else None
-        self._corrections = BuildCorrections(folder.path, suite_of(self._header(Plan({}, ()))))
-        self._last_build = (
-            LastBuild()
-            if options.replan
-            else LastBuild.read(self._earlier, manifest, unchanged_plans)
-        )
+        self._suite = suite_of(self._header(Plan({}, ())))
+        self._last_build = last_build
         self._spool = ItemSpool(services)
-        self._held = ExitStack()
+        self._claim = ExitStack()
 
     def run(self) -> tuple[Plan, BuildSummary]:
-        with self._held:
+        with self._claim:
             with self._head_start() as head_start:
-                plan, items, shown, clip_files = self._prepare()
+                plan, decided, clip_files = self._prepare()
             if self._options.dry_run:
-                return plan, self._summary(plan, shown, clip_files)
+                return plan, self._summary(plan, decided, clip_files)
             clip_files.take(head_start.finish(), self._claimed_path)
             # Planning reads only the headers of WAV and FLAC files, so damage appears only now.
             while damage := clip_files.write_to(self._claimed_path):
                 for error in damage:
                     self._services.sources.condemn(error)
-                plan, items, shown, clip_files = self._prepare()
+                plan, decided, clip_files = self._prepare()
             files = clip_files.files()
             plan = replace(plan, notes=[*plan.notes, *_clipping_notes(files)])
-            finished = (item.with_files(files) for item in items)
+            summary = self._summary(plan, decided, clip_files)
+            finished = (item.with_files(files) for item in decided.to_render)
             # The whole plan is stored, so that raising --limit adds items and changes none.
             plan_lines = (item.line() for item in plan.items)
             with self._folder.switching(self._header(plan), finished, plan_lines):
                 self._folder.source_path.unlink(missing_ok=True)
-        return plan, self._summary(plan, shown, clip_files)
+        return plan, summary
 
     @cached_property
     def _claimed_path(self) -> Path:
         """The folder. It is locked from the first use of this property until the build ends."""
-        self._held.enter_context(self._folder.claimed(self._manifest.name))
+        self._claim.enter_context(self._folder.claimed(self._manifest.name))
         if self._records_state() != self._state_at_start:
             raise EarmarkError(
                 f"another command changed {self._folder.path} while this one was planning, "
@@ -168,19 +166,19 @@ class _Build:
         finally:
             self._spool.on_added = None
 
-    def _records_state(self) -> str:
-        paths = (self._folder.items_path, corrections_log(self._folder.path).path)
-        return digest_of([path.is_file() and file_digest(path) for path in paths])
+    def _records_state(self) -> object:
+        path = self._folder.items_path
+        return path.is_file() and file_digest(path), self._folder.items.log()
 
     def _read_earlier(self) -> Benchmark:
         items = tuple(self._folder.items.uncorrected())
         return Benchmark(self._folder.path, self._folder.read_header(), items)
 
+    @cached_property
     def _digests_before(self) -> dict[str, str]:
         """The digests of the items as the folder showed them before this build."""
-        corrections = corrections_log(self._folder.path).read()
-        items = with_corrections(self._earlier.items if self._earlier else (), corrections)
-        return {item.id: item.digest for item in without_dropped(items, corrections)}
+        decisions = self._folder.items.decisions(self._earlier.items if self._earlier else ())
+        return {item.id: item.digest for item in decisions.live.values()}
 
     def _prepare(self) -> _Prepared:
         with collecting_remarks() as remarks:
@@ -191,15 +189,17 @@ class _Build:
             headline = f"{counted(len(unusable), 'input')} cannot be used. Fix or remove them,"
             raise InputError(listing(f"{headline} or build without --strict", unusable))
         items, on_limit = self._limited(plan.items)
-        items, shown, on_corrections = self._corrected(items)
-        clip_files = ClipFiles(items, self._earlier, self._services)
+        decided = decided_plan(items, self._folder.items.log(), self._suite, self._spool)
+        clip_files = ClipFiles(decided.to_render, self._earlier, self._services)
         if missing := clip_files.items_with_missing_sources() - self._services.lacking_sources:
             self._services.lacking_sources.update(missing)
             return self._prepare()
-        noted = loaded([item for item in shown if item.outline.needs_audio_note])
-        on_audio = audio_notes(noted, self._services.sources.locations, self._digests_before)
-        plan = replace(plan, notes=[*plan.notes, *on_limit, *on_corrections, *on_audio])
-        return _Prepared(plan, items, shown, clip_files)
+        noted = loaded([item for item in decided.shown if item.outline.needs_audio_note])
+        on_audio = audio_notes(
+            noted, self._services.sources.locations, lambda: self._digests_before
+        )
+        plan = replace(plan, notes=[*plan.notes, *on_limit, *on_audio])
+        return _Prepared(plan, decided, clip_files)
 
     def _limited(self, items: list[SpooledItem]) -> tuple[list[SpooledItem], list[str]]:
         """The items that `--limit` leaves, and a note if those are not all."""
@@ -213,22 +213,6 @@ class _Build:
         note = f"limited to {limit} of {len(items)} items"
         return [item for item in items if item.outline.id in ids], [note]
 
-    def _corrected(
-        self, items: Sequence[SpooledItem]
-    ) -> tuple[list[SpooledItem], list[SpooledItem], list[str]]:
-        """The items to store, the items to show, and notes. Only corrected items are loaded."""
-        ids = {correction.item for correction in corrections_log(self._folder.path).read()}
-        affected = [item.load() for item in items if item.outline.id in ids]
-        to_render = self._corrections.to_render(affected)
-
-        def with_instead(changed: Sequence[PlannedItem]) -> list[SpooledItem]:
-            instead = {item.id: self._spool.add(item) for item in changed}
-            dropped = ids - instead.keys()
-            return [instead.get(i.outline.id, i) for i in items if i.outline.id not in dropped]
-
-        final = self._corrections.final(to_render)
-        return with_instead(to_render), with_instead(final), self._corrections.notes(affected)
-
     def _header(self, plan: Plan) -> Header:
         return Header(
             name=self._manifest.name,
@@ -239,9 +223,8 @@ class _Build:
             notes=tuple(plan.notes),
         )
 
-    def _summary(
-        self, plan: Plan, items: Sequence[SpooledItem], clip_files: ClipFiles
-    ) -> BuildSummary:
+    def _summary(self, plan: Plan, decided: DecidedPlan, clip_files: ClipFiles) -> BuildSummary:
+        items = decided.shown
         outlines = [item.outline for item in items]
         return BuildSummary(
             name=self._manifest.name,
@@ -253,8 +236,9 @@ class _Build:
             rendered_clips=len(clip_files.to_render),
             rendered_bytes=sum(clip.size_bytes for clip in clip_files.to_render),
             left_out=tuple(plan.left_out),
-            notes=tuple(plan.notes),
-            changes=Changes.between(self._digests_before(), outlines) if self._earlier else None,
+            notes=(*plan.notes, *decided.notes),
+            held=tuple(decided.held),
+            changes=Changes.between(self._digests_before, outlines) if self._earlier else None,
             coverage={
                 name: coverage
                 for name, task in self._manifest.tasks.items()

@@ -8,7 +8,7 @@ from pathlib import Path
 from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.samples import to_frames
-from earmark.builders.builder import PlanContext
+from earmark.builders.builder import WITHDRAWN, PlanContext
 from earmark.corpora.corpus import TEXT, Recording, TagFilter, load_corpus, read_corpus
 
 # Tables round their times, so an end may lie a little past the last frame.
@@ -50,11 +50,15 @@ def usable_pieces(
     probed = context.services.sources.probe(recording.path for recording in recordings)
     pieces: dict[str, Piece] = {}
     for recording in _with_one_spelling_per_label(recordings, context):
+        whole = probed[recording.path]
+        if isinstance(whole, Span) and whole.digest in context.services.withdrawn:
+            context.leave_out(recording.key, WITHDRAWN, "unused")
+            continue
         try:
             _check_annotated(recording, annotation)
             if recording.key in pieces:
                 raise ValueError("it is listed twice, and only its first row is used")
-            pieces[recording.key] = Piece(recording, _span_of(recording, probed[recording.path]))
+            pieces[recording.key] = Piece(recording, _span_of(recording, whole))
         except ValueError as error:
             where = f" ({recording.listed_at})" if recording.listed_at else ""
             context.leave_out(recording.key, f"{error}{where}", "unusable")

@@ -51,6 +51,8 @@ class BuildSummary:
     changes: Changes | None
     #: By task, for the tasks that have a taxonomy.
     coverage: Mapping[str, Sequence[Coverage]]
+    #: A line for each item that is held back, as it is unclear whether a decision still applies.
+    held: tuple[str, ...] = ()
 
     @property
     def items(self) -> int:
@@ -58,7 +60,7 @@ class BuildSummary:
 
     @property
     def is_complete(self) -> bool:
-        return all(omission.kind != "undone" for omission in self.left_out)
+        return not self.held and all(omission.kind != "undone" for omission in self.left_out)
 
 
 def task_sizes(items: Sequence[ItemOutline]) -> tuple[TaskSize, ...]:

@@ -30,6 +30,7 @@ from earmark.cli import (
 from earmark.cli.command_list import CommandsByJob
 from earmark.cli.output import printable
 from earmark.core.errors import EarmarkError
+from earmark.core.remarks import noting_undone
 from earmark.core.text import ENCODING_VARIABLE, checked_encoding
 
 app = typer.Typer(
@@ -106,7 +107,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(100_000)
     logging.basicConfig(format="warning: %(message)s", level=logging.WARNING, force=True)
     try:
-        app(_with_encoding_first([w for w in arguments if w != "--debug"]), prog_name="earmark")
+        with noting_undone() as undone:
+            app(_with_encoding_first([w for w in arguments if w != "--debug"]), prog_name="earmark")
+    except SystemExit as end:
+        sys.exit(end.code or int(bool(undone)))
     except Exception as error:
         if "--debug" in arguments:  # it may come before or after the command
             raise

@@ -26,7 +26,9 @@ def fix(
         Path | None,
         typer.Argument(metavar="[SHEET]", help="An errata sheet, with a row for each item."),
     ] = None,
-    item_id: Annotated[str | None, typer.Option("--id", help="The item to change or drop.")] = None,
+    item_id: Annotated[
+        str | None, typer.Option("--id", help="The item to change, drop or confirm.")
+    ] = None,
     values: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="FIELD=VALUE", help="A field or tag. May be repeated."),
@@ -45,18 +47,34 @@ def fix(
         str | None,
         typer.Option(metavar="CORRECTION", help="Take back the correction with this id."),
     ] = None,
+    confirm: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CORRECTION",
+            help="Say that this correction still applies to an item that is held back, or `all`.",
+        ),
+    ] = None,
+    withdraw: Annotated[
+        str | None,
+        typer.Option(
+            metavar="RECORDING",
+            help="Ban a recording from every item for good. Give its path, or its name in sources.",
+        ),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="With --list, print JSON.")] = False,
 ) -> None:
     """Correct or drop items. The corrections survive a rebuild and a new import."""
-    if sum(map(bool, (sheet, item_id, adopt, discard, should_list, undo))) != 1:
-        raise InputError("Give exactly one of SHEET, --id, --adopt, --discard, --list and --undo.")
-    if (values or drop) and not item_id:
-        raise InputError("--set and --drop need the item's --id.")
+    actions = (sheet, item_id or confirm, withdraw, adopt, discard, should_list, undo)
+    _check_usage(actions, bool(values or drop), bool(item_id and not confirm))
     if as_json and not should_list:
         raise InputError("--json works only with --list.")
     signature = {"reason": reason, "author": author}
     if sheet:
         _print_summary(earmark.fix_benchmark(benchmark, sheet, **signature))
+    elif confirm:
+        _print_summary(earmark.confirm_correction(benchmark, confirm, item_id=item_id))
+    elif withdraw:
+        _print_summary(earmark.withdraw_recording(benchmark, withdraw, **signature))
     elif item_id:
         given = as_mapping(values, "--set")
         _print_summary(earmark.fix_item(benchmark, item_id, given, drop=drop, **signature))
@@ -70,14 +88,28 @@ def fix(
         _print_list(benchmark, as_json)
 
 
+def _check_usage(actions: tuple[object, ...], has_changes: bool, names_an_item: bool) -> None:
+    if sum(map(bool, actions)) != 1:
+        raise InputError(
+            "Give exactly one of SHEET, --id, --withdraw, --adopt, --discard, --list, --confirm "
+            "and --undo."
+        )
+    if has_changes and not names_an_item:
+        raise InputError("--set and --drop need the item's --id, and no --confirm.")
+
+
 def _print_summary(summary: FixSummary) -> None:
     lines = summary.corrections
+    entries = [f"{line.id}  {line.item}: {line.summary}" for line in lines]
     if lines and lines[0].undoes:
-        say(f"Undid the correction {lines[0].undoes} of {lines[0].item}.")
+        say(f"Undid the correction {lines[0].undoes}{lines[0].item and f' of {lines[0].item}'}.")
+    elif lines and lines[0].withdraws:
+        say(f"Withdrew {lines[0].withdraws.name} (correction {lines[0].id}).")
+    elif lines and lines[0].replaces:
+        say(listing(f"Confirmed {counted(len(lines), 'correction')}", entries, most=20))
     elif lines:
         dropped = len({line.item for line in lines if line.drop})
         changed = counted(len({line.item for line in lines if not line.drop}), "item")
-        entries = [f"{line.id}  {line.item}: {line.summary}" for line in lines]
         say(listing(f"Corrected {changed} and dropped {dropped:,}", entries, most=20))
     else:
         say("Nothing was changed.")

@@ -1,4 +1,4 @@
-"""Remarks on how a file was read, such as the encoding that was assumed or a row left out."""
+"""Remarks that work makes on the way, such as the encoding that was assumed or a row left out."""
 
 import logging
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from contextvars import ContextVar
 
 _log = logging.getLogger(__name__)
 _collected: ContextVar[list[str] | None] = ContextVar("remarks", default=None)
+_undone: ContextVar[list[str] | None] = ContextVar("undone", default=None)
 
 
 def remark(text: str) -> None:
@@ -30,3 +31,22 @@ def collecting_remarks() -> Iterator[list[str]]:
         raise
     finally:
         _collected.reset(token)
+
+
+def leave_undone(text: str) -> None:
+    """Warn of work that waits for a person. A command goes on, and then exits with 1."""
+    undone = _undone.get()
+    if text not in (undone or ()):
+        _log.warning("%s", text)
+    if undone is not None:
+        undone.append(text)
+
+
+@contextmanager
+def noting_undone() -> Iterator[list[str]]:
+    undone: list[str] = []
+    token = _undone.set(undone)
+    try:
+        yield undone
+    finally:
+        _undone.reset(token)

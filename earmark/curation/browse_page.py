@@ -35,7 +35,6 @@ _STATE_NAMES = {"pending": "not reviewed", "unsampled": "needs no review"}
 
 def browse_page(
     benchmark: Benchmark,
-    dropped: Sequence[Item],
     review: ReviewStatus,
     qa: QaReport,
     corrections: Sequence[ListedCorrection],
@@ -47,13 +46,15 @@ def browse_page(
         for id_ in finding.items:
             findings_of[id_].append(finding)
     corrections_of = grouped(corrections, lambda correction: correction.item)
+    decisions = benchmark.decisions
     states = [
-        *(_STATE_NAMES.get(s := review.states[item.id], s) for item in benchmark.items),
-        *["dropped"] * len(dropped),
+        *((item, _STATE_NAMES.get(s := review.states[item.id], s)) for item in benchmark),
+        *((decisions.corrected[n], "held back") for n in sorted(decisions.held_positions)),
+        *((decisions.corrected[n], "dropped") for n, by in decisions.removals.items() if by.drop),
     ]
     cards = [
         _card(benchmark, item, state, findings_of.get(item.id, ()), corrections_of.get(item.id, ()))
-        for item, state in zip((*benchmark.items, *dropped), states, strict=True)
+        for item, state in states
     ]
     general = [
         f"QA {each.severity}, {each.check}: {each.message}"
@@ -67,7 +68,11 @@ def browse_page(
         title=benchmark.name,
         subtitle=f"{size} · QA: {qa.tally}",
         tally_caption="These count the items by their state in review.",
-        notes=[*notes, *general[:_MOST_GENERAL_FINDINGS]],
+        notes=[
+            *notes,
+            *(f"Held back: {each}" for each in decisions.held[:_MOST_GENERAL_FINDINGS]),
+            *general[:_MOST_GENERAL_FINDINGS],
+        ],
         sections=list(overview(benchmark.items)),
         cards=cards,
         marking=Marking(_marking_facts(benchmark, corrections), marks_upgrade),
@@ -115,7 +120,7 @@ def _card(
             *_own_entries(item),
         ],
         facets=facets,
-        needs_attention=bool(findings),
+        needs_attention=bool(findings) or state == "held back",
         digest=None if state == "dropped" else item.digest[:_DIGEST_LENGTH],
     )
 
@@ -148,5 +153,5 @@ def _correction_entry(correction: ListedCorrection) -> Entry:
     values = correction.edit.model_dump(mode="json", exclude_none=True)
     lines = [f"{name} → {json.dumps(value, ensure_ascii=False)}" for name, value in values.items()]
     signature = ", ".join(filter(None, [correction.author, (correction.created_at or "")[:10]]))
-    text = "\n".join(filter(None, [*(lines or ["dropped"]), correction.reason, signature]))
+    text = "\n".join(filter(None, [*(lines or [correction.change]), correction.reason, signature]))
     return Entry(f"Correction {correction.id}", text, correction.state)

@@ -10,6 +10,7 @@ import yaml
 from earmark.annotation.verdicts.verdict_log import ReviewFolder
 from earmark.annotation.workflow.policies import policy_of
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.decisions.withdrawals import without_withdrawn
 from earmark.benchmark.item import Item
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.settings.files import QA_SETTINGS, REVIEW_SETTINGS, qa_settings_of
@@ -110,7 +111,6 @@ def _unused_name(name: str, taken: Sequence[str]) -> str:
 def header_of(name: str, parents: Sequence[Parent]) -> Header:
     protocols = {parent.protocol for parent in parents}
     return Header(
-        format_version=2,
         name=name,
         protocol=protocols.pop() if len(protocols) == 1 else "merged",
         manifest=parents[0].manifest if len(parents) == 1 else None,
@@ -149,7 +149,9 @@ def _write(
                 notes=[f"the audio of {counted(missing, 'clip')} is missing or damaged"]
             )
         plan = [item for each in taken for item in each.plan]
-        folder.write(header, [item for each in taken for item in each.items], plan or None)
+        items = [item for each in taken for item in each.items]
+        items = without_withdrawn(items, folder.path, folder.items.log(), cache, workers)
+        folder.write(header, items, plan or None)
     return folder.read()
 
 
@@ -170,13 +172,12 @@ def take_over(
     chosen = replace(source.parent, items=tuple(source.items))
     files, failures = copy_clips(chosen, folder, cache, workers)
     ids = {item.id for item in source.items}
-    history = replace(source.history.only(ids), settings=settings)
-    history.add_to(folder.path)
+    left = {item.id for item in source.parent} - ids
+    replace(source.history.without(left), settings=settings).add_to(folder.path)
     verdicts = ReviewFolder(source.parent.root).verdicts.read()
     add_missing(ReviewFolder(folder.path).verdicts, [v for v in verdicts if v.step.item in ids])
-    return TakenOver(
-        [with_clips(item, files) for item in source.items], history.plan, len(failures)
-    )
+    plan = [item for item in source.history.plan if item.id in ids]
+    return TakenOver([with_clips(item, files) for item in source.items], plan, len(failures))
 
 
 def check_output(contributions: Sequence[Contribution], folder: BenchmarkFolder) -> None:

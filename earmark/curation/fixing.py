@@ -1,36 +1,38 @@
-"""Adding corrections to a benchmark folder's log, taking them back, and listing them."""
+"""Adding decisions to a benchmark folder's log, confirming them, and taking them back."""
 
 import datetime
 import getpass
 import secrets
+import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
+from earmark.annotation.workflow.rejections import rejection_lines
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.decisions.applying import Decisions
 from earmark.benchmark.decisions.corrections import (
     ID_LENGTH,
     Correction,
-    Edit,
     corrections_log,
-    edited,
-    in_force,
-    lapsed,
-    rebased,
     undoing,
-    with_corrections,
 )
-from earmark.benchmark.decisions.hand_edits import HandEdit
-from earmark.benchmark.item import Item
+from earmark.benchmark.decisions.counting import report_held
+from earmark.benchmark.decisions.hand_edits import refuse_hand_edits
+from earmark.benchmark.decisions.placeholders import has_placeholder
+from earmark.benchmark.item import REVIEWED_FIELDS, Item
 from earmark.benchmark.stored.folder import BenchmarkFolder
-from earmark.benchmark.stored.item_files import UNKNOWN_TEXT
+from earmark.benchmark.variants import variation_of
 from earmark.core.errors import InputError, counted, listing
+from earmark.core.parallel import Workers
+from earmark.core.storage.cache import Cache
+from earmark.curation.adopting import CORRECTABLE, errata_of
 from earmark.curation.errata_rows import ErrataParser, Erratum
-from earmark.formats.answer_cells import check_answer
-from earmark.formats.option_cells import check_options
 from earmark.tables.rows import Row, Table, column_key
 
-_CORRECTABLE = {"question", "choices", "answer", "thinking", "cue", "rubrics", "split", "tags"}
+#: In place of an id, this confirms every unclear decision.
+ALL = "all"
+
 _SHORTEST_PREFIX = 4
 
 
@@ -46,7 +48,8 @@ class Fixer:
 
     def __init__(self, folder: BenchmarkFolder, author: str | None, reason: str | None) -> None:
         self._folder = folder
-        self._log = corrections_log(folder.path)
+        self._benchmark = folder.read()
+        self._decisions = self._benchmark.decisions
         self._signature = {
             "author": author or getpass.getuser(),
             "created_at": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
@@ -76,7 +79,7 @@ class Fixer:
             if reserved := sorted(cells.keys() & {"id", "drop", "reason"}):
                 raise ValueError(f"'{reserved[0]}' is not a field that can be set")
             if emptied := [
-                name for name in sorted(cells.keys() & _CORRECTABLE) if cells[name] in ("", None)
+                name for name in sorted(cells.keys() & CORRECTABLE) if cells[name] in ("", None)
             ]:
                 raise ValueError(f"'{emptied[0]}' cannot be empty")
             erratum = parser.read(Row(0, cells | {"id": id_, "drop": drop}), from_flags=True)
@@ -88,169 +91,201 @@ class Fixer:
 
     def adopt(self) -> FixSummary:
         """Turn the hand edits of `items.jsonl` into corrections."""
-        edits = self._folder.items.hand_edits()
-        stated_digests = self._folder.items.digests_before_hand_edits() if edits else {}
-        corrections, problems = list[Correction](), []
-        for edit in edits:
-            try:
-                corrections += self._adopted(edit, stated_digests)
-            except ValueError as error:
-                problems.append(f"{edit.id}: {error}")
-        if problems:
-            headline = (
-                f"{self._folder.items_path} has edits that cannot be kept, so nothing was changed"
-            )
-            raise InputError(listing(headline, problems))
-        self._log.extend(corrections)
-        self._folder.items.refresh(keep_hand_edits=False)
-        return FixSummary(tuple(corrections), () if edits else ("Nothing was edited by hand.",))
+        edits, reason = self._benchmark.hand_edits, self._signature["reason"] or "edited by hand"
+        errata = errata_of(edits, self._folder.items_path, reason)
+        notes = [] if edits else ["Nothing was edited by hand."]
+        return self._commit(list(map(self._correction, errata)), notes)
 
     def discard(self) -> FixSummary:
         """Take back the hand edits of `items.jsonl`."""
-        edits = self._folder.items.hand_edits()
-        if unknown := [e.id for e in edits if e.before and e.before.question == UNKNOWN_TEXT]:
-            raise InputError(
-                f"This folder kept no copy of {unknown[0]} from before the edit. Keep the edits "
-                "with --adopt, or import the benchmark into a new folder."
-            )
-        self._folder.items.refresh(keep_hand_edits=False)
-        return FixSummary(
-            (), tuple(f"Took back {edit}." for edit in edits) or ("Nothing was edited by hand.",)
+        notes = [f"Took back {edit}." for edit in self._benchmark.hand_edits]
+        return self._commit([], notes or ["Nothing was edited by hand."])
+
+    def withdraw(self, recording: str) -> FixSummary:
+        from earmark.curation.withdrawing import find_withdrawal  # it loads the audio libraries
+
+        self._refuse_hand_edits()
+        logged = [each.withdraws for each in self._decisions.in_force if each.withdraws]
+        if any(each.name == recording for each in logged) and not self._is_used(recording):
+            return self._commit([], [f"{recording} was already withdrawn."])
+        with Cache() as cache, Workers() as workers:
+            withdrawal = find_withdrawal(self._benchmark, recording, cache, workers)
+        if withdrawal.files and any({*withdrawal.files} <= {*each.files} for each in logged):
+            return self._commit([], [f"{recording} was already withdrawn."])
+        line = Correction(id=_new_id(), withdraws=withdrawal, **self._signature)
+        ids = [self._decisions.sources[n].id for n in self._after([line]).decisions.withdrawn]
+        note = listing(
+            f"Removed {counted(len(ids), 'item')} that used it, with their clips", ids, 10
         )
+        elsewhere = (
+            "Releases, exports, runs and other benchmarks that were made before may still hold it."
+        )
+        return self._commit([line], [note if ids else "No item in this folder uses it.", elsewhere])
+
+    def confirm(self, given_id: str, item_id: str | None) -> FixSummary:
+        """Say that a decision still applies to an item that is held back."""
+        self._refuse_hand_edits()
+        wanted = None if given_id == ALL else self._in_force(given_id)
+        held = [each for each in self._decisions.held if wanted in (None, each.correction)]
+        ids_of: dict[str, list[str]] = defaultdict(list)
+        for each in (each for each in held if item_id in (None, each.id)):
+            ids_of[each.correction.id].append(each.id)
+        if not ids_of:
+            raise InputError(
+                f"No {'such ' if held else ''}item is held back by '{given_id}', so there is "
+                f"nothing to confirm. See: earmark fix {self._folder.path} --list"
+            )
+        lines = [self._confirmation(self._in_force(id_), ids) for id_, ids in ids_of.items()]
+        new_ids = {line.id for line in lines}
+        if still := [h for h in self._after(lines).decisions.held if h.correction.id in new_ids]:
+            headline = (
+                "Nothing was confirmed. Give these items the right values with --id and --set"
+            )
+            raise InputError(listing(headline, [f"{each.id}: {each.why}" for each in still], 10))
+        return self._commit(lines, [])
 
     def undo(self, given_id: str) -> FixSummary:
-        self._folder.check_no_hand_edits()
-        standing = {correction.id: correction for correction in in_force(self._log.read())}
-        target = standing[self._full_id(given_id, standing)]
-        lines, notes = [undoing(target, **self._signature)], []
-        for original in (i for i in self._folder.items.uncorrected() if i.id == target.item):
-            if target.id in (original.corrections or ()):
-                notes.append(self._note_for_built_in_correction(target))
-                continue
-            (current,) = with_corrections([original], standing.values())
-            chain = [
-                standing[id_]
-                for id_ in current.corrections or ()
-                if id_ not in (original.corrections or ())
-            ]
-            if target in chain:
-                earlier, later = chain[: chain.index(target)], chain[chain.index(target) + 1 :]
-                if blocking := [each.id for each in later if each.edit.overlaps(target.edit)]:
+        self._refuse_hand_edits()
+        target, decisions, notes = self._in_force(given_id), self._decisions, []
+        positions = decisions.targets.get(target.id, [])
+        if any({*target.ids} & {*(decisions.sources[n].corrections or ())} for n in positions):
+            notes.append(self._note_for_built_in_correction(target))
+        elif decisions.state_of(target) == "applied":
+            for later in reversed(decisions.in_force[decisions.in_force.index(target) + 1 :]):
+                is_about_it = set(positions) & set(decisions.targets.get(later.id, ()))
+                if is_about_it and later.edit.overlaps(target.edit):
                     raise InputError(
-                        f"The later correction {blocking[-1]} changes the same field of "
+                        f"The later correction {later.id} changes the same field of "
                         f"{target.item}. Undo that one first."
                     )
-                lines += rebased(with_corrections([original], earlier)[0], later)
-        return self._commit(lines, notes)
+        line = undoing(target, **self._signature)
+        if target.withdraws:
+            notes.append("To get its items back, run the command that made this folder again.")
+        if target.rejected and any(
+            each.item == target.item for each in rejection_lines(self._after([line]))
+        ):
+            raise InputError(
+                f"Review rejects {target.item} as it is now. Correct it first, or ask for a "
+                f"ruling: earmark review push {self._folder.path} --queue adjudicate --filter "
+                f"id={target.item}"
+            )
+        return self._commit([line], notes)
 
-    def _full_id(self, given_id: str, standing: Mapping[str, Correction]) -> str:
+    def _is_used(self, name: str) -> bool:
+        clips = (clip for item in self._decisions.sources for clip in item.clips)
+        return any(name in (*clip.sources, clip.published_path) for clip in clips)
+
+    def _confirmation(self, correction: Correction, held_ids: Sequence[str]) -> Correction:
+        candidates = self._decisions.candidates(correction, held_ids)
+        if len(candidates) > 1:
+            raise InputError(
+                f"The correction {correction.id} may be about {' or '.join(candidates[:10])}. Say "
+                f"which, as in: earmark fix {self._folder.path} --confirm {correction.id} --id "
+                f"{candidates[0]}"
+            )
+        return self._decisions.confirmation(correction, candidates[0])
+
+    def _in_force(self, given_id: str) -> Correction:
         found = [
-            id_
-            for id_, correction in standing.items()
+            correction
+            for correction in self._decisions.in_force
             if len(given_id) >= _SHORTEST_PREFIX
-            and any(each.startswith(given_id) for each in (id_, *(correction.replaces or ())))
+            and any(id_.startswith(given_id) for id_ in correction.ids)
         ]
         if len(found) != 1:
-            was_undone = any(each.undoes == given_id for each in self._log.read())
+            was_undone = not found and any(given_id in each.ids for each in self._decisions.log)
             fault = "was already undone" if was_undone else "is not the id of one correction"
             raise InputError(f"'{given_id}' {fault}. See: earmark fix {self._folder.path} --list")
         return found[0]
 
     def _note_for_built_in_correction(self, target: Correction) -> str:
         """Moved cuts, and corrections that came with an import, are part of the stored item."""
-        if self._folder.plan_path.exists() and not self._folder.read_header().parents:
+        if self._folder.plan_path.exists() and not self._benchmark.header.parents:
             return f"Run `earmark build` again to get {target.item} without this correction."
         raise InputError(
             f"{target.item} already had the correction {target.id} when it came into this folder. "
             "Undo it in the benchmark that it came from, or set the old value with --set."
         )
 
+    def _refuse_hand_edits(self) -> None:
+        refuse_hand_edits(self._folder.path, self._benchmark.hand_edits)
+
     def _parser(self) -> ErrataParser:
-        self._folder.check_no_hand_edits()
-        dropped = (correction.item for correction in in_force(self._log.read()) if correction.drop)
-        return ErrataParser(self._folder.items.current(), dropped)
+        self._refuse_hand_edits()
+        items, removals = self._decisions.corrected, self._decisions.removals
+        present = [item for position, item in enumerate(items) if position not in removals]
+        gone = {each.item for each in self._decisions.in_force if each.drop}
+        gone -= {item.id for item in present}  # in a table, another row may now have that number
+        return ErrataParser(present, gone.union(items[position].id for position in removals))
 
     def _apply(
         self, errata: Sequence[Erratum], parser: ErrataParser, notes: list[str]
     ) -> FixSummary:
-        self._check_splits(errata)
+        lines = list(map(self._correction, errata))
+        if moved := {each.item.group for each in errata if each.edit.split}:
+            _check_splits(item for item in self._after(lines) if item.group in moved)
         notes += parser.columns.notes()
-        return self._commit([self._correction(each) for each in errata], notes)
+        dropped = [each.item for each in errata if each.drop and not variation_of(each.item)]
+        if names := [name for item in dropped for clip in item.audio for name in clip.sources]:
+            notes.append(
+                "A later build may use the recordings of a dropped item again. To ban one for "
+                f"good, run: earmark fix {self._folder.path} --withdraw {shlex.quote(names[0])}"
+            )
+        return self._commit(lines, notes)
 
-    def _check_splits(self, errata: Sequence[Erratum]) -> None:
-        if not (moved := {each.item.id: each.edit for each in errata if each.edit.split}):
-            return
-        dropped = {each.item.id for each in errata if each.drop}
-        members = defaultdict(list)
-        for item in self._folder.items.current():
-            if item.id not in dropped:
-                members[item.group].append(
-                    edited(item, moved[item.id]) if item.id in moved else item
-                )
-        problems = [
-            f"the group '{group}' has " + ", ".join(f"{i.id} in {i.split}" for i in items[:10])
-            for group, items in members.items()
-            if len({item.split for item in items}) > 1 and any(item.id in moved for item in items)
-        ]
-        if problems:
-            headline = "Nothing was changed, because all items of a group must move together"
-            raise InputError(listing(headline, problems))
-
-    def _correction(self, erratum: Erratum, base_digest: str | None = None) -> Correction:
-        return Correction(
-            format_version=2,
-            id=secrets.token_hex(ID_LENGTH // 2),
-            item=erratum.item.id,
-            base_digest=base_digest or erratum.item.digest,
-            edit=erratum.edit,
-            drop=erratum.drop or None,
-            **self._signature | {"reason": erratum.reason or self._signature["reason"]},
+    def _correction(self, erratum: Erratum) -> Correction:
+        signature = self._signature | {"reason": erratum.reason or self._signature["reason"]}
+        return self._decisions.about(
+            erratum.item, id=_new_id(), edit=erratum.edit, drop=erratum.drop or None, **signature
         )
 
-    def _adopted(self, edit: HandEdit, stated_digests: Mapping[str, str]) -> Iterator[Correction]:
-        before, after = edit.before, edit.after
-        if before is None:
-            raise ValueError(
-                "this line was added; put a new item in the manifest's sources, or import it "
-                "into another folder and use `earmark merge`"
-            )
-        reason = self._signature["reason"] or "edited by hand"
-        if after is None:
-            yield self._correction(Erratum(before, drop=True, reason=reason))
-            return
-        if fixed := [name for name in edit.fields if name not in _CORRECTABLE]:
-            raise ValueError(
-                f"{fixed[0]} cannot be corrected; restore it, and change it in the item's source"
-            )
-        if "choices" in edit.fields:
-            check_options(after.choices)
-            check_answer(after.answer, after.choices)
-        elif "answer" in edit.fields:
-            check_answer(after.answer or "", after.choices)
-        yield self._correction(
-            Erratum(before, _edit_between(before, after, edit.fields), reason=reason)
-        )
-        if before.question == UNKNOWN_TEXT:
-            # The same change for the real original, which the next import brings back.
-            fields = [name for name in _CORRECTABLE - {"tags"} if getattr(after, name)]
-            whole = Erratum(before, _edit_between(before, after, fields), reason=reason)
-            yield self._correction(whole, stated_digests[before.id])
+    def _after(self, lines: Sequence[Correction]) -> Benchmark:
+        """The benchmark as it would be with these lines in its log."""
+        before = self._decisions
+        decisions = Decisions(before.sources, [*before.log, *lines], before.recordings)
+        return replace(self._benchmark, items=tuple(decisions.live.values()), decisions=decisions)
 
     def _commit(self, lines: Sequence[Correction], notes: Sequence[str]) -> FixSummary:
-        self._log.extend(lines)
-        items = self._folder.items.refresh()
-        return FixSummary(tuple(lines), (*notes, *lapsed(items, self._log.read())))
+        after = self._after(lines)
+        changed = [i for n, i in after.decisions.live.items() if i != self._decisions.live.get(n)]
+        if ids := [i.id for i in changed if has_placeholder(i.model_dump(include=REVIEWED_FIELDS))]:
+            raise InputError(
+                f"That would bring back a text of {ids[0]} which the release that it came from "
+                "left out. Give the text with --set, or build with --replan. Nothing was changed."
+            )
+        corrections_log(self._folder.path).extend([*lines, *rejection_lines(after)])
+        self._folder.items.refresh(keep_hand_edits=False)
+        known = {(each.id, each.correction.ids[0]) for each in self._decisions.held}
+        held = after.decisions.held
+        report_held(
+            self._folder.path, [h for h in held if (h.id, h.correction.ids[0]) not in known]
+        )
+        if held:
+            notes = [*notes, f"{counted(len({h.id for h in held}), 'item')} held back; see --list."]
+        notes = [
+            *notes,
+            *(
+                f"{item.id} stays rejected until you undo its rejection; see --list."
+                for item in changed
+                if item.id in after.decisions.rejected_ids
+            ),
+        ]
+        return FixSummary(tuple(lines), tuple(notes))
 
 
-def _edit_between(before: Item, after: Item, fields: Sequence[str]) -> Edit:
-    """None would mean "unchanged", so a removed value becomes an empty one."""
-    empty: dict[str, Any] = {"cue": (), "rubrics": (), "choices": ()}
-    changes = {
-        name: getattr(after, name) or empty.get(name, "") for name in fields if name != "tags"
-    }
-    tags = {
-        tag: after.tags.get(tag)
-        for tag in before.tags | after.tags
-        if before.tags.get(tag) != after.tags.get(tag)
-    }
-    return Edit(**changes, tags=tags or None)
+def _new_id() -> str:
+    return secrets.token_hex(ID_LENGTH // 2)
+
+
+def _check_splits(items: Iterable[Item]) -> None:
+    members = defaultdict(list)
+    for item in items:
+        members[item.group].append(item)
+    problems = [
+        f"the group '{group}' has " + ", ".join(f"{i.id} in {i.split}" for i in of_group[:10])
+        for group, of_group in members.items()
+        if len({item.split for item in of_group}) > 1
+    ]
+    if problems:
+        headline = "Nothing was changed, because all items of a group must move together"
+        raise InputError(listing(headline, problems))

@@ -12,6 +12,7 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.audio.sources import Sources
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.decisions.recordings import MADE_FROM
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.stored.folder import BenchmarkFolder
@@ -73,6 +74,7 @@ class _Planner:
     def __init__(self, source: Contribution, options: VaryOptions, sources: Sources) -> None:
         self._benchmark, self._items, self._options = source.parent, source.items, options
         self._background = Background(_noise(options.noise, sources), options.background_s)
+        self._planned = {item.id: item for item in source.history.plan}
         self._spans = _spans_of_clips(source, sources)
         #: For each condition and reason, how many items of each task were left as they are.
         self._refused: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
@@ -117,6 +119,12 @@ class _Planner:
         reason = refusal(condition, item, self._benchmark.traits(item))
         return reason and f"{reason}, so the answer could change (--force varies them anyway)"
 
+    def _recordings_of(self, item: Item) -> set[str]:
+        """A withdrawal must find the variant also in a selection that lacks its original."""
+        planned = self._planned.get(item.id)
+        clips = (clip.sha256 for clip in item.clips if clip.sha256)
+        return {*(planned.files if planned else ()), *clips}
+
     def _variant(self, item: Item, variation: Variation) -> PlannedItem:
         def varied(clip: Clip, role: int | str) -> ClipPlan:
             # The level is not in the seed, so that all levels of an item have the same noise.
@@ -143,6 +151,7 @@ class _Planner:
             or None,
             "timeline": timeline or None,
             "corrections": None,
+            "assignment": {MADE_FROM: sorted(self._recordings_of(item))},
         }
         return PlannedItem(**{name: getattr(item, name) for name in Item.model_fields} | changes)
 

@@ -1,18 +1,12 @@
 """Copying a benchmark into a folder of our own, without losing what that folder already holds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import PureWindowsPath
 
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.decisions.corrections import (
-    Correction,
-    corrections_log,
-    in_force,
-    lapsed,
-    rebased,
-    with_corrections,
-)
+from earmark.benchmark.decisions.withdrawals import without_withdrawn
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.stored.folder import BenchmarkFolder, audio_file_name
 from earmark.benchmark.stored.header import Omission, tool_versions
@@ -63,10 +57,10 @@ def import_into(
         items = [with_clips(item, files | kept) for item in source.items]
 
         history.add_to(folder.path)
-        log = corrections_log(folder.path)
-        log.extend(list(_moved_to_new_audio(earlier, items, log.read())))
-        corrections = log.read()
-        notes = [*source.header.notes, *lapsed(with_corrections(items, corrections), corrections)]
+        items = without_withdrawn(items, folder.path, folder.items.log(), cache, workers)
+        notes = list(source.header.notes)
+        if withdrawn := len(source) - len(items):
+            notes.append(f"left out {counted(withdrawn, 'item')} with a withdrawn recording")
         if kept:
             notes.append(f"kept {counted(len(kept), 'clip')} that the source no longer has")
         omissions = _omissions(source.items, failures, kept)
@@ -124,7 +118,11 @@ def with_clips(item: Item, files: Mapping[str, Clip]) -> Item:
 
 
 def _text_of(item: Item) -> tuple[object, ...]:
-    return item.id, item.question, item.choices, item.answer
+    """In a table without ids, a new row changes the ids of all that follow it."""
+    names = [
+        PureWindowsPath(clip.published_path).name for clip in item.audio if clip.published_path
+    ]
+    return (*(names or [item.id]), item.question, item.choices, item.answer)
 
 
 def _kept_clips(
@@ -139,22 +137,6 @@ def _kept_clips(
             if new.path not in copied and is_same and is_at_hand:
                 kept[new.path] = old
     return kept
-
-
-def _moved_to_new_audio(
-    earlier: Sequence[Item], items: Sequence[Item], corrections: Sequence[Correction]
-) -> Iterator[Correction]:
-    """An item's digest changes when its audio arrives, but its corrections are still right."""
-    by_id, new_items = {each.id: each for each in in_force(corrections)}, {i.id: i for i in items}
-    for old, corrected in zip(earlier, with_corrections(earlier, corrections), strict=True):
-        new = new_items.get(old.id)
-        if corrected is old or new is None or any(clip.sha256 for clip in old.clips):
-            continue
-        if new.replace(audio=old.audio, references=old.references).digest == old.digest:
-            applied = [id_ for id_ in corrected.corrections or () if id_ in by_id]
-            yield from rebased(
-                new, (by_id[id_] for id_ in applied if id_ not in (new.corrections or ()))
-            )
 
 
 def _omissions(

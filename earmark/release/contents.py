@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,10 +11,12 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.audio.sources import Sources
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.decisions.recordings import Recordings
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.stored.folder import BenchmarkFolder, audio_file_name
+from earmark.benchmark.stored.header import Header
 from earmark.benchmark.withholding import without_answers
-from earmark.builders.correcting import BuildCorrections
+from earmark.builders.planning.deciding import plan_decisions
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache
@@ -70,29 +72,41 @@ class Contents:
 
 def recipes_of(benchmark: Benchmark) -> dict[str, ClipPlan]:
     """The recipes of a built benchmark's clips, with reviewers' cuts, by their digests."""
-    stored = BenchmarkFolder(benchmark.root).read_plan()
-    planned = BuildCorrections(benchmark.root, benchmark.suite).to_render(stored)
+    planned, log = BenchmarkFolder(benchmark.root).read_plan(), benchmark.decisions.log
+    if any(correction.edit.parts_s for correction in log):
+        planned += plan_decisions(planned, log, Recordings(), benchmark.suite).recut_items.values()
     used = {clip.recipe_sha256 for item in benchmark.items for clip in item.clips}
     plans = (plan for item in planned for plan in item.clips)
     return {plan.recipe_sha256: plan for plan in plans if plan.recipe_sha256 in used}
 
 
-def named_sources(
-    benchmark: Benchmark, plans: Collection[ClipPlan], scrubber: Scrubber, sources: Sources
-) -> dict[str, tuple[str, ...]]:
-    """The public names of these recipes' sources, by their digests."""
-    roots = {path if path.is_dir() else path.parent for path in local_paths(benchmark.header)}
-    candidates = {
+def source_files(header: Header, plans: Iterable[ClipPlan]) -> set[tuple[str, Path]]:
+    """Each name that these recipes list, with each file of that name in the manifest's folders."""
+    roots = {path if path.is_dir() else path.parent for path in local_paths(header)}
+    return {
         (name, path)
         for name in {name for plan in plans for name in plan.sources}
         for root in roots
         if os.path.isfile(path := root / without_span(name))  # noqa: PTH113 (takes any name)
     }
+
+
+def named_sources(
+    header: Header, plans: Collection[ClipPlan], sources: Sources
+) -> dict[str, tuple[str, ...]]:
+    """The names of these recipes' sources, by their digests."""
+    candidates = source_files(header, plans)
     probed, digests_of = sources.probe(path for _, path in candidates), defaultdict(set)
     for name, path in candidates:
         if not isinstance(span := probed[path], UnreadableAudio):
             digests_of[name].add(span.digest)
-    names = source_names(plans, digests_of)
+    return source_names(plans, digests_of)
+
+
+def public_sources(
+    benchmark: Benchmark, plans: Collection[ClipPlan], scrubber: Scrubber, sources: Sources
+) -> dict[str, tuple[str, ...]]:
+    names = named_sources(benchmark.header, plans, sources)
     return {digest: tuple(map(scrubber.text, each)) for digest, each in names.items()}
 
 
@@ -142,6 +156,6 @@ def public_contents(
             key: plan.replace(sources=tuple(map(scrubber.text, plan.sources)))
             for key, plan in plans.items()
         },
-        sources=named_sources(benchmark, plans.values(), scrubber, Sources(cache, workers)),
+        sources=public_sources(benchmark, plans.values(), scrubber, Sources(cache, workers)),
         scrubbed=[item.id for item, public in pairs if item != public],
     )

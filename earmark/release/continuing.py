@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.history import History
 from earmark.builders.manifest import Manifest
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
@@ -12,17 +13,18 @@ from earmark.release.folder import Release
 
 def start_from(
     release: Release,
+    history: History,
     manifest: Manifest,
     folder: BenchmarkFolder,
     jobs: int | None,
     with_audio: bool = True,
 ) -> None:
     """The folder's own corrections and verdicts stay, and the release's plan replaces its plan."""
-    history, header = release.history(), release.header.benchmark
+    header = release.header.benchmark
     if not history.plan or header.manifest is None or header.parents:
         raise InputError(
             f"{release.path} has no plan to continue. Only a release of a built benchmark has one, "
-            "and not if it withholds answers or was made by an Earmark that kept no history. "
+            "and not if it withholds answers or has no `history` folder. "
             "Release the original folder again, or use `earmark import`."
         )
     for setting in ("name", "builder", "seed"):

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from earmark.annotation.workflow.status import ReviewStatus
+from earmark.benchmark.decisions.applying import HeldItem
 from earmark.benchmark.item import Item
 from earmark.core.errors import InputError, counted, listing, suggestion
 from earmark.qa.findings import QaReport
@@ -24,7 +25,7 @@ def check_soundness(items: Sequence[Item], withheld: Collection[str]) -> None:
     """Check for problems that would break the release itself. `--force` does not override them."""
     if not items:
         raise InputError(
-            "there is nothing to release: there are no items, or all were rejected in review."
+            "there is nothing to release: every item is dropped, rejected or held back."
         )
     splits = {item.split for item in items}
     for split in set(withheld) - splits:
@@ -58,12 +59,14 @@ def _faults(items: Sequence[Item]) -> Iterator[str]:
             )
 
 
-def objections(qa: QaReport, review: ReviewStatus) -> list[str]:
+def objections(qa: QaReport, review: ReviewStatus, held: Sequence[HeldItem]) -> list[str]:
     """List the problems that `--force` can override. They go on the card, so they name no item."""
     found = []
     if errors := [finding.check for finding in qa.errors]:
         checks = ", ".join(sorted(set(errors)))
         found.append(f"QA has {counted(len(errors), 'open error')} ({checks})")
+    if ids := {each.id for each in held}:
+        found.append(f"it lacks {counted(len(ids), 'item')} held back by an unclear decision")
     if not review.is_met:
         found.append(
             f"the review policy is unmet, with {counted(review.counts['pending'], 'item')} pending"

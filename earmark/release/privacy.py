@@ -12,6 +12,7 @@ from earmark.benchmark.decisions.corrections import ItemT
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.stored.header import Header
 from earmark.core.digests import digest_of
+from earmark.release.removed import Removed
 
 _HIDDEN = "hidden"
 _ABSOLUTE = re.compile(r"/[^/\s]+/|~[/\\]|\.\.[/\\]|[A-Za-z]:[/\\]|\\\\\w|file://")
@@ -37,6 +38,7 @@ _PROVENANCE = {"audio", "references", "tags", "timeline", "details", "drafted", 
 class Scrubber:
     def __init__(self, benchmark: Benchmark, pseudonyms: Mapping[str, str]) -> None:
         self._pseudonyms = pseudonyms
+        self.removed = Removed(benchmark)
         settings = list(_strings(benchmark.header.manifests))
         paths = local_paths(benchmark.header)
         folders = {path.parent for path in (*paths, benchmark.root.resolve())} | {Path.home()}
@@ -52,9 +54,11 @@ class Scrubber:
         }
 
     def text(self, text: str) -> str:
-        """Shorten each path to its last part, and hide private links and secrets."""
+        """Shorten each path to its last part, and hide private links, secrets and removed text."""
         if text in self._pseudonyms:
             return self._pseudonyms[text]
+        for removed in self.removed.found_in(text):
+            text = text.replace(removed, _HIDDEN)
         cleaned, position = "", 0
         for url in _URL.finditer(text):
             cleaned += self._prose(text[position : url.start()]) + self._link(url[0])
@@ -105,7 +109,11 @@ class Scrubber:
         return header.replace(
             manifest=self.settings(header.manifest),
             parents=[p.replace(manifest=self.settings(p.manifest)) for p in header.parents],
-            notes=[self.text(_URL.sub(_HIDDEN, note)) for note in header.notes],
+            notes=[
+                self.text(_URL.sub(_HIDDEN, note))
+                for note in header.notes
+                if not any(name in note for name in self.removed.file_names)
+            ],
             left_out=(),
         )
 

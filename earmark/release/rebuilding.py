@@ -15,6 +15,7 @@ from earmark.audio.render import render
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.stored.folder import BenchmarkFolder, audio_file_name
 from earmark.benchmark.stored.header import Omission, tool_versions
+from earmark.benchmark.stored.history import History
 from earmark.core.digests import SOURCE_ALGORITHM
 from earmark.core.errors import InputError, listing
 from earmark.core.parallel import Workers
@@ -43,6 +44,7 @@ class _RebuildJob:
 
 def rebuild(
     release: Release,
+    history: History,
     roots: Sequence[Path],
     folder: BenchmarkFolder,
     fetch_videos: bool,
@@ -76,7 +78,6 @@ def rebuild(
             left_out=tuple(search.omissions()),
             notes=(f"rebuilt from version {release.header.version}", *_tool_notes(release)),
         )
-        history = release.history()
         history.add_to(folder.path)
         write_text(folder.source_path, str(release.path.resolve()))
         folder.write(header, benchmark.items, history.plan or None)

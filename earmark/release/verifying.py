@@ -12,14 +12,13 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.audio.sources import Sources
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Clip, Item
-from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.digests import file_digest
 from earmark.core.errors import InputError, counted
 from earmark.core.parallel import Workers
 from earmark.core.progress import progress
 from earmark.core.records import Record
 from earmark.core.storage.cache import Cache
-from earmark.release.contents import named_sources, recipes_of
+from earmark.release.contents import public_sources, recipes_of
 from earmark.release.diffing import diff_items
 from earmark.release.folder import CHANGED_LINE_ENDS, HEADER, ITEMS, LOCK, Release
 from earmark.release.lock import changed_sources
@@ -158,9 +157,8 @@ def check_clips(benchmark: Benchmark, against: Release | None = None) -> Verific
 
 
 def _hand_edits(benchmark: Benchmark) -> Iterator[Difference]:
-    folder = BenchmarkFolder(benchmark.root)
-    for edit in folder.items.hand_edits() if folder.is_finished else ():
-        problem = f"{edit.summary}; to keep that, run: earmark fix {folder.path} --adopt"
+    for edit in benchmark.hand_edits:
+        problem = f"{edit.summary}; to keep that, run: earmark fix {benchmark.root} --adopt"
         yield Difference(kind="item", name=edit.id, problem=problem)
 
 
@@ -171,7 +169,7 @@ def _differences_from_release(benchmark: Benchmark, release: Release) -> Iterato
     scrubber = Scrubber(benchmark, {})
     with Cache() as cache, Workers() as workers:
         plans = recipes_of(benchmark).values()
-        names = named_sources(benchmark, plans, scrubber, Sources(cache, workers))
+        names = public_sources(benchmark, plans, scrubber, Sources(cache, workers))
     for name in sorted(set(changed_sources(release.lock, names))):
         yield Difference(
             kind="source",

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from earmark.annotation.workflow.counted_items import counted_items
 from earmark.annotation.workflow.status import ReviewStatus, status_of
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.decisions.counting import counted_items
+from earmark.benchmark.decisions.hand_edits import refuse_hand_edits
 from earmark.benchmark.stored.header import tool_versions
 from earmark.benchmark.stored.history import History
 from earmark.core.digests import file_digest
@@ -41,7 +41,7 @@ from earmark.release.folder import (
     ReleasedFile,
     ReleaseHeader,
 )
-from earmark.release.history import history_of, public_history, write_history
+from earmark.release.history import public_history, write_history
 from earmark.release.leaks import check_no_leaks
 from earmark.release.lock import Place
 from earmark.release.privacy import Scrubber
@@ -83,14 +83,13 @@ class ReleaseSummary:
 
 def write_release(
     benchmark: Benchmark,
+    history: History,
     path: Path,
     options: ReleaseOptions,
     check: Callable[[Benchmark], QaReport],
 ) -> ReleaseSummary:
     _check_request(benchmark, path, options)
     review = status_of(benchmark)
-    release = Release.at(benchmark.root)
-    history = release.history() if release else history_of(benchmark, review)
     kept = counted_items(benchmark)[0].items
     benchmark, scrubber = replace(benchmark, items=kept), Scrubber(benchmark, review.pseudonyms)
     gates.check_soundness(kept, options.withhold)
@@ -112,9 +111,10 @@ def write_release(
         if header.has_audio:  # The copies go beside the content, and are removed with the scratch.
             contents = without_tags(contents, folder.parent, workers)
         # The plan and the corrections would reveal withheld answers.
-        history = (
-            History() if options.withhold else public_history(history, contents.items, scrubber)
-        )
+        if options.withhold:
+            history = History()
+        else:
+            history = public_history(history, benchmark, contents.items, scrubber)
         facts = Facts(
             header=header,
             about=options.about,
@@ -127,11 +127,11 @@ def write_release(
             columns=columns_of(contents.items, has_audio=header.has_audio),
             credits=credits_of(benchmark, recipes.values(), options.about),
             review=review,
-            changes=_changes(options.previous, compared, history, review),
+            changes=_changes(options.previous, compared, scrubber, review),
         )
         write_history(folder / HISTORY, history)
         header = _write(folder, contents, facts, options, workers)
-        check_no_leaks(folder, scrubber.local_folders, removed_texts=())
+        check_no_leaks(folder, scrubber.local_folders, scrubber.removed.texts)
     return ReleaseSummary(path, header, len(kept), tuple(_notes(facts, contents)))
 
 
@@ -142,7 +142,7 @@ def _check_request(benchmark: Benchmark, path: Path, options: ReleaseOptions) ->
             f"{path} holds version {held.header.version} of {held.header.benchmark.name}, and a "
             "release is never changed. Choose a new version and a new folder."
         )
-    BenchmarkFolder(benchmark.root).check_no_hand_edits()
+    refuse_hand_edits(benchmark.root, benchmark.hand_edits)
     if options.metadata_only and options.recipes_only:
         raise InputError("Give either --metadata-only or --recipes-only, not both.")
     if isinstance(options.previous, Release):
@@ -172,7 +172,7 @@ def _header(
     review: ReviewStatus,
     scrubber: Scrubber,
 ) -> ReleaseHeader:
-    objections = gates.objections(qa, review)
+    objections = gates.objections(qa, review, benchmark.decisions.held)
     if objections and not options.force:
         raise EarmarkError(
             f"{listing(f'{benchmark.name} is not ready, so nothing was written', objections)}\n"
@@ -202,7 +202,7 @@ def _header(
 def _changes(
     previous: Release | Benchmark | None,
     compared: Benchmark,
-    history: History,
+    scrubber: Scrubber,
     review: ReviewStatus,
 ) -> Changelog | None:
     if previous is None:
@@ -211,10 +211,9 @@ def _changes(
         before, version = previous.read(), previous.header.version
     else:
         before, version = previous, previous.name
-    # The card quotes old values, which may have local paths too.
-    scrubber = Scrubber(before, review.pseudonyms)
-    before = replace(before, items=tuple(map(scrubber.item, before.items)))
-    return changes_since(before, version, compared, history)
+    # A local path that only the old version shows is no change.
+    items = map(Scrubber(before, review.pseudonyms).item, before.items)
+    return changes_since(replace(before, items=tuple(items)), version, compared, scrubber.text)
 
 
 def _write(

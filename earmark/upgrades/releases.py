@@ -1,16 +1,39 @@
-"""Before format 4, a release kept what `--about` said only in its card and Croissant metadata."""
+"""Releases of format 1 to 3: their decisions, and what `--about` said, which only the card kept."""
 
 import json
 import re
+from dataclasses import replace
 from itertools import zip_longest
 
+from earmark.benchmark.decisions.recordings import Recordings
+from earmark.benchmark.stored.header import Header
+from earmark.benchmark.stored.history import History
+from earmark.core.storage.jsonl import as_line
 from earmark.corpora.credits import Credit, shipped_credits
 from earmark.release.card.about import About, credits_of, method_credit
 from earmark.release.folder import CARD, CROISSANT, Release
+from earmark.upgrades.corrections import upgraded_log
 
 _DEFAULT_DESCRIPTION = re.compile(r"An audio benchmark of [\d,]+ items? in [\d,]+ tasks?\.")
 _SOURCE_ROWS = re.compile(r"^\| Source \| Terms \| Address \|\n.*\n((?:\|.*\n?)+)", re.M)
 _CITATIONS = re.compile(r"^It builds on:\n\n((?:- .*\n?)+)", re.M)
+
+
+def release_history(release: Release) -> History:
+    history = release.history()
+    if release.header.format_version >= Header.NEWEST_FORMAT:
+        return history
+    released = release.read().items
+    planned = {item.id for item in history.plan}
+    corrections = upgraded_log(
+        history.corrections,
+        history.reviews,
+        [*history.plan, *(item for item in released if item.id not in planned)],
+        Recordings(lambda: map(as_line, history.plan)),
+        in_place={id_ for item in released for id_ in item.corrections or ()},
+    )
+    approvals = [each for each in history.reviews if each.outcome == "approved"]
+    return replace(history, corrections=corrections, reviews=approvals)
 
 
 def about_of(release: Release) -> About:

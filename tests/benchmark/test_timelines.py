@@ -33,7 +33,7 @@ def folder_of(path, count):
 def test_an_item_of_twenty_recordings_takes_under_five_kilobytes(tmp_path):
     folder = folder_of(tmp_path / "bench", 2000)
     tracemalloc.start()
-    benchmark = folder.read_without_timelines()
+    benchmark = folder.read(timelines=False)
     held_bytes, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert held_bytes / len(benchmark) < 5000

@@ -226,7 +226,7 @@ def test_a_missing_corpus_spares_other_tasks_and_earlier_items(manifest, tmp_pat
 
 def test_a_folder_from_a_later_release_is_refused(manifest):
     header = build(manifest).root / "benchmark.json"
-    header.write_text(header.read_text().replace('"format_version": 1', '"format_version": 9'))
+    header.write_text(header.read_text().replace('"format_version": 4', '"format_version": 9'))
     with pytest.raises(earmark.InputError, match="Upgrade Earmark"):
         earmark.open_benchmark(header.parent)
 

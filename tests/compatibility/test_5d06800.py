@@ -6,6 +6,7 @@ later one. `observed.json` has what that commit read from them.
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,9 @@ MODEL, JUDGE = "python:stored_models:answer", "python:stored_models:judge"
 @pytest.fixture(autouse=True)
 def project(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(STORED / "project", tmp_path / "project"))
+    monkeypatch.syspath_prepend(tmp_path / "project")
+    yield
+    sys.modules.pop("stored_models", None)  # each test has its own copy of that file
 
 
 def digests(benchmark):

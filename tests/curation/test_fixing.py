@@ -116,12 +116,11 @@ def test_a_faulty_row_is_named_and_nothing_is_applied(imported, tmp_path, cli, r
     assert (answers(imported), earmark.list_corrections(imported)) == (UNTOUCHED, [])
 
 
-def test_a_correction_lapses_when_the_source_changes_the_item(published, imported):
+def test_a_corrected_answer_follows_a_reworded_question(published, imported):
     earmark.fix_item(imported, "a", {"answer": "Down"})
-    published.write_text(published.read_text().replace("pitch a", "loudness"))
-    again = earmark.import_benchmark(published, imported)
-    assert answers(again)["a"] == "Up"
-    assert any("no longer" in note for note in again.header.notes)
+    published.write_text(published.read_text().replace("pitch a", "the tone"))
+    item = earmark.import_benchmark(published, imported)[0]
+    assert (item.question, item.answer) == ("How does the tone move?", "Down")
 
 
 def test_corrections_made_before_the_audio_arrived_still_apply(published, tmp_path):

@@ -47,7 +47,10 @@ def test_discarding_restores_the_items(built):
 
 @pytest.mark.parametrize(
     ("changes", "message"),
-    [({"answer": "Sideways"}, "not an option"), ({"group": "other"}, "group cannot be corrected")],
+    [
+        ({"answer": "Sideways"}, "not one of the options"),
+        ({"group": "other"}, "group cannot be corrected"),
+    ],
 )
 def test_an_edit_that_cannot_be_kept_is_named_and_left_in_place(imported, changes, message):
     edit_by_hand(imported, "a", **changes)

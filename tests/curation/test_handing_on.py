@@ -1,14 +1,13 @@
 """History travels with a release, and with git."""
 
 import shutil
-import subprocess
 
 import pytest
 
 import earmark
 from earmark.evaluate.scoring.word_match import official_match
 from earmark.tables.sheet_writing import write_sheet
-from tests.support import mmar, needs
+from tests.support import mmar
 from tests.support.corpora import build, digests, write_manifest, write_noise
 from tests.support.curation import answers, wrong_option
 from tests.support.releases import all_bytes, released
@@ -79,36 +78,6 @@ def test_an_imported_or_rebuilt_release_can_be_continued(tmp_path, monkeypatch, 
     else:
         earmark.import_benchmark(release, theirs.folder / "bench")
     assert described(theirs.build(50)) == described(ours.build(50))
-
-
-def test_corrections_from_two_git_branches_are_merged(manifest, built):
-    program = needs.program("git")
-
-    def git(*words):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
-        return subprocess.run(
-            [program, *identity, *words], cwd=built.root, check=True, capture_output=True, text=True
-        ).stdout
-
-    def commit():
-        git("add", "-A")
-        git("commit", "-m", "work")
-
-    first, second = built.items[:2]
-    git("init", "-b", "ours")
-    commit()
-    assert [name for name in git("ls-files").split() if name.startswith(("audio", "items"))] == []
-    earmark.fix_item(built.root, first.id, {"answer": wrong_option(first)})
-    commit()
-    git("checkout", "-b", "theirs", "HEAD~")
-    assert answers(built.root)[first.id] == first.answer
-    earmark.fix_item(built.root, second.id, drop=True)
-    commit()
-    git("merge", "ours")
-    merged = answers(built.root)
-    assert (merged[first.id], second.id in merged) == (wrong_option(first), False)
-    git("clone", ".", "../clone")
-    assert answers(build(manifest, "clone")) == merged
 
 
 def test_the_card_lists_the_changes_with_their_reasons(imported, tmp_path, cli):

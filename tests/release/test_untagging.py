@@ -11,6 +11,7 @@ import earmark
 from earmark.api.releasing import diff_benchmarks, verify_benchmark
 from earmark.audio.decode import read_samples
 from earmark.audio.tags.copying import has_tags
+from earmark.benchmark.decisions.approvals import InheritedReview, inherited_log
 from tests.support.cli import read_jsonl
 from tests.support.corpora import write_noise
 from tests.support.releases import all_bytes, released
@@ -138,8 +139,6 @@ def test_the_release_equals_its_folder(tagged, tmp_path, withhold):
 
 
 def test_approvals_and_corrections_hold_in_an_import_of_the_release(tagged, tmp_path, cli):
-    from earmark.benchmark.decisions.inherited_reviews import InheritedReview, inherited_log
-
     earmark.fix_item(tagged, "a", {"answer": "cat"})
     digest = earmark.open_benchmark(tagged)[0].digest
     approval = InheritedReview(item="a", digest=digest, outcome="approved", origin="quiz")

@@ -33,5 +33,5 @@ def test_a_wide_table_has_numbers_and_a_row_for_each_scorer():
 
 def test_with_few_systems_each_part_that_was_run_is_a_row():
     table = starbench.PUBLISHED.section([metric("aa", 0.4, family="temporal")]).blocks[1]
-    assert table.headings == ["Part", "This run (official)", "People", "Gemini 2.5 Pro"]
+    assert table.headings == ["Subset", "This run (official)", "People", "Gemini 2.5 Pro"]
     assert table.rows == [["All temporal", Score(0.4, 0, 1), Score(0.88), Score(58.52 / 100)]]

@@ -19,6 +19,7 @@ from earmark.builders.planning.plan import LastBuild, make_plan
 from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache
 from earmark.tables.sheet_writing import write_sheet
+from earmark.upgrades.designs import with_older_items
 from tests.support import needs
 
 RATE_HZ = 8000
@@ -51,7 +52,9 @@ def planned(folder, seed=7, splits=None, **tasks):
     with Cache() as cache, Workers(1) as workers:
         services = Services(cache, workers, Sources(cache, workers))
         spool = ItemSpool(services)
-        plan = make_plan(read_manifest(folder / "m.yaml"), services, LastBuild(), spool)
+        plan = make_plan(
+            read_manifest(folder / "m.yaml"), services, LastBuild(with_older_items), spool
+        )
         items = [item.load() for item in plan.items]
         return SimpleNamespace(items=items, notes=plan.notes, left_out=plan.left_out)
 

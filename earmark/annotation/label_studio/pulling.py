@@ -1,7 +1,7 @@
 """Fetching verdicts from the server, logging them, and turning them into corrections and sheets."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from earmark.annotation.label_studio.client import LabelStudio, Project, ServerTask
@@ -14,8 +14,9 @@ from earmark.annotation.verdicts.collected_sheets import CollectedSheets
 from earmark.annotation.verdicts.corrections import ReviewCorrections
 from earmark.annotation.verdicts.verdict import Step, Ticket, Verdict
 from earmark.annotation.verdicts.verdict_log import Accounts, ReviewFolder, VerdictLog
+from earmark.annotation.workflow.rejections import rejection_lines
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.decisions.corrections import lapsed
+from earmark.benchmark.decisions.counting import report_held
 from earmark.benchmark.item import Item
 from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.errors import counted
@@ -72,15 +73,16 @@ def pull(benchmark: Benchmark, client: LabelStudio) -> ReviewSnapshot:
     verdict_log = VerdictLog([*before.entries, *new])
 
     applied_before = {item.id: item.corrections for item in benchmark.items}
+    held_before = {each.id for each in benchmark.decisions.held}
     shown = {ticket.step: ticket.item for ticket in tickets.values()}
     benchmark, conflicts = _corrected(benchmark, verdict_log, shown)
+    report_held(benchmark.root, [h for h in benchmark.decisions.held if h.id not in held_before])
     items = benchmark.items
     corrected = sum(item.corrections != applied_before.get(item.id) for item in items)
 
     sheets = CollectedSheets(folder, verdict_log)
     paths = tuple(sheets.update())
     notes = [
-        *lapsed(items, folder.corrections.read()),
         *(conflicts[verdict.id] for verdict in new if verdict.id in conflicts),
         *(
             f"{each.annotator} changed a blind answer to {each.step.item}. The first one stands"
@@ -102,18 +104,18 @@ def pull(benchmark: Benchmark, client: LabelStudio) -> ReviewSnapshot:
 def _corrected(
     benchmark: Benchmark, verdict_log: VerdictLog, shown: Mapping[Step, Item | None]
 ) -> tuple[Benchmark, dict[str, str]]:
-    """Log and apply the new edits. Also returns, by verdict, what could not be applied."""
-    log, files = ReviewFolder(benchmark.root).corrections, BenchmarkFolder(benchmark.root).items
-    conflicts: dict[str, str] = {}
+    """Log the new edits and rejections. Also returns, by verdict, what could not be applied."""
+    folder, conflicts = BenchmarkFolder(benchmark.root), dict[str, str]()
     while True:
-        if corrections := log.read():
-            benchmark = replace(benchmark, items=tuple(files.refresh()))
-        edits = ReviewCorrections(benchmark.items, corrections, shown)
-        lines = list(edits.next_lines(verdict_log))
+        if folder.is_finished and folder.items.log():
+            folder.items.refresh()
+            benchmark = folder.read()
+        edits = ReviewCorrections(benchmark.decisions, shown)
+        lines = list(edits.next_lines(verdict_log)) or list(rejection_lines(benchmark))
         conflicts |= edits.conflicts
         if not lines:
             return benchmark, conflicts
-        log.extend(lines)
+        ReviewFolder(benchmark.root).corrections.extend(lines)
 
 
 def _deleted_verdict_notes(

@@ -6,8 +6,8 @@ from pathlib import Path
 from earmark.annotation.verdicts.blind_answers import first_answers, listeners_of
 from earmark.annotation.verdicts.verdict import Verdict
 from earmark.annotation.verdicts.verdict_log import ReviewFolder, VerdictLog
-from earmark.annotation.workflow.counted_items import counted_items
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.decisions.counting import counted_items
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache

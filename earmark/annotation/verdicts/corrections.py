@@ -6,7 +6,8 @@ from typing import Any
 
 from earmark.annotation.verdicts.verdict import Step, Verdict
 from earmark.annotation.verdicts.verdict_log import VerdictLog
-from earmark.benchmark.decisions.corrections import Correction, Edit, in_force, undoing
+from earmark.benchmark.decisions.applying import Decisions
+from earmark.benchmark.decisions.corrections import Correction, Edit, Subject, undoing
 from earmark.benchmark.item import Item
 
 _EMPTY: dict[str, Any] = {"thinking": "", "cue": (), "rubrics": ()}
@@ -15,12 +16,11 @@ _EMPTY: dict[str, Any] = {"thinking": "", "cue": (), "rubrics": ()}
 class ReviewCorrections:
     """Finds the lines that the log does not have yet."""
 
-    def __init__(
-        self, items: Sequence[Item], logged: Sequence[Correction], shown: Mapping[Step, Item | None]
-    ) -> None:
-        self._items = {item.id: item for item in items}
-        self._logged_ids = {correction.id for correction in logged}
-        self._in_force = {correction.id: correction for correction in in_force(logged)}
+    def __init__(self, decisions: Decisions[Item], shown: Mapping[Step, Item | None]) -> None:
+        self._decisions = decisions
+        self._items = {item.id: item for item in decisions.corrected}
+        self._logged_ids = {id_ for correction in decisions.log for id_ in correction.ids}
+        self._in_force = {id_: each for each in decisions.in_force for id_ in each.ids}
         self._shown = shown
         #: By the verdict's id, why a part of an update was not applied.
         self.conflicts: dict[str, str] = {}
@@ -47,16 +47,22 @@ class ReviewCorrections:
         for correction in own:
             if correction not in kept:
                 yield undoing(correction, reason="updated by the annotator")
+        seen: Item | None
         if item and (kept or by_others):
             edits = {version.id: version.edit for version in versions}
-            before = (edits[kept[-1].id] if kept else None) or Edit()
-            edit, base_digest = self._on_top(verdict, before, by_others), item.digest
+            before = (edits[kept[-1].ids[0]] if kept else None) or Edit()
+            edit, seen = self._on_top(verdict, before, by_others), item
         else:
-            edit, base_digest = verdict.edit or Edit(), verdict.step.digest
+            edit, seen = verdict.edit or Edit(), self._shown.get(verdict.step)
         if edit != Edit():
-            yield Correction(
-                id=verdict.id, item=verdict.step.item, base_digest=base_digest, edit=edit
-            )
+            yield self._correction(verdict, edit, seen)
+
+    def _correction(self, verdict: Verdict, edit: Edit, seen: Item | None) -> Correction:
+        fields: dict[str, Any] = {"id": verdict.id, "verdict": verdict.id, "edit": edit}
+        if seen:
+            return self._decisions.about(seen, **fields)
+        step = verdict.step  # its ticket is lost, so only that very version can be recognised
+        return Correction(item=step.item, base_digest=step.digest, subject=Subject(), **fields)
 
     def _applied_since(self, step: Step, item: Item) -> list[Correction]:
         """The corrections that lead from the version that the step showed to the present one."""

@@ -13,8 +13,7 @@ from earmark.annotation.workflow.independence import Check, Encounter
 from earmark.annotation.workflow.policies import seen_by
 from earmark.annotation.workflow.team_process import Process
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.decisions.corrections import corrections_log, in_force
-from earmark.benchmark.decisions.inherited_reviews import inherited_outcomes
+from earmark.benchmark.decisions.approvals import inherited_approvals
 from earmark.benchmark.item import Item
 from earmark.benchmark.selection import sampled
 from earmark.benchmark.settings.policy import (
@@ -67,31 +66,42 @@ class ItemState:
 def item_states(
     benchmark: Benchmark, policy: Policy, verdict_log: VerdictLog
 ) -> dict[str, ItemState]:
+    """A logged rejection holds even if the item has changed since."""
+    states = workflow_states(benchmark, policy, verdict_log)
+    for id_ in benchmark.decisions.rejected_ids & states.keys():
+        if states[id_].state != "rejected":
+            states[id_] = ItemState("rejected", due=states[id_].due)
+    return states
+
+
+def workflow_states(
+    benchmark: Benchmark, policy: Policy, verdict_log: VerdictLog
+) -> dict[str, ItemState]:
+    """What the verdicts say about each item as it is now."""
     items, suite = benchmark.items, benchmark.suite
     reviewed = sampled(items, policy.sample, "review")
     stages_of = defaultdict(list)
     for stage in policy.stages or ():
         for item in seen_by(stage, reviewed):
             stages_of[item.id].append(stage)
-    inherited = inherited_outcomes(benchmark.root, items)
-    process = Process(policy)
-    recuts = defaultdict(list)
-    for correction in in_force(corrections_log(benchmark.root).read()):
-        if correction.edit.parts_s:
-            recuts[correction.item].append(correction)
+    inherited = inherited_approvals(benchmark.root, items)
+    process, decisions = Process(policy), benchmark.decisions
+    to_recut = {
+        decisions.corrected[position].id
+        for correction in decisions.in_force
+        if decisions.state_of(correction) == "waiting"
+        for position in decisions.targets[correction.id]
+    }
 
     def state_of(item: Item) -> ItemState:
-        if any(
-            each.base_digest == item.digest and each.id not in (item.corrections or ())
-            for each in recuts[item.id]
-        ):
+        if item.id in to_recut:
             return ItemState("pending", REBUILD, due=tuple(s.name for s in stages_of[item.id]))
         workflow = _ItemWorkflow(item, suite, process, verdict_log)
         if item.id not in inherited:
             return workflow.run(stages_of[item.id])
         # No stage is due, but an objection or a ruling in this folder still counts.
         own = workflow.run(())
-        return ItemState(inherited[item.id]) if own.state == "unsampled" else own
+        return ItemState("approved") if own.state == "unsampled" else own
 
     return {item.id: state_of(item) for item in items}
 

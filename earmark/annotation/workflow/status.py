@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from dataclasses import replace
 from statistics import fmean, median
 from typing import TypeVar, get_args
 
@@ -11,14 +12,12 @@ from earmark.annotation.verdicts.agreement import krippendorff_alpha
 from earmark.annotation.verdicts.blind_answers import first_answers, listeners_of
 from earmark.annotation.verdicts.verdict import Verdict
 from earmark.annotation.verdicts.verdict_log import ReviewFolder, VerdictLog
-from earmark.annotation.workflow.counted_items import without_rejected
 from earmark.annotation.workflow.policies import policy_of, usual_stages
 from earmark.annotation.workflow.staffing import Staffing
 from earmark.annotation.workflow.standings import ItemState, State, item_states
 from earmark.annotation.workflow.team_process import Process
 from earmark.annotation.workflow.waiting import WaitingItems, waiting_items
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.decisions.corrections import lapsed
 from earmark.benchmark.settings.policy import Policy, is_editing_queue
 from earmark.core.errors import counted
 from earmark.core.records import Record
@@ -97,6 +96,7 @@ def status_of(benchmark: Benchmark) -> ReviewStatus:
     pseudonyms = {account: f"annotator-{n:02}" for n, account in enumerate(accounts, 1)}
     labelled = (verdict for verdict in verdict_log.effective if verdict.decision == "labelled")
     process = Process(policy)
+    kept = tuple(item for item in benchmark if states[item.id] != "rejected")
     return ReviewStatus(
         policy=policy,
         is_met=not counts["pending"],
@@ -115,10 +115,10 @@ def status_of(benchmark: Benchmark) -> ReviewStatus:
             run: _tally(verdict.reasons[0] for verdict in verdicts)
             for run, verdicts in _grouped(labelled, lambda verdict: verdict.step.about).items()
         },
-        baseline=_baseline(without_rejected(benchmark, by_item), verdict_log),
+        baseline=_baseline(replace(benchmark, items=kept), verdict_log),
         notes=(
             *_uncounted_notes(benchmark, verdict_log, by_item),
-            *lapsed(benchmark.items, folder.corrections.read()),
+            *(f"held back: {each}" for each in benchmark.decisions.held),
         ),
         departures=tuple(process.departures(usual_stages(benchmark))),
         waiting=waiting_items(

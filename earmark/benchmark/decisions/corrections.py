@@ -1,10 +1,12 @@
-"""Corrections, kept apart from the generated items so that a rebuild or a new import keeps them."""
+"""The log of what people decided. It lies apart from the items, so that it outlives a rebuild."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from pydantic import Field
+
+from earmark.benchmark.decisions.placeholders import text_digest, value_digest
 from earmark.benchmark.item import ItemOf, Tag
 from earmark.benchmark.rubrics.rubric import Rubric
 from earmark.core.digests import digest_of
@@ -12,10 +14,11 @@ from earmark.core.records import Record
 from earmark.core.storage.jsonl import Log
 
 ItemT = TypeVar("ItemT", bound=ItemOf[Any])
-Recut = Callable[[ItemT, Sequence[Sequence[float]]], ItemT]
 
 REVIEW_FOLDER = "review"
 ID_LENGTH = 10
+
+_TAG = "tag:"
 
 
 class Edit(Record):
@@ -40,6 +43,11 @@ class Edit(Record):
         return {name: value for name, value in self if value is not None and name not in skipped}
 
     @property
+    def values(self) -> dict[str, Any]:
+        """The new value of each field and tag, by the names that `field_digest` takes."""
+        return self.texts | {_TAG + name: value for name, value in (self.tags or {}).items()}
+
+    @property
     def field_names(self) -> list[str]:
         """What it changes, as a person would name it."""
         return [*self.texts, *(self.tags or ()), *(["cuts"] if self.parts_s else [])]
@@ -48,22 +56,56 @@ class Edit(Record):
         return not _touched(self).isdisjoint(_touched(other))
 
 
-class Correction(Record):
-    """A line of `review/corrections.jsonl`. It edits an item, drops it, or undoes another line."""
+class Subject(Record):
+    """The item that a decision was about, in digests. `subjects.py` finds the item by them."""
 
-    #: Review writes version 1, and `earmark fix` version 2.
-    format_version: Literal[1, 2] = 1
-    #: For a correction from review, this is the id of the verdict that made it.
+    #: What is heard.
+    samples: str | None = None
+    #: The recordings or file names behind that, unless an item with other samples had them too.
+    source: str | None = None
+    question: str | None = None
+    #: The options and the answer.
+    answers: str | None = None
+    #: For each other item with the same samples: its id, and then each wording that it has had.
+    neighbours: tuple[tuple[str, ...], ...] = ()
+
+
+class Withdrawal(Record):
+    """A recording that no item may use."""
+
+    #: It is for people to read, and no release holds it.
+    name: str | None = None
+    #: The digests of the files that are known to hold it.
+    files: tuple[str, ...]
+    #: Its rate, channels and frames, and the digest of its samples. They identify a copy.
+    shape: tuple[int, int, int] | None = None
+    samples: str | None = None
+
+
+class Correction(Record):
+    """A line of `review/corrections.jsonl`: a decision, or the undoing of one."""
+
+    format_version: Literal[1, 2, 3] = 3
     id: str
-    item: str
-    #: The digest of the version of the item that its author saw.
-    base_digest: str
+    #: The id and the digest of the item, when the line was written.
+    item: str = ""
+    base_digest: str = ""
+    #: An edit without a subject has lapsed for good.
+    subject: Subject | None = None
+
     edit: Edit = Edit()
+    #: The digest of the value that the edit replaces, for each of its fields.
+    old_values: dict[str, str] = Field(default_factory=dict)
     drop: Literal[True] | None = None
+    rejected: Literal[True] | None = None
+    withdraws: Withdrawal | None = None
     #: The id of the correction that this line takes back.
     undoes: str | None = None
-    #: The earlier ids of this correction, from when it applied to other versions of the item.
+
+    #: The ids that this decision had for earlier versions of the item, oldest first.
     replaces: tuple[str, ...] | None = None
+    #: For a decision from review, the verdict that made it.
+    verdict: str | None = None
     #: The model that made it, if no person did. Its fields are then marked as drafted.
     model: str | None = None
     author: str | None = None
@@ -71,149 +113,87 @@ class Correction(Record):
     reason: str | None = None
 
     @property
+    def ids(self) -> tuple[str, ...]:
+        return (*(self.replaces or ()), self.id)
+
+    @property
+    def takes_out(self) -> bool:
+        return bool(self.drop or self.rejected or self.withdraws)
+
+    @property
+    def public_reason(self) -> str:
+        """Why, in words that a release may show. An annotator's own note is private."""
+        if self.model:
+            return f"reworded by {self.model}"
+        if self.reason:
+            return self.reason
+        if self.takes_out:
+            return (
+                "dropped" if self.drop else "rejected in review" if self.rejected else "withdrawn"
+            )
+        return "corrected in review" if self.verdict else "corrected"
+
+    @property
     def summary(self) -> str:
-        return "drop" if self.drop else ", ".join(self.edit.field_names)
+        kinds = {"drop": self.drop, "rejection": self.rejected, "withdrawal": self.withdraws}
+        return ", ".join([*filter(kinds.get, kinds), *self.edit.field_names])
 
 
 def corrections_log(benchmark_root: Path) -> Log[Correction]:
     return Log(benchmark_root / REVIEW_FOLDER / "corrections.jsonl", Correction)
 
 
-def in_force(corrections: Iterable[Correction]) -> list[Correction]:
-    """Those that were not undone, each once. A merge in git may have repeated a line."""
-    by_id = {correction.id: correction for correction in corrections}
-    undone = {correction.undoes for correction in by_id.values()}
-    return [each for each in by_id.values() if not each.undoes and each.id not in undone]
+def latest(log: Iterable[Correction]) -> list[Correction]:
+    """The last line of each decision, in the order in which the decisions were first made."""
+    lines: dict[str, Correction] = {}
+    for line in (each for each in log if not each.undoes):
+        # A merge in git may put an older line after a newer one.
+        if len(line.ids) >= len(lines.get(line.ids[0], line).ids):
+            lines[line.ids[0]] = line
+    return list(lines.values())
 
 
-def with_corrections(
-    items: Iterable[ItemT], corrections: Iterable[Correction], recut: Recut[ItemT] | None = None
-) -> list[ItemT]:
-    """Apply each edit that matches its item. Without `recut`, moved cuts stay pending.
-
-    Dropped items are still among the result. `without_dropped` removes them.
-    """
-    of_item = defaultdict(list)
-    for correction in in_force(corrections):
-        if not correction.drop:
-            of_item[correction.item].append(correction)
-    return [
-        _corrected(item, of_item[item.id], recut) if item.id in of_item else item for item in items
-    ]
-
-
-def without_dropped(items: Sequence[ItemT], corrections: Iterable[Correction]) -> list[ItemT]:
-    """An item stays dropped even if it changes later.
-
-    Published metadata may repeat an id. Then the digest says which of those items was dropped.
-    """
-    dropped: set[int] = set()
-    drops = [correction for correction in in_force(corrections) if correction.drop]
-    positions_of = defaultdict(list)
-    for position, item in enumerate(items if drops else ()):
-        positions_of[item.id].append(position)
-    for drop in drops:
-        positions = positions_of[drop.item]
-        exact = [each for each in positions if items[each].digest == drop.base_digest]
-        dropped.update(exact[-1:] or positions)
-    return [item for position, item in enumerate(items) if position not in dropped]
-
-
-def not_applied(items: Iterable[ItemOf[Any]], corrections: Iterable[Correction]) -> dict[str, str]:
-    """By their ids, why some corrections have no effect on these corrected items."""
-    corrections = in_force(corrections)
-    dropped = {correction.item for correction in corrections if correction.drop}
-    versions = defaultdict(list)
-    for item in items:
-        versions[item.id].append(item)
-    reasons = {}
-    for correction in (each for each in corrections if each.item not in dropped):
-        if not versions[correction.item]:
-            reasons[correction.id] = "the item is not in this build"
-        elif not any(
-            correction.id in (item.corrections or ()) or correction.base_digest == item.digest
-            for item in versions[correction.item]
-        ):
-            reasons[correction.id] = "the item has changed since then"
-    return reasons
-
-
-def lapsed(items: Iterable[ItemOf[Any]], corrections: Sequence[Correction]) -> list[str]:
-    """A sentence for each correction that no longer applies to these corrected items."""
-    reasons = not_applied(items, corrections)
-    return [
-        f"the correction of {each.item} ({each.summary}) no longer applies: {reasons[each.id]}"
-        for each in in_force(corrections)
-        if each.id in reasons
-    ]
-
-
-def rebased(item: ItemOf[Any], chain: Iterable[Correction]) -> list[Correction]:
-    """Log lines that replace a chain of corrections by equal ones for this version of the item."""
-    lines = []
-    for old in chain:
-        if old.base_digest != item.digest:
-            new_id = digest_of([old.id, item.digest])[:ID_LENGTH]
-            moved = old.replace(
-                format_version=2,
-                id=new_id,
-                base_digest=item.digest,
-                replaces=(*(old.replaces or ()), old.id),
-            )
-            lines += [undoing(old, reason=f"replaced by {new_id}"), moved]
-        item = edited(item, old.edit)
-    return lines
+def in_force(log: Iterable[Correction]) -> list[Correction]:
+    log = list(log)
+    undone = {line.undoes for line in log}
+    return [each for each in latest(log) if undone.isdisjoint(each.ids)]
 
 
 def undoing(correction: Correction, **signature: str | None) -> Correction:
     """The line that takes a correction back. Two people who undo it write the same id."""
-    return Correction(
-        format_version=2,
-        id=digest_of(["undo", correction.id])[:ID_LENGTH],
-        item=correction.item,
-        base_digest=correction.base_digest,
-        undoes=correction.id,
-        **signature,
+    first_id = correction.ids[0]
+    id_ = digest_of(["undo", first_id])[:ID_LENGTH]
+    return Correction(id=id_, item=correction.item, undoes=first_id, **signature)
+
+
+def field_digest(name: str, value: Any) -> str:
+    """The order of options is left out, because a build may deal them again."""
+    return value_digest(tuple(sorted(map(text_digest, value))) if name == "choices" else value)
+
+
+def field_of(item: ItemOf[Any], name: str) -> Any:
+    return item.tags.get(name.removeprefix(_TAG)) if name.startswith(_TAG) else getattr(item, name)
+
+
+def old_values(item: ItemOf[Any], edit: Edit) -> dict[str, str]:
+    return {name: field_digest(name, field_of(item, name)) for name in edit.values}
+
+
+def with_values(item: ItemT, values: dict[str, Any]) -> ItemT:
+    """The item with some of an edit's `values`."""
+    tags = item.tags | {k.removeprefix(_TAG): v for k, v in values.items() if k.startswith(_TAG)}
+    texts = {name: value for name, value in values.items() if not name.startswith(_TAG)}
+    return item.replace(**texts, tags={k: v for k, v in tags.items() if v is not None})
+
+
+def corrected(item: ItemT, correction: Correction, values: dict[str, Any]) -> ItemT:
+    """The item with these values of the correction, and with the record of who set them."""
+    drafted = item.drafted
+    if correction.model:
+        drafted = (drafted or {}) | dict.fromkeys(correction.edit.texts, correction.model)
+    return with_values(item, values).replace(
+        corrections=(*(item.corrections or ()), correction.id), drafted=drafted
     )
-
-
-def edited(item: ItemT, edit: Edit) -> ItemT:
-    """The item with the edit's texts, split and tags."""
-    tags = {**item.tags, **(edit.tags or {})}
-    return item.replace(**edit.texts, tags={k: v for k, v in tags.items() if v is not None})
-
-
-def _corrected(item: ItemT, corrections: list[Correction], recut: Recut[ItemT] | None) -> ItemT:
-    pending = [each for each in corrections if each.id not in (item.corrections or ())]
-    # For each version that the item has had, the fields that were corrected after it.
-    changed_since: dict[str, set[str]] = {item.digest: set()}
-    while correction := next((c for c in pending if _fits(c, item, changed_since)), None):
-        pending.remove(correction)
-        if parts_s := correction.edit.parts_s:
-            if recut is None:
-                break
-            item = recut(item, parts_s)
-        item = edited(item, correction.edit)
-        item = item.replace(corrections=(*(item.corrections or ()), correction.id))
-        if correction.model:
-            marks = dict.fromkeys(correction.edit.texts, correction.model)
-            item = item.replace(drafted=(item.drafted or {}) | marks)
-        for fields in changed_since.values():
-            fields |= _touched(correction.edit)
-        changed_since[item.digest] = set()
-    return item
-
-
-def _fits(correction: Correction, item: ItemOf[Any], changed_since: dict[str, set[str]]) -> bool:
-    """Two people may each fix another field of one version, for example on two git branches.
-
-    A reviewer vouches for the whole item, so a correction from review needs the exact version.
-    """
-    if correction.base_digest == item.digest:
-        return True
-    changed = changed_since.get(correction.base_digest)
-    is_from_fix = correction.format_version > 1
-    return is_from_fix and changed is not None and changed.isdisjoint(_touched(correction.edit))
 
 
 def _touched(edit: Edit) -> set[str]:

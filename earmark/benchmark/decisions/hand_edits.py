@@ -1,11 +1,14 @@
 """Finding what somebody has changed directly in `items.jsonl`."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from earmark.benchmark.decisions.corrections import Correction, with_corrections
+from earmark.benchmark.decisions.applying import Decisions
+from earmark.benchmark.decisions.corrections import Correction, corrected
 from earmark.benchmark.item import Item
+from earmark.core.errors import InputError, listing
 
 
 @dataclass(frozen=True)
@@ -37,18 +40,37 @@ class HandEdit:
         return f"{self.id}: {self.summary}"
 
 
-def find_hand_edits(
-    uncorrected: Sequence[Item], stored: Sequence[Item], corrections: Sequence[Correction]
-) -> Iterator[HandEdit]:
-    """Compares each stored item with its uncorrected form plus the corrections that it lists."""
-    by_id = {correction.id: correction for correction in corrections}
+def refuse_hand_edits(root: Path, edits: Sequence[HandEdit]) -> None:
+    """Stop while `items.jsonl` has changes that no correction records."""
+    if edits:
+        headline = f"{root / 'items.jsonl'} was edited by hand, so nothing was written"
+        raise InputError(
+            listing(headline, [*map(str, edits)], most=10)
+            + f"\nTo keep these changes, run: earmark fix {root} --adopt"
+            + f"\nTo take them back, run: earmark fix {root} --discard"
+        )
+
+
+def with_hand_edits(live: Mapping[int, Item], edits: Sequence[HandEdit]) -> list[Item]:
+    instead = {edit.position: edit.after for edit in edits if edit.before}
+    items = [instead.get(position, item) for position, item in live.items()]
+    return [*filter(None, [*items, *(edit.after for edit in edits if not edit.before)])]
+
+
+def find_hand_edits(stored: Sequence[Item], decisions: Decisions[Item]) -> Iterator[HandEdit]:
+    """Compares each stored item with its source plus the corrections that it lists.
+
+    Git may have changed the log since the file was written, and that is no hand edit.
+    """
+    by_id = {correction.id: correction for correction in decisions.log}
     unmatched = defaultdict(list)
-    for position, item in enumerate(uncorrected):
+    for position, item in enumerate(decisions.sources):
         unmatched[item.id].append(position)
 
     def as_written(position: int, item: Item) -> Item:
-        listed = [by_id[id_] for id_ in item.corrections or () if id_ in by_id]
-        return with_corrections([uncorrected[position]], listed)[0]
+        if (current := decisions.corrected[position]).corrections == item.corrections:
+            return current
+        return _with_listed(decisions.sources[position], item.corrections or (), by_id)
 
     differing = []
     for item in stored:  # exact matches go first, because published metadata may repeat an id
@@ -63,9 +85,15 @@ def find_hand_edits(
             yield HandEdit(as_written(position, item), item, position)
         else:
             yield HandEdit(None, item)
-    dropped = {correction.item for correction in corrections if correction.drop}
-    for id_, positions in unmatched.items():
-        for position in () if id_ in dropped else positions:
-            yield HandEdit(
-                with_corrections([uncorrected[position]], corrections)[0], None, position
-            )
+    once_dropped = {correction.item for correction in decisions.log if correction.drop}
+    deleted = (n for id_ in unmatched.keys() - once_dropped for n in unmatched[id_])
+    yield from (
+        HandEdit(decisions.live[n], None, n) for n in sorted(deleted) if n in decisions.live
+    )
+
+
+def _with_listed(item: Item, ids: Sequence[str], by_id: Mapping[str, Correction]) -> Item:
+    for id_ in ids:
+        if id_ in by_id and id_ not in (item.corrections or ()):
+            item = corrected(item, by_id[id_], by_id[id_].edit.values)
+    return item

@@ -7,43 +7,23 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.decisions.corrections import (
-    corrections_log,
-    with_corrections,
-    without_dropped,
-)
+from earmark.benchmark.decisions.hand_edits import refuse_hand_edits, with_hand_edits
 from earmark.benchmark.item import Item
 from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.stored.git_files import DEFINITION, Definition, add_git_rules
 from earmark.benchmark.stored.header import Header
 from earmark.benchmark.stored.item_files import ITEMS, PLAN, UNCORRECTED, ItemFiles
 from earmark.benchmark.stored.timelines import StoredTimelines
-from earmark.core.errors import InputError, listing
-from earmark.core.storage.files import copy_file, partial_files, write_json, write_text
+from earmark.core.digests import file_digest
+from earmark.core.errors import InputError
+from earmark.core.storage.files import copy_file, partial_files, write_json
 from earmark.core.storage.folders import OutputFolder
 from earmark.core.storage.headers import read_header
-from earmark.core.storage.jsonl import read_records, stream_records, write_records
+from earmark.core.storage.jsonl import read_records, write_records
 
 AUDIO_FOLDER = "audio"
 
 _HEADER = "benchmark.json"
-_GIT_FILES = {
-    ".gitignore": """\
-# Earmark writes these again. Everything else in this folder belongs in git.
-/audio/
-/items.jsonl
-/*.html
-/review/playable/
-/.earmark.lock
-/.earmark-source
-/.earmark-written.json
-/.incoming/
-/.staging/
-""",
-    ".gitattributes": """\
-# When two branches add lines to a log, git keeps the lines of both.
-/review/*.jsonl merge=union
-""",
-}
 _NAME_LENGTH = 32
 _OUR_AUDIO_NAME = re.compile(rf"[0-9a-f]{{{_NAME_LENGTH}}}\.\w+")
 
@@ -77,28 +57,39 @@ class BenchmarkFolder:
 
     @property
     def is_finished(self) -> bool:
-        return self.header_path.is_file()
+        return self.header_path.is_file() or self._newest(DEFINITION).is_file()
 
-    def read(self) -> Benchmark:
-        return Benchmark(self.path, self.read_header(), tuple(self.items.current()))
-
-    def read_without_timelines(self) -> Benchmark:
-        """For scoring, which needs none. `Benchmark.timeline_of` still finds each one."""
-        if not self.items.is_up_to_date:
-            return self.read()
-        stored = stream_records(self.items_path, Item)
-        items = tuple(item.replace(timeline=None) if item.timeline else item for item in stored)
-        timelines = StoredTimelines(self.items_path)
-        return Benchmark(self.path, self.read_header(), items, timelines=timelines)
+    def read(self, timelines: bool = True) -> Benchmark:
+        """Scoring needs no timelines. `Benchmark.timeline_of` still finds each one."""
+        header = self.read_header()
+        if len(self.read_definitions()) > 1:
+            raise InputError(
+                f"Git has merged two versions of the items in {self.path}. Run the command that "
+                "makes this folder again, such as `earmark build`. Every decision is kept."
+            )
+        items, stored_timelines = self.items.uncorrected(), None
+        if not (timelines or self.items.may_have_hand_edits):
+            items = (item.replace(timeline=None) if item.timeline else item for item in items)
+            stored_timelines = StoredTimelines(self._newest(UNCORRECTED))
+        decisions = self.items.decisions(items)
+        edits = self.items.hand_edits(decisions)
+        shown = tuple(with_hand_edits(decisions.live, edits))
+        return Benchmark(self.path, header, shown, None, stored_timelines, decisions, edits)
 
     def read_header(self) -> Header:
+        if not self.header_path.is_file() and (definitions := self.read_definitions()):
+            return definitions[-1].header  # it is a fresh clone
         return read_header(self.header_path, Header)
+
+    def read_definitions(self) -> list[Definition]:
+        path = self._newest(DEFINITION)
+        return read_records(path, Definition) if path.exists() else []
 
     def read_plan(self) -> list[PlannedItem]:
         return read_records(self.plan_path, PlannedItem) if self.plan_path.exists() else []
 
     def check_writable(self, name: str) -> None:
-        """Refuse a folder that holds anything but an earlier version of this benchmark."""
+        """Refuse a folder that holds anything but a version of this benchmark."""
         self._output.check()
         if self.is_finished and (held := self.read_header().name) != name:
             raise InputError(
@@ -107,17 +98,7 @@ class BenchmarkFolder:
             )
 
     def check_no_hand_edits(self) -> None:
-        """Refuse to go on while `items.jsonl` has changes that no correction records."""
-        if self.is_finished and (edits := self.items.hand_edits()):
-            raise InputError(
-                listing(
-                    f"{self.items_path} was edited by hand, so nothing was written",
-                    [*map(str, edits)],
-                    most=10,
-                )
-                + f"\nTo keep these changes, run: earmark fix {self.path} --adopt"
-                + f"\nTo take them back, run: earmark fix {self.path} --discard"
-            )
+        refuse_hand_edits(self.path, self.items.hand_edits() if self.is_finished else ())
 
     def remove_if_empty(self) -> None:
         """Undo a claim that came to nothing."""
@@ -152,38 +133,42 @@ class BenchmarkFolder:
         Their audio must be in place by then. `plan` may give its items as lines of JSON.
         """
         used_audio: set[str] = set()
-        has_open_items = False
 
         def noted(item: Item) -> Item:
-            nonlocal has_open_items
-            has_open_items |= bool(item.answer_kind)
             used_audio.update(clip.path for clip in item.clips)
             return item
 
         staging = self.path / ".staging"
         shutil.rmtree(staging, ignore_errors=True)  # left over from an interrupted attempt
         write_records(staging / UNCORRECTED, map(noted, items))
-        if corrections := corrections_log(self.path).read():
-            written = stream_records(staging / UNCORRECTED, Item)
-            corrected = without_dropped(with_corrections(written, corrections), corrections)
-            write_records(staging / ITEMS, corrected)
-        else:
-            copy_file(staging / UNCORRECTED, staging / ITEMS)
-        if has_open_items:
-            header = header.replace(format_version=3)
-        write_json(staging / _HEADER, header.model_dump(mode="json"))
         if plan is not None:
             write_records(staging / PLAN, plan)
+        self.write_header(header, staging)
+        needs_refresh = False
+        if (staged := ItemFiles(self.path, staging.joinpath)).log():
+            decisions = staged.decisions()
+            write_records(staging / ITEMS, decisions.live.values())
+            needs_refresh = bool(decisions.withdrawn) or any(decisions.restatements())
+        else:
+            copy_file(staging / UNCORRECTED, staging / ITEMS)
         yield
         if plan is None:
             self.plan_path.unlink(missing_ok=True)
         staging.rename(self._incoming)
         self._move_into_place()
         self.items.record_as_written()
+        if needs_refresh:
+            self.items.refresh()
         self._remove_unused_audio(used_audio)
-        for name, content in _GIT_FILES.items():
-            if not (self.path / name).exists():
-                write_text(self.path / name, content)
+        add_git_rules(self.path)
+
+    @staticmethod
+    def write_header(header: Header, folder: Path) -> None:
+        """Write it in today's format, beside the uncorrected items."""
+        header = header.replace(format_version=Header.NEWEST_FORMAT)
+        definition = Definition.of(header, file_digest(folder / UNCORRECTED))
+        write_records(folder / DEFINITION, [definition])
+        write_json(folder / _HEADER, header.model_dump(mode="json"))
 
     def _newest(self, name: str) -> Path:
         """The latest copy of a file, so that an interrupted move cannot mix two versions."""
@@ -191,7 +176,7 @@ class BenchmarkFolder:
 
     def _move_into_place(self) -> None:
         if self._incoming.exists():
-            for name in (PLAN, UNCORRECTED, ITEMS, _HEADER):
+            for name in (PLAN, UNCORRECTED, ITEMS, DEFINITION, _HEADER):
                 with suppress(FileNotFoundError):
                     (self._incoming / name).replace(self.path / name)
             shutil.rmtree(self._incoming)

@@ -44,11 +44,10 @@ class Parent(Record):
 
 
 class Header(Record):
-    NEWEST_FORMAT: ClassVar[int] = 3
+    NEWEST_FORMAT: ClassVar[int] = 4
 
     format: Literal["earmark-benchmark"] = "earmark-benchmark"
-    #: It is 3 if the benchmark has open items, or else 2 if it has parents.
-    format_version: int = 1
+    format_version: int = NEWEST_FORMAT
     name: str
     #: The entry point in `earmark.protocols` that asks and scores these items.
     protocol: str = "standard"

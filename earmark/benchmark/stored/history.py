@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self, TypeVar
 
-from earmark.benchmark.decisions.corrections import Correction, corrections_log
-from earmark.benchmark.decisions.inherited_reviews import InheritedReview, inherited_log
+from earmark.benchmark.decisions.approvals import InheritedReview, inherited_log
+from earmark.benchmark.decisions.corrections import Correction, corrections_log, latest
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.settings.files import QA_SETTINGS, REVIEW_SETTINGS
 from earmark.benchmark.stored.folder import BenchmarkFolder
@@ -39,12 +39,14 @@ class History:
             {name: read_text(root / name) for name in SETTINGS_FILES if (root / name).is_file()},
         )
 
-    def only(self, ids: Collection[str]) -> Self:
+    def without(self, ids: Collection[str]) -> Self:
+        """Without all that concerns only these items. What was taken out must stay out."""
+        edits = (each for each in latest(self.corrections) if not each.takes_out)
+        unneeded = {each.ids[0] for each in edits if each.item in ids}
         return replace(
             self,
-            plan=[item for item in self.plan if item.id in ids],
-            corrections=[each for each in self.corrections if each.item in ids],
-            reviews=[each for each in self.reviews if each.item in ids],
+            corrections=[each for each in self.corrections if each.ids[0] not in unneeded],
+            reviews=[each for each in self.reviews if each.item not in ids],
         )
 
     def add_to(self, root: Path) -> None:
@@ -57,10 +59,10 @@ class History:
 
 
 def add_missing(log: Log[RecordT], records: Sequence[RecordT]) -> None:
-    """Records with an id are recognised by it, because a release leaves out who wrote them."""
+    """Records are not compared as a whole, because a release leaves out who wrote them."""
 
     def identity(record: RecordT) -> object:
-        return getattr(record, "id", record)
+        return getattr(record, "id", record), getattr(record, "subject", None)
 
     present = set(map(identity, log.read()))
     log.extend([record for record in records if identity(record) not in present])

@@ -12,6 +12,7 @@ from typing import Any, Generic, Literal
 
 from pydantic import JsonValue, ValidationError
 
+from earmark.benchmark.decisions.placeholders import has_placeholder
 from earmark.builders.builder import PlanContext
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
@@ -104,7 +105,10 @@ class Drafter:
             draft = request.kind.model_validate(stored.content)
         except ValidationError:  # there is no stored draft, or it names a term that was removed
             return None
-        if stored.inputs_sha256 != digest_of(request.inputs):
+        # The inputs may be an earlier step's draft, of which a release has left out a part.
+        if stored.inputs_sha256 != digest_of(request.inputs) and not has_placeholder(
+            request.inputs
+        ):
             return None
         self._kept[id_][step] = stored
         return draft

@@ -4,10 +4,17 @@ import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.decisions.placeholders import (
+    has_placeholder,
+    placeholders_in,
+    restored,
+    text_digest,
+    texts_in,
+)
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.benchmark.stored.header import Omission
@@ -15,17 +22,24 @@ from earmark.builders.builder import PlanContext, Services, Task
 from earmark.builders.manifest import Manifest
 from earmark.builders.planning.item_spool import ItemOutline, ItemSpool, SpooledItem, loaded
 from earmark.builders.planning.task_entries import variants_of
-from earmark.builders.planning.task_plans import WHOLE_TASK, TaskPlan, TaskPlanRecord, plan_task
+from earmark.builders.planning.task_plans import (
+    WHOLE_TASK,
+    DesignKeeper,
+    TaskPlan,
+    TaskPlanRecord,
+    plan_task,
+)
 from earmark.builders.splits.splitting import Splitter
 from earmark.core.errors import EarmarkError, InputError, listing
-from earmark.core.remarks import remark
-from earmark.core.storage.jsonl import stream_records
+from earmark.core.remarks import collecting_remarks, remark
+from earmark.core.storage.jsonl import as_line, stream_records
 
 
 @dataclass(frozen=True)
 class LastBuild:
     """The decisions of the last build into a folder, which a rebuild keeps."""
 
+    keep_designs: DesignKeeper
     #: The old plan is read one task at a time, because it is as large as the new one.
     folder: BenchmarkFolder | None = None
     keep_splits: bool = False
@@ -33,21 +47,26 @@ class LastBuild:
     settings: Mapping[str, Any] = field(default_factory=dict)
     #: By task, the last plans whose settings and inputs have not changed.
     unchanged_plans: Mapping[str, TaskPlanRecord] = field(default_factory=dict)
+    #: By their digests, texts that a release's plan had only as placeholders.
+    removed_texts: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def read(
         cls,
-        earlier: Benchmark | None,
+        folder: BenchmarkFolder,
         manifest: Manifest,
         unchanged_plans: Mapping[str, TaskPlanRecord],
+        keep_designs: DesignKeeper,
     ) -> "LastBuild":
-        if earlier is None or (before := earlier.header.manifest) is None:
-            return cls()
-        if (before["builder"], before["seed"]) != (manifest.builder, manifest.seed):
-            return cls()
-        settings: Any = before["tasks"]
+        if not folder.is_finished:
+            return cls(keep_designs)
+        # Git brings the definition together with the plan, whereas the header may be older.
+        headers = [each.header for each in folder.read_definitions()] or [folder.read_header()]
+        before: Any = headers[-1].manifest
+        if not before or (before["builder"], before["seed"]) != (manifest.builder, manifest.seed):
+            return cls(keep_designs)
         keep_splits = before["splits"] == manifest.splits
-        return cls(BenchmarkFolder(earlier.root), keep_splits, settings, unchanged_plans)
+        return cls(keep_designs, folder, keep_splits, before["tasks"], unchanged_plans)
 
     def unchanged_plan(self, task: str, services: Services, spool: ItemSpool) -> TaskPlan | None:
         """The task's last plan, if the task need not be planned again."""
@@ -67,11 +86,15 @@ class LastBuild:
             self.folder.plan_path, PlannedItem, holding=json.dumps(task, ensure_ascii=False)
         )
         try:
-            return tuple(item for item in lines if item.planned_by == task)
+            # A merge in git may have left two lines for one item.
+            items = {item.id: item for item in lines if item.planned_by == task}.values()
         except InputError as error:
             raise InputError(
                 f"{error}\nOr build with --replan, which may give the items other recordings."
             ) from error
+        if not (texts := self.removed_texts):
+            return tuple(items)
+        return tuple(PlannedItem.model_validate_json(restored(as_line(i), texts)) for i in items)
 
 
 @dataclass(frozen=True)
@@ -107,7 +130,8 @@ def make_plan(
             context = PlanContext(
                 name, manifest.seed, services, last_build.of(name), splits=splitter
             )
-            task_plan = plan_task(task, last_build.settings.get(name, {}), context, spool)
+            settings = last_build.settings.get(name, {})
+            task_plan = plan_task(task, settings, context, spool, last_build.keep_designs)
             del context  # frees its previous items before the next task reads its own
         if splitter.divides:
             splitter.add(list(loaded(task_plan.items)), _is_tied_by_recordings(task))
@@ -123,6 +147,23 @@ def make_plan(
         name: _with_splits(task_plan, splits, spool) for name, task_plan in task_plans.items()
     }
     return Plan(task_plans, [*plan.notes, *splitter.notes(splits)])
+
+
+def with_removed_texts(last_build: LastBuild, manifest: Manifest, services: Services) -> LastBuild:
+    """Find the texts behind a plan's placeholders in the sources, by planning once without them.
+
+    A dropped item then keeps its recordings and its drafts, so the other items stay as they are.
+    """
+    lines = last_build.folder.items.plan_lines() if last_build.folder else ()
+    if not (wanted := {digest for line in lines for digest in placeholders_in(line)}):
+        return last_build
+    trial = replace(services, dry_run=True, limit=None)
+    with collecting_remarks():
+        plan = make_plan(manifest, trial, last_build, ItemSpool(trial))
+    met = (text for item in plan.items for text in texts_in(json.loads(item.line())))
+    texts = chain(met, (each.name for each in plan.left_out))
+    found = {text_digest(text): text for text in texts if not has_placeholder(text)}
+    return replace(last_build, removed_texts={key: found[key] for key in wanted & found.keys()})
 
 
 def _is_tied_by_recordings(task: Task) -> bool:

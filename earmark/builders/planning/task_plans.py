@@ -1,6 +1,6 @@
 """What one entry of the manifest's `tasks` planned."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -12,9 +12,8 @@ from earmark.audio.edits import Convert, Span
 from earmark.audio.recipe import Locations
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.stored.header import Omission
-from earmark.builders.builder import PlanContext, Task
+from earmark.builders.builder import WITHDRAWN, PlanContext, Task
 from earmark.builders.planning.item_spool import ItemOutline, ItemSpool, SpooledItem
-from earmark.builders.planning.older_designs import with_older_items
 from earmark.builders.planning.task_entries import variants_of
 from earmark.core.errors import InputError, counted
 from earmark.core.limits import LONGEST_CLIP_S
@@ -25,6 +24,12 @@ from earmark.core.text import read_lines
 from earmark.corpora.corpus import MissingCorpus
 
 WHOLE_TASK = "the whole task"
+
+#: Takes what a task plans today, the task, its last settings and its context. It puts back the
+#: items of the last build that have another design.
+DesignKeeper = Callable[
+    [Iterable[PlannedItem], Task, Mapping[str, Any], PlanContext], Iterable[PlannedItem]
+]
 
 
 @dataclass(frozen=True)
@@ -85,11 +90,16 @@ class TaskPlanRecord(Record):
 
 
 def plan_task(
-    task: Task, stored_settings: Mapping[str, Any], context: PlanContext, spool: ItemSpool
+    task: Task,
+    stored_settings: Mapping[str, Any],
+    context: PlanContext,
+    spool: ItemSpool,
+    keep_designs: DesignKeeper,
 ) -> TaskPlan:
     with noting_inputs() as inputs, collecting_remarks() as remarks:
         try:
-            items = spool.add_all(_checked(_planned(task, stored_settings, context), context))
+            planned = keep_designs(_planned(task, context), task, stored_settings, context)
+            items = spool.add_all(_checked(planned, context))
         except MissingCorpus as error:
             if context.pinned:  # if a disk is not mounted, the items built from it must not be lost
                 raise InputError(
@@ -103,24 +113,20 @@ def plan_task(
     return TaskPlan(items, context.left_out, context.notes, remarks, inputs)
 
 
-def _planned(
-    task: Task, stored_settings: Mapping[str, Any], context: PlanContext
-) -> Iterable[PlannedItem]:
-    """The items come one at a time, unless they must be compared with those of an older design."""
+def _planned(task: Task, context: PlanContext) -> Iterator[PlannedItem]:
     kind = variants_of(task)[0]
-    items = (
-        item.replace(planned_by=context.task, design=kind.design_of(item))
-        for item in task.plan(context)
-    )
-    if any(item.design < kind.design_of(item) for item in context.pinned):
-        return with_older_items(list(items), task, stored_settings, context)
-    return items
+    for item in task.plan(context):
+        yield item.replace(planned_by=context.task, design=kind.design_of(item))
 
 
 def _checked(items: Iterable[PlannedItem], context: PlanContext) -> Iterator[PlannedItem]:
     """Refuse clips that are too long, and at the end note which recordings are converted."""
     converted: dict[str, set[Span]] = {}
+    withdrawn = context.services.withdrawn
     for item in items:
+        if withdrawn and not withdrawn.isdisjoint(item.files):
+            context.leave_out(item.id, WITHDRAWN, "unused")
+            continue
         if any(clip.recipe.shape.duration_s > LONGEST_CLIP_S for clip in item.clips):
             raise InputError(
                 f"{context.task}: a clip of {item.id} would last over {LONGEST_CLIP_S // 3600} "

@@ -18,7 +18,7 @@ from earmark.audio.recipe import Recipe
 from earmark.audio.samples import to_frames
 from earmark.audio.store import ClipPlan
 from earmark.audio.synthesis import Silence
-from earmark.builders.builder import PlanContext
+from earmark.builders.builder import WITHDRAWN, PlanContext
 from earmark.builders.sheets.item_sheet import COLLECTED_PREFIX
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
@@ -88,6 +88,9 @@ def cut_clips(
             context.leave_out(f"{row.id} (row {row.number})", "; ".join(reasons), "undone")
             continue
         recordings = {link: outcome for link, outcome in found.items() if isinstance(outcome, Span)}
+        if any(span.digest in context.services.withdrawn for span in recordings.values()):
+            context.leave_out(f"{row.id} (row {row.number})", WITHDRAWN, "unused")
+            continue
         try:
             cuts.clips[row] = _clip(row, recordings, settings, context)
         except ValueError as error:

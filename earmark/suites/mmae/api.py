@@ -11,7 +11,6 @@ from earmark.api.opening import StrPath, open_counted
 from earmark.api.run_arguments import as_paths
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import TARGET
-from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.errors import InputError
 from earmark.core.records import parse_options
 from earmark.core.storage.cache import Cache
@@ -30,6 +29,7 @@ from earmark.suites.mmae.scoring.official_script import (
     score_as_upstream,
 )
 from earmark.suites.mmae.scoring.options import MmaeOptions
+from earmark.upgrades.benchmarks import benchmark_folder
 from earmark.upgrades.replies import former_vote_aliases
 
 
@@ -126,7 +126,7 @@ def reword_rubrics(
     fresh: bool = False,
 ) -> Reworded:
     """Have a text model rewrite a benchmark's rubrics in one style, after people edited them."""
-    folder = BenchmarkFolder(_editing_items(benchmark).root)
+    folder = benchmark_folder(_editing_items(benchmark).root)
     if not folder.is_finished:
         raise InputError(f"{benchmark} is published metadata. Run `earmark import` on it first.")
     writer = load_model(model, settings)

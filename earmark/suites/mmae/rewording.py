@@ -28,7 +28,7 @@ def reword(folder: BenchmarkFolder, runner: Runner) -> Reworded:
 
     async def correction_of(item: Item) -> Correction | None:
         originals = [each for each in item.rubrics or () if isinstance(each, RubricQuestion)]
-        if item.corrections and item.corrections[-1].startswith(_ID_PREFIX):
+        if item.corrections and item.corrections[-1] in by_model:
             outcome.unchanged.append(item.id)
             return None
         request = prompts.rewording(originals)
@@ -41,17 +41,13 @@ def reword(folder: BenchmarkFolder, runner: Runner) -> Reworded:
             outcome.unchanged.append(item.id)
             return None
         outcome.changed.append(item.id)
-        return Correction(
-            id=f"{_ID_PREFIX}{item.digest[:16]}",
-            item=item.id,
-            base_digest=item.digest,
-            edit=Edit(rubrics=rubrics),
-            model=runner.model.spec,
-        )
+        id_, edit = f"{_ID_PREFIX}{item.digest[:16]}", Edit(rubrics=rubrics)
+        return benchmark.decisions.about(item, id=id_, edit=edit, model=runner.model.spec)
 
     with folder.locked():
-        items = folder.read().items
-        eligible = [item for item in items if _is_written_freely(item)]
+        benchmark = folder.read()
+        by_model = {each.id for each in benchmark.decisions.log if each.model}
+        eligible = [item for item in benchmark if _is_written_freely(item)]
         corrections = list(filter(None, runner.run(correction_of, eligible, "Rewording")))
         log.extend(corrections)
         folder.items.refresh()

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.item import Clip, Item, Tag
+from earmark.benchmark.item import UNCUT, Clip, Item, Tag
 from earmark.benchmark.stored.header import Header
 from earmark.core.errors import InputError, counted
 from earmark.core.records import explain
@@ -19,7 +19,6 @@ from earmark.formats.answer_cells import option_of_equal_value
 from earmark.formats.format import Export, Format
 from earmark.suites.starbench.details import TemporalDetails
 from earmark.suites.starbench.file_names import tags_in_names
-from earmark.suites.starbench.recutting import UNCUT
 from earmark.suites.starbench.taxonomy import (
     Family,
     arranged,

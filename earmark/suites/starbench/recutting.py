@@ -7,12 +7,10 @@ from typing import Any
 
 from earmark.audio.edits import excerpt
 from earmark.audio.samples import Shape, to_frames
-from earmark.benchmark.item import ItemOf
+from earmark.benchmark.item import UNCUT, ItemOf
 from earmark.benchmark.planned import PlannedItem
 from earmark.suites.starbench.details import TemporalDetails
 from earmark.suites.starbench.taxonomy import arranged, inverse
-
-UNCUT = "uncut"
 
 Parts = tuple[tuple[float, float], ...]
 

@@ -4,9 +4,9 @@ from earmark.annotation.queues import markup
 from earmark.annotation.queues.queue import Data, EditingQueue, passage
 from earmark.annotation.queues.submission import Submission
 from earmark.benchmark.decisions.corrections import Edit
-from earmark.benchmark.item import Clip, Item
+from earmark.benchmark.item import UNCUT, Clip, Item
 from earmark.benchmark.settings.policy import Stage
-from earmark.suites.starbench.recutting import UNCUT, checked_parts, parts_of
+from earmark.suites.starbench.recutting import checked_parts, parts_of
 
 STAGES = (
     Stage(name="cuts", queue="cuts", tasks=("temporal",), drafted_only=True),

@@ -10,7 +10,6 @@ import earmark
 from earmark.annotation.queues.markup import BROKEN, LEAVE
 from earmark.annotation.verdicts.verdict_log import ReviewFolder
 from earmark.api.reviewing import push_review, review_status
-from earmark.benchmark.decisions.corrections import lapsed
 from tests.support.review import (
     DONE,
     editing_request,
@@ -129,8 +128,7 @@ def test_any_team_ends_with_the_policy_met_or_a_remedy(tmp_path, fake, tasks_of,
     bench = write_benchmark(tmp_path / "bench", _ITEMS[suite], suite)
     seed = f"{suite} {size} {seed}"
     finish(Simulation(bench, fake.team(size), tasks_of, seed, changes_policy=True))
-    corrections = ReviewFolder(bench).corrections.read()
-    assert lapsed(earmark.open_benchmark(bench).items, corrections) == []
+    assert {each.state for each in earmark.list_corrections(bench)} <= {"applied", "undone"}
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 6])

@@ -7,9 +7,9 @@ import pytest
 
 import earmark
 from earmark.annotation.queues.markup import LEAVE
-from earmark.annotation.workflow.counted_items import counted_items
 from earmark.annotation.workflow.team_process import Process
 from earmark.api.reviewing import push_review, review_status
+from earmark.benchmark.decisions.counting import counted_items
 from earmark.benchmark.settings.policy import Policy, Stage
 from earmark.suites.starbench.review import STAGES
 from tests.support.review import (
@@ -217,7 +217,7 @@ def test_only_rejected_items_do_not_count(fake, tmp_path):
     push_review(bench, filters={"id": "q2"})
     fake.team(1)[0].annotate(min(fake.stored), correction(decision="Beyond repair"))
     push_review(bench)
-    kept, notes = counted_items(whole)
+    kept, notes = counted_items(earmark.open_benchmark(bench))
     assert (kept.items, notes) == (whole.items[:1], ["Left out 1 item that review rejected (q2)."])
 
     for run in (

@@ -14,7 +14,8 @@ from earmark.annotation.workflow.policies import policy_of
 from earmark.annotation.workflow.standings import item_states
 from earmark.api.reviewing import review_baseline, review_status
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.decisions.corrections import Correction, Edit, with_corrections
+from earmark.benchmark.decisions.applying import Decisions
+from earmark.benchmark.decisions.corrections import Edit
 from earmark.benchmark.selection import sampled
 from earmark.benchmark.stored.header import Header
 from earmark.builders.manifest import read_manifest
@@ -49,10 +50,8 @@ class Script:
         step = step or self.item_state.need.step
         self.log.append(verdict := scripted(len(self.log), step, annotator, decision, **fields))
         if verdict.edit:
-            made = Correction(
-                id=verdict.id, item=step.item, base_digest=step.digest, edit=verdict.edit
-            )
-            (self.item,) = with_corrections([self.item], [made])
+            made = Decisions([self.item]).about(self.item, id=verdict.id, edit=verdict.edit)
+            (self.item,) = Decisions([self.item], [made]).corrected
         return self.place
 
 
@@ -256,7 +255,7 @@ def test_a_correction_outlives_another_import(tmp_path):
     (item,) = earmark.import_benchmark(published.path, bench).items
     (folder := ReviewFolder(bench)).start()
     edit = Edit(answer="A glass")
-    folder.corrections.append(Correction(id="v", item=item.id, base_digest=item.digest, edit=edit))
+    folder.corrections.append(Decisions([item]).about(item, id="v", edit=edit))
     assert earmark.import_benchmark(published.path, bench).items[0].answer == "A glass"
     earmark.export_benchmark(bench, "mmar", tmp_path / "again")
     assert earmark.open_benchmark(tmp_path / "again").items[0].answer == "A glass"

@@ -106,9 +106,9 @@ def test_a_build_that_was_overtaken_while_planning_writes_nothing(manifest, monk
 def planned_tasks(monkeypatch):
     names, plan_task = [], planning.plan_task
 
-    def noting(task, settings, context, spool):
+    def noting(task, settings, context, *others):
         names.append(context.task)
-        return plan_task(task, settings, context, spool)
+        return plan_task(task, settings, context, *others)
 
     monkeypatch.setattr(planning, "plan_task", noting)
     return names

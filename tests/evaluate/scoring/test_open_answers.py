@@ -64,10 +64,10 @@ def test_the_mmar_sheet_builds_open_items_that_survive_a_release(ask, tmp_path):
     benchmark = build(mmar.write_project(tmp_path, [mmar.sheet_row(), opened]))
     assert [item.kind for item in benchmark] == ["choice", "open"]
     assert benchmark[1].answers == ("Up", "Upwards", "It rises")
-    assert json.loads((benchmark.root / "benchmark.json").read_text())["format_version"] == 3
+    assert json.loads((benchmark.root / "benchmark.json").read_text())["format_version"] == 4
     assert "answer_kind" not in benchmark[0].model_dump()
     released(benchmark, tmp_path / "release")
-    assert json.loads((tmp_path / "release/release.json").read_text())["format_version"] == 3
+    assert json.loads((tmp_path / "release/release.json").read_text())["format_version"] == 4
     assert earmark.verify_benchmark(tmp_path / "release").is_equal
     run = ask(lambda prompt: "Up" if prompt.choices else "it rises", tmp_path / "release")
     assert overall(run) == {"accuracy": 1, "exact_match": 1, "token_f1": 1}

@@ -1,7 +1,7 @@
 """Joining a corpus's recordings into long clips, and keeping those clips across rebuilds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, Self
 
@@ -23,6 +23,8 @@ from earmark.suites.audiomarathon.builder.settings import CorpusTask, Extent
 from earmark.suites.audiomarathon.details import JoinedDetails
 
 Pool = tuple[str, ...]
+#: A file's digest, and the first frame and the number of frames that are taken from it.
+_Stretch = tuple[str, int, int]
 
 # If one of these settings changes, the clips of the last build are not kept.
 _SETTINGS_THAT_SHAPE_CLIPS = {
@@ -215,17 +217,23 @@ class JoiningTask(Extent, CorpusTask):
     ) -> Iterator[JoinedClip]:
         """Yield the last build's clips that are still valid, and remove them from `pieces`."""
         (shortest, longest), rule = self._limits, self._settings_digest
-        for item in context.pinned:
-            match item.assignment:
-                case {"rule": previous_rule, "pieces": list(sources)} if previous_rule == rule:
-                    kept = [pieces[source] for source in map(str, sources) if source in pieces]
-                case _:
-                    continue
-            length = sum(self._stride(piece.span) for piece in kept)
-            if len(set(map(self._pool_of, kept))) == 1 and shortest <= length <= longest:
-                for piece in kept:
-                    del pieces[piece.key]
-                yield JoinedClip(item_id(context.task, kept[0].key), kept, previous=item)
+        previous = [
+            (item, list(map(str, stored)))
+            for item in context.pinned
+            if (assignment := item.assignment or {}).get("rule") == rule
+            and isinstance(stored := assignment.get("pieces"), list)
+        ]
+        taken = {name for _, names in previous for name in names}
+        new_names = {_stretch(piece.span): key for key, piece in pieces.items() if key not in taken}
+        for item, names in previous:
+            for keys in (_renamed(names, item, pieces, new_names), names):
+                kept = [pieces[key] for key in keys if key in pieces]
+                length = sum(self._stride(piece.span) for piece in kept)
+                if len(set(map(self._pool_of, kept))) == 1 and shortest <= length <= longest:
+                    for piece in kept:
+                        del pieces[piece.key]
+                    yield JoinedClip(item_id(context.task, kept[0].key), kept, previous=item)
+                    break
 
     def _pack(self, pool: list[Piece], context: PlanContext) -> Iterator[JoinedClip]:
         if self.order == "random" or not (self.order or load_corpus(self.corpus).is_chronological):
@@ -252,6 +260,23 @@ class JoiningTask(Extent, CorpusTask):
             "Add recordings or change min_s and max_s"
             + (", or set join_across_groups: true." if is_grouped else ".")
         )
+
+
+def _stretch(span: Span) -> _Stretch:
+    return span.digest, span.start_frame, span.frames
+
+
+def _renamed(
+    names: list[str], item: PlannedItem, present: Container[str], new_names: Mapping[_Stretch, str]
+) -> list[str]:
+    """A renamed recording stays in its clip, so that what was decided about the clip holds."""
+    if all(name in present for name in names):
+        return names
+    spans = dict.fromkeys(map(_stretch, item.audio[0].recipe.find(Span)))
+    if len(spans) != len(names):
+        return names
+    pairs = zip(names, spans, strict=True)
+    return [name if name in present else new_names.get(span, name) for name, span in pairs]
 
 
 def _shared_tags(pieces: Sequence[Piece]) -> dict[str, Tag]:

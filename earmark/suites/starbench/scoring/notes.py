@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from earmark.benchmark.item import Item
+from earmark.benchmark.item import UNCUT, Item
 from earmark.benchmark.option_order import points_at_others
 from earmark.core.errors import counted
 from earmark.evaluate.scoring.results import Result
-from earmark.suites.starbench.recutting import UNCUT
 from earmark.suites.starbench.scoring.averaging import strict_runs, trial_of
 from earmark.suites.starbench.scoring.trials import SPATIAL_RUNS, StarBenchOptions, caption_of
 from earmark.suites.starbench.taxonomy import FAMILIES, family_of, has_official_orders, is_binaural

@@ -7,7 +7,7 @@ from typing import Literal
 
 from earmark.audio.edits import Channels, Span
 from earmark.audio.recipe import Recipe
-from earmark.benchmark.item import Item
+from earmark.benchmark.item import UNCUT, Item
 from earmark.core.records import Settings
 from earmark.evaluate.asking.option_labels import option_labels
 from earmark.evaluate.asking.playback import Playback
@@ -15,7 +15,6 @@ from earmark.evaluate.asking.protocol import numbered
 from earmark.evaluate.scoring.results import Trial, rotation_variant
 from earmark.models.prompt import AudioPart, Prompt
 from earmark.suites.starbench.details import TemporalDetails
-from earmark.suites.starbench.recutting import UNCUT
 from earmark.suites.starbench.scoring.mirroring import mirrored_answer
 from earmark.suites.starbench.taxonomy import (
     TEMPORAL_RUNS,

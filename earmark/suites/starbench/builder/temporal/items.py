@@ -5,10 +5,10 @@ from typing import Any
 
 from earmark.audio.recipe import Recipe
 from earmark.audio.store import ClipPlan
-from earmark.benchmark.item import Tag
+from earmark.benchmark.item import UNCUT, Tag
 from earmark.benchmark.planned import PlannedItem
 from earmark.suites.starbench.details import TemporalDetails
-from earmark.suites.starbench.recutting import UNCUT, recut
+from earmark.suites.starbench.recutting import recut
 from earmark.suites.starbench.taxonomy import (
     ORDERS,
     TEMPORAL_CLASSES,

@@ -5,7 +5,7 @@ code. To learn which older items a change of settings affects, we plan with the 
 settings and with the present ones, and compare the two results.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,17 +22,17 @@ SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
 def with_older_items(
-    planned: Sequence[PlannedItem],
+    planned: Iterable[PlannedItem],
     task: Task,
     stored_settings: Mapping[str, Any],
     context: PlanContext,
-) -> list[PlannedItem]:
-    """Record each item's design, and put back the previous items that have an older one."""
+) -> Iterable[PlannedItem]:
+    """Put back the last build's items that have an older design."""
     kind = variants_of(task)[0]
-    items = [_with_design(item, kind.design_of(item)) for item in planned]
     older = {item.id: item for item in context.pinned if item.design < kind.design_of(item)}
     if not older:
-        return items
+        return planned
+    items = list(planned)
     if kind.CHECKS_PREVIOUS_ITEMS:
         items = [
             _with_design(item, older[item.id].design)

@@ -1,4 +1,4 @@
-"""Review results that items bring along from a release, or from the parent of a selection."""
+"""Approvals that items bring along from a release, or from the parent of a selection."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,8 +9,6 @@ from earmark.benchmark.item import Item
 from earmark.core.records import Record
 from earmark.core.storage.jsonl import Log
 
-Outcome = Literal["approved", "rejected"]
-
 
 class InheritedReview(Record):
     """A line of `review/inherited.jsonl`. It holds only for the version that was reviewed."""
@@ -18,7 +16,7 @@ class InheritedReview(Record):
     format_version: Literal[1] = 1
     item: str
     digest: str
-    outcome: Outcome
+    outcome: Literal["approved", "rejected"] = "approved"
     #: The benchmark or release in which the review took place.
     origin: str
 
@@ -27,12 +25,9 @@ def inherited_log(benchmark_root: Path) -> Log[InheritedReview]:
     return Log(benchmark_root / REVIEW_FOLDER / "inherited.jsonl", InheritedReview)
 
 
-def inherited_outcomes(benchmark_root: Path, items: Sequence[Item]) -> dict[str, Outcome]:
-    """By id, for the items that have not changed since that review. The newest line counts."""
+def inherited_approvals(benchmark_root: Path, items: Sequence[Item]) -> set[str]:
+    """The ids of the approved items that have not changed since. The newest line counts."""
     outcomes = {
         (each.item, each.digest): each.outcome for each in inherited_log(benchmark_root).read()
     }
-    found = (
-        (item.id, outcomes.get((item.id, item.digest))) for item in (items if outcomes else ())
-    )
-    return {id_: outcome for id_, outcome in found if outcome}
+    return {i.id for i in items if outcomes and outcomes.get((i.id, i.digest)) == "approved"}

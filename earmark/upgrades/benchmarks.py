@@ -1,0 +1,84 @@
+"""Benchmark folders of format 1 to 3.
+
+Reading one changes nothing on disk. The first command that locks a folder stores today's form.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.decisions.applying import Decisions
+from earmark.benchmark.decisions.approvals import inherited_log
+from earmark.benchmark.decisions.corrections import Correction, corrections_log
+from earmark.benchmark.decisions.recordings import Recordings
+from earmark.benchmark.item import Item
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.git_files import add_git_rules
+from earmark.benchmark.stored.header import Header
+from earmark.benchmark.stored.item_files import ITEMS, UNCORRECTED, ItemFiles
+from earmark.core.errors import InputError
+from earmark.core.storage.jsonl import stream_records, write_records
+from earmark.upgrades.corrections import has_earlier_lines, upgraded_log
+
+
+def benchmark_folder(path: Path) -> BenchmarkFolder:
+    """The folder at that path, of any format. It may not exist yet."""
+    return _UpgradingFolder(path)
+
+
+class _UpgradingFolder(BenchmarkFolder):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.items = _UpgradingItemFiles(path, self._newest)
+
+    @contextmanager
+    def locked(self) -> Iterator[Path]:
+        with super().locked():
+            self._move_into_place()
+            is_earlier = _has_earlier_format(self)
+            if is_earlier and not (self.path / UNCORRECTED).exists():
+                write_records(self.path / UNCORRECTED, self.items.uncorrected())
+            log = corrections_log(self.path)
+            if self.is_finished and (lines := self.items.log()) != log.read():
+                write_records(log.path, lines)
+            if is_earlier:
+                add_git_rules(self.path)
+                self.write_header(self.read_header(), self.path)
+            yield self.path
+
+
+class _UpgradingItemFiles(ItemFiles):
+    def uncorrected(self) -> Iterator[Item]:
+        """Format 1 had only `items.jsonl`. The plan, if there is one, has the uncorrected texts."""
+        if self.locate(UNCORRECTED).exists():
+            yield from super().uncorrected()
+            return
+        planned = {item.id: item for item in BenchmarkFolder(self.root).read_plan()}
+        for item in stream_records(self.locate(ITEMS), Item):
+            files = {clip.recipe_sha256 or "": clip for clip in item.clips}
+            original = planned.get(item.id)
+            has_clips = original and all(clip.recipe_sha256 in files for clip in original.clips)
+            yield original.with_files(files) if original and has_clips else item
+
+    def log(self) -> list[Correction]:
+        log, folder = super().log(), BenchmarkFolder(self.root)
+        is_earlier = _has_earlier_format(folder) and (self.root / "review").is_dir()
+        if not (is_earlier or (has_earlier_lines(log) and folder.is_finished)):
+            return log
+        from earmark.annotation.workflow.rejections import rejection_lines  # slow to import
+
+        items, recordings = list(self.uncorrected()), Recordings(self.plan_lines)
+        log = upgraded_log(log, inherited_log(self.root).read(), items, recordings)
+        # Rejections were not logged. A faulty policy must not stop the build that corrects it,
+        # and the next pull, fix or release then finds them.
+        with suppress(InputError):
+            decisions = Decisions(items, log, recordings)
+            live = tuple(decisions.live.values())
+            benchmark = Benchmark(self.root, folder.read_header(), live, decisions=decisions)
+            log = [*log, *rejection_lines(benchmark)]
+        return log
+
+
+def _has_earlier_format(folder: BenchmarkFolder) -> bool:
+    return folder.is_finished and folder.read_header().format_version < Header.NEWEST_FORMAT
