@@ -48,6 +48,13 @@ class Clip(CompactRecord):
     sources: tuple[str, ...] = ()
     #: For an imported clip, its path as the published metadata spells it.
     published_path: str | None = None
+    #: If a release took the tags out of the file: its digest before. It is still the same clip.
+    tagged_sha256: str | None = added_field(None)
+
+    @property
+    def identity(self) -> str | None:
+        """The digest that identifies what is heard, if it has one."""
+        return self.recipe_sha256 or self.tagged_sha256 or self.samples_sha256 or self.sha256
 
     @property
     def duration_s(self) -> float | None:
@@ -162,7 +169,7 @@ class Item(ItemOf[Clip]):
 
     @staticmethod
     def _identity(clip: Clip) -> str:
-        return clip.recipe_sha256 or clip.samples_sha256 or clip.sha256 or clip.path
+        return clip.identity or clip.path
 
 
 def item_id(task: str, anchor: str) -> str:

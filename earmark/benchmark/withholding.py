@@ -60,4 +60,5 @@ def _bare_clip(clip: Clip) -> Clip:
         clipped_samples=None,
         sources=(),
         published_path=None,
+        tagged_sha256=None,
     )

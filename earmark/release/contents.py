@@ -44,8 +44,8 @@ class Contents:
     sources: dict[str, tuple[str, ...]]
     #: The ids of the items from which something local was removed.
     scrubbed: list[str]
-    #: For each clip whose tags were removed, by its path: what the lock says of the old file.
-    tagged: dict[str, str] = field(default_factory=dict)
+    #: For each clip whose tags were removed, by its path: whether the old file's digest is secret.
+    untagged: dict[str, bool] = field(default_factory=dict)
 
     def lock(self, places: Mapping[str, Place], workers: Workers) -> Lock:
         clips = {clip.path: clip for item in self.items for clip in item.clips}
@@ -63,7 +63,7 @@ class Contents:
                 sha256=clip.sha256 or "",
                 samples_sha256=clip.samples_sha256 or decoded.get(self.files.get(path, Path())),
                 recipe_sha256=clip.recipe_sha256,
-                tagged_sha256=self.tagged.get(path),
+                hides_original=self.untagged.get(path) or None,
                 sources=source_digests(plan) if plan else (),
                 place=places.get(path),
             )

@@ -86,9 +86,7 @@ class Versions:
             return old.samples_sha256 == new.samples_sha256
         if (before := _digest(self.old, old)) and (after := _digest(self.new, new)):
             return (
-                before == after
-                or _lost_tags(self.old, old, self.new, new)
-                or _lost_tags(self.new, new, self.old, old)
+                before == after or _lost_tags(old, self.new, new) or _lost_tags(new, self.old, old)
             )
         return _name(old) == _name(new)
 
@@ -202,12 +200,11 @@ def _by_id(benchmark: Benchmark) -> dict[str, Item]:
     return by_id
 
 
-def _lost_tags(release: Benchmark, clip: Clip, folder: Benchmark, original: Clip) -> bool:
+def _lost_tags(clip: Clip, folder: Benchmark, original: Clip) -> bool:
     """Whether `clip` is what a release made of `original` by removing its tags."""
     if not clip.samples_sha256 or clip.recipe_sha256:
         return False
-    locked = release.supply.locked(clip) if isinstance(release.supply, PackedAudio) else None
-    if locked and locked.tagged_sha256 == _digest(folder, original):
+    if clip.tagged_sha256 and clip.tagged_sha256 == _digest(folder, original):
         return True
     if isinstance(folder.supply, PackedAudio) and (theirs := folder.supply.locked(original)):
         return theirs.samples_sha256 == clip.samples_sha256

@@ -21,7 +21,7 @@ from earmark.core.records import Record, added_field
 from earmark.core.storage.headers import read_header
 from earmark.core.storage.jsonl import read_records
 from earmark.release.card.about import About
-from earmark.release.lock import WITHHELD, Lock
+from earmark.release.lock import Lock
 from earmark.release.shards import PackedAudio
 
 HEADER = "release.json"
@@ -146,9 +146,7 @@ class Release:
 
         def asked(clip: Clip) -> Clip:
             locked = self.lock.clips.get(clip.path)
-            return (
-                clip.replace(sha256=None) if locked and locked.tagged_sha256 == WITHHELD else clip
-            )
+            return clip.replace(sha256=None) if locked and locked.hides_original else clip
 
         return item.replace(audio=tuple(map(asked, item.audio)))
 

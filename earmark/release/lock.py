@@ -12,8 +12,6 @@ from pydantic import Field
 from earmark.audio.store import ClipPlan
 from earmark.core.records import Record
 
-WITHHELD = "withheld"
-
 
 class Place(Record):
     shard: str
@@ -24,8 +22,8 @@ class LockedClip(Record):
     sha256: str
     samples_sha256: str | None = None
     recipe_sha256: str | None = None
-    #: If its tags were removed: the digest of the file that had them, or `WITHHELD`.
-    tagged_sha256: str | None = None
+    #: Whether its tags were removed, and the digest of the file that had them is withheld.
+    hides_original: bool | None = None
     #: The digests of the files that its recipe reads.
     sources: tuple[str, ...] = ()
     #: Where the clip is stored. It is None if the release has only recipes.

@@ -16,7 +16,7 @@ from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
 from earmark.formats.importing import with_clips
 from earmark.release.contents import Contents
-from earmark.release.lock import WITHHELD, decoded_digest
+from earmark.release.lock import decoded_digest
 
 
 def without_tags(contents: Contents, scratch: Path, workers: Workers) -> Contents:
@@ -25,15 +25,17 @@ def without_tags(contents: Contents, scratch: Path, workers: Workers) -> Content
     paths = [contents.files[name] for name in clips]
     copies = dict(workers.run(partial(_untagged, scratch=scratch), paths, "Removing tags", 32))
     hidden = {clip.path for item in contents.items if is_withheld(item) for clip in item.clips}
-    files, moved, tagged = dict(contents.files), {}, {}
+    files, moved, untagged = dict(contents.files), {}, {}
     for name, clip in clips.items():
         if found := copies[contents.files[name]]:
-            moved[name], file = found
-            files[moved[name].path] = file
-            # With the old file's digest, anybody could test a guess at its tags.
-            tagged[moved[name].path] = WITHHELD if name in hidden else clip.sha256 or ""
+            copy, file = found
+            files[copy.path] = file
+            untagged[copy.path] = name in hidden
+            # With the old file's digest, anybody could test a guess at a withheld item's tags.
+            old = {} if name in hidden else {"tagged_sha256": clip.sha256}
+            moved[name] = copy.model_copy(update=old)
     items = [with_clips(item, moved) for item in contents.items]
-    return replace(contents, items=items, files=files, tagged=tagged)
+    return replace(contents, items=items, files=files, untagged=untagged)
 
 
 def _untagged(path: Path, scratch: Path) -> tuple[Clip, Path] | None:

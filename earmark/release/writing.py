@@ -263,9 +263,9 @@ def _notes(facts: Facts, contents: Contents) -> Iterator[str]:
             "Local folders, private links or addresses were taken out of "
             f"{counted(len(ids), 'item')}, such as {ids[0]}; `earmark diff` shows the fields."
         )
-    if contents.tagged:
+    if contents.untagged:
         yield (
-            f"Tags, pictures or video were taken out of {counted(len(contents.tagged), 'clip')}. "
+            f"Tags, pictures or video were taken out of {counted(len(contents.untagged), 'clip')}. "
             "The samples are the same."
         )
     for split in facts.splits:

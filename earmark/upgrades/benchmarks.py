@@ -10,12 +10,11 @@ from pathlib import Path
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.decisions.applying import Decisions
 from earmark.benchmark.decisions.approvals import inherited_log
-from earmark.benchmark.decisions.corrections import Correction, corrections_log
+from earmark.benchmark.decisions.corrections import REVIEW_FOLDER, Correction, corrections_log
 from earmark.benchmark.decisions.recordings import Recordings
 from earmark.benchmark.item import Item
 from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.benchmark.stored.git_files import add_git_rules
-from earmark.benchmark.stored.header import Header
 from earmark.benchmark.stored.item_files import ITEMS, UNCORRECTED, ItemFiles
 from earmark.core.errors import InputError
 from earmark.core.storage.jsonl import stream_records, write_records
@@ -37,7 +36,7 @@ class _UpgradingFolder(BenchmarkFolder):
         with super().locked():
             self._move_into_place()
             is_earlier = _has_earlier_format(self)
-            if is_earlier and not (self.path / UNCORRECTED).exists():
+            if self.is_finished and not (self.path / UNCORRECTED).exists():
                 write_records(self.path / UNCORRECTED, self.items.uncorrected())
             log = corrections_log(self.path)
             if self.is_finished and (lines := self.items.log()) != log.read():
@@ -63,7 +62,7 @@ class _UpgradingItemFiles(ItemFiles):
 
     def log(self) -> list[Correction]:
         log, folder = super().log(), BenchmarkFolder(self.root)
-        is_earlier = _has_earlier_format(folder) and (self.root / "review").is_dir()
+        is_earlier = _has_earlier_format(folder) and (self.root / REVIEW_FOLDER).is_dir()
         if not (is_earlier or (has_earlier_lines(log) and folder.is_finished)):
             return log
         from earmark.annotation.workflow.rejections import rejection_lines  # slow to import
@@ -81,4 +80,5 @@ class _UpgradingItemFiles(ItemFiles):
 
 
 def _has_earlier_format(folder: BenchmarkFolder) -> bool:
-    return folder.is_finished and folder.read_header().format_version < Header.NEWEST_FORMAT
+    """Format 4 added the definition, which is much quicker to read than a header."""
+    return folder.is_finished and not folder.read_definitions()

@@ -6,6 +6,7 @@ that had lapsed gets none, so that it never revives.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from earmark.benchmark.decisions.applying import Decisions
@@ -39,7 +40,8 @@ def upgraded_log(
     """`items` are uncorrected. `in_place` has the ids of corrections that are known to apply."""
     current = [line for line in log if line.format_version == _TODAY]
     # A correction was moved to a new version by undoing it, and writing it again with a new id.
-    superseded = {id_ for line in log if line not in current for id_ in line.replaces or ()}
+    moved = (line for line in log if line.format_version < _TODAY)
+    superseded = {id_ for line in moved for id_ in line.replaces or ()}
     skipped = superseded | {line.id for line in current}  # git may have brought a line back
     earlier = {
         line.id: line for line in log if line.id not in skipped and line.undoes not in superseded
@@ -104,10 +106,13 @@ class _Binder:
     def _dropped_item(self, drop: Correction) -> ItemOf[Any] | None:
         """A new first row of a table used to move a drop, so the digest goes before the id."""
         named = self._versions.get(drop.item, [])
-        for versions in (named, *self._versions.values()):
-            if exact := [item for item in versions if item.digest == drop.base_digest]:
-                return exact[-1]
-        return named[-1] if named else None
+        if exact := [item for item in named if item.digest == drop.base_digest]:
+            return exact[-1]
+        return self._by_digest.get(drop.base_digest) or (named[-1] if named else None)
+
+    @cached_property
+    def _by_digest(self) -> dict[str, ItemOf[Any]]:
+        return {item.digest: item for versions in self._versions.values() for item in versions}
 
     def _chain(self, item: ItemOf[Any], corrections: list[Correction]) -> Iterator[ItemOf[Any]]:
         """The item's versions. One from `fix` also fitted after corrections of other fields."""

@@ -156,3 +156,11 @@ def test_the_folder_scores_a_run_on_its_withheld_release(tagged, tmp_path):
     run = earmark.evaluate_model(out, lambda prompt: "dog", tmp_path / "run")
     scored = earmark.score_predictions(tagged, run.path, tmp_path / "scored")
     assert scored.scores.outcomes["correct"] == 1
+
+
+@pytest.mark.parametrize("asked", ["folder", "release"])
+def test_a_run_on_either_is_scored_by_the_other(tagged, tmp_path, asked):
+    both = {"folder": tagged, "release": released(tagged, tmp_path / "out")}
+    run = earmark.evaluate_model(both.pop(asked), lambda prompt: "dog", tmp_path / "run")
+    scored = earmark.score_predictions(*both.values(), run.path, tmp_path / "scored")
+    assert scored.scores.outcomes["correct"] == 1

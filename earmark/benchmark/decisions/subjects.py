@@ -84,15 +84,16 @@ class Subjects:
         self, positions: Sequence[int], subject: Subject, with_id: Sequence[int]
     ) -> list[int]:
         """Each neighbour accounts for one item: one with its wording, or else one with its id."""
+        items = {n: self._items[n] for n in (positions if subject.neighbours else ())}
+        ids = {n: _own_id(item) for n, item in items.items()}
+        wordings = {n: _wording_of(item) for n, item in items.items()}
 
         def by_wording(position: int, neighbour: tuple[str, ...]) -> bool:
-            item = self._items[position]
-            if position in with_id and _own_id(item) not in (None, neighbour[0]):
-                return False
-            return _wording_of(item) in neighbour[1:]
+            is_the_subject = position in with_id and ids[position] not in (None, neighbour[0])
+            return not is_the_subject and wordings[position] in neighbour[1:]
 
         def by_id(position: int, neighbour: tuple[str, ...]) -> bool:
-            return position not in with_id and _own_id(self._items[position]) == neighbour[0]
+            return position not in with_id and ids[position] == neighbour[0]
 
         others, neighbours = list(positions), list(subject.neighbours)
         for accounts_for in (by_wording, by_id):
@@ -180,8 +181,9 @@ def _own_id(item: ItemOf[Any]) -> str | None:
 
 
 def _identity(clip: Any) -> str:
-    stored = clip.recipe_sha256 or clip.samples_sha256 or clip.sha256
-    return str(stored or clip.published_path or clip.path)
+    if isinstance(clip, Clip):
+        return clip.identity or clip.published_path or clip.path
+    return str(clip.recipe_sha256)
 
 
 def _file_names_of(item: ItemOf[Any]) -> str | None:

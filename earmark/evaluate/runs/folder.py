@@ -159,7 +159,7 @@ def _wording_of(item: Item) -> str:
 
 
 def _sound_of(item: Item) -> str | None:
-    digests = [clip.sha256 for clip in item.audio]
+    digests = [clip.tagged_sha256 or clip.sha256 for clip in item.audio]
     return digest_of(digests)[:16] if all(digests) else None
 
 
