@@ -30,7 +30,7 @@ from earmark.release.lock import (
     source_names,
     without_span,
 )
-from earmark.release.privacy import Scrubber, local_paths
+from earmark.release.privacy.scrubbing import Scrubber, local_paths
 
 
 @dataclass(frozen=True)

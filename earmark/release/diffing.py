@@ -17,7 +17,7 @@ from earmark.core.digests import file_digest
 from earmark.core.errors import InputError, counted
 from earmark.core.records import Record
 from earmark.release.lock import decoded_digest
-from earmark.release.privacy import Scrubber
+from earmark.release.privacy.scrubbing import Scrubber
 from earmark.release.shards import PackedAudio
 
 # These fields only record an item's history. They change whenever another field does, so we do not

@@ -26,7 +26,7 @@ from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.benchmark.stored.history import History
 from earmark.core.storage.jsonl import write_records
-from earmark.release.privacy import Scrubber
+from earmark.release.privacy.scrubbing import Scrubber
 
 _DIGEST = re.compile("[0-9a-f]{16,}")
 #: The fields of a planned item that hold no free text. Its clips do, but only in `sources`.

@@ -22,7 +22,7 @@ from earmark.release.contents import public_sources, recipes_of
 from earmark.release.diffing import diff_items
 from earmark.release.folder import CHANGED_LINE_ENDS, HEADER, ITEMS, LOCK, Release
 from earmark.release.lock import changed_sources
-from earmark.release.privacy import Scrubber
+from earmark.release.privacy.scrubbing import Scrubber
 from earmark.release.shards import packed_clips
 
 #: A rebuilt benchmark's header lists its missing or changed sources under this task name.

@@ -42,11 +42,11 @@ from earmark.release.folder import (
     ReleaseHeader,
 )
 from earmark.release.history import public_history, write_history
-from earmark.release.leaks import check_no_leaks
 from earmark.release.lock import Place
-from earmark.release.privacy import Scrubber
+from earmark.release.privacy.leaks import check_no_leaks
+from earmark.release.privacy.scrubbing import Scrubber
+from earmark.release.privacy.untagging import without_tags
 from earmark.release.shards import ShardWriter, columns_of, loadable_name
-from earmark.release.untagging import without_tags
 
 # We leave out the states, which name items, and the policy, which may name accounts.
 _REVIEW_FIGURES = {

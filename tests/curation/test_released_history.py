@@ -3,6 +3,8 @@
 import pytest
 
 import earmark
+from earmark.api.demo import installed_demos
+from earmark.tables.sheet_writing import write_sheet
 from tests.support import mmar
 from tests.support.corpora import build, digests, label_manifest
 from tests.support.curation import answers, item_of
@@ -93,3 +95,24 @@ def test_an_undoing_reaches_a_folder_that_continues_an_earlier_version(imported,
         earmark.undo_correction(imported, each.id)
     again = earmark.import_benchmark(released(imported, tmp_path / "v2", "2"), theirs.root)
     assert answers(again) == dict.fromkeys("abcd", "Up")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("suite", ["audiomarathon", "mmae", "mmar", "starbench"])
+def test_each_suite_is_continued_with_a_drop_and_a_correction_in_every_task(tmp_path, suite):
+    demo, manifest = installed_demos()[suite], tmp_path / "demo.yaml"
+    manifest.write_text(demo.manifest)
+    if demo.write_sources:
+        demo.write_sources(tmp_path)
+    bench = build(manifest)
+    first, last = ({item.task: item for item in order} for order in (bench.items[::-1], bench))
+    rows = [{"id": item.id, "thinking": "It is plain to hear."} for item in last.values()]
+    rows += [{"id": item.id, "drop": "yes"} for item in first.values() if item != last[item.task]]
+    write_sheet(tmp_path / "errata.jsonl", rows)
+    earmark.fix_benchmark(bench, tmp_path / "errata.jsonl")
+    release = released(bench.root, tmp_path / "v1", metadata_only=True)
+    assert [
+        row["id"] for row in rows if "drop" in row and f'"{row["id"]}"' in text_of(release)
+    ] == []
+    theirs = build(manifest, "theirs", from_release=release)
+    assert (digests(theirs), theirs.decisions.held) == (digests(build(manifest)), [])

@@ -10,7 +10,7 @@ from earmark.annotation.verdicts.verdict import Step, Verdict
 from earmark.annotation.verdicts.verdict_log import ReviewFolder
 from earmark.benchmark.item import Clip
 from earmark.core.errors import InputError
-from earmark.release.privacy import Scrubber
+from earmark.release.privacy.scrubbing import Scrubber
 from tests.support.cli import kill_when, read_jsonl
 from tests.support.corpora import build, write_manifest, write_noise
 from tests.support.mmar import published_row

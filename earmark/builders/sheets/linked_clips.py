@@ -115,7 +115,7 @@ def _previous_videos(
         previous[row] = {name: Span(**fields) for name, fields in videos.items()}
     digests = {recording.digest for videos in previous.values() for recording in videos.values()}
     probed = services.sources.probe(filter(None, map(services.videos.with_digest, sorted(digests))))
-    # A video that is still in the cache is measured again, in case an earlier decoder was wrong.
+    # What the decoder finds in a video that is still in the cache goes before what the plan says.
     current = {span.digest: span for span in probed.values() if isinstance(span, Span)}
     return {
         row: {name: current.get(video.digest, video) for name, video in videos.items()}

@@ -61,7 +61,7 @@ class LabelTask(JoiningTask):
     def _levelled(
         self, made: Sequence[tuple[JoinedClip, PlannedItem]], context: PlanContext
     ) -> Iterator[tuple[JoinedClip, PlannedItem]]:
-        """The first design levelled only the pieces. Its clips stay as they are."""
+        """A clip that the last build left without levelling stays as it is."""
         new = {
             item.id: item.audio[0]
             for clip, item in made

@@ -12,7 +12,7 @@ from earmark.benchmark.decisions.corrections import ItemT
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.stored.header import Header
 from earmark.core.digests import digest_of
-from earmark.release.removed import Removed
+from earmark.release.privacy.removed import Removed
 
 _HIDDEN = "hidden"
 _ABSOLUTE = re.compile(r"/[^/\s]+/|~[/\\]|\.\.[/\\]|[A-Za-z]:[/\\]|\\\\\w|file://")

@@ -7,7 +7,7 @@ import soundfile
 import earmark
 from earmark.api.releasing import diff_benchmarks
 from earmark.core.errors import InputError
-from earmark.release.leaks import check_no_leaks
+from earmark.release.privacy.leaks import check_no_leaks
 from tests.support.mmar import published_row
 from tests.support.releases import all_bytes, released, rewritten
 from tests.support.starbench import spatial_row, write_release

@@ -14,7 +14,7 @@ import soundfile
 from earmark.core.errors import InputError, listing
 from earmark.core.progress import progress
 from earmark.release.card.readme import plain
-from earmark.release.privacy import TOKEN_PATTERN, TOKEN_PREFIXES
+from earmark.release.privacy.scrubbing import TOKEN_PATTERN, TOKEN_PREFIXES
 from earmark.release.shards import CLIP_COLUMNS
 
 _FOLDER, _TOKEN, _REMOVED = "a local folder", "an access token", "text that was removed"
