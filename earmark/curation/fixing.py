@@ -86,6 +86,11 @@ class Fixer:
         except ValueError as error:
             raise InputError(f"{error}. Nothing was changed.") from error
         if erratum is None:
+            for held in (each for each in self._decisions.held if each.id == id_):
+                raise InputError(
+                    f"{id_} has these values in its source, and is held back. To keep them, run: "
+                    f"earmark fix {self._folder.path} --undo {held.correction.id}"
+                )
             return self._apply([], parser, [f"{id_} already is as you asked."])
         return self._apply([erratum], parser, [])
 

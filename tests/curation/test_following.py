@@ -159,6 +159,11 @@ def test_one_fix_settles_a_held_item(held, tmp_path, cli, words, answer):
     assert answers(held).get("row-2") == answer
 
 
+def test_setting_the_sources_own_value_names_the_command_that_keeps_it(held):
+    with pytest.raises(earmark.InputError, match=f"--undo {earmark.list_corrections(held)[0].id}"):
+        earmark.fix_item(held, "row-2", {"answer": "z"})
+
+
 def test_a_build_that_holds_an_item_back_says_so_every_time(manifest, built, cli):
     earmark.fix_item(built, built.items[0].id, {"question": "Which place?"})
     with_setting(manifest, "question: Where are we?")

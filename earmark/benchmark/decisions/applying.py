@@ -162,10 +162,12 @@ class Decisions(Generic[ItemT]):
 
     def candidates(self, correction: Correction, held_ids: Collection[str]) -> list[str]:
         """The ids that an unclear decision may be about. A variant counts as its original."""
+        found = (each.position for each in self._sightings[correction.id])
         return [
-            item.id
-            for position, item, _ in self._sightings[correction.id]
-            if any(self.corrected[n].id in held_ids for n in self._with_variants([position or 0]))
+            self.corrected[position].id
+            for position in found
+            if position is not None
+            and any(self.corrected[n].id in held_ids for n in self._with_variants([position]))
         ]
 
     def confirmation(self, correction: Correction, item_id: str) -> Correction:

@@ -61,7 +61,8 @@ class Subjects:
         with_id = self._by_id.get(text_digest(correction.item), [])
         if subject.samples is None:
             same = [n for n in with_id if self._items[n].digest == correction.base_digest]
-            return Match(same[-1:]) if same else Match(with_id, "the item has changed")
+            changed = [n for n in with_id if _own_id(self._items[n])]
+            return Match(same[-1:]) if same else Match(changed, "the item has changed")
         # An import without audio knows a clip only by its file's name.
         heard = (
             self._by_samples.get(subject.samples)
