@@ -6,9 +6,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from earmark.benchmark.decisions.counting import report_held
+from earmark.benchmark.decisions.hand_edits import refuse_hand_edits
 from earmark.benchmark.stored.folder import BenchmarkFolder
-from earmark.builders.building import BuildOptions, run_build
+from earmark.benchmark.stored.origins import Built
+from earmark.benchmark.stored.writing import FolderWriter, writing
+from earmark.builders.building import BuildOptions, estimate_build, run_build
 from earmark.builders.manifest import Manifest, load_builder, read_manifest
+from earmark.builders.planning.plan_store import input_paths
 from earmark.builders.summary import BuildSummary
 from earmark.core.errors import InputError
 from earmark.core.storage.files import write_text
@@ -57,29 +61,46 @@ def build_benchmark(
     settings = read_manifest(Path(manifest))
     if seed is not None:
         settings = settings.model_copy(update={"seed": seed})
-    options = BuildOptions(limit, jobs, scheduler, dry_run, replan, strict)
+    if limit is not None and limit < 1:
+        raise InputError(f"limit must be at least 1, not {limit}.")
+    if replan and from_release is not None:
+        raise InputError("--from keeps the release's items and --replan does not. Give only one.")
+    options = BuildOptions(limit, jobs, scheduler, replan, strict, from_release is not None)
     folder = benchmark_folder(Path(output))
-    if from_release is None:
-        summary = run_build(settings, folder, options, with_older_items)
+    origin = Built(
+        settings.name, [*input_paths(settings), *map(Path, filter(None, [from_release]))]
+    )
+    if dry_run:
+        origin.check(folder)
+        summary = _estimated(settings, folder, options, from_release)
     else:
-        summary = _continued(from_release, settings, folder, options)
+        with writing(folder, origin) as writer:
+            if from_release is not None:
+                _start_from(from_release, settings, writer, jobs, with_audio=True)
+            summary = run_build(settings, writer, options, with_older_items)
     report_held(folder.path, summary.held)
     return summary
 
 
-def _continued(
-    source: StrPath, manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions
+def _estimated(
+    manifest: Manifest, folder: BenchmarkFolder, options: BuildOptions, release: StrPath | None
 ) -> BuildSummary:
-    if options.replan:
-        raise InputError("--from keeps the release's items and --replan does not. Give only one.")
+    if release is None:
+        refuse_hand_edits(folder.path, folder.items.hand_edits() if folder.is_finished else ())
+        return estimate_build(manifest, folder, options, with_older_items)
+    with TemporaryDirectory() as scratch, writing(BenchmarkFolder(Path(scratch)), None) as writer:
+        _start_from(release, manifest, writer, options.jobs, with_audio=False)
+        summary = estimate_build(manifest, writer.prepared, options, with_older_items)
+    return replace(summary, path=folder.path)
+
+
+def _start_from(
+    source: StrPath, manifest: Manifest, writer: FolderWriter, jobs: int | None, with_audio: bool
+) -> None:
     # These import the review and the scoring, which would take as long as a small build.
     from earmark.api.opening import open_release
     from earmark.release.continuing import start_from
     from earmark.upgrades.releases import release_history
 
     release = open_release(source)
-    with TemporaryDirectory() as scratch:
-        target = BenchmarkFolder(Path(scratch)) if options.dry_run else folder
-        history = release_history(release)
-        start_from(release, history, manifest, target, options.jobs, not options.dry_run)
-        return replace(run_build(manifest, target, options, with_older_items), path=folder.path)
+    start_from(release, release_history(release), manifest, writer, jobs, with_audio)

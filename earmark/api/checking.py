@@ -106,7 +106,9 @@ def _collection(source: StrPath | Benchmark, own: Benchmark) -> AudioCollection:
         files = {other.audio_path(clip): item.id for item in other.items for clip in item.audio}
         name = f"the benchmark {other.name}"
     elif path.is_dir():
-        files = {file: file.relative_to(path).as_posix() for file in audio_files(path)}
+        files = {
+            file: file.relative_to(path).as_posix() for file in audio_files(path, with_own=True)
+        }
     else:
         files = {path: path.name}
     ours = {(own.root / clip.path).resolve() for item in own.items for clip in item.clips}

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from earmark.api.opening import StrPath, open_benchmark, open_with_decisions
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.stored.writing import writing
 from earmark.core.errors import InputError
 from earmark.curation.correction_list import ListedCorrection, listed_corrections
 from earmark.curation.fixing import Fixer, FixSummary
@@ -118,5 +119,5 @@ def _fixer(source: StrPath | Benchmark, author: str | None, reason: str | None) 
             f"{path} is not a benchmark folder, so it has no place for corrections. "
             f"Make one with: earmark import {path} -o BENCH"
         )
-    with folder.claimed(folder.read_header().name):
-        yield Fixer(folder, author, reason)
+    with writing(folder, None) as writer:
+        yield Fixer(writer, author, reason)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from earmark.api.opening import StrPath, open_benchmark
 from earmark.builders.manifest import read_manifest
-from earmark.builders.planning.task_entries import variants_of
+from earmark.builders.planning.task_entries import tasks_in
 from earmark.builders.taxonomy.ideas import Ideas, brainstorm
 from earmark.builders.taxonomy.task import Entry, TaxonomyTask
 from earmark.core.errors import InputError
@@ -35,8 +35,8 @@ def propose_ideas(
         raise InputError(f"{path} already exists and was left as it is. Choose another name.")
     if count < 1:
         raise InputError(f"count must be at least 1, not {count}.")
-    variants = (variant for entry in settings.tasks.values() for variant in variants_of(entry))
-    tasks = [variant for variant in variants if isinstance(variant, TaxonomyTask)]
+    listed = (each for entry in settings.tasks.values() for each in tasks_in(entry))
+    tasks = [each for each in listed if isinstance(each, TaxonomyTask)]
     task = next(iter(tasks), None)
     if task is None:
         raise InputError(f"{manifest} has no task with a taxonomy, such as mmar's `clips`.")

@@ -14,10 +14,13 @@ from earmark.api.opening import (
 )
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.decisions.counting import counted_items
+from earmark.benchmark.decisions.hand_edits import refuse_hand_edits
+from earmark.benchmark.stored.origins import Imported
+from earmark.benchmark.stored.writing import writing
 from earmark.core.parallel import Workers
 from earmark.formats.exporting import ExportSummary, export_into
 from earmark.formats.format import load_format
-from earmark.formats.importing import check_same_source, import_into
+from earmark.formats.importing import import_into
 from earmark.upgrades.benchmarks import benchmark_folder
 
 
@@ -29,11 +32,14 @@ def import_benchmark(
     Importing again brings the folder up to date, and keeps its corrections and its audio.
     """
     published, history = open_with_history(source, options)
+    refuse_hand_edits(published.root, published.hand_edits)
     address = os.fspath(source) if is_on_the_hub(source) else str(Path(source).resolve())
     folder = benchmark_folder(Path(output))
-    check_same_source(published, address, folder)
-    with Workers() as workers:
-        return reporting_held(import_into(published, address, history, folder, workers))
+    origin = Imported(published.name, [Path(source)], published, address)
+    with Workers() as workers, writing(folder, origin) as writer:
+        import_into(published, history, writer, workers)
+        writer.switch()
+    return reporting_held(folder.read())
 
 
 def export_benchmark(

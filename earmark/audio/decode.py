@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
-from earmark.audio.errors import MissingAudio, UnreadableAudio
+from earmark.audio.errors import MissingAudio, UnreachableAudio, UnreadableAudio
 from earmark.audio.flac import measure_flac16, read_flac16
 from earmark.audio.samples import BLOCK_FRAMES, Block, BlockCursor, Shape, as_float
 from earmark.audio.wav import read_pcm24, scan_pcm, wav_data_offset
@@ -219,7 +219,7 @@ def _open_in_libsndfile(path: Path) -> soundfile.SoundFile | None:
     except FileNotFoundError:
         raise MissingAudio(path, "it does not exist") from None
     except OSError as error:
-        raise UnreadableAudio(path, f"it cannot be opened ({error.strerror})") from error
+        raise UnreachableAudio(path, f"it cannot be opened ({error.strerror})") from error
     if not signature:
         raise UnreadableAudio(path, "it is empty") from None
     # libsndfile stops at the estimated length of an MP3, and it guesses the format of a file that

@@ -12,6 +12,7 @@ from earmark.audio.decode import decode
 from earmark.audio.downmix import ChannelFacts, Gains, surround_gains
 from earmark.audio.recipe import AnyRecipe, Effect, Locations, Recipe
 from earmark.audio.samples import BLOCK_FRAMES, Block, BlockCursor, Shape, as_float, to_amplitude
+from earmark.audio.source_locations import while_unchanged
 from earmark.core.records import CompactRecord, Record, added_field
 
 
@@ -63,7 +64,9 @@ class Span(Recipe, CompactRecord):
         return self.replace(start_frame=start_frame, frames=frames, retimed_from_frame=retimed)
 
     def blocks(self, locations: Locations) -> Iterator[Block]:
-        return decode(locations[self.digest], self.start_frame, self.start_frame + self.frames)
+        path = locations[self.digest]
+        blocks = decode(path, self.start_frame, self.start_frame + self.frames)
+        return while_unchanged(blocks, path, self.digest)
 
 
 class Excerpt(Effect):

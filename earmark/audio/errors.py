@@ -16,5 +16,9 @@ class UnreadableAudio(InputError):  # noqa: N818
         return f"{self.path} is not usable audio: {self.reason}."
 
 
-class MissingAudio(UnreadableAudio):
+class UnreachableAudio(UnreadableAudio):
+    """The system does not give us the file. That may pass, and says nothing about its content."""
+
+
+class MissingAudio(UnreachableAudio):
     """There is no file at the path."""

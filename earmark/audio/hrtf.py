@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from earmark.audio.geometry import Position
 from earmark.audio.recipe import Effect, Locations
 from earmark.audio.samples import Block, Shape, to_amplitude
+from earmark.audio.source_locations import check_unchanged
 from earmark.core.errors import InputError
 
 KEMAR = Path(__file__).parent / "kemar" / "MIT_KEMAR_normal_pinna.sofa"
@@ -146,6 +147,8 @@ class Binaural(Effect):
     def blocks(self, locations: Locations) -> Iterator[Block]:
         rate_hz, _, frames = self.shape
         head = read_head(locations[self.head_digest] if self.head_digest else KEMAR, rate_hz)
+        if self.head_digest:
+            check_unchanged(locations[self.head_digest], self.head_digest)
         yield self.at_ears(self.of.samples(locations), head)[:frames] * to_amplitude(self.gain_db)
 
 

@@ -30,8 +30,8 @@ def render(
     header, padding = wav_header(shape, encoding), wav_padding(shape, encoding)
     file_hash = hashlib.sha256(header)
     samples = clipped_samples = 0
-    # We do not sync the file to disk, which would take a fifth of the time. If a crash leaves the
-    # file incomplete, its digest no longer matches.
+    # We do not sync the file to disk, which would take a fifth of the time. Its stamp is not
+    # trusted until it has settled, so a file that a power cut left incomplete is noticed.
     with replacing(path) as scratch, scratch.open("wb") as file:
         file.write(header)
         for block in recipe.blocks(locations or {}):

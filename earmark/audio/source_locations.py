@@ -1,69 +1,88 @@
-"""The path of each source's digest, for any number of sources."""
+"""Where the source with each digest lies, and the check that it is still that source."""
 
-import os
-import sqlite3
-import weakref
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
+from earmark.audio.errors import UnreadableAudio
+from earmark.core.digests import Algorithm, file_digest
 from earmark.core.errors import EarmarkError
+from earmark.core.storage.stamps import file_stamp
 
-_MOST_IN_MEMORY = 100_000
+T = TypeVar("T")
+
+if TYPE_CHECKING:
+    _SystemPath = Path
+else:
+    _SystemPath = type(Path())  # Before Python 3.12, `Path` itself cannot be extended.
+
+_SEAL_LENGTH = 8
+
+
+class _SourcePath(_SystemPath):
+    """A path that carries a checksum of the file's stamp, also into a worker."""
+
+    seal: str | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _source_path, (str(self), self.seal)
 
 
 class SourceLocations(Mapping[str, Path]):
-    """The newest paths are in memory. `shelve` moves them to a temporary database."""
-
     def __init__(self) -> None:
-        self._newest: dict[str, str] = {}  # A string needs a quarter of a path's memory.
-        self._shelf: sqlite3.Connection | None = None
+        #: By digest, the seal and the path in one string, which takes a quarter of the memory.
+        self.entries: dict[str, str] = {}
 
-    def add(self, digest: str, path: Path) -> None:
-        self._newest[digest] = str(path)
-
-    def shelve(self) -> None:
-        """Free the memory of the paths so far, if they are many. They can still be looked up."""
-        if len(self._newest) <= _MOST_IN_MEMORY:
-            return
-        try:
-            self._shelf = self._shelf or self._new_shelf()
-            with self._shelf:
-                self._shelf.executemany("INSERT OR REPLACE INTO paths VALUES (?, ?)", self._rows())
-        except sqlite3.OperationalError as error:
-            raise EarmarkError(
-                f"the list of recordings cannot be written to a temporary file: {error}. Free some "
-                "space, or point TMPDIR at a larger disk."
-            ) from error
-        self._newest = {}
+    def add(self, digest: str, path: Path, stamp: str) -> None:
+        """`stamp` is the one that the file had when its digest was computed."""
+        self.entries[digest] = f"{_seal_of(stamp)}{path}"
 
     def __getitem__(self, digest: str) -> Path:
-        if digest in self._newest:
-            return Path(self._newest[digest])
-        for (name,) in self._shelved("SELECT path FROM paths WHERE digest = ?", digest):
-            return Path(os.fsdecode(name))
-        raise KeyError(digest)
+        entry = self.entries[digest]
+        return _source_path(entry[_SEAL_LENGTH:], entry[:_SEAL_LENGTH])
 
     def __contains__(self, digest: object) -> bool:
-        return digest in self._newest or super().__contains__(digest)
+        return digest in self.entries
 
     def __iter__(self) -> Iterator[str]:
-        yield from self._newest
-        shelved = (digest for (digest,) in self._shelved("SELECT digest FROM paths"))
-        yield from (digest for digest in shelved if digest not in self._newest)
+        return iter(self.entries)
 
     def __len__(self) -> int:
-        return sum(1 for _ in self)
+        return len(self.entries)
 
-    def _new_shelf(self) -> sqlite3.Connection:
-        shelf = sqlite3.connect("", check_same_thread=False)  # SQLite deletes this file itself.
-        weakref.finalize(self, shelf.close)
-        shelf.execute("CREATE TABLE paths (digest TEXT PRIMARY KEY, path BLOB) WITHOUT ROWID")
-        return shelf
 
-    def _rows(self) -> Iterator[tuple[str, bytes]]:
-        """Sorted rows are inserted several times as fast."""
-        return ((digest, os.fsencode(self._newest[digest])) for digest in sorted(self._newest))
+def while_unchanged(blocks: Iterable[T], path: Path, digest: str) -> Iterator[T]:
+    """Pass on what is read from a source. Results are cached by its digest, so it must have it."""
+    try:
+        for block in blocks:
+            check_unchanged(path, digest)
+            yield block
+    except UnreadableAudio:
+        check_unchanged(path, digest)
+        raise
 
-    def _shelved(self, statement: str, *parameters: str) -> Iterable[Any]:
-        return self._shelf.execute(statement, parameters) if self._shelf else ()
+
+def check_unchanged(path: Path, digest: str) -> None:
+    if not isinstance(path, _SourcePath):
+        return
+    try:
+        if (seal := _seal_of(file_stamp(path))) == path.seal:
+            return
+        # Its rights may have changed, or a worker on another machine may see another stamp.
+        is_same = any(file_digest(path, algorithm) == digest for algorithm in get_args(Algorithm))
+    except OSError:
+        return  # The decoder reports a file that cannot be reached.
+    if not is_same:
+        raise EarmarkError(f"{path} changed while it was being used. Run the command again.")
+    path.seal = seal
+
+
+def _source_path(name: str, seal: str | None) -> Path:
+    path = _SourcePath(name)
+    path.seal = seal
+    return path
+
+
+def _seal_of(stamp: str) -> str:
+    return f"{zlib.crc32(stamp.encode()):0{_SEAL_LENGTH}x}"

@@ -1,21 +1,23 @@
 """Read the digest and shape of each source file, and cache them until the file changes."""
 
+from collections import deque
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from earmark.audio.decode import DECODER_VERSION, Examined, examine
+from earmark.audio.decode import DECODER_VERSION, Examined, decode, examine, measure
 from earmark.audio.downmix import CancellationFinder, ChannelFacts
 from earmark.audio.edits import Span
-from earmark.audio.errors import MissingAudio, UnreadableAudio
+from earmark.audio.errors import MissingAudio, UnreachableAudio, UnreadableAudio
 from earmark.audio.source_locations import SourceLocations
 from earmark.core.digests import SOURCE_ALGORITHM, Algorithm, file_digest, new_hasher
 from earmark.core.errors import EarmarkError
 from earmark.core.parallel import Workers
-from earmark.core.storage.cache import Cache, file_stamp
+from earmark.core.storage.cache import Cache
 from earmark.core.storage.cached_map import cached_map
 from earmark.core.storage.file_changes import note_input
+from earmark.core.storage.stamps import file_stamp, settled_stamps
 
 _FILES_PER_BATCH = 32
 
@@ -35,6 +37,13 @@ class Sources:
         self._workers = workers
         self._damaged: dict[Path, UnreadableAudio] = {}
         self.locations = SourceLocations()
+        #: The files that `probe` could not use.
+        self.failures: dict[Path, UnreadableAudio] = {}
+
+    def forget(self) -> None:
+        """Empty `locations` and `failures`, so that memory does not grow from task to task."""
+        self.locations.entries.clear()
+        self.failures.clear()
 
     def probe(self, paths: Iterable[Path]) -> dict[Path, Span | UnreadableAudio]:
         """Return, for each path, the span of the whole file or the reason why it is unusable."""
@@ -46,10 +55,11 @@ class Sources:
                 found[path] = self._damaged[path]
             else:
                 wanted.append(path)
+        stamps = settled_stamps(wanted)
         for path, result in cached_map(
             partial(_span_fields, algorithm=self._algorithm),
             wanted,
-            key_of=_stamp_if_present,
+            key_of=stamps.get,
             kind=self._kind,
             cache=self._cache,
             workers=self._workers,
@@ -57,6 +67,7 @@ class Sources:
             catch=UnreadableAudio,
             batch_size=_FILES_PER_BATCH,
         ):
+            stamp = stamps.pop(path, "")
             if isinstance(result, UnreadableAudio):
                 _check_seen_by_worker(result)
                 found[path] = result
@@ -64,21 +75,31 @@ class Sources:
                 found[path] = UnreadableAudio(path, result)
             else:
                 found[path] = span = Span(**result)
-                self.locations.add(span.digest, path)
+                self.locations.add(span.digest, path, stamp)
+        self.failures |= {p: each for p, each in found.items() if isinstance(each, UnreadableAudio)}
         return found
 
     def register(self, path: Path) -> str:
         """Return the digest that recipes use for a non-audio file, such as a SOFA file."""
-        digest = self._cache.file_digest(path, self._algorithm)
-        self.locations.add(digest, path)
+        stamp, digest = file_stamp(path), self._cache.file_digest(path, self._algorithm)
+        self.locations.add(digest, path, stamp)
         return digest
 
     def condemn(self, damage: UnreadableAudio) -> None:
-        """Remember damage that was found during rendering, so that no later plan uses the file."""
+        """Keep a file that failed during rendering out of this command's next plan.
+
+        Later commands leave it out too, but only if the fault lies in its content.
+        """
         _check_seen_by_worker(damage)
-        self._damaged[damage.path] = damage
-        if damage.path.is_file() and not isinstance(damage.__cause__, OSError):
-            self._cache.put(self._kind, file_stamp(damage.path), damage.reason)
+        path = damage.path
+        if path in self._damaged:
+            return
+        stamp = settled_stamps([path]).get(path)
+        if stamp and _is_damaged(path):
+            self._cache.put(self._kind, stamp, damage.reason)
+            self._damaged[path] = damage
+        else:
+            self._damaged[path] = UnreachableAudio(path, damage.reason)
 
 
 def whole_file(path: Path, algorithm: Algorithm = SOURCE_ALGORITHM) -> Span:
@@ -106,11 +127,16 @@ def _span_of(examined: Examined, finder: CancellationFinder, digest: str) -> Spa
     )
 
 
-def _stamp_if_present(path: Path) -> str | None:
+def _is_damaged(path: Path) -> bool:
+    """Whether the file can be read to its end, and yet fails to decode once more."""
     try:
-        return file_stamp(path)
-    except (OSError, ValueError):
-        return None
+        file_digest(path, SOURCE_ALGORITHM)
+        deque(decode(path, 0, measure(path).frames), maxlen=0)
+    except (OSError, UnreachableAudio):
+        return False
+    except UnreadableAudio:
+        return True
+    return False
 
 
 def _check_seen_by_worker(error: UnreadableAudio) -> None:
@@ -122,4 +148,7 @@ def _check_seen_by_worker(error: UnreadableAudio) -> None:
 
 
 def _span_fields(path: Path, algorithm: Algorithm) -> dict[str, Any]:
-    return whole_file(path, algorithm).as_fields()
+    try:
+        return whole_file(path, algorithm).as_fields()
+    except OSError as error:
+        raise UnreachableAudio(path, f"it cannot be read ({error.strerror})") from error

@@ -1,8 +1,7 @@
 """Rendering clips on the workers, and remembering where they lie, so each is rendered once."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from concurrent.futures import Future
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +18,7 @@ from earmark.core.lazy_list import LazyList
 from earmark.core.parallel import Workers
 from earmark.core.records import Record
 from earmark.core.storage.cache import Cache
+from earmark.core.storage.stamps import file_stamp, has_settled
 
 _KIND = "clips"
 #: How many files are remembered for one recipe. Any of them may have been deleted since.
@@ -42,6 +42,14 @@ class ClipPlan(Record):
     def size_bytes(self) -> int:
         return wav_size_bytes(self.recipe.shape, self.encoding)
 
+    @property
+    def files(self) -> set[str]:
+        """The digests of the files that it is rendered from."""
+        return {digest for step in self.recipe.walk() for digest in step.files}
+
+    def has_sources(self, locations: Locations) -> bool:
+        return all(digest in locations for digest in self.files)
+
 
 @dataclass(frozen=True)
 class _RenderJob:
@@ -51,8 +59,7 @@ class _RenderJob:
 
     @classmethod
     def of(cls, clip: ClipPlan, path: Path, locations: Locations) -> Self:
-        needed = (digest for step in clip.recipe.walk() for digest in step.files)
-        return cls(clip, path.absolute(), {digest: locations[digest] for digest in needed})
+        return cls(clip, path.absolute(), {digest: locations[digest] for digest in clip.files})
 
 
 class ClipRegister:
@@ -60,6 +67,8 @@ class ClipRegister:
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
+        #: The path, stamp and digest of each new file, oldest first.
+        self._unsettled: deque[tuple[Path, str, str]] = deque()
 
     def find(self, recipe_sha256: str) -> tuple[Path, Rendered] | None:
         """Return a file that still holds the clip, in any benchmark or in the cache itself."""
@@ -74,9 +83,17 @@ class ClipRegister:
     def remember(self, recipe_sha256: str, path: Path, rendered: Rendered) -> None:
         known = self._cache.get(_KIND, recipe_sha256) or {}
         places = list(dict.fromkeys([str(path.absolute()), *known.get("places", ())]))
-        self._cache.remember_digest(path, rendered.sha256)
+        self._unsettled.append((path, file_stamp(path), rendered.sha256))
         entry = rendered.model_dump() | {"places": places[:_MOST_PLACES]}
         self._cache.put(_KIND, recipe_sha256, entry)
+        self._remember_settled_digests()
+
+    def _remember_settled_digests(self) -> None:
+        """Syncing each clip would be slow. So those of the last minute are read again next time."""
+        with suppress(OSError):
+            while self._unsettled and has_settled(self._unsettled[0][0]):
+                _, stamp, sha256 = self._unsettled.popleft()
+                self._cache.put("sha256", stamp, sha256)
 
 
 class ClipStore:
@@ -103,12 +120,8 @@ class ClipStore:
 
         Each clip is recorded as soon as it is finished, so an interrupted command loses little.
         """
-        plans = {clip.recipe_sha256: clip for clip in clips}
-        shared_work = {key: clip.recipe.shared_work for key, clip in plans.items()}
         register, results = ClipRegister(self._cache), {}
-        for clip, path, result in render_clips(
-            shared_work, plans.__getitem__, self.path, locations, self._workers
-        ):
+        for clip, path, result in render_clips(clips, self.path, locations, self._workers):
             results[clip.recipe_sha256] = result
             if isinstance(result, Rendered):
                 register.remember(clip.recipe_sha256, path, result)
@@ -116,24 +129,19 @@ class ClipStore:
 
 
 def render_clips(
-    shared_work: Mapping[str, Hashable],
-    plan_of: Callable[[str], ClipPlan],
+    clips: Iterable[ClipPlan],
     path_of: Callable[[ClipPlan], Path],
     locations: Locations,
     workers: Workers,
 ) -> Iterator[tuple[ClipPlan, Path, Rendered | UnreadableAudio]]:
-    """Yield each clip with its path and its result, as soon as it is finished.
+    """Yield each distinct clip with its path and its result, as soon as it is finished."""
 
-    `shared_work` has the digest of each recipe to render, with that property of the recipe.
-    `plan_of` turns a digest into its clip, and is called only when a worker will soon be free.
-    """
+    def jobs_of(group: list[ClipPlan]) -> list[_RenderJob]:
+        return [_RenderJob.of(clip, path_of(clip), locations) for clip in group]
 
-    def jobs_of(group: list[str]) -> list[_RenderJob]:
-        return [_RenderJob.of(clip, path_of(clip), locations) for clip in map(plan_of, group)]
-
-    groups: dict[Hashable, list[str]] = defaultdict(list)
-    for recipe_sha256, work in shared_work.items():
-        groups[work or recipe_sha256].append(recipe_sha256)
+    groups: dict[Hashable, list[ClipPlan]] = defaultdict(list)
+    for recipe_sha256, clip in {clip.recipe_sha256: clip for clip in clips}.items():
+        groups[clip.recipe.shared_work or recipe_sha256].append(clip)
     are_single = all(len(group) == 1 for group in groups.values())
     activity = "Rendering clips" if are_single else "Rendering groups of clips"
     for group, results in workers.run(
@@ -146,12 +154,6 @@ def render_clips(
                     "that folder at the same path on every worker."
                 )
             yield job.clip, job.path, result
-
-
-def start_rendering(
-    clip: ClipPlan, path: Path, locations: Locations, workers: Workers
-) -> Future[Rendered | UnreadableAudio]:
-    return workers.start(_render, _RenderJob.of(clip, path, locations))
 
 
 def _rendered(entry: dict[str, Any]) -> Rendered:

@@ -31,12 +31,22 @@ class PlannedItem(ItemOf[ClipPlan]):
     @property
     def files(self) -> set[str]:
         """The digests of the files that its clips are rendered from."""
-        steps = (step for clip in self.clips for step in clip.recipe.walk())
-        return {digest for step in steps for digest in step.files}
+        return {digest for clip in self.clips for digest in clip.files}
 
     @staticmethod
     def _identity(clip: ClipPlan) -> str:
         return clip.recipe_sha256
+
+    def unrendered(self) -> Item:
+        """The item with clips that have all but their files. It is far smaller than the recipes."""
+        return self.with_files(
+            {
+                c.recipe_sha256: Clip(
+                    path="", recipe_sha256=c.recipe_sha256, **c.recipe.shape._asdict()
+                )
+                for c in self.clips
+            }
+        )
 
     def with_files(self, files: Mapping[str, Clip]) -> Item:
         """The finished item, given each recipe's file by the recipe's digest."""

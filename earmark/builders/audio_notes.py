@@ -1,6 +1,7 @@
 """Notes on the items whose recordings needed more than plain decoding and averaging."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from earmark.audio.edits import Remix, Span
 from earmark.audio.recipe import Locations, Recipe
@@ -18,35 +19,32 @@ _SURROUND = "the surround sound of {} was mixed down by its layout, without the 
 
 
 def audio_notes(
-    items: Sequence[PlannedItem],
+    items: Iterable[PlannedItem],
     locations: Locations,
+    digests_now: Mapping[str, str],
     digests_before: Callable[[], Mapping[str, str]],
 ) -> Iterator[str]:
-    """`digests_before` gives the digest of each item in the last build, by id."""
-    sources: dict[str, dict[str, None]] = {}
-    affected: dict[str, dict[str, PlannedItem]] = {}
+    """The digests are those of the items, by id, in this build and in the last one."""
+    sources: dict[str, dict[str, Path | None]] = {}
+    affected: dict[str, dict[str, None]] = {}
     for item in items:
         for step in (step for clip in item.clips for step in clip.recipe.walk()):
             if sentence := _sentence_for(step):
-                digests = (span.digest for span in step.find(Span))
-                sources.setdefault(sentence, {}).update(dict.fromkeys(digests))
-                affected.setdefault(sentence, {})[item.id] = item
+                paths = {span.digest: locations.get(span.digest) for span in step.find(Span)}
+                sources.setdefault(sentence, {}).update(paths)
+                affected.setdefault(sentence, {})[item.id] = None
     before = digests_before() if affected else {}
-    for sentence, digests_of_sources in sources.items():
-        names = [locations[digest].name for digest in digests_of_sources if digest in locations]
-        note = sentence.format(f"{counted(len(digests_of_sources), 'recording')}{_some(names)}")
-        changed = [
-            id_
-            for id_, item in affected[sentence].items()
-            if before.get(id_) not in (None, item.digest)
-        ]
+    for sentence, paths in sources.items():
+        names = [path.name for path in paths.values() if path]
+        note = sentence.format(f"{counted(len(paths), 'recording')}{_some(names)}")
+        changed = [i for i in affected[sentence] if before.get(i) not in (None, digests_now[i])]
         if changed:
             note += f". Review again {counted(len(changed), 'item')} that changed{_some(changed)}"
         yield note
 
 
-def needs_audio_note(steps: Iterable[Recipe]) -> bool:
-    return any(map(_sentence_for, steps))
+def needs_audio_note(item: PlannedItem) -> bool:
+    return any(_sentence_for(step) for clip in item.clips for step in clip.recipe.walk())
 
 
 def _sentence_for(step: Recipe) -> str | None:

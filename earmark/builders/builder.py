@@ -12,7 +12,6 @@ from pydantic import AfterValidator, Field
 
 from earmark.audio.sources import Sources
 from earmark.benchmark.planned import PlannedItem
-from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.benchmark.stored.header import Omission, OmissionKind
 from earmark.builders.splits.splitting import Splitter
 from earmark.builders.taxonomy.coverage import Coverage
@@ -57,7 +56,7 @@ class Services:
     #: The ids of items that must be rendered from a video that is no longer in the cache.
     lacking_sources: set[str] = field(default_factory=set)
     #: The folder that is being built. It keeps models' replies, so that a stopped build resumes.
-    folder: BenchmarkFolder | None = None
+    folder: Path | None = None
     #: If true, models are asked again although their replies are stored.
     fresh: bool = False
     #: The digests of the files that hold a withdrawn recording. Probing a copy adds its digest.
@@ -67,8 +66,7 @@ class Services:
     def replies(self) -> ReplyStore:
         if self.folder is None or self.dry_run:
             return ReplyStore(self.cache)
-        with self.folder.locked() as path:  # This also creates the folder.
-            return ReplyStore(self.cache, path, fresh=self.fresh)
+        return ReplyStore(self.cache, self.folder, fresh=self.fresh)
 
     @cached_property
     def videos(self) -> Videos:
@@ -88,6 +86,8 @@ class PlanContext:
     notes: list[str] = field(default_factory=list)
     #: A task that combines recordings asks `splits.sides` which of them may share an item.
     splits: Splitter = field(default_factory=Splitter)
+    #: The name of the sheet that is being planned, if the task has several.
+    sheet: str | None = None
 
     def random(self, *names: str | int) -> random.Random:
         """Return a random generator that depends only on the seed, the task and the names."""
@@ -112,11 +112,16 @@ class PlanContext:
         return chosen
 
     def leave_out(self, name: str, reason: str, kind: OmissionKind) -> None:
-        self.left_out.append(Omission(task=self.task, name=name, reason=reason, kind=kind))
+        self.left_out.append(
+            Omission(task=self.task, name=self._in_sheet(name), reason=reason, kind=kind)
+        )
 
     def note(self, text: str) -> None:
         """Add a note to the build's summary and to `benchmark.json`."""
-        self.notes.append(f"{self.task}: {text}")
+        self.notes.append(f"{self.task}: {self._in_sheet(text)}")
+
+    def _in_sheet(self, text: str) -> str:
+        return f"{self.sheet}: {text}" if self.sheet else text
 
 
 class Task(Settings):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from earmark.benchmark.item import Item
 from earmark.benchmark.stored.header import Omission
-from earmark.builders.planning.item_spool import ItemOutline
 from earmark.builders.taxonomy.coverage import Coverage
 
 
@@ -28,7 +28,7 @@ class Changes:
     unchanged: int
 
     @classmethod
-    def between(cls, old: Mapping[str, str], after: Sequence[ItemOutline]) -> Self:
+    def between(cls, old: Mapping[str, str], after: Sequence[Item]) -> Self:
         """`old` has the digests from before the build, by id."""
         new = {item.id: item.digest for item in after}
         kept, unchanged = len(old.keys() & new.keys()), len(old.items() & new.items())
@@ -63,8 +63,8 @@ class BuildSummary:
         return not self.held and all(omission.kind != "undone" for omission in self.left_out)
 
 
-def task_sizes(items: Sequence[ItemOutline]) -> tuple[TaskSize, ...]:
+def task_sizes(items: Sequence[Item]) -> tuple[TaskSize, ...]:
     durations_s = defaultdict(list)
     for item in items:
-        durations_s[item.task].append(item.duration_s)
+        durations_s[item.task].append(sum(clip.duration_s or 0 for clip in item.audio))
     return tuple(TaskSize(task, len(each), sum(each)) for task, each in durations_s.items())

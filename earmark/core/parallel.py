@@ -79,20 +79,6 @@ class Workers:
                 advance()
                 yield pair
 
-    @property
-    def is_local_pool(self) -> bool:
-        """Whether jobs run in other processes on this machine."""
-        return self.count > 1 and not self._cluster
-
-    def start(self, work: Callable[[Job], Result], job: Job) -> Future[Result]:
-        """Start one job without waiting for it. A dead pool fails the job, not this call."""
-        try:
-            return self._executor().submit(work, job)
-        except BrokenExecutor as error:
-            failed: Future[Result] = Future()
-            failed.set_exception(error)
-            return failed
-
     def _in_pool(
         self, work: Callable[[Job], Result], batches: Iterator[Sequence[Job]]
     ) -> Iterator[Iterator[tuple[Job, Result]]]:

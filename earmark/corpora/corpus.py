@@ -13,7 +13,9 @@ from pydantic import AfterValidator
 from earmark.audio.decode import AUDIO_SUFFIXES
 from earmark.core.errors import InputError, listing
 from earmark.core.plugins import check_plugin_name, load_plugin
+from earmark.core.remarks import remark
 from earmark.core.storage.file_changes import note_input
+from earmark.core.storage.folders import own_folder_kind
 from earmark.core.text import natural_order
 from earmark.corpora.credits import Credit
 
@@ -160,15 +162,17 @@ def read_checked(
     return matching
 
 
-def files_below(root: Path, suffixes: Collection[str]) -> Iterator[Path]:
+def files_below(root: Path, suffixes: Collection[str], with_own: bool = False) -> Iterator[Path]:
     """Yield the files below `root` that have these suffixes.
 
-    Links are followed, and hidden files and `__MACOSX` folders are skipped.
+    Links are followed, and hidden files and `__MACOSX` folders are skipped. So are the benchmarks,
+    runs and caches that Earmark wrote there, unless `with_own` is true.
     """
     note_input(root)
-    visited = set()
-    for folder, subfolders, names in os.walk(root, followlinks=True):
-        if (real_folder := os.path.realpath(folder)) in visited:
+    visited: set[str] = set()
+    for folder, subfolders, names in os.walk(root, onerror=_remark_unlisted, followlinks=True):
+        is_skipped = visited and not with_own and own_folder_kind(names)
+        if is_skipped or (real_folder := os.path.realpath(folder)) in visited:
             subfolders.clear()
             continue
         visited.add(real_folder)
@@ -181,8 +185,13 @@ def files_below(root: Path, suffixes: Collection[str]) -> Iterator[Path]:
                 yield parent / name
 
 
-def audio_files(root: Path) -> Iterator[Path]:
-    return files_below(root, AUDIO_SUFFIXES)
+def _remark_unlisted(error: OSError) -> None:
+    if isinstance(error, PermissionError) and Path(error.filename).name != "lost+found":
+        remark(f"the folder {error.filename} cannot be read, so its files were not used")
+
+
+def audio_files(root: Path, with_own: bool = False) -> Iterator[Path]:
+    return files_below(root, AUDIO_SUFFIXES, with_own)
 
 
 def name_within(root: Path, path: Path) -> str:

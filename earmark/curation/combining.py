@@ -17,7 +17,9 @@ from earmark.benchmark.settings.files import QA_SETTINGS, REVIEW_SETTINGS, qa_se
 from earmark.benchmark.settings.qa import QaSettings
 from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.benchmark.stored.header import PARENT_TAG, Header, Parent, tool_versions
-from earmark.benchmark.stored.history import History, add_missing
+from earmark.benchmark.stored.history import History
+from earmark.benchmark.stored.origins import Derived
+from earmark.benchmark.stored.writing import FolderWriter, writing
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.parallel import Workers
@@ -57,7 +59,9 @@ class Contribution:
 
 
 def write_selection(name: str, chosen: Contribution, folder: BenchmarkFolder) -> Benchmark:
-    return _write(header_of(name, chosen.records()), [chosen], chosen.history.settings, folder)
+    return _write(
+        "select", header_of(name, chosen.records()), [chosen], chosen.history.settings, folder
+    )
 
 
 def write_merge(
@@ -78,7 +82,9 @@ def write_merge(
             for item in contribution.items
         ]
         tagged.append(replace(contribution, items=items))
-    return _write(header_of(name, parents), tagged, _merged_settings(contributions), folder)
+    return _write(
+        "merge", header_of(name, parents), tagged, _merged_settings(contributions), folder
+    )
 
 
 def _without_repeats(contributions: Sequence[Contribution]) -> list[Contribution]:
@@ -133,25 +139,32 @@ def _merged_settings(contributions: Sequence[Contribution]) -> dict[str, str]:
     return {name: yaml.safe_dump(content, allow_unicode=True) for name, content in settings.items()}
 
 
+def origin_of(command: str, name: str, contributions: Sequence[Contribution]) -> Derived:
+    parents = [each.parent for each in contributions]
+    return Derived(name, [parent.root for parent in parents], command, parents)
+
+
 def _write(
+    command: str,
     header: Header,
     contributions: Sequence[Contribution],
     settings: Mapping[str, str],
     folder: BenchmarkFolder,
 ) -> Benchmark:
     """Writing again brings the folder up to date, and keeps its own corrections and verdicts."""
-    check_output(contributions, folder)
-    with Cache() as cache, Workers() as workers, folder.claimed(header.name):
-        folder.check_no_hand_edits()
-        taken = [take_over(each, settings, folder, cache, workers) for each in contributions]
+    origin = origin_of(command, header.name, contributions)
+    with Cache() as cache, Workers() as workers, writing(folder, origin) as writer:
+        taken = [take_over(each, writer, cache, workers) for each in contributions]
         if missing := sum(each.missing_clips for each in taken):
             header = header.replace(
                 notes=[f"the audio of {counted(missing, 'clip')} is missing or damaged"]
             )
         plan = [item for each in taken for item in each.plan]
         items = [item for each in taken for item in each.items]
-        items = without_withdrawn(items, folder.path, folder.items.log(), cache, workers)
-        folder.write(header, items, plan or None)
+        items = without_withdrawn(items, folder.path, writer.prepared.items.log(), cache, workers)
+        writer.inherit_settings(settings)
+        writer.set_items(header, items, plan or None)
+        writer.switch()
     return folder.read()
 
 
@@ -162,27 +175,15 @@ class TakenOver(NamedTuple):
 
 
 def take_over(
-    source: Contribution,
-    settings: Mapping[str, str],
-    folder: BenchmarkFolder,
-    cache: Cache,
-    workers: Workers,
+    source: Contribution, writer: FolderWriter, cache: Cache, workers: Workers
 ) -> TakenOver:
-    """Copy the items' audio, corrections and verdicts into a claimed folder."""
+    """Copy the items' audio, and prepare their corrections and verdicts."""
     chosen = replace(source.parent, items=tuple(source.items))
-    files, failures = copy_clips(chosen, folder, cache, workers)
+    files, kept, failures = copy_clips(chosen, writer.folder, cache, workers)
     ids = {item.id for item in source.items}
-    left = {item.id for item in source.parent} - ids
-    replace(source.history.without(left), settings=settings).add_to(folder.path)
-    verdicts = ReviewFolder(source.parent.root).verdicts.read()
-    add_missing(ReviewFolder(folder.path).verdicts, [v for v in verdicts if v.step.item in ids])
+    writer.add_history(source.history.without({item.id for item in source.parent} - ids))
+    verdicts = [v for v in ReviewFolder(source.parent.root).verdicts.read() if v.step.item in ids]
+    writer.add_missing(ReviewFolder(writer.path).verdicts, verdicts)
     plan = [item for item in source.history.plan if item.id in ids]
+    files |= kept
     return TakenOver([with_clips(item, files) for item in source.items], plan, len(failures))
-
-
-def check_output(contributions: Sequence[Contribution], folder: BenchmarkFolder) -> None:
-    is_a_parent = any(each.parent.root.resolve() == folder.path.resolve() for each in contributions)
-    if is_a_parent or (folder.is_finished and not folder.read_header().parents):
-        raise InputError(
-            f"{folder.path} already holds a benchmark, so nothing was written. Choose a new folder."
-        )

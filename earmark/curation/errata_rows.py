@@ -2,9 +2,11 @@
 
 import difflib
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from earmark.benchmark.decisions.corrections import Edit
@@ -22,6 +24,7 @@ from earmark.tables.retyped_text import unguarded
 from earmark.tables.rows import Row, column_key
 
 _YES, _NO = ("yes", "y", "true", "1", "x", "drop"), ("", "no", "n", "false", "0", "keep")
+_NEARBY_IDS = 25
 _DIGEST = re.compile(r"[0-9a-f]{8,}")
 
 
@@ -77,13 +80,23 @@ class ErrataParser:
 
     def _item(self, id_: str, digest: str) -> Item:
         if not (items := self._with_id[id_]):
-            known = [each for each, found in self._with_id.items() if found]
-            nearest = difflib.get_close_matches(id_, known, n=1, cutoff=0.85)
+            nearest = difflib.get_close_matches(id_, self._ids_like(id_), n=1, cutoff=0.85)
             hint = f"did you mean '{nearest[0]}'?" if nearest else "`earmark browse` shows the ids"
             raise ValueError(f"no item has the id '{id_}'; {hint}")
         if len(items) > 1 and not digest:
             raise ValueError(f"{len(items)} items have the id '{id_}'; give the digest of one")
         return next((item for item in items if _has_digest(item, digest)), items[0])
+
+    def _ids_like(self, id_: str) -> list[str]:
+        """One slip leaves the start or the end intact. Comparing with every id would be slow."""
+        forwards, backwards = self._sorted_ids
+        return [*_nearby(forwards, id_), *(each[::-1] for each in _nearby(backwards, id_[::-1]))]
+
+    @cached_property
+    def _sorted_ids(self) -> tuple[list[str], list[str]]:
+        """The ids, and the ids spelt backwards."""
+        ids = [id_ for id_, found in self._with_id.items() if found]
+        return sorted(ids), sorted(id_[::-1] for id_ in ids)
 
     def _edit(self, row: Row, item: Item, tag_cells: Mapping[str, str]) -> Edit:
         wanted: dict[str, Any] = {name: row[name] or None for name in TEXT_FIELDS}
@@ -100,6 +113,11 @@ class ErrataParser:
             if cell != str(item.tags.get(tag, ""))
         }
         return Edit(**changes, tags=tags or None)
+
+
+def _nearby(ordered: Sequence[str], text: str) -> Sequence[str]:
+    position = bisect(ordered, text)
+    return ordered[max(0, position - _NEARBY_IDS) : position + _NEARBY_IDS]
 
 
 def _sets_a_field(row: Row) -> bool:

@@ -21,7 +21,7 @@ from earmark.benchmark.decisions.counting import report_held
 from earmark.benchmark.decisions.hand_edits import refuse_hand_edits
 from earmark.benchmark.decisions.placeholders import has_placeholder
 from earmark.benchmark.item import REVIEWED_FIELDS, Item
-from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.writing import FolderWriter
 from earmark.benchmark.variants import variation_of
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.parallel import Workers
@@ -46,9 +46,9 @@ class FixSummary:
 class Fixer:
     """Works on a locked folder. Each method changes everything that it was asked to, or nothing."""
 
-    def __init__(self, folder: BenchmarkFolder, author: str | None, reason: str | None) -> None:
-        self._folder = folder
-        self._benchmark = folder.read()
+    def __init__(self, writer: FolderWriter, author: str | None, reason: str | None) -> None:
+        self._writer, self._folder = writer, writer.folder
+        self._benchmark = writer.prepared.read()
         self._decisions = self._benchmark.decisions
         self._signature = {
             "author": author or getpass.getuser(),
@@ -253,8 +253,8 @@ class Fixer:
                 f"That would bring back a text of {ids[0]} which the release that it came from "
                 "left out. Give the text with --set, or build with --replan. Nothing was changed."
             )
-        corrections_log(self._folder.path).extend([*lines, *rejection_lines(after)])
-        self._folder.items.refresh(keep_hand_edits=False)
+        self._writer.extend(corrections_log(self._folder.path), [*lines, *rejection_lines(after)])
+        self._writer.switch()
         known = {(each.id, each.correction.ids[0]) for each in self._decisions.held}
         held = after.decisions.held
         report_held(

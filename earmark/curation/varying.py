@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -13,17 +13,19 @@ from earmark.audio.sources import Sources
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.decisions.recordings import MADE_FROM
+from earmark.benchmark.decisions.withdrawals import without_withdrawn
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.benchmark.stored.writing import writing
 from earmark.benchmark.variants import ORIGINAL_TAG, Variation, variation_of
 from earmark.builders.builder import Services
 from earmark.builders.clip_files import ClipFiles
-from earmark.builders.planning.item_spool import ItemSpool
 from earmark.core.digests import seeded_random
 from earmark.core.errors import InputError, counted, listing
+from earmark.core.storage.cache import Cache
 from earmark.corpora.corpus import audio_files, name_within
-from earmark.curation.combining import Contribution, check_output, header_of, take_over
+from earmark.curation.combining import Contribution, header_of, origin_of, take_over
 from earmark.curation.conditions import Background, refusal, varied_recipe
 
 _GENERATED_NOISES = ("white", "pink")
@@ -47,35 +49,43 @@ def write_varied(
     services: Services,
 ) -> Benchmark:
     """Writing again renders only the new clips, and keeps the folder's corrections and verdicts."""
-    check_output([source], folder)
     _check_tags_are_free(source.items, options)
-    planner = _Planner(source, options, services.sources)
-    variants = planner.variants()
-    with folder.claimed(name):
-        folder.check_no_hand_edits()
-        earlier = folder.read() if folder.is_finished else None
-        clip_files = ClipFiles(ItemSpool(services).add_all(variants), earlier, services)
+    origin = origin_of("vary", name, [source])
+    if options.noise not in _GENERATED_NOISES:
+        origin = replace(origin, inputs=[*origin.inputs, Path(options.noise)])
+    with writing(folder, origin) as writer:
+        planner = _Planner(source, options, services)
+        variants = planner.variants()
+        plans = {clip.recipe_sha256: clip for variant in variants for clip in variant.clips}
+        clip_files = ClipFiles(
+            {recipe_sha256: clip.size_bytes for recipe_sha256, clip in plans.items()},
+            lambda wanted: [[plans[recipe_sha256] for recipe_sha256 in wanted]],
+            writer.prepared,
+            services,
+        )
         if damage := clip_files.write_to(folder.path):
             raise InputError(listing("Some audio is damaged; replace it", [*map(str, damage)]))
-        files = clip_files.files()
         notes = list(planner.notes())
-        if clipped := sum(bool(clip.clipped_samples) for clip in files.values()):
+        if clipped := len(clip_files.clipped_samples()):
             notes.append(f"{counted(clipped, 'varied clip')} exceeded full scale and were clipped")
-        originals = take_over(
-            source, source.history.settings, folder, services.cache, services.workers
-        )
-        items = [*originals.items, *(variant.with_files(files) for variant in variants)]
+        originals = take_over(source, writer, services.cache, services.workers)
+        items = [*originals.items, *(clip_files.finished(v.unrendered()) for v in variants)]
+        log = writer.prepared.items.log()
+        items = without_withdrawn(items, folder.path, log, services.cache, services.workers)
         header = header_of(name, source.records()).replace(notes=notes)
-        folder.write(header, items, [*originals.plan, *variants])
+        writer.inherit_settings(source.history.settings)
+        writer.set_items(header, items, [*originals.plan, *variants])
+        writer.switch()
     return folder.read()
 
 
 class _Planner:
-    def __init__(self, source: Contribution, options: VaryOptions, sources: Sources) -> None:
+    def __init__(self, source: Contribution, options: VaryOptions, services: Services) -> None:
+        sources, cache = services.sources, services.cache
         self._benchmark, self._items, self._options = source.parent, source.items, options
         self._background = Background(_noise(options.noise, sources), options.background_s)
         self._planned = {item.id: item for item in source.history.plan}
-        self._spans = _spans_of_clips(source, sources)
+        self._spans = _spans_of_clips(source, sources, cache)
         #: For each condition and reason, how many items of each task were left as they are.
         self._refused: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
 
@@ -193,7 +203,7 @@ def _noise(given: str | Path, sources: Sources) -> str | dict[str, Span]:
     return {name_within(root.parent, path): span for path, span in spans.items()}
 
 
-def _spans_of_clips(source: Contribution, sources: Sources) -> dict[str, Span]:
+def _spans_of_clips(source: Contribution, sources: Sources, cache: Cache) -> dict[str, Span]:
     clips = {clip.path: clip for item in source.items for clip in item.clips}
     source.parent.fetch_audio(clips.values())
     paths = {name: source.parent.own_audio_path(clip) for name, clip in clips.items()}
@@ -201,6 +211,12 @@ def _spans_of_clips(source: Contribution, sources: Sources) -> dict[str, Span]:
         "`vary` needs all the audio. Build or import the benchmark again, or drop these items"
     )
     spans = _readable(list(paths.values()), sources, headline)
+    if changed := [
+        f"{paths[name]} has changed since it was built or imported"
+        for name, clip in clips.items()
+        if clip.sha256 and not cache.holds(paths[name], clip.sha256)
+    ]:
+        raise InputError(listing(headline, changed, most=10))
     return {name: spans[path] for name, path in paths.items()}
 
 

@@ -1,7 +1,7 @@
 """Copying a benchmark into a folder of our own, without losing what that folder already holds."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import PureWindowsPath
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.sources import Sources
@@ -11,81 +11,64 @@ from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.stored.folder import BenchmarkFolder, audio_file_name
 from earmark.benchmark.stored.header import Omission, tool_versions
 from earmark.benchmark.stored.history import History
-from earmark.core.errors import InputError, counted
+from earmark.benchmark.stored.writing import FolderWriter
+from earmark.core.errors import counted
 from earmark.core.parallel import Workers
 from earmark.core.progress import progress
 from earmark.core.storage.cache import Cache
-from earmark.core.storage.files import copy_file, write_text
+from earmark.core.storage.files import copy_file
 
 _ABSENT = "it does not exist"
+_FILE_FIELDS = {"path", "sha256", "rate_hz", "channels", "frames"}
 
 
-def check_same_source(source: Benchmark, address: str, folder: BenchmarkFolder) -> None:
-    """Refuse a folder whose items came from somewhere else.
+class CopiedClips(NamedTuple):
+    """Everything is listed by the clip's path in the source."""
 
-    The source may have moved, so a folder also counts as its own if most of the items are equal.
-    """
-    folder.check_writable(source.name)
-    if not folder.is_finished:
-        return
-    earlier_address = folder.source_path.read_text("utf-8") if folder.source_path.exists() else None
-    if earlier_address == f"{address}\n":
-        return
-    if folder.plan_path.exists() and earlier_address is None:
-        raise InputError(f"{folder.path} holds a benchmark that was built. Choose another folder.")
-    held = [_text_of(item) for item in folder.items.uncorrected()]
-    shared = len(set(held).intersection(map(_text_of, source.items)))
-    if 2 * shared <= len(held):
-        origin = f" ({earlier_address.strip()})" if earlier_address else ""
-        raise InputError(
-            f"{folder.path} was imported from another source{origin}: only {shared:,} of its "
-            f"{counted(len(held), 'item')} are in {address}. Nothing was written. Choose another "
-            "folder."
-        )
+    files: dict[str, Clip]
+    #: The files that the source has lost, and that the folder still has.
+    kept: dict[str, Clip]
+    #: Why each of the other clips has no file.
+    failures: dict[str, str]
 
 
 def import_into(
-    source: Benchmark, address: str, history: History, folder: BenchmarkFolder, workers: Workers
-) -> Benchmark:
-    """Copy the items and their audio. An item is kept even if its audio is missing."""
+    source: Benchmark, history: History, writer: FolderWriter, workers: Workers
+) -> None:
+    """Prepare the items and copy their audio. An item is kept even if its audio is missing."""
     check_clip_paths(source)
-    with Cache() as cache, folder.claimed(source.name):
-        folder.check_no_hand_edits()
-        earlier = list(folder.items.uncorrected()) if folder.is_finished else []
-        files, failures = copy_clips(source, folder, cache, workers)
-        kept = _kept_clips(source, files, earlier, folder)
-        items = [with_clips(item, files | kept) for item in source.items]
-
-        history.add_to(folder.path)
-        items = without_withdrawn(items, folder.path, folder.items.log(), cache, workers)
-        notes = list(source.header.notes)
-        if withdrawn := len(source) - len(items):
-            notes.append(f"left out {counted(withdrawn, 'item')} with a withdrawn recording")
-        if kept:
-            notes.append(f"kept {counted(len(kept), 'clip')} that the source no longer has")
-        omissions = _omissions(source.items, failures, kept)
-        if omissions and not files and not kept and set(failures.values()) == {_ABSENT}:
-            notes, omissions = [*notes, "no audio was found beside the metadata"], []
-        header = source.header.replace(
-            tools=tool_versions(),
-            notes=list(dict.fromkeys(notes)),
-            left_out=(*source.header.left_out, *omissions),
-        )
-        write_text(folder.source_path, address)
-        folder.write(header, items, history.plan or None)
-    return folder.read()
+    with Cache() as cache:
+        files, kept, failures = copy_clips(source, writer.folder, cache, workers)
+        at_hand = files | kept
+        items = [with_clips(item, at_hand) for item in source.items]
+        writer.add_history(history)
+        writer.inherit_settings(history.settings)
+        items = without_withdrawn(items, writer.path, writer.prepared.items.log(), cache, workers)
+    notes = list(source.header.notes)
+    if withdrawn := len(source) - len(items):
+        notes.append(f"left out {counted(withdrawn, 'item')} with a withdrawn recording")
+    if kept:
+        notes.append(f"kept {counted(len(kept), 'clip')} that the source no longer has")
+    omissions = _omissions(source.items, failures)
+    if omissions and not files and not kept and set(failures.values()) == {_ABSENT}:
+        notes, omissions = [*notes, "no audio was found beside the metadata"], []
+    header = source.header.replace(
+        tools=tool_versions(),
+        notes=list(dict.fromkeys(notes)),
+        left_out=(*source.header.left_out, *omissions),
+    )
+    writer.set_items(header, items, history.plan or None)
 
 
 def check_clip_paths(source: Benchmark) -> None:
-    """Refuse a clip that lies outside the source, before any folder is made."""
+    """Refuse a clip that lies outside the source, before anything is copied."""
     for clip in () if source.supply else (clip for item in source.items for clip in item.clips):
         source.own_audio_path(clip)
 
 
 def copy_clips(
     source: Benchmark, folder: BenchmarkFolder, cache: Cache, workers: Workers
-) -> tuple[dict[str, Clip], dict[str, str]]:
-    """By each clip's path in the source: its file in the folder, or why it has none."""
+) -> CopiedClips:
     clips = {clip.path: clip for item in source.items for clip in item.clips}
     source.fetch_audio(clips.values())
     paths = {name: source.own_audio_path(clip) for name, clip in clips.items()}
@@ -103,7 +86,10 @@ def copy_clips(
                     copy_file(path, folder.path / new_name)
                 files[name] = Clip(path=new_name, sha256=span.digest, **span.shape._asdict())
                 advance()
-    return files, failures
+    kept = _kept_clips(source, failures, folder, cache)
+    return CopiedClips(
+        files, kept, {name: why for name, why in failures.items() if name not in kept}
+    )
 
 
 def with_clips(item: Item, files: Mapping[str, Clip]) -> Item:
@@ -117,35 +103,29 @@ def with_clips(item: Item, files: Mapping[str, Clip]) -> Item:
     return item.replace(audio=tuple(map(moved, item.audio)), references=references or None)
 
 
-def _text_of(item: Item) -> tuple[object, ...]:
-    """In a table without ids, a new row changes the ids of all that follow it."""
-    names = [
-        PureWindowsPath(clip.published_path).name for clip in item.audio if clip.published_path
-    ]
-    return (*(names or [item.id]), item.question, item.choices, item.answer)
-
-
 def _kept_clips(
-    source: Benchmark, copied: Mapping[str, Clip], earlier: Sequence[Item], folder: BenchmarkFolder
+    source: Benchmark, failed: Collection[str], folder: BenchmarkFolder, cache: Cache
 ) -> dict[str, Clip]:
-    """The files of an earlier import, for the clips that can no longer be copied."""
-    by_id, kept = {item.id: item for item in earlier}, {}
-    for item in (item for item in source.items if item.id in by_id):
-        for new, old in zip(item.clips, by_id[item.id].clips, strict=False):
-            is_same = new.published_path == old.published_path and new.sha256 in (None, old.sha256)
-            is_at_hand = old.sha256 and (folder.path / old.path).is_file()
-            if new.path not in copied and is_same and is_at_hand:
-                kept[new.path] = old
+    """The folder's own files for the clips that can no longer be copied."""
+    if not (failed and folder.is_finished):
+        return {}
+    # A table's ids may have changed, so its clips are known by their paths.
+    held = {}
+    for clip in (clip for item in folder.items.uncorrected() for clip in item.clips if clip.sha256):
+        held[clip.sha256] = held[clip.published_path] = clip
+    kept = {}
+    for new in (clip for item in source.items for clip in item.clips if clip.path in failed):
+        old = held.get(new.sha256 or new.published_path or "")
+        if old and cache.holds(folder.path / old.path, old.sha256 or ""):
+            kept[new.path] = Clip(**old.model_dump(include=_FILE_FIELDS))
     return kept
 
 
-def _omissions(
-    items: Sequence[Item], failures: Mapping[str, str], kept: Mapping[str, Clip]
-) -> list[Omission]:
+def _omissions(items: Sequence[Item], failures: Mapping[str, str]) -> list[Omission]:
     omissions = (
         Omission(task=item.task, name=clip.path, reason=failures[clip.path], kind="unusable")
         for item in items
         for clip in item.clips
-        if clip.path in failures and clip.path not in kept
+        if clip.path in failures
     )
     return list(dict.fromkeys(omissions))

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.benchmark.stored.history import History
+from earmark.benchmark.stored.writing import FolderWriter
 from earmark.builders.manifest import Manifest
 from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
@@ -15,11 +15,11 @@ def start_from(
     release: Release,
     history: History,
     manifest: Manifest,
-    folder: BenchmarkFolder,
+    writer: FolderWriter,
     jobs: int | None,
     with_audio: bool = True,
 ) -> None:
-    """The folder's own corrections and verdicts stay, and the release's plan replaces its plan."""
+    """Prepare the release's items and plan. The folder's own corrections and verdicts stay."""
     header = release.header.benchmark
     if not history.plan or header.manifest is None or header.parents:
         raise InputError(
@@ -37,4 +37,4 @@ def start_from(
     if not (with_audio and release.header.has_audio):
         benchmark = replace(benchmark, supply=None)
     with Workers(jobs) as workers:
-        import_into(benchmark, str(release.path.resolve()), history, folder, workers)
+        import_into(benchmark, history, writer, workers)

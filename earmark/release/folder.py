@@ -39,6 +39,9 @@ CHANGED_LINE_ENDS = (
     "`git clone -c core.autocrlf=false`"
 )
 
+#: The suffixes of the files that `History` reads.
+_READ = (".jsonl", ".yaml")
+
 
 class ReleasedFile(Record):
     sha256: str
@@ -108,7 +111,7 @@ class Release:
 
     @cached_property
     def lock(self) -> Lock:
-        return read_header(self._needed(LOCK), Lock)
+        return read_header(self._checked(LOCK), Lock)
 
     def file(self, name: str) -> Path:
         if self.download:
@@ -120,7 +123,7 @@ class Release:
         if self.header.recipes_only:
             note = "this release holds recipes and no audio; `earmark rebuild` renders it"
             header = header.replace(notes=(*header.notes, note))
-        items = tuple(read_records(self._needed(ITEMS), Item))
+        items = tuple(read_records(self._checked(ITEMS), Item))
         if self.header.metadata_only:
             return Benchmark(self.path, header, items)
         if self.header.withheld:
@@ -130,7 +133,11 @@ class Release:
     def history(self) -> History:
         """It is empty if the release withholds answers, or has no `history` folder."""
         names = [name for name in self.header.files if name.startswith(f"{HISTORY}/")]
-        for name in names:
+        present = (path for path in (self.path / HISTORY).rglob("*.*") if path.suffix in _READ)
+        for name in {
+            *names,
+            *(path.relative_to(self.path).as_posix() for path in present if names),
+        }:
             self._checked(name)
         return History.read(self.path / HISTORY) if names else History()
 
@@ -152,12 +159,20 @@ class Release:
 
     def _checked(self, name: str) -> Path:
         """A text file whose content is as released. Its line ends do not matter for reading."""
-        path, released = self._needed(name), self.header.files[name]
-        if file_digest(path) != released.sha256 and not released.differs_by_line_ends(path):
-            raise InputError(
-                f"{name} has changed since {self.path} was released. Copy or download it again."
-            )
-        return path
+        path, released = self._needed(name), self.header.files.get(name)
+        if not self._is_sealed:
+            name = HEADER
+        elif released is None:
+            raise InputError(f"{name} is not a part of the release {self.path}. Remove that file.")
+        elif file_digest(path) == released.sha256 or released.differs_by_line_ends(path):
+            return path
+        raise InputError(
+            f"{name} has changed since {self.path} was released. Copy or download it again."
+        )
+
+    @cached_property
+    def _is_sealed(self) -> bool:
+        return self.header.sealed() == self.header
 
     def _needed(self, name: str) -> Path:
         if not (path := self.file(name)).is_file():

@@ -13,8 +13,8 @@ import yaml
 
 from earmark.annotation.workflow.status import ReviewStatus
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.decisions.approvals import InheritedReview
-from earmark.benchmark.decisions.corrections import Correction
+from earmark.benchmark.decisions.approvals import InheritedReview, inherited_log
+from earmark.benchmark.decisions.corrections import Correction, corrections_log
 from earmark.benchmark.decisions.placeholders import (
     has_placeholder,
     map_texts,
@@ -25,6 +25,7 @@ from earmark.benchmark.item import Item
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.benchmark.stored.history import History
+from earmark.core.storage.files import write_text
 from earmark.core.storage.jsonl import write_records
 from earmark.release.privacy.scrubbing import Scrubber
 
@@ -71,7 +72,10 @@ def public_history(
 
 
 def write_history(folder: Path, history: History) -> None:
-    history.add_to(folder)
+    corrections_log(folder).extend(history.corrections)
+    inherited_log(folder).extend(history.reviews)
+    for name, text in history.settings.items():
+        write_text(folder / name, text)
     if history.plan:
         write_records(BenchmarkFolder(folder).plan_path, history.plan)
 

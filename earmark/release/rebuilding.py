@@ -16,12 +16,13 @@ from earmark.audio.store import ClipPlan
 from earmark.benchmark.stored.folder import BenchmarkFolder, audio_file_name
 from earmark.benchmark.stored.header import Omission, tool_versions
 from earmark.benchmark.stored.history import History
+from earmark.benchmark.stored.origins import Imported
+from earmark.benchmark.stored.writing import writing
 from earmark.core.digests import SOURCE_ALGORITHM
 from earmark.core.errors import InputError, listing
 from earmark.core.parallel import Workers
 from earmark.core.progress import progress
 from earmark.core.storage.cache import Cache
-from earmark.core.storage.files import write_text
 from earmark.core.storage.jsonl import read_records
 from earmark.corpora.corpus import files_below, name_within
 from earmark.corpora.downloader import Fetching
@@ -51,11 +52,13 @@ def rebuild(
     workers: Workers,
 ) -> None:
     """Render the clips. The items keep the release's digests, so `verify` finds any difference."""
+    recipes = _checked_recipes(release, roots)
     benchmark = release.read()
-    recipes = _checked_recipes(release, roots, folder)
+    origin = Imported(
+        benchmark.name, [release.path, *roots], benchmark, str(release.path.resolve())
+    )
     clips = {clip.path: clip for item in benchmark.items for clip in item.clips}
-    with Cache() as cache, folder.claimed(benchmark.name):
-        folder.check_no_hand_edits()
+    with Cache() as cache, writing(folder, origin) as writer:
         plans = {}
         for name, clip in clips.items():
             if not _DIGEST.fullmatch(sha256 := clip.sha256 or "") or (
@@ -78,24 +81,18 @@ def rebuild(
             left_out=tuple(search.omissions()),
             notes=(f"rebuilt from version {release.header.version}", *_tool_notes(release)),
         )
-        history.add_to(folder.path)
-        write_text(folder.source_path, str(release.path.resolve()))
-        folder.write(header, benchmark.items, history.plan or None)
+        writer.add_history(history)
+        writer.inherit_settings(history.settings)
+        writer.set_items(header, benchmark.items, history.plan or None)
+        writer.switch()
 
 
-def _checked_recipes(
-    release: Release, roots: Sequence[Path], folder: BenchmarkFolder
-) -> dict[str | None, ClipPlan]:
+def _checked_recipes(release: Release, roots: Sequence[Path]) -> dict[str | None, ClipPlan]:
     if not release.header.recipes_only:
         content = "holds its audio" if release.header.has_audio else "holds no recipes"
         raise InputError(f"this release {content}. Use it as it is, or `earmark import` it.")
     if absent := [str(root) for root in roots if not root.is_dir()]:
         raise InputError(listing("--from needs folders, but these are not folders", absent))
-    if folder.plan_path.exists() and not folder.source_path.exists():
-        raise InputError(
-            f"{folder.path} already contains a benchmark that `earmark build` wrote. Choose "
-            "another folder."
-        )
     if differences := verify_release(release).differences:
         raise InputError(
             listing("The release is damaged; fetch it again", [*map(str, differences)])
@@ -140,7 +137,7 @@ class _SourceSearch:
     def below(self, roots: Sequence[Path]) -> None:
         by_file_name: dict[str, list[tuple[str, Path]]] = defaultdict(list)
         for root in roots if self._missing else ():
-            for path in files_below(root, _SUFFIXES):
+            for path in files_below(root, _SUFFIXES, with_own=True):
                 name = f"/{name_within(root.absolute().parent, path.absolute())}"
                 by_file_name[PurePosixPath(name).name].append((name, path))
         for digest in self._missing:

@@ -72,7 +72,7 @@ def verify_release(release: Release) -> Verification:
     }
     problems |= dict.fromkeys(sorted(shards - header.files.keys()), "it is not part of the release")
     differences = [Difference(kind="file", name=n, problem=p) for n, p in problems.items()]
-    if problems and not {LOCK, ITEMS} & problems.keys():
+    if problems and not {HEADER, LOCK, ITEMS} & problems.keys():
         differences += _damaged_clips(release, problems.keys() & header.files.keys())
     note = "It holds no audio. `earmark rebuild` renders that and compares it with the lock."
     return Verification(

@@ -11,8 +11,9 @@ from earmark.audio.decode import DECODER_VERSION, decode, measure
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.samples import as_float
 from earmark.core.parallel import Workers
-from earmark.core.storage.cache import Cache, file_stamp
+from earmark.core.storage.cache import Cache
 from earmark.core.storage.cached_map import cached_map
+from earmark.core.storage.stamps import file_stamp
 
 _COLUMNS = 120
 _MOST_CHANNELS = 2

@@ -1,11 +1,13 @@
 """Benchmark folders of format 1 to 3.
 
-Reading one changes nothing on disk. The first command that locks a folder stores today's form.
+Reading one changes nothing on disk. The first command that writes to it stores today's form.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
+
+import yaml
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.decisions.applying import Decisions
@@ -13,11 +15,14 @@ from earmark.benchmark.decisions.approvals import inherited_log
 from earmark.benchmark.decisions.corrections import REVIEW_FOLDER, Correction, corrections_log
 from earmark.benchmark.decisions.recordings import Recordings
 from earmark.benchmark.item import Item
+from earmark.benchmark.settings.inherited import as_inherited
 from earmark.benchmark.stored.folder import BenchmarkFolder
-from earmark.benchmark.stored.git_files import add_git_rules
+from earmark.benchmark.stored.history import SETTINGS_FILES
 from earmark.benchmark.stored.item_files import ITEMS, UNCORRECTED, ItemFiles
 from earmark.core.errors import InputError
+from earmark.core.storage.files import write_text
 from earmark.core.storage.jsonl import stream_records, write_records
+from earmark.core.text import read_text
 from earmark.upgrades.corrections import has_earlier_lines, upgraded_log
 
 
@@ -31,20 +36,27 @@ class _UpgradingFolder(BenchmarkFolder):
         super().__init__(path)
         self.items = _UpgradingItemFiles(path, self._newest)
 
-    @contextmanager
-    def locked(self) -> Iterator[Path]:
-        with super().locked():
-            self._move_into_place()
-            is_earlier = _has_earlier_format(self)
-            if self.is_finished and not (self.path / UNCORRECTED).exists():
-                write_records(self.path / UNCORRECTED, self.items.uncorrected())
-            log = corrections_log(self.path)
-            if self.is_finished and (lines := self.items.log()) != log.read():
-                write_records(log.path, lines)
-            if is_earlier:
-                add_git_rules(self.path)
-                self.write_header(self.read_header(), self.path)
-            yield self.path
+    def stage_upgrade(self) -> None:
+        is_earlier = _has_earlier_format(self)
+        if self.is_finished and not (self.path / UNCORRECTED).exists():
+            write_records(self.staging.new(UNCORRECTED), self.items.uncorrected())
+        log = corrections_log(self.path)
+        if self.is_finished and (lines := self.items.log()) != log.read():
+            write_records(self.staging.new(log.path.relative_to(self.path).as_posix()), lines)
+        if is_earlier:
+            self.stage_header(header := self.read_header())
+            if len(header.parents) > 1:
+                self._mark_merged_settings()
+
+    def _mark_merged_settings(self) -> None:
+        """`merge` left its files unmarked. It wrote no section, no comment, and sorted keys."""
+        for name in (name for name in SETTINGS_FILES if (self.path / name).is_file()):
+            text = read_text(self.path / name)
+            with suppress(yaml.YAMLError):
+                content = yaml.safe_load(text)
+                is_bare = isinstance(content, dict) and not content.keys() & {"review", "qa"}
+                if is_bare and text == yaml.safe_dump(content, allow_unicode=True):
+                    write_text(self.staging.new(name), as_inherited(text))
 
 
 class _UpgradingItemFiles(ItemFiles):

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext, Task
-from earmark.builders.planning.task_entries import TaskEntry, variants_of
+from earmark.builders.planning.task_entries import TaskEntry, tasks_in
 from earmark.core.errors import EarmarkError, counted
 from earmark.core.records import Settings
 
@@ -28,7 +28,7 @@ def with_older_items(
     context: PlanContext,
 ) -> Iterable[PlannedItem]:
     """Put back the last build's items that have an older design."""
-    kind = variants_of(task)[0]
+    kind = tasks_in(task)[0]
     older = {item.id: item for item in context.pinned if item.design < kind.design_of(item)}
     if not older:
         return planned
@@ -102,10 +102,10 @@ def _planned_before(
 ) -> Sequence[PlannedItem]:
     """What the newest design plans with the last build's settings, or nothing if it cannot."""
     try:
-        variants = [_as_stored(variant, stored, is_section=False) for variant in variants_of(task)]
-        if variants == list(variants_of(task)):
+        tasks = [_as_stored(each, stored, is_section=False) for each in tasks_in(task)]
+        if tasks == list(tasks_in(task)):
             return items
-        return list(TaskEntry(variants=variants).plan(replace(context, left_out=[], notes=[])))
+        return list(TaskEntry(tasks=tasks).plan(replace(context, left_out=[], notes=[])))
     except (ValidationError, EarmarkError):
         return ()
 

@@ -25,8 +25,7 @@ def joined(number):
 
 def folder_of(path, count):
     folder = BenchmarkFolder(path)
-    with folder.claimed("joined"):
-        folder.write(Header(name="joined"), [joined(number) for number in range(count)])
+    folder.write(Header(name="joined"), [joined(number) for number in range(count)])
     return folder
 
 

@@ -26,7 +26,7 @@ def test_only_the_item_after_a_gap_is_corrected_and_the_build_says_why(tmp_path,
     with monkeypatch.context() as released:  # The released decoder ignored timestamps.
         released.setattr(ffmpeg, "_TIMESTAMP_SLACK_S", 1000)
         released.setattr("earmark.audio.sources.DECODER_VERSION", 1)
-        released.setattr("earmark.builders.planning.up_to_date._CACHE_KIND", "released")
+        released.setattr("earmark.builders.planning.plan_store._CACHE_KIND", "released")
         before = digests(build(manifest))
     after = build(manifest)
     assert [id_ for id_, digest in digests(after).items() if digest != before[id_]] == ["late"]

@@ -22,7 +22,7 @@ def bench(tmp_path, monkeypatch):
     """One error and one warning. Its path is relative, as a user's would be."""
     monkeypatch.chdir(tmp_path)
     folder = BenchmarkFolder(tmp_path / "bench")
-    with folder.claimed("planted"):
+    with folder.locked():
         save(folder.path / "offset.wav", melody(0, 1) + 0.1)
         save(folder.path / "no-answer.wav", melody(1, 1))
         items = [item("offset"), item("no-answer", question=HOSTILE, answer="Hail")]

@@ -12,10 +12,12 @@ import yaml
 
 import earmark
 from earmark.audio.sources import Sources
+from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import Services
 from earmark.builders.manifest import read_manifest
-from earmark.builders.planning.item_spool import ItemSpool
-from earmark.builders.planning.plan import LastBuild, make_plan
+from earmark.builders.planning.last_build import LastBuild
+from earmark.builders.planning.plan import make_plan
+from earmark.builders.planning.plan_store import PlanStore
 from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache
 from earmark.tables.sheet_writing import write_sheet
@@ -51,11 +53,11 @@ def planned(folder, seed=7, splits=None, **tasks):
     )
     with Cache() as cache, Workers(1) as workers:
         services = Services(cache, workers, Sources(cache, workers))
-        spool = ItemSpool(services)
-        plan = make_plan(
-            read_manifest(folder / "m.yaml"), services, LastBuild(with_older_items), spool
-        )
-        items = [item.load() for item in plan.items]
+        manifest = read_manifest(folder / "m.yaml")
+        with PlanStore(manifest, folder / "bench", services) as store:
+            plan = make_plan(manifest, services, LastBuild(with_older_items), store, reuse=False)
+            plan.check_has_items()
+            items = list(map(PlannedItem.model_validate_json, plan.lines()))
         return SimpleNamespace(items=items, notes=plan.notes, left_out=plan.left_out)
 
 

@@ -13,8 +13,9 @@ from earmark.benchmark.item import Item
 from earmark.benchmark.variants import variation_of
 from earmark.core.digests import SOURCE_ALGORITHM, Algorithm, file_digest, new_hasher
 from earmark.core.parallel import Workers
-from earmark.core.storage.cache import Cache, file_stamp
+from earmark.core.storage.cache import Cache
 from earmark.core.storage.cached_map import cached_map
+from earmark.core.storage.stamps import file_stamp
 
 
 def withdrawal_of(path: Path, name: str) -> Withdrawal:

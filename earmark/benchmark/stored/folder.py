@@ -1,13 +1,11 @@
 """The benchmark folder on disk."""
 
-import re
-import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.decisions.hand_edits import refuse_hand_edits, with_hand_edits
+from earmark.benchmark.decisions.hand_edits import with_hand_edits
 from earmark.benchmark.item import Item
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.stored.git_files import DEFINITION, Definition, add_git_rules
@@ -16,31 +14,31 @@ from earmark.benchmark.stored.item_files import ITEMS, PLAN, UNCORRECTED, ItemFi
 from earmark.benchmark.stored.timelines import StoredTimelines
 from earmark.core.digests import file_digest
 from earmark.core.errors import InputError
-from earmark.core.storage.files import copy_file, partial_files, write_json
+from earmark.core.storage.files import write_json
 from earmark.core.storage.folders import OutputFolder
 from earmark.core.storage.headers import read_header
 from earmark.core.storage.jsonl import read_records, write_records
+from earmark.core.storage.staging import Staging
 
 AUDIO_FOLDER = "audio"
+AUDIO_NAME_LENGTH = 32
+#: The file that says where the items came from, unless they were built.
+ADDRESSES = ".earmark-source"
 
 _HEADER = "benchmark.json"
-_NAME_LENGTH = 32
-_OUR_AUDIO_NAME = re.compile(rf"[0-9a-f]{{{_NAME_LENGTH}}}\.\w+")
 
 
 def audio_file_name(sha256: str, suffix: str = ".wav") -> str:
     """A clip's path within the folder. It is a digest, so it does not reveal the answer."""
-    return f"{AUDIO_FOLDER}/{sha256[:_NAME_LENGTH]}{suffix}"
+    return f"{AUDIO_FOLDER}/{sha256[:AUDIO_NAME_LENGTH]}{suffix}"
 
 
 class BenchmarkFolder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, locate: Callable[[str], Path] | None = None) -> None:
         self.path = path
-        #: A new version's records, which appear here together and are then moved into place.
-        self._incoming = path / ".incoming"
-        self._output = OutputFolder(path, "benchmark", _HEADER)
-        #: Says from where the items were imported. A build removes it.
-        self.source_path = path / ".earmark-source"
+        self.output = OutputFolder(path, "benchmark", _HEADER)
+        self.staging = Staging(path)
+        self._newest = locate or self.staging.current
         self.items = ItemFiles(path, self._newest)
 
     @property
@@ -88,102 +86,41 @@ class BenchmarkFolder:
     def read_plan(self) -> list[PlannedItem]:
         return read_records(self.plan_path, PlannedItem) if self.plan_path.exists() else []
 
-    def check_writable(self, name: str) -> None:
-        """Refuse a folder that holds anything but a version of this benchmark."""
-        self._output.check()
-        if self.is_finished and (held := self.read_header().name) != name:
-            raise InputError(
-                f"{self.path} holds the benchmark '{held}', not '{name}', so nothing was written. "
-                "Choose another folder."
-            )
+    def read_addresses(self) -> list[str]:
+        path = self._newest(ADDRESSES)
+        return path.read_text("utf-8").splitlines() if path.exists() else []
 
-    def check_no_hand_edits(self) -> None:
-        refuse_hand_edits(self.path, self.items.hand_edits() if self.is_finished else ())
-
-    def remove_if_empty(self) -> None:
-        """Undo a claim that came to nothing."""
-        with suppress(OSError):
-            (self.path / AUDIO_FOLDER).rmdir()
-        self._output.remove_if_empty()
-
-    def locked(self) -> AbstractContextManager[Path]:
-        """Lock the folder against other commands, whichever benchmark it holds."""
-        return self._output.claimed()
+    def prepared(self) -> "BenchmarkFolder":
+        """This folder as it is with the files that a writer has prepared so far."""
+        return BenchmarkFolder(self.path, self.staging.prepared)
 
     @contextmanager
-    def claimed(self, name: str) -> Iterator[None]:
-        with self.locked():
-            self.check_writable(name)
-            self._move_into_place()
-            yield
+    def locked(self) -> Iterator[Path]:
+        """Lock the folder for a command that only adds to its logs. Others use `writing`."""
+        with self.output.claimed():
+            self.staging.finish_switch()
+            self.staging.discard()
+            self.stage_upgrade()
+            if self.staging.switch():
+                add_git_rules(self.path)
+            yield self.path
 
     def write(
         self, header: Header, items: Sequence[Item], plan: Iterable[PlannedItem] | None = None
     ) -> None:
-        """Switch a claimed folder to these uncorrected items, whose audio must be in place."""
-        with self.switching(header, items, plan):
-            pass
+        """Put in these uncorrected items, whatever their origin. Their audio must be in place."""
+        from earmark.benchmark.stored.writing import writing  # It needs this module.
 
-    @contextmanager
-    def switching(
-        self, header: Header, items: Iterable[Item], plan: Iterable[PlannedItem | str] | None = None
-    ) -> Iterator[None]:
-        """Write these uncorrected items, and switch to them if the block ends without an error.
+        with writing(self, None) as writer:
+            writer.set_items(header, items, plan)
+            writer.switch()
 
-        Their audio must be in place by then. `plan` may give its items as lines of JSON.
-        """
-        used_audio: set[str] = set()
+    def stage_upgrade(self) -> None:
+        """Prepare today's form of the files. Only a folder of an earlier format needs that."""
 
-        def noted(item: Item) -> Item:
-            used_audio.update(clip.path for clip in item.clips)
-            return item
-
-        staging = self.path / ".staging"
-        shutil.rmtree(staging, ignore_errors=True)  # left over from an interrupted attempt
-        write_records(staging / UNCORRECTED, map(noted, items))
-        if plan is not None:
-            write_records(staging / PLAN, plan)
-        self.write_header(header, staging)
-        needs_refresh = False
-        if (staged := ItemFiles(self.path, staging.joinpath)).log():
-            decisions = staged.decisions()
-            write_records(staging / ITEMS, decisions.live.values())
-            needs_refresh = bool(decisions.withdrawn) or any(decisions.restatements())
-        else:
-            copy_file(staging / UNCORRECTED, staging / ITEMS)
-        yield
-        if plan is None:
-            self.plan_path.unlink(missing_ok=True)
-        staging.rename(self._incoming)
-        self._move_into_place()
-        self.items.record_as_written()
-        if needs_refresh:
-            self.items.refresh()
-        self._remove_unused_audio(used_audio)
-        add_git_rules(self.path)
-
-    @staticmethod
-    def write_header(header: Header, folder: Path) -> None:
-        """Write it in today's format, beside the uncorrected items."""
+    def stage_header(self, header: Header) -> None:
+        """Prepare it in today's format. The uncorrected items must be final."""
         header = header.replace(format_version=Header.NEWEST_FORMAT)
-        definition = Definition.of(header, file_digest(folder / UNCORRECTED))
-        write_records(folder / DEFINITION, [definition])
-        write_json(folder / _HEADER, header.model_dump(mode="json"))
-
-    def _newest(self, name: str) -> Path:
-        """The latest copy of a file, so that an interrupted move cannot mix two versions."""
-        return self._incoming / name if (self._incoming / name).exists() else self.path / name
-
-    def _move_into_place(self) -> None:
-        if self._incoming.exists():
-            for name in (PLAN, UNCORRECTED, ITEMS, DEFINITION, _HEADER):
-                with suppress(FileNotFoundError):
-                    (self._incoming / name).replace(self.path / name)
-            shutil.rmtree(self._incoming)
-
-    def _remove_unused_audio(self, used_names: Iterable[str]) -> None:
-        used = {self.path / name for name in used_names}
-        audio = self.path / AUDIO_FOLDER
-        ours = {path for path in audio.glob("*") if _OUR_AUDIO_NAME.fullmatch(path.name)}
-        for path in (*(ours - used), *partial_files(audio)):
-            path.unlink()
+        definition = Definition.of(header, file_digest(self.staging.prepared(UNCORRECTED)))
+        write_records(self.staging.new(DEFINITION), [definition])
+        write_json(self.staging.new(_HEADER), header.model_dump(mode="json"))

@@ -3,19 +3,14 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 from earmark.benchmark.decisions.approvals import InheritedReview, inherited_log
 from earmark.benchmark.decisions.corrections import Correction, corrections_log, latest
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.settings.files import QA_SETTINGS, REVIEW_SETTINGS
 from earmark.benchmark.stored.folder import BenchmarkFolder
-from earmark.core.records import Record
-from earmark.core.storage.files import write_text
-from earmark.core.storage.jsonl import Log
 from earmark.core.text import read_text
-
-RecordT = TypeVar("RecordT", bound=Record)
 
 SETTINGS_FILES = (QA_SETTINGS, REVIEW_SETTINGS)
 
@@ -48,21 +43,3 @@ class History:
             corrections=[each for each in self.corrections if each.ids[0] not in unneeded],
             reviews=[each for each in self.reviews if each.item not in ids],
         )
-
-    def add_to(self, root: Path) -> None:
-        """Add the logs and settings to a folder. Nothing that it already has is replaced."""
-        add_missing(corrections_log(root), self.corrections)
-        add_missing(inherited_log(root), self.reviews)
-        for name, text in self.settings.items():
-            if not (root / name).exists():
-                write_text(root / name, text)
-
-
-def add_missing(log: Log[RecordT], records: Sequence[RecordT]) -> None:
-    """Records are not compared as a whole, because a release leaves out who wrote them."""
-
-    def identity(record: RecordT) -> object:
-        return getattr(record, "id", record), getattr(record, "subject", None)
-
-    present = set(map(identity, log.read()))
-    log.extend([record for record in records if identity(record) not in present])

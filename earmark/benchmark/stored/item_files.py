@@ -37,7 +37,8 @@ class ItemFiles:
         return stream_records(self.locate(UNCORRECTED), Item)
 
     def log(self) -> list[Correction]:
-        return corrections_log(self.root).read()
+        log = corrections_log(Path())
+        return log.at(self.locate(log.path.as_posix())).read()
 
     def plan_lines(self) -> Iterable[str]:
         return read_lines(self.locate(PLAN)) if self.locate(PLAN).exists() else ()
@@ -52,9 +53,7 @@ class ItemFiles:
         if not (path := self.locate(ITEMS)).exists():
             return False
         with suppress(OSError, ValueError, TypeError, KeyError):  # then the items are compared
-            return bool(
-                json.loads((self.root / WRITTEN).read_bytes())["items"] != file_digest(path)
-            )
+            return bool(json.loads(self.locate(WRITTEN).read_bytes())["items"] != file_digest(path))
         return True
 
     def hand_edits(self, decisions: Decisions[Item] | None = None) -> list[HandEdit]:
@@ -63,21 +62,21 @@ class ItemFiles:
         stored = read_records(self.locate(ITEMS), Item)
         return list(find_hand_edits(stored, decisions or self.decisions()))
 
-    def refresh(self, keep_hand_edits: bool = True) -> None:
+    def refresh(self) -> None:
         """Bring the files into line with the log. The folder must be locked."""
         decisions = self.decisions()
         if restatements := list(decisions.restatements()):
             corrections_log(self.root).extend(restatements)
             decisions = self.decisions(decisions.sources)
-        hand_edits = self.hand_edits(decisions) if keep_hand_edits else []
+        hand_edits = self.hand_edits(decisions)
         write_records(self.locate(ITEMS), with_hand_edits(decisions.live, hand_edits))
         if not hand_edits:
-            self.record_as_written()
+            self.record_as_written(self.root / WRITTEN)
         if withdrawn := set(decisions.withdrawn):
             self._erase(decisions.sources, withdrawn)
 
-    def record_as_written(self) -> None:
-        write_json(self.root / WRITTEN, {"items": file_digest(self.locate(ITEMS))})
+    def record_as_written(self, path: Path) -> None:
+        write_json(path, {"items": file_digest(self.locate(ITEMS))})
 
     def _erase(self, items: tuple[Item, ...], positions: set[int]) -> None:
         """The items go last, so that an interrupted attempt is finished by the next one."""

@@ -1,152 +1,130 @@
-"""Planning every task, and checking the items that the tasks return."""
+"""Loading or planning every task, and checking the items that the tasks return."""
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import IO
 
+from earmark.audio.edits import Convert, Span
 from earmark.benchmark.decisions.placeholders import (
     has_placeholder,
     placeholders_in,
-    restored,
     text_digest,
     texts_in,
 )
 from earmark.benchmark.planned import PlannedItem
-from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.benchmark.stored.header import Omission
-from earmark.builders.builder import PlanContext, Services, Task
+from earmark.builders.builder import WITHDRAWN, PlanContext, Services, Task
 from earmark.builders.manifest import Manifest
-from earmark.builders.planning.item_spool import ItemOutline, ItemSpool, SpooledItem, loaded
-from earmark.builders.planning.task_entries import variants_of
-from earmark.builders.planning.task_plans import (
-    WHOLE_TASK,
-    DesignKeeper,
-    TaskPlan,
-    TaskPlanRecord,
-    plan_task,
-)
+from earmark.builders.planning.last_build import LastBuild
+from earmark.builders.planning.plan_store import PlanStore
+from earmark.builders.planning.task_entries import tasks_in
+from earmark.builders.planning.task_plan import PlanFacts, StoredItem, TaskPlan, write_items
 from earmark.builders.splits.splitting import Splitter
-from earmark.core.errors import EarmarkError, InputError, listing
+from earmark.core.errors import EarmarkError, InputError, counted, listing
+from earmark.core.limits import LONGEST_CLIP_S
 from earmark.core.remarks import collecting_remarks, remark
-from earmark.core.storage.jsonl import as_line, stream_records
-
-
-@dataclass(frozen=True)
-class LastBuild:
-    """The decisions of the last build into a folder, which a rebuild keeps."""
-
-    keep_designs: DesignKeeper
-    #: The old plan is read one task at a time, because it is as large as the new one.
-    folder: BenchmarkFolder | None = None
-    keep_splits: bool = False
-    #: The settings that each task had.
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    #: By task, the last plans whose settings and inputs have not changed.
-    unchanged_plans: Mapping[str, TaskPlanRecord] = field(default_factory=dict)
-    #: By their digests, texts that a release's plan had only as placeholders.
-    removed_texts: Mapping[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def read(
-        cls,
-        folder: BenchmarkFolder,
-        manifest: Manifest,
-        unchanged_plans: Mapping[str, TaskPlanRecord],
-        keep_designs: DesignKeeper,
-    ) -> "LastBuild":
-        if not folder.is_finished:
-            return cls(keep_designs)
-        # Git brings the definition together with the plan, whereas the header may be older.
-        headers = [each.header for each in folder.read_definitions()] or [folder.read_header()]
-        before: Any = headers[-1].manifest
-        if not before or (before["builder"], before["seed"]) != (manifest.builder, manifest.seed):
-            return cls(keep_designs)
-        keep_splits = before["splits"] == manifest.splits
-        return cls(keep_designs, folder, keep_splits, before["tasks"], unchanged_plans)
-
-    def unchanged_plan(self, task: str, services: Services, spool: ItemSpool) -> TaskPlan | None:
-        """The task's last plan, if the task need not be planned again."""
-        record = self.unchanged_plans.get(task)
-        if self.folder is None or record is None:
-            return None
-        if any(outline.id in services.lacking_sources for outline in record.outlines):
-            return None
-        for digest, path in record.named_sources.items():
-            services.sources.locations.add(digest, Path(path))
-        return record.restored(self.folder.plan_path, spool)
-
-    def of(self, task: str) -> tuple[PlannedItem, ...]:
-        if self.folder is None or not self.folder.plan_path.exists():
-            return ()
-        lines = stream_records(
-            self.folder.plan_path, PlannedItem, holding=json.dumps(task, ensure_ascii=False)
-        )
-        try:
-            # A merge in git may have left two lines for one item.
-            items = {item.id: item for item in lines if item.planned_by == task}.values()
-        except InputError as error:
-            raise InputError(
-                f"{error}\nOr build with --replan, which may give the items other recordings."
-            ) from error
-        if not (texts := self.removed_texts):
-            return tuple(items)
-        return tuple(PlannedItem.model_validate_json(restored(as_line(i), texts)) for i in items)
+from earmark.core.storage.file_changes import noting_inputs
+from earmark.core.storage.jsonl import as_line
+from earmark.corpora.corpus import MissingCorpus
 
 
 @dataclass(frozen=True)
 class Plan:
     #: By the task's name in the manifest.
     task_plans: Mapping[str, TaskPlan]
+    #: The split of each item, if there are several.
+    splits: Mapping[str, str]
     notes: Sequence[str]
+    #: For each task whose corpus is not on this machine, the error.
+    missing_corpora: Mapping[str, MissingCorpus]
 
-    @property
-    def items(self) -> list[SpooledItem]:
-        return [item for task_plan in self.task_plans.values() for item in task_plan.items]
+    def __iter__(self) -> Iterator[StoredItem]:
+        return chain.from_iterable(self.task_plans.values())
+
+    def lines(self) -> Iterator[str]:
+        """The content of `plan.jsonl`."""
+        for item in self:
+            split = self.splits.get(item.id)
+            yield as_line(item.load().replace(split=split)) if split else item.planned
 
     @property
     def left_out(self) -> list[Omission]:
-        return [
-            omission for task_plan in self.task_plans.values() for omission in task_plan.left_out
-        ]
+        """What the tasks left out, and each task that has no items."""
+        omissions: list[Omission] = []
+        for task, facts in ((task, each.facts) for task, each in self.task_plans.items()):
+            omissions += facts.left_out
+            if (error := self.missing_corpora.get(task)) or (not facts.ids and facts.is_complete):
+                reason = str(error or "no item could be made from its input")
+                omissions += [
+                    Omission(task=task, name="the whole task", reason=reason, kind="undone")
+                ]
+        return omissions
+
+    def check_has_items(self) -> None:
+        if not any(each.facts.ids for each in self.task_plans.values()):
+            reasons = sorted(self.left_out, key=lambda omission: omission.kind != "undone")
+            is_complete = all(each.facts.is_complete for each in self.task_plans.values())
+            error = InputError if is_complete else EarmarkError
+            raise error(listing("No item could be planned", list(map(str, reasons))))
 
 
 def make_plan(
-    manifest: Manifest, services: Services, last_build: LastBuild, spool: ItemSpool
+    manifest: Manifest, services: Services, last_build: LastBuild, store: PlanStore, reuse: bool
 ) -> Plan:
-    task_plans: dict[str, TaskPlan] = {}
+    """With `reuse`, a task is planned only if the store has no valid plan for it."""
+    task_plans, missing_corpora = {}, dict[str, MissingCorpus]()
     splitter = Splitter(manifest.splits, manifest.seed)
     if last_build.keep_splits and splitter.divides:
         for name, task in manifest.tasks.items():
             splitter.keep(last_build.of(name), _is_tied_by_recordings(task))
+
+    def plan(name: str, file: IO[bytes]) -> PlanFacts:
+        with noting_inputs():  # The kept items are a part of the key, and no input.
+            pinned = last_build.of(name)
+        context = PlanContext(name, manifest.seed, services, pinned, splits=splitter)
+        try:
+            return plan_task(manifest.tasks[name], last_build, context, file)
+        except MissingCorpus as error:
+            missing_corpora[name] = error
+            return write_items((), {}, file)
+
     for name, task in manifest.tasks.items():
-        services.sources.locations.shelve()
+        kept = last_build.digest_of(name)
         # With several splits, what one task may join depends on what the others planned.
-        task_plan = None if splitter.divides else last_build.unchanged_plan(name, services, spool)
-        if task_plan is None:
-            context = PlanContext(
-                name, manifest.seed, services, last_build.of(name), splits=splitter
-            )
-            settings = last_build.settings.get(name, {})
-            task_plan = plan_task(task, settings, context, spool, last_build.keep_designs)
-            del context  # frees its previous items before the next task reads its own
+        stored = store.load(name, kept) if reuse and not splitter.divides else None
+        if stored is None or not services.lacking_sources.isdisjoint(stored.facts.ids):
+            stored = store.make(name, kept, partial(plan, name))
         if splitter.divides:
-            splitter.add(list(loaded(task_plan.items)), _is_tied_by_recordings(task))
-        for text in task_plan.remarks:
+            splitter.add([item.load() for item in stored], _is_tied_by_recordings(task))
+        for text in stored.facts.remarks:
             remark(text)
-        task_plans[name] = task_plan
-    plan = Plan(task_plans, [note for task_plan in task_plans.values() for note in task_plan.notes])
-    outlines = [item.outline for item in plan.items]
-    _check_has_items(plan)
-    _check_ids_differ(outlines, manifest)
-    splits = splitter.splits_of(outline.id for outline in outlines)
-    task_plans = {
-        name: _with_splits(task_plan, splits, spool) for name, task_plan in task_plans.items()
-    }
-    return Plan(task_plans, [*plan.notes, *splitter.notes(splits)])
+        task_plans[name] = stored
+    services.sources.forget()
+    _check_ids_differ(task_plans, manifest)
+    ids = (id_ for each in task_plans.values() for id_ in each.facts.ids)
+    splits = splitter.splits_of(ids) if splitter.divides else {}
+    notes = [note for each in task_plans.values() for note in each.facts.notes]
+    return Plan(task_plans, splits, [*notes, *splitter.notes(splits)], missing_corpora)
+
+
+def plan_task(
+    task: Task, last_build: LastBuild, context: PlanContext, file: IO[bytes]
+) -> PlanFacts:
+    kind, settings = tasks_in(task)[0], last_build.settings.get(context.task, {})
+
+    def planned() -> Iterator[PlannedItem]:
+        for item in task.plan(context):
+            yield item.replace(planned_by=context.task, design=kind.design_of(item))
+
+    with collecting_remarks() as remarks:
+        items = _checked(last_build.keep_designs(planned(), task, settings, context), context)
+        facts = write_items(items, context.services.sources.locations.entries, file)
+    return facts.replace(left_out=context.left_out, notes=context.notes, remarks=remarks)
 
 
 def with_removed_texts(last_build: LastBuild, manifest: Manifest, services: Services) -> LastBuild:
@@ -158,39 +136,56 @@ def with_removed_texts(last_build: LastBuild, manifest: Manifest, services: Serv
     if not (wanted := {digest for line in lines for digest in placeholders_in(line)}):
         return last_build
     trial = replace(services, dry_run=True, limit=None)
-    with collecting_remarks():
-        plan = make_plan(manifest, trial, last_build, ItemSpool(trial))
-    met = (text for item in plan.items for text in texts_in(json.loads(item.line())))
-    texts = chain(met, (each.name for each in plan.left_out))
-    found = {text_digest(text): text for text in texts if not has_placeholder(text)}
+    with collecting_remarks(), PlanStore(manifest, services.folder or Path(), trial) as store:
+        plan = make_plan(manifest, trial, last_build, store, reuse=False)
+        met = (text for item in plan for text in texts_in(json.loads(item.planned)))
+        texts = chain(met, (each.name for each in plan.left_out))
+        found = {text_digest(text): text for text in texts if not has_placeholder(text)}
     return replace(last_build, removed_texts={key: found[key] for key in wanted & found.keys()})
 
 
 def _is_tied_by_recordings(task: Task) -> bool:
-    return not variants_of(task)[0].REUSES_RECORDINGS
+    return not tasks_in(task)[0].REUSES_RECORDINGS
 
 
-def _with_splits(task_plan: TaskPlan, splits: Mapping[str, str], spool: ItemSpool) -> TaskPlan:
-    def placed(item: SpooledItem) -> SpooledItem:
-        split = splits[item.outline.id]
-        return item if item.outline.split == split else spool.add(item.load().replace(split=split))
+def _checked(items: Iterable[PlannedItem], context: PlanContext) -> Iterator[PlannedItem]:
+    """Refuse clips that are too long, and at the end note which recordings are converted."""
+    converted: dict[str, set[Span]] = {}
+    withdrawn, split = context.services.withdrawn, next(iter(context.splits.shares))
+    for item in items:
+        if withdrawn and not withdrawn.isdisjoint(item.files):
+            context.leave_out(item.id, WITHDRAWN, "unused")
+            continue
+        if any(clip.recipe.shape.duration_s > LONGEST_CLIP_S for clip in item.clips):
+            raise InputError(
+                f"{context.task}: a clip of {item.id} would last over {LONGEST_CLIP_S // 3600} "
+                "hours. Check the task's lengths, which are in seconds."
+            )
+        for step in (step for clip in item.clips for step in clip.recipe.find(Convert)):
+            for change in _changes_in(step):
+                converted.setdefault(change, set()).update(step.find(Span))
+        yield item if item.split == split else item.replace(split=split)
+    for change, sources in converted.items():
+        if sources:
+            context.note(f"{counted(len(sources), 'recording')} {change}")
 
-    return replace(task_plan, items=list(map(placed, task_plan.items)))
+
+def _changes_in(step: Convert) -> Iterator[str]:
+    before = step.of.shape
+    if before.rate_hz != step.rate_hz:
+        yield f"resampled to {step.rate_hz} Hz"
+    if before.channels not in (1, step.channels):
+        yield "mixed down to mono"
 
 
-def _check_has_items(plan: Plan) -> None:
-    if not plan.items:
-        reasons = sorted(plan.left_out, key=lambda omission: omission.kind != "undone")
-        is_undone = any(each.kind == "undone" and each.name != WHOLE_TASK for each in reasons)
-        error = EarmarkError if is_undone else InputError
-        raise error(listing("No item could be planned", list(map(str, reasons))))
-
-
-def _check_ids_differ(items: Sequence[ItemOutline], manifest: Manifest) -> None:
-    repeated = [id_ for id_, count in Counter(item.id for item in items).items() if count > 1]
-    if not repeated:
+def _check_ids_differ(task_plans: Mapping[str, TaskPlan], manifest: Manifest) -> None:
+    counts = Counter(id_ for each in task_plans.values() for id_ in each.facts.ids)
+    if not (repeated := [id_ for id_, count in counts.items() if count > 1]):
         return
-    if len(tasks := dict.fromkeys(str(i.planned_by) for i in items if i.id == repeated[0])) > 1:
+    if (
+        len(tasks := [task for task, each in task_plans.items() if repeated[0] in each.facts.ids])
+        > 1
+    ):
         raise InputError(
             f"The tasks {' and '.join(tasks)} both make an item with the id '{repeated[0]}'. Give "
             "their rows different ids, or let the tasks use different sources."

@@ -20,16 +20,16 @@ class TaskEntry(Task):
 
     #: The builder's name for the task, if the entry has another one.
     type: str | None = None
-    variants: tuple[SerializeAsAny[Task], ...]
+    tasks: tuple[SerializeAsAny[Task], ...]
 
     def plan(self, context: PlanContext) -> Iterator[PlannedItem]:
-        if len(self.variants) == 1:
-            yield from self.variants[0].plan(context)
+        if len(self.tasks) == 1:
+            yield from self.tasks[0].plan(context)
             return
         first_seen: dict[str, tuple[PlannedItem, Any]] = {}
-        for variant in self.variants:
-            sheet, own = dict(variant)["sheet"], replace(context, left_out=[], notes=[])
-            for item in variant.plan(own):
+        for task in self.tasks:
+            sheet = dict(task)["sheet"]
+            for item in task.plan(replace(context, sheet=sheet.name)):
                 first, first_sheet = first_seen.setdefault(item.id, (item, sheet))
                 if first is item:
                     yield item
@@ -38,26 +38,20 @@ class TaskEntry(Task):
                         f"{first_sheet} and {sheet} both have an item with the id '{item.id}'. "
                         "Give one of the two rows another id."
                     )
-            context.left_out.extend(
-                each.replace(name=f"{sheet.name}: {each.name}") for each in own.left_out
-            )
-            for note in own.notes:
-                context.note(f"{sheet.name}: {note.removeprefix(f'{context.task}: ')}")
 
     def coverage(self, items: Sequence[PlannedItem]) -> Sequence[Coverage]:
-        return self.variants[0].coverage(items)
+        return self.tasks[0].coverage(items)
 
     @model_serializer
     def _as_written(self, info: SerializationInfo) -> dict[str, Any]:
-        first, *others = settings = [
-            variant.model_dump(mode=info.mode) for variant in self.variants
-        ]
+        first, *others = settings = [task.model_dump(mode=info.mode) for task in self.tasks]
         sheets = {"sheet": [each["sheet"] for each in settings]} if others else {}
         return ({"type": self.type} if self.type else {}) | first | sheets
 
 
-def variants_of(task: Task) -> Sequence[Task]:
-    return task.variants if isinstance(task, TaskEntry) else [task]
+def tasks_in(entry: Task) -> Sequence[Task]:
+    """The task of a manifest's entry, once for each of its sheets."""
+    return entry.tasks if isinstance(entry, TaskEntry) else [entry]
 
 
 def entry_validator(name: str, kinds: Mapping[str, type[Task]]) -> Any:
@@ -76,12 +70,10 @@ def entry_validator(name: str, kinds: Mapping[str, type[Task]]) -> Any:
             if sheets and isinstance(sheets, list)
             else [settings]
         )
-        variants = [
+        tasks = [
             kinds[type_ or name].model_validate(each, context=info.context) for each in per_sheet
         ]
-        return (
-            TaskEntry(type=type_, variants=variants) if type_ or len(variants) > 1 else variants[0]
-        )
+        return TaskEntry(type=type_, tasks=tasks) if type_ or len(tasks) > 1 else tasks[0]
 
     return validated
 

@@ -15,8 +15,11 @@ from filelock import FileLock
 
 from earmark.core.digests import Algorithm, file_digest
 from earmark.core.errors import EarmarkError
+from earmark.core.storage.stamps import file_stamp, settled_stamps
 
 _log = logging.getLogger(__name__)
+
+INDEX_NAME = "facts.sqlite"
 
 _FORMAT_VERSION = 1
 # These errors come from the system. Any other error means that the index file is damaged.
@@ -35,7 +38,7 @@ class Cache:
     def __init__(self, root: Path | None = None) -> None:
         chosen = root or os.environ.get("EARMARK_CACHE") or platformdirs.user_cache_dir("earmark")
         self.root = Path(chosen).expanduser().absolute() / f"v{_FORMAT_VERSION}"
-        self._index_path = self.root / "facts.sqlite"
+        self._index_path = self.root / INDEX_NAME
         self._connection: sqlite3.Connection | None = None
         self._lock = threading.Lock()
 
@@ -91,12 +94,13 @@ class Cache:
         stamp = file_stamp(path)
         digest: str | None = self.get(algorithm, stamp)
         if digest is None:
+            settled_stamps([path])
             digest = file_digest(path, algorithm)
             self.put(algorithm, stamp, digest)
         return digest
 
     def remember_digest(self, path: Path, digest: str, algorithm: Algorithm = "sha256") -> None:
-        self.put(algorithm, file_stamp(path), digest)
+        self.put(algorithm, settled_stamps([path])[path], digest)
 
     def holds(self, path: Path, digest: str, algorithm: Algorithm = "sha256") -> bool:
         """Whether `path` exists with exactly that content."""
@@ -140,9 +144,3 @@ class Cache:
 
 def _checksum(key: str, stored: bytes) -> int:
     return zlib.crc32(key.encode() + stored)
-
-
-def file_stamp(path: Path) -> str:
-    """Return a string that changes with the file, even if its modification time is restored."""
-    status = path.stat()
-    return f"{str(path.absolute())!a} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

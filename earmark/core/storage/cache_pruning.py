@@ -12,7 +12,7 @@ from earmark.core.storage.cache import Cache
 
 #: These kinds are quick to create again. The others are not: model replies cost money, speech
 #: synthesis is slow, and a video may no longer be online.
-CHEAP_KINDS = ("clips", "indexes", "previews", "unpacked")
+CHEAP_KINDS = ("clips", "indexes", "plans", "previews", "unpacked")
 
 _REPLIES, _FACTS = "replies", "facts"
 _SECONDS_PER_DAY = 86_400

@@ -12,6 +12,9 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
 
+from earmark.core.storage.folders import own_folder_kind
+from earmark.core.storage.stamps import stamp_of
+
 _noted: ContextVar[set[str] | None] = ContextVar("noted", default=None)
 
 
@@ -19,6 +22,8 @@ class FilesState(NamedTuple):
     #: Changes whenever a file is modified, added or removed.
     digest: str
     last_change_ns: int
+    #: Links that lead nowhere, and folders that cannot be listed.
+    unreachable: list[str]
 
 
 @contextmanager
@@ -43,9 +48,13 @@ def note_input(path: Path) -> None:
 
 
 def state_of(paths: Iterable[str], ignored: Collection[str] = ()) -> FilesState:
-    """Return the state of these files and folders, without hidden and `ignored` entries."""
+    """Return the state of these files and folders, without hidden and `ignored` entries.
+
+    Earmark's own folders count only if they are among `paths`.
+    """
     digest, last_change_ns, visited = hashlib.sha256(), 0, set()
-    waiting = sorted(paths, reverse=True)
+    given, unreachable = set(paths), []
+    waiting = sorted(given, reverse=True)
     while waiting:
         path = waiting.pop()
         try:
@@ -55,14 +64,17 @@ def state_of(paths: Iterable[str], ignored: Collection[str] = ()) -> FilesState:
             names = os.listdir(path) if is_new else []
         except OSError:
             digest.update(os.fsencode(f"{path} absent\0"))
+            if os.path.lexists(path):
+                unreachable.append(path)
+            continue
+        if names and path not in given and own_folder_kind(names):
             continue
         if is_folder:
             visited.add((status.st_dev, status.st_ino))
             inside = (f"{path}{os.sep}{n}" for n in names if not n.startswith((".", "__pycache__")))
             waiting += sorted((each for each in inside if each not in ignored), reverse=True)
         else:
-            stamp = f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}\0"
-            digest.update(os.fsencode(stamp))
+            digest.update(stamp_of(path, status).encode())
         if not (is_folder and any(each.startswith(path + os.sep) for each in ignored)):
             last_change_ns = max(last_change_ns, status.st_ctime_ns)
-    return FilesState(digest.hexdigest(), last_change_ns)
+    return FilesState(digest.hexdigest(), last_change_ns, unreachable)

@@ -1,5 +1,6 @@
 """Write files atomically: a file is either complete or not there."""
 
+import errno
 import json
 import os
 import re
@@ -12,6 +13,7 @@ from pathlib import Path
 from earmark.core.errors import EarmarkError, InputError
 
 _PARTIAL_SUFFIX = ".partial"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _BYTES_PER_COPY = 1 << 30
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -22,13 +24,22 @@ def replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = partial_path(path.parent)
     try:
-        yield scratch
-        scratch.replace(path)
-    except OSError as error:
-        error.filename = error.filename or str(path)  # The error for a full disk names no file.
-        raise
+        with naming(path):
+            yield scratch
+            scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def naming(destination: Path) -> Iterator[None]:
+    """The error for a full disk names no file, or the source of a copy. Name the right one."""
+    try:
+        yield
+    except OSError as error:
+        if not error.filename or (error.errno in _NO_ROOM and error.filename2):
+            error.filename, error.filename2 = str(destination), None
+        raise
 
 
 def check_room(folder: Path, size_bytes: int) -> None:
@@ -71,7 +82,7 @@ def writable(text: str) -> str:
     return _LONE_SURROGATE.sub("\ufffd", text)
 
 
-def copy_file(source: Path, destination: Path) -> None:
+def copy_file(source: Path, destination: Path, synced: bool = False) -> None:
     """Copy a file, sharing disk blocks if the file system supports that.
 
     We never use a hard link, because editing one benchmark's clip must not change another's.
@@ -79,6 +90,9 @@ def copy_file(source: Path, destination: Path) -> None:
     with replacing(destination) as scratch:
         if not _copied_by_kernel(source, scratch):
             shutil.copyfile(source, scratch)
+        if synced:
+            with scratch.open("r+b") as file:
+                os.fsync(file.fileno())
 
 
 def _copied_by_kernel(source: Path, destination: Path) -> bool:

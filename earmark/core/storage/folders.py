@@ -1,7 +1,8 @@
 """Output folders. We never overwrite unrelated files, and only one command writes at a time."""
 
+import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,12 +11,39 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from earmark.core.errors import InputError
+from earmark.core.storage.cache import INDEX_NAME
 from earmark.core.storage.files import partial_files
 
 _LOCK_NAME = ".earmark.lock"
 #: Long enough for the short push with which `review serve` supplies its server.
 _LOCK_WAIT_S = 3
 _HARMLESS_NAMES = {_LOCK_NAME, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", "lost+found"}
+#: The files that tell each kind of Earmark's folders. A copy may have lost the hidden ones.
+_TELLING_NAMES = (
+    ("benchmark", {".earmark-benchmark"}),
+    ("benchmark", {"benchmark.json", "items.jsonl"}),
+    ("release", {"release.json", "lock.json"}),
+    ("run", {".earmark-run"}),
+    ("run", {"run.json", "replies.jsonl"}),
+    ("calibration", {".earmark-calibration"}),
+    ("cache", {INDEX_NAME}),
+)
+
+
+def own_folder_kind(names: Collection[str]) -> str | None:
+    """Whether a folder with these entries is one that Earmark wrote, and of which kind."""
+    return next(
+        (kind for kind, telling in _TELLING_NAMES if all(n in names for n in telling)), None
+    )
+
+
+def own_folder_around(path: Path) -> tuple[str, Path] | None:
+    """The kind and the path of a folder of Earmark's that `path` lies in."""
+    telling = {name for _, names in _TELLING_NAMES for name in names}
+    for parent in path.parents:
+        if kind := own_folder_kind({name for name in telling if os.path.lexists(parent / name)}):
+            return kind, parent
+    return None
 
 
 @dataclass(frozen=True)
@@ -51,11 +79,11 @@ class OutputFolder:
             )
 
     @contextmanager
-    def claimed(self) -> Iterator[Path]:
+    def claimed(self, wait_s: float = _LOCK_WAIT_S) -> Iterator[Path]:
         self.check()
         self.path.mkdir(parents=True, exist_ok=True)
         try:
-            self._lock.acquire(timeout=_LOCK_WAIT_S)
+            self._lock.acquire(timeout=wait_s)
         except Timeout:
             raise InputError(
                 f"another Earmark command is writing to {self.path}. "
@@ -69,14 +97,13 @@ class OutputFolder:
         finally:
             self._lock.release()
 
-    def remove_if_empty(self) -> None:
-        """Remove a claimed folder that holds nothing but the marker and the lock."""
+    def unclaim(self) -> None:
+        """Empty a claimed folder that holds nothing but the marker and the lock."""
         ours = {self._marker, self.path / _LOCK_NAME}
         with suppress(OSError):
-            if set(self.path.iterdir()) == ours:
+            if {entry.name for entry in set(self.path.iterdir()) - ours} <= _HARMLESS_NAMES:
                 for path in ours:
-                    path.unlink()
-                self.path.rmdir()
+                    path.unlink(missing_ok=True)
 
     def _has_header(self) -> bool:
         if self.header_name is None or not (header := self.path / self.header_name).is_file():

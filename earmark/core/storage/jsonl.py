@@ -39,6 +39,9 @@ class Log(Generic[RecordT]):
         self.path = path
         self._kind = kind
 
+    def at(self, path: Path) -> "Log[RecordT]":
+        return Log(path, self._kind)
+
     def read(self) -> list[RecordT]:
         if not self.path.exists():
             return []

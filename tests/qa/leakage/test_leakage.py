@@ -9,7 +9,7 @@ import soxr
 from earmark.audio.decode import measure
 from earmark.benchmark.item import Clip
 from earmark.core.errors import InputError
-from earmark.core.storage.cache import file_stamp
+from earmark.core.storage.stamps import file_stamp
 from earmark.qa.files import AudioFile
 from earmark.qa.leakage import fingerprints
 from earmark.qa.leakage.fingerprint_index import FingerprintIndex, Query, write_index

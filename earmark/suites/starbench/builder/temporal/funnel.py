@@ -136,7 +136,8 @@ class Funnel(CutRules):
         self, candidates: Sequence[Candidate], context: PlanContext
     ) -> Iterator[Candidate]:
         rules = CutRules(min_part_s=self.min_part_s, gap_s=self.gap_s)
-        jobs = [CutJob(each.piece.span, each.piece.recording.path, rules) for each in candidates]
+        spans, locations = (c.piece.span for c in candidates), context.services.sources.locations
+        jobs = [CutJob(span, locations[span.digest], rules) for span in spans]
         results = cached_map(
             _cuts_as_json,
             dict.fromkeys(jobs),

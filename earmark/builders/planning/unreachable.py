@@ -1,0 +1,55 @@
+"""Stopping a build that would lose items only because their inputs cannot be reached."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from earmark.benchmark.stored.folder import BenchmarkFolder
+from earmark.builders.planning.last_build import planned_in
+from earmark.builders.planning.plan import Plan
+from earmark.core.errors import InputError, counted, listing
+
+#: So many items may go with a file that was deleted or lost its rights.
+_MOST_LOST_ITEMS = 3
+
+
+def refuse_losses(
+    plan: Plan, unreachable: Mapping[str, Sequence[Path]], folder: BenchmarkFolder
+) -> None:
+    """`unreachable` has the files and folders that each task could not reach."""
+    lost, paths, loses_a_task = 0, list[str](), False
+    for task, task_plan in plan.task_plans.items():
+        missing_corpus = plan.missing_corpora.get(task)
+        if not (missing_corpus or unreachable.get(task)) or not folder.is_finished:
+            continue
+        live = {item.id for item in folder.items.decisions().live.values()}
+        held = []
+        with suppress(InputError):  # A damaged plan has been reported, or is being replaced.
+            held = [item for item in planned_in(folder, task) if item.id in live]
+        if missing_corpus and held:
+            raise InputError(
+                f"{task}: {missing_corpus} The folder holds items of this task and was left as it "
+                "is. Restore the corpus, or take the task out of the manifest."
+            )
+        used = {digest for stored in task_plan for digest in stored.load().files}
+        names = {path.name for path in unreachable.get(task, ())}
+        if hit := sum(
+            not item.files <= used and any(_mentions(clip.sources, names) for clip in item.clips)
+            for item in held
+        ):
+            lost += hit
+            paths += map(str, unreachable[task])
+            loses_a_task |= not task_plan.facts.ids
+    if lost > _MOST_LOST_ITEMS or loses_a_task:
+        headline = (
+            f"{counted(lost, 'item')} would lose their audio, so {folder.path} was left as it is. "
+            "Restore these files, or their rights, or mount their disk. If they are gone for good, "
+            "take them out of their table, or drop their items with `earmark fix`"
+        )
+        raise InputError(listing(headline, sorted(set(paths)), most=10))
+
+
+def _mentions(sources: Sequence[str], names: Collection[str]) -> bool:
+    """A source's name is relative to its corpus, and may end in a span such as `[3.0:9.5]`."""
+    parts = (part for name in sources for part in PurePosixPath(name.replace("\\", "/")).parts)
+    return any(part in names or part.rpartition("[")[0] in names for part in parts)
