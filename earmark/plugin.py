@@ -11,7 +11,7 @@ from earmark.audio.synthesis import Noise, Silence, Tone
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.details import Details
 from earmark.benchmark.item import Clip, Item, item_id
-from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.planned import Assignment, PlannedItem
 from earmark.benchmark.settings.policy import Stage
 from earmark.benchmark.stored.header import Header
 from earmark.benchmark.suite import MetricDescription, Suite
@@ -40,6 +40,7 @@ from earmark.tables.rows import read_table
 from earmark.tables.sheet_writing import write_sheet
 
 __all__ = [
+    "Assignment",
     "Benchmark",
     "Block",
     "BlockingModel",

@@ -111,6 +111,7 @@ class BenchmarkFolder:
         """Put in these uncorrected items, whatever their origin. Their audio must be in place."""
         from earmark.benchmark.stored.writing import writing  # It needs this module.
 
+        self.output.mark()
         with writing(self, None) as writer:
             writer.set_items(header, items, plan)
             writer.switch()

@@ -106,7 +106,9 @@ class Imported(Origin):
                 f"{len(decisions.sources) - len(absent):,} of its "
                 f"{counted(len(decisions.sources), 'item')} are in {self.address}"
             )
-        if dropped := absent & decisions.removals.keys():  # as in an export of this very folder
+        # An export or a release of this very folder has all the other items.
+        is_only_copy = any(Path(each).is_absolute() and not Path(each).exists() for each in earlier)
+        if is_only_copy and (dropped := absent & decisions.removals.keys()):
             return (
                 f"holds {counted(len(dropped), 'dropped item')} that {self.address} lacks, and "
                 "that could never be brought back"

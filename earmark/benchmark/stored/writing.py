@@ -6,7 +6,6 @@ Clips go straight into `audio/`. A clip's name is its digest, so it disturbs no 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import TypeVar
 
 from earmark.benchmark.decisions.approvals import inherited_log

@@ -8,11 +8,12 @@ plan. While a step's `inputs` stay the same, a rebuild needs neither the cache n
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, Literal
+from typing import Generic, Literal
 
-from pydantic import JsonValue, ValidationError
+from pydantic import Field, JsonValue, ValidationError
 
 from earmark.benchmark.decisions.placeholders import has_placeholder
+from earmark.benchmark.planned import Assignment
 from earmark.builders.builder import PlanContext
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
@@ -40,12 +41,15 @@ class _StoredDraft(Record):
     content: dict[str, JsonValue]
 
 
+class Drafts(Assignment):
+    #: By step. Each is validated when it is used, so that one faulty draft spoils no other.
+    drafts: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
+
+
 class Drafter:
     def __init__(self, context: PlanContext) -> None:
         self._context = context
-        self._previous: dict[str, Any] = {
-            item.id: (item.assignment or {}).get("drafts") or {} for item in context.pinned
-        }
+        self._previous = {item.id: Drafts.of(item).drafts for item in context.pinned}
         self._kept: dict[str, dict[str, _StoredDraft]] = defaultdict(dict)
         #: For each item and step, the reason why the model gave no draft.
         self.failures: dict[str, dict[str, str]] = defaultdict(dict)
@@ -96,8 +100,8 @@ class Drafter:
         """For each step, return the model that wrote the item's draft."""
         return {step: stored.model for step, stored in self._kept[id_].items()}
 
-    def assignment(self, id_: str) -> dict[str, JsonValue]:
-        return {"drafts": {step: stored.model_dump() for step, stored in self._kept[id_].items()}}
+    def assignment(self, id_: str) -> Drafts:
+        return Drafts(drafts={step: each.model_dump() for step, each in self._kept[id_].items()})
 
     def _from_last_build(self, id_: str, step: str, request: DraftRequest[DraftT]) -> DraftT | None:
         try:

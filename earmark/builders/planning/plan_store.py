@@ -47,6 +47,7 @@ class _Basis(Record):
     #: Digests of the kept items for which it holds: those that it was given, and its own.
     kept: tuple[str, str]
     file_digest: str
+    unreachable: tuple[str, ...]
 
 
 class PlanStore(ExitStack):
@@ -66,7 +67,7 @@ class PlanStore(ExitStack):
         ]
         # Another package's loader may read files in ways that we do not see.
         self._is_usable = not (services.dry_run or has_outside_plugins("builders", "corpora"))
-        #: For each task that was planned, the files and folders that it could not reach.
+        #: For each task whose items may change, the files and folders that it could not reach.
         self.unreachable: dict[str, list[Path]] = {}
 
     def load(self, task: str, kept_digest: str) -> TaskPlan | None:
@@ -76,6 +77,8 @@ class PlanStore(ExitStack):
                 facts, path = self._get("facts", task, basis.file_digest), self._path(task)
                 file = self.enter_context(path.open("rb"))
                 if facts and file_digest(path, "blake3") == basis.file_digest:
+                    if kept_digest != facts["lines_digest"]:  # The folder has other items.
+                        self.unreachable[task] = list(map(Path, basis.unreachable))
                     return TaskPlan(PlanFacts(**facts), file, is_loaded=True)
         return None
 
@@ -108,6 +111,7 @@ class PlanStore(ExitStack):
                 failures={str(path): error.reason for path, error in sources.failures.items()},
                 kept=(kept_digest, facts.lines_digest),
                 file_digest=file_digest(self._path(task), "blake3"),
+                unreachable=list(map(str, self.unreachable[task])),
             )
             self._put([basis.file_digest, facts.model_dump()], "facts", task)
             self._put(basis.model_dump(), "basis", task)
@@ -127,7 +131,7 @@ class PlanStore(ExitStack):
         return replace(summary, rendered_clips=0, rendered_bytes=0, changes=changes)
 
     def keep_summary(
-        self, options: object, summary: BuildSummary, clips: Mapping[str, Any]
+        self, options: object, summary: BuildSummary, clips: Mapping[str, str | None]
     ) -> None:
         """`clips` has the digest of each of the folder's clips, by its path."""
         content = TypeAdapter(BuildSummary).dump_python(summary, mode="json")

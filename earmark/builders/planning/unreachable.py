@@ -1,5 +1,7 @@
 """Stopping a build that would lose items only because their inputs cannot be reached."""
 
+import re
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -11,6 +13,8 @@ from earmark.core.errors import InputError, counted, listing
 
 #: So many items may go with a file that was deleted or lost its rights.
 _MOST_LOST_ITEMS = 3
+#: The times in a source's name such as `talk.wav[3.000:9.500]`.
+_SPAN = re.compile(r"\[[\d.]*:[\d.]*\]$")
 
 
 def refuse_losses(
@@ -32,9 +36,10 @@ def refuse_losses(
                 "is. Restore the corpus, or take the task out of the manifest."
             )
         used = {digest for stored in task_plan for digest in stored.load().files}
-        names = {path.name for path in unreachable.get(task, ())}
+        whole = (_parts(str(path)) for path in unreachable.get(task, ()))
+        endings = {parts[n:] for parts in whole for n in range(len(parts))}
         if hit := sum(
-            not item.files <= used and any(_mentions(clip.sources, names) for clip in item.clips)
+            not item.files <= used and any(_mentions(clip.sources, endings) for clip in item.clips)
             for item in held
         ):
             lost += hit
@@ -49,7 +54,12 @@ def refuse_losses(
         raise InputError(listing(headline, sorted(set(paths)), most=10))
 
 
-def _mentions(sources: Sequence[str], names: Collection[str]) -> bool:
-    """A source's name is relative to its corpus, and may end in a span such as `[3.0:9.5]`."""
-    parts = (part for name in sources for part in PurePosixPath(name.replace("\\", "/")).parts)
-    return any(part in names or part.rpartition("[")[0] in names for part in parts)
+def _mentions(sources: Sequence[str], endings: Collection[tuple[str, ...]]) -> bool:
+    """Whether a source, or a folder above it, is the end of an unreachable path."""
+    names = (_parts(_SPAN.sub("", name)) for name in sources)
+    return any(parts[: n + 1] in endings for parts in names for n in range(len(parts)))
+
+
+def _parts(name: str) -> tuple[str, ...]:
+    parts = PurePosixPath(unicodedata.normalize("NFC", name.replace("\\", "/"))).parts
+    return tuple(part for part in parts if part != "..")

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
 from earmark.audio.edits import Join, Span, converted
 from earmark.audio.errors import UnreadableAudio
@@ -18,6 +18,7 @@ from earmark.audio.recipe import Recipe
 from earmark.audio.samples import to_frames
 from earmark.audio.store import ClipPlan
 from earmark.audio.synthesis import Silence
+from earmark.benchmark.planned import Assignment
 from earmark.builders.builder import WITHDRAWN, PlanContext
 from earmark.builders.sheets.item_sheet import COLLECTED_PREFIX
 from earmark.core.digests import digest_of
@@ -47,6 +48,11 @@ class CutSettings(Settings):
     trim_overruns: bool = False
 
 
+class UsedVideos(Assignment):
+    #: The result of `Span.as_fields` for each video, by its link.
+    videos: dict[str, dict[str, Any]] = Field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class LinkedRow:
     #: The id of the item that will carry the clip's `assignment`.
@@ -60,7 +66,7 @@ class LinkedClip:
     plan: ClipPlan
     #: The row's excerpts, with the end times at which they were really cut.
     excerpts: tuple[LinkedExcerpt, ...]
-    assignment: dict[str, JsonValue]
+    assignment: UsedVideos
     #: True in a dry run if a video is not downloaded yet. The clip then has only a length.
     is_estimate: bool
 
@@ -106,9 +112,7 @@ def _previous_videos(
 ) -> dict[LinkedRow, dict[str, Span]]:
     """For each row, the videos as they were when its item was built."""
     services = context.services
-    stored: dict[str, Any] = {
-        item.id: (item.assignment or {}).get("videos") for item in context.pinned
-    }
+    stored = {item.id: UsedVideos.of(item).videos for item in context.pinned}
     previous = {}
     for row in rows:
         videos = {} if row.id in services.lacking_sources else stored.get(row.id) or {}
@@ -167,13 +171,13 @@ def _clip(
         excerpts.append(replace(excerpt, end_s=min(excerpt.end_s or end_s, end_s)))
     for note in notes:
         context.note(f"row {row.number}: {note}")
-    videos: dict[str, JsonValue] = {
+    videos = {
         link.name: recording.as_fields() for link, recording in recordings.items() if not link.path
     }
     return LinkedClip(
         ClipPlan(recipe=_joined(spans, settings), sources=tuple(e.link.name for e in excerpts)),
         tuple(excerpts),
-        {"videos": videos},
+        UsedVideos(videos=videos),
         is_estimate=any(excerpt.link not in recordings for excerpt in excerpts),
     )
 

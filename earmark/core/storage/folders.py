@@ -78,6 +78,10 @@ class OutputFolder:
                 f"{others[0]}), so nothing was written. Choose a new or empty folder."
             )
 
+    def mark(self) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        self._marker.touch()
+
     @contextmanager
     def claimed(self, wait_s: float = _LOCK_WAIT_S) -> Iterator[Path]:
         self.check()
@@ -90,7 +94,7 @@ class OutputFolder:
                 "Wait for it, or choose another folder."
             ) from None
         try:
-            self._marker.touch()
+            self.mark()
             for leftover in partial_files(self.path):
                 leftover.unlink()
             yield self.path

@@ -14,6 +14,7 @@ from earmark.core.errors import counted
 from earmark.corpora.passages import Passage, read_passages
 from earmark.models.speech.piper import Piper
 from earmark.models.speech.synthesiser import AnyEngine
+from earmark.suites.audiomarathon.builder.assignments import Narrated
 from earmark.suites.audiomarathon.builder.narration import (
     Narration,
     Narrator,
@@ -122,7 +123,7 @@ def _items(narration: Narration, context: PlanContext) -> Iterator[PlannedItem]:
             group=passage.name,
             timeline=(Event(start_s=0, end_s=narration.duration_s, source=passage.name),),
             details=PassageDetails(spoken_text=narration.script.text),
-            assignment={"speech": narration.signature},
+            assignment=Narrated(speech=narration.signature),
         )
 
 

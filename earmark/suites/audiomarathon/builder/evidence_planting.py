@@ -18,6 +18,7 @@ from earmark.core.errors import counted
 from earmark.core.limits import LONGEST_CLIP_S
 from earmark.core.records import Grid
 from earmark.corpora.corpus import ENTITIES, TEXT, load_corpus
+from earmark.suites.audiomarathon.builder.assignments import Planted
 from earmark.suites.audiomarathon.builder.planter import Cell, PlantedQuestion, Planter
 from earmark.suites.audiomarathon.builder.settings import CorpusTask
 
@@ -131,10 +132,7 @@ class PlantingTask(CorpusTask):
             sources = [event.source or "" for event in item.timeline or ()]
             if item.id not in wanted or not all(source in pieces for source in sources):
                 continue
-            if (
-                self.signature([pieces[source] for source in sources])
-                == (item.assignment or {})["inputs"]
-            ):
+            if self.signature([pieces[source] for source in sources]) == Planted.of(item).inputs:
                 for source in sources:
                     del pieces[source]
                 yield item

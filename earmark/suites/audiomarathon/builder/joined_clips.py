@@ -17,6 +17,7 @@ from earmark.builders.pieces import Piece, corpus_pieces
 from earmark.core.digests import digest_of
 from earmark.core.errors import counted
 from earmark.corpora.corpus import load_corpus
+from earmark.suites.audiomarathon.builder.assignments import Joined
 from earmark.suites.audiomarathon.builder.concatenation import Splice, groups_in, prepared_parts
 from earmark.suites.audiomarathon.builder.packing import pack, pack_greedily
 from earmark.suites.audiomarathon.builder.settings import CorpusTask, Extent
@@ -153,7 +154,7 @@ class JoiningTask(Extent, CorpusTask):
                 source_groups=groups_in(clip.pieces, besides=clip.group),
                 timeline=splice.timeline(),
                 details=JoinedDetails(marks=marks) if marks else None,
-                assignment={"rule": self._settings_digest, "pieces": sources},
+                assignment=Joined(rule=self._settings_digest, pieces=sources),
             )
             yield clip, item
 
@@ -218,10 +219,9 @@ class JoiningTask(Extent, CorpusTask):
         """Yield the last build's clips that are still valid, and remove them from `pieces`."""
         (shortest, longest), rule = self._limits, self._settings_digest
         previous = [
-            (item, list(map(str, stored)))
+            (item, list(joined.pieces))
             for item in context.pinned
-            if (assignment := item.assignment or {}).get("rule") == rule
-            and isinstance(stored := assignment.get("pieces"), list)
+            if (joined := Joined.of(item)).rule == rule
         ]
         taken = {name for _, names in previous for name in names}
         new_names = {_stretch(piece.span): key for key, piece in pieces.items() if key not in taken}

@@ -11,6 +11,7 @@ from earmark.builders.class_balance import Balance
 from earmark.builders.options import OptionDealer
 from earmark.core.text import natural_order
 from earmark.corpora.corpus import load_corpus
+from earmark.suites.audiomarathon.builder.assignments import LabelOptions
 from earmark.suites.audiomarathon.builder.concatenation import levelled
 from earmark.suites.audiomarathon.builder.joined_clips import JoinedClip, JoiningTask
 
@@ -52,8 +53,7 @@ class LabelTask(JoiningTask):
                 choices=choices[clip.id],
                 answer=label_texts[self.class_of(clip)],
                 tags=item.tags | {self.ANNOTATION: self.class_of(clip)},
-                assignment={**(item.assignment or {}), "options": self.options},
-            )
+            ).assigned(LabelOptions(options=self.options))
 
     def design_of(self, item: PlannedItem) -> int:
         return 1 if self.loudness_lufs is None else self.DESIGN
@@ -105,7 +105,7 @@ class LabelTask(JoiningTask):
         return choices
 
     def _can_keep_options(self, previous: PlannedItem, answer: str, wrong: Sequence[str]) -> bool:
-        same_count = (previous.assignment or {}).get("options") == self.options
+        same_count = LabelOptions.of(previous).options == self.options
         return (
             same_count and previous.answer == answer and set(previous.choices) <= {answer, *wrong}
         )

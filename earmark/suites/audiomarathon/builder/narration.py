@@ -22,6 +22,7 @@ from earmark.models.speech.engine import Engine
 from earmark.models.speech.synthesiser import SpeechRequest, Synthesiser
 from earmark.models.speech.text import for_speech
 from earmark.models.transcribing import DEFAULT_RECOGNISER, recogniser_for, transcribe
+from earmark.suites.audiomarathon.builder.assignments import Narrated
 from earmark.suites.audiomarathon.builder.concatenation import prepared_parts
 from earmark.suites.audiomarathon.builder.settings import CorpusTask
 
@@ -84,7 +85,7 @@ class Narrator:
         kept = {
             name: item
             for name, item in self._previous.items()
-            if name in scripts and (item.assignment or {}).get("speech") == signatures[name]
+            if name in scripts and Narrated.of(item).speech == signatures[name]
         }
         clips = self._clips({name: scripts[name] for name in scripts if name not in kept})
         clips |= {name: item.audio[0] for name, item in kept.items()}

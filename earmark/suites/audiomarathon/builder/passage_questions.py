@@ -10,6 +10,7 @@ from earmark.builders.builder import PlanContext
 from earmark.builders.options import OptionDealer
 from earmark.core.digests import digest_of
 from earmark.corpora.passages import Passage, PassageQuestion
+from earmark.suites.audiomarathon.builder.assignments import SourceOrder
 
 _PARAGRAPH = r"(?<![a-z])(?:paragraphs?|paras?)(?![a-z])"
 _ONLY_ON_THE_PAGE = re.compile(
@@ -18,8 +19,6 @@ _ONLY_ON_THE_PAGE = re.compile(
     r"|\(lines? \d|\bin lines? \d|\bin the blank\b|\b(?:following|which) (?:pictures?|diagrams?)\b",
     re.IGNORECASE,
 )
-#: Where the plan notes the source's order of options that refer to each other.
-_SOURCE_ORDER = "option_order"
 
 
 def askable(passages: Iterable[Passage], context: PlanContext) -> Iterator[Passage]:
@@ -69,8 +68,7 @@ def with_balanced_answers(
     dealer, free = OptionDealer(), []
     for item in items:
         if is_fixed := bool(order_dependent_options(item.choices)):
-            order = {_SOURCE_ORDER: digest_of(item.choices)}
-            item = item.replace(assignment=(item.assignment or {}) | order)
+            item = item.assigned(SourceOrder(option_order=digest_of(item.choices)))
         if (earlier := previous.get(item.id)) and _has_same_options(item, earlier):
             item = item.replace(choices=earlier.choices)
         elif not is_fixed:
@@ -86,6 +84,6 @@ def with_balanced_answers(
 
 def _has_same_options(item: PlannedItem, earlier: PlannedItem) -> bool:
     """If the source reorders options that refer to each other, they mean something else."""
-    noted = (earlier.assignment or {}).get(_SOURCE_ORDER)
+    noted = SourceOrder.of(earlier).option_order
     is_reordered = noted not in (None, digest_of(item.choices))
     return sorted(item.choices) == sorted(earlier.choices) and not is_reordered

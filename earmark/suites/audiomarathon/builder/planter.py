@@ -14,6 +14,7 @@ from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
 from earmark.builders.options import OptionDealer
 from earmark.builders.pieces import Piece
+from earmark.suites.audiomarathon.builder.assignments import Planted
 from earmark.suites.audiomarathon.builder.concatenation import Splice, groups_in, prepared_parts
 from earmark.suites.audiomarathon.builder.recording_pool import PoolExhausted, RecordingPool
 from earmark.suites.audiomarathon.details import EVIDENCE, PlantedDetails
@@ -174,7 +175,7 @@ class Planter:
             references=self._evidence(question, pieces, prepared),
             timeline=splice.timeline(),
             details=PlantedDetails(asked=sorted(question.labels)),
-            assignment={"inputs": task.signature([self._whole[piece.key] for piece in pieces])},
+            assignment=Planted(inputs=task.signature([self._whole[piece.key] for piece in pieces])),
         )
 
     def _evidence(

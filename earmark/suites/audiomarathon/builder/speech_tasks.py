@@ -9,6 +9,7 @@ from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
 from earmark.core.errors import InputError, counted, suggestion
 from earmark.corpora.corpus import ENTITIES, TEXT, Recording, load_corpus
+from earmark.suites.audiomarathon.builder.assignments import CountOptions
 from earmark.suites.audiomarathon.builder.count_options import Options, count_options
 from earmark.suites.audiomarathon.builder.joined_clips import JoinedClip, JoiningTask
 from earmark.suites.audiomarathon.builder.settings import OneOrMore
@@ -53,8 +54,7 @@ class EntityCount(JoiningTask):
             yield item.replace(
                 choices=tuple(map(_option_text, options[clip.id])),
                 answer=_option_text(totals[clip.id]),
-                assignment={**(item.assignment or {}), "options": [self.options, self.spacing]},
-            )
+            ).assigned(CountOptions(options=(self.options, self.spacing)))
 
     def _counted_kinds(self) -> Mapping[str, str]:
         known = load_corpus(self.corpus).wordings.get(ENTITIES, {})
@@ -79,9 +79,9 @@ class EntityCount(JoiningTask):
         if not clip.previous:
             return None
         options = tuple(int(text.split()[0].replace(",", "")) for text in clip.previous.choices)
-        shape = [len(options), options[1] - options[0]]
-        asked_for = (clip.previous.assignment or {}).get("options", shape)
-        return options if asked_for == [self.options, self.spacing] and total in options else None
+        shape = len(options), options[1] - options[0]
+        asked_for = CountOptions.of(clip.previous).options or shape
+        return options if asked_for == (self.options, self.spacing) and total in options else None
 
 
 def _option_text(total: int) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
 from earmark.audio.store import ClipStore
 from earmark.benchmark import editing
@@ -14,7 +14,7 @@ from earmark.benchmark.rubrics.lint import rubric_faults
 from earmark.builders.builder import PlanContext
 from earmark.builders.planning.drafting import Drafter
 from earmark.builders.sheets.item_sheet import ItemSheet, sheet_notes
-from earmark.builders.sheets.linked_clips import CutSettings, LinkedClip, cut_clips
+from earmark.builders.sheets.linked_clips import CutSettings, LinkedClip, UsedVideos, cut_clips
 from earmark.builders.taxonomy.facets import Taxonomy
 from earmark.builders.taxonomy.task import Entry, IdeaForm, TaxonomyTask
 from earmark.core.errors import counted
@@ -182,10 +182,7 @@ def _item(
         timestamp="\n".join(times for _, times in origins),
         **({"captions": row.captions} if row.captions else {}),
     )
-    per_clip: list[Any] = [clip.assignment["videos"] for clip in clips]
-    videos: dict[str, JsonValue] = {
-        name: video for each in per_clip for name, video in each.items()
-    }
+    videos = {name: video for clip in clips for name, video in clip.assignment.videos.items()}
     every_clip = tuple(range(len(clips)))
     return PlannedItem(
         id=row.id,
@@ -198,5 +195,4 @@ def _item(
         group=row.group,
         details=details,
         drafted=row.drafted or None,
-        assignment={"videos": videos, **drafter.assignment(row.id)},
-    )
+    ).assigned(UsedVideos(videos=videos), drafter.assignment(row.id))

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
 from earmark.audio.store import ClipPlan
 from earmark.benchmark import editing
 from earmark.benchmark.item import Turn
-from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.planned import Assignment, PlannedItem
 from earmark.benchmark.rubrics.rubric import RubricQuestion
 from earmark.builders.builder import PlanContext, Task
 from earmark.builders.pieces import Piece, corpus_pieces
@@ -20,6 +20,13 @@ from earmark.corpora.corpus import CorpusName, load_corpus
 from earmark.suites.mmae.builder.sheet import TAXONOMY
 from earmark.suites.mmae.builder.stems import Material
 from earmark.suites.mmae.details import EditDetails, operation_tags
+
+
+class MadeFrom(Assignment):
+    #: The design, and then the settings that shape the item.
+    form: tuple[int | float, ...] = ()
+    #: The `identity` of each material.
+    stems: tuple[str, ...] = ()
 
 
 class MadeEdits(Task):
@@ -92,13 +99,11 @@ def still_valid(
 ) -> dict[str, PlannedItem]:
     """The last build's items that have these settings and whose recordings are unchanged."""
     present = {material.identity for material in materials}
-    assignments: list[Any] = [item.assignment or {} for item in previous]
     return {
         item.id: item
-        for item, assignment in zip(previous, assignments, strict=True)
-        # A form starts with its design. An older design is no reason to plan an item again.
-        if assignment.get("form", [])[1:] == list(settings)
-        and present.issuperset(assignment["stems"])
+        for item, made in zip(previous, map(MadeFrom.of, previous), strict=True)
+        # An older design is no reason to plan an item again.
+        if made.form[1:] == tuple(settings) and present.issuperset(made.stems)
     }
 
 

@@ -17,6 +17,7 @@ from earmark.suites.mmae.builder.complexities import COMPLEXITIES, EditScenario
 from earmark.suites.mmae.builder.derived_rubrics import DerivedRubrics
 from earmark.suites.mmae.builder.made_edits import (
     MadeEdit,
+    MadeFrom,
     StemEdits,
     by_split,
     note_unnamed,
@@ -135,10 +136,10 @@ class Procedural(StemEdits):
                 Event(start_s=element.start_s, end_s=element.window_s[1], label=element.label)
                 for element in (scene.background, *scene.events)
             ),
-            assignment={
-                "form": [self.DESIGN, self.duration_s, self.rate_hz],
-                "stems": [stem.material.identity for stem in sampler.chosen],
-            },
+            assignment=MadeFrom(
+                form=[self.DESIGN, self.duration_s, self.rate_hz],
+                stems=[stem.material.identity for stem in sampler.chosen],
+            ),
         )
 
 

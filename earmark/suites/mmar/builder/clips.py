@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
-from pydantic import Field, JsonValue, PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
@@ -63,7 +63,9 @@ class Clips(TaxonomyTask, CutSettings):
         _report_undone(drafting, context)
         rows = list(filter(drafting.can_be_asked, drafting.rows.values()))
         self._note(rows, clips, sheet, context)
-        return [_item(row, clips[row.id], drafting.assignment(row), context) for row in rows]
+        return [
+            _item(row, clips[row.id], context).assigned(*drafting.assignments(row)) for row in rows
+        ]
 
     def _cut(self, sheet: ItemSheet[QuestionRow], context: PlanContext) -> dict[str, LinkedClip]:
         """Download the videos even for a faulty sheet, so that its spans are checked too."""
@@ -125,9 +127,7 @@ def _report_undone(drafting: FieldDrafting, context: PlanContext) -> None:
             context.leave_out(f"{row.id} (row {row.number})", "; ".join(reasons), "undone")
 
 
-def _item(
-    row: QuestionRow, clip: LinkedClip, assignment: dict[str, JsonValue], context: PlanContext
-) -> PlannedItem:
+def _item(row: QuestionRow, clip: LinkedClip, context: PlanContext) -> PlannedItem:
     url, timestamp = timestamp_of(clip.excerpts)
     rationale = {"rationale": row.rationale} if row.rationale else {}
     return PlannedItem(
@@ -146,5 +146,5 @@ def _item(
         rubrics=row.rubrics,
         details=ClipDetails(url=url, timestamp=timestamp, **rationale),
         drafted=row.drafted or None,
-        assignment=clip.assignment | assignment,
+        assignment=clip.assignment,
     )

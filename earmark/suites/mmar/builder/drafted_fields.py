@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from pydantic import JsonValue
-
+from earmark.benchmark.planned import Assignment
 from earmark.benchmark.rubrics.rubric import ScoringPoint
 from earmark.builders.builder import PlanContext
 from earmark.builders.options import OptionDealer
@@ -16,6 +15,11 @@ from earmark.suites.mmar.builder import prompts
 from earmark.suites.mmar.builder.sheet import QuestionRow
 
 _SUB_CATEGORY = "sub-category"
+
+
+class _Dealt(Assignment):
+    #: The options in the order that they were given.
+    choices: tuple[str, ...] = ()
 
 
 class FieldDrafting:
@@ -48,9 +52,7 @@ class FieldDrafting:
             lambda row: prompts.distractors(row, count - 1),
         )
         dealer, waiting = OptionDealer(), []
-        earlier: dict[str, Any] = {
-            item.id: (item.assignment or {}).get("choices") or () for item in self._context.pinned
-        }
+        earlier = {item.id: _Dealt.of(item).choices for item in self._context.pinned}
         for row, draft in drafts:
             if sorted(order := earlier.get(row.id, ())) == sorted([row.answer, *draft.distractors]):
                 dealer.keep(order, row.answer)
@@ -91,8 +93,8 @@ class FieldDrafting:
         """Whether the row is open, has options, or in a dry run would get them."""
         return row.is_open or bool(row.choices) or self._is_estimate
 
-    def assignment(self, row: QuestionRow) -> dict[str, JsonValue]:
-        return self.drafter.assignment(row.id) | {"choices": list(row.choices or ())}
+    def assignments(self, row: QuestionRow) -> tuple[Assignment, ...]:
+        return self.drafter.assignment(row.id), _Dealt(choices=row.choices or ())
 
     def _draft(
         self,

@@ -11,6 +11,7 @@ from earmark.builders.builder import PlanContext, PositiveItemCount
 from earmark.core.errors import InputError
 from earmark.suites.mmae.builder import stems
 from earmark.suites.mmae.builder.made_edits import (
+    MadeFrom,
     StemEdits,
     by_split,
     note_unnamed,
@@ -102,8 +103,8 @@ class MusicEdits(StemEdits):
         return item.replace(
             # Items from one song are not independent.
             group=(songs.pop() if len(songs) == 1 else None) or id_,
-            assignment={
-                "form": [self.DESIGN, self.section_s, self.rate_hz],
-                "stems": [material.identity for material in music.materials],
-            },
+            assignment=MadeFrom(
+                form=[self.DESIGN, self.section_s, self.rate_hz],
+                stems=[material.identity for material in music.materials],
+            ),
         )

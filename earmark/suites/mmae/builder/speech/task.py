@@ -12,7 +12,7 @@ from earmark.audio.recipe import Recipe
 from earmark.audio.samples import to_frames
 from earmark.audio.store import ClipPlan, ClipStore
 from earmark.audio.synthesis import Silence
-from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.planned import Assignment, PlannedItem
 from earmark.builders.builder import PlanContext, PositiveItemCount
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError, counted
@@ -34,6 +34,11 @@ _GAIN_DB = -6
 _USUAL_SENTENCE_S = 3.5
 
 
+class _Spoken(Assignment):
+    #: The digest of the voices and their settings.
+    speech: str | None = None
+
+
 class SpeechEdits(MadeEdits):
     #: The number of items.
     items: PositiveItemCount = 48
@@ -49,7 +54,7 @@ class SpeechEdits(MadeEdits):
         items = {
             item.id: item
             for item in context.pinned
-            if item.assignment == self._assignment
+            if _Spoken.of(item) == self._assignment
             and item.id not in context.services.lacking_sources
         }
         missing = {id_: kind for id_, kind in kinds.items() if id_ in wanted and id_ not in items}
@@ -62,11 +67,11 @@ class SpeechEdits(MadeEdits):
         return [items[id_] for id_ in kinds if id_ in items]
 
     @cached_property
-    def _assignment(self) -> dict[str, str]:
+    def _assignment(self) -> _Spoken:
         voices = [self.speech.identity(voice) for voice in self.speech.voices]
-        return {
-            "speech": digest_of([voices, float(self.speech.speed), self.rate_hz, self.recogniser])
-        }
+        return _Spoken(
+            speech=digest_of([voices, float(self.speech.speed), self.rate_hz, self.recogniser])
+        )
 
     def _kinds(self, context: PlanContext) -> dict[str, str]:
         """The kind of each edit, by the item's id."""

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
 from earmark.audio.edits import converted
 from earmark.benchmark.item import Tag, item_id
-from earmark.benchmark.planned import PlannedItem
+from earmark.benchmark.planned import Assignment, PlannedItem
 from earmark.builders.builder import PlanContext, PositiveItemCount
 from earmark.builders.pieces import usable_pieces
 from earmark.core.digests import digest_of
@@ -28,6 +28,13 @@ _CONNECTION_SETTINGS = {
     "concurrency",
     "timeout_s",
 }
+
+
+class _Curated(Assignment):
+    #: The digest of everything that could change the item.
+    origin: str | None = Field(
+        None, validation_alias=AliasChoices("from", "origin"), serialization_alias="from"
+    )
 
 
 class Temporal(ReasoningCorpusTask):
@@ -59,7 +66,7 @@ class Temporal(ReasoningCorpusTask):
 
     def _curated(self, candidates: list[Candidate], context: PlanContext) -> list[PlannedItem]:
         """Keep the last build's items, then add the most promising candidates up to `max_items`."""
-        previous = {item.assignment["from"]: item for item in context.pinned if item.assignment}
+        previous = {_Curated.of(item).origin: item for item in context.pinned}
         waiting = {self._origin(candidate): candidate for candidate in candidates}
         kept = [origin for origin in waiting if origin in previous][: self.max_items]
         items = [previous[origin] for origin in kept]
@@ -110,7 +117,7 @@ class Temporal(ReasoningCorpusTask):
             files=(recording.name,),
             group=recording.group or recording.name,
             drafted=drafted,
-            assignment={"from": self._origin(candidate)},
+            assignment=_Curated(origin=self._origin(candidate)),
         )
 
 

@@ -1,4 +1,4 @@
-"""An unchanged rebuild skips planning, and any change to what the build read ends that."""
+"""A stored plan serves until anything changes that it depends on."""
 
 import json
 import shutil
@@ -79,36 +79,13 @@ def test_other_options_plan_again(options, manifest, plans):
     assert len(plans) == 2
 
 
-def test_a_source_that_changes_during_a_build_is_picked_up_by_the_next(manifest, monkeypatch):
-    def change_then_write(clip_files, folder, write_to=building.ClipFiles.write_to):
-        write_noise(manifest.parent / "music/folk/1.wav", 2)
-        return write_to(clip_files, folder)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(building.ClipFiles, "write_to", change_then_write)
-        rebuild(manifest)
-    assert rebuild(manifest).changes.changed == 1
-
-
-def test_a_build_that_was_overtaken_while_planning_writes_nothing(manifest, monkeypatch):
-    def overtaken(*given, make_plan=building.make_plan):
-        monkeypatch.setattr(building, "make_plan", make_plan)
-        rebuild(manifest, seed=9)
-        return make_plan(*given)
-
-    monkeypatch.setattr(building, "make_plan", overtaken)
-    with pytest.raises(earmark.EarmarkError, match="another command changed"):
-        rebuild(manifest)
-    assert earmark.open_benchmark(manifest.parent / "bench").header.manifest["seed"] == 9
-
-
 @pytest.fixture
 def planned_tasks(monkeypatch):
     names, plan_task = [], planning.plan_task
 
-    def noting(task, settings, context, *others):
+    def noting(task, last_build, context, file):
         names.append(context.task)
-        return plan_task(task, settings, context, *others)
+        return plan_task(task, last_build, context, file)
 
     monkeypatch.setattr(planning, "plan_task", noting)
     return names
@@ -151,7 +128,7 @@ def test_only_a_changed_task_is_planned_again_and_the_result_is_the_same(
     assert (replace(slow, path=bench), files_of(twin)) == (quick, files_of(bench))
 
 
-def test_a_kept_part_serves_again_after_it_has_moved_in_the_plan(manifest, planned_tasks):
+def test_a_stored_plan_serves_again_after_it_has_moved_in_the_plan(manifest, planned_tasks):
     rebuild(manifest)
     for count in (1, 2):
         change_settings(manifest, lambda s, count=count: s["tasks"]["asc"].update(count=count))
@@ -167,10 +144,30 @@ def test_with_several_splits_every_task_is_planned_again(manifest, planned_tasks
     assert planned_tasks == ["asc", "mc"] * 2
 
 
-def test_a_plan_that_waits_on_disk_gives_the_same_benchmark(manifest, monkeypatch, cache_folder):
+def test_a_correction_or_a_lost_clip_plans_no_task_again(manifest, planned_tasks):
     rebuild(manifest)
-    shutil.rmtree(cache_folder)
-    monkeypatch.setattr("earmark.builders.planning.item_spool._MOST_BYTES_IN_MEMORY", 1)
-    monkeypatch.setattr("earmark.audio.source_locations._MOST_IN_MEMORY", 1)
-    earmark.build_benchmark(manifest, manifest.with_name("twin"), jobs=1)
-    assert files_of(manifest.with_name("twin")) == files_of(manifest.with_name("bench"))
+    bench = earmark.open_benchmark(manifest.with_name("bench"))
+    earmark.fix_item(bench.root, bench[0].id, {"question": "Where?"})
+    before = files_of(bench.root / "audio")
+    shutil.rmtree(bench.root / "audio")
+    assert rebuild(manifest).rendered_clips == len(before)
+    assert (files_of(bench.root / "audio"), planned_tasks) == (before, ["asc", "mc"])
+    assert earmark.open_benchmark(bench.root)[0].question == "Where?"
+
+
+def test_a_plan_from_git_counts_and_not_the_stored_one(manifest, planned_tasks):
+    rebuild(manifest)
+    plan = manifest.with_name("bench") / "plan.jsonl"
+    plan.write_text("".join(plan.read_text().splitlines(keepends=True)[1:]))
+    rebuild(manifest)
+    assert planned_tasks == ["asc", "mc", "asc"]
+
+
+def test_a_damaged_stored_plan_is_made_again(manifest, cache_folder):
+    rebuild(manifest)
+    before = files_of(bench := manifest.with_name("bench"))
+    for path in (stored := list(cache_folder.glob("*/plans/*/*"))):
+        path.write_text(path.read_text().replace("bus", "cow"))
+    (bench / "items.jsonl").touch()
+    rebuild(manifest)
+    assert (len(stored), files_of(bench)) == (2, before)
