@@ -89,7 +89,7 @@ def test_a_wrong_output_or_an_unreachable_input_changes_no_byte(name, run):
     inside = [f"{each}/{sub}" for each in holds_a_benchmark for sub in ("new", "audio")]
     for output in (*inputs, *inside, *OTHER_FOLDERS, "."):
         refused = run(command, output)
-        assert (refused.status, "nothing was written" in refused.err) == (2, True), output
+        assert (refused.status, "nothing was written" in refused.err) == (2, True), refused
         assert every_byte() == before, output
     for path in map(Path, inputs):
         away = path.rename("../away")

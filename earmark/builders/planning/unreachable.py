@@ -21,7 +21,7 @@ def refuse_losses(
     plan: Plan, unreachable: Mapping[str, Sequence[Path]], folder: BenchmarkFolder
 ) -> None:
     """`unreachable` has the files and folders that each task could not reach."""
-    lost, paths, loses_a_task = 0, list[str](), False
+    lost, paths, reaches_none = 0, list[str](), False
     for task, task_plan in plan.task_plans.items():
         missing_corpus = plan.missing_corpora.get(task)
         if not (missing_corpus or unreachable.get(task)) or not folder.is_finished:
@@ -44,8 +44,9 @@ def refuse_losses(
         ):
             lost += hit
             paths += map(str, unreachable[task])
-            loses_a_task |= not task_plan.facts.ids
-    if lost > _MOST_LOST_ITEMS or loses_a_task:
+            names = (name for item in held for clip in item.clips for name in clip.sources)
+            reaches_none |= all(_mentions([name], endings) for name in names)
+    if lost > _MOST_LOST_ITEMS or reaches_none:
         headline = (
             f"{counted(lost, 'item')} would lose their audio, so {folder.path} was left as it is. "
             "Restore these files, or their rights, or mount their disk. If they are gone for good, "

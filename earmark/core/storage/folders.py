@@ -69,7 +69,7 @@ class OutputFolder:
         if not self.path.exists():
             return
         if not self.path.is_dir():
-            raise InputError(f"{self.path} is a file. Choose a new or empty folder.")
+            raise InputError(f"{self.path} is a file, so nothing was written. Choose a folder.")
         if self._marker.exists() or self._has_header():
             return
         if others := sorted({entry.name for entry in self.path.iterdir()} - _HARMLESS_NAMES):
