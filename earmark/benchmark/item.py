@@ -12,7 +12,9 @@ from earmark.core.digests import digest_of
 from earmark.core.records import CompactRecord, Record, added_field
 
 Tag = str | int | float
-AnswerKind = Literal["choice", "transcript", "open", "edit"]
+#: The kinds that an item must state, because they do not follow from its other fields.
+StatedKind = Literal["open", "number", "span", "set"]
+AnswerKind = Literal["choice", "transcript", "edit", StatedKind]
 
 #: The reference that holds the whole recording from which the heard clips were cut.
 UNCUT = "uncut"
@@ -24,6 +26,8 @@ REVIEWED_FIELDS = {
     "answer",
     "answer_kind",
     "other_answers",
+    "unit",
+    "tolerance",
     "thinking",
     "cue",
     "rubrics",
@@ -92,13 +96,17 @@ class ItemOf(CompactRecord, Generic[ClipT]):
     task: str
     question: str
     choices: tuple[str, ...] = ()
-    #: The exact text of one choice, a transcript or an open answer. Edits and withheld items have
-    #: none.
+    #: The exact text of one choice, a transcript, an open answer, a number, a span as `START-END`
+    #: or a set as a JSON array. Edits and withheld items have none.
     answer: str | None = None
-    #: It marks a question without options. The other kinds follow from the fields: see `kind`.
-    answer_kind: Literal["open"] | None = added_field(None)
-    #: Further answers that are accepted for an open question.
+    #: The other kinds follow from the fields: see `kind`.
+    answer_kind: StatedKind | None = added_field(None)
+    #: Further answers that are accepted for an open question, a number or a span.
     other_answers: tuple[str, ...] | None = added_field(None)
+    #: For a number, the unit that the prompt asks for.
+    unit: str | None = added_field(None)
+    #: For a number, how far a reply may be off, such as "0.5" or "5%".
+    tolerance: str | None = added_field(None)
     #: Only what a model hears, in the order heard.
     audio: tuple[ClipT, ...] = ()
     tags: dict[str, Tag] = Field(default_factory=dict)
@@ -138,7 +146,9 @@ class ItemOf(CompactRecord, Generic[ClipT]):
     def kind(self) -> AnswerKind:
         if self.turns:
             return "edit"
-        return "choice" if self.choices else self.answer_kind or "transcript"
+        if self.choices and self.answer_kind != "set":
+            return "choice"
+        return self.answer_kind or "transcript"
 
     @property
     def answers(self) -> tuple[str, ...]:

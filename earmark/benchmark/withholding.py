@@ -10,7 +10,7 @@ from earmark.core.digests import digest_of
 
 _PREFIX = "withheld-"
 _ID_LENGTH = 16
-_SHOWN = {"split", "task", "question", "choices", "turns", "answer_kind"}
+_SHOWN = {"split", "task", "question", "choices", "turns", "answer_kind", "unit"}
 
 
 def has_answer(item: Item) -> bool:

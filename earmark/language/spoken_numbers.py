@@ -5,13 +5,13 @@ numeral is right if any way to say it is what stands there.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
 
 import regex
 
 from earmark.language.number_words import NumberKind, spellings
-from earmark.language.transcript_words import NUMERAL, words_of
+from earmark.language.transcript_words import NUMERAL, UNKNOWN, words_of
 
 #: These are tried too, because the language of a short text is only a guess.
 _OTHER_LANGUAGES = (
@@ -53,10 +53,14 @@ _CURRENCIES = {"$": ("dollar", "cent"), "€": ("euro", "cent"), "£": ("pound",
 def spelled_out(words: Sequence[str], other: Sequence[str], language: str) -> list[str]:
     """The words, with each numeral said in the way that fits the other transcript best."""
     other_text, spelled = f" {' '.join(other)} ", list[str]()
+
+    @cache
+    def said(numeral: str, before: tuple[str, ...], after: tuple[str, ...]) -> list[str]:
+        return _best_way(_ways_to_say(numeral, language), before, after, other_text).split()
+
     for index, word in enumerate(words):
         if NUMERAL.fullmatch(word):
-            before, after = spelled[-1:], words[index + 1 : index + 2]
-            spelled += _best_way(_ways_to_say(word, language), before, after, other_text).split()
+            spelled += said(word, tuple(spelled[-1:]), tuple(words[index + 1 : index + 2]))
         else:
             spelled.append(word)
     return spelled
@@ -74,7 +78,12 @@ def _best_way(ways: Sequence[str], before: Sequence[str], after: Sequence[str], 
 def _ways_to_say(numeral: str, language: str) -> tuple[str, ...]:
     """As words of the transcript's language, with the most usual way first."""
     languages = filter(None, dict.fromkeys([language, *_OTHER_LANGUAGES]))
-    ways = (" ".join(words_of(way, language)) for each in languages for way in _said(numeral, each))
+    # The rules of English would take the Portuguese "um" for a filler, and so read 10 as "zero".
+    ways = (
+        " ".join(words_of(way, language if each == language else UNKNOWN))
+        for each in languages
+        for way in _said(numeral, each)
+    )
     return (*dict.fromkeys(filter(None, ways)), numeral)
 
 

@@ -10,10 +10,10 @@ import regex
 NUMERAL = regex.compile(
     r"(?P<currency>[$€£])?(?P<digits>[0-9]+(?:[.,:][0-9]+)*)(?P<ending>%|(?:st|nd|rd|th|s)\b)?"
 )
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
 _LETTER = r"[\p{L}\p{M}]"
 _WORD = regex.compile(
-    rf"{NUMERAL.pattern}|[{_UNSPACED}&&{_LETTER}]|〇|[{_LETTER}--{_UNSPACED}]+", regex.VERSION1
+    rf"{NUMERAL.pattern}|[{UNSPACED}&&{_LETTER}]|〇|[{_LETTER}--{UNSPACED}]+", regex.VERSION1
 )
 #: Marks such as [noise] and <unk> are not speech. Text in parentheses is.
 _NOT_SPEECH = regex.compile(r"\[[^\]]*\]|<[^>]*>")

@@ -40,7 +40,7 @@ class MergedProtocol(RoutingProtocol):
         yield from super().metrics(results)
 
     def notes(self, results: Sequence[Result]) -> Iterator[str]:
-        if any(result.item.kind != "open" for result in results):
+        if any(not result.item.answer_kind for result in results):
             yield (
                 "Each parent's items were scored by its own protocol. The overall accuracy counts "
                 "each question with options once, and cannot be compared with any paper."

@@ -8,24 +8,27 @@ from typing import Self
 
 from pydantic import PositiveInt, field_validator, model_validator
 
+from earmark.benchmark.answer_values import options_in
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
 from earmark.benchmark.selection import spread
-from earmark.benchmark.withholding import has_answer
+from earmark.benchmark.withholding import has_answer, is_withheld
 from earmark.core.errors import InputError, counted, suggestion
 from earmark.core.records import Settings, parse_options
 from earmark.core.text import read_text
 from earmark.core.yaml_files import YamlFile
-from earmark.evaluate.asking.option_labels import option_labels
+from earmark.evaluate.asking.option_labels import option_labels, without_own_letters
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import Protocol
 from earmark.evaluate.scoring.results import Trial
+from earmark.language.set_answers import parse_set
 from earmark.models.prompt import AudioPart, Prompt
+from earmark.tables.rows import column_key
 
 CHANGED_PROMPT = "This run used its own prompt, so its scores are not comparable with the paper's."
 
-# Any other braces are text, so that a template can show JSON.
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+# `{{word}}` gives `{word}`. Any other braces are text, so that a template can show JSON.
+_PLACEHOLDER = re.compile(r"\{(\{\w*\})\}|\{(\w+)\}")
 _PLACEHOLDERS = ("audio", "question", "options", "choices")
 
 
@@ -51,10 +54,8 @@ class PromptFile(Settings):
 
     @field_validator("template")
     @classmethod
-    def _has_known_placeholders(cls, template: str | None) -> str | None:
-        names = _PLACEHOLDER.findall(template or "")
-        for name in (name for name in names if name not in _PLACEHOLDERS):
-            raise ValueError(f"unknown placeholder {{{name}}}. {suggestion(name, _PLACEHOLDERS)}")
+    def _has_its_placeholders(cls, template: str | None) -> str | None:
+        names = _placeholders(template)
         if template is not None and "question" not in names:
             raise ValueError("it has no {question}; write that where the question belongs")
         if names.count("audio") > 1:
@@ -68,6 +69,24 @@ class PromptFile(Settings):
         if self.letters is not None and not self.template:
             raise ValueError("letters applies to a template's {options}; add a template")
         return self
+
+    @property
+    def tags(self) -> list[str]:
+        """The tags, or the columns of a table, that the template names."""
+        return [name for name in _placeholders(self.template) if name not in _PLACEHOLDERS]
+
+    def check_tags(self, benchmark: Benchmark) -> None:
+        known = {column_key(tag) for item in benchmark for tag in item.tags}
+        for name in (name for name in self.tags if column_key(name) not in known):
+            raise InputError(
+                f"The prompt's template has the unknown placeholder {{{name}}}. To show these "
+                f"braces to the model, write {{{{{name}}}}}. {suggestion(name, [*_PLACEHOLDERS, *known])}"
+            )
+        if self.tags and (withheld := next(filter(is_withheld, benchmark), None)):
+            raise InputError(
+                f"{withheld.id} is withheld and has no tags, so {{{self.tags[0]}}} cannot be "
+                "filled in. Remove it from the template, or choose another split."
+            )
 
     def applied(
         self, trials: Sequence[Trial], examples: Mapping[str, Sequence[Trial]]
@@ -90,7 +109,11 @@ class PromptFile(Settings):
         parts: list[str | AudioPart] = []
         for number, example in enumerate(examples, 1):
             prompt, answer = self._filled(example), example.answer or ""
-            reply = prompt.reply_choosing(answer) if prompt.choices else answer
+            reply = answer
+            if prompt.choices:
+                reply = ", ".join(map(prompt.reply_choosing, options_in(answer, prompt.choices)))
+            elif example.item.kind == "set":
+                reply = ", ".join(parse_set(answer))
             parts += [f"Example {number}:", *prompt.parts, f"Reply: {reply}"]
         return (*parts, "Now reply to this question in the same way:")
 
@@ -98,7 +121,7 @@ class PromptFile(Settings):
         prompt = trial.prompt
         if self.template is None:
             return prompt
-        if prompt.choices and not {"options", "choices"} & {*_PLACEHOLDER.findall(self.template)}:
+        if prompt.choices and not {"options", "choices"} & {*_placeholders(self.template)}:
             raise InputError(
                 "The prompt's template has no {options}, so the model would not see them. Add "
                 "that, or ask without the options with --option answers=open."
@@ -106,11 +129,15 @@ class PromptFile(Settings):
         has_labels = bool(prompt.labels) if self.letters is None else self.letters
         labels = tuple(option_labels(prompt.choices)) if has_labels and prompt.choices else ()
         marks = [f"{label}." for label in labels] or ["-"] * len(prompt.choices)
-        listed = "\n".join(map(" ".join, zip(marks, prompt.choices, strict=True)))
-        values = {"question": trial.item.question, "options": listed, "choices": listed}
-        before, _, after = self.template.rpartition("{audio}")
+        texts = without_own_letters(prompt.choices) if labels else prompt.choices
+        listed = "\n".join(map(" ".join, zip(marks, texts, strict=True)))
+        values = {column_key(tag): str(value) for tag, value in trial.item.tags.items()}
+        values |= {"question": trial.item.question, "options": listed, "choices": listed}
+        before, after = ["", *re.split(r"(?<!\{)\{audio\}", self.template)][-2:]
         first, last = (
-            _PLACEHOLDER.sub(lambda match: values[match[1]], text).strip()
+            _PLACEHOLDER.sub(
+                lambda match: match[1] or values.get(column_key(match[2]), ""), text
+            ).strip()
             for text in (before, after)
         )
         parts = (first, *_clips_with_their_labels(prompt), last)
@@ -122,6 +149,9 @@ def example_trials(
 ) -> dict[str, list[Trial]]:
     """For each task that is asked, its worked examples. They are the same for all its items."""
     usable = [item for item in source.only_split(examples.split) if _can_be_an_example(item)]
+    # An example that is also scored would show the model its answer.
+    scored = {_what_is_asked(item) for item in source if item.split != examples.split}
+    usable = [item for item in usable if not item.audio or _what_is_asked(item) not in scored]
     chosen = {}
     for task in dict.fromkeys(item.task for item in protocol.benchmark):
         candidates = [item for item in usable if item.task == task]
@@ -129,7 +159,8 @@ def example_trials(
             raise InputError(
                 f"The prompt asks for {counted(examples.count, 'example')}, but the split "
                 f"'{examples.split}' has {counted(len(candidates), 'answered item')} of the task "
-                f"'{task}'. Lower the count, or choose the tasks with --filter task=NAME."
+                f"'{task}', not counting any whose question and audio are also in another split. "
+                "Lower the count, or choose the tasks with --filter task=NAME."
             )
         items = spread(candidates, examples.count, examples.seed)
         chosen[task] = [next(iter(protocol.trials(item, playback))) for item in items]
@@ -143,7 +174,15 @@ def prompt_text(prompt: Prompt) -> str:
 
 
 def _can_be_an_example(item: Item) -> bool:
-    return has_answer(item) and (not item.choices or item.answer in item.choices)
+    return has_answer(item) and (item.kind != "choice" or item.answer in item.choices)
+
+
+def _what_is_asked(item: Item) -> tuple[str, ...]:
+    return item.question, *(clip.samples_sha256 or clip.sha256 or clip.path for clip in item.audio)
+
+
+def _placeholders(template: str | None) -> list[str]:
+    return [name for _, name in _PLACEHOLDER.findall(template or "") if name]
 
 
 def _clips_with_their_labels(prompt: Prompt) -> tuple[str | AudioPart, ...]:

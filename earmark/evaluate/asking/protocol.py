@@ -10,12 +10,12 @@ from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
 from earmark.core.plugins import load_plugin
 from earmark.core.records import Settings, parse_options
-from earmark.evaluate.asking.option_labels import option_labels
+from earmark.evaluate.asking.option_labels import labelled_options, option_labels, own_letters
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.reading.strict_reader import read_choice
-from earmark.evaluate.scoring.metrics import Metric, sliced_means, slicing_tags
+from earmark.evaluate.scoring.metrics import Metric, sliced_means, slicing_tags, word_error_rates
 from earmark.evaluate.scoring.results import Outcome, Result, Trial
-from earmark.language.word_accuracy import word_accuracy
+from earmark.language.word_accuracy import word_errors
 from earmark.models.model import Model
 from earmark.models.prompt import AudioPart, Prompt, Reply
 from earmark.models.runner import Runner
@@ -57,23 +57,32 @@ class Protocol:
     def grade(self, trial: Trial, reply: Reply | None) -> Result:
         if reply is None or reply.error is not None:
             outcome: Outcome = "missing" if reply is None else "failed"
-            return Result(trial, reply, outcome, official_score=self.official_score(trial, None))
+            official = self.official_score(trial, None)
+            errors = None if trial.prompt.choices else word_errors(trial.answer or "", "")
+            return Result(trial, reply, outcome, official_score=official, word_errors=errors)
         choices, official = (
             trial.prompt.choices,
             self.official_score(trial, self.official_text(reply)),
         )
         if not choices:
-            score = word_accuracy(trial.answer or "", split_thinking(reply.text)[0])
+            errors = word_errors(trial.answer or "", self.transcript_in(reply))
             outcome = "cut_short" if reply.cut_short else "answered"
-            return Result(trial, reply, outcome, score, official_score=official)
+            return Result(
+                trial, reply, outcome, errors.accuracy, official_score=official, word_errors=errors
+            )
         question, is_complete = trial.item.question, not reply.cut_short
-        if not (reading := read_choice(reply.text, choices, question, is_complete=is_complete)):
+        labels = () if trial.prompt.labels else own_letters(choices)
+        reading = read_choice(reply.text, choices, question, is_complete=is_complete, labels=labels)
+        if not reading:
             outcome = "cut_short" if reply.cut_short else "unparsed"
             return Result(trial, reply, outcome, official_score=official)
         chosen = choices[reading.option]
         is_right = trial.is_answer(chosen)
         outcome = "correct" if is_right else "wrong"
         return Result(trial, reply, outcome, float(is_right), chosen, official, rule=reading.rule)
+
+    def transcript_in(self, reply: Reply) -> str:
+        return split_thinking(reply.text)[0]
 
     def official_text(self, reply: Reply) -> str:
         """What the published scorer would be given, which is all that the model wrote."""
@@ -109,6 +118,7 @@ class Protocol:
             tags = slicing_tags(members)
             yield from sliced_means(name, "strict", members, lambda r: r.score, tags)
             yield from sliced_means(name, "official", members, lambda r: r.official_score, tags)
+            yield from word_error_rates(members, tags)
 
     def notes(self, results: Sequence[Result]) -> Iterable[str]:
         """What a user must know to interpret the score."""
@@ -127,11 +137,12 @@ class Protocol:
 
 
 def choice_prompt(
-    audio: Sequence[str | AudioPart], question: str, choices: Sequence[str]
+    audio: Sequence[str | AudioPart], question: str, choices: Sequence[str], request: str = ""
 ) -> Prompt:
-    labels = option_labels(choices)
-    listed = [f"{label}. {choice}" for label, choice in zip(labels, choices, strict=True)]
-    request = f"Reply with the {'letter' if labels[0] == 'A' else 'number'} of one option."
+    labels, listed = option_labels(choices), labelled_options(choices)
+    request = (
+        request or f"Reply with the {'letter' if labels[0] == 'A' else 'number'} of one option."
+    )
     return Prompt((*audio, "\n".join([question, *listed, request])), tuple(choices), labels)
 
 

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import get_args
 
 from pydantic import JsonValue
 
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.item import Item
+from earmark.benchmark.item import Item, StatedKind
 from earmark.benchmark.stored.header import PARENT_TAG
 from earmark.core.errors import InputError
 from earmark.core.records import Settings
@@ -110,7 +111,7 @@ class RoutingProtocol(Protocol):
             route.protocol.write_files(folder, members)
 
     def _route_of(self, item: Item) -> Route:
-        if item.kind == "open":
+        if item.kind in get_args(StatedKind):
             return self._open
         return self._by_parent.get(None) or self._by_parent[str(item.tags[PARENT_TAG])]
 
@@ -131,8 +132,8 @@ class RoutingProtocol(Protocol):
 
 
 def with_open_questions(protocol: Protocol) -> Protocol:
-    """The protocol, or one that takes the open questions off it if there are any."""
-    has_open = any(item.kind == "open" for item in protocol.benchmark)
+    """The protocol, or one that takes the open answers, numbers, spans and sets off it."""
+    has_open = any(item.kind in get_args(StatedKind) for item in protocol.benchmark)
     if not has_open or isinstance(protocol, RoutingProtocol):
         return protocol
     return RoutingProtocol(protocol.benchmark, protocol.options, [Route(protocol)])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from pydantic import JsonValue
 
+from earmark.benchmark.answer_values import check_value
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.selection import filter_items, spread
 from earmark.core.errors import InputError, counted
@@ -56,6 +57,8 @@ def scope_of(
     if not asked.items:
         raise InputError(f"{benchmark.name} has no items.")
     notes += _faults(asked)
+    if prompt:
+        prompt.check_tags(chosen)
     if answers:
         asked, open_notes = without_options(asked)
         benchmark = without_options(benchmark)[0]
@@ -105,7 +108,12 @@ def _limited(benchmark: Benchmark, limit: int | None) -> Benchmark:
 
 def _faults(benchmark: Benchmark) -> Iterator[str]:
     """A few faults only get a note, because published benchmarks have them too."""
-    answered = [item for item in benchmark if item.choices and item.answer is not None]
+    for item in benchmark:
+        try:
+            check_value(item)
+        except ValueError as error:
+            raise InputError(f"{benchmark.name}, item {item.id}: {error}.") from None
+    answered = [item for item in benchmark if item.kind == "choice" and item.answer is not None]
     unmatched = [
         item for item in answered if (item.answer or "").strip() not in map(str.strip, item.choices)
     ]

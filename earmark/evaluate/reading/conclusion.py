@@ -25,6 +25,13 @@ _BEFORE_A_LONE_LETTER = lazy_pattern(
     re.IGNORECASE,
 )
 _ONLY_EXPLAINS = lazy_pattern(r"(?:this|that) is because\b", re.IGNORECASE)
+#: A conclusion that adds nothing to a choice that was made before it.
+_ONLY_CONFIRMS = lazy_pattern(
+    r"\w+,? the (?:(?:other|remaining) (?:options|choices) (?:can be|are) "
+    r"(?:ruled out|eliminated|excluded|incorrect|wrong)|(?:\w+ )?answer is (?:clear|evident))\W*",
+    re.IGNORECASE,
+)
+_GIVES_A_REASON = lazy_pattern(r"\breason is (?:that )?(.+)", re.IGNORECASE)
 _END_OF_ANSWER = lazy_pattern(
     rf"[,;\n(]|\.(?!\d)|です|입니다|{WORDS.reasons.pattern}", re.IGNORECASE
 )
@@ -42,7 +49,11 @@ class Discussion:
     @cached_property
     def sentences(self) -> list[Sentence]:
         """A sentence that only rejects options has no effect on which rule applies."""
-        return [sentence for sentence in self.all_sentences if not sentence.only_rejects]
+        return [
+            sentence
+            for sentence in self.all_sentences
+            if not (sentence.only_rejects or _ONLY_CONFIRMS.fullmatch(sentence.own_words))
+        ]
 
     @property
     def is_finished(self) -> bool:
@@ -118,6 +129,9 @@ def _conclusion(reply: Discussion) -> set[int] | None:
             if not (concludes or states) and _options_in(later) - _certain(phrases):
                 return None
             return reply.stands(_certain(phrases), sentence)
+        reason = None if sentence.phrases else _GIVES_A_REASON.search(sentence.text)
+        if reason and (option := _shortened(reason[1], reply)) is not None:
+            return reply.stands({option}, sentence)
         # The conclusion is something else, so options that were named on the way are not chosen.
         return set() if states or not _options_in(reply.sentences[:1]) else None
     return None

@@ -8,10 +8,12 @@ It works in stages, each with a module in `earmark.evaluate.reading`:
 4. Find the statement that concludes the reply (`conclusion`).
 """
 
+import re
 from collections.abc import Sequence
+from string import ascii_uppercase
 from typing import NamedTuple
 
-from earmark.evaluate.asking.option_labels import option_labels
+from earmark.evaluate.asking.option_labels import option_labels, without_own_letters
 from earmark.evaluate.reading.conclusion import RULES, Discussion
 from earmark.evaluate.reading.echoes import repeats_question, without_prompt
 from earmark.evaluate.reading.mentions import find_mentions
@@ -19,9 +21,6 @@ from earmark.evaluate.reading.sentences import split_sentences
 from earmark.evaluate.reading.unwrapping import plain, unwrap
 from earmark.evaluate.scoring.results import Rule
 from earmark.models.thinking import split_thinking
-
-# Of a very long reply only the start and the end are read, because answers appear there.
-_LONGEST_READ = 20_000
 
 
 class Reading(NamedTuple):
@@ -31,20 +30,29 @@ class Reading(NamedTuple):
 
 
 def read_choice(
-    reply: str, choices: Sequence[str], question: str = "", *, is_complete: bool = True
+    reply: str,
+    choices: Sequence[str],
+    question: str = "",
+    *,
+    is_complete: bool = True,
+    labels: Sequence[str] = (),
 ) -> Reading | None:
     """The option that the reply chose, or None if it chose none or several.
 
-    In a reply that was cut short, merely naming an option is not choosing it.
+    In a reply that was cut short, merely naming an option is not choosing it. `labels` are the
+    options' labels, if the prompt showed others than Earmark's.
     """
-    labels = option_labels(choices)
-    options = [plain(choice).replace("\n", " ") for choice in choices]
-    answer = _shortened(split_thinking(reply)[0])
+    labels = labels or option_labels(choices)
+    options = [plain(choice).replace("\n", " ") for choice in without_own_letters(choices)]
+    answer = split_thinking(reply)[0]
     if (option := _whole_reply(plain(answer), options, labels)) is not None:
         return Reading(option, "whole reply")
     question = plain(question)
     text = without_prompt(plain(unwrap(answer)), question, options, labels)
     if (option := _whole_reply(text, options, labels)) is not None:
+        return Reading(option, "whole reply")
+
+    if (option := _lettered_option(text, options, labels)) is not None:
         return Reading(option, "whole reply")
 
     asked = find_mentions(question, options, labels)
@@ -56,7 +64,9 @@ def read_choice(
     discussion = Discussion(split_sentences(text, mentions), options, question, is_complete)
     for rule, find_choice in RULES.items():
         if (chosen := find_choice(discussion)) is not None:
-            return Reading(chosen.pop(), rule) if len(chosen) == 1 else None
+            if len(chosen) != 1 or _may_be_a_letter(option := chosen.pop(), discussion):
+                return None
+            return Reading(option, rule)
     return None
 
 
@@ -68,10 +78,22 @@ def parse_choice(
     return None if reading is None else reading.option
 
 
-def _shortened(answer: str) -> str:
-    if len(answer) <= _LONGEST_READ:
-        return answer
-    return f"{answer[: _LONGEST_READ // 2]}\n{answer[-_LONGEST_READ // 2 :]}"
+def _lettered_option(text: str, options: list[str], labels: Sequence[str]) -> int | None:
+    """As in "(C) Cm7", from a prompt that had letters although the chord C is an option too."""
+    lettered = re.fullmatch(r"(?:.*answer(?: is)?:? )?\(?([A-Z])[.):] (.+?)\.?", text, re.I | re.S)
+    if not lettered or lettered[1] in labels:
+        return None
+    index = ord(lettered[1].upper()) - ord("A")
+    return index if options[index : index + 1] == [lettered[2]] else None
+
+
+def _may_be_a_letter(option: int, reply: Discussion) -> bool:
+    """Whether the option is a note such as C, and the reply also favours the third option."""
+    if len(text := reply.options[option]) != 1 or text not in ascii_uppercase:
+        return False
+    by_letter = ascii_uppercase.index(text)
+    phrases = (phrase for sentence in reply.sentences for phrase in sentence.open_phrases)
+    return by_letter != option and any(by_letter in phrase.options for phrase in phrases)
 
 
 def _whole_reply(text: str, options: list[str], labels: Sequence[str]) -> int | None:

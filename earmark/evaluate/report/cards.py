@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from earmark.benchmark.answer_values import accepted_answers, options_in
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.rubrics.audio_references import OUTPUT
 from earmark.core.errors import counted
-from earmark.evaluate.asking.option_labels import option_labels
+from earmark.evaluate.asking.option_labels import option_labels, without_own_letters
 from earmark.evaluate.asking.protocol import Protocol
 from earmark.evaluate.scoring.metric_descriptions import describe_metric
 from earmark.evaluate.scoring.open_answers import JUDGED
@@ -32,16 +33,23 @@ _SHOWN_REFERENCES = ("target", "uncut")
 def card_options(
     choices: Sequence[str], answer: str | None, chosen: str | None = None
 ) -> list[Option]:
+    """For a set, `answer` and `chosen` are its stored lists."""
+    right, picked = options_in(answer, choices), options_in(chosen, choices)
+    shown = zip(option_labels(choices), without_own_letters(choices), choices, strict=True)
     return [
-        Option(label, choice, is_answer=choice == answer, is_chosen=choice == chosen)
-        for label, choice in zip(option_labels(choices), choices, strict=True)
+        Option(label, text, is_answer=choice in right, is_chosen=choice in picked)
+        for label, text, choice in shown
     ]
 
 
 def scorers_differ(result: Result) -> bool:
     """For a run that has an official score. A request that it leaves out counts as differing."""
     kind = result.item.kind
-    if result.trial.control or kind == "open" or (kind == "edit" and not result.further_scores):
+    if (
+        result.trial.control
+        or result.item.answer_kind
+        or (kind == "edit" and not result.further_scores)
+    ):
         return False
     return result.official_score is None or not math.isclose(result.official_score, result.score)
 
@@ -57,6 +65,8 @@ def verdict_of(result: Result) -> str:
         if JUDGED in result.further_scores:
             return "correct" if result.further_scores[JUDGED] else "wrong"
         return "correct" if result.score else "no exact match"
+    if result.item.kind in ("span", "set") and result.outcome == "answered":
+        return "correct" if result.score == 1 else "partly right" if result.score else "wrong"
     return result.outcome.replace("_", " ")
 
 
@@ -135,8 +145,9 @@ def _score_entries(result: Result, benchmark: Benchmark) -> Iterator[Entry]:
         yield from entries_of(
             {"Answer": result.trial.answer, "Word accuracy": f"{result.score:.1%}"}
         )
-    if result.item.kind == "open":
-        yield from entries_of({"Accepted answers": "\n".join(result.item.answers)})
+    if result.item.answer_kind:
+        accepted = accepted_answers(result.item)
+        yield from entries_of({"Accepted answers": accepted, "Read as": result.parsed})
     if result.further_scores:
         titles = {
             name: describe_metric(name, benchmark.suite).title for name in result.further_scores

@@ -118,7 +118,7 @@ def _tally_caption(scores: Scores, results: Sequence[Result]) -> str:
         ", including those of the controls." if has_controls else "."
     )
     chosen = [
-        result for result in results if result.trial.prompt.choices and not result.trial.control
+        result for result in results if result.item.kind == "choice" and not result.trial.control
     ]
     share = sum(result.score for result in chosen) / len(chosen) if chosen else None
     if share is not None and all(abs(metric.value - share) > 0.0005 for metric in scores.overall):

@@ -106,7 +106,9 @@ def _official_verdict(result: Result) -> str:
 
 
 def position_section(results: Sequence[Result]) -> Iterator[Section]:
-    picked = [result for result in results if result.parsed is not None]
+    picked = [
+        result for result in results if result.item.kind == "choice" and result.parsed is not None
+    ]
     width = max((len(result.trial.prompt.choices) for result in picked), default=0)
     if not 1 < width <= _MOST_POSITIONS_PLOTTED:
         return

@@ -76,7 +76,7 @@ class Evaluation:
         self._protocol = self._scope.protocol
         self._benchmark = self._protocol.benchmark
         self._scoring = Scoring(self._protocol, folder, options, cache, workers)
-        if options.reader and not any(item.choices for item in self._benchmark):
+        if options.reader and not any(item.kind == "choice" for item in self._benchmark):
             raise InputError(f"{benchmark.name} has no options to read. Leave out --reader.")
         if options.judge and not self._protocol.HAS_JUDGE:
             raise InputError(f"{benchmark.name} has nothing to judge. Leave out --judge.")

@@ -84,7 +84,9 @@ class Scoring:
         notes += [*_unscored_notes(unscored), *header.notes, *_caveats([*results, *unscored])]
         notes += protocol.notes(ordinary) if ordinary else ()
         notes += degradation_notes(ordinary, curves)
-        rotates = all(protocol.rotates(item) for item in protocol.benchmark if item.choices)
+        rotates = all(
+            protocol.rotates(item) for item in protocol.benchmark if item.kind == "choice"
+        )
         applied = [name for name in header.controls if name != "rotation" or not rotates]
         header = header.replace(notes=[*notes, *control_notes(applied, effects)])
         lines = chain(

@@ -22,6 +22,29 @@ _SHARED = {
         "One minus the word error rate of a transcript, averaged over the items.",
         is_main=True,
     ),
+    "wer": MetricDescription(
+        "Word error rate",
+        "The word errors of all transcripts, divided by all their words. Lower is better.",
+    ),
+    "within_tolerance": MetricDescription(
+        "Within tolerance",
+        "The share of numbers that differ from the answer by no more than its tolerance.",
+        is_main=True,
+        is_item_score=True,
+    ),
+    "iou": MetricDescription(
+        "Span overlap",
+        "The time that a reply's span shares with the answer, divided by the time that the two "
+        "cover together, averaged over the items.",
+        is_main=True,
+        is_item_score=True,
+    ),
+    "set_f1": MetricDescription(
+        "Set F1",
+        "How far the entries of a reply and of the answer overlap, averaged over the items.",
+        is_main=True,
+        is_item_score=True,
+    ),
     "exact_match": MetricDescription(
         "Exact match",
         "The share of open questions whose reply equals an accepted answer, apart from letter "

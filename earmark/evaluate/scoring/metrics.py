@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Slice = Mapping[str, Tag]
 
 _MOST_VALUES_OF_A_SLICING_TAG = 30
+_LONGEST_VALUE_OF_A_SLICING_TAG = 200
 
 
 class Metric(Record):
@@ -114,6 +115,20 @@ def sliced_means(
             yield mean_metric(name, scorer, slice_, scored, chance=chance)
 
 
+def word_error_rates(results: Sequence[Result], tags: Iterable[str]) -> Iterator[Metric]:
+    """The errors of all transcripts over all their words. Insertions can take it above 1."""
+    for slice_, members in slices(results, tags):
+        counted = [(result, result.word_errors) for result in members if result.word_errors]
+        if not (words := sum(each.words for _, each in counted)):
+            continue
+        # A reference without words adds errors, but nothing to the denominator.
+        weights = [max(each.words, 1) for _, each in counted]
+        scale = sum(weights) / words
+        rates = [(result, scale * each.errors / max(each.words, 1)) for result, each in counted]
+        metric = mean_metric("wer", "strict", slice_, rates, weights=weights)
+        yield metric.replace(low=max(metric.low, 0.0))
+
+
 def slices(results: Sequence[Result], tags: Iterable[str]) -> Iterator[tuple[Slice, list[Result]]]:
     yield {}, list(results)
     for tag in dict.fromkeys(["task", *tags]):
@@ -139,6 +154,7 @@ def slicing_tags(results: Sequence[Result]) -> list[str]:
         tag
         for tag in values
         if 1 < len(values[tag]) <= _MOST_VALUES_OF_A_SLICING_TAG and tag not in of_variants
+        if all(len(str(value)) <= _LONGEST_VALUE_OF_A_SLICING_TAG for value in values[tag])
     ]
 
 

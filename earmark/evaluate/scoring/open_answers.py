@@ -1,16 +1,14 @@
 """Questions without options: asking them, and comparing a reply with the accepted answers."""
 
 import json
-import unicodedata
-from collections import Counter
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import starmap
 
-import regex
-
+from earmark.evaluate.reading.final_answer import final_answers
 from earmark.evaluate.scoring.results import Outcome, Result, Trial
-from earmark.language.spoken_numbers import spelled_out
-from earmark.language.transcript_words import language_of, words_of
+from earmark.language.short_answers import exact_match, token_f1
 from earmark.models.judge import Judge, JudgeAttempt, JudgeError
 from earmark.models.prompt import Prompt, Reply
 from earmark.models.thinking import split_thinking
@@ -18,23 +16,18 @@ from earmark.models.thinking import split_thinking
 EXACT_MATCH, TOKEN_F1, JUDGED = "exact_match", "token_f1", "judged"
 REQUEST = "Reply with a short answer and nothing else."
 
-_ARTICLES = {"a", "an", "the"}
-_ANSWER_TAG = regex.compile(r"<answer>(.*?)</answer>", regex.DOTALL | regex.IGNORECASE)
-_ANSWER_LABEL = regex.compile(r"^\W*(?:final )?answer\W*:", regex.IGNORECASE)
-_MINUS_SIGN = regex.compile(r"(?<![\w-])[-−](?=\d)")
-_SHARP_SIGN = regex.compile(r"(?<=\b[A-Ga-g])[#♯]")
-#: Such as "A minor" and "the note A", where the letter is not an article.
-_NOTE_A = regex.compile(r"\ba(?= (?:major|minor|sharp|flat)\b|\W*$)", regex.IGNORECASE)
+_VERDICT = r"(correct|yes|wrong|incorrect|not correct|no)"
+#: A verdict stands alone before its reasons or after them. "Correct answers are" is not one.
+_OPENING_VERDICT = re.compile(rf"\W*(?:(?:verdict|answer)\W+)?{_VERDICT}(?: ?[-–—.,:;!(\n]|$)")
+_CLOSING_VERDICT = re.compile(rf"(?:[.:\n]\s*|\b(?:reply|it) is ){_VERDICT}[.!]?$")
 
 
 def answer_scores(reply: str, answers: Sequence[str]) -> dict[str, float]:
     """Exact match and token F1, each against the accepted answer that gives the best score."""
-    tagged = _ANSWER_TAG.findall(reply)
-    reply = _ANSWER_LABEL.sub("", tagged[-1] if tagged else reply)
-    pairs = [_compared_words(answer, reply) for answer in answers]
+    pairs = [(answer, said) for answer in answers for said in final_answers(reply)]
     return {
-        EXACT_MATCH: float(any(said and said == wanted for wanted, said in pairs)),
-        TOKEN_F1: max((_f1(wanted, said) for wanted, said in pairs), default=0.0),
+        EXACT_MATCH: max(starmap(exact_match, pairs), default=0.0),
+        TOKEN_F1: max(starmap(token_f1, pairs), default=0.0),
     }
 
 
@@ -62,37 +55,6 @@ def _said(reply: Reply | None) -> str:
     return split_thinking(reply.text)[0] if reply else ""
 
 
-def _compared_words(answer: str, reply: str) -> tuple[list[str], list[str]]:
-    language = language_of(answer)
-    wanted, said = _words(answer, language), _words(reply, language)
-    if not wanted:  # The answer is a symbol, or a word such as "hmm" that transcripts leave out.
-        return _plain_tokens(answer), _plain_tokens(reply)
-    spelled = spelled_out(wanted, said, language)
-    said_spelled = spelled_out(said, spelled, language)
-    # Spelled out, 25 and 35 would share a word.
-    both_have_digits = all(regex.search(r"\d", text) for text in (answer, reply))
-    return (
-        (wanted, said) if both_have_digits and spelled != said_spelled else (spelled, said_spelled)
-    )
-
-
-def _words(text: str, language: str) -> list[str]:
-    """A transcript's rules drop signs and bracketed text, which in an answer carry meaning."""
-    text = _SHARP_SIGN.sub(" sharp ", _MINUS_SIGN.sub("minus ", text)).replace("♭", " flat ")
-    words = words_of(regex.sub(r"[\[\]<>]", " ", text), language)
-    articles = _ARTICLES - {"a"} if _NOTE_A.search(text) else _ARTICLES
-    return [word for word in words if language != "en" or word not in articles]
-
-
-def _plain_tokens(text: str) -> list[str]:
-    return unicodedata.normalize("NFKC", text).casefold().strip().rstrip(".").split()
-
-
-def _f1(wanted: Sequence[str], said: Sequence[str]) -> float:
-    shared = (Counter(wanted) & Counter(said)).total()
-    return 2 * shared / (len(wanted) + len(said)) if shared else 0.0
-
-
 def _judge_prompt(result: Result, attempt: JudgeAttempt) -> Prompt:
     lines = [
         "Someone answered a question about a recording. Decide whether their reply means the same "
@@ -110,7 +72,9 @@ def _judge_prompt(result: Result, attempt: JudgeAttempt) -> Prompt:
 
 
 def _verdict(reply: Reply) -> bool:
-    word = reply.text.casefold().strip(" \n.!*`\"'")
-    if word not in ("correct", "yes", "wrong", "incorrect", "no"):
+    text = re.sub(r"[*`\"']", "", final_answers(reply.text)[-1]).casefold().strip()
+    found = (_OPENING_VERDICT.match(text), _CLOSING_VERDICT.search(text))
+    verdicts = {each[1] in ("correct", "yes") for each in found if each}
+    if len(verdicts) != 1:
         raise ValueError("the output must be the word correct or the word wrong")
-    return word in ("correct", "yes")
+    return verdicts.pop()

@@ -6,6 +6,7 @@ from typing import Literal
 
 from earmark.benchmark.item import Clip, Item
 from earmark.core.records import Record
+from earmark.language.word_accuracy import WordErrors
 from earmark.models.prompt import Prompt, Reply
 
 Outcome = Literal["correct", "wrong", "unparsed", "cut_short", "failed", "missing", "answered"]
@@ -61,7 +62,7 @@ class Trial:
     @property
     def chance(self) -> float | None:
         """What picking any option at random would score."""
-        choices = self.prompt.choices
+        choices = () if self.item.kind == "set" else self.prompt.choices
         return choices.count(self.answer or "") / len(choices) if choices else None
 
     def is_answer(self, option: str) -> bool:
@@ -76,7 +77,7 @@ class Result:
     outcome: Outcome
     #: The strict score, from 0 to 1.
     score: float = 0
-    #: The option that the strict parser read.
+    #: The option, number, span or set that the strict parser read.
     parsed: str | None = None
     #: The published scorer's score. None if there is no such scorer, or it drops this reply.
     official_score: float | None = None
@@ -91,6 +92,8 @@ class Result:
     #: The option that the model of `--reader` found, in a reply that was otherwise unread.
     parsed_by_model: str | None = None
     rubrics: tuple[RubricOutcome, ...] = ()
+    #: Only a transcript has them.
+    word_errors: WordErrors | None = None
 
     @property
     def item(self) -> Item:

@@ -44,11 +44,12 @@ def checked_controls(names: str | Sequence[str]) -> tuple[str, ...]:
 def control_trials(
     controls: Sequence[str], trials: Sequence[Trial], protocol: Protocol, playback: Playback
 ) -> Iterator[Trial]:
-    """For each control, the counterparts of the trials that have options."""
-    trials = [trial for trial in trials if trial.prompt.choices]
+    """For each control, the counterparts of the trials of multiple-choice items."""
+    trials = [trial for trial in trials if trial.item.kind == "choice"]
     if controls and not trials:
         raise InputError(
-            "Controls need items with options, and there are none. Leave out --control."
+            "Controls need items with options of which one is right, and there are none. Leave out "
+            "--control."
         )
     heard = [trial for trial in trials if trial.prompt.audio]
     for control in controls:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 
+from earmark.benchmark.item import Item
 from earmark.benchmark.variants import CONDITIONS, variation_of
 from earmark.core.errors import counted
 from earmark.core.records import Record
@@ -16,10 +17,17 @@ from earmark.evaluate.comparing.significance import holm_adjusted, paired_p_valu
 from earmark.evaluate.scoring.metrics import Metric, chance_level, mean_metric
 from earmark.evaluate.scoring.results import Result
 from earmark.evaluate.scoring.statistics import estimate_difference
+from earmark.evaluate.scoring.value_answers import METRIC_OF_VALUE
+from earmark.language.span_answers import parse_span
 
 #: In a metric's slice, this stands for the items as they were before the condition.
 ORIGINAL = "original"
-_METRIC_OF_KIND = {"choice": "accuracy", "transcript": "word_accuracy", "open": "exact_match"}
+_METRIC_OF_KIND = {
+    "choice": "accuracy",
+    "transcript": "word_accuracy",
+    "open": "exact_match",
+    **METRIC_OF_VALUE,
+}
 
 
 class Point(Record):
@@ -78,11 +86,21 @@ def degradation_notes(results: Sequence[Result], curves: Sequence[Curve]) -> Ite
     pairs = list(_pairs(results))
     if alone := len(variants) - len(pairs):
         yield f"The curves leave out {counted(alone, 'varied item')} whose original was not asked."
-    if stale := [p for p in pairs if p.variant[0].item.answer != p.original[0].item.answer]:
+    if stale := [p for p in pairs if _has_another_answer(p.variant[0].item, p.original[0].item)]:
         yield (
             f"{counted(len(stale), 'varied item')}, such as '{stale[0].variant[0].item.id}', have "
             "another answer than their original. Correct the parent benchmark, and vary it again."
         )
+
+
+def _has_another_answer(variant: Item, original: Item) -> bool:
+    """A span moves with its clip, so only its length must stay."""
+    if variant.kind == original.kind == "span" and "position" in variant.tags:
+        first, second = (parse_span(item.answer or "") for item in (variant, original))
+        return not math.isclose(
+            first.end_s - first.start_s, second.end_s - second.start_s, abs_tol=1e-5
+        )
+    return variant.answer != original.answer
 
 
 def write_curves(run_folder: Path, curves: Sequence[Curve]) -> None:

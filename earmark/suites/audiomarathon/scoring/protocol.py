@@ -6,11 +6,9 @@ from dataclasses import replace
 
 from earmark.core.errors import counted
 from earmark.evaluate.asking.protocol import Protocol
-from earmark.evaluate.scoring.metrics import Metric, sliced_means, slicing_tags
+from earmark.evaluate.scoring.metrics import Metric, sliced_means, slicing_tags, word_error_rates
 from earmark.evaluate.scoring.results import Result, Trial
-from earmark.language.word_accuracy import word_accuracy
 from earmark.models.prompt import Reply
-from earmark.models.thinking import split_thinking
 from earmark.report.blocks import Section
 from earmark.suites.audiomarathon.scoring.depth_curves import (
     PROBE_TAGS,
@@ -31,12 +29,11 @@ class AudioMarathonProtocol(Protocol):
             return result
         if trial.prompt.choices:
             return replace(result, official_score=None if result.parsed is None else result.score)
-        transcript = without_heading(split_thinking(reply.text)[0])
-        return replace(
-            result,
-            score=word_accuracy(trial.answer or "", transcript),
-            official_score=published_word_accuracy(trial.answer or "", self.official_text(reply)),
-        )
+        official = published_word_accuracy(trial.answer or "", self.official_text(reply))
+        return replace(result, official_score=official)
+
+    def transcript_in(self, reply: Reply) -> str:
+        return without_heading(super().transcript_in(reply))
 
     def metrics(self, results: Sequence[Result]) -> Iterator[Metric]:
         for name, kind in (("accuracy", "choice"), ("word_accuracy", "transcript")):
@@ -44,6 +41,7 @@ class AudioMarathonProtocol(Protocol):
             tags = [tag for tag in slicing_tags(members) if tag not in PROBE_TAGS]
             yield from sliced_means(name, "strict", members, lambda r: r.score, tags)
             yield from sliced_means(name, "official", members, lambda r: r.official_score, tags)
+            yield from word_error_rates(members, tags)
         yield from task_metrics(results)
         yield from probe_metrics(results)
 
