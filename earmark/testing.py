@@ -66,7 +66,7 @@ class _ContractTest:
         for item in built.items:
             if not (item.audio and item.group and item.question):
                 yield f"{item.id} has no audio, no group or no question"
-            if item.choices and item.choices.count(item.answer or "") != 1:
+            if item.kind == "choice" and item.choices.count(item.answer or "") != 1:
                 yield f"the answer of {item.id} is not exactly one of its options"
 
     def determinism(self, built: Benchmark) -> Iterator[str]:

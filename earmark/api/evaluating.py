@@ -162,7 +162,7 @@ def evaluation_of(
     source: StrPath | Benchmark, output: StrPath, chosen: RunOptions
 ) -> Iterator[Evaluation]:
     benchmark, layout, protocol = open_with_options(
-        source, chosen.protocol_options, chosen.layout_options
+        source, chosen.protocol_options, chosen.layout_options, chosen.prompt
     )
     benchmark, notes = counted_items(benchmark)
     chosen = replace(chosen, layout_options=layout, protocol_options=protocol, notes=notes)

@@ -136,7 +136,8 @@ def open_release_or_benchmark(
         return layout(options).read(path)
     raise InputError(
         f"{path} is not a finished benchmark folder or release, nor in a layout that Earmark reads "
-        f"({', '.join(plugin_names('formats'))}). If a build was interrupted, run it again."
+        f"({', '.join(plugin_names('formats'))}). If a build was interrupted, run it again. "
+        "For recordings with a sub-folder for each label, write a manifest with `corpus: folder`."
     )
 
 

@@ -7,13 +7,14 @@ from typing import Any, TypeAlias, TypeVar
 
 from pydantic import JsonValue
 
-from earmark.api.opening import StrPath, layout_of, open_benchmark, up_to_date
+from earmark.api.opening import StrPath, is_on_the_hub, layout_of, open_benchmark, up_to_date
 from earmark.benchmark.benchmark import Benchmark
 from earmark.core.errors import InputError
 from earmark.core.plugins import load_plugin
 from earmark.core.records import Settings, parse_options
 from earmark.evaluate.asking.prompt_file import PromptFile
 from earmark.evaluate.asking.scope import ANSWERS
+from earmark.formats.questions.columns import TableOptions
 from earmark.models.batching import BatchFunction
 from earmark.models.function import (
     AsyncFunction,
@@ -107,18 +108,25 @@ def open_with_options(
     source: StrPath | Benchmark,
     options: Mapping[str, JsonValue],
     recorded: Mapping[str, JsonValue] | None = None,
+    prompt: PromptFile | None = None,
 ) -> tuple[Benchmark, dict[str, JsonValue], dict[str, JsonValue]]:
     """The benchmark, the options of its layout, and those that are left for its protocol.
 
     `recorded` has the layout's options from an earlier run. They apply if the layout knows them.
     """
     layout = None if isinstance(source, Benchmark) else layout_of(source)
-    known = layout.OPTIONS.model_fields if layout else {}
+    known = set(layout.OPTIONS.model_fields if layout else ())
+    if not isinstance(source, Benchmark) and is_on_the_hub(source):
+        # Its layout is not known yet, and these two are also options of protocols.
+        known = TableOptions.model_fields.keys() - {"task", ANSWERS}
+        known |= {ANSWERS} if options.get(ANSWERS, "open") != "open" else set()
     for_layout = {
         name: str(value) if isinstance(value, PathLike) else value
         for name, value in {**(recorded or {}), **options}.items()
         if name in known
     }
+    if prompt and prompt.tags and "tags" in known:
+        for_layout.setdefault("tags", ",".join(prompt.tags))
     if isinstance(source, Benchmark):
         benchmark = up_to_date(source)
     elif (folder := benchmark_folder(Path(source))).is_finished:

@@ -4,9 +4,11 @@ Their parsers are slow to import, so only an item of such a kind loads them.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from earmark.benchmark.item import ItemOf
+
+ItemT = TypeVar("ItemT", bound=ItemOf[Any])
 
 
 def check_value(item: ItemOf[Any]) -> None:
@@ -43,3 +45,27 @@ def accepted_answers(item: ItemOf[Any]) -> str:
     """For a person to read: one answer on each line, and a number's unit and tolerance."""
     facts = {"Unit": item.unit, "Tolerance": item.tolerance}
     return "\n".join([*item.answers, *(f"{name}: {fact}" for name, fact in facts.items() if fact)])
+
+
+def with_span_moved(item: ItemT, delay_s: float) -> ItemT:
+    """The item, with the answers of a span that much later. Other kinds stay as they are."""
+    if item.kind != "span" or not delay_s:
+        return item
+    from earmark.language.span_answers import TimeSpan, read_span
+
+    def moved(answer: str) -> str:
+        span = read_span(answer)
+        return str(TimeSpan(*(max(0, time_s + delay_s) for time_s in span))) if span else answer
+
+    others = tuple(map(moved, item.other_answers or ())) or None
+    return item.replace(answer=item.answer and moved(item.answer), other_answers=others)
+
+
+def span_delay_s(variant: ItemOf[Any], original: ItemOf[Any]) -> float:
+    """How much later a variant's span is than its original's. It is 0 for other kinds."""
+    if variant.kind != "span":
+        return 0
+    from earmark.language.span_answers import read_span
+
+    moved, first = (read_span(item.answer or "") for item in (variant, original))
+    return moved.start_s - first.start_s if moved and first else 0

@@ -37,6 +37,7 @@ def item_row(benchmark: "Benchmark", item: Item) -> dict[str, object]:
         "choices": list(item.choices),
         "answer": item.answer,
         "other_answers": list(item.other_answers or ()),
+        **({"unit": item.unit, "tolerance": item.tolerance} if item.kind == "number" else {}),
         "audio": [str(benchmark.audio_path(clip, fetch=False)) for clip in item.audio],
         "split": item.split,
         "group": item.group,

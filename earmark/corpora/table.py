@@ -4,16 +4,19 @@ from pathlib import Path
 
 from earmark.core.errors import InputError
 from earmark.corpora.corpus import TEXT, Corpus, Recording, name_within
+from earmark.tables.file_names import name_on_disk
 from earmark.tables.rows import Row, read_table
 from earmark.tables.time_columns import with_usual_time_columns
 
-_OWN_COLUMNS = {"path", "label", "text", "group", "start", "end"}
+#: The second is NeMo's name.
+_PATH_COLUMNS = ("path", "audio_filepath")
+_OWN_COLUMNS = {*_PATH_COLUMNS, "label", "text", "group", "start", "end"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl"}
 
 
 def _read(path: Path, annotation: str) -> list[Recording]:
     column = "text" if annotation == TEXT else "label"
-    table = with_usual_time_columns(read_table(_table_at(path), required=["path", column]))
+    table = with_usual_time_columns(read_table(_table_at(path), required=[_PATH_COLUMNS, column]))
     tag_columns = [name for name in table.columns if name not in _OWN_COLUMNS]
     root = table.path.parent
 
@@ -39,9 +42,9 @@ def _read(path: Path, annotation: str) -> list[Recording]:
 
 
 def _audio_path(root: Path, row: Row) -> Path:
-    trimmed = root / row.required("path").replace("\\", "/")
-    as_typed = root / str(row.raw["path"])  # a file's name may really begin with a space
-    return as_typed if as_typed != trimmed and as_typed.exists() else trimmed
+    column = next((name for name in _PATH_COLUMNS if row[name]), "path")
+    name = row.required(column).replace("\\", "/")
+    return root / name_on_disk(root, name, row.as_written(column))
 
 
 def _name_of(path: Path, root: Path) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from earmark.benchmark.answer_values import check_value
 from earmark.benchmark.decisions.corrections import Edit
 from earmark.benchmark.decisions.hand_edits import HandEdit
 from earmark.benchmark.item import Item
@@ -11,6 +12,7 @@ from earmark.core.errors import InputError, listing
 from earmark.curation.errata_rows import Erratum
 from earmark.formats.answer_cells import check_answer
 from earmark.formats.option_cells import check_options
+from earmark.formats.value_cells import VALUE_KINDS
 
 CORRECTABLE = Edit.model_fields.keys() - {"parts_s"}
 
@@ -41,7 +43,9 @@ def _erratum(edit: HandEdit, reason: str) -> Erratum:
         raise ValueError(
             f"{fixed[0]} cannot be corrected; restore it, and change it in the item's source"
         )
-    if "choices" in edit.fields:
+    if before.kind in VALUE_KINDS:
+        check_value(after)
+    elif "choices" in edit.fields:
         check_options(after.choices)
         check_answer(after.answer, after.choices)
     elif "answer" in edit.fields:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from earmark.annotation.workflow.status import ReviewStatus
+from earmark.benchmark.answer_values import accepted_answers
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.details import VideoDetails
 from earmark.benchmark.item import Item
@@ -131,7 +132,7 @@ def _own_entries(item: Item) -> Iterator[Entry]:
     )
     video = VideoDetails.of(item)
     texts = {
-        "Answer": None if item.answer in item.choices else "\n".join(item.answers),
+        "Answer": None if item.answer in item.choices else accepted_answers(item),
         "Reasoning": item.thinking,
         "Cues": "\n".join(item.cue or ()),
     }

@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ from earmark.benchmark.item import Item
 from earmark.benchmark.traits import Traits
 from earmark.benchmark.variants import CONDITIONS
 from earmark.core.errors import InputError, suggestion
+from earmark.language.units import is_time
 from earmark.qa.shortcuts.topics import (
     DAMAGE,
     LENGTH,
@@ -39,6 +41,7 @@ _NAMED_POSITIONS = {"start": 0, "middle": 0.5, "end": 1}
 #: How far the long background of `position` lies below the clip.
 _BACKGROUND_BELOW_DB = 20
 
+_NAMES_A_TIME = re.compile(r"\d|\b(?:half|minute|(?:first|last) \w+ seconds)\b", re.IGNORECASE)
 _QUALITY = (DAMAGE, "the question is about the quality of the sound")
 _LEVEL = (LEVEL, "the question is about loudness or distance")
 _LENGTH = (LENGTH, "the question is about how long something lasts")
@@ -114,6 +117,13 @@ def refusal(condition: str, item: Item, traits: Traits) -> str | None:
         return "the answer lies in the differences between the ears"
     if traits.length_is_a_condition and condition == "position":
         return "the length of the clip and the position in it are part of the task"
+    if condition == "position" and item.kind == "number" and is_time(item.unit):
+        return "the answer may be a moment in the clip"
+    # A span is moved with its clip. That is not enough if the question names a time itself.
+    if condition == "position" and item.kind == "span":
+        if _NAMES_A_TIME.search(item.question):
+            return "the question names a time or a part of the clip"
+        return _NOISE[1] if is_about(item, NOISE) else None
     return next((why for topic, why in _CHANGES[condition] if is_about(item, topic)), None)
 
 

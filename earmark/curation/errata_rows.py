@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from earmark.benchmark.answer_values import check_value
 from earmark.benchmark.decisions.corrections import Edit
 from earmark.benchmark.item import Item, Tag
 from earmark.curation.errata_columns import (
@@ -18,6 +19,7 @@ from earmark.curation.errata_columns import (
 )
 from earmark.formats.answer_cells import check_answer, resolve_answer, typed_answer
 from earmark.formats.option_cells import check_options, typed_options
+from earmark.formats.value_cells import VALUE_KINDS, typed_value
 from earmark.tables.retyped_text import unguarded
 from earmark.tables.rows import Row, column_key
 
@@ -128,7 +130,21 @@ def _check_shown_cells(row: Row, item: Item, edit: Edit) -> None:
         )
 
 
+def _value(row: Row, item: Item) -> dict[str, Any]:
+    """For a number, a span or a set."""
+    choices = typed_options(row, "") or item.choices
+    if choices != item.choices:
+        if item.kind != "set":
+            raise ValueError(f"{item.id} is a {item.kind}, which has no options; empty that cell")
+        check_options(choices)
+    answer = typed_value(row, item.kind, row["answer"], choices) if row["answer"] else item.answer
+    check_value(item.replace(choices=choices, answer=answer))
+    return {"choices": choices, "answer": answer}
+
+
 def _options(row: Row, item: Item) -> dict[str, Any]:
+    if item.kind in VALUE_KINDS:
+        return _value(row, item)
     choices = typed_options(row, row["answer"] or item.answer or "") or item.choices
     answer = row["answer"] or item.answer
     if choices != item.choices:

@@ -11,6 +11,7 @@ from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
 from earmark.audio.sources import Sources
 from earmark.audio.store import ClipPlan
+from earmark.benchmark.answer_values import with_span_moved
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.decisions.recordings import MADE_FROM
 from earmark.benchmark.item import Clip, Item
@@ -143,6 +144,7 @@ class _Planner:
             event.replace(start_s=event.start_s + delay_s, end_s=event.end_s + delay_s)
             for event in item.timeline or ()
         ]
+        item = with_span_moved(item, delay_s)
         changes = {
             "id": variation.id,
             "tags": item.tags | variation.tags,

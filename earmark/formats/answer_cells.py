@@ -12,6 +12,7 @@ from earmark.tables.rows import Row
 
 _LABELLED_ANSWER = re.compile(r"\(?(?P<letter>[A-Za-z])[.):]\s+(?P<text>.+)")
 _PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_MOST_FAULTY_INDEXES = 0.2
 
 MatchedBy = Literal["text", "letter case", "value", "letter", "index"]
 
@@ -50,7 +51,7 @@ def resolve_answer(
     first option, is given. A number is then always an index, because the options of a counting
     question are numbers too.
     """
-    if first_index is not None and (index := _as_index(cell)) is not None:
+    if first_index is not None and (index := as_index(cell)) is not None:
         position = index - first_index
         return ResolvedAnswer(options[position], "index") if 0 <= position < len(options) else None
     if same := [option for option in options if option.strip() == cell]:
@@ -64,6 +65,9 @@ def resolve_answer(
     by_letter = dict(zip(letters, options, strict=False))
     if labelled and by_letter.get(labelled["letter"].lower(), "").strip() == labelled["text"]:
         return ResolvedAnswer(by_letter[labelled["letter"].lower()], "letter")
+    unlettered = [o for o in options if (m := _LABELLED_ANSWER.fullmatch(o)) and m["text"] == cell]
+    if len(unlettered) == 1:
+        return ResolvedAnswer(unlettered[0], "text")
     # If the options are the musical notes A, C and E, the answer B is a mistake.
     if any(len(option) == 1 and option.isalpha() for option in options):
         return None
@@ -78,7 +82,7 @@ def first_index_of(
 
     Raises ValueError if they can be read in two ways.
     """
-    given = [(_as_index(cell), cell, options) for cell, options in questions if cell and options]
+    given = [(as_index(cell), cell, options) for cell, options in questions if cell and options]
     answered = [(index, cell, options) for index, cell, options in given if index is not None]
     # A few other cells may be faulty, but one that names an option shows that these are texts.
     if 2 * len(answered) <= len(given) or any(
@@ -88,11 +92,11 @@ def first_index_of(
     unmatched = [options for _, cell, options in answered if not resolve_answer(cell, options)]
     if not (unmatched or is_named_index):
         return None
-    fitting = [
-        first
+    misfits = [
+        sum(not 0 <= index - first < len(options) for index, _, options in answered)
         for first in (0, 1)
-        if all(0 <= index - first < len(options) for index, _, options in answered)
     ]
+    fitting = [first for first in (0, 1) if not misfits[first]]
     has_text_options = any(not re.search(r"\d", "".join(options)) for options in unmatched)
     if not (has_text_options or is_named_index or len(unmatched) == len(answered)):
         if not fitting:
@@ -100,6 +104,8 @@ def first_index_of(
         raise ValueError("the answers are numbers, and only some of them are among the options")
     if len(fitting) == 1:
         return fitting[0]
+    if not fitting and min(misfits) <= _MOST_FAULTY_INDEXES * len(answered):
+        return misfits.index(min(misfits))  # QA reports the others.
     if len(unmatched) == len(answered):
         return None  # No answer is misread. QA reports them all, and scoring stops.
     raise ValueError("the answers are numbers, but it is unclear if they count from 0 or 1")
@@ -123,7 +129,7 @@ def _folded(text: str) -> list[str]:
     return unicodedata.normalize("NFC", text).casefold().split()
 
 
-def _as_index(cell: str) -> int | None:
+def as_index(cell: str) -> int | None:
     """pandas writes 1 as 1.0 in a column that has an empty cell."""
     whole = re.fullmatch(r"(\d{1,9})(?:\.0+)?", cell)
     return int(whole[1]) if whole else None

@@ -15,14 +15,17 @@ class Source:
     """A column, or a pattern such as `{task}/{path}` that joins several."""
 
     name: str
+    #: Whether the name is itself the text, which is then the same for all rows.
+    is_constant: bool = False
 
     @property
     def is_pattern(self) -> bool:
-        return bool(_PLACEHOLDER.search(self.name))
+        return self.is_constant or bool(_PLACEHOLDER.search(self.name))
 
     @property
     def columns(self) -> list[str]:
-        return list(map(column_key, _PLACEHOLDER.findall(self.name) or [self.name]))
+        names = _PLACEHOLDER.findall(self.name) or ([] if self.is_constant else [self.name])
+        return list(map(column_key, names))
 
     def text(self, row: Row) -> str:
         """A pattern gives no text if one of its cells is empty."""
@@ -33,9 +36,17 @@ class Source:
         return _PLACEHOLDER.sub(lambda match: row[column_key(match[1])], self.name)
 
 
+def is_sentence(given: str) -> bool:
+    """Whether an option's value reads like a question, and not like a mistyped column."""
+    is_worded = given.rstrip().endswith(tuple("?.!:。？")) or len(given.split()) > 3
+    return is_worded and not _PLACEHOLDER.search(given)
+
+
 def named_source(table: Table, option: str, given: str) -> Source:
     """What `--option OPTION=GIVEN` names."""
     source = Source(given.strip())
+    if option == "question" and is_sentence(given) and source.columns[0] not in table.columns:
+        return Source(given.strip(), is_constant=True)
     for name in (name for name in source.columns if name not in table.columns):
         raise InputError(
             f"{table.path} has no column '{name}' for --option {option}. "

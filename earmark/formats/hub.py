@@ -16,7 +16,8 @@ from earmark.core.storage.cache import Cache
 
 _LISTINGS = "hub-listing"
 _REPO = r"\w[\w.-]*/\w[\w.-]*"
-_ADDRESS = re.compile(rf"hf:/+(?:datasets/)?({_REPO})(?:@(refs/pr/\d+|[^/]+))?(?:/(.*))?", re.ASCII)
+_REVISION = r"refs/pr/\d+|refs/convert/parquet|[^/]+"
+_ADDRESS = re.compile(rf"hf:/+(?:datasets/)?({_REPO})(?:@({_REVISION}))?(?:/(.*))?", re.ASCII)
 # The client wraps a failed upload in a RuntimeError.
 _TRANSFER_FAILURES = (
     httpx2.HTTPError,

@@ -10,8 +10,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
+from unicodedata import normalize
 
 from earmark.audio.decode import AUDIO_SUFFIXES
 from earmark.benchmark.benchmark import AudioSupply, Benchmark
@@ -24,6 +26,8 @@ from earmark.core.storage.cache import Cache
 from earmark.core.storage.files import copy_file, path_inside, replacing
 from earmark.formats.format import load_format, recognise_format
 from earmark.formats.hub import HubSnapshot
+from earmark.formats.questions.data_sets import CARD, DataFiles, data_files, is_alone, subsets_of
+from earmark.formats.table import ChoiceTable
 
 _log = logging.getLogger(__name__)
 
@@ -35,7 +39,7 @@ def read_published(snapshot: HubSnapshot, options: Mapping[str, object]) -> Benc
     """Let the layout read the real metadata, with empty files in place of the audio."""
     within, options = snapshot.address.within, dict(options)
     if within.endswith(".parquet") and within in snapshot.names:
-        return _read_parquet(snapshot, options)
+        return _read_table(snapshot, options)
     with tempfile.TemporaryDirectory() as scratch:
         skeleton = Path(scratch).resolve()
         for name in snapshot.names:
@@ -51,30 +55,51 @@ def read_published(snapshot: HubSnapshot, options: Mapping[str, object]) -> Benc
             for name, file in _downloaded(snapshot, _metadata_names(snapshot), "metadata"):
                 copy_file(file, path_inside(skeleton, name))
         layout = recognise_format(start) if start.exists() else None
-        if layout is None and not own and _parquet_names(snapshot):
-            return _read_parquet(snapshot, options)
+        if layout in (None, ChoiceTable) and not own and _holds_a_table(snapshot, layout):
+            return _read_table(snapshot, options)
         if layout is None:
             raise InputError(
                 f"{snapshot.address} holds no release, and no metadata in a layout that Earmark "
                 f"reads ({', '.join(plugin_names('formats'))}). If its metadata is published "
                 f"elsewhere, run: earmark import {snapshot.address} --option metadata=FILE -o BENCH"
             )
+        if not issubclass(layout, ChoiceTable):
+            options.pop("tags", None)  # A prompt's template asks for them, whatever the layout.
         benchmark = layout(options).read(start)
         base = benchmark.root.resolve().relative_to(skeleton).as_posix()
     supply = _HubAudio(snapshot, base, [clip for item in benchmark.items for clip in item.clips])
     return replace(benchmark, root=snapshot.folder / base, supply=supply)
 
 
-def _parquet_names(snapshot: HubSnapshot) -> list[str]:
-    within = PurePosixPath(snapshot.address.within)
-    names = (name for name in snapshot.names if PurePosixPath(name).is_relative_to(within))
-    return sorted(name for name in names if name.endswith(".parquet"))
+def _names_within(snapshot: HubSnapshot, folder: str) -> list[str]:
+    prefix = f"{folder}/" if folder else ""
+    return [name.removeprefix(prefix) for name in snapshot.names if name.startswith(prefix)]
 
 
-def _read_parquet(snapshot: HubSnapshot, options: Mapping[str, object]) -> Benchmark:
-    """The audio is inside these files, so all of it is downloaded at once."""
-    _downloaded(snapshot, _parquet_names(snapshot), "Parquet files")
-    benchmark = load_format("table")(options).read(snapshot.folder / snapshot.address.within)
+def _holds_a_table(snapshot: HubSnapshot, layout: object) -> bool:
+    within = snapshot.address.within
+    if within in snapshot.names:
+        return layout is ChoiceTable
+    snapshot.download(str(PurePosixPath(within, CARD)))
+    return bool(subsets_of(snapshot.folder / within, _names_within(snapshot, within)))
+
+
+def _read_table(snapshot: HubSnapshot, options: Mapping[str, object]) -> Benchmark:
+    """Embedded audio is downloaded at once, with its table. Other audio waits until it is used."""
+    layout, within = ChoiceTable(options), snapshot.address.within
+    path, files = snapshot.folder / within, DataFiles()
+    if within in snapshot.names:
+        base, names = str(PurePosixPath(within).parent), [within]
+        alone = is_alone(PurePosixPath(within), snapshot.names)
+    else:
+        files = data_files(
+            path, _names_within(snapshot, within), layout.options.subset, snapshot.address
+        )
+        base, names, alone = within, [str(PurePosixPath(within, n)) for n in files], len(files) == 1
+    _downloaded(snapshot, names, "tables")
+    benchmark = layout.read_files(path, files, alone, partial(_HubAudio, snapshot, base))
+    if within in snapshot.names and not within.endswith(".parquet"):
+        return benchmark
     name = snapshot.address.repo.partition("/")[2]
     return replace(benchmark, header=benchmark.header.replace(name=name))
 
@@ -135,7 +160,10 @@ class _HubAudio(AudioSupply):
 
     def _name(self, clip: Clip) -> str:
         folder = self._snapshot.folder
-        return path_inside(folder / self._base, clip.path).relative_to(folder).as_posix()
+        name = path_inside(folder / self._base, clip.path).relative_to(folder).as_posix()
+        # A table in a subfolder may give its paths from the top of the repository.
+        spellings = (name, normalize("NFC", name), normalize("NFD", name), clip.path)
+        return next((each for each in spellings if each in self._snapshot.names), name)
 
     def _not_unpacked(self, clips: Iterable[Clip]) -> dict[str, Path]:
         places = {self._name(clip): self.place(clip) for clip in clips}

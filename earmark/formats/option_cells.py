@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from string import ascii_lowercase, ascii_uppercase
+from typing import Any
 
 from earmark.core.storage.files import writable
+from earmark.core.text import natural_order
 from earmark.tables.cell_lists import looks_like_a_list
 from earmark.tables.rows import Row, cell_text
 
@@ -11,6 +14,7 @@ from earmark.tables.rows import Row, cell_text
 LIST_COLUMNS = ("choices", "options")
 
 _OPTION_COLUMN = re.compile(r"(?:choice|option)(?!s)_?(?P<label>[a-z]|\d+)|(?P<bare>[a-h])")
+_OPENING_LETTER = re.compile(r"\(?[A-Za-z][.):]")
 _DOUBTFUL_SEPARATORS = (", ", ",", "，", "、", "；", " / ")
 
 
@@ -36,14 +40,17 @@ def options_in_cell(
     also stand inside an option, so it separates them only if the `answer` confirms that.
     """
     cell = row[column]
-    if cell.startswith("{") and isinstance(lettered := row.nested(column), dict):
-        return tuple(writable(str(text)) for text in lettered.values() if text is not None)
+    if labelled := labelled_options(row, column):
+        return tuple(labelled.values())
     texts = row.texts(column) or ()
     if looks_like_a_list(cell):
         return tuple(
             writable(entry) if isinstance(entry, str) else text
             for entry, text in zip(row.nested(column), texts, strict=True)
         )
+    is_split_at_letters = len(texts) > 1 and all(map(_OPENING_LETTER.match, texts))
+    if not is_split_at_letters and (lettered := lettered_options(cell)) and not lettered[0]:
+        return lettered[1]
     separator = next((each for each in _DOUBTFUL_SEPARATORS if each in cell), None)
     if len(texts) != 1 or separator is None or answer == texts[0]:
         return texts
@@ -54,6 +61,59 @@ def options_in_cell(
         )
     on_doubtful_split()
     return options
+
+
+def labelled_options(row: Row, column: str) -> dict[str, str]:
+    """By their labels in lower case, the options of a cell that gives each a label.
+
+    That is `{"A": "dog"}`, `{"label": ["A"], "text": ["dog"]}`, or a list of such pairs.
+    """
+    if not re.match(r"(?:\[\s*)?\{", row[column]):
+        return {}
+    given = row.nested(column)
+    try:
+        if isinstance(given, list):
+            pairs = [
+                (_label_of(entry, label), entry["text"])
+                for entry, label in zip(given, ascii_lowercase, strict=False)
+            ]
+        elif isinstance(given.get("text"), list):
+            labels = _label_of(given, ascii_lowercase[: len(given["text"])])
+            pairs = list(zip(labels, given["text"], strict=True))
+        else:
+            pairs = list(given.items())
+    except (AttributeError, KeyError, TypeError, ValueError):
+        pairs = [("", [])]
+    options = {cell_text(label).strip("().").lower(): text for label, text in pairs}
+    if len(options) < len(pairs) or any(isinstance(text, list | dict) for text in options.values()):
+        raise ValueError(f'{column} is not a list of options; write it as ["one", "two"]')
+    is_ordered = all(
+        re.fullmatch(r"(?:(?:choice|option)_?)?(?:[a-z]|\d+)", each) for each in options
+    )
+    order = sorted(options, key=natural_order) if is_ordered else options
+    return {label: writable(str(options[label])) for label in order if options[label] is not None}
+
+
+def _label_of(entry: dict[str, Any], default: str) -> Any:
+    return next((entry[name] for name in ("label", "key", "id") if name in entry), default)
+
+
+def lettered_options(text: str) -> tuple[str, tuple[str, ...]] | None:
+    """Split "Who? (A) dog (B) cat" into what stands before the options, and the options."""
+    for form in (r"\({}\)\s*", r"{}\)\s*", r"{}\.\s+", r"{}:\s+"):
+        for letters in (ascii_uppercase, ascii_lowercase):
+            pieces = [text]
+            for letter in letters:
+                split = re.split(
+                    rf"(?:^|(?<=[\s,;|?])){form.format(letter)}", pieces[-1], maxsplit=1
+                )
+                if len(split) == 1:
+                    break
+                pieces[-1:] = split
+            before, *options = (piece.strip(" \t\n,;|") for piece in pieces)
+            if len(options) > 1 and all(options):
+                return before, tuple(options)
+    return None
 
 
 def options_in_columns(
@@ -78,6 +138,9 @@ def typed_options(row: Row, answer: str) -> tuple[str, ...]:
 
 def typed_letters(row: Row) -> list[str]:
     """The letters of the filled option columns. If `choice_b` is empty, C is still `choice_c`."""
+    for column in LIST_COLUMNS:
+        if labelled := labelled_options(row, column):
+            return list(labelled)
     labels = option_columns(row.raw)
     return [label for column, label in labels.items() if row[column] and label.isalpha()]
 

@@ -34,7 +34,8 @@ _SAME_AS = [
         (r"&", " and "),
         # The letter is no article in "A minor", "A or B", "A B" and "vitamin A tablets".
         (
-            r"(?:^\W*A|\ba) (?=\w\w)(?!(?i:major|minor|sharp|flat|and|or|then|to|is|before|after)\b)",
+            r"(?:^\W*A|\ba) (?=\w\w)"
+            r"(?!(?i:major|minor|sharp|flat|and|or|then|to|is|before|after)\b)",
             "",
         ),
         (r"(?i)\b(?:an|the) (?=\w)", ""),

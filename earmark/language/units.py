@@ -52,3 +52,7 @@ def unit_named(name: str) -> Unit | None:
     """None for any other word, such as "barks"."""
     units = (u for names, u in _BY_PATTERN.items() if regex.fullmatch(f"(?i){names}", name))
     return next(units, None) if name else None
+
+
+def is_time(name: str | None) -> bool:
+    return (unit := unit_named(name or "")) is not None and unit.dimension == SECOND.dimension

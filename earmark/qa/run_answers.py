@@ -46,7 +46,7 @@ class Answers:
         return self._by_id.get(item.id, ())
 
     def _add(self, model: str, line: ReplyLine, item: Item | None) -> None:
-        if not line.choices or line.outcome in ("failed", "missing"):
+        if not line.choices or "set_f1" in line.scores or line.outcome in ("failed", "missing"):
             return
         if item is None or _is_stale(line, item):
             self.stale_count += 1

@@ -21,7 +21,9 @@ TrialKey = tuple[str, str]
 #: A metric's name, its scorer, and its task or "all".
 ScoreKey = tuple[str, str, str]
 
-_JUDGED_BY = frozenset({"answer", "other_answers", "thinking", "cue", "rubrics", "references"})
+_JUDGED_BY = frozenset(
+    {"answer", "other_answers", "tolerance", "thinking", "cue", "rubrics", "references"}
+)
 
 
 class ScoreChange(Record):

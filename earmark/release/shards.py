@@ -44,9 +44,13 @@ COLUMNS = (
     ShardColumn("task", "text", "The task that it belongs to."),
     ShardColumn("question", "text", "The question, or the editing instruction."),
     ShardColumn("choices", "texts", "The options; none for a transcript or an edit."),
-    ShardColumn("answer", "text", "The exact text of one option, or the transcript."),
-    ShardColumn("answer_kind", "text", "It is open for a question that has no options."),
-    ShardColumn("other_answers", "texts", "Further answers that an open question accepts."),
+    ShardColumn("answer", "text", "The exact text of one option, or the answer of another kind."),
+    ShardColumn(
+        "answer_kind", "text", "open, number, span (START-END in seconds) or set (a JSON array)."
+    ),
+    ShardColumn("other_answers", "texts", "Further answers that are accepted."),
+    ShardColumn("unit", "text", "The unit of a number."),
+    ShardColumn("tolerance", "text", "How far a number may be off: in its unit, or in percent."),
     ShardColumn("audio", "clips", "What a model hears, in the order heard."),
     ShardColumn(
         "group",
@@ -226,6 +230,8 @@ def _fields(item: Item) -> dict[str, Any]:
     return item.model_dump(mode="json", exclude={"audio", "references", "digest"}) | {
         "answer_kind": item.answer_kind,
         "other_answers": item.other_answers,
+        "unit": item.unit,
+        "tolerance": item.tolerance,
         "audio": item.audio,
         "reference_names": list(references),
         "reference_audio": list(references.values()),

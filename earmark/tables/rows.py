@@ -30,6 +30,10 @@ _SUMMARY_LABEL = re.compile(
     r"|合计|合計|总计|總計|합계) ?[:：]?",
     re.IGNORECASE,
 )
+#: A row with "ms" stays, and is refused, because the times under it are not in seconds.
+_UNIT = re.compile(
+    r"[(\[](?!ms|min|samples|frames)[^\d()\[\]]{1,20}[)\]]|-|%|s|secs?|seconds|Hz|dB"
+)
 _AMOUNT = re.compile(r"[-+$€£]?\d[\d.,: ]*(?:%| [a-z]+)?")
 
 
@@ -46,6 +50,13 @@ class Row:
     #: value types of JSON.
     raw: Mapping[str, Any]
     decimal_comma: bool = False
+    #: It sets apart the rows of a table that is stored in several files.
+    name_prefix: str = ""
+
+    @property
+    def name(self) -> str:
+        """What stands for the row's id if it has none."""
+        return f"{self.name_prefix}row-{self.number}"
 
     def __getitem__(self, column: str) -> str:
         return cell_text(self.raw.get(column))
@@ -128,8 +139,29 @@ def read_table(path: Path, required: Sequence[Requirement]) -> Table:
     if not text.strip():
         raise InputError(f"{path} is empty. It needs a header with {_describe(required)}.")
     if table_files.looks_like_json(text, path):
-        return table_of_records(path, table_files.json_objects(text, path), required)
+        return table_of_records(path, _rows_of_json(text, path, required), required)
     return _from_delimited(path, text, required)
+
+
+def _rows_of_json(
+    text: str, path: Path, required: Sequence[Requirement]
+) -> Iterable[tuple[int, Mapping[str, Any]]]:
+    """One object may hold all the rows: by their ids, in one list, or by column as in pandas."""
+    objects = table_files.json_objects(text, path)
+    whole = objects[0][1] if len(objects) == 1 else {}
+    has_columns = not _missing_columns(whole, required)
+    if whole and all(isinstance(value, dict) for value in whole.values()):
+        table_files.refuse_repeated_keys(text, path)
+        if not has_columns:
+            return enumerate(({"key": key, **row} for key, row in whole.items()), 1)
+        keys = dict.fromkeys(key for column in whole.values() for key in column)
+        return enumerate(({name: whole[name].get(key) for name in whole} for key in keys), 1)
+    lists = [
+        v
+        for v in whole.values()
+        if isinstance(v, list) and v and all(isinstance(e, dict) for e in v)
+    ]
+    return enumerate(lists[0], 1) if len(lists) == 1 and not has_columns else objects
 
 
 def column_key(heading: object) -> str:
@@ -209,11 +241,18 @@ def _from_lines(path: Path, lines: list[table_files.Line], *, decimal_comma: boo
         named = {key: cell for key, cell in zip(columns, cells, strict=False) if key}
         rows.append(Row(number, named, decimal_comma))
     raise_for_rows(path, problems)
+    if len(rows) > 1 and _is_units_row(rows[0]):
+        remark(f"{path.name}, row {rows.pop(0).number} only gives units, so it was left out.")
     while len(rows) > 1 and _is_summary(rows[-1]):
         total = rows.pop()
         shown = ", ".join(total[column] for column in total.raw if total[column])
         remark(f"{path.name}, row {total.number} ({shown}) sums up the table, so it was left out.")
     return Table(path, tuple(filter(None, columns)), tuple(rows))
+
+
+def _is_units_row(row: Row) -> bool:
+    """Whether the row has nothing but cells such as "(s)" or "[text]"."""
+    return all(_UNIT.fullmatch(row[column]) for column in row.raw if row[column])
 
 
 def _is_summary(row: Row) -> bool:

@@ -171,6 +171,16 @@ def json_objects(text: str, path: Path) -> list[tuple[int, dict[str, Any]]]:
     return numbered
 
 
+def refuse_repeated_keys(text: str, path: Path) -> None:
+    """In an object of rows by their ids, a JSON parser would silently keep the last of an id."""
+    decoder = json.JSONDecoder(object_pairs_hook=list, strict=False)
+    pairs, _ = decoder.raw_decode(text, text.index("{"))
+    values: dict[str, object] = {}
+    for key, value in pairs:
+        if values.setdefault(key, value) != value:
+            raise InputError(f"{path} has two different entries for '{key}'. Remove one.")
+
+
 def _json_values(text: str, path: Path) -> list[tuple[int, Any]]:
     # pandas leaves NaN where a value is missing.
     decoder = json.JSONDecoder(strict=False, parse_constant=lambda c: None if c == "NaN" else c)

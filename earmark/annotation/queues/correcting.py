@@ -1,10 +1,15 @@
 """Correcting an item's question, options, answer and reasoning."""
 
 from earmark.annotation.queues import markup
-from earmark.annotation.queues.queue import Data, EditingQueue
+from earmark.annotation.queues.queue import ANSWER_TITLES, Data, EditingQueue
 from earmark.annotation.queues.submission import Submission, as_lines, kept_or_typed, tidy
+from earmark.benchmark.answer_values import check_value, options_in
 from earmark.benchmark.decisions.corrections import Edit
 from earmark.benchmark.item import Item
+from earmark.formats.option_cells import check_options
+from earmark.formats.value_cells import VALUE_KINDS, typed_value
+from earmark.language.set_answers import stored_set
+from earmark.tables.rows import Row
 
 _NEEDS_QUESTION = markup.required("The question is empty. Type it in.")
 _NEEDS_ANSWER = markup.required("The right answer is empty. Type it in.")
@@ -27,12 +32,15 @@ class Correcting(EditingQueue):
 
     def body(self, item: Item) -> tuple[str, ...]:
         if item.choices:
+            is_set = item.kind == "set"
+            right_title = "Right options, one per line" if is_set else "Right answer"
+            needs_wrong = {} if is_set else _NEEDS_WRONG
             answer_boxes = markup.row(
-                markup.box("Right answer", "answer", "$answer", 4, **_NEEDS_ANSWER),
-                markup.box("Wrong options, one per line", "wrong", "$wrong", 4, **_NEEDS_WRONG),
+                markup.box(right_title, "answer", "$answer", 4, **_NEEDS_ANSWER),
+                markup.box("Wrong options, one per line", "wrong", "$wrong", 4, **needs_wrong),
             )
         else:
-            answer_boxes = markup.box("Transcript", "answer", "$answer", rows=8)
+            answer_boxes = markup.box(ANSWER_TITLES[item.kind], "answer", "$answer", rows=8)
         return (
             markup.players(),
             markup.box("Question", "question", "$question", **_NEEDS_QUESTION),
@@ -46,10 +54,11 @@ class Correcting(EditingQueue):
 
     def data(self, item: Item) -> Data:
         answer = item.answer or ""
+        right = options_in(answer, item.choices) if item.kind == "set" else [answer]
         return {
             "question": item.question,
-            "answer": as_lines([answer]) if item.choices else answer,
-            "wrong": as_lines([choice for choice in item.choices if choice != answer]),
+            "answer": as_lines(right) if item.choices else answer,
+            "wrong": as_lines([choice for choice in item.choices if choice not in right]),
             "thinking": item.thinking or "",
             "cue": as_lines(item.cue or ()),
         }
@@ -64,7 +73,11 @@ class Correcting(EditingQueue):
         }
         typed["cue"] = kept_or_typed(item.cue or (), form.lines("cue"))
         if item.choices:
-            typed["answer"], typed["choices"] = _options(form, item)
+            read = _several_options if item.kind == "set" else _options
+            typed["answer"], typed["choices"] = read(form, item)
+        elif item.kind in VALUE_KINDS and "answer" in typed:
+            typed["answer"] = typed_value(Row(0, {}), item.kind, typed["answer"])
+            check_value(item.replace(answer=typed["answer"]))
         before = {"cue": item.cue or (), "answer": item.answer, "choices": item.choices}
         return Edit(**{name: value for name, value in typed.items() if value != before.get(name)})
 
@@ -80,6 +93,14 @@ def read_options(
         raise ValueError(f"the option {repeated[0]!r} is there twice")
     right, *wrong = kept_or_typed(originals, typed)
     return right, tuple(wrong)
+
+
+def _several_options(form: Submission, item: Item) -> tuple[str, tuple[str, ...]]:
+    """A set's answer and its options. Those that are kept stay in their order."""
+    right, wrong = (kept_or_typed(item.choices, form.lines(box)) for box in ("answer", "wrong"))
+    check_options(typed := (*right, *wrong))
+    choices = tuple(dict.fromkeys([*(each for each in item.choices if each in typed), *typed]))
+    return stored_set(choice for choice in choices if choice in right), choices
 
 
 def _options(form: Submission, item: Item) -> tuple[str, tuple[str, ...]]:

@@ -7,15 +7,25 @@ from typing import Any, ClassVar
 from earmark.annotation.queues import markup
 from earmark.annotation.queues.submission import Submission
 from earmark.annotation.verdicts.verdict import Decision, Judgement
+from earmark.benchmark.answer_values import accepted_answers, options_in
 from earmark.benchmark.decisions.corrections import Edit
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.rubrics.rubric import Rubric, ScoringPoint
-from earmark.evaluate.asking.option_labels import option_labels
+from earmark.evaluate.asking.option_labels import labelled_options
 
 Data = dict[str, Any]
 
 # An item may have further references, such as stems, which only a signal check needs.
 _SHOWN_REFERENCES = ("target", "uncut")
+#: The title of a box in which an answer of each kind is typed.
+ANSWER_TITLES = {
+    "transcript": "Transcript",
+    "edit": "Answer",
+    "open": "Answer",
+    "number": "Number",
+    "span": "Span in seconds, such as 1.5-3.2",
+    "set": "Entries of the list",
+}
 
 
 class Queue(ABC):
@@ -98,12 +108,13 @@ def request_of(item: Item) -> str:
 def answer_passages(item: Item) -> Iterator[Data]:
     """The options with the answer marked, and everything else that an approval confirms."""
     if item.choices:
-        options = zip(option_labels(item.choices), item.choices, strict=True)
-        lines = (f"{label}. {c}{'  ✔ answer' if c == item.answer else ''}" for label, c in options)
+        right = options_in(item.answer, item.choices)
+        options = zip(labelled_options(item.choices), item.choices, strict=True)
+        lines = (f"{text}{'  ✔ answer' if choice in right else ''}" for text, choice in options)
         yield passage("Options", "\n".join(lines))
     if item.answer is not None and item.answer not in item.choices:
         headings = {"choice": "Answer (not among the options)", "open": "Accepted answers"}
-        yield passage(headings.get(item.kind, "Transcript"), "\n".join(item.answers))
+        yield passage((ANSWER_TITLES | headings)[item.kind], accepted_answers(item))
     if item.thinking:
         yield passage("Reasoning", item.thinking)
     if item.cue:

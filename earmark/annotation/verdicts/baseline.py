@@ -13,6 +13,7 @@ from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import Protocol, load_protocol
+from earmark.evaluate.asking.routing import with_open_questions
 from earmark.evaluate.runs.folder import ReplyLine, Run, RunFolder
 from earmark.evaluate.runs.options import RunOptions
 from earmark.evaluate.runs.predictions import Predictions
@@ -30,7 +31,7 @@ def write_baseline(benchmark: Benchmark, path: Path, cache: Cache, workers: Work
             "--queue answer`, then pull them."
         )
     answered = replace(benchmark, items=tuple(item for item, _ in answers))
-    protocol = load_protocol(answered)
+    protocol = with_open_questions(load_protocol(answered))
     playback = Playback(answered, cache, workers, listens=False)
     lines = [
         ReplyLine.asked(trial, _reply(trial, verdict, protocol), None)
@@ -44,7 +45,7 @@ def write_baseline(benchmark: Benchmark, path: Path, cache: Cache, workers: Work
 def _reply(trial: Trial, verdict: Verdict, protocol: Protocol) -> Reply:
     """The person's single answer, converted into a reply for each rotation of the item."""
     answer, choices = verdict.answer or "", trial.prompt.choices
-    if not choices:
+    if trial.item.kind != "choice":
         return Reply(text=answer)
     if trial.answer != trial.item.answer:  # the clips were reordered, so the answer changed
         answer = {trial.item.answer: trial.answer, trial.answer: trial.item.answer}.get(

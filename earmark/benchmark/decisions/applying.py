@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, Literal, NamedTuple
 
+from earmark.benchmark.answer_values import options_in, span_delay_s, with_span_moved
 from earmark.benchmark.decisions.answer_tags import AnswerTags
 from earmark.benchmark.decisions.corrections import (
     ID_LENGTH,
@@ -209,7 +210,12 @@ class Decisions(Generic[ItemT]):
             elif correction.takes_out:
                 (self.removals if correction.drop else self.rejections)[position] = correction
             else:
-                self._edit(position, correction)
+                self._edit(position, correction, self._delay_s(position, positions))
+
+    def _delay_s(self, position: int, originals: Sequence[int]) -> float:
+        """A correction of a span reaches a variant whose clip, and so whose span, was moved."""
+        found = (n for n in originals if position in self._subjects.variants_of(n))
+        return next((span_delay_s(self.sources[position], self.sources[n]) for n in found), 0)
 
     def _with_variants(self, positions: Iterable[int]) -> list[int]:
         return [each for n in positions for each in (n, *self._subjects.variants_of(n))]
@@ -230,8 +236,8 @@ class Decisions(Generic[ItemT]):
         self.targets[correction.id] = targets = self._with_variants(using)
         self.removals |= dict.fromkeys(targets, correction)
 
-    def _edit(self, position: int, correction: Correction) -> None:
-        item, edit = self.corrected[position], correction.edit
+    def _edit(self, position: int, correction: Correction, delay_s: float) -> None:
+        item, edit = with_span_moved(self.corrected[position], -delay_s), correction.edit
         if edit.parts_s:
             if self._recut is None:
                 self._states[correction.id] = "waiting"
@@ -246,7 +252,7 @@ class Decisions(Generic[ItemT]):
         for name in (name for name, value in values.items() if has_placeholder(value)):
             self._doubt(position, correction, [name], f"a release left out its new {name}")
         if values or edit.parts_s:
-            self.corrected[position] = corrected(item, correction, values)
+            self.corrected[position] = with_span_moved(corrected(item, correction, values), delay_s)
         if edit.parts_s and not self._doubts[position]:
             self.recut_items[position] = self.corrected[position]
 
@@ -280,7 +286,8 @@ def _obstacles(item: ItemT, correction: Correction) -> Iterator[tuple[str, str]]
         if found not in (correction.old_values.get(name, found), field_digest(name, value)):
             yield name, f"its {name} has changed since then"
     choices, answer = values.get("choices", item.choices), values.get("answer", item.answer)
-    if choices and answer is not None and field_digest("answer", answer) not in _digests(choices):
+    right = options_in(answer, choices) if item.kind == "set" else [answer]
+    if choices and answer is not None and not _digests(right) <= _digests(choices):
         for name in values.keys() & {"choices", "answer"}:
             yield name, "the answer would not be among the options"
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -17,6 +17,7 @@ from earmark.core.records import explain
 from earmark.corpora.excerpts import LinkedExcerpt
 from earmark.formats.answer_cells import typed_answer
 from earmark.formats.option_cells import check_options, typed_options
+from earmark.formats.value_cells import number_fields, typed_value
 from earmark.tables.rows import Requirement, Row, column_key, read_table
 from earmark.tables.time_columns import with_usual_time_columns
 
@@ -125,6 +126,16 @@ class RowParser(ABC, Generic[RowT]):
         if answer.matched_by in _ANSWER_REMARKS:
             self.remark(_ANSWER_REMARKS[answer.matched_by])
         return answer.option
+
+    def value(self, kind: str, options: Sequence[str] | None) -> dict[str, Any]:
+        """The fields of an item whose answer is a number, a span or a set."""
+        row = self.row
+        answer = typed_value(row, kind, row.required("answer"), options or ())
+        others = tuple(typed_value(row, kind, each) for each in row.texts("other_answers") or ())
+        fields = {"answer": answer, "other_answers": others or None}
+        if kind != "number":
+            return fields
+        return fields | number_fields(row, [answer, *others], row["unit"], row["tolerance"])
 
     def group(self, excerpts: Sequence[LinkedExcerpt]) -> str:
         """By default, the items that are cut from one recording form a group."""

@@ -154,7 +154,7 @@ def _ties_of_piece(piece: "Piece") -> list[str]:
 def _answer_classes(items: Sequence[PlannedItem]) -> set[Stratum]:
     """Each whole task, and its answers if they repeat as the labels of a classification do."""
     sizes = Counter(item.task for item in items)
-    answers = {(item.task, item.answer) for item in items if item.choices}
+    answers = {(item.task, item.answer) for item in items if item.kind == "choice"}
     kinds = Counter(task for task, _ in answers)
     repeating = {(task, answer) for task, answer in answers if 2 * kinds[task] <= sizes[task]}
     return repeating | {(task, None) for task in sizes}

@@ -80,7 +80,8 @@ class PromptFile(Settings):
         for name in (name for name in self.tags if column_key(name) not in known):
             raise InputError(
                 f"The prompt's template has the unknown placeholder {{{name}}}. To show these "
-                f"braces to the model, write {{{{{name}}}}}. {suggestion(name, [*_PLACEHOLDERS, *known])}"
+                f"braces to the model, write {{{{{name}}}}}. "
+                f"{suggestion(name, [*_PLACEHOLDERS, *known])}"
             )
         if self.tags and (withheld := next(filter(is_withheld, benchmark), None)):
             raise InputError(

@@ -26,10 +26,16 @@ def tabular(
     rows: Sequence[Sequence[str]],
     score_columns: Sequence[int],
     comments: Sequence[str],
+    error_columns: Sequence[int] = (),
 ) -> str:
-    """The first column is text. In each of `score_columns`, the highest figure is bold."""
+    """The first column is text. In each of `score_columns`, the best figure is bold.
+
+    That is the highest, except in `error_columns`.
+    """
     best = {
-        column: max((row[column] for row in rows if row[column]), key=float, default=None)
+        column: (min if column in error_columns else max)(
+            (row[column] for row in rows if row[column]), key=float, default=None
+        )
         for column in score_columns
     }
 

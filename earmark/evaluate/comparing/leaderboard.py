@@ -84,7 +84,9 @@ def latex(result: Comparison | ScoreTable) -> str:
     if isinstance(result, Comparison):
         return tabular(*standings_table(result), [2], [title_of(result), METHOD, *result.notes])
     headings, rows = scores_table(result)
-    return tabular(headings, rows, range(1, len(headings)), [scores_title(result), *result.notes])
+    errors = [column for column, heading in enumerate(headings) if heading.endswith(": wer")]
+    comments = [scores_title(result), *result.notes]
+    return tabular(headings, rows, range(1, len(headings)), comments, errors)
 
 
 def score_rows(table: ScoreTable) -> list[dict[str, str | float | None]]:

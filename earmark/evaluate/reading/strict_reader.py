@@ -64,9 +64,8 @@ def read_choice(
     discussion = Discussion(split_sentences(text, mentions), options, question, is_complete)
     for rule, find_choice in RULES.items():
         if (chosen := find_choice(discussion)) is not None:
-            if len(chosen) != 1 or _may_be_a_letter(option := chosen.pop(), discussion):
-                return None
-            return Reading(option, rule)
+            is_clear = len(chosen) == 1 and not _may_be_a_letter(min(chosen), discussion)
+            return Reading(chosen.pop(), rule) if is_clear else None
     return None
 
 

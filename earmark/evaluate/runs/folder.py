@@ -155,7 +155,8 @@ def with_audio(line: ReplyLine, path: Path) -> ReplyLine:
 
 
 def _wording_of(item: Item) -> str:
-    return digest_of([item.question, [turn.instruction for turn in item.turns or ()]])[:16]
+    asked = [item.question, [turn.instruction for turn in item.turns or ()]]
+    return digest_of([*asked, item.unit] if item.unit else asked)[:16]
 
 
 def _sound_of(item: Item) -> str | None:

@@ -4,15 +4,20 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import starmap
 from pathlib import Path
 from typing import Any, Literal
 
+from earmark.benchmark.item import Item
 from earmark.core.errors import InputError
 from earmark.core.records import Settings
+from earmark.core.storage.files import writable
 from earmark.core.text import read_text
+from earmark.evaluate.asking.option_labels import without_own_letters
 from earmark.evaluate.runs.folder import ReplyLine
+from earmark.evaluate.runs.prediction_ids import plain_wording, with_ids
 from earmark.evaluate.scoring.results import Trial, rotation_variant
 from earmark.formats.columns import Source, named_source, only_candidate
 from earmark.formats.option_cells import (
@@ -21,14 +26,16 @@ from earmark.formats.option_cells import (
     options_in_cell,
     options_in_columns,
 )
-from earmark.formats.table_columns import USUAL_COLUMNS
+from earmark.formats.questions.columns import USUAL_COLUMNS
 from earmark.models.prompt import Reply
 from earmark.models.thinking import split_thinking
 from earmark.tables import arrow_files, table_files
+from earmark.tables.cell_lists import parse_nested
 from earmark.tables.rows import (
     MissingColumnError,
     Row,
     Table,
+    cell_text,
     column_key,
     read_table,
     table_of_records,
@@ -47,6 +54,7 @@ _REPLY_COLUMNS = (
 )
 _THINKING_COLUMN = "thinking_prediction"
 _LABEL = re.compile(r"^[(<]?[a-z][.):>]+ ")
+_PRINTED_LIST = re.compile(r"""\[\s*["'].*["']\s*\]""", re.DOTALL)
 _SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 
 
@@ -56,6 +64,8 @@ class PredictionOptions(Settings):
     prediction_id: str | None = None
     #: What to do with a row whose own question or options differ from the benchmark's.
     changed_questions: Literal["missing", "score"] = "missing"
+    #: If the predictions are indexes, the index of the first option. "none" means they are not.
+    prediction_first_index: int | Literal["none"] | None = None
 
 
 @dataclass(frozen=True)
@@ -64,20 +74,23 @@ class PredictionTable:
     #: By id and variant.
     rows: dict[tuple[str, str], Row]
     notes: list[str]
+    #: The column of the replies.
+    column: str
 
     def asks_something_else(self, line: ReplyLine, trial: Trial) -> bool:
         """Whether the row has its own question or options, and they are not the item's."""
         row, item = self.rows[line.id, line.variant or ""], trial.item
-        question, own = _plain(row["question"]), _plain(item.question)
+        question, own = plain_wording(row["question"]), plain_wording(item.question)
         # The column may hold the whole prompt, with the options after the question.
-        is_prompt = own in question and all(_plain(each) in question for each in item.choices)
-        if question and question not in (own, _plain(trial.prompt.text)) and not is_prompt:
+        is_prompt = own in question and all(
+            plain_wording(each) in question for each in item.choices
+        )
+        if question and question not in (own, plain_wording(trial.prompt.text)) and not is_prompt:
             return True
         if not item.choices or len(options := _options_in(row)) < 2:
             return False
-        known = [
-            list(filter(None, map(_plain, each))) for each in (item.choices, trial.prompt.choices)
-        ]
+        lists = (item.choices, trial.prompt.choices, without_own_letters(item.choices))
+        known = [list(filter(None, map(plain_wording, each))) for each in lists]
         return options not in known and [_LABEL.sub("", each) for each in options] not in known
 
 
@@ -110,10 +123,10 @@ def table_in_file(path: Path, options: PredictionOptions) -> Table:
     if not arrow_files.is_arrow(path) and path.suffix.lower() == ".json":
         objects = table_files.json_objects(text := read_text(path), path)
         if len(objects) == 1 and {*ids, *replies}.isdisjoint(map(column_key, objects[0][1])):
-            _refuse_repeated_ids(text, path)
+            table_files.refuse_repeated_keys(text, path)
             return _from_mapping(objects[0][1], path)
     try:
-        return read_table(path, required=[ids, replies])
+        return read_table(path, required=[ids, replies] if options.prediction_id else [replies])
     except MissingColumnError as error:
         raise InputError(
             f"{error} Or name it with --option prediction=COLUMN or --option prediction_id=COLUMN."
@@ -121,9 +134,15 @@ def table_in_file(path: Path, options: PredictionOptions) -> Table:
 
 
 def read_prediction_table(
-    table: Table, options: PredictionOptions, reply_column: str | None = None
+    table: Table, options: PredictionOptions, items: Sequence[Item], reply_column: str | None = None
 ) -> PredictionTable:
     """If the table has `reply_column`, no other usual column is a candidate for the replies."""
+    if (
+        table.rows
+        and not options.prediction_id
+        and {*table.columns}.isdisjoint(USUAL_COLUMNS["id"])
+    ):
+        table = with_ids(table, items)
     has_id = "id" in table.columns
     ids = _source(table, "prediction_id", options, ["id"] if has_id else USUAL_COLUMNS["id"])
     usual = [name for name in table.columns if name == reply_column] or _REPLY_COLUMNS
@@ -131,6 +150,15 @@ def read_prediction_table(
     column = replies.columns[0]
     # A sheet cannot distinguish an empty reply, which is wrong, from no reply. Other tables can.
     keeps_empty_texts = table.path.suffix.lower() not in _SHEET_SUFFIXES
+    kinds = {item.id: item.kind for item in items}
+    # A reply may begin with a bracket, so in a sheet only a whole column of lists is unpacked.
+    are_lists = not replies.is_pattern and (
+        any(isinstance(row.raw.get(column), list) for row in table.rows)
+        or (
+            not keeps_empty_texts
+            and all(_PRINTED_LIST.fullmatch(row[column]) for row in table.rows if row[column])
+        )
+    )
     first_rows: dict[tuple[str, str], Row] = {}
 
     def line_of(row: Row) -> ReplyLine:
@@ -143,6 +171,8 @@ def read_prediction_table(
         # The text keeps its thinking, because the published scripts are given all of it. The
         # strict reader removes the thinking itself.
         text = replies.text(row) if replies.is_pattern else row.as_written(column)
+        if are_lists and text.strip():
+            text = _only_text(row, column, kinds.get(id_))
         reply = Reply(text=text, thinking=row[_THINKING_COLUMN] or split_thinking(text)[1])
         is_given = text.strip() or (keeps_empty_texts and isinstance(row.raw.get(column), str))
         return ReplyLine(id=id_, variant=variant or None, reply=reply if is_given else None)
@@ -154,7 +184,22 @@ def read_prediction_table(
         )
     if repeats := len(lines) - len(first_rows):
         notes.append(f"Rows that repeat an id and its prediction were counted once: {repeats:,}.")
-    return PredictionTable(lines, first_rows, notes)
+    return PredictionTable(lines, first_rows, notes, column)
+
+
+def _only_text(row: Row, column: str, kind: str | None) -> str:
+    """Many scripts store a reply in a list. For a span or a set, the list is the reply."""
+    cell = row.raw[column]
+    if isinstance(cell, str) and _PRINTED_LIST.fullmatch(row[column]):
+        with suppress(ValueError):
+            cell = parse_nested(row[column])
+    while isinstance(cell, list) and len(cell) == 1:
+        cell = cell[0]
+    if isinstance(cell, list) and kind not in ("span", "set", None):
+        if cell:
+            raise ValueError(f"'{column}' lists {len(cell)} replies; keep only one")
+        return ""
+    return writable(cell) if isinstance(cell, str) else cell_text(cell)
 
 
 def _headings(options: PredictionOptions) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -178,21 +223,11 @@ def _source(table: Table, option: str, options: PredictionOptions, usual: Sequen
     )
 
 
-def _refuse_repeated_ids(text: str, path: Path) -> None:
-    """A JSON parser would silently keep the last reply of an id."""
-    decoder = json.JSONDecoder(object_pairs_hook=list, strict=False)
-    pairs, _ = decoder.raw_decode(text, text.index("{"))
-    replies: dict[str, object] = {}
-    for id_, reply in pairs:
-        if replies.setdefault(id_, reply) != reply:
-            raise InputError(f"{path} has two predictions for '{id_}'. Remove one.")
-
-
 def _from_mapping(replies: Mapping[Any, Any], name: Path) -> Table:
     """A value is the reply, or a record that holds it."""
 
     def record(id_: object, value: Any) -> dict[str, Any]:
-        if isinstance(value, list):
+        if isinstance(value, list) and any(isinstance(each, dict) for each in value):
             raise InputError(
                 f"{name}: '{id_}' has a list, not a reply. Give one reply for each id, or a list "
                 "of rows that each have an id and a prediction."
@@ -219,8 +254,4 @@ def _options_in(row: Row) -> list[str]:
             options = options_in_columns(row, option_columns(row.raw, bare_letters=True))
     except ValueError:  # Options that cannot be read say nothing about the prediction.
         return []
-    return list(filter(None, map(_plain, options)))
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return list(filter(None, map(plain_wording, options)))

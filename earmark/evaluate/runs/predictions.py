@@ -4,18 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from earmark.benchmark.item import Item
 from earmark.benchmark.withholding import own_ids
 from earmark.core.errors import InputError, counted
 from earmark.core.storage.jsonl import Log
 from earmark.evaluate.runs.edited_clips import checked_clip, read_edits
 from earmark.evaluate.runs.folder import ReplyLine, RunFolder, RunHeader
+from earmark.evaluate.runs.prediction_indexes import Predicted, first_index_of_predictions
 from earmark.evaluate.runs.prediction_tables import (
     PredictionOptions,
+    PredictionTable,
     read_prediction_table,
     table_in_file,
     table_in_memory,
 )
 from earmark.evaluate.scoring.results import Trial
+from earmark.formats.answer_cells import as_index
+from earmark.models.prompt import Reply
 from earmark.tables.rows import Table
 
 
@@ -33,11 +38,14 @@ class Predictions:
     options: PredictionOptions = field(default_factory=PredictionOptions)
 
     def match(
-        self, trials: Sequence[Trial], reply_column: str | None = None
+        self, trials: Sequence[Trial], reply_column: str | None = None, items: Sequence[Item] = ()
     ) -> tuple[list[ReplyLine | None], list[str]]:
-        """Each trial's line if it has one, and notes on the lines that fit no trial."""
+        """Each trial's line if it has one, and notes on the lines that fit no trial.
+
+        `items` are all the benchmark's items, by which rows without ids are recognised.
+        """
         if self.lines is None:
-            return self._match_table(trials, reply_column)
+            return self._match_table(trials, reply_column, items)
         own = own_ids((line.id for line in self.lines), (trial.item for trial in trials))
         by_trial = {(own.get(line.id, line.id), line.variant or ""): line for line in self.lines}
         matched = [by_trial.get((trial.item.id, trial.variant)) for trial in trials]
@@ -70,7 +78,7 @@ class Predictions:
         return [line and checked_clip(line) for line in matched], notes
 
     def _match_table(
-        self, trials: Sequence[Trial], reply_column: str | None
+        self, trials: Sequence[Trial], reply_column: str | None, items: Sequence[Item]
     ) -> tuple[list[ReplyLine | None], list[str]]:
         if any(trial.prompt.is_edit for trial in trials):
             if self.table:
@@ -83,7 +91,7 @@ class Predictions:
         table = self.table or table_in_file(self.path, self.options)
         if not self.table and any(isinstance(row.raw.get("reply"), dict) for row in table.rows):
             return replace(self, lines=Log(self.path, ReplyLine).read()).match(trials)
-        read = read_prediction_table(table, self.options, reply_column)
+        read = read_prediction_table(table, self.options, items, reply_column)
         matched, notes = replace(self, lines=read.lines).match(trials)
         changed = [
             index
@@ -94,7 +102,30 @@ class Predictions:
             notes.append(self._changed_note(len(changed), trials[changed[0]].item.id))
         for index in changed if self.options.changed_questions == "missing" else ():
             matched[index] = None
+        notes += self._resolve_options(matched, trials, read)
         return matched, [*read.notes, *notes]
+
+    def _resolve_options(
+        self, lines: list[ReplyLine | None], trials: Sequence[Trial], read: PredictionTable
+    ) -> list[str]:
+        """Put the option's text in place of each index. A published scorer still gets the index."""
+        predicted = {}
+        for place, (line, trial) in enumerate(zip(lines, trials, strict=True)):
+            if line and line.reply and line.reply.text.strip() and trial.item.kind == "choice":
+                row = read.rows[line.id, line.variant or ""]
+                is_number = isinstance(row.raw.get(read.column), int | float)
+                predicted[place] = Predicted(line.reply.text.strip(), row, trial, is_number)
+        unlabelled = [each for each in predicted.values() if not each.by_own_label()]
+        first = first_index_of_predictions(
+            unlabelled, self.options.prediction_first_index, self.path
+        )
+        for place, each in predicted.items():
+            option = each.by_own_label()
+            if option is None and first is not None and as_index(each.text) is not None:
+                option = each.by_index(first) or ""
+            if option is not None and (line := lines[place]):
+                lines[place] = line.replace(reply=Reply(text=option, whole_text=each.text))
+        return [] if first is None else [f"The predictions are indexes, counted from {first}."]
 
     def _changed_note(self, count: int, example: str) -> str:
         found = (

@@ -118,7 +118,9 @@ class Evaluation:
 
     def score(self, predictions: Predictions) -> Run:
         trials = self._trials(Playback(self._benchmark, self._cache, self._workers, listens=False))
-        lines, notes = predictions.match(trials, self._protocol.REPLY_COLUMN)
+        lines, notes = predictions.match(
+            trials, self._protocol.REPLY_COLUMN, self._scope.whole.items
+        )
         hearing = predictions.header.hearing if predictions.header else ()
         header = self._header(predictions.name, asked=False).replace(
             notes=[*self._options.notes, *self._scope.notes, *notes], hearing=hearing

@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 
+from earmark.benchmark.answer_values import span_delay_s, with_span_moved
 from earmark.benchmark.item import Item
 from earmark.benchmark.variants import CONDITIONS, variation_of
 from earmark.core.errors import counted
@@ -18,7 +19,6 @@ from earmark.evaluate.scoring.metrics import Metric, chance_level, mean_metric
 from earmark.evaluate.scoring.results import Result
 from earmark.evaluate.scoring.statistics import estimate_difference
 from earmark.evaluate.scoring.value_answers import METRIC_OF_VALUE
-from earmark.language.span_answers import parse_span
 
 #: In a metric's slice, this stands for the items as they were before the condition.
 ORIGINAL = "original"
@@ -95,12 +95,7 @@ def degradation_notes(results: Sequence[Result], curves: Sequence[Curve]) -> Ite
 
 def _has_another_answer(variant: Item, original: Item) -> bool:
     """A span moves with its clip, so only its length must stay."""
-    if variant.kind == original.kind == "span" and "position" in variant.tags:
-        first, second = (parse_span(item.answer or "") for item in (variant, original))
-        return not math.isclose(
-            first.end_s - first.start_s, second.end_s - second.start_s, abs_tol=1e-5
-        )
-    return variant.answer != original.answer
+    return with_span_moved(variant, -span_delay_s(variant, original)).answer != original.answer
 
 
 def write_curves(run_folder: Path, curves: Sequence[Curve]) -> None:

@@ -5,21 +5,30 @@ import re
 import textwrap
 import unicodedata
 
-_AMOUNT = r"(\d(?:[\d,]*\d)?(?:\.\d+)?(?: (?:thousand|million|billion))?)"
-_CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro"}
+from earmark.language.transcript_words import UNKNOWN, language_of
+from earmark.models.speech.english import in_words
+
 _PLAIN_QUOTES = str.maketrans("‘’`“”", "'''\"\"")
+#: An attribute needs a value, because "x<y and z>1" is not markup.
+_ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*'|[^\s<>]+))*\s*/?>"""
+_BLOCK_TAG = re.compile(rf"</?(?:h[1-6]|p|div|li|[ou]l|br|tr|td|title){_ATTRIBUTES}", re.IGNORECASE)
+#: Markup that web pages, word processors and quiz sites left in the text.
+_MARKUP = re.compile(
+    rf"(?:<\?xml:namespace )?prefix = st1 (?:ns = \S+ )?/>?|</?[a-zA-Z][\w:]*{_ATTRIBUTES}"
+    r"|\[:[^\]]*\]|\bhttps?://"
+)
+#: NFKC would turn 1½ into 11⁄2, and 10² into 102.
+_NOT_A_RAISED_DIGIT = re.compile(r"[^¼-¾⅐-⅞⁰¹²³⁴-⁹⁻]+")
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        # Remove markup that word processors and quiz sites left in the text.
-        (r"(?:<\?xml:namespace )?prefix = st1 (?:ns = \S+ )?/>?|</?[a-z]+ ?/?>|\[:[^\]]*\]", " "),
-        (r"\bhttps?://", ""),
         # Remove blanks, bullets, and brackets whose content was deleted.
         (r"[_*#|~^•·●■◆★☆]+", " "),
         (r"[(\[][\s,.;]*[)\]]", " "),
-        (r"(?<![\d-])(\d{1,4}(?::\d\d)?)(?:--?|–)(?=\d{1,4}\b(?!-))", r"\1 to "),
+        # An engine runs the words around an ellipsis together.
+        (r"\.{3,}\s*(?=[a-z])", ", "),
+        (r"\.{3,}", "."),
         (r"\s*(?:--+|—|\s-\s)\s*", ", "),
-        (r"\s*&\s*", " and "),
         (r"\s+(?=[,.;:!?](?!\d))", ""),
         # Without its space, a full stop is read as "dot".
         (r"(?<=[a-z\d][.!?])(?=[A-Z])|(?<=[A-Za-z][,;])(?=\w)", " "),
@@ -33,9 +42,18 @@ def for_speech(text: str) -> str:
 
     A heading gets a full stop, so that the voice pauses after it.
     """
-    text = unicodedata.normalize("NFKC", html.unescape(text)).translate(_PLAIN_QUOTES)
+    text = _NOT_A_RAISED_DIGIT.sub(
+        lambda m: unicodedata.normalize("NFKC", m[0]), html.unescape(text)
+    )
+    text = _MARKUP.sub(" ", _BLOCK_TAG.sub("\n\n", text.translate(_PLAIN_QUOTES)))
     text = re.sub(r"(?<=[\w,])[ \t]*\n[ \t]*(?=[a-z])", " ", text)  # a wrapped line
-    lines = [line for line in map(_cleaned, text.splitlines()) if re.search(r"\w", line)]
+    # A short text with a sign or an accent may have no known language.
+    written = (
+        map(in_words, text.splitlines())
+        if language_of(text) in ("en", UNKNOWN)
+        else text.splitlines()
+    )
+    lines = [line for line in map(_cleaned, written) if re.search(r"\w", line)]
     return " ".join(
         line if re.search(r"[,.;:!?。][\"')]*$", line) else f"{line}." for line in lines
     )
@@ -54,11 +72,6 @@ def in_parts(text: str, most_characters: int) -> list[str]:
 
 
 def _cleaned(line: str) -> str:
-    line = re.sub(rf"([$£€]) ?{_AMOUNT}", _money_in_words, line)
     for pattern, replacement in _REWRITES:
         line = pattern.sub(replacement, line)
     return " ".join(line.split())
-
-
-def _money_in_words(found: re.Match[str]) -> str:
-    return f"{found[2]} {_CURRENCIES[found[1]]}{'' if found[2] == '1' else 's'}"

@@ -50,6 +50,16 @@ class DuplicateQuestion(Check):
                 yield self.finding(message, items, severity="error")
             elif not all(self.subject.traits(item).is_stimulus for item in items):
                 yield self.finding(f"{asking}. Keep one.", items)
+            else:
+                for copies in self._copies_among(items):
+                    message = f"{len(copies)} trials differ only in their ids. Keep one."
+                    yield self.finding(message, copies)
+
+    def _copies_among(self, stimuli: Sequence[Item]) -> Iterator[list[Item]]:
+        """Two settings of a hearing test may give one sound, and its catch trials are silent."""
+        heard = [item for item in stimuli if item.answer != self.subject.traits(item).catch_option]
+        alike = grouped(heard, lambda item: (item.digest, *sorted(item.tags.items())))
+        return (items for items in alike.values() if len(items) > 1)
 
 
 class SimilarQuestion(Check):

@@ -1,7 +1,8 @@
 """Checks of ids, splits, labels and times."""
 
+import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from pydantic import PositiveFloat
@@ -17,9 +18,14 @@ from earmark.qa.check import Check
 from earmark.qa.findings import Finding
 from earmark.qa.spans import stated_spans
 from earmark.qa.subject import grouped
-from earmark.qa.wording import quoted, some_of
+from earmark.qa.wording import quoted, some_of, words
 
 LANGUAGE_OF_COUNTRY = {"kr": "ko", "jp": "ja", "cn": "zh", "gr": "el", "dk": "da", "cz": "cs"}
+
+_SPEAKER_TAG = re.compile(r"(?:speaker|spk|talker|singer)(?:_?(?:id|name))?|client_id")
+_SENTENCE_TAGS = ("transcript", "transcription", "sentence")
+#: Short commands, such as "turn it off", are meant to be repeated.
+_FEWEST_WORDS_OF_A_SENTENCE = 4
 
 
 class RepeatedId(Check):
@@ -37,7 +43,7 @@ class RepeatedId(Check):
 
 
 class Splits(Check):
-    """A group, such as a speaker, whose items lie in several splits."""
+    """A group, a speaker or a spoken sentence that is in several splits."""
 
     SEVERITY = "error"
 
@@ -50,6 +56,39 @@ class Splits(Check):
                     items,
                     severity=None if self.subject.benchmark.header.manifest else "warning",
                 )
+        if len({item.split for item in self.subject.items}) > 1:
+            yield from self._shared_speakers()
+            yield from self._shared_sentences()
+
+    def _shared_speakers(self) -> Iterator[Finding]:
+        items = self.subject.items
+        for tag in filter(_SPEAKER_TAG.fullmatch, dict.fromkeys(t for i in items for t in i.tags)):
+            # A speaker who is the answer must be in every split. A group was reported above.
+            named = (i for i in items if str(i.tags.get(tag, i.group)) not in (i.group, i.answer))
+            for (_, name), alike in grouped(named, partial(_task_and_tag, tag)).items():
+                yield from self._in_splits(f"The {tag} {quoted(name)}", alike)
+
+    def _shared_sentences(self) -> Iterator[Finding]:
+        spoken = {id(item): self._spoken_text(item) for item in self.subject.items}
+        by_words = grouped(self.subject.items, lambda item: tuple(words(spoken[id(item)])))
+        for sentence, alike in by_words.items():
+            if len(sentence) >= _FEWEST_WORDS_OF_A_SENTENCE:
+                yield from self._in_splits(f"The sentence {quoted(spoken[id(alike[0])])}", alike)
+
+    def _spoken_text(self, item: Item) -> str:
+        if item.kind == "transcript":
+            return item.answer or ""
+        in_tags = (str(item.tags[tag]) for tag in _SENTENCE_TAGS if tag in item.tags)
+        return self.subject.traits(item).spoken_text or next(in_tags, "")
+
+    def _in_splits(self, what: str, items: list[Item]) -> Iterator[Finding]:
+        if len(splits := sorted({item.split for item in items})) > 1:
+            message = f"{what} is in the splits {some_of(splits)}. Move its items into one split."
+            yield self.finding(message, items, severity="warning")
+
+
+def _task_and_tag(tag: str, item: Item) -> tuple[str, str]:
+    return item.task, str(item.tags[tag])
 
 
 class TaxonomyCheck(Check):

@@ -6,11 +6,14 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
+from earmark.benchmark.answer_values import check_value
 from earmark.benchmark.item import Item
 from earmark.benchmark.option_order import movable_options, order_dependent_options
 from earmark.core.errors import counted
 from earmark.evaluate.asking.option_labels import option_labels
 from earmark.evaluate.reading.mentions import find_mentions
+from earmark.formats.value_cells import VALUE_KINDS
+from earmark.language.span_answers import parse_span
 from earmark.qa.check import Check
 from earmark.qa.findings import Finding
 from earmark.qa.subject import grouped
@@ -18,6 +21,7 @@ from earmark.qa.wording import holds_phrase, quoted, words
 
 INVISIBLE = re.compile("[\u200b\u2060\ufeff\x00-\x08\x0b-\x1f]")
 _SHORTEST_REVEALING_ANSWER = 4
+_SLACK_OF_A_SPAN_S = 0.1
 _LONGEST_CASE_SENSITIVE = 4
 # "Is he drunk?" names the answer "Drunk" without giving it away, as does "rain or hail?".
 _PROPOSES = re.compile(
@@ -39,7 +43,7 @@ _MOST_WORDS_BESIDE_A_CONCLUSION = 6
 
 
 class AnswerAmongOptions(Check):
-    """An answer that is not among the options, or is missing."""
+    """An answer that is missing, is not among the options, or is not of its kind."""
 
     SEVERITY = "error"
 
@@ -59,6 +63,8 @@ class AnswerAmongOptions(Check):
     def faults(self, item: Item) -> Iterator[str]:
         if not (item.answer or "").strip():
             yield "The item has no answer. Add one."
+        elif item.kind in VALUE_KINDS:
+            yield from self._faults_of_value(item)
         elif item.answer and item.choices and item.answer not in item.choices:
             nearest = difflib.get_close_matches(item.answer, item.choices, n=1)
             remedy = (
@@ -67,6 +73,20 @@ class AnswerAmongOptions(Check):
                 else "Add it as an option, or correct the answer."
             )
             yield f"The answer {quoted(item.answer)} is not among the options. {remedy}"
+
+    def _faults_of_value(self, item: Item) -> Iterator[str]:
+        try:
+            check_value(item)
+        except ValueError as error:
+            yield f"The {item.kind} cannot be scored: {error}."
+            return
+        lengths_s = self.subject.durations_s(item) if item.kind == "span" else ()
+        for answer in item.answers if lengths_s else ():
+            if parse_span(answer).end_s > max(lengths_s) + _SLACK_OF_A_SPAN_S:
+                yield (
+                    f"The span {answer} ends after the clip, which lasts {max(lengths_s):.1f} s. "
+                    "Give its times in seconds from the start of the clip."
+                )
 
 
 class OptionList(Check):

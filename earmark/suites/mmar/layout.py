@@ -93,7 +93,7 @@ class MmarLayout(Format):
 
 def _has_options(item: Item) -> bool:
     """An imported row is exported again even if its options are missing."""
-    return bool(item.choices or item.published) and item.kind != "open"
+    return bool(item.choices or item.published) and not item.answer_kind
 
 
 def _metadata_file(path: Path) -> Path | None:

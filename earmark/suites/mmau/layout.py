@@ -28,7 +28,7 @@ class MmauLayout(ChoiceTable):
         return replace(benchmark, header=benchmark.header.replace(protocol="mmau"))
 
     def write(self, export: Export) -> Iterable[str]:
-        if unfit := [i.id for i in export.benchmark if len(i.audio) > 1 or not i.choices]:
+        if unfit := [i.id for i in export.benchmark if len(i.audio) > 1 or i.kind != "choice"]:
             headline = (
                 "MMAU's layout holds only questions with options and one clip. These items do not "
                 "fit"

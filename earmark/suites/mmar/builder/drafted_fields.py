@@ -44,7 +44,7 @@ class FieldDrafting:
     def add_choices(self, count: int) -> None:
         drafts = self._draft(
             "distractors",
-            lambda row: row.choices is None and not row.is_open,
+            lambda row: row.choices is None and not row.answer_kind,
             lambda row: prompts.distractors(row, count - 1),
         )
         dealer, waiting = OptionDealer(), []
@@ -88,8 +88,8 @@ class FieldDrafting:
             self._fill(row, "rubrics", {"rubrics": points}, ["rubrics"])
 
     def can_be_asked(self, row: QuestionRow) -> bool:
-        """Whether the row is open, has options, or in a dry run would get them."""
-        return row.is_open or bool(row.choices) or self._is_estimate
+        """Whether the row states its kind, has options, or in a dry run would get them."""
+        return bool(row.answer_kind or row.choices) or self._is_estimate
 
     def assignment(self, row: QuestionRow) -> dict[str, JsonValue]:
         return self.drafter.assignment(row.id) | {"choices": list(row.choices or ())}

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, get_args
 
 from pydantic import TypeAdapter
 
-from earmark.benchmark.item import item_id
+from earmark.benchmark.item import StatedKind, item_id
 from earmark.benchmark.rubrics.rubric import ScoringPoint
 from earmark.builders.sheets.item_sheet import ItemRow, RowParser
 from earmark.builders.sheets.linked_clips import LinkedRow
 from earmark.builders.taxonomy.facets import Taxonomy
 from earmark.corpora.excerpts import LinkedExcerpt, read_excerpts, timestamp_of
 from earmark.formats.option_cells import option_columns
+from earmark.formats.value_cells import VALUE_KINDS
 from earmark.tables.rows import column_key
 
 _LINK_COLUMNS = ("url", "path")
@@ -32,13 +34,15 @@ class QuestionRow(ItemRow):
     question: str
     answer: str
     choices: tuple[str, ...] | None
-    #: Whether it is asked without options, so that none are drafted.
-    is_open: bool
-    other_answers: tuple[str, ...] | None
+    #: No options are drafted for a row that states its kind.
+    answer_kind: StatedKind | None
     rationale: str | None
     thinking: str | None
     cue: tuple[str, ...] | None
     rubrics: tuple[ScoringPoint, ...] | None
+    other_answers: tuple[str, ...] | None = None
+    unit: str | None = None
+    tolerance: str | None = None
 
     @property
     def linked(self) -> LinkedRow:
@@ -63,7 +67,11 @@ class QuestionParser(RowParser[QuestionRow]):
         choices = attempt(lambda: self.options(allows_empty=True))
         cue = attempt(lambda: row.texts("cue"))
         # A column `kind` with other values is a tag of the sheet's own.
-        known = [*_KNOWN_COLUMNS, *(["kind"] if self._kind in ("choice", "open") else [])]
+        kind = next((each for each in get_args(StatedKind) if each == self._kind), None)
+        known = [*_KNOWN_COLUMNS, *(["kind"] if kind or self._kind == "choice" else [])]
+        known += ["unit", "tolerance"] if kind == "number" else []
+        attempt(lambda: self._check_kind(kind, choices))
+        answers = None if self.is_idea else attempt(lambda: self._answers(kind, choices))
         return QuestionRow(
             id=row["id"]
             or (item_id("clips", " ".join(timestamp_of(excerpts))) if excerpts else ""),
@@ -71,10 +79,9 @@ class QuestionParser(RowParser[QuestionRow]):
             excerpts=excerpts,
             group=self.group(excerpts),
             question=attempt(lambda: row.required("question")) or "",
-            answer="" if self.is_idea else attempt(lambda: self.answer(choices)) or "",
             choices=choices,
-            is_open=bool(attempt(lambda: self._is_open(choices))),
-            other_answers=attempt(lambda: row.texts("other_answers")) or None,
+            answer_kind=kind,
+            **(answers or {"answer": ""}),
             rationale=row["rationale"] or row["reasoning"] or None,
             thinking=row["thinking"] or None,
             cue=cue and tuple(filter(None, cue)),
@@ -92,9 +99,19 @@ class QuestionParser(RowParser[QuestionRow]):
     def _kind(self) -> str:
         return self.row["kind"].casefold()
 
-    def _is_open(self, choices: tuple[str, ...] | None) -> bool:
-        if self._kind == "open" and choices:
-            raise ValueError("an open question has no options; remove them, or empty the kind")
-        if self._kind != "open" and self.row["other_answers"]:
-            raise ValueError("only an open question has other_answers; write open as its kind")
-        return self._kind == "open"
+    def _answers(self, kind: str | None, choices: tuple[str, ...] | None) -> dict[str, Any]:
+        if kind and kind in VALUE_KINDS:
+            return self.value(kind, choices)
+        others = self.row.texts("other_answers") or None
+        return {"answer": self.answer(choices), "other_answers": others}
+
+    def _check_kind(self, kind: str | None, choices: tuple[str, ...] | None) -> None:
+        if kind not in (None, "set") and choices:
+            noun = "an open question" if kind == "open" else f"a {kind}"
+            raise ValueError(f"{noun} has no options; remove them, or empty the kind")
+        if kind in (None, "set") and self.row["other_answers"]:
+            raise ValueError(
+                "only an open question, a number or a span has other_answers; write one as its kind"
+            )
+        if kind != "number" and self.row["tolerance"]:
+            raise ValueError("only a number has a tolerance; write number as its kind")

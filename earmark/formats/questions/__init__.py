@@ -1,0 +1,1 @@
+"""The steps by which `earmark.formats.table` turns any table of questions into items."""
