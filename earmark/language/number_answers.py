@@ -82,7 +82,7 @@ def read_number(reply: str, unit: str | None = None, question: str = "") -> Frac
 
 def _prepared(text: str) -> str:
     text = with_decimal_points(in_digits(regex.sub(r"(?i)\b(?:the|this|which|no) one\b", "", text)))
-    return regex.sub(r"(?<=\b[1-9]\d{0,2}(?: \d{3})*) (?=\d{3}\b)", ",", text).strip()
+    return regex.sub(r"(?<=\b[1-9]\d{0,2}(?: \d{3}){0,5}) (?=\d{3}\b)", ",", text).strip()
 
 
 def _fitting(found: list[Quantity], unit: Unit | None) -> list[Quantity]:

@@ -6,12 +6,12 @@ lists. Two empty lists score 1. An item stores its set as a JSON array.
 """
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import regex
 
-from earmark.language.short_answers import exact_match
+from earmark.language.short_answers import comparable, exact_match
 
 _SEPARATOR = regex.compile(r"(\n|[;|，、；]|,(?!\d{3}\b)|(?<!\d),| and | & |和)", regex.IGNORECASE)
 _BULLET = regex.compile(r"^\s*(?:[-*•]|\d\d?[.)])\s+", regex.MULTILINE)
@@ -22,14 +22,17 @@ _NOTHING = regex.compile(r"(?i)\W*(?:none|nothing)(?: of (?:them|these|the \w+))
 _MOST_PIECES_OF_AN_ENTRY = 4
 
 
-def set_f1(
-    answer: Iterable[str],
-    entries: Iterable[str],
-    is_same: Callable[[str, str], object] = exact_match,
-) -> float:
-    wanted, said = _distinct(answer, is_same), _distinct(entries, is_same)
-    shared = sum(any(is_same(each, other) for other in said) for each in wanted)
-    return 2 * min(shared, len(said)) / (len(wanted) + len(said)) if wanted or said else 1.0
+def set_f1(answer: Iterable[str], entries: Iterable[str]) -> float:
+    wanted, said = ({comparable(each): each for each in texts} for texts in (answer, entries))
+    shared = sum(
+        key in said or any(exact_match(each, other) for other in said.values())
+        for key, each in wanted.items()
+    )
+    return f1_of_counts(min(shared, len(said)), len(wanted), len(said))
+
+
+def f1_of_counts(shared: int, wanted: int, said: int) -> float:
+    return 2 * shared / (wanted + said) if wanted or said else 1.0
 
 
 def stored_set(entries: Iterable[str]) -> str:
@@ -58,18 +61,11 @@ def read_set(reply: str, known: Sequence[str] = ()) -> list[str] | None:
     elif not any(reply.casefold().startswith(each.casefold()) for each in known):
         reply = _INTRODUCTION.sub("", reply)
     pieces, entries = _SEPARATOR.split(_BULLET.sub("", reply)), []
+    compound = {comparable(each) for each in known if _SEPARATOR.search(each)}
     while pieces:
         joined = range(2 * _MOST_PIECES_OF_AN_ENTRY - 1, 1, -2)
-        whole = (n for n in joined if any(exact_match(e, "".join(pieces[:n])) for e in known))
+        whole = (n for n in joined if compound and comparable("".join(pieces[:n])) in compound)
         length = next(whole, 1)
         entries.append("".join(pieces[:length]).strip(" .\"'[]{}"))
         del pieces[: length + 1]
     return [entry for entry in entries if regex.search(r"\w", entry)] or None
-
-
-def _distinct(entries: Iterable[str], is_same: Callable[[str, str], object]) -> list[str]:
-    kept: list[str] = []
-    for entry in dict.fromkeys(entries):
-        if not any(is_same(each, entry) for each in kept):
-            kept.append(entry)
-    return kept

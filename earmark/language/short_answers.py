@@ -57,6 +57,12 @@ def token_f1(answer: str, reply: str) -> float:
     return 2 * shared / (len(wanted) + len(said)) if shared else 0.0
 
 
+@lru_cache(maxsize=4096)
+def comparable(text: str) -> tuple[str, ...]:
+    """A value that is equal for the usual spellings of one answer."""
+    return _tokens(in_digits(text), language_of(text), keeps_fractions=True) or (text,)
+
+
 def _compared(answer: str, reply: str) -> tuple[Sequence[str], Sequence[str]]:
     language = language_of(answer)
     first, second = in_digits(answer), in_digits(reply)

@@ -48,6 +48,9 @@ from earmark.language.word_accuracy import word_accuracy
         ("百分之五十", "50%", 1),
         ("ich habe einundzwanzig", "ich habe 21", 1),
         ("मेरे पास पच्चीस हैं", "मेरे पास २५ हैं", 1),
+        ("room zero", "room 10", 0.5),
+        ("the c o two level", "the CO2 level", 1),
+        ("the CO2 level", "the c o two level", 1),
         ("one", "9" * 5000, 0),
     ],
 )

@@ -286,7 +286,7 @@ def _obstacles(item: ItemT, correction: Correction) -> Iterator[tuple[str, str]]
         if found not in (correction.old_values.get(name, found), field_digest(name, value)):
             yield name, f"its {name} has changed since then"
     choices, answer = values.get("choices", item.choices), values.get("answer", item.answer)
-    right = options_in(answer, choices) if item.kind == "set" else [answer]
+    right = options_in(answer, choices) if item.kind == "set" else [answer or ""]
     if choices and answer is not None and not _digests(right) <= _digests(choices):
         for name in values.keys() & {"choices", "answer"}:
             yield name, "the answer would not be among the options"

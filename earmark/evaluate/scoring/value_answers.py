@@ -1,6 +1,5 @@
 """Asking for a number, a span or a set, and grading the reply."""
 
-import operator
 from collections.abc import Callable, Sequence
 
 from earmark.benchmark.item import Item
@@ -13,7 +12,7 @@ from earmark.language.number_answers import (
     read_number,
     within_tolerance,
 )
-from earmark.language.set_answers import parse_set, read_set, set_f1, stored_set
+from earmark.language.set_answers import f1_of_counts, parse_set, read_set, set_f1, stored_set
 from earmark.language.span_answers import iou, parse_span, read_span
 from earmark.models.prompt import Reply
 
@@ -77,7 +76,10 @@ def _set(text: str, trial: Trial) -> _Reading:
     answer, choices = parse_set(trial.answer or "[]"), trial.prompt.choices
     if choices:
         chosen = read_options(text, choices, trial.item.question)
-        return None if chosen is None else (stored_set(chosen), set_f1(answer, chosen, operator.eq))
+        if chosen is None:
+            return None
+        shared = len({*answer} & {*chosen})
+        return stored_set(chosen), f1_of_counts(shared, len({*answer}), len({*chosen}))
     entries = read_set(text, answer)
     return None if entries is None else (stored_set(entries), set_f1(answer, entries))
 

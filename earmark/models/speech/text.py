@@ -17,7 +17,7 @@ _MARKUP = re.compile(
     rf"(?:<\?xml:namespace )?prefix = st1 (?:ns = \S+ )?/>?|</?[a-zA-Z][\w:]*{_ATTRIBUTES}"
     r"|\[:[^\]]*\]|\bhttps?://"
 )
-#: NFKC would turn 1½ into 11⁄2, and 10² into 102.
+#: NFKC would turn 1½ into 11/2, and 10² into 102.
 _NOT_A_RAISED_DIGIT = re.compile(r"[^¼-¾⅐-⅞⁰¹²³⁴-⁹⁻]+")
 _REWRITES = [
     (re.compile(pattern), replacement)

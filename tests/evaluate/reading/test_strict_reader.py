@@ -163,3 +163,40 @@ def test_awkward_options_are_read_as_themselves_in_every_style(choices):
 def test_every_real_mmar_option_is_read_as_itself_in_every_style():
     rows = read_jsonl(needs.shared_data("mmar/MMAR-meta.jsonl"))
     assert [reply for row in rows for reply in misread_replies(row["choices"])] == []
+
+
+SOUNDS = ["Kettle boiling", "Rain on a roof", "Dog barking", "Church bells"]
+REASONS = ["Because she is bored", "Because she wants to copy the crease of the first note"]
+CHORDS = ["C", "Gm", "Cm7", "Eb"]
+PADDING = "I hear a sound. " * 700
+
+
+@pytest.mark.parametrize(
+    ("reply", "choices", "expected"),
+    [
+        ("<Reasoning>Drops.</Reasoning>\n<C> B </C>", SOUNDS, 1),
+        ("'Rain on a roof' fits this. Hence, the other options can be ruled out.", SOUNDS, 1),
+        (
+            "The option that matches is: 'Rain on a roof.' So the correct answer is clear.",
+            SOUNDS,
+            1,
+        ),
+        (
+            "It is option (B). Options (A), (C), and (D) describe sounds that are not present.",
+            SOUNDS,
+            1,
+        ),
+        ("ANSWER: $C", SOUNDS, 2),
+        (
+            "Therefore, the most plausible reason is to copy the crease of the first note.",
+            REASONS,
+            1,
+        ),
+        ("(C) Cm7", CHORDS, 2),
+        ("It has a seventh, so it is Cm7.\n<answer>C</answer>", CHORDS, None),
+        ("It is not Cm7.\n<answer>C</answer>", CHORDS, 0),
+        pytest.param(f"The answer is B. {PADDING}The answer is D. {PADDING}", SOUNDS, 3, id="long"),
+    ],
+)
+def test_further_forms_of_real_replies(reply, choices, expected):
+    assert parse_choice(reply, choices) == expected

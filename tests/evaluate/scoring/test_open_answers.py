@@ -20,10 +20,15 @@ from tests.support.releases import released
         ("**Answer:** The puppy", ["a dog", "puppy"], 1, 1),
         ("Well. <answer>three</answer>", ["3"], 1, 1),
         ("3.5", ["35"], 0, 0),
-        ("5", ["-5"], 0, 2 / 3),
+        ("5", ["-5"], 0, 0),
         ("C", ["C#"], 0, 2 / 3),
         ("minor", ["A minor"], 0, 2 / 3),
         ("a", ["A"], 1, 1),
+        ("\\boxed{dog}", ["dog"], 1, 1),
+        ("\\boxed{\\frac{3}{4}}", ["0.75"], 1, 1),
+        ("The number is 2.50.", ["2.5"], 1, 1),
+        ("> 5", ["5"], 0, 2 / 3),
+        ("No answer is given", ["no answer is given"], 1, 1),
         ("hmm", ["Hmm."], 1, 1),
         ("小狗", ["狗"], 0, 2 / 3),
     ],
@@ -52,6 +57,21 @@ def test_options_can_be_left_out_and_a_judge_sees_only_what_does_not_match(ask, 
     assert (run.scores.outcomes["answered"], len(judged)) == (8, 1)
     again = earmark.score_predictions(tones, run, tmp_path / "again", embed_minutes=0)
     assert overall(again)["exact_match"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("verdict", "judged"),
+    [
+        ("Correct. Both name a dog.", 1),
+        ("Both name a dog.\n**Verdict:** correct", 1),
+        ("Wrong, the correct one is a cat.", 0),
+        ("Correct answers name a cat.", None),
+        ("Correct. No wait. Wrong.", None),
+    ],
+)
+def test_a_verdict_may_come_with_reasons(ask, verdict, judged):
+    run = ask(lambda _: "A hound", options={"answers": "open"}, judge=lambda _: verdict)
+    assert (run.is_complete, overall(run)["judged"]) == (judged is not None, judged or 0)
 
 
 def test_an_unusable_verdict_leaves_the_run_incomplete(ask):
