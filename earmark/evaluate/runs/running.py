@@ -76,7 +76,7 @@ class Evaluation:
         self._protocol = self._scope.protocol
         self._benchmark = self._protocol.benchmark
         self._scoring = Scoring(self._protocol, folder, options, cache, workers)
-        if options.reader and not any(item.choices for item in self._benchmark):
+        if options.reader and not any(item.kind == "choice" for item in self._benchmark):
             raise InputError(f"{benchmark.name} has no options to read. Leave out --reader.")
         if options.judge and not self._protocol.HAS_JUDGE:
             raise InputError(f"{benchmark.name} has nothing to judge. Leave out --judge.")
@@ -118,7 +118,9 @@ class Evaluation:
 
     def score(self, predictions: Predictions) -> Run:
         trials = self._trials(Playback(self._benchmark, self._cache, self._workers, listens=False))
-        lines, notes = predictions.match(trials, self._protocol.REPLY_COLUMN)
+        lines, notes = predictions.match(
+            trials, self._protocol.REPLY_COLUMN, self._scope.whole.items
+        )
         hearing = predictions.header.hearing if predictions.header else ()
         header = self._header(predictions.name, asked=False).replace(
             notes=[*self._options.notes, *self._scope.notes, *notes], hearing=hearing
