@@ -181,7 +181,17 @@ def _unbuilt(path: Path) -> Benchmark:
     return Benchmark(path, Header(name=path.resolve().name), ())
 
 
-def check_reviewable(path: Path, may_be_new: bool = False) -> None:
+def prepare_review(path: Path) -> bool:
+    """Check the folder, or start one for collected rows. Returns whether it has items."""
+    is_new = not path.exists() or (path.is_dir() and not any(path.iterdir()))
+    _check_reviewable(path, may_be_new=is_new)
+    if is_new:
+        with _claimed(path, may_be_new=True):
+            ReviewFolder(path).start()
+    return BenchmarkFolder(path).is_finished
+
+
+def _check_reviewable(path: Path, may_be_new: bool = False) -> None:
     """Refuse a path in which verdicts cannot be stored."""
     if not (BenchmarkFolder(path).is_finished or may_be_new or ReviewFolder(path).is_started):
         open_benchmark(path)  # raises a clearer error if the path is no benchmark at all
@@ -194,7 +204,7 @@ def check_reviewable(path: Path, may_be_new: bool = False) -> None:
 @contextmanager
 def _claimed(path: Path, may_be_new: bool = False) -> Iterator[Benchmark]:
     """Open the benchmark, and lock its folder against builds and other review commands."""
-    check_reviewable(path, may_be_new)
+    _check_reviewable(path, may_be_new)
     folder = benchmark_folder(path)
     # Review commands wait for each other, so that a push by hand works beside a watch.
     turn = f"earmark-review-{digest_of([str(Path.home()), str(path.resolve())])[:16]}.lock"

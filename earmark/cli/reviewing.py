@@ -30,7 +30,9 @@ _QUEUES = "answer, verify, correct, cuts, rubrics, adjudicate, errors, collect-m
 def serve(
     benchmark: Annotated[
         Path | None,
-        typer.Argument(metavar="[BENCH]", help="Keep pulling and pushing this benchmark folder."),
+        typer.Argument(
+            metavar="[BENCH]", help="Keep pulling and pushing this folder. It may be new."
+        ),
     ] = None,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8080,
     host: Annotated[
@@ -43,12 +45,15 @@ def serve(
 ) -> None:
     """Run a Label Studio server until Ctrl-C. It is installed on first use."""
     from earmark.annotation.label_studio.server_address import ServerAddress
-    from earmark.api.reviewing import check_reviewable, pull_review, serve_review, watch_review
+    from earmark.api.reviewing import prepare_review, pull_review, serve_review, watch_review
 
-    if benchmark:
-        check_reviewable(benchmark)
     if warning := ServerAddress(host, port, public_url).warning:
         say(f"Warning: {warning}")
+    if benchmark and not prepare_review(benchmark):
+        say(
+            f"{benchmark} has no items yet. To collect some, run this in another terminal once the "
+            f"server is up: earmark review push {benchmark} --queue collect-mmar (or collect-mmae)"
+        )
     with _until_stopped(), serve_review(port, host=host, public_url=public_url) as server:
         say(f"Label Studio is running at {server.url}. Your login is in {server.account_path}.")
         say(f"Annotators make their accounts at {server.invitation}")

@@ -41,6 +41,10 @@ class _UpgradingFolder(BenchmarkFolder):
             log = corrections_log(self.path)
             if self.is_finished and (lines := self.items.log()) != log.read():
                 write_records(log.path, lines)
+            if is_earlier and (verdicts := self.path / "review" / "verdicts.jsonl").exists():
+                from earmark.upgrades.verdicts import name_mishaps  # slow to import
+
+                name_mishaps(verdicts)
             if is_earlier:
                 add_git_rules(self.path)
                 self.write_header(self.read_header(), self.path)

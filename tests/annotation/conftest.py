@@ -1,5 +1,6 @@
 """The real Label Studio, started as `earmark review serve` starts it, and scripted annotators."""
 
+import json
 import os
 import socket
 from contextlib import ExitStack, nullcontext
@@ -42,18 +43,53 @@ def review_home(request, tmp_path_factory, monkeypatch):
     return home
 
 
+class RestartableServer:
+    """It has the attributes of the running `ReviewServer`."""
+
+    def __init__(self, home):
+        self._home, self._stack = home, ExitStack()
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self._port = free.getsockname()[1]
+
+    def __getattr__(self, name):
+        return getattr(self._running, name)
+
+    def start(self):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("EARMARK_REVIEW_HOME", str(self._home))
+            patch.setenv("PATH", f"{_PROJECT_UV}{os.pathsep}{os.environ['PATH']}")
+            self._running = self._stack.enter_context(serve_review(self._port))
+
+    def stop(self):
+        self._stack.close()
+
+
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """Set EARMARK_TEST_REVIEW_HOME to keep the installation from one test run to the next."""
     home = os.environ.get("EARMARK_TEST_REVIEW_HOME") or tmp_path_factory.mktemp("label-studio")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with ExitStack() as stack:
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("EARMARK_REVIEW_HOME", str(home))
-            patch.setenv("PATH", f"{_PROJECT_UV}{os.pathsep}{os.environ['PATH']}")
-            running = stack.enter_context(serve_review(port))
-        yield running
+    running = RestartableServer(home)
+    running.start()
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def maintainer(server):
+    """An HTTP client with the maintainer's token."""
+    headers = {"Authorization": f"Token {json.loads(server.account_path.read_text())['token']}"}
+    with httpx.Client(base_url=server.url, headers=headers, timeout=120, trust_env=False) as http:
+        yield http
+
+
+@pytest.fixture
+def empty_server(maintainer):
+    """For tests of the links and pages that also show the tasks of other tests."""
+    with reviewing.connected() as studio:
+        studio.protect_ids()
+        for project in studio.projects():
+            if "earmark:" in project.description:
+                maintainer.delete(f"/api/projects/{project.id}/").raise_for_status()
 
 
 class Annotator:
@@ -165,6 +201,26 @@ class Desk:
         ) as submitted:
             self.page.keyboard.press("Control+Enter")
         assert submitted.value.status == 201
+
+    def box(self, name):
+        """A text box. Once it has been submitted, its name has a suffix."""
+        return self.page.locator(f'textarea[name="{name}"], textarea[name^="{name}:"]')
+
+    def await_text(self, name, text):
+        from playwright.sync_api import expect
+
+        expect(self.box(name)).to_have_value(text, timeout=60_000)
+
+    def pointer_at(self, share):
+        """The place on the screen at this share of the waveform's length."""
+        area = self.page.locator("#waveform-layer-main").bounding_box()
+        return area["x"] + area["width"] * share, area["y"] + area["height"] / 2
+
+    def drag(self, from_share, to_share):
+        self.page.mouse.move(*self.pointer_at(from_share), steps=4)
+        self.page.mouse.down()
+        self.page.mouse.move(*self.pointer_at(to_share), steps=8)
+        self.page.mouse.up()
 
     def reopen_previous(self, clips):
         self.page.get_by_role("button", name="Previous task").click()

@@ -14,7 +14,7 @@ MAINTAINER = "maintainer@earmark.invalid"
 
 class FakeStudio:
     url = "http://fake.invalid"
-    next_work_link = None
+    home = next_work_link = None
 
     def __init__(self, audio_root):
         self.audio_root = audio_root

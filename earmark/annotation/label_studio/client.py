@@ -2,9 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -46,6 +46,8 @@ class ServerTask:
     is_offered: bool
     #: When the task or one of its annotations last changed.
     updated_at: datetime
+    #: By an annotation's id, the versions that updates replaced. Only Earmark's server keeps them.
+    earlier_versions: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
 
     @property
     def submitters(self) -> set[int]:
@@ -63,14 +65,19 @@ class LabelStudio:
         self.audio_root = audio_root
         #: The address in the links for annotators.
         self.public_url = url
-        #: The one link for all annotators. Only Earmark's own server has it.
-        self.next_work_link: str | None = None
+        #: The folder of Earmark's own server. Any other server lacks the add-on.
+        self.home: ServerFolder | None = None
         self._http = http
         self._annotations: dict[tuple[int, datetime], list[dict[str, Any]]] = {}
         sdk = import_extra("label_studio_sdk", "review")
         self._sdk = sdk.LabelStudio(
             base_url=url, api_key=token, httpx_client=http, timeout=_TIMEOUT_S
         )
+
+    @property
+    def next_work_link(self) -> str | None:
+        """The one link for all annotators."""
+        return self.public_url + NEXT_WORK_PATH if self.home else None
 
     def accounts(self) -> dict[int, str]:
         users = self._sdk.users.list(request_options=_NO_RETRIES)
@@ -115,7 +122,7 @@ class LabelStudio:
         listing = partial(
             self._sdk.tasks.list, project=project.id, page_size=_PAGE_SIZE, resolve_uri=False
         )
-        tasks = list(listing(include="id,data,overlap,is_labeled,updated_at"))
+        tasks = list(listing(include="id,data,meta,overlap,is_labeled,updated_at"))
         known, fetched = self._annotations, {}
         if changed := [t.updated_at for t in tasks if (t.id, t.updated_at) not in known]:
             since = _updated("greater_or_equal", min(changed))
@@ -130,6 +137,7 @@ class LabelStudio:
                 t.overlap,
                 not t.is_labeled,
                 t.updated_at,
+                (t.meta or {}).get("earlier_versions", {}),
             )
             for t in tasks
         ]
@@ -212,6 +220,11 @@ class LabelStudio:
                 headers=self._headers(),
             ).raise_for_status()
 
+    def delete_uploads(self, project: Project, names: Collection[str]) -> None:
+        for each in self._sdk.files.list(project.id, all_=True):
+            if each.file.rpartition("-")[2] in names:
+                self._sdk.files.delete(each.id)
+
     def _get(self, path: str, **headers: str) -> Any:
         return self._http.get(f"{self.url}{path}", headers=self._headers() | headers)
 
@@ -241,7 +254,7 @@ def connected() -> Iterator[LabelStudio]:
     with connected_to(url, token, audio_root) as client:
         if own and url == own.url:
             client.public_url = own.public_url or url
-            client.next_work_link = client.public_url + NEXT_WORK_PATH
+            client.home = home
         yield client
 
 

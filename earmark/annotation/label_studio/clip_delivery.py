@@ -1,6 +1,6 @@
 """Delivering clips to the annotator's browser, in a playable format and under neutral names."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +27,7 @@ _PLAYABLE = {
     ("FLAC", "PCM_24"): ".flac",
     ("MP3", "MPEG_LAYER_III"): ".mp3",
 }
+_COPIES = "playable"
 
 
 @dataclass(frozen=True)
@@ -55,15 +56,19 @@ class Playables:
         frames = measure(path).frames
         if clip.frames and frames != clip.frames:
             raise UnreadableAudio(path, f"it has {frames:,} frames instead of {clip.frames:,}")
-        stem = self._folder.opaque(clip.sha256 or clip.path)
+        stem = _stem(self._folder, clip)
         if suffix := _playable_suffix(path, frames):
             return Playable(stem + suffix, path)
-        copy = self._folder.path / "playable" / f"{stem}.wav"
+        copy = self._folder.path / _COPIES / f"{stem}.wav"
         if not copy.exists():
             recipe, locations = file_recipe(path)
             render(recipe, copy, "pcm24", locations)
             self.converted += 1
         return Playable(copy.name, copy)
+
+
+def _stem(folder: ReviewFolder, clip: Clip) -> str:
+    return folder.opaque(clip.sha256 or clip.path)
 
 
 def _playable_suffix(path: Path, frames: int) -> str | None:
@@ -86,10 +91,33 @@ class ClipDelivery:
         """The URL of each clip for the project's pages, by the clip's name."""
         return (self._linked(clips, project) or self._uploaded(clips)) if clips else {}
 
+    def remove_others(self, clips: Iterable[Clip]) -> None:
+        """Take back every other clip, such as those of a withdrawn recording."""
+        kept = {_stem(self._folder, clip) for clip in clips}
+        for folder in filter(None, (self._served_folder, self._folder.path / _COPIES)):
+            for path in folder.glob("*"):
+                if path.stem not in kept:
+                    path.unlink()
+        if store := self._upload_project():
+            names = self._client.uploads(store)
+            self._client.delete_uploads(store, {n for n in names if Path(n).stem not in kept})
+
+    @property
+    def _served_folder(self) -> Path | None:
+        root = self._client.audio_root
+        return root and root / self._folder.opaque("audio")
+
+    @property
+    def _upload_mark(self) -> str:
+        return f"earmark:{self._folder.opaque('uploads')}"
+
+    def _upload_project(self) -> Project | None:
+        mark = self._upload_mark
+        return next((p for p in self._client.projects() if mark in p.description), None)
+
     def _linked(self, clips: Mapping[str, Path], project: Project) -> dict[str, str] | None:
-        if self._client.audio_root is None:
+        if (folder := self._served_folder) is None:
             return None
-        folder = self._client.audio_root / self._folder.opaque("audio")
         folder.mkdir(parents=True, exist_ok=True)
         for name, path in clips.items():
             _link(folder / name, path)
@@ -99,9 +127,8 @@ class ClipDelivery:
 
     def _uploaded(self, clips: Mapping[str, Path]) -> dict[str, str]:
         """Upload to a separate project, because a project with a multi-part page refuses files."""
-        client, mark = self._client, f"earmark:{self._folder.opaque('uploads')}"
-        store = next((p for p in client.projects() if mark in p.description), None)
-        store = store or client.create_project(
+        client, mark = self._client, self._upload_mark
+        store = self._upload_project() or client.create_project(
             f"{self._name[:30]}: audio files",
             f"The review queues play these files, so do not delete this project. {mark}",
         )

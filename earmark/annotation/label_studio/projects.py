@@ -18,9 +18,13 @@ MODEL_VERSION = "earmark"
 _LONGEST_TITLE = 50
 _GENERAL_HELP = (
     "Alt+1, Alt+2 and so on play and pause the clips. Each option's keyboard shortcut is shown "
-    "beside it. Ctrl+Enter submits. If it does nothing in a text box, click outside the box first.",
+    "beside it. Ctrl+Enter submits.",
     "Choose Audio broken if a clip does not play or is not what it should be. Choose Leave it to "
     "somebody else if you cannot or should not do this task.",
+)
+_HELP_WITHOUT_ADDON = (
+    "What you type is kept only when you submit, so do not leave or reload the page. Click outside "
+    "a text box before you press Ctrl+Enter."
 )
 
 
@@ -61,13 +65,14 @@ def project_for(layout: Layout, snapshot: ReviewSnapshot, client: LabelStudio) -
     title = benchmark.name[: _LONGEST_TITLE - len(ending) - 3] + ending
     if same_titles := sum(project.title.startswith(title) for project in projects):
         title += f" {same_titles + 1}"
+    help_ = (*instructions, *_GENERAL_HELP, *(() if client.home else (_HELP_WITHOUT_ADDON,)))
     project = client.create_project(
         title,
         f"{guide} Do not change this mark: {mark}",
         label_config=layout.page,
         maximum_annotations=layout.people,
         expert_instruction="".join(
-            f"<p>{html.escape(p)}</p>" for p in (*instructions, *_GENERAL_HELP)
+            f"<p>{html.escape(p)}</p>" for p in help_
         ),
         show_instruction=False,
     )

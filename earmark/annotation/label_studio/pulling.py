@@ -41,7 +41,8 @@ class ReviewSnapshot:
     accounts: dict[int, str]
     projects: list[Project]
     tasks: list[tuple[ServerTask, Ticket]]
-    ticket_digests: frozenset[str]
+    #: Every ticket that was ever written, by its key.
+    tickets: Mapping[str, Ticket]
     summary: PullSummary
 
 
@@ -59,6 +60,8 @@ def pull(benchmark: Benchmark, client: LabelStudio) -> ReviewSnapshot:
     folder.save_accounts(
         Accounts(emails=sorted(accounts.values()), maintainer=client.own_account())
     )
+    if client.home:
+        client.home.register(folder.opaque("project"), benchmark.root)
     projects = [p for p in client.projects() if project_mark(folder) in p.description]
     tickets = {ticket.key: ticket for ticket in folder.tickets.read()}
     listed = [task for project in projects for task in client.tasks(project)]
@@ -96,9 +99,7 @@ def pull(benchmark: Benchmark, client: LabelStudio) -> ReviewSnapshot:
             f"{counted(foreign_tasks, 'task')} not pushed from this folder, and therefore ignored"
         )
     summary = PullSummary(tuple(new), corrected, paths, tuple(notes))
-    return ReviewSnapshot(
-        benchmark, verdict_log, accounts, projects, tasks, frozenset(tickets), summary
-    )
+    return ReviewSnapshot(benchmark, verdict_log, accounts, projects, tasks, tickets, summary)
 
 
 def _corrected(

@@ -10,7 +10,11 @@ from earmark.annotation.label_studio.client import LabelStudio, Project, ServerT
 from earmark.annotation.label_studio.clip_delivery import ClipDelivery, Playable, Playables
 from earmark.annotation.label_studio.projects import MODEL_VERSION, Layout, project_for
 from earmark.annotation.label_studio.pulling import PullSummary, ReviewSnapshot, pull
-from earmark.annotation.label_studio.returned_work import returned_marks, with_last_attempt
+from earmark.annotation.label_studio.returned_work import (
+    authors_of_returned,
+    returned_marks,
+    with_last_attempt,
+)
 from earmark.annotation.label_studio.task_plan import Offer, Planner, TaskPlan
 from earmark.annotation.label_studio.task_selection import TaskSelector, WorkItem
 from earmark.annotation.label_studio.verdict_parser import (
@@ -94,13 +98,18 @@ class _Push:
         self._delivery = ClipDelivery(client, self._folder, self._benchmark.name)
         process, accounts = Process(self._policy), self._folder.accounts()
         self._staffing = Staffing(process, snapshot.verdict_log, accounts)
+        self._tickets_of: dict[tuple[str, str], list[Ticket]] = defaultdict(list)
+        for ticket in snapshot.tickets.values():
+            self._tickets_of[ticket.step.item, ticket.step.queue].append(ticket)
 
     def run(self, selector: TaskSelector) -> PushSummary | None:
         """Returns None if somebody has just worked on a task that was to be removed."""
         states = item_states(self._benchmark, self._policy, self._snapshot.verdict_log)
-        plan = Planner(self._snapshot, states, self._staffing).plan(selector)
+        hides_colleagues = self._client.home is not None
+        plan = Planner(self._snapshot, states, self._staffing, hides_colleagues).plan(selector)
         if not self._remove(plan.removals):
             return None
+        self._delivery.remove_others(clip for item in self._benchmark for clip in item.clips)
         self._update_open_tasks(plan.offers)
         grouped: dict[Layout, list[tuple[Offer, _Clips]]] = defaultdict(list)
         unplayable = []
@@ -201,7 +210,7 @@ class _Push:
             data["revises"] = work.revises
         digest = ticket_digest(self._folder, step, data)
         # Write the ticket first. Otherwise an interruption could leave a task without one.
-        if digest not in self._snapshot.ticket_digests:
+        if digest not in self._snapshot.tickets:
             shown = item and item.replace(timeline=None, published=None, tags={})
             ticket = Ticket(key=digest, step=step, item=shown, revises=work.revises)
             self._folder.tickets.append(ticket)
@@ -209,9 +218,25 @@ class _Push:
             "data": {**data, **_players(clips, urls), TICKET_FIELD: digest},
             "annotations": self._skips(offer),
         }
+        if self._client.home:
+            task["meta"] = self._directions(work, digest)
         if marks := returned_marks(attempts) or (queue.marks(item) if queue and item else []):
             task["predictions"] = [{"model_version": MODEL_VERSION, "result": marks}]
         return task
+
+    def _directions(self, work: WorkItem, key: str) -> Data:
+        """What the add-on must know: whose drafts lead to the task, and to whom it comes back."""
+        step = work.need.step
+        earlier = self._tickets_of[step.item, step.queue]
+        directions = {
+            "replaces": [
+                ticket.key
+                for ticket in earlier
+                if ticket.key != key and (step.item or ticket.step == step)
+            ],
+            "back_to": sorted(authors_of_returned(work, self._snapshot.verdict_log)),
+        }
+        return {name: values for name, values in directions.items() if values}
 
     def _notes(self, selector: TaskSelector, plan: TaskPlan) -> Iterator[str]:
         for reason, ids in selector.refused.items():

@@ -4,9 +4,12 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from earmark.annotation.label_studio.task_selection import WorkItem
 from earmark.annotation.queues.queue import Data, passage
 from earmark.annotation.queues.submission import Submission, tidy
 from earmark.annotation.verdicts.verdict import Verdict
+from earmark.annotation.verdicts.verdict_log import VerdictLog
+from earmark.benchmark.settings.policy import REVISION, is_editing_queue
 
 _RETURNED = "This could not be used. Please correct it and submit it again"
 _LEFT = "Somebody typed this, and then left the task"
@@ -35,6 +38,16 @@ def returned_marks(attempts: Sequence[Verdict]) -> list[Data]:
         for region in _submission(attempts[-1]).regions
         if region.get("from_name") != "decision"
     ]
+
+
+def authors_of_returned(work: WorkItem, verdict_log: VerdictLog) -> set[str]:
+    """Those for whom the task is their own work coming back, with a fault or with objections."""
+    step = work.need.step
+    if (attempts := verdict_log.attempts(step)) and attempts[-1].is_returned:
+        return {attempts[-1].annotator}
+    if not (work.item and step.stage == REVISION):
+        return set()
+    return {v.annotator for v in verdict_log.history(work.item) if is_editing_queue(v.step.queue)}
 
 
 def _submission(attempt: Verdict) -> Submission:

@@ -23,7 +23,7 @@ from filelock import FileLock, Timeout
 from earmark.annotation.label_studio.server_address import ServerAddress
 from earmark.core.errors import EarmarkError, InputError
 from earmark.core.records import Record, added_field
-from earmark.core.storage.files import replacing
+from earmark.core.storage.files import replacing, write_json
 from earmark.core.storage.headers import read_header
 
 _log = logging.getLogger(__name__)
@@ -71,6 +71,16 @@ class ServerFolder:
 
     def account(self) -> Account | None:
         return read_header(self.account_path, Account) if self.account_path.is_file() else None
+
+    def register(self, id_: str, benchmark_root: Path) -> None:
+        """Tell the maintainer's home page how to run `review status` for this benchmark."""
+        names = (*_INHERITED, "HOME", "USERPROFILE", "PYTHONPATH", "EARMARK_CACHE")
+        entry = {
+            "folder": str(benchmark_root.resolve()),
+            "python": sys.executable,
+            "environment": {name: os.environ[name] for name in names if name in os.environ},
+        }
+        write_json(self.path / "benchmarks" / f"{id_}.json", entry)
 
     @contextmanager
     def running(

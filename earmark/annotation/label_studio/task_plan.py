@@ -6,7 +6,12 @@ from dataclasses import dataclass, field
 
 from earmark.annotation.label_studio.client import ServerTask
 from earmark.annotation.label_studio.pulling import ReviewSnapshot
-from earmark.annotation.label_studio.task_selection import TaskSelector, WorkItem, extra_need
+from earmark.annotation.label_studio.task_selection import (
+    TaskSelector,
+    WorkItem,
+    extra_need,
+    is_left_out,
+)
 from earmark.annotation.verdicts.verdict import Step, Ticket
 from earmark.annotation.workflow.staffing import Staffing, is_recent
 from earmark.annotation.workflow.standings import ItemState, Need
@@ -36,8 +41,14 @@ class Planner:
     """An item is either blind on the server or shown with its answer, and never both."""
 
     def __init__(
-        self, snapshot: ReviewSnapshot, states: Mapping[str, ItemState], staffing: Staffing
+        self,
+        snapshot: ReviewSnapshot,
+        states: Mapping[str, ItemState],
+        staffing: Staffing,
+        hides_colleagues: bool,
     ) -> None:
+        #: Whether the server keeps each person's annotations from the others.
+        self._hides_colleagues = hides_colleagues
         self._snapshot = snapshot
         self._verdict_log = snapshot.verdict_log
         self._items = {item.id: item for item in snapshot.benchmark.items}
@@ -84,7 +95,7 @@ class Planner:
             if task.is_open:
                 stays = not wanted and self._lacks_last_votes(task, ticket.step)
             else:  # it stays so that its author can update it, unless it reveals an answer
-                stays = not is_blind
+                stays = not is_blind or (self._hides_colleagues and ticket.step.is_blind)
             if not stays:
                 plan.removals.append((task, ticket))
 
@@ -125,7 +136,11 @@ class Planner:
             if step.item and item is None:
                 continue
             yield from self._failed_updates(ticket, item)
-            is_request = item is None or (step.is_extra and item.digest == step.digest)
+            is_request = item is None or (
+                step.is_extra
+                and item.digest == step.digest
+                and not is_left_out(step.queue, self._states[item.id])
+            )
             if is_request and (need := extra_need(step, task.overlap, item, self._verdict_log)):
                 yield WorkItem(need, item, context)
 

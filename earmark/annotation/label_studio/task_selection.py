@@ -80,6 +80,11 @@ def extra_need(step: Step, people: int, item: Item | None, verdict_log: VerdictL
     return Need(step, people, frozenset(barred))
 
 
+def is_left_out(queue: str, state: ItemState) -> bool:
+    """Extra work on a rejected item is wasted, but an adjudicator may overrule the rejection."""
+    return state.state == "rejected" and queue != "adjudicate"
+
+
 class TaskSelector:
     """Reads the selection's files at once, so that bad input stops a push before it begins."""
 
@@ -129,6 +134,9 @@ class TaskSelector:
             if not self._findings or current.state not in ("approved", "unsampled"):
                 return None
             queue = "verify"  # a finding deserves a look even if the policy asks for no more review
+        if is_left_out(queue, current):
+            self.refused["it was rejected"].add(item.id)
+            return None
         mistake = self._mistakes.get(item.id)
         is_stale = mistake is not None and mistake.item_digest != item.digest
         if (

@@ -86,7 +86,10 @@ class CollectingForm:
             write_sheet(trial, [sheet_row("trial", cells)])
             problems = self.reader(trial).read().problems
         except InputError as error:
-            raise ValueError(str(error).replace(str(trial), "the form")) from error
+            raise ValueError(
+                "the form does not fit into a row of a sheet; look for a very long text or an "
+                "unusual character"
+            ) from error
         finally:
             trial.unlink(missing_ok=True)
         if problems:

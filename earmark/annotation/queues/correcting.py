@@ -17,7 +17,6 @@ class Correcting(EditingQueue):
         "The question must need the audio, and exactly one answer must fit.",
         "To change the right answer, swap its text with that of a wrong option.",
         "The reasoning should lead from what is heard to the right answer.",
-        "What you type is kept only when you submit, so do not reload the page.",
     )
 
     def refusal(self, item: Item) -> str | None:

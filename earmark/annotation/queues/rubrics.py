@@ -30,7 +30,6 @@ class EditingRubrics(EditingQueue):
         "whether the rest stayed the same. The judge never sees the instruction.",
         "Refer to a clip as <audio output> or <audio input1>, and to a part of it as <audio "
         "output[1.5s:3s]>.",
-        "What you type is kept only when you submit, so do not reload the page.",
     )
 
     def refusal(self, item: Item) -> str | None:

@@ -18,7 +18,11 @@ def first_answers(benchmark: Benchmark, verdict_log: VerdictLog) -> Answers:
     """
     unbiased = []
     for item in benchmark.items:
-        telling = [v for v in verdict_log.encounters(item) if v.is_usable or not v.step.is_blind]
+        telling = [
+            v
+            for v in verdict_log.encounters(item)
+            if v.is_usable or v.is_second_thought or not v.step.is_blind
+        ]
         first_verdicts = {verdict.annotator: verdict for verdict in reversed(telling)}.values()
         unbiased += [
             (item, verdict)

@@ -28,8 +28,8 @@ _OBJECTIONS = {
     "broken": "audio broken",
 }
 
-#: The beginnings of the problems that the annotator did not cause.
-OVERWRITTEN, TASK_CHANGED = "it was overwritten by", "the task's text was changed on the server"
+#: What can make a verdict invalid although its page is filled in correctly.
+Mishap = Literal["overwritten", "task changed", "first answer lost"]
 
 #: Pages submit the left texts and verdict logs store them, so they can never change. People read
 #: the right ones.
@@ -132,6 +132,7 @@ class Verdict(Judgement):
     scripted: bool = False
     #: What is wrong with an invalid verdict.
     problem: str | None = None
+    mishap: Mishap | None = None
     #: The submitted result of an invalid or skipped verdict, so that no typing is lost.
     raw: str | None = None
 
@@ -139,8 +140,12 @@ class Verdict(Judgement):
     def is_returned(self) -> bool:
         """Whether it has typed work with a fault that its author can correct."""
         has_typing = not self.step.item or is_editing_queue(self.step.queue)
-        is_own = not (self.problem or "").startswith((OVERWRITTEN, TASK_CHANGED))
-        return self.decision == "invalid" and has_typing and is_own
+        return self.decision == "invalid" and has_typing and self.mishap is None
+
+    @property
+    def is_second_thought(self) -> bool:
+        """Whether it is a blind answer that replaced one which nobody knows any more."""
+        return self.mishap == "first answer lost"
 
     def describe(self) -> str:
         faults = ", ".join(map(shown_reason, self.faults))

@@ -27,7 +27,8 @@ class MovingCuts(EditingQueue):
         "Each part should hold one stage of the event. Leave a gap between parts, so that no sound "
         "runs across a cut and gives the order away. Parts must not overlap.",
         "To draw a part again, click it, press Backspace and drag on the waveform. If the new part "
-        "is grey, click its label below the waveform. A grey part is not saved.",
+        "is grey, click its label below the waveform. A grey part is not saved. Ctrl+Z "
+        "takes back your last change.",
         "If no cut makes the order certain, choose Beyond repair.",
     )
 

@@ -63,7 +63,7 @@ def test_a_folder_of_other_things_is_left_alone(tmp_path, cli, review_home):
         (["--public-url", "https://example.org/review"], "without a path"),
         (["--public-url", "https://example.org:port"], "without a path"),
         (["--host", "http://127.0.0.1"], "IPv4 address or a name"),
-        (["no-such-benchmark"], "no-such-benchmark"),
+        ([__file__], "test_bad_input.py"),
     ],
 )
 def test_a_server_that_makes_no_sense_is_not_installed(cli, review_home, arguments, said):

@@ -26,12 +26,11 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("server")]
 
 
 def test_a_server_that_cannot_see_our_disk_gets_uploads(
-    tmp_path, server, annotators, desk, monkeypatch
+    tmp_path, server, maintainer, desk, tasks_of, monkeypatch
 ):
-    personal = annotators[2].http
-    for old in personal.get("/api/token/").json():
-        personal.post("/api/token/blacklist/", json={"refresh": old["token"]})
-    token = personal.post("/api/token/").raise_for_status().json()["token"]
+    for old in maintainer.get("/api/token/").json():
+        maintainer.post("/api/token/blacklist/", json={"refresh": old["token"]})
+    token = maintainer.post("/api/token/").raise_for_status().json()["token"]
     monkeypatch.setenv("EARMARK_REVIEW_HOME", str(tmp_path / "no-home"))
     monkeypatch.setenv("LABEL_STUDIO_URL", server.url)
     monkeypatch.setenv("LABEL_STUDIO_API_KEY", token)
@@ -44,6 +43,12 @@ def test_a_server_that_cannot_see_our_disk_gets_uploads(
     desk.open(again.queues[0], clips=1).keyboard.press("2")
     desk.submit("uploaded")
     assert pulled(bench)[0] == "approved"
+
+    ((task, _),) = tasks_of(bench)
+    earmark.fix_item(bench, "q1", drop=True)
+    assert maintainer.get(task.data["url"]).is_success
+    push_review(bench)
+    assert not maintainer.get(task.data["url"]).is_success
 
 
 def test_a_correction_and_its_approval_outlive_a_rebuild(tmp_path, annotators, tasks_of, cli):
@@ -93,7 +98,7 @@ def test_a_blind_queue_tells_the_server_nothing(tmp_path, tasks_of):
     assert {name for name in first if first[name] != second[name]} == {"ticket", "url", "clip1"}
 
 
-def test_what_the_server_lets_through_is_sorted_out(tmp_path, annotators, tasks_of, cli):
+def test_what_the_server_lets_through_is_sorted_out(tmp_path, annotators, maintainer, tasks_of, cli):
     names = [
         "skipped",
         "draft",
@@ -108,11 +113,11 @@ def test_what_the_server_lets_through_is_sorted_out(tmp_path, annotators, tasks_
     push_review(bench)
     tasks = {step.item: task for task, step in tasks_of(bench)}
     ids = {name: task.id for name, task in tasks.items()}
-    one, other, _ = annotators
+    one = annotators[0]
     right, wrong = result(decision="B"), result(decision="A")
 
     one.annotate(ids["skipped"], right, was_cancelled=True, lead_time=2)
-    one.http.post(f"/api/tasks/{ids['draft']}/drafts", json={"result": right}).raise_for_status()
+    maintainer.post(f"/api/tasks/{ids['draft']}/drafts", json={"result": right}).raise_for_status()
     overwritten, changed_answer = (
         one.annotate(ids["overwritten"], right),
         one.annotate(ids["changed_answer"], wrong),
@@ -121,17 +126,17 @@ def test_what_the_server_lets_through_is_sorted_out(tmp_path, annotators, tasks_
         one.annotate(ids["twice"], each)
     one.annotate(ids["deleted"], right)
     pull_review(bench)
-    other.update(overwritten, wrong)
+    maintainer.patch(f"/api/annotations/{overwritten}/", json={"result": wrong}).raise_for_status()
     one.update(changed_answer, right)
-    one.http.delete(f"/api/tasks/{ids['deleted']}/").raise_for_status()
+    maintainer.delete(f"/api/tasks/{ids['deleted']}/").raise_for_status()
     one.annotate(ids["nonsense"], result(decision="Z"))
     changed = tasks["patched"].data | {"question": "Another?"}
-    one.http.patch(f"/api/tasks/{ids['patched']}/", json={"data": changed}).raise_for_status()
+    maintainer.patch(f"/api/tasks/{ids['patched']}/", json={"data": changed}).raise_for_status()
     one.annotate(ids["patched"], right)
 
     finished = cli("review", "pull", bench)
     assert finished.status == 1
-    for said in (f"overwritten by {other.email}", "'Z' was not", "changed on the", "1 verdict del"):
+    for said in ("overwritten by maintainer@", "'Z' was not", "changed on the", "1 verdict del"):
         assert said in finished.out
     approved = {id_ for id_, state in review_status(bench).states.items() if state == "approved"}
     assert approved == {"overwritten", "twice", "deleted"}
@@ -151,7 +156,8 @@ def test_a_push_killed_at_any_change_doubles_and_loses_nothing(tmp_path, annotat
         tasks = tasks_of(bench)
         assert sorted(step.item for _, step in tasks) == ["q1", "q2"], at
         assert [bool(person.next_task(queue)) for person in annotators[:2]] == [True, False], at
-        assert annotators[0].http.get(tasks[0][0].data["url"]).content.startswith(b"RIFF"), at
+        url = annotators[0].next_task(queue)["data"]["url"]
+        assert annotators[0].http.get(url).content.startswith(b"RIFF"), at
         if status != -9:
             break
     assert (status, at > 5) == (0, True)
@@ -190,6 +196,7 @@ def test_a_changed_item_is_withdrawn_and_a_moved_folder_still_plays(tmp_path, an
     assert (summary.created, summary.withdrawn) == (1, 1)
     tasks = [task for task, _ in tasks_of(moved)]
     assert [task.data["question"] for task in tasks] == ["What rings?", "What tolls?"]
+    assert annotators[0].next_task(summary.queues[0])["id"] == tasks[0].id
     assert annotators[0].http.get(tasks[0].data["url"]).content.startswith(b"RIFF")
 
 

@@ -37,11 +37,6 @@ def bench(tmp_path):
     return write_benchmark(tmp_path / "bench", [question()], "mmar")
 
 
-def box(page, name):
-    """A text box. Once it has been submitted, its name has a suffix."""
-    return page.locator(f'textarea[name="{name}"], textarea[name^="{name}:"]')
-
-
 def shown(page):
     return page.inner_text(".lsf-main-view")
 
@@ -64,14 +59,14 @@ def test_a_typo_is_corrected_with_update_and_there_is_no_skip(bench, desk):
     page = desk.open(only_queue(bench), clips=1)
     assert page.get_by_role("button", name="skip").count() == 0
     tick(page, DONE)
-    box(page, "question").fill("What tols?")
+    desk.box("question").fill("What tols?")
     desk.submit("typo")  # with the cursor in the box
     push_review(bench)
     assert pulled(bench)[1].question == "What tols?"
 
     desk.reopen_previous(clips=1)
     assert page.get_by_role("button", name="skip").count() == 0
-    box(page, "question").fill("What tolls?")
+    desk.box("question").fill("What tolls?")
     desk.photograph("update")
     desk.update()
     assert pulled(bench)[1].question == "What tolls?"
@@ -85,7 +80,7 @@ def test_a_typo_is_corrected_with_update_and_there_is_no_skip(bench, desk):
 
 def test_a_task_that_everybody_left_comes_back(bench, desk, annotators):
     page = desk.open(only_queue(bench), clips=1)
-    box(page, "question").fill("Half a thou")
+    desk.box("question").fill("Half a thou")
     tick(page, LEAVE)
     desk.submit("leave")
     assert offered_to(annotators, bench)[0] is annotators[1]
@@ -94,26 +89,27 @@ def test_a_task_that_everybody_left_comes_back(bench, desk, annotators):
         in take(annotators[1], bench, correction(decision=LEAVE))["data"]["context"][0]["text"]
     )
     take(annotators[2], bench, correction(decision=LEAVE))
-    assert "What rings?" in box(desk.open(only_queue(bench), clips=1), "question").input_value()
+    desk.open(only_queue(bench), clips=1)
+    assert "What rings?" in desk.box("question").input_value()
 
 
 def test_a_duplicate_option_goes_back_to_its_author(bench, desk, annotators):
     page = desk.open(only_queue(bench), clips=1)
-    box(page, "question").fill("")
+    desk.box("question").fill("")
     tick(page, DONE)
     page.keyboard.press("Control+Enter")
     page.get_by_text("The question is empty.").wait_for()
     page.get_by_role("button", name="OK").click()
-    box(page, "question").fill("What tolls?")
-    box(page, "wrong").fill("A gong\nA gong")
+    desk.box("question").fill("What tolls?")
+    desk.box("wrong").fill("A gong\nA gong")
     desk.submit("duplicate")
 
     assert offered_to(annotators, bench) == annotators[:1]
     page = desk.open(only_queue(bench), clips=1)
     assert "The option 'A gong' is there twice." in shown(page)
-    assert box(page, "question").input_value() == "What tolls?"
+    assert desk.box("question").input_value() == "What tolls?"
     page.keyboard.press("1")  # no box has taken the focus
-    box(page, "wrong").fill("A gong\nA drum")
+    desk.box("wrong").fill("A gong\nA drum")
     desk.submit("returned")
     item = pulled(bench)[1]
     assert (item.question, item.choices) == ("What tolls?", ("A gong", "A bell", "A drum"))
@@ -122,12 +118,12 @@ def test_a_duplicate_option_goes_back_to_its_author(bench, desk, annotators):
 def test_a_rubric_about_a_missing_clip_goes_back(tmp_path, desk):
     bench = write_benchmark(tmp_path / "bench", [editing_request()], "mmae")
     page = desk.open(only_queue(bench), clips=2)
-    box(page, "old_text_0").fill("Is <audio input7> in <audio output>?")
+    desk.box("old_text_0").fill("Is <audio input7> in <audio output>?")
     tick(page, DONE)
     desk.submit("missing-clip")
     page = desk.open(only_queue(bench), clips=2)
     assert "<audio input7> names no clip" in shown(page)
-    box(page, "old_text_0").fill(wording := "Is <audio input2> in <audio output>?")
+    desk.box("old_text_0").fill(wording := "Is <audio input2> in <audio output>?")
     tick(page, DONE)
     desk.submit("returned-rubric")
     first, second = editing_request().rubrics
@@ -189,7 +185,7 @@ def test_a_backward_span_holds_up_only_its_own_row(tmp_path, desk, annotators):
     desk.submit("left-form")
     page = desk.open(only_queue(bench), clips=0)
     assert "does not end after it starts" in shown(page)
-    box(page, "timestamp").fill("0:05 to 0:20")
+    desk.box("timestamp").fill("0:05 to 0:20")
     tick(page, "Row complete")
     desk.submit("returned-row")
     rows = read_table(pull_review(bench).sheets[0], []).rows
@@ -239,10 +235,7 @@ def test_pushes_at_once_make_one_project(bench, tasks_of):
     assert len(tasks_of(bench)) == 1
 
 
-def test_one_link_and_a_watch_lead_through_every_stage(bench, server, desk, annotators):
-    with connected() as studio:  # the link would also lead to the tasks of other tests
-        for project in studio.projects():
-            annotators[0].http.delete(f"/api/projects/{project.id}/").raise_for_status()
+def test_one_link_and_a_watch_lead_through_every_stage(bench, server, desk, empty_server):
     set_policy(bench, team=1)
     page = desk.page
     page.goto(server.link)
