@@ -71,9 +71,7 @@ def project_for(layout: Layout, snapshot: ReviewSnapshot, client: LabelStudio) -
         f"{guide} Do not change this mark: {mark}",
         label_config=layout.page,
         maximum_annotations=layout.people,
-        expert_instruction="".join(
-            f"<p>{html.escape(p)}</p>" for p in help_
-        ),
+        expert_instruction="".join(f"<p>{html.escape(p)}</p>" for p in help_),
         show_instruction=False,
     )
     projects.append(project)

@@ -40,7 +40,8 @@ print(json.dumps(sorted(set(routes(get_resolver(), "/")))))
 """
 #: All that may succeed when the numbers in the path are those of a colleague's work.
 _HARMLESS = re.compile(
-    r"\w+ /(user/(login|signup)/|logout|favicon.ico|sw(-fallback)?.js|health/|api/version/|static/.*)"
+    r"\w+ /(user/(login|signup)/|logout|favicon.ico|sw(-fallback)?.js|health/|api/version/"
+    r"|static/.*)"
     r"|GET /(|projects/(\d+/(data/)?)?|user/account/\d*|api/current-user/(token|whoami)"
     r"|api/dm/(columns|project)/|api/projects/\d+/(next/|label-stream-history/)?)"
 )
@@ -216,7 +217,8 @@ def test_the_maintainer_sees_the_status_live_and_keeps_the_table(
 
 
 def test_a_new_folder_can_be_served_and_filled(tmp_path):
-    assert not prepare_review(bench := tmp_path / "new")
+    bench = tmp_path / "new"
+    assert not prepare_review(bench)
     assert push_review(bench).queues == ()
     push_review(bench, queue="collect-mmar", count=2)
     assert push_review(bench).queues[0].waiting == 2

@@ -1,4 +1,4 @@
-"""Nothing that an annotator typed is lost or changed, on the real server and in the real Chromium."""
+"""Nothing that was typed is lost or changed, on the real server and in the real Chromium."""
 
 import pytest
 
@@ -15,7 +15,6 @@ from tests.support.review import (
     only_queue,
     pulled,
     question,
-    result,
     take,
     tick,
     write_benchmark,
@@ -116,7 +115,7 @@ def test_a_changed_item_leads_on_to_its_new_version(bench, desk, annotators, cli
 
 
 def test_text_follows_its_rubric_or_stays_on_the_home_page(tmp_path, desk, server):
-    first, second = (before := editing_request()).rubrics
+    second = (before := editing_request()).rubrics[1]
     bench = write_benchmark(tmp_path / "bench", [before], "mmae")
     page = desk.open(only_queue(bench), clips=2)
     desk.box("old_right_0").fill(_MARKUP)
@@ -174,7 +173,8 @@ def test_only_the_keys_on_the_page_do_anything_and_boxes_fit_their_text(tmp_path
     bench = write_benchmark(tmp_path / "bench", [before], "mmae")
     page = desk.open(only_queue(bench), clips=2)
     page.wait_for_function(
-        "[...document.querySelectorAll('textarea')].every((b) => b.scrollHeight <= b.clientHeight + 1)"
+        "[...document.querySelectorAll('textarea')]"
+        ".every((b) => b.scrollHeight <= b.clientHeight + 1)"
     )
     hints = page.locator(".lsf-choice .lsf-hint:visible").all_inner_texts()
     assert hints == ["[a]", "[1]", "[2]", "[b]", "[s]"]

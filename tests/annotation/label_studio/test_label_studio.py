@@ -98,7 +98,7 @@ def test_a_blind_queue_tells_the_server_nothing(tmp_path, tasks_of):
     assert {name for name in first if first[name] != second[name]} == {"ticket", "url", "clip1"}
 
 
-def test_what_the_server_lets_through_is_sorted_out(tmp_path, annotators, maintainer, tasks_of, cli):
+def test_odd_annotations_are_sorted_out(tmp_path, annotators, maintainer, tasks_of, cli):
     names = [
         "skipped",
         "draft",

@@ -1,12 +1,17 @@
 """Updates, faulty pages and edited sheets, through `push` and `pull` against the stand-in."""
 
+import json
+
 import pytest
 
 import earmark
+from earmark.annotation.queues.markup import LEAVE
 from earmark.annotation.verdicts.verdict_log import ReviewFolder
 from earmark.api.reviewing import pull_review, push_review, review_status, watch_review
+from earmark.core.storage.jsonl import write_records
 from earmark.tables.rows import read_table
 from earmark.tables.sheet_writing import write_sheet
+from tests.support.corpora import build, label_manifest
 from tests.support.review import (
     collected_row,
     correction,
@@ -141,3 +146,39 @@ def test_a_watch_pushes_after_each_change_and_outlives_a_mistake(fake, bench):
     assert isinstance(next(watch), earmark.InputError)
     set_policy(bench, team=1)
     assert settled()[0].waiting[0].people == (a.email,)
+
+
+def test_a_blind_answer_whose_first_version_is_lost_does_not_count(fake, tmp_path):
+    (a, b), bench = fake.team(2), write_benchmark(tmp_path / "bench", [question()])
+    given = take(a, bench, result(decision="A"))["annotation"]
+    for _ in range(2):
+        a.update(given, result(decision="B"))
+        assert "changed before the first was pulled" in pull_review(bench).new[0].problem
+    assert offered_to([a, b], bench) == [b]
+    take(b, bench, result(decision=LEAVE))
+    take(a, bench, result(decision="B"))
+    assert pulled(bench)[0] == "approved"
+    assert review_status(bench).baseline is None
+
+
+def test_an_overwritten_page_of_an_earlier_release_is_not_sent_back(fake, bench):
+    a, b = fake.team(2)
+    a.update(take(a, bench, correction())["annotation"], correction(), updated_by=3)
+    (verdict,) = pull_review(bench).new
+    write_records(ReviewFolder(bench).verdicts.path, [verdict.replace(mishap=None)])
+    header = json.loads((bench / "benchmark.json").read_text())
+    (bench / "benchmark.json").write_text(json.dumps(header | {"format_version": 3}))
+    assert offered_to([a, b], bench) == [a, b]
+    assert ReviewFolder(bench).verdicts.read() == [verdict]
+
+
+def test_a_withdrawn_recording_leaves_the_servers_folder(fake, tmp_path):
+    built = build(label_manifest(tmp_path))
+    push_review(built.root)
+    before = set(fake.audio_root.glob("*/*"))
+    clip = built.items[0].audio[0]
+    (link,) = (path for path in before if path.samefile(built.audio_path(clip)))
+    earmark.withdraw_recording(built.root, clip.sources[0])
+    push_review(built.root)
+    assert link not in list(link.parent.iterdir())
+    assert len(list(link.parent.iterdir())) == len(earmark.open_benchmark(built.root))

@@ -63,3 +63,19 @@ def test_a_reworded_item_keeps_its_correction_and_is_reviewed_again(fake, bench)
     after = rewritten(bench, lambda _: [item.replace(question="And this?") for item in sources])
     assert (after[1].question, after[1].answer) == ("And this?", "A phone")
     assert earmark.review_status(bench).states["q2"] == "pending"
+
+
+@pytest.mark.parametrize("queue", ["answer", "verify", "correct", "adjudicate"])
+def test_only_an_extra_adjudication_reaches_a_rejected_item(bench, tasks_of, queue):
+    earmark.push_review(bench, queue=queue)
+    sent = {step.item for task, step in tasks_of(bench) if task.is_open}
+    assert sent == ({"q1", "q2"} if queue == "adjudicate" else {"q2"})
+
+
+def test_extra_work_ends_when_its_item_is_rejected(fake, bench, tasks_of):
+    earmark.push_review(bench, queue="verify")
+    earmark.push_review(bench)
+    (task,) = (task for task, step in tasks_of(bench) if task.is_open and not step.is_extra)
+    fake.team(1)[0].annotate(task.id, correction(decision="Beyond repair"))
+    assert earmark.push_review(bench).withdrawn == 1
+    assert [step for task, step in tasks_of(bench) if task.is_open] == []

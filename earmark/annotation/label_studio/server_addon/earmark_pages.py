@@ -3,6 +3,7 @@
 # mypy: ignore-errors
 from collections import Counter
 from functools import cache
+from itertools import starmap
 from pathlib import Path
 
 import earmark_status
@@ -25,11 +26,12 @@ def home(request: HttpRequest, *, has_changed: bool = False) -> HttpResponse:
     annotations = work.annotations().select_related("task", "project")
     titles = dict(annotations.values_list("id", "project__title")) | work.store.submitted()
     waiting = work.offered().values("project", "project__title").annotate(count=Count("id"))
+    drafts = starmap(_draft_entry, work.continuations())
     values = {
         "account": request.user.email,
         "has_changed": has_changed,
         "came_back": [_entry(task) for task in work.came_back()],
-        "drafts": [_draft_entry(draft, task) for draft, task in work.continuations()],
+        "drafts": [each for each in drafts if "id" in each or each["typed"]],
         "waiting": waiting.order_by("project"),
         "totals": sorted(Counter(titles.values()).items()),
         "latest": [_entry(each.task) for each in annotations.order_by("-updated_at")[:_LATEST]],
@@ -50,12 +52,8 @@ def next_work(request: HttpRequest) -> HttpResponse:
 
 def changed_work(request: HttpRequest) -> HttpResponse:
     """Where a page goes whose task is gone: to the item's new version, as soon as there is one."""
-    work, ticket = Work(request.user), request.GET.get("ticket", "")
-    offered = work.offered()
-    task = ticket and (
-        offered.filter(meta__replaces__icontains=ticket).last()
-        or offered.filter(data__ticket=ticket).last()
-    )
+    work = Work(request.user)
+    task = work.successor(request.GET.get("ticket", ""))
     return _open(work, task) if task else home(request, has_changed=True)
 
 
@@ -83,9 +81,9 @@ def status(request: HttpRequest) -> HttpResponse:
 
 def editor(request: HttpRequest, project_id: str) -> HttpResponse:
     """Without `labeling`, this page is the task table."""
-    if not request.is_maintainer:
-        if request.GET.get("labeling") != "1" or not queues().filter(id=project_id).exists():
-            return redirect("/")
+    is_queue = request.GET.get("labeling") == "1" and queues().filter(id=project_id).exists()
+    if not (is_queue or request.is_maintainer):
+        return redirect("/")
     return with_script(request, request.pass_on())
 
 

@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from django.conf import settings
+from tasks.models import Task
 
 _TABLE = """CREATE TABLE IF NOT EXISTS records (
     account INTEGER, kind TEXT, key TEXT, time REAL, content TEXT, PRIMARY KEY (account, kind, key)
@@ -20,12 +21,12 @@ class Store:
     def __init__(self, account: int) -> None:
         self._account = account
 
-    def opened(self) -> list[int]:
-        """The tasks that were handed out and not submitted. A lock would be forgotten too soon."""
-        return [id_ for id_ in self._all("opened") if id_ is not None]
+    def opened(self) -> dict[int, str]:
+        """The ticket of each task that was handed out and not submitted. A lock ends too soon."""
+        return dict(filter(None, self._all("opened")))
 
-    def add_opened(self, task_id: int) -> None:
-        self._put("opened", str(task_id), task_id)
+    def add_opened(self, task: Task) -> None:
+        self._put("opened", str(task.id), [task.id, task.data.get("ticket")])
 
     def submitted(self) -> dict[int, str]:
         """The queue's title for each annotation."""

@@ -43,7 +43,7 @@ def next_task(request: HttpRequest, project_id: str) -> HttpResponse:
         *(tasks.filter(id=id_) for id_ in postponed),
     ):
         if chosen := get_next_task(request.user, group, queue, dm_queue=False)[0]:
-            work.store.add_opened(chosen.id)
+            work.store.add_opened(chosen)
             return _shown(chosen, work)
     raise Http404
 

@@ -37,9 +37,11 @@ class Work:
 
     def handed_out(self) -> QuerySet[Task]:
         """The tasks that the person has been given, whether or not they are finished."""
-        return self._tasks.filter(
-            Q(id__in=self.store.opened()) | Q(id__in=self.annotations().values("task"))
-        )
+        opened = self.store.opened()
+        # The number of a task that was deleted by hand may pass to another one.
+        found = self._tasks.filter(id__in=opened)
+        ids = [task.id for task in found if task.data.get("ticket") == opened[task.id]]
+        return self._tasks.filter(Q(id__in=ids) | Q(id__in=self.annotations().values("task")))
 
     def offered(self) -> QuerySet[Task]:
         """The tasks that the person could take now."""
@@ -55,15 +57,17 @@ class Work:
 
     def continuations(self) -> Iterator[tuple[dict, Task | None]]:
         """Each draft, newest first, with the task in which it can be finished, if there is one."""
-        offered = self.offered()
+        submitted = self._tasks.filter(id__in=self.annotations().values("task"))
         for draft in self.store.drafts():
-            ticket = draft["ticket"]
-            if draft.get("version"):  # a change to something that was submitted
-                same = self._tasks.filter(id__in=self.annotations().values("task"))
-            else:
-                same = offered
-            task = same.filter(data__ticket=ticket).last()
-            yield draft, task or offered.filter(meta__replaces__icontains=ticket).last()
+            # A draft with a version changes something that was submitted.
+            updated = draft.get("version") and submitted.filter(data__ticket=draft["ticket"]).last()
+            yield draft, updated or self.successor(draft["ticket"])
+
+    def successor(self, ticket: str) -> Task | None:
+        """The task on offer that has this ticket, or that replaces the one which had it."""
+        offered = self.offered()
+        same = offered.filter(data__ticket=ticket).last()
+        return same or offered.filter(meta__replaces__icontains=f'"{ticket}"').last()
 
     def urgent(self) -> list[Task]:
         """The tasks that go before all others, in order."""
@@ -72,4 +76,4 @@ class Work:
 
     def take(self, task: Task) -> None:
         task.set_lock(self.user)
-        self.store.add_opened(task.id)
+        self.store.add_opened(task)

@@ -28,7 +28,7 @@ async function leaveFor(address) {
 }
 
 if (IS_ANNOTATOR) {
-  const hidden = ".lsf-menu-header__trigger .lsf-hamburger, [data-testid=hotkeys-button] { display: none; }";
+  const hidden = ".main-menu-trigger, [data-testid=hotkeys-button] { display: none; }";
   document.head.append(Object.assign(document.createElement("style"), { textContent: hidden }));
   const editorPath = location.pathname.replace(/\/$/, "");
   for (const name of ["pushState", "replaceState"]) {
