@@ -51,11 +51,8 @@ class Staffing:
         if state and self.process.independence == "required":
             people = self._without_stranding(people, need, state)
         # When all of them have left it to the others, it comes back to all of them.
-        skips = Counter(
-            each.annotator
-            for each in attempts
-            if each.decision == "skipped" or each.is_second_thought
-        )
+        left = (each for each in attempts if each.decision == "skipped" or each.is_second_thought)
+        skips = Counter({each.annotation: each.annotator for each in left}.values())
         people = _best(people, skips.__getitem__, self.members)
         if state and self.process.independence == "preferred":
             people = _best(people, _familiarity(need, state), self.members)

@@ -89,7 +89,6 @@ def test_no_route_shows_a_colleagues_answer_or_changes_a_project(
                 continue  # submitting is an annotator's work, and has the next test
             body = {"title": "Changed", "result": [], "selectedItems": {"all": True}}
             response = annotators[0].http.request(method, path, params=query, json=body)
-            annotators[0].http.cookies.clear()
             assert _SECRET not in response.text, (method, path)
             assert annotators[1].email not in response.text, (method, path)
             if response.status_code < 400:

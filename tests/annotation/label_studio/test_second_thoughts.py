@@ -162,14 +162,15 @@ def test_a_blind_answer_whose_first_version_is_lost_does_not_count(fake, tmp_pat
 
 
 def test_an_overwritten_page_of_an_earlier_release_is_not_sent_back(fake, bench):
-    a, b = fake.team(2)
+    a, _ = fake.team(2)
     a.update(take(a, bench, correction())["annotation"], correction(), updated_by=3)
     (verdict,) = pull_review(bench).new
     write_records(ReviewFolder(bench).verdicts.path, [verdict.replace(mishap=None)])
     header = json.loads((bench / "benchmark.json").read_text())
     (bench / "benchmark.json").write_text(json.dumps(header | {"format_version": 3}))
-    assert offered_to([a, b], bench) == [a, b]
+    push_review(bench)
     assert ReviewFolder(bench).verdicts.read() == [verdict]
+    assert "predictions" not in fake.stored[max(fake.stored)]
 
 
 def test_a_withdrawn_recording_leaves_the_servers_folder(fake, tmp_path):
