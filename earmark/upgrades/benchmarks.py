@@ -25,6 +25,8 @@ from earmark.core.storage.jsonl import stream_records, write_records
 from earmark.core.text import read_text
 from earmark.upgrades.corrections import has_earlier_lines, upgraded_log
 
+_VERDICTS = f"{REVIEW_FOLDER}/verdicts.jsonl"
+
 
 def benchmark_folder(path: Path) -> BenchmarkFolder:
     """The folder at that path, of any format. It may not exist yet."""
@@ -47,6 +49,10 @@ class _UpgradingFolder(BenchmarkFolder):
             self.stage_header(header := self.read_header())
             if len(header.parents) > 1:
                 self._mark_merged_settings()
+            if (self.path / _VERDICTS).exists():
+                from earmark.upgrades.verdicts import name_mishaps  # slow to import
+
+                name_mishaps(self.path / _VERDICTS, self.staging.new(_VERDICTS))
 
     def _mark_merged_settings(self) -> None:
         """`merge` left its files unmarked. It wrote no section, no comment, and sorted keys."""
