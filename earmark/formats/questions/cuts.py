@@ -16,7 +16,8 @@ from earmark.benchmark.benchmark import AudioSupply, Benchmark
 from earmark.benchmark.item import Clip
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError
-from earmark.core.storage.cache import Cache, file_stamp
+from earmark.core.storage.cache import Cache
+from earmark.core.storage.stamps import file_stamp
 from earmark.formats.columns import named_source
 from earmark.formats.questions.columns import TableOptions
 from earmark.language.span_answers import TimeSpan
