@@ -20,10 +20,10 @@ COMMANDS = {
     "build": ("build manifest.yaml", "built", ["manifest.yaml", "scenes", "disk", "listed.csv"]),
     "build from": ("build manifest.yaml --from v1", "continued", ["v1", "scenes", "disk"]),
     "import": ("import t/t.csv", "bt", ["t", "t/t.csv"]),
-    "import a folder": ("import bt", "copy", ["bt", "bt/uncorrected.jsonl"]),
+    "import a folder": ("import bt", "copy", ["bt"]),
     "import a release": ("import v1", "unpacked", ["v1", "v1/items.jsonl", "v1/history"]),
     "rebuild": ("rebuild recipes --from scenes --from disk", "rebuilt", ["recipes", "scenes"]),
-    "select": ("select bt --limit 3", "selected", ["bt", "bt/uncorrected.jsonl"]),
+    "select": ("select bt --limit 3", "selected", ["bt"]),
     "merge": ("merge bt bu", "merged", ["bt", "bu"]),
     "vary": ("vary bt --by gain_db=-6 --force", "varied", ["bt", "bt/audio"]),
 }
@@ -175,6 +175,16 @@ def test_an_export_cannot_replace_the_folder_that_has_its_dropped_items(run):
     lines = Path("again/t.csv").read_text().splitlines(keepends=True)
     Path("again/t.csv").write_text("".join([lines[0], *lines[2:]]))
     assert "1 dropped item" in run("import again/t.csv", "bt").err
+
+
+@pytest.mark.parametrize("lost", ["uncorrected.jsonl", "items.jsonl"])
+def test_either_file_of_items_is_enough_for_a_selection(run, lost):
+    earmark.fix_item("bt", "t0", drop=True)
+    earmark.fix_item("bt", "t1", {"answer": "cat"})
+    Path("bt", lost).unlink()
+    assert run("select bt", "some").status == 0
+    answers = {item.id: item.answer for item in earmark.open_benchmark("some")}
+    assert answers == {"t1": "cat", "t2": "dog", "t3": "dog"}
 
 
 def test_a_selection_keeps_the_clips_that_its_parent_has_lost(run):

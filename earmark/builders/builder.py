@@ -84,6 +84,7 @@ class PlanContext:
     pinned: tuple[PlannedItem, ...] = ()
     left_out: list[Omission] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    reasons_to_give_up: list[str] = field(default_factory=list)
     #: A task that combines recordings asks `splits.sides` which of them may share an item.
     splits: Splitter = field(default_factory=Splitter)
     #: The name of the sheet that is being planned, if the task has several.
@@ -115,6 +116,10 @@ class PlanContext:
         self.left_out.append(
             Omission(task=self.task, name=self._in_sheet(name), reason=reason, kind=kind)
         )
+
+    def give_up(self, reason: str) -> None:
+        """Say why no item can be made from this input, and what the user can change."""
+        self.reasons_to_give_up.append(self._in_sheet(reason))
 
     def note(self, text: str) -> None:
         """Add a note to the build's summary and to `benchmark.json`."""

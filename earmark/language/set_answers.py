@@ -15,6 +15,7 @@ from earmark.language.short_answers import comparable, exact_match
 
 _SEPARATOR = regex.compile(r"(\n|[;|，、；]|,(?!\d{3}\b)|(?<!\d),| and | & |和)", regex.IGNORECASE)
 _BULLET = regex.compile(r"^\s*(?:[-*•]|\d\d?[.)])\s+", regex.MULTILINE)
+_NUMBER_IN_LINE = regex.compile(r"(?<=^\s*1[.)] .*) (?=\d\d?[.)] )")
 _INTRODUCTION = regex.compile(
     r"(?i)^(?:[^:\n]{0,80}:(?=\s)|(?:i (?:can )?hear|there (?:is|are)|it contains)\b)"
 )
@@ -60,7 +61,8 @@ def read_set(reply: str, known: Sequence[str] = ()) -> list[str] | None:
         reply = listed[1]
     elif not any(reply.casefold().startswith(each.casefold()) for each in known):
         reply = _INTRODUCTION.sub("", reply)
-    pieces, entries = _SEPARATOR.split(_BULLET.sub("", reply)), []
+    lines = _NUMBER_IN_LINE.sub("\n", reply)
+    pieces, entries = _SEPARATOR.split(_BULLET.sub("", lines)), []
     compound = {comparable(each) for each in known if _SEPARATOR.search(each)}
     while pieces:
         joined = range(2 * _MOST_PIECES_OF_AN_ENTRY - 1, 1, -2)

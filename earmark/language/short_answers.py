@@ -5,6 +5,7 @@ articles and British spelling do not count. Letters, signs and the order do. A n
 value, in digits or in words. Two fractions must be the same, because 3/4 and 6/8 are two metres.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -92,10 +93,15 @@ def _as_compared(match: regex.Match[str], language: str, keeps_fractions: bool) 
         yield from _words(word, language) or [word.casefold()]
     elif match["clock"]:
         yield f"{value_of(match)} on the clock"
-    elif match["decimal"] or (match["above"] and not keeps_fractions):
+    elif match["decimal"] or (_is_in_lowest_terms(match) and not keeps_fractions):
         yield str(value_of(match))
     else:
         yield match[0]
+
+
+def _is_in_lowest_terms(match: regex.Match[str]) -> bool:
+    """Any other fraction is no way to write a number: the metre 4/4 is not 1."""
+    return bool(match["above"]) and math.gcd(int(match["above"]), int(match["below"])) == 1
 
 
 @lru_cache(maxsize=65536)

@@ -65,7 +65,7 @@ def test_different_orders_never_match(data, words):
         *[("1:30", "130"), ("12", "one two"), ("A, B", "B"), ("3/4", "6/8"), ("Cm7", "CM7")],
         *[("11/2", "1½"), ("102", "10²"), ("23", "2*3"), ("5", "5%"), ("B", "Bb"), ("C", "C++")],
         *[("11", "once"), ("3", "third"), ("A", "A-"), ("1.2.3", "1.2.30"), ("2, 3", "2-3")],
-        *[("A B", "B"), ("5", "5+"), ("-5", "five"), ("1:30", "90"), ("$5", "€5")],
+        *[("A B", "B"), ("5", "5+"), ("-5", "five"), ("1:30", "90"), ("$5", "€5"), ("4/4", "1")],
     ],
 )
 def test_answers_that_differ(answer, reply):
@@ -181,6 +181,7 @@ def test_iou_agrees_with_mir_eval():
         ("Rock and roll, and a dog.", 1),
         ('["dog", "rock and roll"]', 1),
         ("These are heard:\n1. Dog\n2. Rock and roll", 1),
+        ("1. Dog 2. Rock and roll", 1),
         ("I hear a dog, the dog", 2 / 3),
         ("dog; cat; rain", 0.4),
         ("None", 0),

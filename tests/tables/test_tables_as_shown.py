@@ -153,10 +153,15 @@ def test_other_names_for_start_and_end(tmp_path, header):
     assert "as 'start'" in remarks
 
 
-def test_times_in_another_unit_are_not_guessed(tmp_path):
+def test_times_in_milliseconds_are_converted(tmp_path):
     (row,), remarks = read(tmp_path / "a.csv", "id,start_ms,end_ms\na,300,900\n")
-    assert row.seconds("start") is None
-    assert "start_ms and end_ms did not cut" in remarks
+    assert (row.seconds("start"), row.seconds("end")) == (0.3, 0.9)
+    assert "'start_ms' as 'start'" in remarks
+
+
+def test_times_in_samples_are_refused(tmp_path):
+    with pytest.raises(InputError, match="start_sample is not in seconds"):
+        read(tmp_path / "a.csv", "id,start_sample,end_sample\na,300,900\n")
 
 
 @pytest.mark.parametrize("word", ["señal", "São João", "Ærø", "“it’s”", "Größe", "£5"])

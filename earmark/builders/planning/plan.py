@@ -58,11 +58,15 @@ class Plan:
         omissions: list[Omission] = []
         for task, facts in ((task, each.facts) for task, each in self.task_plans.items()):
             omissions += facts.left_out
-            if (error := self.missing_corpora.get(task)) or (not facts.ids and facts.is_complete):
-                reason = str(error or "no item could be made from its input")
-                omissions += [
-                    Omission(task=task, name="the whole task", reason=reason, kind="undone")
-                ]
+            reasons = facts.reasons_to_give_up
+            if not reasons and not facts.ids and facts.is_complete:
+                reasons = (
+                    str(self.missing_corpora.get(task, "no item could be made from its input")),
+                )
+            omissions += [
+                Omission(task=task, name="the whole task", reason=reason, kind="undone")
+                for reason in reasons
+            ]
         return omissions
 
     def check_has_items(self) -> None:
@@ -124,7 +128,12 @@ def plan_task(
     with collecting_remarks() as remarks:
         items = _checked(last_build.keep_designs(planned(), task, settings, context), context)
         facts = write_items(items, context.services.sources.locations.entries, file)
-    return facts.replace(left_out=context.left_out, notes=context.notes, remarks=remarks)
+    return facts.replace(
+        left_out=context.left_out,
+        reasons_to_give_up=context.reasons_to_give_up,
+        notes=context.notes,
+        remarks=remarks,
+    )
 
 
 def with_removed_texts(last_build: LastBuild, manifest: Manifest, services: Services) -> LastBuild:

@@ -25,6 +25,7 @@ class PlanFacts(Record):
     noted_ids: list[str]
     sourceless_ids: list[str]
     left_out: tuple[Omission, ...] = ()
+    reasons_to_give_up: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
 

@@ -91,7 +91,7 @@ class PlantingTask(CorpusTask):
                 "there are too few labels, or too little audio under the labels not asked about, "
                 f"to fill a clip of {min(self.lengths_s):g} s. Add recordings, or lower lengths_s."
             )
-            context.leave_out("the whole task", reason, "undone")
+            context.give_up(reason)
         elif missing := len(cells) - len(kept) - len(made):
             context.note(
                 f"the corpus ran out, so {missing:,} of {len(cells):,} items were not made"

@@ -102,7 +102,7 @@ class JoiningTask(Extent, CorpusTask):
         for pool in pools.values():
             clips += self._pack(pool, context)
         if usable and not clips:
-            context.leave_out("the whole task", self._why_no_clips(usable), "undone")
+            context.give_up(self._why_no_clips(usable))
         return clips
 
     def select(

@@ -40,7 +40,7 @@ class LabelTask(JoiningTask):
         found = sorted(set(map(self.class_of, clips)), key=natural_order)
         if len(found) == 1:
             reason = f"only '{found[0]}' has enough audio for a clip; a question needs two labels"
-            context.leave_out("the whole task", reason, "undone")
+            context.give_up(reason)
             return
         label_texts = dict(load_corpus(self.corpus).wordings.get(self.ANNOTATION, {}))
         if found and (absent := [label for label in label_texts if label not in found]):
