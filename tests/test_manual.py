@@ -331,7 +331,7 @@ def test_releasing(follow, tmp_path, hub):
     )
 
     files = {"data", "README.md", "croissant.json", "items.jsonl", "lock.json", "release.json"}
-    assert names_in("v1.0.0") == files | {"history"}
+    assert names_in("v1.0.0") == files | {"history", ".gitattributes"}
     assert [item.answer for item in items_of("v1.0.1")] == [None] * 6
     assert outcomes_of("THEIR_RUN") == {"answered": 6}
     assert score_of("RUN", "accuracy") == score_of("SCORED", "accuracy") == (1 / 3, 6)

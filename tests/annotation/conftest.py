@@ -187,7 +187,7 @@ class Desk:
         """Wait until the waveform has this many parts. They are drawn after the clip has loaded."""
         self.page.wait_for_function(
             """(count) => {
-                const parts = Htx.annotationStore.selected.regions;
+                const parts = Htx.annotationStore.selected.regions.filter((r) => r.labels.length);
                 return parts.length == count && parts.every((each) => each._ws_region);
             }""",
             arg=count,

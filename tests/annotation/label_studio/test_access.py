@@ -75,7 +75,8 @@ def test_no_route_shows_a_colleagues_answer_or_changes_a_project(
 
     def stored():
         paths = (f"/api/projects/{project}/", f"/api/tasks/?project={project}&fields=all")
-        return [maintainer.get(path).raise_for_status().text for path in paths]
+        texts = (maintainer.get(path).raise_for_status().text for path in paths)
+        return [re.sub(r'"created_ago":"[^"]*"', "", text) for text in texts]
 
     before, reached = stored(), set()
     assert _SECRET in before[1]

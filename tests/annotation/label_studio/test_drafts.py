@@ -230,7 +230,8 @@ def test_a_covered_edge_can_be_dragged_and_moved_cuts_are_drafted(tmp_path, desk
     page = desk.open(only_queue(bench), clips=1)
     desk.await_parts(3)
     start_s, end_s = first[1] - 0.4, first[1] - 0.8
-    desk.drag(second[0] / duration_s, start_s / duration_s)  # it now covers the first part's end
+    just_inside_s = second[0] + 0.02
+    desk.drag(just_inside_s / duration_s, start_s / duration_s)  # it now covers the first's end
     desk.drag(first[1] / duration_s, end_s / duration_s)
     tick(page, DONE)
     page.reload()

@@ -81,7 +81,9 @@ def test_a_correction_and_its_approval_outlive_a_rebuild(tmp_path, annotators, t
     source = tmp_path / "scenes" / generated.audio[0].sources[0]
     soundfile.write(source, soundfile.read(source)[0][::-1], 16000)
     rebuilt = cli("build", manifest, "-o", bench, "--jobs", 1)
-    assert f"the correction of {generated.id} (question) no longer applies" in rebuilt.out
+    assert (rebuilt.status, generated.id in rebuilt.err) == (1, True)
+    assert generated.id not in review_status(bench).states
+    assert cli("fix", bench, "--confirm", "all").status == 0
     assert review_status(bench).states[generated.id] == "pending"
     assert only_queue(bench, filters={"id": generated.id}).title == "trial: correction (correct)"
 

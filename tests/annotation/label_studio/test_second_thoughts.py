@@ -168,6 +168,7 @@ def test_an_overwritten_page_of_an_earlier_release_is_not_sent_back(fake, bench)
     write_records(ReviewFolder(bench).verdicts.path, [verdict.replace(mishap=None)])
     header = json.loads((bench / "benchmark.json").read_text())
     (bench / "benchmark.json").write_text(json.dumps(header | {"format_version": 3}))
+    (bench / "definition.jsonl").unlink()
     push_review(bench)
     assert ReviewFolder(bench).verdicts.read() == [verdict]
     assert "predictions" not in fake.stored[max(fake.stored)]
