@@ -56,12 +56,12 @@ def test_every_other_damage_to_a_release_is_named(release):
     first.write_bytes(first.read_bytes()[:-100])
     second.rename(release / "data/test-copy.parquet")
     flip_byte(release / "README.md", 10)
+    assert len(named(verify_benchmark(release), "clip")) >= 2
     header = release / "release.json"
     header.write_text(header.read_text().replace('"1.0.0"', '"1.0.1"'))
     verification = verify_benchmark(release)
     shards = {f"data/{name}" for name in (first.name, second.name, "test-copy.parquet")}
     assert set(named(verification, "file")) == {"README.md", "release.json", *shards}
-    assert len(named(verification, "clip")) >= 2
 
 
 def test_a_recipe_only_release_is_rebuilt_bit_for_bit(project, recipes, corpus, tmp_path, cli):
@@ -116,7 +116,7 @@ def test_published_files_are_at_least_opened(tmp_path):
 
 @pytest.mark.slow
 def test_linked_videos_are_fetched_only_when_asked(tmp_path, site, monkeypatch):
-    monkeypatch.setattr("earmark.release.privacy._is_private", lambda host: False)
+    monkeypatch.setattr("earmark.release.privacy.scrubbing._is_private", lambda host: False)
     manifest = write_project(tmp_path, [sheet_row(url=f"{site.url}/v.wav")])
     link = site.publish("v.wav", (tmp_path / "ladder.wav").read_bytes())
     out = released(build(manifest), tmp_path / "out", recipes_only=True)

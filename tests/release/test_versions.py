@@ -60,7 +60,8 @@ def test_the_next_version_inherits_what_is_not_given(bench, tmp_path, stores_abo
     header = json.loads((first / "release.json").read_text())
     assert header["format_version"] == 4
     if not stores_about:
-        (first / "release.json").write_text(json.dumps(header | {"about": None}))
+        without = Release(first).header.replace(about=None).sealed()
+        (first / "release.json").write_text(without.model_dump_json())
     second = released(bench, tmp_path / "v2", "2", previous=first)
     assert Release(second).header.about.model_dump(mode="json", exclude_defaults=True) == ABOUT
     about.write_text("description: New.")

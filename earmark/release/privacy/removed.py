@@ -23,8 +23,9 @@ class Removed:
         texts = {text for text in texts_in([*map(_wording, former), *edits]) if text[_SHORTEST:]}
         texts -= set(filter(has_placeholder, texts))
         shown = {*texts_in([_wording(item) for item in kept.values()])} if texts else set()
-        whole = "\0".join(shown)
-        self.texts = [text for text in texts - shown if text not in whole]
+        # A correction that only changes spaces removes nothing.
+        whole = _single_spaced("\0".join(shown))
+        self.texts = [text for text in texts - shown if _single_spaced(text) not in whole]
         self._by_start = defaultdict(list)
         for text in self.texts:
             self._by_start[text[:_SHORTEST]].append(text)
@@ -42,6 +43,10 @@ class Removed:
         starts = range(len(text) - _SHORTEST) if self.texts else ()
         likely = (t for n in starts for t in self._by_start.get(text[n : n + _SHORTEST], ()))
         return sorted({each for each in likely if each in text}, key=len, reverse=True)
+
+
+def _single_spaced(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _wording(item: Item) -> object:

@@ -49,5 +49,5 @@ def test_a_row_for_another_question_counts_as_missing(score, tmp_path):
 
 def test_an_id_that_a_json_object_repeats_is_refused(score, tmp_path):
     (path := tmp_path / "p.json").write_text('{"q0": "Low", "q0": "High"}')
-    with pytest.raises(earmark.InputError, match="two predictions for 'q0'"):
+    with pytest.raises(earmark.InputError, match="two different entries for 'q0'"):
         score(path)

@@ -63,6 +63,7 @@ def test_unread_replies_vanish_only_from_the_official_scores(tmp_path):
             ("macro_f1", "official"): 1,
             ("word_accuracy", "strict"): 0.5,
             ("word_accuracy", "official"): 1 / 3,
+            ("wer", "strict"): 0.5,
             ("task_mean", "strict"): 0.45,
             ("task_mean", "official"): 2 / 3,
         }
