@@ -21,6 +21,13 @@ tasks:
     # draft:                  # a model that writes the thinking, cues, options, sub-category
     #   model: openai:NAME    # and rubrics where a row has none
     #   base_urls: [http://127.0.0.1:8000/v1]
+    # caption:                # an audio model and a recogniser tell it what is in each clip
+    #   model: openai:NAME
+    #   base_urls: [http://127.0.0.1:8001/v1]
+    # recogniser: whisper:openai/whisper-small
+    # guesser:                # wrong options are drafted again while this model finds the answer
+    #   model: openai:NAME    # without the audio
+    #   base_urls: [http://127.0.0.1:8000/v1]
 
     # taxonomy:               # add labels, or new kinds of label
     #   sub-category:

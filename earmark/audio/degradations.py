@@ -119,6 +119,16 @@ class LowPass(Effect):
         yield _unclipped(filtered[len(response) // 2 :][:frames])
 
 
+class HighPass(LowPass):
+    """Removes the frequencies below `cutoff_hz`: all that the low-pass filter would keep."""
+
+    STEP = "high_pass/1"
+
+    def blocks(self, locations: Locations) -> Iterator[Block]:
+        (low,) = super().blocks(locations)
+        yield _unclipped(self.of.samples(locations) - low)
+
+
 def _gaussian(seed: int, frames: int, channels: int) -> Block:
     # NumPy guarantees that the legacy generator gives the same numbers in every version.
     return np.random.RandomState(seed % 2**32).normal(size=(frames, channels))

@@ -5,23 +5,25 @@ Its results also differ from ours in the last digits, and recipes store gains co
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
-from earmark.audio.recipe import Locations, Recipe
-from earmark.audio.samples import Block, BlockCursor, to_amplitude, to_frames
+from earmark.audio.recipe import Effect, Locations, Recipe
+from earmark.audio.samples import Block, BlockCursor, Shape, to_amplitude, to_frames
 from earmark.core.digests import digest_of
 from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache
 from earmark.core.storage.cached_map import cached_map
 
+#: Power is summed in steps of this length.
+STEP_S = 0.1
+
 _KIND = "loudness/1"
 _RECIPES_PER_BATCH = 16
-_STEP_S = 0.1
 _STEPS_PER_WINDOW = 4
 _STEPS_PER_READ = 100
 _OFFSET_DB = -0.691
@@ -41,13 +43,44 @@ def measure_level(recipe: Recipe, locations: Locations) -> Level:
     All channels have the same weight. A sound that is shorter than the 0.4 s window is measured as
     one window.
     """
+    return _level_of_blocks(recipe.blocks(locations), recipe.shape)
+
+
+def level_of(samples: Block, rate_hz: int) -> Level:
+    """`measure_level` for samples that are in memory."""
+    return _level_of_blocks([samples], Shape(rate_hz, samples.shape[1], len(samples)))
+
+
+def k_weighted(samples: Block, rate_hz: int) -> Block:
+    """The samples with the standard's weighting of frequencies."""
     from scipy.signal import sosfilt
 
-    rate_hz, channels, frames = recipe.shape
-    step = to_frames(_STEP_S, rate_hz)
+    weighted: Block = sosfilt(_k_weighting(rate_hz), samples, axis=0)
+    return weighted
+
+
+class AtLoudness(Effect):
+    """Brings a clip to a loudness that cannot be known before it is rendered."""
+
+    STEP = "at_loudness/1"
+
+    loudness_lufs: float
+
+    def blocks(self, locations: Locations) -> Iterator[Block]:
+        samples = self.of.samples(locations)
+        found_lufs, _ = level_of(samples, self.shape.rate_hz)
+        gain_db = 0 if found_lufs is None else round(self.loudness_lufs - found_lufs, 2)
+        yield samples * to_amplitude(gain_db)
+
+
+def _level_of_blocks(blocks: Iterable[Block], shape: Shape) -> Level:
+    from scipy.signal import sosfilt
+
+    rate_hz, channels, frames = shape
+    step = to_frames(STEP_S, rate_hz)
     sections = _k_weighting(rate_hz)
     state = np.zeros((len(sections), 2, channels))
-    cursor = BlockCursor(recipe.blocks(locations))
+    cursor = BlockCursor(blocks)
     energies, peak = [], 0.0
     for _ in range(0, frames, step * _STEPS_PER_READ):
         block = cursor.take_as_float(step * _STEPS_PER_READ)

@@ -30,6 +30,8 @@ _BUILT_IN_STEP_MODULES = (
     "tempo_pitch",
     "degradations",
     "codecs",
+    "loudness",
+    "notes",
 )
 
 

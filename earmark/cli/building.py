@@ -15,6 +15,7 @@ from earmark.core.times import describe_duration
 
 if TYPE_CHECKING:
     from earmark.builders.summary import BuildSummary
+    from earmark.builders.taxonomy.coverage import TermCount
 
 app = typer.Typer()
 
@@ -116,17 +117,15 @@ def _print_coverage(summary: BuildSummary) -> None:
         if not any(each.unlabelled or any(t.items for t in each.tallies) for each in facets):
             continue  # the omissions say why the task is empty
         say(f"Coverage of {task}:")
-        rows = []
         for each in facets:
-            for tally in each.tallies:
-                target = "" if tally.target is None else f"{tally.target:,}"
-                missing = f"{tally.lacking:,}" if tally.lacking else ""
-                rows.append([each.facet, tally.term, f"{tally.items:,}", target, missing])
-            if each.unlabelled:
-                rows.append([each.facet, "(none given)", f"{each.unlabelled:,}", "", ""])
-        shown = slice(None) if any(row[3] for row in rows) else slice(3)
-        headings = ["facet", "term", "items", "target", "missing"][shown]
-        print_table(headings, (row[shown] for row in rows), text_columns=2)
+            counts = [_described(tally) for tally in each.tallies if tally.items or tally.lacking]
+            counts += [f"none given {each.unlabelled:,}"] if each.unlabelled else []
+            say(f"  {each.facet}: {', '.join(counts)}")
+
+
+def _described(tally: TermCount) -> str:
+    wanted = "" if tally.target is None else f" of {tally.target:,}"
+    return f"{tally.term} {tally.items:,}{wanted}"
 
 
 def _print_operations(summary: BuildSummary) -> None:

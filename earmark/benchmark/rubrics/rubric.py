@@ -1,6 +1,6 @@
 """The two kinds of rubric by which a judge scores a reply."""
 
-from earmark.core.records import Record
+from earmark.core.records import Record, added_field
 
 FOLLOWING, CONSISTENCY = "Instruction Following", "Consistency"
 CATEGORIES = (FOLLOWING, CONSISTENCY)
@@ -35,6 +35,9 @@ class SignalCheck(Record):
     #: Stems that the edit does not change. Levels are measured relative to them, so the overall
     #: volume of the clip does not matter.
     beside: tuple[str, ...] = ()
+    #: Whether a listener could give the right answer for a clip of pure noise too, as for a sound
+    #: that must be gone. The measurement fails such a clip all the same.
+    may_hold_for_noise: bool = added_field(False)
 
 
 class RubricQuestion(Record):

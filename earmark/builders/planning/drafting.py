@@ -79,11 +79,7 @@ class Drafter:
             except DraftError as error:
                 self.failures[id_][step] = str(error)
                 return
-            self._kept[id_][step] = _StoredDraft(
-                inputs_sha256=digest_of(request.inputs),
-                model=model.model,
-                content=drafts[id_].model_dump(mode="json"),
-            )
+            self.keep(id_, step, request, drafts[id_], model.model)
 
         runner.run(ask, missing, f"Drafting {step}")
         for note in runner.omission_notes():
@@ -95,6 +91,16 @@ class Drafter:
                 "give the model a `revision` in the manifest."
             )
         return drafts
+
+    def keep(
+        self, id_: str, step: str, request: DraftRequest[DraftT], draft: DraftT, model: str
+    ) -> None:
+        """Store a draft, so that `draft` finds it in later builds."""
+        self._kept[id_][step] = _StoredDraft(
+            inputs_sha256=digest_of(request.inputs),
+            model=model,
+            content=draft.model_dump(mode="json"),
+        )
 
     def authors(self, id_: str) -> dict[str, str]:
         """For each step, return the model that wrote the item's draft."""

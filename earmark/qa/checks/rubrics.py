@@ -3,11 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from pydantic import Field
+
 from earmark.benchmark.item import Item
 from earmark.benchmark.rubrics.audio_references import reference_faults
 from earmark.benchmark.rubrics.lint import rubric_faults
 from earmark.benchmark.rubrics.rubric import RubricQuestion, ScoringPoint
+from earmark.core.errors import counted
+from earmark.core.records import Settings
 from earmark.qa.check import Check
+from earmark.qa.findings import Finding
+from earmark.qa.shortcuts.rubric_cues import guessings, rubric_questions
 from earmark.qa.subject import Subject
 from earmark.qa.wording import quoted
 
@@ -62,3 +68,45 @@ class RubricFaults(Check):
                 yield (
                     f"The rubric {quoted(point.name)} can earn no point. Set its choices to [0, 1]."
                 )
+
+
+class RubricShortcut(Check):
+    """Rubrics of edits whose right option can be guessed from the text alone."""
+
+    class Options(Settings):
+        #: The probability that the check gives a false alarm for a task.
+        alpha: float = Field(0.01, gt=0, lt=1)
+        #: By how much a cue must beat chance to matter. Some rubrics, such as the one on sound
+        #: quality, always have the same answer.
+        least_gain: float = Field(0.15, ge=0, le=1)
+        #: A task with fewer rubrics is not tried, because its score would be mostly luck.
+        least_rubrics: int = Field(200, ge=10)
+
+    def findings(self) -> Iterator[Finding]:
+        remarks = []
+        for task, items in self.subject.tasks.items():
+            questions = rubric_questions(items)
+            if len(questions) < self.options.least_rubrics or not (tried := guessings(questions)):
+                continue
+            of_them = f"of {counted(len(questions), 'rubric')}"
+            remarks.append(
+                f"in {task}, the best cue answers {tried[0].score:.1%} {of_them}, where chance is "
+                f"{tried[0].chance:.1%}"
+            )
+            for cue, attempt, score, chance in tried:
+                if score - chance >= self.options.least_gain and (
+                    shortcut := attempt.shortcut(self.options.alpha / len(tried))
+                ):
+                    yield self.finding(
+                        f"In {task}, {cue} predicts the right option in {score:.1%} {of_them}, where "
+                        f"chance is {chance:.1%}. So a judge can pass an edit without listening. "
+                        f"For example, {shortcut.example}. Ask each kind of rubric with each of "
+                        "its answers.",
+                        task=task,
+                        cue=cue,
+                        score=round(score, 4),
+                        chance=round(chance, 4),
+                        questions=len(questions),
+                    )
+                    break
+        self.remark = "; ".join(remarks) or None

@@ -177,13 +177,17 @@ class ItemAttempt(Attempt):
     answers are merely unbalanced gives no finding here.
     """
 
-    def __init__(self, questions: Sequence[Question], signs: Sequence[Signs]) -> None:
+    def __init__(
+        self, questions: Sequence[Question], signs: Sequence[Signs], are_distinct: bool = False
+    ) -> None:
+        """`are_distinct` says that a group's questions ask different things, as rubrics do."""
         groups = _group_numbers(questions)
         # A group's items resemble each other, so we take one for each group and answer. If that
         # leaves too few, we take all, and shuffle only within each group.
         firsts = {(groups[n], each.answer): n for n, each in reversed(list(enumerate(questions)))}
         are_enough = len(firsts) >= min(_ENOUGH_INDEPENDENT_QUESTIONS, len(questions))
-        numbers = sorted(firsts.values()) if are_enough else list(range(len(questions)))
+        is_thinned = are_enough and not are_distinct
+        numbers = sorted(firsts.values()) if is_thinned else list(range(len(questions)))
         self.questions = [questions[number] for number in numbers]
         self.groups = _group_numbers(self.questions)
         self._blocks = np.zeros_like(self.groups) if are_enough else self.groups

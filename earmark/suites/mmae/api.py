@@ -20,7 +20,7 @@ from earmark.models.model import Model, ModelSettings, at_recorded_address, load
 from earmark.models.reply_store import LOG_NAME, ReplyStore
 from earmark.models.runner import Alias, Pace, Runner
 from earmark.suites.mmae.rewording import Reworded, reword
-from earmark.suites.mmae.scoring.calibration import TRUTHS, Calibration, calibration_of
+from earmark.suites.mmae.scoring.calibration import NO_AUDIO, TRUTHS, Calibration, calibration_of
 from earmark.suites.mmae.scoring.official_script import (
     JUDGE_RECORD,
     UPSTREAM_PROFILE,
@@ -29,6 +29,7 @@ from earmark.suites.mmae.scoring.official_script import (
     score_as_upstream,
 )
 from earmark.suites.mmae.scoring.options import MmaeOptions
+from earmark.suites.mmae.scoring.protocol import SIGNAL
 from earmark.upgrades.benchmarks import benchmark_folder
 from earmark.upgrades.replies import former_vote_aliases
 
@@ -83,7 +84,8 @@ def calibrate_judge(
 ) -> Calibration:
     """Have a judge score `target`, `identity` and `noise` on the procedural items.
 
-    `output` gets the three runs, and `calibration.json`. `reuse` names other calibrations.
+    A model also answers their rubrics without the audio. `output` gets the runs, and
+    `calibration.json`. `reuse` names other calibrations.
     """
     whole = _editing_items(benchmark)
     known = replace(whole, items=tuple(i for i in whole.items if TARGET in (i.references or {})))
@@ -92,20 +94,23 @@ def calibrate_judge(
             f"{whole.name} has no procedural items, and only for those are the right verdicts "
             "known. `earmark init mmae` writes a manifest that builds some."
         )
+    trials = {editor: (editor, options) for editor in TRUTHS}
+    if judge != SIGNAL:
+        trials[NO_AUDIO] = "identity", {**(options or {}), "no_audio": True}
     with OutputFolder(Path(output), "calibration").claimed() as folder:
         runs = {
-            editor: evaluate_model(
+            name: evaluate_model(
                 known,
                 editor,
-                folder / editor,
+                folder / name,
                 judge=judge,
                 judge_settings=settings,
                 pace=pace,
-                options=options,
-                reuse=[other / editor for other in as_paths(reuse)],
+                options=own_options,
+                reuse=[o / name for o in as_paths(reuse) if name in TRUTHS or (o / name).is_dir()],
                 fresh=fresh,
             )
-            for editor in TRUTHS
+            for name, (editor, own_options) in trials.items()
         }
         calibration = calibration_of(known, judge, runs)
         content = calibration.model_dump(mode="json")
@@ -113,6 +118,12 @@ def calibrate_judge(
             {"of": each.of, "rubrics": each.rubrics, **each.rate._asdict()}
             for each in calibration.agreements
         ]
+        if guessed := calibration.without_audio:
+            content["without_audio"] = {
+                "rubrics": guessed.rubrics,
+                "chance": guessed.chance,
+                **guessed.rate._asdict(),
+            }
         write_json(folder / "calibration.json", content)
     return calibration
 

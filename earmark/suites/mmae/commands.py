@@ -87,7 +87,7 @@ def mmae_score(
 def calibrate(
     benchmark: Bench,
     judge: Annotated[str, typer.Option(help="The judge to test, such as openai:NAME.")],
-    output: Annotated[Path, typer.Option("-o", "--output", help="A folder for the three runs.")],
+    output: Annotated[Path, typer.Option("-o", "--output", help="A folder for the runs.")],
     judge_urls: flags.JudgeUrls = None,
     judge_settings: flags.JudgeSettings = None,
     concurrency: flags.Concurrency = 8,
@@ -124,6 +124,12 @@ def calibrate(
     )
     if found.kappa is not None:
         say(f"Cohen's kappa: {found.kappa:.2f} (0 for a judge that does not listen, 1 at best)")
+    if guessed := found.without_audio:
+        value, low, high = map(percent, (guessed.rate.value, guessed.rate.low, guessed.rate.high))
+        say(
+            f"Without the audio, it chooses the right option in {value} % ({low}-{high}) of "
+            f"{counted(guessed.rubrics, 'rubric')}. Chance is {percent(guessed.chance)} %."
+        )
     say_notes(found.notes)
     say(f"The reports in {output} show each verdict with the judge's reason.")
     raise typer.Exit(1 if found.unjudged else 0)

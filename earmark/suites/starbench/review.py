@@ -7,6 +7,7 @@ from earmark.benchmark.decisions.corrections import Edit
 from earmark.benchmark.item import UNCUT, Clip, Item
 from earmark.benchmark.settings.policy import Stage
 from earmark.suites.starbench.recutting import checked_parts, parts_of
+from earmark.suites.starbench.taxonomy import TEMPORAL_CLASSES
 
 STAGES = (
     Stage(name="cuts", queue="cuts", tasks=("temporal",), drafted_only=True),
@@ -16,6 +17,7 @@ STAGES = (
 )
 
 _COLOURS = {"Part 1": "#0072b2", "Part 2": "#e69f00", "Part 3": "#009e73"}
+_CLASSES = {kind.name: kind for kind in TEMPORAL_CLASSES.values()}
 
 
 class MovingCuts(EditingQueue):
@@ -29,6 +31,9 @@ class MovingCuts(EditingQueue):
         "To draw a part again, click it, press Backspace and drag on the waveform. If the new part "
         "is grey, click its label below the waveform. A grey part is not saved. Ctrl+Z "
         "takes back your last change.",
+        "If the page shows no class, choose one: "
+        + "; ".join(f"{name} ({kind.meaning})" for name, kind in _CLASSES.items())
+        + ".",
         "If no cut makes the order certain, choose Beyond repair.",
     )
 
@@ -50,12 +55,14 @@ class MovingCuts(EditingQueue):
             markup.player(UNCUT, "$url", hotkey="alt+1", height=160),
             markup.tag("Labels", *labels, name="parts", toName=UNCUT),
             markup.passages("facts"),
+            markup.label("Class, if it has none or the wrong one"),
+            markup.choices("class", dict.fromkeys(_CLASSES, ""), showInline="true"),
             markup.decision(*self.DECISIONS),
         )
 
     def data(self, item: Item) -> Data:
-        kind = item.tags.get("sub_category")
-        return {"facts": [passage("Class", str(kind))] if kind else []}
+        kind = item.tags.get("sub_category", "It has none yet. Choose one below.")
+        return {"facts": [passage("Class", str(kind))]}
 
     def marks(self, item: Item) -> list[Data]:
         return [
@@ -78,4 +85,8 @@ class MovingCuts(EditingQueue):
             )
         times_s = [[time for time in span if isinstance(time, int | float)] for span in spans]
         parts_s = checked_parts(times_s, self.clips(item)[0][1].duration_s or 0)
-        return Edit(parts_s=None if parts_s == parts_of(item) else parts_s)
+        chosen = set(form.ticked("class", _CLASSES)) - {item.tags.get("sub_category")}
+        return Edit(
+            parts_s=None if parts_s == parts_of(item) else parts_s,
+            tags=_CLASSES[chosen.pop()].tags | {"class_from": "review"} if chosen else None,
+        )

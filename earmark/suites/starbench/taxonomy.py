@@ -36,6 +36,10 @@ class TemporalClass(NamedTuple):
     name: str
     meaning: str
 
+    @property
+    def tags(self) -> dict[str, str]:
+        return {"category": self.category, "sub_category": self.name}
+
 
 #: In the order that the official scorer counts them.
 TEMPORAL_CLASSES: dict[TemporalCode, TemporalClass] = {

@@ -12,6 +12,7 @@ from earmark.benchmark.item import Turn
 from earmark.benchmark.planned import PlannedItem
 from earmark.benchmark.rubrics.lint import rubric_faults
 from earmark.builders.builder import PlanContext
+from earmark.builders.planning.captioning import audio_parts, caption_request
 from earmark.builders.planning.drafting import Drafter
 from earmark.builders.sheets.item_sheet import ItemSheet, sheet_notes
 from earmark.builders.sheets.linked_clips import CutSettings, LinkedClip, UsedVideos, cut_clips
@@ -91,25 +92,14 @@ class Collected(TaxonomyTask, CutSettings):
     def _with_captions(
         self, rows: Sequence[EditRow], inputs: Inputs, drafter: Drafter, context: PlanContext
     ) -> list[EditRow]:
-        services = context.services
-        store = ClipStore(services.cache, services.workers)
         uncaptioned = {row.id: inputs[row.id] for row in rows if not (row.captions or row.rubrics)}
-        plans = [clip.plan for clips in uncaptioned.values() for clip in clips]
-        if self.caption and not services.dry_run:
-            locations = services.sources.locations
-            available = (
-                p for p in plans if all(f in locations for s in p.recipe.walk() for f in s.files)
-            )
-            store.render([plan for plan in available if store.find(plan) is None], locations)
         captions: dict[str, list[str]] = {id_: [] for id_ in uncaptioned}
         for index in range(max(map(len, uncaptioned.values()), default=0)):
             heard = {
                 id_: clips[index].plan for id_, clips in uncaptioned.items() if index < len(clips)
             }
-            wanted = {
-                id_: prompts.caption(AudioPart(store.path(p), p.recipe_sha256, p.recipe.shape))
-                for id_, p in heard.items()
-            }
+            parts = audio_parts(heard, context, render=bool(self.caption))
+            wanted = {id_: caption_request(part) for id_, part in parts.items()}
             for id_, draft in drafter.draft(f"caption {index + 1}", wanted, self.caption).items():
                 captions[id_].append(draft.caption)
 

@@ -59,10 +59,6 @@ class _EditDraft(BaseModel):
     model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
 
 
-class Caption(_EditDraft):
-    caption: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1900)]
-
-
 class _Question(_EditDraft):
     question: _Sentence
     right_choice: _Choice
@@ -120,16 +116,6 @@ IDEAS = IdeaForm(
         *("modality", "complexity", "granularity", "operation", "keywords"),
     ),
 )
-
-
-def caption(clip: AudioPart) -> DraftRequest[Caption]:
-    request = (
-        f"This clip lasts {clip.shape.duration_s:.1f} s. Describe all that can be heard in it: "
-        "each sound with its start and end in seconds, any words exactly as spoken, the voices, "
-        "the music, the background and the recording's quality. Leave out whatever you are unsure "
-        "of. Reply with one JSON object whose `caption` is that description."
-    )
-    return DraftRequest(Caption, Prompt((clip, request)), clip.digest)
 
 
 def rubrics(

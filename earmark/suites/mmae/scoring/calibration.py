@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from statistics import fmean
+from typing import Any, NamedTuple
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import judged_rubrics
-from earmark.benchmark.rubrics.rubric import CATEGORIES, CONSISTENCY
+from earmark.benchmark.rubrics.rubric import CATEGORIES, CONSISTENCY, NONE_OF_THE_ABOVE
 from earmark.core.records import Record
 from earmark.core.text import read_own_text
 from earmark.evaluate.runs.folder import Run
@@ -19,6 +20,8 @@ TRUTHS: dict[str, Callable[[str], bool]] = {
     "identity": lambda category: category == CONSISTENCY,
     "noise": lambda category: False,
 }
+#: The run in which the judge gets no audio.
+NO_AUDIO = "no-audio"
 
 
 class Agreement(Record):
@@ -27,6 +30,16 @@ class Agreement(Record):
     rubrics: int
     #: With a 95 % interval, clustered by item.
     rate: Estimate
+
+
+class Guessed(Record):
+    """How the judge does without the audio."""
+
+    rubrics: int
+    #: The share of the rubrics for which it chose the right option, with a 95 % interval.
+    rate: Estimate
+    #: The same share for a random choice among the options other than "None of the above".
+    chance: float
 
 
 class Calibration(Record):
@@ -39,6 +52,8 @@ class Calibration(Record):
     #: The number of rubrics on which the judge gave no verdict. No rate includes them.
     unjudged: int
     notes: tuple[str, ...]
+    #: None for the judge `signal`, which cannot guess.
+    without_audio: Guessed | None = None
 
 
 class _Case(NamedTuple):
@@ -50,8 +65,9 @@ class _Case(NamedTuple):
 
 
 def calibration_of(benchmark: Benchmark, judge: str, runs: Mapping[str, Run]) -> Calibration:
-    """`runs` are those of the editors in TRUTHS, by name."""
-    every = [case for editor, run in runs.items() for case in _cases(benchmark, editor, run)]
+    """`runs` are those of the editors in TRUTHS, and perhaps NO_AUDIO, by name."""
+    every = [case for editor in TRUTHS for case in _cases(benchmark, editor, runs[editor])]
+    blind = list(_rows(runs[NO_AUDIO])) if NO_AUDIO in runs else []
     cases = [case for case in every if case.passed is not None]
     groups = {
         "all": cases,
@@ -61,7 +77,7 @@ def calibration_of(benchmark: Benchmark, judge: str, runs: Mapping[str, Run]) ->
             f"{editor}, {category}": [
                 c for c in cases if (c.editor, c.category) == (editor, category)
             ]
-            for editor in runs
+            for editor in TRUTHS
             for category in CATEGORIES
         },
     }
@@ -70,7 +86,8 @@ def calibration_of(benchmark: Benchmark, judge: str, runs: Mapping[str, Run]) ->
         judge=judge,
         agreements=tuple(_agreement(name, each) for name, each in groups.items() if each),
         kappa=_kappa(cases),
-        unjudged=len(every) - len(cases),
+        unjudged=len(every) - len(cases) + sum(row["score"] is None for row in blind),
+        without_audio=_guessed(benchmark, blind),
         notes=tuple(f"{name}: {note}" for name, run in runs.items() for note in run.header.notes),
     )
 
@@ -78,12 +95,31 @@ def calibration_of(benchmark: Benchmark, judge: str, runs: Mapping[str, Run]) ->
 def _cases(benchmark: Benchmark, editor: str, run: Run) -> Iterator[_Case]:
     """A rubric that a reviewer rewrote is skipped, because its right verdict is no longer known."""
     rubrics = {item.id: judged_rubrics(item) for item in benchmark.items}
-    for row in map(json.loads, filter(None, read_own_text(run.path / FILE_NAMES[0]).split("\n"))):
+    for row in _rows(run):
         id_, category = row["sample_id"], row["category"]
-        if rubrics[id_][row["rubric_id"]].check:
+        check = rubrics[id_][row["rubric_id"]].check
+        if check and not (editor == "noise" and check.may_hold_for_noise):
             is_known = row["has_prediction"] and row["score"] is not None
             passed = bool(row["score"]) if is_known else None
             yield _Case(editor, id_, category, TRUTHS[editor](category), passed)
+
+
+def _rows(run: Run) -> Iterator[dict[str, Any]]:
+    return map(json.loads, filter(None, read_own_text(run.path / FILE_NAMES[0]).split("\n")))
+
+
+def _guessed(benchmark: Benchmark, rows: Sequence[Mapping[str, Any]]) -> Guessed | None:
+    """Single votes are counted, because a majority of random votes is not right at chance."""
+    rubrics = {item.id: judged_rubrics(item) for item in benchmark.items}
+    if not (voted := [row for row in rows if row["scores"]]):
+        return None
+    options = (rubrics[row["sample_id"]][row["rubric_id"]].choices for row in voted)
+    shares, ids = [fmean(row["scores"]) for row in voted], [row["sample_id"] for row in voted]
+    return Guessed(
+        rubrics=len(voted),
+        rate=estimate_fraction(shares, ids),
+        chance=fmean(1 / len(set(each) - {NONE_OF_THE_ABOVE}) for each in options),
+    )
 
 
 def _agreement(name: str, cases: Sequence[_Case]) -> Agreement:

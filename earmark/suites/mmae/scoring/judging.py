@@ -97,6 +97,9 @@ class ModelJudge:
     def _labelled(
         self, rubric: RubricQuestion, paths: Mapping[str, Path]
     ) -> Iterator[tuple[str, str | AudioPart]]:
+        if self.voting.options.no_audio:
+            yield "The audio is not available. ", "Choose the option that is most likely right."
+            return
         cache = self.voting.runner.cache
         cuts = references_in(rubric) if self.voting.options.cut_slices else []
         for name in filter(paths.__contains__, clips_named(rubric)):

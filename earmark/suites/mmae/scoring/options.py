@@ -14,7 +14,7 @@ from earmark.benchmark.editing import terms_in
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.selection import filter_items
 from earmark.core.errors import InputError
-from earmark.core.records import Settings
+from earmark.core.records import Settings, added_field
 from earmark.models.transcribing import DEFAULT_RECOGNISER
 
 #: The paper's name for every complexity but `single`.
@@ -40,6 +40,8 @@ class MmaeOptions(Settings):
     cut_slices: bool = False
     #: Stop asking for votes as soon as more votes cannot change the result.
     stop_early: bool = False
+    #: Ask the judge without any audio, to see how far the rubrics give their answers away.
+    no_audio: bool = added_field(False)
     #: The model that tells the `signal` judge which words an edited sentence has.
     recogniser: str = DEFAULT_RECOGNISER
     #: A file with the judge's prompt.

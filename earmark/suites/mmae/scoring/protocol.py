@@ -76,6 +76,8 @@ class MmaeProtocol(Protocol):
         if not rubrics:
             raise InputError(f"{name} has no rubrics yet. Write or draft them, or omit --judge.")
         if judge.spec == SIGNAL:
+            if self.options.no_audio:
+                raise InputError("`signal` cannot judge without the audio. Give a model instead.")
             if not any(rubric.check for rubric in rubrics):
                 raise InputError(
                     f"{name} has no signal checks; only procedural items do. Give a model that "
@@ -135,6 +137,8 @@ class MmaeProtocol(Protocol):
                 "again with --judge signal, for procedural items, or --judge openai:NAME."
             )
             return
+        if self.options.no_audio:
+            yield "The judge got no audio, so these scores say nothing about the edits."
         verdicts = [verdict for sample in self.samples.values() for verdict in sample.verdicts]
         if unjudged := sum(not verdict.is_settled for verdict in verdicts):
             yield (

@@ -16,8 +16,11 @@ from earmark.core.errors import counted
 from earmark.core.records import ManifestPath
 from earmark.corpora.downloader import Fetching
 from earmark.corpora.excerpts import timestamp_of
+from earmark.models.structured import ModelSection
 from earmark.suites.mmar.builder import prompts
 from earmark.suites.mmar.builder.drafted_fields import FieldDrafting
+from earmark.suites.mmar.builder.guessing import Guessing
+from earmark.suites.mmar.builder.listening import Listening
 from earmark.suites.mmar.builder.sheet import QuestionParser, QuestionRow
 from earmark.suites.mmar.details import ClipDetails
 from earmark.tables.rows import raise_for_rows
@@ -37,6 +40,15 @@ class Clips(TaxonomyTask, CutSettings):
     fetch: Fetching = Field(default_factory=Fetching)
     #: The number of options to draft for a row that has none. A yes-or-no question gets 2.
     options: int = Field(default=4, ge=2, le=10)
+    #: An audio model that describes each clip, so that `draft` can take wrong options from it.
+    caption: ModelSection | None = None
+    #: A recogniser that transcribes each clip for the same purpose, such as
+    #: `whisper:openai/whisper-small`.
+    recogniser: str | None = None
+    #: A text model that tries each question with drafted options, without the audio.
+    guesser: ModelSection | None = None
+    #: How often the wrong options are drafted again while the guesser finds the answer.
+    redrafts: int = Field(default=3, ge=0, le=20)
     #: A longer clip is kept, but a note names its row.
     longest_s: PositiveFloat = 30
 
@@ -57,7 +69,12 @@ class Clips(TaxonomyTask, CutSettings):
         clips = self._cut(sheet, context)
         drafting = FieldDrafting((r for r in sheet.rows if r.id in clips), self.draft, context)
         drafting.add_reasoning()
-        drafting.add_choices(self.options)
+        drafting.add_choices(
+            self.options,
+            {id_: clip.plan for id_, clip in clips.items()},
+            Listening(self.caption, self.recogniser, drafting.drafter, context),
+            Guessing(self.guesser, self.draft, self.redrafts, drafting.drafter, context),
+        )
         drafting.add_sub_category(self.whole_taxonomy)
         drafting.add_rubrics()
         _report_undone(drafting, context)

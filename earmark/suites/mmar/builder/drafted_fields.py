@@ -1,9 +1,10 @@
 """Drafting the fields that a sheet's rows leave empty. A filled cell is never replaced."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from earmark.audio.store import ClipPlan
 from earmark.benchmark.planned import Assignment
 from earmark.benchmark.rubrics.rubric import ScoringPoint
 from earmark.builders.builder import PlanContext
@@ -12,6 +13,8 @@ from earmark.builders.planning.drafting import Drafter, DraftRequest
 from earmark.builders.taxonomy.facets import Taxonomy
 from earmark.models.structured import DraftT, ModelSection
 from earmark.suites.mmar.builder import prompts
+from earmark.suites.mmar.builder.guessing import Guessing
+from earmark.suites.mmar.builder.listening import Listening
 from earmark.suites.mmar.builder.sheet import QuestionRow
 
 _SUB_CATEGORY = "sub-category"
@@ -45,20 +48,28 @@ class FieldDrafting:
             empty = {name: value for name, value in fields.items() if getattr(row, name) is None}
             self._fill(row, "reasoning", empty, empty)
 
-    def add_choices(self, count: int) -> None:
-        drafts = self._draft(
-            "distractors",
-            lambda row: row.choices is None and not row.answer_kind,
-            lambda row: prompts.distractors(row, count - 1),
-        )
+    def add_choices(
+        self, count: int, clips: Mapping[str, ClipPlan], listening: Listening, guessing: Guessing
+    ) -> None:
+        lacking = [r.id for r in self.rows.values() if r.choices is None and not r.answer_kind]
+        heard = listening.heard_in({id_: clips[id_] for id_ in lacking})
+
+        def request_for(
+            row: QuestionRow, failed: Sequence[Sequence[str]] = ()
+        ) -> DraftRequest[prompts.Distractors]:
+            return prompts.distractors(row, count - 1, heard[row.id], failed)
+
+        drafts = self._draft("distractors", lambda row: row.id in heard, request_for)
+        first = {row.id: draft.distractors for row, draft in drafts}
         dealer, waiting = OptionDealer(), []
         earlier = {item.id: _Dealt.of(item).choices for item in self._context.pinned}
-        for row, draft in drafts:
-            if sorted(order := earlier.get(row.id, ())) == sorted([row.answer, *draft.distractors]):
+        for id_, wrong in guessing.hardened(self.rows, first, request_for).items():
+            row = self.rows[id_]
+            if sorted(order := earlier.get(id_, ())) == sorted([row.answer, *wrong]):
                 dealer.keep(order, row.answer)
                 self._fill(row, "distractors", {"choices": tuple(order)}, ["choices"])
             else:
-                waiting.append((row, draft.distractors))
+                waiting.append((row, wrong))
         for row, wrong in sorted(waiting, key=lambda pair: self._context.rank(pair[0].id)):
             choices = dealer.deal(row.answer, wrong, count, self._context.random(row.id))
             self._fill(row, "distractors", {"choices": choices}, ["choices"])

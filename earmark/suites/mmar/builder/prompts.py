@@ -1,8 +1,9 @@
 """The prompts that draft a question's fields, and the checks that a reply must pass."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from string import ascii_uppercase
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model
@@ -61,6 +62,14 @@ class Distractors(_QuestionDraft):
     distractors: list[_Phrase]
 
 
+class Guess(_QuestionDraft):
+    choice: str
+
+    @property
+    def place(self) -> int:
+        return ascii_uppercase.index(self.choice)
+
+
 class SubCategory(_QuestionDraft):
     sub_category: str
 
@@ -109,15 +118,31 @@ def reasoning(row: QuestionRow) -> DraftRequest[ReasoningDraft]:
     return DraftRequest(ReasoningDraft, _prompt(facts, request, _EXAMPLE_REASONING), facts)
 
 
-def distractors(row: QuestionRow, count: int) -> DraftRequest[Distractors]:
-    if row.answer.casefold().rstrip(".") in ("yes", "no"):
-        count = 1
+def is_yes_or_no(row: QuestionRow) -> bool:
+    return row.answer.casefold().rstrip(".") in ("yes", "no")
+
+
+def distractors(
+    row: QuestionRow, count: int, heard: Mapping[str, str], failed: Sequence[Sequence[str]] = ()
+) -> DraftRequest[Distractors]:
+    """`heard` has the clip's caption and transcript. `failed` are options that were too easy."""
+    count = 1 if is_yes_or_no(row) else count
     request = (
         f"Write `distractors`: exactly {count} wrong options. Each must tempt someone who has not "
         "listened closely, yet be clearly wrong, and differ in meaning from the others. Match the "
         "answer's length, form and detail, so that its wording does not give it away. No option "
         "may refer to another."
     )
+    if heard:
+        request += (
+            " Take them from other things that are in the clip, as its caption and transcript "
+            "tell. Machines wrote those, so where they disagree with the answer, trust the answer."
+        )
+    if failed:
+        request += (
+            " Somebody who did not hear the clip found the answer among these options, so write "
+            f"others that are as likely as the answer: {json.dumps(failed, ensure_ascii=False)}"
+        )
 
     def faults_of(draft: Distractors) -> Iterator[str]:
         seen = [_words(row.answer)]
@@ -127,9 +152,20 @@ def distractors(row: QuestionRow, count: int) -> DraftRequest[Distractors]:
                 yield f"'{option}' has the same words as the answer or another option"
             seen.append(_words(option))
 
-    prompt = _prompt(_facts(row), request, {"distractors": _EXAMPLE_DISTRACTORS[:count]})
-    inputs = [row.question, row.answer, count]
+    example = {"distractors": _EXAMPLE_DISTRACTORS[:count]}
+    inputs = [row.question, row.answer, count, *heard.values()]
+    prompt = _prompt({**_facts(row), **heard}, request, example)
     return DraftRequest(_distractors(count), prompt, inputs, faults_of)
+
+
+def guess(question: str, options: Sequence[str]) -> DraftRequest[Guess]:
+    text = (
+        "This question is about an audio clip that you cannot hear. Choose the option that is most "
+        "likely right. Reply with one JSON object whose `choice` is its letter."
+    )
+    lettered = (f"{ascii_uppercase[place]}. {option}" for place, option in enumerate(options))
+    prompt = Prompt(("\n".join([text, "", question, *lettered]),))
+    return DraftRequest(_guess(len(options)), prompt, [question, options])
 
 
 def sub_category(row: QuestionRow, terms: Mapping[str, Term]) -> DraftRequest[SubCategory]:
@@ -164,6 +200,12 @@ def rubrics(row: QuestionRow) -> DraftRequest[ReasoningRubricsDraft]:
 def _distractors(count: int) -> type[Distractors]:
     sized = Annotated[list[_Phrase], Field(min_length=count, max_length=count)]
     return create_model("Distractors", __base__=Distractors, distractors=(sized, ...))
+
+
+@cache
+def _guess(options: int) -> type[Guess]:
+    letter: Any = Literal[tuple(ascii_uppercase[:options])]
+    return create_model("Guess", __base__=Guess, choice=(letter, ...))
 
 
 @cache

@@ -18,7 +18,7 @@ from earmark.core.records import Record, Settings
 from earmark.suites.starbench.builder.temporal.time_structure import change_db, repetition
 
 #: Raise this when a change moves any cut or measurement.
-CUTS_VERSION = 2
+CUTS_VERSION = 3
 
 _RATE_HZ = 16000
 _STEP_S = 0.02
@@ -49,8 +49,6 @@ class CutPoints(Record):
     #: See `time_structure`.
     change_db: float = 0
     repetition: float = 0
-    #: Whether both cuts lie at the start of an event.
-    are_at_events: bool = False
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,6 @@ def propose_cuts(job: CutJob) -> CutPoints:
         contrast_db=round(max(contrasts), 2),
         change_db=round(change_db(power[start:end], floor, _STEP_S), 2),
         repetition=round(repetition(power[start:end], floor, _STEP_S), 2),
-        are_at_events=bool(min(rise_db[first], rise_db[second]) >= _EVENT_DB),
     )
 
 

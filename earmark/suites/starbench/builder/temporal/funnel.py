@@ -65,8 +65,8 @@ class Candidate:
     #: it.
     description: str
     code: TemporalCode | None
-    #: Where the class came from: "label", "keywords", "model", or "sound" if nothing else gave one.
-    class_from: str
+    #: Where the class came from: "label", "keywords" or "model". Without one, a reviewer decides.
+    class_from: str | None
     cuts: CutPoints = field(default_factory=CutPoints)
     #: The last model that accepted the recording, and the model that wrote its caption, if any.
     accepted_by: str | None = None
@@ -81,7 +81,7 @@ class Candidate:
         if code := class_named(recording.tags.get("class")) or class_named(recording.label):
             return cls(piece, caption, description, code, "label")
         code = class_suggested(description)
-        return cls(piece, caption, description, code, "keywords" if code else "sound")
+        return cls(piece, caption, description, code, "keywords" if code else None)
 
     @property
     def uncut(self) -> Span:

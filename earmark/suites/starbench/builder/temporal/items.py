@@ -27,7 +27,7 @@ _CHOICES = (*map(order_text, ORDERS), "I don't know.")
 
 def ordering_item(
     stem: str,
-    code: TemporalCode,
+    code: TemporalCode | None,
     number: int,
     uncut: Recipe,
     parts_s: Sequence[tuple[float, float]],
@@ -38,8 +38,8 @@ def ordering_item(
     **fields: Any,
 ) -> PlannedItem:
     """Cut `uncut` at those times. The parts are stored in the order of the first official run."""
-    id_ = f"{stem}_{code}_{number}"
-    played, kind = played_parts(id_), TEMPORAL_CLASSES[code]
+    id_ = f"{stem}_{code}_{number}" if code else stem
+    played = played_parts(id_)
     item = PlannedItem(
         id=id_,
         task="temporal",
@@ -47,7 +47,7 @@ def ordering_item(
         choices=_CHOICES,
         answer=order_text(inverse(played)),
         references={UNCUT: ClipPlan(recipe=uncut, sources=files)},
-        tags={"category": kind.category, "sub_category": kind.name, **tags},
+        tags=(TEMPORAL_CLASSES[code].tags if code else {}) | tags,
         details=TemporalDetails(true_order=inverse(played), caption=caption),
         **{"group": id_, **fields},
     )

@@ -103,12 +103,13 @@ class Temporal(ReasoningCorpusTask):
         recording, uncut = candidate.piece.recording, candidate.uncut
         first_s = candidate.cuts.parts_s[0][0]
         stem = item_id("temporal", recording.key)
-        tags: dict[str, Tag] = {"origin": self.corpus or "", "class_from": candidate.class_from}
+        tags: dict[str, Tag] = {"origin": self.corpus or ""}
+        tags |= {"class_from": candidate.class_from} if candidate.class_from else {}
         drafted = {"answer": candidate.accepted_by or "the cut finder"}
         drafted |= {"details": candidate.captioned_by} if candidate.captioned_by else {}
         return ordering_item(
             stem,
-            candidate.code or ("DSS" if candidate.cuts.are_at_events else "ISSE"),
+            candidate.code,
             int(digest_of(recording.key), 16) % 600,
             converted(uncut, uncut.rate_hz, 1),
             [(start_s - first_s, end_s - first_s) for start_s, end_s in candidate.cuts.parts_s],
@@ -137,8 +138,8 @@ def _note_unchecked_items(items: Sequence[PlannedItem], context: PlanContext) ->
             f"{counted(len(items), 'item')} awaiting review: the cuts are proposals, "
             "and nobody has checked that only one order makes sense"
         )
-    if guessed := sum(item.tags["class_from"] == "sound" for item in items):
+    if unknown := sum("sub_category" not in item.tags for item in items):
         context.note(
-            f"the class of {counted(guessed, 'item')} was guessed from the sound alone; "
-            "label recordings OSM, ISSE, TAO, DSS or ETC, or give the funnel a model"
+            f"the class of {counted(unknown, 'item')} is left to the reviewer of its cuts. To have "
+            "it now, label recordings OSM, ISSE, TAO, DSS or ETC, or give the funnel a model"
         )
