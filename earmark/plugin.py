@@ -21,16 +21,25 @@ from earmark.benchmark.witness import Hearing, Sound, Witness
 from earmark.builders.builder import Builder, Demo, PlanContext, Task
 from earmark.builders.manifest import load_builder
 from earmark.builders.options import OptionDealer
-from earmark.builders.pieces import Piece, corpus_pieces
+from earmark.builders.pieces import Piece, corpus_pieces, timed_recordings
 from earmark.core.errors import InputError
 from earmark.core.records import ManifestPath, Settings
-from earmark.corpora.corpus import Corpus, CorpusName, Recording, audio_files, name_within
+from earmark.corpora.corpus import (
+    Corpus,
+    CorpusName,
+    LabelSettings,
+    Mark,
+    Recording,
+    audio_files,
+    name_within,
+)
 from earmark.corpora.credits import Credit
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import Protocol
 from earmark.evaluate.scoring.metrics import Metric, sliced_means
 from earmark.evaluate.scoring.results import Result, Trial
 from earmark.formats.format import Export, Format
+from earmark.language.wording import Phrasebook, QuestionSettings, Wording, WordingSettings
 from earmark.models.judge import Judge, JudgeError
 from earmark.models.model import BlockingModel, Model, ModelSettings, RequestError
 from earmark.models.prompt import Prompt, Reply
@@ -68,10 +77,12 @@ __all__ = [
     "Join",
     "Judge",
     "JudgeError",
+    "LabelSettings",
     "Layer",
     "Locations",
     "LowPass",
     "ManifestPath",
+    "Mark",
     "Metric",
     "MetricDescription",
     "Mix",
@@ -79,6 +90,7 @@ __all__ = [
     "ModelSettings",
     "Noise",
     "OptionDealer",
+    "Phrasebook",
     "Piece",
     "PinkNoise",
     "PlanContext",
@@ -86,6 +98,7 @@ __all__ = [
     "Playback",
     "Prompt",
     "Protocol",
+    "QuestionSettings",
     "Recipe",
     "Recording",
     "Reply",
@@ -105,6 +118,8 @@ __all__ = [
     "Trial",
     "WithNoise",
     "Witness",
+    "Wording",
+    "WordingSettings",
     "as_float",
     "audio_files",
     "converted",
@@ -116,5 +131,6 @@ __all__ = [
     "name_within",
     "read_table",
     "sliced_means",
+    "timed_recordings",
     "write_sheet",
 ]

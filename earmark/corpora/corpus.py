@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, NamedTuple, Protocol, TypeVar
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from earmark.audio.decode import AUDIO_SUFFIXES
 from earmark.core.errors import InputError, listing
 from earmark.core.plugins import check_plugin_name, load_plugin
+from earmark.core.records import ManifestPath, Settings, added_field
 from earmark.core.remarks import remark
 from earmark.core.storage.file_changes import note_input
 from earmark.core.storage.folders import own_folder_kind
@@ -38,6 +39,25 @@ TaggedT = TypeVar("TaggedT", bound=_Tagged)
 
 #: For each tag, the values that are wanted.
 TagFilter = Mapping[str, Collection[str]]
+#: A start and an end, in seconds.
+Stretch = tuple[float, float]
+#: A setting that takes one text or a list of them.
+OneOrMore = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
+    Field(min_length=1),
+]
+
+
+class LabelSettings(Settings):
+    """How to read a `timed` corpus. A task that takes a corpus has these as a base class."""
+
+    #: For a `timed` corpus, the label file or a folder of them, if they are not beside the audio.
+    labels: ManifestPath | None = added_field(None)
+    #: For a `timed` corpus, the tiers to use. The default is all but those of words and phones.
+    tier: OneOrMore | None = added_field(None)
+    #: For a `timed` corpus, whether the labels are speakers. By default, the files decide.
+    speakers: bool | None = added_field(None)
 
 
 class MissingCorpus(InputError):  # noqa: N818
@@ -48,8 +68,36 @@ class Mark(NamedTuple):
     """An event within a recording, such as a sound, a named entity or a synthetic segment."""
 
     label: str
+    #: The times count from the start of the file, even if the recording is a span of it.
     start_s: float | None = None
     end_s: float | None = None
+    #: The layer of the label file that has it, such as "words".
+    tier: str = ""
+    #: What is said, if that is known.
+    text: str = ""
+    #: Whether the label is a speaker's name or id, which a listener cannot hear.
+    is_speaker: bool = False
+    #: The two halves of `place`.
+    listed_in: str = ""
+    line: int = 0
+
+    @property
+    def times_s(self) -> Stretch:
+        return self.start_s or 0.0, self.end_s or 0.0
+
+    @property
+    def place(self) -> str:
+        """Where the user can find it, such as "talk.rttm, line 7"."""
+        return f"{self.listed_in} {self.line}"
+
+
+class Timing(NamedTuple):
+    """What else is known about a whole recording with timed labels."""
+
+    #: The tiers that the manifest chose. The recording has the marks of the others too.
+    tiers: frozenset[str] = frozenset([""])
+    #: The stretches that nobody labelled, in order. An end may be infinite.
+    unlabelled: tuple[Stretch, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +121,10 @@ class Recording:
     marks: tuple[Mark, ...] = ()
     #: Why the recording must not be used even if its audio is intact, for example a missing age.
     excluded: str | None = None
+    #: What is wrong with its labels, and the remedy. It is then reported as unusable.
+    fault: str | None = None
+    #: If this is set, a task that needs one label for each recording gets it cut into pieces.
+    timing: Timing | None = None
 
     @property
     def labels(self) -> set[str]:
@@ -107,6 +159,8 @@ class Corpus:
     has_copies: bool = False
     #: The credit for the dataset card. The credits of the built-in loaders are in `credits.yaml`.
     credit: Credit | None = None
+    #: For a corpus that takes `LabelSettings`, this is called instead of `read`.
+    read_timed: Callable[[Path, LabelSettings], Iterable[Recording]] | None = None
 
 
 def load_corpus(name: str) -> Corpus:
@@ -120,7 +174,11 @@ def load_corpus(name: str) -> Corpus:
 
 
 def read_corpus(
-    name: str, path: Path, annotation: str, only: TagFilter | None = None
+    name: str,
+    path: Path,
+    annotation: str,
+    only: TagFilter | None = None,
+    labels: LabelSettings | None = None,
 ) -> list[Recording]:
     """Return the recordings in an order that does not depend on the file system or the table."""
     corpus = load_corpus(name)
@@ -129,7 +187,18 @@ def read_corpus(
             f"The corpus '{name}' is annotated with {' and '.join(corpus.annotations)}, but this "
             f"task needs {annotation}. Choose another corpus, or list the files in a table."
         )
-    recordings = read_checked(path, corpus.layout, corpus.read, annotation, only or {})
+    given = [key for key in LabelSettings.model_fields if getattr(labels, key, None) is not None]
+    if given and not corpus.read_timed:
+        raise InputError(
+            f"`{given[0]}` is only for `corpus: timed`. Remove it, or use that corpus."
+        )
+
+    def read(path: Path, annotation: str) -> Iterable[Recording]:
+        if labels and corpus.read_timed:
+            return corpus.read_timed(path, labels)
+        return corpus.read(path, annotation)
+
+    recordings = read_checked(path, corpus.layout, read, annotation, only or {})
     return sorted(recordings, key=lambda recording: natural_order(recording.key))
 
 

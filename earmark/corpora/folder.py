@@ -6,6 +6,7 @@ from pathlib import Path
 
 from earmark.core.text import read_text
 from earmark.corpora.corpus import TEXT, Corpus, Recording, audio_files, name_within
+from earmark.corpora.timed.finding import is_label_text
 
 
 def _read(root: Path, annotation: str) -> Iterator[Recording]:
@@ -13,14 +14,24 @@ def _read(root: Path, annotation: str) -> Iterator[Recording]:
         name = name_within(root, path)
         folders = map(sys.intern, name.split("/")[:-1])
         if annotation == TEXT:
-            yield Recording(path, name, text=transcript_beside(path), group=next(folders, None))
+            yield _transcribed(path, name, next(folders, None))
         else:
             yield Recording(path, name, label=next(folders, None), group=next(folders, None))
 
 
 def transcript_beside(audio_path: Path) -> str | None:
+    """The text in the .txt file of the same name, unless that holds timed labels."""
     path = audio_path.with_suffix(".txt")
-    return " ".join(read_text(path).split()) if path.is_file() else None
+    text = read_text(path) if path.is_file() else ""
+    return None if is_label_text(text) else " ".join(text.split()) or None
+
+
+def _transcribed(path: Path, name: str, group: str | None) -> Recording:
+    text, beside = transcript_beside(path), path.with_suffix(".txt")
+    if not text and beside.is_file() and is_label_text(read_text(beside)):
+        fault = f"{beside.name} holds timed labels, not a transcript; use `corpus: timed`"
+        return Recording(path, name, group=group, fault=fault)
+    return Recording(path, name, text=text, group=group)
 
 
 FOLDER = Corpus(

@@ -1,9 +1,12 @@
 """`table`: a sheet that lists files, or spans of files, with their labels or transcripts."""
 
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from earmark.core.errors import InputError
-from earmark.corpora.corpus import TEXT, Corpus, Recording, name_within
+from earmark.corpora.corpus import TEXT, Corpus, Mark, Recording, name_within
+from earmark.corpora.timed.cutting import MarkIndex
 from earmark.tables.file_names import name_on_disk
 from earmark.tables.rows import Row, read_table
 from earmark.tables.time_columns import with_usual_time_columns
@@ -12,6 +15,8 @@ from earmark.tables.time_columns import with_usual_time_columns
 _PATH_COLUMNS = ("path", "audio_filepath")
 _OWN_COLUMNS = {*_PATH_COLUMNS, "label", "text", "group", "start", "end"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl"}
+#: Later than the end of any file.
+_NO_END_S = 1e9
 
 
 def _read(path: Path, annotation: str) -> list[Recording]:
@@ -38,7 +43,28 @@ def _read(path: Path, annotation: str) -> list[Recording]:
             listed_at=f"{table.path.name}, row {row.number}",
         )
 
-    return table.convert(recording_of)
+    recordings = table.convert(recording_of)
+    return recordings if annotation == TEXT else _with_overlaps(recordings)
+
+
+def _with_overlaps(recordings: list[Recording]) -> list[Recording]:
+    """Give each span the marks of the other labels that the table puts in the same stretch."""
+    marks: dict[Path, list[Mark]] = defaultdict(list)
+    for each in recordings:
+        marks[each.path].append(_as_mark(each))
+    indexes = {path: MarkIndex(found) for path, found in marks.items() if len(found) > 1}
+
+    def with_marks(recording: Recording) -> Recording:
+        index = indexes.get(recording.path)
+        heard = index.during(*_as_mark(recording).times_s) if index else ()
+        others = tuple(mark for mark in heard if mark.label != recording.label)
+        return replace(recording, marks=others) if others else recording
+
+    return list(map(with_marks, recordings))
+
+
+def _as_mark(recording: Recording) -> Mark:
+    return Mark(recording.label or "", recording.start_s or 0, recording.end_s or _NO_END_S)
 
 
 def _audio_path(root: Path, row: Row) -> Path:

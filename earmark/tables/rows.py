@@ -4,7 +4,7 @@ import csv
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -25,6 +25,7 @@ T = TypeVar("T")
 Requirement = str | tuple[str, ...]
 
 _MAX_LINES_ABOVE_HEADER = 50
+_CHARACTERS_IN_A_PART = 1_000_000
 _SUMMARY_LABEL = re.compile(
     r"(?:(?:grand |sub)?totals?(?: \w+)?|sum|average|mean|count|summe|gesamt|somme|suma"
     r"|合计|合計|总计|總計|합계) ?[:：]?",
@@ -143,6 +144,25 @@ def read_table(path: Path, required: Sequence[Requirement]) -> Table:
     return _from_delimited(path, text, required)
 
 
+def read_table_in_parts(path: Path, required: Sequence[Requirement]) -> Iterator[Table]:
+    """The same table, a part at a time, because a row takes twenty times the memory of its line.
+
+    Only plain delimited text is divided: its header is the first line, and it has no quotes.
+    """
+    is_text = not (arrow_files.is_arrow(path) or table_files.is_workbook(path))
+    text = read_text(path) if is_text else ""
+    header = text[: text.find("\n") + 1]
+    cells = re.split(f"[{''.join(table_files.DELIMITERS)}]", header)
+    if len(text) < _CHARACTERS_IN_A_PART or '"' in text or _missing_columns(cells, required):
+        yield read_table(path, required)
+        return
+    start, lines_before = len(header), 0
+    while start < len(text):
+        end = text.find("\n", start + _CHARACTERS_IN_A_PART) + 1 or len(text)
+        yield _from_delimited(path, header + text[start:end], required, lines_before)
+        start, lines_before = end, lines_before + text.count("\n", start, end)
+
+
 def _rows_of_json(
     text: str, path: Path, required: Sequence[Requirement]
 ) -> Iterable[tuple[int, Mapping[str, Any]]]:
@@ -193,7 +213,9 @@ def _remark_on_other_tabs(path: Path, read: table_files.Tab, tabs: list[table_fi
         )
 
 
-def _from_delimited(path: Path, text: str, required: Sequence[Requirement]) -> Table:
+def _from_delimited(
+    path: Path, text: str, required: Sequence[Requirement], lines_before: int = 0
+) -> Table:
     seen = []
     for index, line in enumerate(text.split("\n")[:_MAX_LINES_ABOVE_HEADER]):
         readings = {
@@ -204,7 +226,8 @@ def _from_delimited(path: Path, text: str, required: Sequence[Requirement]) -> T
             if not _missing_columns(cells, required):
                 without_title = "\n" * index + text.split("\n", index)[-1]
                 lines = table_files.delimited_lines(without_title, delimiter, path)
-                return _from_lines(path, lines[index:], decimal_comma=delimiter == ";")
+                lines = [(number + lines_before, cells) for number, cells in lines[index:]]
+                return _from_lines(path, lines, decimal_comma=delimiter == ";")
             seen.append(cells)
     raise _no_header(path, required, seen)
 

@@ -4,8 +4,10 @@ Signal processing cannot recognise a label. So each item has its pieces of evide
 and the witness searches the long clip for them. It is not told where they were placed.
 """
 
+import math
 import re
 from collections.abc import Sequence
+from itertools import permutations
 
 import numpy as np
 
@@ -32,11 +34,14 @@ def _references(item: Item) -> list[str]:
 
 
 def _measure(question: str, choices: Sequence[str], sounds: Sequence[Sound]) -> Hearing | None:
-    """The first sound is the clip. The others are the evidence, in the order of their labels."""
-    if not (kind := re.search(r"When is it heard|How many separate|In what order", question)):
+    """The first sound is the clip. The others are the evidence, in the order of their names.
+
+    The question may be in any language, so the form of the options says which task it is.
+    """
+    evidence_frames = sum(len(each.samples) for each in sounds[1:])
+    is_planted = bool(evidence_frames) and len(sounds[0].samples) > 2 * evidence_frames
+    if not (is_planted and (kind := _kind_of(choices, len(sounds) - 1))):
         return None
-    if len(sounds) < 2:
-        return Hearing("a label cannot be recognised without an example of its sound")
     clip, *evidence = sounds
     if any(np.abs(each.samples).max() < _SILENT_PEAK for each in evidence):
         return Hearing("a piece of the evidence is silent", possible=_NO_OPTION)
@@ -44,20 +49,30 @@ def _measure(question: str, choices: Sequence[str], sounds: Sequence[Sound]) -> 
     if not all(found):
         return Hearing("a piece of the evidence is not in the clip", possible=_NO_OPTION)
     stretches = _merged([stretch for each in found for stretch in each])
-    if kind[0].startswith("When"):
+    if kind == "needle":
         fitting = [choice for choice in choices if _lies_within(stretches, choice)]
-    elif kind[0].startswith("How"):
-        fitting = [choice for choice in choices if choice.split()[:1] == [str(len(stretches))]]
+    elif kind == "count":
+        fitting = [choice for choice in choices if _numbers_in(choice) == [len(stretches)]]
     else:
-        names = question.partition(': "')[2].rpartition('". ')[0].split('", "')
-        if len(names) != len(found):
-            return Hearing("the question does not name one sound for each piece of evidence")
-        order = ", then ".join(name for _, name in sorted(zip(found, names, strict=True)))
-        fitting = [choice for choice in choices if choice == order]
+        played = tuple(sorted(range(len(found)), key=found.__getitem__))
+        orders = zip(permutations(range(len(found))), sorted(choices), strict=True)
+        fitting = [choice for order, choice in orders if order == played]
     times = ", ".join(f"{start_s:.1f}-{end_s:.1f} s" for start_s, end_s in stretches)
     return Hearing(
         f"the evidence is heard at {times}", next(iter(fitting), None), tuple(fitting) or _NO_OPTION
     )
+
+
+def _kind_of(choices: Sequence[str], pieces: int) -> str | None:
+    are_orders = len({"".join(sorted(choice)) for choice in choices}) == 1
+    if are_orders and len(choices) == math.factorial(pieces) > 1:
+        return "order"
+    counts = {len(_numbers_in(choice)) for choice in choices}
+    return "count" if counts == {1} else "needle" if counts == {2} and pieces == 1 else None
+
+
+def _numbers_in(option: str) -> list[float]:
+    return list(map(float, re.findall(r"\d+(?:\.\d+)?", option)))
 
 
 def _occurrences(evidence: Sound, clip: Sound) -> list[_Stretch]:
@@ -86,8 +101,7 @@ def _merged(stretches: Sequence[_Stretch]) -> list[_Stretch]:
 
 
 def _lies_within(stretches: Sequence[_Stretch], option: str) -> bool:
-    if len(edges_s := list(map(float, re.findall(r"\d+(?:\.\d+)?", option)))) != 2:
-        return False
+    edges_s = _numbers_in(option)
     return edges_s[0] - _SLACK_S <= stretches[0][0] and stretches[-1][1] <= edges_s[1] + _SLACK_S
 
 

@@ -115,7 +115,7 @@ class Splice:
             return marks
         for piece, event in zip(self._pieces, self.timeline(), strict=True):
             shift_s = event.start_s - piece.span.start_frame / piece.span.rate_hz
-            for label, start_s, end_s in piece.recording.marks:
+            for label, start_s, end_s in (mark[:3] for mark in piece.recording.marks):
                 start_s = (
                     event.start_s if start_s is None else max(event.start_s, start_s + shift_s)
                 )

@@ -6,6 +6,7 @@ The position of the evidence, as a share of the clip's length, is called its dep
 import random
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import Field, PositiveFloat, model_validator
@@ -13,23 +14,26 @@ from pydantic import Field, PositiveFloat, model_validator
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext, PositiveItemCount, within_item_limit
 from earmark.builders.pieces import Piece, corpus_pieces
-from earmark.core.digests import digest_of
-from earmark.core.errors import counted
+from earmark.core.digests import digest_of, seeded_random
+from earmark.core.errors import InputError, counted
 from earmark.core.limits import LONGEST_CLIP_S
 from earmark.core.records import Grid
 from earmark.corpora.corpus import ENTITIES, TEXT, load_corpus
+from earmark.language.wording import Phrasebook, QuestionSettings
 from earmark.suites.audiomarathon.builder.assignments import Planted
 from earmark.suites.audiomarathon.builder.planter import Cell, PlantedQuestion, Planter
 from earmark.suites.audiomarathon.builder.settings import CorpusTask
 
 # The rest of a slot is background, so that two pieces of evidence are heard as separate.
 _MOST_OF_A_SLOT = 2 / 3
+_NOT_IN_THE_SIGNATURE = {"path", "labels", "only", "repeats", "lengths_s"}
 
 
-class PlantingTask(CorpusTask):
+class PlantingTask(QuestionSettings, CorpusTask):
     """One item for each length, depth and repeat. No recording is used twice."""
 
     DESIGN = 2
+    PHRASEBOOK = Phrasebook(Path(__file__).parents[1] / "wording")
 
     #: The lengths of the clips.
     lengths_s: Grid[Annotated[float, Field(gt=0, le=LONGEST_CLIP_S)]] = (90, 180, 300)
@@ -58,6 +62,10 @@ class PlantingTask(CorpusTask):
         `labels` are those that still have recordings. The least used ones come first.
         """
 
+    def question_for(self, cell: Cell, **fields: str) -> str:
+        """The template is drawn apart from the audio, which a change of wording leaves as it is."""
+        return self.wording.say(self.QUESTION, seeded_random(0, "question", cell.id), **fields)
+
     def answer_number(self, cell: Cell) -> int:
         """Cells with the same number have the same answer, so each split gets its share of them."""
         return cell.step
@@ -77,10 +85,9 @@ class PlantingTask(CorpusTask):
         corpus = load_corpus(self.corpus)
         kinds = [kind for kind in corpus.annotations or () if kind not in (TEXT, ENTITIES)]
         kind = kinds[0] if kinds else "label"
-        usable = corpus_pieces(self.corpus, self.path, kind, self.only, context)
+        usable = corpus_pieces(self.corpus, self.path, kind, self.only, context, self)
         pieces = {p.key: p for p in sorted(usable, key=lambda p: context.rank("supply", p.key))}
-        label_texts = {label: label for piece in usable for label in piece.recording.labels}
-        label_texts |= corpus.wordings.get(kind, {})
+        label_texts = self._label_texts(usable, corpus.wordings.get(kind, {}), context)
         cells = self._cells(context)
         kept = list(self._take_previous(pieces, {cell.id for cell in cells}, context))
         planter = Planter(self, pieces, label_texts, kept, context)
@@ -109,9 +116,37 @@ class PlantingTask(CorpusTask):
 
     def signature(self, pieces: Sequence[Piece]) -> str:
         """A digest of all settings and recordings that an item made of these pieces depends on."""
-        rule = self.model_dump(mode="json", exclude={"path", "only", "repeats", "lengths_s"})
-        facts = [(p.span.model_dump(), p.recording.label, p.recording.marks) for p in pieces]
+        rule = self.model_dump(mode="json", exclude=_NOT_IN_THE_SIGNATURE)
+        facts = [
+            (p.span.model_dump(), p.recording.label, [mark[:3] for mark in p.recording.marks])
+            for p in pieces
+        ]
         return digest_of([rule, facts])[:16]
+
+    def _label_texts(
+        self, pieces: Sequence[Piece], usual: Mapping[str, str], context: PlanContext
+    ) -> dict[str, str]:
+        """What each label that may be asked about is called. Nobody can hear a speaker's id."""
+        labels = {piece.recording.label or "" for piece in pieces}
+        speakers = {mark.label for p in pieces for mark in p.recording.marks if mark.is_speaker}
+        if unnamed := sorted(each for each in speakers & labels if not self.wording.has_name(each)):
+            context.note(
+                f"{counted(len(unnamed), 'speaker')} used only as background, such as "
+                f"'{unnamed[0]}'. To ask about one, say in `names` how that person sounds"
+            )
+        heard = {label for piece in pieces for label in piece.recording.labels}
+        if unused := self.wording.unused_names(heard):
+            context.note(f"`names` has labels that the corpus lacks: {', '.join(unused)}")
+        asked = sorted(labels.difference(unnamed))
+        texts = {label: self.wording.name(label, usual.get(label)) for label in asked}
+        first_with: dict[str, str] = {}
+        for label, text in texts.items():
+            if (other := first_with.setdefault(text, label)) != label:
+                raise InputError(
+                    f"{context.task}: the labels '{other}' and '{label}' are both called '{text}'. "
+                    "Give them different `names`, or one label in the corpus."
+                )
+        return texts
 
     def _cells(self, context: PlanContext) -> list[Cell]:
         """List the cells one repeat after another, so that a small corpus still covers the grid."""

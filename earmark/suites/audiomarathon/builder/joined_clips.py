@@ -90,7 +90,7 @@ class JoiningTask(Extent, CorpusTask):
 
     def join(self, context: PlanContext) -> list[JoinedClip]:
         """Every clip that the corpus yields. No recording is used twice."""
-        usable = corpus_pieces(self.corpus, self.path, self.ANNOTATION, self.only, context)
+        usable = corpus_pieces(self.corpus, self.path, self.ANNOTATION, self.only, context, self)
         pieces = {piece.key: piece for piece in self._fitted(usable, context)}
         clips = list(self._take_previous(pieces, context))
         pools: dict[Pool, list[Piece]] = defaultdict(list)
@@ -200,7 +200,7 @@ class JoiningTask(Extent, CorpusTask):
                 context.leave_out(piece.key, "it is shorter than its two crossfades", "unused")
             elif stride <= self._limits[1]:
                 yield piece
-            elif not self.HAS_CLASSES or piece.recording.marks:
+            elif not self.HAS_CLASSES or not _has_its_label_throughout(piece):
                 reason = (
                     f"it lasts over {self.max_s:g} s, and a cut would make its annotation wrong"
                 )
@@ -260,6 +260,11 @@ class JoiningTask(Extent, CorpusTask):
             "Add recordings or change min_s and max_s"
             + (", or set join_across_groups: true." if is_grouped else ".")
         )
+
+
+def _has_its_label_throughout(piece: Piece) -> bool:
+    """A span that a label file or a table lists does. A whole file with marks may not."""
+    return not piece.recording.marks or piece.recording.end_s is not None
 
 
 def _stretch(span: Span) -> _Stretch:

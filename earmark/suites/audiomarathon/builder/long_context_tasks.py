@@ -2,11 +2,10 @@
 
 import random
 from collections.abc import Mapping, Sequence
-from itertools import permutations
+from itertools import pairwise, permutations
 
 from pydantic import Field
 
-from earmark.core.errors import counted
 from earmark.suites.audiomarathon.builder.evidence_planting import PlantingTask
 from earmark.suites.audiomarathon.builder.planter import Cell, PlantedQuestion
 
@@ -15,6 +14,8 @@ _WINDOW_SHARE = 1 / 3
 
 class NeedleTask(PlantingTask):
     """The options are shuffled, so that a model's bias for a letter does not favour one depth."""
+
+    QUESTION = "needle"
 
     @property
     def window(self) -> tuple[float, int]:
@@ -28,12 +29,17 @@ class NeedleTask(PlantingTask):
         generator: random.Random,
     ) -> PlantedQuestion | None:
         edges_s = [round(cell.length_s * n / self.depths, 2) for n in range(self.depths + 1)]
-        parts = [f"Between {edges_s[n]:g} and {edges_s[n + 1]:g} s" for n in range(self.depths)]
-        question = f'One stretch of this recording is "{label_texts[labels[0]]}". When is it heard?'
+        parts = [
+            self.wording.say("between", start=f"{start_s:g}", end=f"{end_s:g}")
+            for start_s, end_s in pairwise(edges_s)
+        ]
+        question = self.question_for(cell, label=label_texts[labels[0]])
         return PlantedQuestion(question, parts.pop(cell.step), parts, labels[:1])
 
 
 class CountTask(PlantingTask):
+    QUESTION = "count"
+
     #: The options run from 1 to this, and each is the answer equally often.
     most: int = Field(4, ge=2, le=26)
 
@@ -53,16 +59,18 @@ class CountTask(PlantingTask):
     ) -> PlantedQuestion | None:
         times = 1 + self.answer_number(cell)
         slots = generator.sample([labels[0], None], self.most, counts=[times, self.most - times])
-        totals = [counted(total, "stretch", "stretches") for total in range(1, self.most + 1)]
-        question = (
-            f'How many separate stretches of this recording are "{label_texts[labels[0]]}"? '
-            "A stretch ends when another kind of sound takes over."
-        )
+        totals = [
+            self.wording.say("stretches" if total > 1 else "one_stretch", number=total)
+            for total in range(1, self.most + 1)
+        ]
+        question = self.question_for(cell, label=label_texts[labels[0]])
         return PlantedQuestion(question, totals.pop(times - 1), totals, slots)
 
 
 class OrderTask(PlantingTask):
     """Every order is offered, because a sample of orders could reveal the answer by similarity."""
+
+    QUESTION = "order"
 
     #: How many sounds must be put in order.
     sounds: int = Field(3, ge=2, le=4)
@@ -82,8 +90,9 @@ class OrderTask(PlantingTask):
             return None
         played = generator.sample(labels[: self.sounds], self.sounds)
         right, *wrong = (
-            ", then ".join(label_texts[label] for label in order) for order in permutations(played)
+            self.wording.joined("then", (label_texts[label] for label in order))
+            for order in permutations(played)
         )
-        named = ", ".join(sorted(f'"{label_texts[label]}"' for label in played))
-        question = f"Each of these fills one stretch of the recording: {named}. In what order?"
+        named = sorted(self.wording.say("quoted", label=label_texts[label]) for label in played)
+        question = self.question_for(cell, labels=self.wording.joined("list", named))
         return PlantedQuestion(question, right, wrong, played)

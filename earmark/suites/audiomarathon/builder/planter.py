@@ -65,7 +65,10 @@ class Planter:
         for key, side in context.splits.sides(list(pieces.values())).items():
             by_side[side].append(pieces[key])
         #: An item takes all its pieces from one pool, so that it belongs to one split.
-        self._pools = {side: RecordingPool(by_side[side], task.rate_hz) for side in sorted(by_side)}
+        self._pools = {
+            side: RecordingPool(by_side[side], task.rate_hz, context.services.sources.locations)
+            for side in sorted(by_side)
+        }
         self._made: Counter[tuple[str, int | None]] = Counter((item.split, None) for item in kept)
         self._label_texts = label_texts
         self._context = context
@@ -102,7 +105,7 @@ class Planter:
         """Try the least used labels first, and the others if those have no suitable recordings."""
         generator = self._context.random(cell.id)
         labels = sorted(
-            pool.label_counts(),
+            (label for label in pool.label_counts() if label in self._label_texts),
             key=lambda label: (self._times_asked[label], generator.random()),
         )
         for first in range(len(labels)):
@@ -181,9 +184,9 @@ class Planter:
     def _evidence(
         self, question: PlantedQuestion, pieces: Sequence[Piece], prepared: Mapping[Span, Recipe]
     ) -> dict[str, ClipPlan]:
-        """The pieces for the witness. They are in the order in which the question names them."""
+        """The pieces for the witness. They are in the alphabetical order of their names."""
         asked = sorted(
-            (f'"{self._label_texts[label]}"', piece.key, piece)
+            (self._task.wording.joined("then", [self._label_texts[label], ""]), piece.key, piece)
             for piece in pieces
             if (label := piece.recording.label or "") in question.labels
         )

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from earmark.audio.edits import converted
+from earmark.audio.recipe import Locations
 from earmark.builders.pieces import Piece
 
 _NEGLIGIBLE_S = 0.002
@@ -17,8 +18,9 @@ class PoolExhausted(Exception):  # noqa: N818
 class RecordingPool:
     """Recordings taken for an item are reserved until `commit` or `roll_back` is called."""
 
-    def __init__(self, pieces: Sequence[Piece], rate_hz: int) -> None:
+    def __init__(self, pieces: Sequence[Piece], rate_hz: int, locations: Locations) -> None:
         self._rate_hz = rate_hz
+        self._locations = locations
         self._reserved: list[Piece] = []
         self._by_label: dict[str, list[Piece]] = defaultdict(list)
         for piece in pieces:
@@ -33,8 +35,9 @@ class RecordingPool:
     def evidence(self, label: str, without: Collection[str], most_frames: int) -> Piece:
         """An excerpt in which `label` is heard, and none of `without`."""
         for piece in self._candidates(label, without):
-            if (start_s := self._start_of_evidence(piece, most_frames)) is not None:
-                return self._take(piece, most_frames, start_s)
+            frames = self._own_frames(piece, most_frames)
+            if (start_frame := piece.sounding_start(frames, self._locations)) is not None:
+                return self._take(piece, most_frames, start_frame)
         raise PoolExhausted
 
     def background(
@@ -69,19 +72,13 @@ class RecordingPool:
     def _candidates(self, label: str, without: Collection[str]) -> Iterator[Piece]:
         return (p for p in self._by_label[label] if p.recording.labels.isdisjoint(without))
 
-    def _start_of_evidence(self, piece: Piece, most_frames: int) -> float | None:
-        """None if a cut might miss the sound, because the corpus does not say when it occurs."""
-        marks = [mark for mark in piece.recording.marks if mark.label == piece.recording.label]
-        if not marks or self.frames_of(piece) <= most_frames:
-            return 0
-        longest = max(marks, key=lambda mark: (mark.end_s or 0) - (mark.start_s or 0))
-        is_within = longest.start_s is not None and longest.start_s < piece.span.shape.duration_s
-        return longest.start_s if is_within else None
+    def _own_frames(self, piece: Piece, most_frames: int) -> int:
+        """The length of a cut, at the piece's own sample rate."""
+        span = piece.span
+        return min(span.frames, max(1, most_frames * span.rate_hz // self._rate_hz))
 
-    def _take(self, piece: Piece, most_frames: int, start_s: float = 0) -> Piece:
+    def _take(self, piece: Piece, most_frames: int, start_frame: int = 0) -> Piece:
         self._by_label[piece.recording.label or ""].remove(piece)
         self._reserved.append(piece)
-        span = piece.span
-        frames = min(span.frames, max(1, most_frames * span.rate_hz // self._rate_hz))
-        start_frame = min(int(start_s * span.rate_hz), span.frames - frames)
-        return Piece(piece.recording, span.cut(start_frame, frames))
+        cut = piece.span.cut(start_frame, self._own_frames(piece, most_frames))
+        return Piece(piece.recording, cut)

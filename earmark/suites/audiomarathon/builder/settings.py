@@ -1,22 +1,16 @@
 """The settings that AudioMarathon's tasks share."""
 
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from earmark.audio.samples import Encoding, to_frames
 from earmark.builders.builder import PositiveItemCount, Task
 from earmark.core.records import ManifestPath, Settings
-from earmark.corpora.corpus import CorpusName
-
-OneOrMore = Annotated[
-    tuple[str, ...],
-    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
-    Field(min_length=1),
-]
+from earmark.corpora.corpus import CorpusName, LabelSettings, OneOrMore
 
 
-class CorpusTask(Task):
+class CorpusTask(LabelSettings, Task):
     """The corpus that a task uses, and the format of its audio."""
 
     CHECKS_PREVIOUS_ITEMS = True

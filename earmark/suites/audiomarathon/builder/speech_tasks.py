@@ -8,11 +8,10 @@ from pydantic import Field
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
 from earmark.core.errors import InputError, counted, suggestion
-from earmark.corpora.corpus import ENTITIES, TEXT, Recording, load_corpus
+from earmark.corpora.corpus import ENTITIES, TEXT, OneOrMore, Recording, load_corpus
 from earmark.suites.audiomarathon.builder.assignments import CountOptions
 from earmark.suites.audiomarathon.builder.count_options import Options, count_options
 from earmark.suites.audiomarathon.builder.joined_clips import JoinedClip, JoiningTask
-from earmark.suites.audiomarathon.builder.settings import OneOrMore
 
 
 class Transcription(JoiningTask):

@@ -16,7 +16,7 @@ from earmark.builders.pieces import Piece, corpus_pieces
 from earmark.builders.taxonomy.coverage import Coverage, measure_coverage
 from earmark.core.errors import counted
 from earmark.core.records import Grid, ManifestPath
-from earmark.corpora.corpus import CorpusName, load_corpus
+from earmark.corpora.corpus import CorpusName, LabelSettings, load_corpus
 from earmark.suites.mmae.builder.sheet import TAXONOMY
 from earmark.suites.mmae.builder.stems import Material
 from earmark.suites.mmae.details import EditDetails, operation_tags
@@ -37,7 +37,7 @@ class MadeEdits(Task):
         return measure_coverage(TAXONOMY, {}, [item.tags for item in items])
 
 
-class StemEdits(MadeEdits):
+class StemEdits(LabelSettings, MadeEdits):
     """A task that mixes its clips from labelled recordings, or else from synthesised sounds."""
 
     #: The kind of corpus. Without one, four synthesised sounds or instruments are used.
@@ -60,7 +60,9 @@ class StemEdits(MadeEdits):
         if self.corpus is None or self.path is None:
             return None
         annotation = (load_corpus(self.corpus).annotations or ("label",))[0]
-        return corpus_pieces(self.corpus, self.path, annotation, self.only, context)
+        return corpus_pieces(
+            self.corpus, self.path, annotation, self.only, context, self, alone=True
+        )
 
 
 def by_split(

@@ -138,5 +138,5 @@ def test_the_witness_confirms_every_answer_and_refutes_every_other_option(benchm
 def test_the_witness_finds_a_clip_without_its_evidence(benchmark):
     first, *others = (item for item in benchmark.items if item.task == "needle")
     other = next(item for item in others if item.question != first.question)
-    (error,) = witnessed(benchmark, [first.replace(audio=other.references.values())])[0]
+    (error,) = witnessed(benchmark, [first.replace(audio=other.audio)])[0]
     assert "not in the clip" in error.message

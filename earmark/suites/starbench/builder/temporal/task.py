@@ -12,7 +12,7 @@ from earmark.builders.builder import PlanContext, PositiveItemCount
 from earmark.builders.pieces import usable_pieces
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError, counted
-from earmark.corpora.corpus import TEXT, Recording, read_corpus
+from earmark.corpora.corpus import TEXT, LabelSettings, Recording, read_corpus
 from earmark.suites.starbench.builder.corpus_task import ReasoningCorpusTask
 from earmark.suites.starbench.builder.temporal.funnel import NO_ORDER, Candidate, Funnel
 from earmark.suites.starbench.builder.temporal.items import ordering_item
@@ -37,7 +37,7 @@ class _Curated(Assignment):
     )
 
 
-class Temporal(ReasoningCorpusTask):
+class Temporal(LabelSettings, ReasoningCorpusTask):
     DESIGN = 2
     CHECKS_PREVIOUS_ITEMS = True
     SIMULATED_BY_DEFAULT = 60
@@ -48,7 +48,7 @@ class Temporal(ReasoningCorpusTask):
 
     def plan(self, context: PlanContext) -> Iterator[PlannedItem]:
         if self.corpus and self.path:
-            pieces = usable_pieces(_recordings(self.corpus, self.path), None, context)
+            pieces = usable_pieces(_recordings(self.corpus, self.path, self), None, context)
             candidates = list(map(Candidate.of, self.funnel.of_right_length(pieces, context)))
             items = sorted(self._curated(candidates, context), key=lambda item: item.id)
             if unordered := sum(NO_ORDER in omission.reason for omission in context.left_out):
@@ -121,12 +121,12 @@ class Temporal(ReasoningCorpusTask):
         )
 
 
-def _recordings(corpus: str, path: Path) -> list[Recording]:
+def _recordings(corpus: str, path: Path, labels: LabelSettings) -> list[Recording]:
     try:
-        return read_corpus(corpus, path, "event")
+        return read_corpus(corpus, path, "event", labels=labels)
     except InputError as label_error:
         try:  # a table may have captions and no labels
-            return read_corpus(corpus, path, TEXT)
+            return read_corpus(corpus, path, TEXT, labels=labels)
         except InputError:
             raise label_error from None
 

@@ -1,0 +1,1 @@
+"""One reader for each family of label files. Each fills a `LabelFile`."""

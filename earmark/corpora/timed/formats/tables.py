@@ -1,0 +1,65 @@
+"""Tables with a row for each label: DCASE's, Raven's selection tables, and similar ones."""
+
+from earmark.corpora.timed.label_file import BESIDE, LabelFile
+from earmark.tables.rows import MissingColumnError, Row, Table, read_table_in_parts
+from earmark.tables.time_columns import SpanColumns, span_columns
+
+#: For each kind of column, the first of these names that the table has is used.
+_LABELS = (
+    *("event_label", "label", "annotation", "common_name", "species", "class", "event"),
+    *("sound_event", "call_type", "species_code", "tags", "tag"),
+)
+_SPEAKERS = ("speaker", "speaker_id")
+_TEXTS = ("text", "transcript", "word")
+_FILES = (
+    *("filename", "file_name", "file", "path", "audio_filepath", "audio", "recording"),
+    *("recording_id", "segment_id", "begin_file", "begin_path"),
+)
+#: If Raven opened several files as one, "Begin Time" counts from the first of them.
+_TIME_IN_FILE = "file_offset_(s)"
+
+
+def read_label_table(file: LabelFile) -> None:
+    """Raises MissingColumnError for a table that has no timed labels."""
+    file.unit = "row"
+    for table in read_table_in_parts(file.path, required=[(*_LABELS, *_SPEAKERS, *_TEXTS)]):
+        add_rows(table, file)
+
+
+def add_rows(table: Table, file: LabelFile) -> None:
+    times = span_columns(table, table.columns)
+    if not (times.start and (times.end or times.duration)):
+        raise MissingColumnError(
+            f"{table.path} has no columns with the times of its labels. Call them onset and offset."
+        )
+    label, speaker, text, recording = (
+        next((name for name in names if name in table.columns), "")
+        for names in (_LABELS, _SPEAKERS, _TEXTS, _FILES)
+    )
+    for row in table.rows:
+        entry = file.entry(row[recording] or BESIDE, row.number)
+        entry.group = row["group"] or entry.group
+        name = row[label] or row[speaker] or row[text]
+        try:
+            # DCASE lists a recording in which nothing is heard with only its name.
+            if name or row[times.start]:
+                file.add(
+                    row[recording] or BESIDE,
+                    row.number,
+                    _times_s(row, times),
+                    name,
+                    tier=row["tier"] or ("words" if text == "word" else ""),
+                    text=row[text],
+                    is_speaker=bool(row[speaker] and not row[label]),
+                )
+        except ValueError as error:
+            file.problems.append((row.number, str(error)))
+
+
+def _times_s(row: Row, columns: SpanColumns) -> tuple[float, float]:
+    start_s, end_s = columns.times_s(row)
+    if start_s is None or end_s is None:
+        raise ValueError("the label needs a start and an end; fill them in, or remove the row")
+    if (in_file_s := row.seconds(_TIME_IN_FILE)) is not None:
+        return in_file_s, in_file_s + end_s - start_s
+    return start_s, end_s
