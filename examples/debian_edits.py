@@ -1,10 +1,12 @@
-"""Write tables of stems and a manifest for editing items made of sounds that Debian packages.
+"""Write tables and a manifest for editing items made of sounds that Debian packages.
 
-apt-get install asterisk-core-sounds-en-g722 sonic-pi-samples
+apt-get install asterisk-core-sounds-en asterisk-core-sounds-en-g722 sonic-pi-samples
+apt-get install timgm6mb-soundfont
 python examples/debian_edits.py edits
 """
 
 import csv
+import runpy
 import sys
 from pathlib import Path
 
@@ -29,7 +31,7 @@ STEMS = [
     ("spoken announcement", "speech", PROMPTS, "conf-*.g722"),
     ("single spoken digit", "speech", PROMPTS, "digits/[1-9].g722"),
 ]
-# Debian has no multitrack song, so the music is mixed from loops.
+# Debian has no multitrack song, so recorded music is mixed from loops.
 INSTRUMENTS = [
     ("drums", SAMPLES, DRUM_LOOPS),
     ("guitar", SAMPLES, "guit_*.flac"),
@@ -43,7 +45,9 @@ builder: mmae
 seed: 7
 tasks:
   procedural: {corpus: table, path: stems.csv, items: 48}
-  music: {corpus: table, path: instruments.csv, items: 20}
+  music: {soundfont: /usr/share/sounds/sf2/TimGM6mb.sf2, items: 20}
+  loops: {type: music, corpus: table, path: instruments.csv, items: 12}
+  speech: {corpus: table, path: speech.csv, items: 21}
 """
 
 
@@ -59,6 +63,8 @@ def write_example(folder: Path) -> Path:
         table.writerow(("path", "label"))
         for label, parent, pattern in INSTRUMENTS:
             table.writerows((path, label) for path in sorted(parent.glob(pattern)))
+    recordings = runpy.run_path(str(Path(__file__).with_name("debian_recordings.py")))
+    recordings["write_table"](folder / "speech.csv", "text", recordings["spoken_prompts"]())
     manifest = folder / "manifest.yaml"
     manifest.write_text(MANIFEST, encoding="utf-8")
     return manifest

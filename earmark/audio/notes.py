@@ -47,7 +47,7 @@ class Notes(Generator):
 
     notes: tuple[NoteFrames, ...]
     #: The instrument's number in General MIDI, counted from 0. None stands for the drums.
-    program: _MidiValue | None
+    program: _MidiValue | None = None
     #: The digest of a SoundFont. Without one, the program must be among the SYNTHESISED.
     soundfont_digest: str | None = None
 

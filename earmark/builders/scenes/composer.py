@@ -90,7 +90,12 @@ class Composer:
             start_s = round(generator.randint(first, last) * self.step_s, 3)
             loudness_lufs = round(_masking_lufs(scene, start_s, entry.stem) + entry.snr_db, 1)
             event = Element(
-                entry.key, entry.stem, loudness_lufs, start_s, snr_db=entry.snr_db, place=entry.place
+                entry.key,
+                entry.stem,
+                loudness_lufs,
+                start_s,
+                snr_db=entry.snr_db,
+                place=entry.place,
             )
             if self.fits(event, [*scene.events, *avoid], scene.duration_s):
                 return event

@@ -1,4 +1,4 @@
-"""Where a sound of a scene comes from. Either kind of place turns a mono sound into two channels."""
+"""Where a sound of a scene comes from. Either kind of place gives it two channels."""
 
 import math
 from dataclasses import dataclass

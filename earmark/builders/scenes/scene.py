@@ -72,7 +72,7 @@ class Element:
     is_background: bool = False
     #: The ratio to the background at which it was mixed.
     snr_db: float | None = None
-    treatment: Treatment = Treatment()  # noqa: RUF009  (it is immutable)
+    treatment: Treatment = Treatment()
     place: Place | None = None
 
     @property

@@ -1,6 +1,6 @@
 """Stems are the sounds that scenes are mixed from. Each is cut to where it sounds, and measured."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -66,29 +66,8 @@ def make_stems(
 
     With `longest_s`, each is first cut to at most that length, from the moment when it sets in.
     """
-    services, distinct = context.services, list(dict.fromkeys(sounds))
-    locations = services.sources.locations
-    jobs = (
-        (recipe, longest_s, {sha: locations[sha] for step in recipe.walk() for sha in step.files})
-        for recipe in dict.fromkeys(sound.recipe for sound in distinct)
-    )
-    results = cached_map(
-        _measure,
-        jobs,
-        key_of=lambda job: digest_of([job[0].model_dump(mode="json"), job[1]]),
-        kind=_CACHE_KIND,
-        cache=services.cache,
-        workers=services.workers,
-        activity="Measuring stems",
-        catch=UnreadableAudio,
-        batch_size=16,
-    )
-    found, stems = {recipe: result for (recipe, *_), result in results}, {}
-    for sound in distinct:
-        if isinstance(facts := found[sound.recipe], UnreadableAudio | str):
-            reason = facts if isinstance(facts, str) else facts.reason
-            context.leave_out(sound.source or sound.label, reason, "unusable")
-            continue
+    stems = {}
+    for sound, facts in measure_sounds(sounds, _measure, longest_s, _CACHE_KIND, context):
         cut = excerpt(sound.recipe, *facts["cut"]) if facts["cut"] else sound.recipe
         stems[sound] = Stem(
             sound.label,
@@ -100,6 +79,40 @@ def make_stems(
             (sound.source,) if sound.source else (),
         )
     return stems
+
+
+def measure_sounds(
+    sounds: Iterable[SoundT],
+    measure: Callable[[tuple[Recipe, Any, Locations]], Any],
+    setting: object,
+    cache_kind: str,
+    context: PlanContext,
+) -> Iterator[tuple[SoundT, Any]]:
+    """A sound is left out if it is damaged, or if `measure` returns a text with the reason."""
+    services, distinct = context.services, list(dict.fromkeys(sounds))
+    locations = services.sources.locations
+    jobs = (
+        (recipe, setting, {sha: locations[sha] for step in recipe.walk() for sha in step.files})
+        for recipe in dict.fromkeys(sound.recipe for sound in distinct)
+    )
+    results = cached_map(
+        measure,
+        jobs,
+        key_of=lambda job: digest_of([job[0].model_dump(mode="json"), setting]),
+        kind=cache_kind,
+        cache=services.cache,
+        workers=services.workers,
+        activity="Measuring stems",
+        catch=UnreadableAudio,
+        batch_size=16,
+    )
+    found = {recipe: result for (recipe, *_), result in results}
+    for sound in distinct:
+        if isinstance(result := found[sound.recipe], UnreadableAudio | str):
+            reason = result if isinstance(result, str) else result.reason
+            context.leave_out(sound.source or sound.label, reason, "unusable")
+        else:
+            yield sound, result
 
 
 def softened(recipe: Recipe) -> Recipe:

@@ -98,10 +98,10 @@ class RubricShortcut(Check):
                     shortcut := attempt.shortcut(self.options.alpha / len(tried))
                 ):
                     yield self.finding(
-                        f"In {task}, {cue} predicts the right option in {score:.1%} {of_them}, where "
-                        f"chance is {chance:.1%}. So a judge can pass an edit without listening. "
-                        f"For example, {shortcut.example}. Ask each kind of rubric with each of "
-                        "its answers.",
+                        f"In {task}, {cue} predicts the right option in {score:.1%} {of_them}, "
+                        f"where chance is {chance:.1%}. So a judge can pass an edit without "
+                        f"listening. For example, {shortcut.example}. Ask each kind of rubric with "
+                        "each of its answers.",
                         task=task,
                         cue=cue,
                         score=round(score, 4),

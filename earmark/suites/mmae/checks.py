@@ -18,7 +18,7 @@ from earmark.suites.mmae.details import is_spoken
 from earmark.suites.mmae.measuring.signal_checks import check_edit
 
 #: Raise this when a signal check measures something new.
-_MEASURES_VERSION = 2
+_MEASURES_VERSION = 3
 
 
 class EditWitness(Check):
@@ -78,5 +78,5 @@ def _failures(job: tuple[Path, Item, str | None]) -> list[str]:
     except UnreadableAudio:
         raise
     except InputError:
-        return ["stems that its rubrics name are missing"]
+        return ["its stems are missing, or do not add up to it"]
     return [f"{id_} fails ({each.evidence})" for id_, each in results.items() if not each.passes]

@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, field_validator
 
 from earmark.benchmark.details import Details, Number, VideoDetails
 from earmark.benchmark.editing import joined_terms, terms_in
 from earmark.benchmark.item import Item, ItemOf
 from earmark.benchmark.traits import Traits
 from earmark.core.records import Record
+
+ADDITION, REMOVAL, REPLACEMENT = "local addition", "local removal", "local replacement"
+EXTRACTION, ALTERATION = "local extraction", "local alteration"
+BACKGROUND_CHANGE, FOREGROUND_CHANGE = "global background change", "global foreground change"
+GLOBAL_ALTERATION = "global alteration"
 
 
 class EditDetails(Details):
@@ -27,6 +32,39 @@ class CollectedDetails(VideoDetails, EditDetails):
 class ProceduralDetails(EditDetails):
     #: For each reference clip that is a stem, the second at which it starts in the scene.
     stem_starts_s: dict[str, Number] = Field(default_factory=dict)
+    #: The amount of each change that the instruction asks for, by its quality, such as `pitch`.
+    amounts: dict[str, Number] = Field(default_factory=dict)
+
+
+class SpliceFact(Record):
+    """Something that is true of correctly spliced speech. A stretch is one of the input."""
+
+    #: These stretches are heard, in this order.
+    heard_s: tuple[tuple[float, float], ...] = ()
+    #: The least and the greatest length of the pause between two of them.
+    pause_s: tuple[float, float] | None = None
+    #: This stretch is not heard.
+    gone_s: tuple[float, float] | None = None
+    #: A beep is heard at this time.
+    beep_s: tuple[float, float] | None = None
+
+    @field_validator("heard_s", "pause_s", "gone_s", "beep_s")
+    @classmethod
+    def _in_milliseconds(cls, times_s: Any) -> Any:
+        return _rounded(times_s)
+
+
+class SplicedDetails(EditDetails):
+    #: An edit of real speech has no stems. Its signal checks name these facts instead.
+    splices: dict[str, SpliceFact] = Field(default_factory=dict)
+
+
+def _rounded(times_s: Any) -> Any:
+    return (
+        tuple(map(_rounded, times_s))
+        if isinstance(times_s, tuple)
+        else times_s and round(times_s, 3)
+    )
 
 
 class SpeechFact(Record):
@@ -71,7 +109,7 @@ def listed_operations(item: ItemOf[Any]) -> list[dict[str, str]]:
 
 def needs_consistency(operations: Sequence[str]) -> bool:
     """Whether a rubric must ask what stayed the same. An extraction may leave nothing."""
-    return set(operations) != {"local extraction"}
+    return set(operations) != {EXTRACTION}
 
 
 def traits(item: Item) -> Traits:

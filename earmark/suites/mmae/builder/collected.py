@@ -6,7 +6,6 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from earmark.audio.store import ClipStore
 from earmark.benchmark import editing
 from earmark.benchmark.item import Turn
 from earmark.benchmark.planned import PlannedItem
@@ -23,7 +22,6 @@ from earmark.core.records import ManifestPath
 from earmark.corpora.corpus import MissingCorpus
 from earmark.corpora.downloader import Fetching
 from earmark.corpora.excerpts import timestamp_of
-from earmark.models.prompt import AudioPart
 from earmark.models.structured import ModelSection
 from earmark.suites.mmae.builder import prompts
 from earmark.suites.mmae.builder.sheet import TAXONOMY, EditParser, EditRow

@@ -17,7 +17,7 @@ from earmark.benchmark.rubrics.rubric import (
 )
 from earmark.builders.planning.drafting import DraftRequest
 from earmark.builders.taxonomy.task import IdeaForm
-from earmark.models.prompt import AudioPart, Prompt
+from earmark.models.prompt import Prompt
 from earmark.suites.mmae.builder.sheet import EditRow
 from earmark.suites.mmae.details import needs_consistency
 

@@ -16,10 +16,11 @@ from earmark.benchmark.editing import judged_rubrics
 from earmark.benchmark.item import Item
 from earmark.benchmark.rubrics.rubric import SignalCheck
 from earmark.core.errors import InputError
-from earmark.suites.mmae.details import ProceduralDetails, is_spoken
+from earmark.suites.mmae.details import ProceduralDetails, SplicedDetails, is_spoken
 from earmark.suites.mmae.measuring.band_fitting import BandFitting
 from earmark.suites.mmae.measuring.measurement import Measurement
 from earmark.suites.mmae.measuring.speech_checks import check_speech
+from earmark.suites.mmae.measuring.splice_checks import check_splices
 from earmark.suites.mmae.measuring.unmixing import ABSENT_DB, Fit, TimedSamples, Unmixing
 
 #: A stem below this level counts as gone.
@@ -32,6 +33,8 @@ _NEW_ABOVE_OLD_DB = 6
 _SAME_DETAIL_DB = -15
 _MOST_SEMITONES_OFF = 0.5
 _MOST_SPEED_ERROR = 0.04
+#: A clip that correlates this well with the untouched sounds still has them.
+_LEAST_LIKENESS = 0.15
 
 
 class _Limits(NamedTuple):
@@ -58,6 +61,8 @@ def check_edit(
         return {}
     if is_spoken(item):
         return check_speech(benchmark, item, checks, edited, transcript)
+    if SplicedDetails.of(item).splices:
+        return check_splices(benchmark, item, checks, edited)
     starts_s = ProceduralDetails.of(item).stem_starts_s
     references = item.references or {}
     named = {name for c in checks.values() for name in (*c.stems, *c.instead_of, *c.beside)}
@@ -69,12 +74,28 @@ def check_edit(
     }
     clip = TimedSamples(*read_samples(edited))
     unmixing = Unmixing(clip, stems)
-    if item.tags.get("waveform") == "free" and unmixing.whole.worst_foreign_db > _SAME_DETAIL_DB:
+    if item.tags.get("waveform") == "open":
+        _refuse_another_recording(checks.values(), unmixing)
+    if (
+        item.tags.get("waveform") in ("free", "open")
+        and unmixing.whole.worst_foreign_db > _SAME_DETAIL_DB
+    ):
         fitting = BandFitting(clip, stems)
         # In bands alone, any noise resembles applause. So the whole clip must resemble the scene.
         if fitting.whole.foreign_db <= _LIMITS[BandFitting].unrecognisable_db:
             return _measure_pitch_and_speed(checks, fitting, stems)
     return {id_: _measure(check, unmixing, stems) for id_, check in checks.items()}
+
+
+def _refuse_another_recording(checks: Iterable[SignalCheck], unmixing: Unmixing) -> None:
+    """An instruction that only describes a new sound allows any recording of it."""
+    untouched = {name for check in checks for name in check.beside}
+    has_foreign_sound = unmixing.whole.worst_foreign_db > _LIMITS[Unmixing].unclean_db
+    if has_foreign_sound and unmixing.likeness(untouched) >= _LEAST_LIKENESS:
+        raise InputError(
+            "the output has a sound that is not the target's recording, and only a model can tell "
+            "whether it is the right kind; judge with a model, or use --option waveform=fixed,free"
+        )
 
 
 def _measure_pitch_and_speed(

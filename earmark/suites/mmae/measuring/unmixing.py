@@ -4,7 +4,7 @@ The stems are mixed with free gains, and the mix's spectrogram is fitted to the 
 magnitudes are compared, so resampling, a lossy codec or a changed phase do little harm.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ _STRETCH_S = 0.5
 
 
 class TimedSamples(NamedTuple):
-    #: Frames by channels. The channels are mixed down.
+    #: Frames by channels.
     samples: Block
     rate_hz: int
     start_s: float = 0
@@ -55,19 +55,27 @@ class Unmixing:
     """Compares one clip with its stems."""
 
     def __init__(self, clip: TimedSamples, stems: Mapping[str, TimedSamples]) -> None:
-        placed = {name: placed_wave(stem) for name, stem in stems.items()}
-        wave = placed_wave(clip)
+        self._placed = placed = {name: placed_wave(stem) for name, stem in stems.items()}
+        self._wave = wave = placed_wave(clip)
         frames = max(len(each) for each in (wave, *placed.values()))
         band = slice(*(round(hz * _WINDOW / RATE_HZ) for hz in compared_range_hz(clip)))
         self._names = list(stems)
-        self._stems = np.stack([spectra_of(each, frames)[:, band] for each in placed.values()])
+        is_stereo = all(stem.samples.shape[1] == 2 for stem in stems.values())
+
+        def spectra(heard: TimedSamples, delay: int = 0) -> Block:
+            """For a stereo scene, those of the two channels lie side by side."""
+            sides = [heard._replace(samples=heard.samples[:, [n]]) for n in (0, -1)]
+            waves = map(placed_wave, sides if is_stereo else [heard])
+            return np.hstack([spectra_of(_moved_earlier(w, delay), frames)[:, band] for w in waves])
+
+        self._stems = np.stack([spectra(stem) for stem in stems.values()])
         self._magnitudes = np.abs(self._stems)
         power = float(np.square(self._magnitudes).sum(axis=0).mean())
         self._negligible = max(power**0.5 * to_amplitude(_NEGLIGIBLE_DB), 1e-9)
         mixed = np.sum([_padded_or_cut(each, frames) for each in placed.values()], axis=0)
         # A delay found by correlation may be accidental, so it is used only if it improves the fit.
         versions = [
-            np.abs(spectra_of(_moved_earlier(wave, delay), frames)[:, band])
+            np.abs(spectra(clip, delay))
             for delay in dict.fromkeys([0, _delay(_padded_or_cut(wave, frames), mixed)])
         ]
         fits = [self._fit(version, slice(None)) for version in versions]
@@ -77,6 +85,15 @@ class Unmixing:
     def within(self, start_s: float, end_s: float) -> Fit:
         first, last = (to_frames(time_s, RATE_HZ) // _HOP for time_s in (start_s, end_s))
         return self._fit(self._clip, slice(first, last + 1))
+
+    def likeness(self, names: Iterable[str]) -> float:
+        """The correlation between the clip's waveform and that of these stems, from 0 to 1."""
+        frames = len(self._wave)
+        mix = np.sum(
+            [np.zeros(frames), *(_padded_or_cut(self._placed[n], frames) for n in names)], 0
+        )
+        wave = _padded_or_cut(_moved_earlier(self._wave, _delay(self._wave, mix)), frames)
+        return float(abs((wave * mix).sum()) / np.sqrt((wave**2).sum() * (mix**2).sum() + 1e-20))
 
     def _fit(self, clip: Block, window: slice) -> Fit:
         clip, stems, magnitudes = clip[window], self._stems[:, window], self._magnitudes[:, window]

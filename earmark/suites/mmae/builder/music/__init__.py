@@ -1,1 +1,1 @@
-"""The task `music`: arrangements of instruments, and their edits."""
+"""The task `music`: pieces from notes or from recorded tracks, and their edits."""

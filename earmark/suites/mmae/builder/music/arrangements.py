@@ -1,4 +1,4 @@
-"""An arrangement: two or three instruments, and the sections in which each of them plays.
+"""An arrangement: two or three recorded tracks, and the sections in which each of them plays.
 
 No two sections have the same instruments. So a listener can tell the sections apart even if the
 music is a loop, and a change in their order can be heard.
@@ -7,18 +7,19 @@ music is a loop, and a change in their order can be heard.
 import itertools
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from earmark.audio.edits import Layer, Mix
 from earmark.audio.recipe import Recipe
 from earmark.audio.samples import to_frames
 from earmark.audio.store import ClipPlan
-from earmark.benchmark.rubrics.audio_references import AudioReference
+from earmark.builders.builder import PlanContext
+from earmark.builders.scenes.scene import Element, Scene
+from earmark.builders.scenes.stems import RawSound, make_stems
+from earmark.suites.mmae.builder.materials import Material
+from earmark.suites.mmae.builder.music.edits import SECTIONS
 from earmark.suites.mmae.builder.music.tracks import STEP_S, Track
-from earmark.suites.mmae.builder.scenes import Element, Scene
-from earmark.suites.mmae.builder.stems import Material
-
-SECTIONS = 3
+from earmark.suites.mmae.builder.phrasing import Phrasing
 
 _MOST_INSTRUMENTS = 3
 #: How many choices of tracks are tried for each number of instruments.
@@ -38,42 +39,43 @@ class Passage:
 class Arrangement:
     passages: Sequence[Passage]
     section_s: float
+    context: PlanContext
 
     @property
     def materials(self) -> list[Material]:
         return list(dict.fromkeys(passage.material for passage in self.passages))
 
-    def sections_of(self, label: str) -> list[int]:
-        return sorted(p.section for p in self.passages if p.material.label == label)
-
     def instruments(self) -> Scene:
-        """The music as a scene with one element for each instrument."""
-        elements = []
+        sounds = []
         for material in self.materials:
             own = [passage for passage in self.passages if passage.material == material]
-            first = min(passage.section for passage in own)
-            layers = [Layer(of=p.sound, start_frame=self._frame(p.section - first)) for p in own]
-            sound, start_s = Mix(layers=layers), first * self.section_s
-            element = Element(
-                material.label, material.label, sound, start_s, material=material, noun="instrument"
+            layers = [Layer(of=p.sound, start_frame=self._frame(p.section)) for p in own]
+            sounds.append(RawSound(material.label, Mix(layers=layers), material.source))
+        elements = (
+            Element(stem.label, stem, stem.loudness_lufs, is_background=True)
+            for stem in make_stems(sounds, self.context).values()
+        )
+        return Scene(tuple(elements), SECTIONS * self.section_s)
+
+    def with_a_rest(self, draw: random.Random) -> tuple[Scene, Element, int]:
+        scene, playing = self.instruments(), {(p.material.label, p.section) for p in self.passages}
+        cells = itertools.product(scene.elements, range(SECTIONS))
+        element, section = draw.choice([(e, n) for e, n in cells if (e.label, n) not in playing])
+        return scene, element, section
+
+    def sections(self) -> list[ClipPlan]:
+        played = ([p for p in self.passages if p.section == n] for n in range(SECTIONS))
+        return [
+            ClipPlan(
+                recipe=Mix(layers=[Layer(of=passage.sound) for passage in passages]),
+                sources=tuple(p.material.source for p in passages if p.material.source),
             )
-            elements.append(replace(element, origin=element.heard_in("input1")))
-        return Scene(tuple(elements), self._rate_hz, SECTIONS * self.section_s)
-
-    def section(self, number: int) -> ClipPlan:
-        return self.in_order([number])
-
-    def in_order(self, sections: Sequence[int]) -> ClipPlan:
-        """The music with its sections in this order."""
-        played = [
-            (place, p) for place, n in enumerate(sections) for p in self.passages if p.section == n
+            for passages in played
         ]
-        layers = [Layer(of=p.sound, start_frame=self._frame(place)) for place, p in played]
-        sources = dict.fromkeys(p.material.source for _, p in played if p.material.source)
-        return ClipPlan(recipe=Mix(layers=layers), sources=tuple(sources))
 
-    def place(self, clip: str, number: int) -> AudioReference:
-        return AudioReference(clip, number * self.section_s, (number + 1) * self.section_s)
+    def span(self, section: int, phrasing: Phrasing) -> str:
+        start, end = (float(n * self.section_s) for n in (section, section + 1))
+        return phrasing.say("section", start=start, end=end)
 
     @property
     def _rate_hz(self) -> int:
@@ -84,7 +86,7 @@ class Arrangement:
 
 
 def arrange(
-    band: Sequence[Track], section_s: float, generator: random.Random
+    band: Sequence[Track], section_s: float, generator: random.Random, context: PlanContext
 ) -> Arrangement | None:
     """Play the tracks from one moment on. Returns None if no two of them ever play together."""
     labels = sorted({track.material.label for track in band})
@@ -97,7 +99,7 @@ def arrange(
             ]
             if starts := _starts_where_all_play(tracks, length):
                 passages = _passages(tracks, generator.choice(starts), length, generator)
-                return Arrangement(passages, section_s)
+                return Arrangement(passages, section_s, context)
     return None
 
 

@@ -6,16 +6,15 @@ A band is a set of tracks that may play together: the stems of one song, or all 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import get_args
 
 import numpy as np
 
 from earmark.audio.edits import Gain, Join, excerpt
-from earmark.audio.instruments import Instrument, InstrumentName
 from earmark.audio.recipe import Locations, Recipe
 from earmark.audio.samples import to_amplitude, to_frames
 from earmark.builders.builder import PlanContext
-from earmark.suites.mmae.builder.stems import Material, measure_materials, softened
+from earmark.builders.scenes.stems import measure_sounds, softened
+from earmark.suites.mmae.builder.materials import Material
 
 #: Levels are measured, and excerpts start, in steps of this length.
 STEP_S = 0.5
@@ -25,7 +24,6 @@ _RMS_DBFS, _PEAK_DBFS = -30, -13
 #: An instrument rests while it is this far below its loudest step.
 _RESTING_DB = -20
 _SILENT_DBFS = -60
-_SYNTHESISED_TAKES = 12
 
 
 @dataclass(frozen=True)
@@ -53,17 +51,6 @@ class Track:
         return Gain(of=sound, gain_db=round(float(gain_db), 1))
 
 
-def synthesised(rate_hz: int, clip_s: float) -> list[Material]:
-    frames = to_frames(2 * clip_s, rate_hz)
-    names = get_args(InstrumentName)
-    return [
-        Material(
-            name, "music", None, Instrument(name=name, seed=seed, rate_hz=rate_hz, frames=frames)
-        )
-        for seed, name in enumerate(names * _SYNTHESISED_TAKES)
-    ]
-
-
 def prepare_bands(
     materials: Sequence[Material], clip_s: float, context: PlanContext
 ) -> dict[str, list[Track]]:
@@ -72,7 +59,7 @@ def prepare_bands(
     for material in materials:
         labels[material.song].add(material.label)
     bands = defaultdict(list)
-    for material, (rms, peaks) in measure_materials(materials, _levels, (), _CACHE_KIND, context):
+    for material, (rms, peaks) in measure_sounds(materials, _levels, None, _CACHE_KIND, context):
         if material.song and len(labels[material.song]) > 1:
             bands[material.song].append(Track(material, material.recipe, rms, peaks))
         else:
@@ -94,7 +81,7 @@ def _looped(once: Track, clip_s: float) -> Track:
     )
 
 
-def _levels(job: tuple[Recipe, Sequence[int], Locations]) -> list[list[float]] | str:
+def _levels(job: tuple[Recipe, None, Locations]) -> list[list[float]] | str:
     """The root mean square and the peak of each whole step, or the reason why there are none."""
     recipe, _, locations = job
     wave, step = recipe.samples(locations)[:, 0], to_frames(STEP_S, recipe.shape.rate_hz)

@@ -1,1 +1,1 @@
-"""The task `speech`: spoken sentences, and their edits."""
+"""The task `speech`: edits of real recordings, or of sentences that a speech engine reads."""

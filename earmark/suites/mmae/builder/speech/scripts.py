@@ -1,126 +1,146 @@
-"""What is said in a speech item and by which voice, and the rubrics that follow from that."""
+"""What is said in a spoken item and by which voice, and the rubrics that follow from that."""
 
+import itertools
+import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
+from earmark.benchmark.rubrics.audio_references import AudioReference
 from earmark.benchmark.rubrics.rubric import CONSISTENCY, FOLLOWING, RubricQuestion, SignalCheck
 from earmark.models.speech.synthesiser import SpeechRequest
-from earmark.suites.mmae.builder.derived_rubrics import quality_rubric, rubric
-from earmark.suites.mmae.builder.operations import FOREGROUND
-from earmark.suites.mmae.builder.speech.sentences import WORD_EDITS, Sentence, WordEdit
-from earmark.suites.mmae.details import SpeechDetails, SpeechFact
+from earmark.suites.mmae.builder.made_edits import first_fit
+from earmark.suites.mmae.builder.phrasing import Phrasing
+from earmark.suites.mmae.builder.rubric_forms import WHOLE_INPUT, WHOLE_OUTPUT, RubricWriter
+from earmark.suites.mmae.builder.speech.sentences import (
+    WORD_EDITS,
+    Frame,
+    Sentence,
+    WordEdit,
+    WordEditor,
+)
+from earmark.suites.mmae.details import FOREGROUND_CHANGE, SpeechDetails, SpeechFact
 
 CHANGE_VOICE = "change-voice"
 
-_NO_SPEECH = "Nobody speaks in <audio output>"
-
-
-class _Claim(NamedTuple):
-    """A rubric, and the fact that makes its first choice right."""
-
-    category: str
-    question: str
-    choices: Sequence[str]
-    fact: SpeechFact
+_ATTEMPTS = 20
+_MOST_WORDS_IN_AN_OPTION = 3
 
 
 @dataclass(frozen=True)
 class SpeechScript:
-    edit: WordEdit
+    instructions: Sequence[str]
     complexity: str
     inputs: Sequence[SpeechRequest]
     target: SpeechRequest
+    rubrics: Sequence[RubricQuestion]
+    details: SpeechDetails
+    frame: Frame
 
     @property
     def requests(self) -> list[SpeechRequest]:
         return [*self.inputs, self.target]
 
-    @property
-    def details(self) -> SpeechDetails:
-        return SpeechDetails(
-            operations=self.edit.operations,
-            input_texts=[request.text for request in self.inputs],
-            target_text=self.target.text,
-            facts={name: claim.fact for name, claim in self._claims.items()},
-        )
 
-    @property
-    def rubrics(self) -> list[RubricQuestion]:
-        claimed = (
-            rubric(claim.category, claim.question, claim.choices, SignalCheck(stems=(name,)))
-            for name, claim in self._claims.items()
-        )
-        return [*claimed, quality_rubric()]
-
-    @property
-    def _claims(self) -> dict[str, _Claim]:
-        claims = [*_changed_words(self.edit), _other_words(self.edit), self._voice]
-        return {f"fact{number}": claim for number, claim in enumerate(claims, 1)}
-
-    @property
-    def _voice(self) -> _Claim:
-        if len(self.inputs) > 1:
-            choices = ["The voice of <audio input2>", "The voice of <audio input1>", _NO_SPEECH]
-            question = "Which voice speaks in <audio output>?"
-            return _Claim(FOLLOWING, question, choices, SpeechFact(voice_of_input=1))
-        return _Claim(
-            CONSISTENCY,
-            "Does the same voice speak in <audio input1> as in <audio output>?",
-            ["Yes, it is the same voice", "No, it is another voice", _NO_SPEECH],
-            SpeechFact(voice_of_input=0),
-        )
-
-
-def write_script(kind: str, voices: Sequence[str], generator: random.Random) -> SpeechScript:
+def write_script(
+    kind: str,
+    frames: Sequence[Frame],
+    voices: Sequence[str],
+    draw: random.Random,
+    phrasing: Phrasing,
+) -> SpeechScript:
     """The first voice speaks. A change of voice turns it into the second."""
-    sentence = Sentence.drawn(generator)
-    if kind != CHANGE_VOICE:
-        complexity, write = WORD_EDITS[kind]
-        edit = write(sentence, generator)
-        before, after = (SpeechRequest(voices[0], each.text) for each in (edit.before, edit.after))
-        return SpeechScript(edit, complexity, [before], after)
-    instruction = (
-        "Change the voice in the first clip to the voice of the second clip. "
-        "Keep the words of the first clip."
+
+    def sentence() -> Sentence:
+        return Sentence.drawn(draw.choice(frames), draw)
+
+    if kind == CHANGE_VOICE:
+        complexity, said = "multi-audio", sentence()
+        edit = WordEdit(said, said, [phrasing.sentence("change_voice")], [FOREGROUND_CHANGE])
+        examples = [SpeechRequest(voices[1], sentence().text)]
+    else:
+        (complexity, write), examples = WORD_EDITS[kind], []
+        edit = first_fit(_ATTEMPTS, lambda _: write(WordEditor(draw, phrasing), sentence()))
+    inputs = [SpeechRequest(voices[0], edit.before.text), *examples]
+    target = SpeechRequest(inputs[-1].voice, edit.after.text)
+    claims = _Claims(edit, phrasing)
+    claims.changed_words()
+    claims.other_words([sentence() for _ in range(_ATTEMPTS)], draw)
+    claims.voice(has_changed=bool(examples))
+    claims.writer.quality()
+    details = SpeechDetails(
+        operations=edit.operations,
+        input_texts=[request.text for request in inputs],
+        target_text=target.text,
+        facts=claims.facts,
     )
-    example = SpeechRequest(voices[1], Sentence.drawn(generator).text)
     return SpeechScript(
-        WordEdit(sentence, sentence, [instruction], [FOREGROUND]),
-        "multi-audio",
-        [SpeechRequest(voices[0], sentence.text), example],
-        SpeechRequest(voices[1], sentence.text),
+        edit.instructions,
+        complexity,
+        inputs,
+        target,
+        claims.writer.rubrics,
+        details,
+        edit.before.frame,
     )
 
 
-def _changed_words(edit: WordEdit) -> Iterator[_Claim]:
-    for slot in edit.changed_slots:
-        if old := edit.before.words[slot]:
-            yield _Claim(
-                FOLLOWING,
-                f'Is the word "{old}" said in <audio output>?',
-                ["No, the sentence is said without it", "Yes, it is said", _NO_SPEECH],
-                SpeechFact(omits=old),
-            )
-        if new := edit.after.words[slot]:
-            following = edit.after.words_after(slot)
-            yield _Claim(
-                FOLLOWING,
-                f'Is "{new}" said directly before "{following}" in <audio output>?',
-                ["Yes, it is said there", "No, it is said elsewhere", "No, it is not said"],
-                SpeechFact(says=f"{new} {following}"),
+class _Claims:
+    """Writes rubrics, each with the fact that makes its right option true."""
+
+    def __init__(self, edit: WordEdit, phrasing: Phrasing) -> None:
+        self._edit, self._phrasing = edit, phrasing
+        self.writer = RubricWriter(phrasing)
+        self.facts: dict[str, SpeechFact] = {}
+
+    def changed_words(self) -> None:
+        before, after = self._edit.before, self._edit.after
+        for slot in self._edit.changed_slots:
+            if old := before.words[slot]:
+                self._said(FOLLOWING, old, False, SpeechFact(omits=old))
+            if new := after.words[slot]:
+                # An inserted word is asked about with its neighbour, which fixes its place.
+                words = new if old else f"{new} {next(filter(None, after.words[slot + 1 :]))}"
+                self._said(FOLLOWING, words, True, SpeechFact(says=words))
+
+    def other_words(self, others: Sequence[Sentence], draw: random.Random) -> None:
+        """All that stays is asked about in parts, among parts of other sentences."""
+        before, after, changed = self._edit.before, self._edit.after, self._edit.changed_slots
+        absent = [p for s in others for p in _parts(s, ()) if not (before.has(p) or after.has(p))]
+        for part in dict.fromkeys(_parts(before, changed)):
+            alike = sorted({each for each in absent if each.count(" ") == part.count(" ")})
+            if wrong := draw.sample(alike, min(2, len(alike))):
+                options = [self._phrasing.say("quoted", text=each) for each in (part, *wrong)]
+                check = self._check(SpeechFact(says=part))
+                self.writer.description(
+                    CONSISTENCY, "which_words", options, check, output=WHOLE_OUTPUT
+                )
+            else:
+                self._said(CONSISTENCY, part, True, SpeechFact(says=part))
+
+    def voice(self, has_changed: bool) -> None:
+        check = self._check(SpeechFact(voice_of_input=int(has_changed)))
+        asked = [(WHOLE_INPUT, not has_changed), *[(AudioReference("input2"), True)] * has_changed]
+        for sample, is_heard in asked:
+            category = FOLLOWING if has_changed else CONSISTENCY
+            self.writer.yes_or_no(
+                category, "is_voice_heard", is_heard, check, input=sample, output=WHOLE_OUTPUT
             )
 
+    def _said(self, category: str, words: str, is_said: bool, fact: SpeechFact) -> None:
+        quoted, check = self._phrasing.say("quoted", text=words), self._check(fact)
+        self.writer.yes_or_no(
+            category, "is_said", is_said, check, words=quoted, output=WHOLE_OUTPUT
+        )
 
-def _other_words(edit: WordEdit) -> _Claim:
-    slots = edit.changed_slots
-    edited = [word for s in slots for each in (edit.before, edit.after) if (word := each.words[s])]
-    named = " and ".join(f'"{word}"' for word in edited)
-    opening = f"Apart from {named}, does" if edited else "Does"
-    return _Claim(
-        CONSISTENCY,
-        f"{opening} <audio output> have the same words as <audio input1>?",
-        ["Yes, in the same order", "No, words are missing, added, changed or moved", _NO_SPEECH],
-        SpeechFact(keeps=" ".join(w for s, w in edit.before.words.items() if s not in slots)),
-    )
+    def _check(self, fact: SpeechFact) -> SignalCheck:
+        self.facts[name := f"fact{len(self.facts) + 1}"] = fact
+        return SignalCheck(stems=(name,))
+
+
+def _parts(sentence: Sentence, changed: Sequence[int]) -> Iterator[str]:
+    """The words between the changed slots, a few at a time."""
+    for is_changed, slots in itertools.groupby(range(len(sentence.words)), changed.__contains__):
+        if not is_changed and (run := [word for slot in slots if (word := sentence.words[slot])]):
+            size = math.ceil(len(run) / math.ceil(len(run) / _MOST_WORDS_IN_AN_OPTION))
+            yield from (" ".join(run[n : n + size]) for n in range(0, len(run), size))

@@ -1,186 +1,47 @@
-"""The task `speech`: a speech engine reads a sentence, and then reads it as it should be edited."""
+"""The settings of the task `speech`."""
 
-import itertools
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Iterable
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from earmark.audio.edits import Gain, Join, converted
-from earmark.audio.errors import UnreadableAudio
-from earmark.audio.recipe import Recipe
-from earmark.audio.samples import to_frames
-from earmark.audio.store import ClipPlan, ClipStore
-from earmark.audio.synthesis import Silence
-from earmark.benchmark.planned import Assignment, PlannedItem
+from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext, PositiveItemCount
-from earmark.core.digests import digest_of
-from earmark.core.errors import InputError, counted
-from earmark.corpora.corpus import MissingCorpus
-from earmark.models.model import ModelUnavailableError
+from earmark.core.records import ManifestPath
 from earmark.models.speech.piper import Piper
-from earmark.models.speech.synthesiser import AnyEngine, SpeechRequest, Synthesiser
-from earmark.models.transcribing import DEFAULT_RECOGNISER, recogniser_for, transcribe_files
-from earmark.suites.mmae.builder.made_edits import MadeEdit, MadeEdits
-from earmark.suites.mmae.builder.speech.scripts import CHANGE_VOICE, SpeechScript, write_script
-from earmark.suites.mmae.builder.speech.sentences import WORD_EDITS
-from earmark.suites.mmae.builder.stems import softened
-from earmark.suites.mmae.measuring.speech_checks import words_in
-
-#: How many sentences are tried for one item.
-_ATTEMPTS = 8
-_MARGIN_S = 0.3
-_GAIN_DB = -6
-_USUAL_SENTENCE_S = 3.5
-
-
-class _Spoken(Assignment):
-    #: The digest of the voices and their settings.
-    speech: str | None = None
+from earmark.models.speech.synthesiser import AnyEngine
+from earmark.models.transcribing import DEFAULT_RECOGNISER
+from earmark.suites.mmae.builder.made_edits import MadeEdits
+from earmark.suites.mmae.builder.speech.recorded import RecordedSpeech
+from earmark.suites.mmae.builder.speech.spoken import SpokenSentences
 
 
 class SpeechEdits(MadeEdits):
+    DESIGN = 2
+
     #: The number of items.
     items: PositiveItemCount = 48
+    #: With a corpus, the greatest length of a clip.
+    max_s: float = Field(default=12, ge=3, le=120)
+    #: Without a corpus, a text file with one English sentence on each line. The default is a
+    #: built-in set.
+    sentences: ManifestPath | None = None
     #: The engine that reads the sentences aloud.
     speech: AnyEngine = Field(default_factory=Piper)
-    #: The model that must hear exactly the intended words in every clip. `null` skips this check.
+    #: The model that must hear exactly the intended words in every sentence that the engine read.
+    #: `null` skips this check.
     recogniser: str | None = DEFAULT_RECOGNISER
 
-    def plan(self, context: PlanContext) -> Iterable[PlannedItem]:
-        kinds = self._kinds(context)
-        wanted = context.worth_planning(list(kinds))
-        # A server may not produce the same audio twice, so the last build's items are kept.
-        items = {
-            item.id: item
-            for item in context.pinned
-            if _Spoken.of(item) == self._assignment
-            and item.id not in context.services.lacking_sources
-        }
-        missing = {id_: kind for id_, kind in kinds.items() if id_ in wanted and id_ not in items}
-        try:
-            items |= self._new_items(missing, context)
-        except (ModelUnavailableError, InputError) as error:  # the other tasks can still be built
-            raise MissingCorpus(str(error)) from error
-        if self.recogniser is None:
-            context.note("no recogniser checked that the speech has the intended words")
-        return [items[id_] for id_ in kinds if id_ in items]
-
-    @cached_property
-    def _assignment(self) -> _Spoken:
-        voices = [self.speech.identity(voice) for voice in self.speech.voices]
-        return _Spoken(
-            speech=digest_of([voices, float(self.speech.speed), self.rate_hz, self.recogniser])
-        )
-
-    def _kinds(self, context: PlanContext) -> dict[str, str]:
-        """The kind of each edit, by the item's id."""
-        kinds = list(WORD_EDITS)
-        if len(self.speech.voices) > 1:
-            kinds.insert(3, CHANGE_VOICE)  # after the three simple edits of a word
-        else:
-            context.note("no item changes the voice, because `speech.voices` has only one")
-        cells = ((f"{context.task}-{kind}-{n}", kind) for n in itertools.count(1) for kind in kinds)
-        return dict(itertools.islice(cells, self.items))
-
-    def _new_items(self, kinds: Mapping[str, str], context: PlanContext) -> dict[str, PlannedItem]:
-        """An item whose sentence is not spoken clearly gets another sentence."""
-        synthesiser = Synthesiser(self.speech, context.services.cache, context.services.workers)
-        items: dict[str, PlannedItem] = {}
-        faults: dict[str, str] = {}
-        for attempt in range(_ATTEMPTS):
-            scripts = {
-                id_: self._script(id_, kind, attempt, context)
-                for id_, kind in kinds.items()
-                if id_ not in items
-            }
-            requests = {request for script in scripts.values() for request in script.requests}
-            spoken = self._spoken(sorted(requests), synthesiser, context) if requests else {}
-            for id_, script in scripts.items():
-                results = [spoken[request] for request in script.requests]
-                clips = [each for each in results if not isinstance(each, str)]
-                if len(clips) == len(results):
-                    items[id_] = self._item(id_, script, clips, context.task)
-                else:
-                    faults[id_] = next(each for each in results if isinstance(each, str))
-        for id_ in sorted(faults.keys() - items.keys()):
-            reason = f"{_ATTEMPTS} sentences were tried. In the last, {faults[id_]}"
-            context.leave_out(id_, f"{reason}. Try another voice or recogniser", "undone")
-        if redrawn := len(faults.keys() & items.keys()):
-            context.note(
-                f"{counted(redrawn, 'item')} got another sentence, because the first was not "
-                "heard as it was written"
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if self.corpus and self.sentences:
+            raise ValueError(
+                "give either a corpus of real speech or `sentences`; for both, add a task"
             )
-        return items
+        return self
 
-    def _script(self, id_: str, kind: str, attempt: int, context: PlanContext) -> SpeechScript:
-        generator, voices = context.random(id_, attempt), self.speech.voices
-        return write_script(kind, generator.sample(voices, len(voices)), generator)
-
-    def _spoken(
-        self, requests: list[SpeechRequest], synthesiser: Synthesiser, context: PlanContext
-    ) -> Mapping[SpeechRequest, ClipPlan | str]:
-        """For each request, its clip or the reason why there is none that can be used."""
-        if context.services.dry_run:
-            context.note(f"would speak at least {counted(len(requests), 'sentence')}")
-            return {request: self._clip(self._stand_in(n)) for n, request in enumerate(requests)}
-        failures = synthesiser.record(requests)
-        faults = {each: f"the speech engine failed: {why}" for each, why in failures.items()}
-        paths = {each: synthesiser.path(each) for each in requests if each not in failures}
-        spans, clips = context.services.sources.probe(paths.values()), {}
-        for request, path in paths.items():
-            if isinstance(span := spans[path], UnreadableAudio):
-                faults[request] = str(span)
-            else:
-                clips[request] = self._clip(span)
-        return {**clips, **faults, **self._mishearings(clips, context)}
-
-    def _mishearings(
-        self, clips: Mapping[SpeechRequest, ClipPlan], context: PlanContext
-    ) -> dict[SpeechRequest, str]:
-        """The recogniser gets the finished clips, so that as a judge it will hear the same."""
-        if self.recogniser is None:
-            return {}
-        services = context.services
-        recogniser = recogniser_for(self.recogniser, services.cache, services.replies)
-        store = ClipStore(services.cache, services.workers)
-        unrendered = [clip for clip in clips.values() if store.find(clip) is None]
-        for result in store.render(unrendered, services.sources.locations).values():
-            if isinstance(result, UnreadableAudio):
-                raise result
-        replies = transcribe_files(map(store.path, clips.values()), recogniser)
-        faults = {}
-        for request, clip in clips.items():
-            reply = replies[store.path(clip)]
-            if reply.error:
-                faults[request] = f"the recogniser failed: {reply.error}"
-            elif words_in(reply.text) != words_in(request.text):
-                faults[request] = f'"{request.text}" was heard as "{reply.text}"'
-        return faults
-
-    def _stand_in(self, number: int) -> Recipe:
-        """For a dry run. The lengths differ, so that each stand-in counts as a clip of its own."""
-        frames = to_frames(_USUAL_SENTENCE_S / self.speech.speed, self.rate_hz)
-        return Silence(rate_hz=self.rate_hz, frames=frames + number)
-
-    def _item(
-        self, id_: str, script: SpeechScript, clips: list[ClipPlan], task: str
-    ) -> PlannedItem:
-        *inputs, target = clips
-        edit = MadeEdit(
-            instructions=script.edit.instructions,
-            inputs=inputs,
-            target=target,
-            references={},
-            rubrics=script.rubrics,
-            details=script.details,
-            modality="speech",
-            complexity=script.complexity,
-            is_waveform_free=True,
-        )
-        return edit.item(id_, task).replace(assignment=self._assignment)
-
-    def _clip(self, speech: Recipe) -> ClipPlan:
-        margin = Silence(rate_hz=self.rate_hz, frames=to_frames(_MARGIN_S, self.rate_hz))
-        sentence = Gain(of=softened(converted(speech, self.rate_hz, 1)), gain_db=_GAIN_DB)
-        return ClipPlan(recipe=Join(parts=(margin, sentence, margin)))
+    def plan(self, context: PlanContext) -> Iterable[PlannedItem]:
+        if self.corpus:
+            return RecordedSpeech(self, self.max_s, context).items(self.items)
+        spoken = SpokenSentences(self, self.speech, self.recogniser, self.sentences)
+        return spoken.items(self.items, context)

@@ -25,7 +25,6 @@ _STEP_S = 0.02
 _BAND_EDGES_HZ = (0, 200, 400, 600, 900, 1300, 1900, 2700, 3900, 5600)
 _RANGE_DB = 50  # Anything this far below the loudest moment counts as silence.
 _CONTEXT_STEPS = 15
-_EVENT_DB = 4  # A rise this large, averaged over the bands, is a new event.
 # A cut's score falls by this much, times its distance from an exact third as a fraction of the
 # recording.
 _BALANCE_DB = 6

@@ -1,0 +1,1 @@
+"""The task `procedural`: scenes of labelled sounds, and their edits."""
