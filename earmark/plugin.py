@@ -4,7 +4,9 @@ from earmark.annotation.queues.collecting import CollectingForm, FormField
 from earmark.audio.codecs import Coded
 from earmark.audio.degradations import LowPass, PinkNoise, Reverberated, WithNoise
 from earmark.audio.edits import Fade, Gain, Join, Layer, Mix, converted, excerpt
+from earmark.audio.geometry import Position
 from earmark.audio.recipe import Effect, Locations, Recipe
+from earmark.audio.rooms import Room
 from earmark.audio.samples import Block, Shape, as_float
 from earmark.audio.store import ClipPlan
 from earmark.audio.synthesis import Noise, Silence, Tone
@@ -22,6 +24,10 @@ from earmark.builders.builder import Builder, Demo, PlanContext, Task
 from earmark.builders.manifest import load_builder
 from earmark.builders.options import OptionDealer
 from earmark.builders.pieces import Piece, corpus_pieces, timed_recordings
+from earmark.builders.scenes.composer import Composer, Entry
+from earmark.builders.scenes.places import Direction, Pan
+from earmark.builders.scenes.scene import Element, Scene, Treatment
+from earmark.builders.scenes.stems import RawSound, Stem, continuous, make_stems
 from earmark.core.errors import InputError
 from earmark.core.records import ManifestPath, Settings
 from earmark.corpora.corpus import (
@@ -59,12 +65,16 @@ __all__ = [
     "ClipPlan",
     "Coded",
     "CollectingForm",
+    "Composer",
     "Corpus",
     "CorpusName",
     "Credit",
     "Demo",
     "Details",
+    "Direction",
     "Effect",
+    "Element",
+    "Entry",
     "Export",
     "Fade",
     "FormField",
@@ -90,31 +100,38 @@ __all__ = [
     "ModelSettings",
     "Noise",
     "OptionDealer",
+    "Pan",
     "Phrasebook",
     "Piece",
     "PinkNoise",
     "PlanContext",
     "PlannedItem",
     "Playback",
+    "Position",
     "Prompt",
     "Protocol",
     "QuestionSettings",
+    "RawSound",
     "Recipe",
     "Recording",
     "Reply",
     "RequestError",
     "Result",
     "Reverberated",
+    "Room",
     "Runner",
+    "Scene",
     "Settings",
     "Shape",
     "Silence",
     "Sound",
     "Stage",
+    "Stem",
     "Suite",
     "Task",
     "Tone",
     "Traits",
+    "Treatment",
     "Trial",
     "WithNoise",
     "Witness",
@@ -122,12 +139,14 @@ __all__ = [
     "WordingSettings",
     "as_float",
     "audio_files",
+    "continuous",
     "converted",
     "corpus_pieces",
     "excerpt",
     "item_id",
     "load_builder",
     "load_suite",
+    "make_stems",
     "name_within",
     "read_table",
     "sliced_means",

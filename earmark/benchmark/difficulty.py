@@ -6,3 +6,5 @@ EVENT_SNR_DB = "event_snr_db"
 OVERLAP_PERCENT = "overlap_percent"
 #: How large the change is that an edit asks for: 1, 2 or 3.
 CHANGE_SIZE = "change_size"
+
+GRADES = (EVENT_SNR_DB, OVERLAP_PERCENT, CHANGE_SIZE)

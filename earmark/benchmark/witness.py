@@ -46,6 +46,8 @@ class Witness:
     measure: Callable[[str, Sequence[str], Sequence[Sound]], Hearing | None]
     #: The names of an item's references that QA gives to `measure`, after the clips that are heard.
     references: Callable[[Item], Sequence[str]] = lambda _: ()
+    #: What QA gives to `measure` as the question. Use it if a manifest may reword the question.
+    question: Callable[[Item], str] = lambda item: item.question
 
     def listen(
         self, question: str, choices: Sequence[str], sounds: Sequence[Sound]

@@ -50,7 +50,7 @@ def needs_audio_note(item: PlannedItem) -> bool:
 def _sentence_for(step: Recipe) -> str | None:
     if isinstance(step, Span) and step.retimed_from_frame is not None:
         return _RETIMED
-    if isinstance(step, Remix):
+    if isinstance(step, Remix) and step.of.shape.channels > 1:
         return _SURROUND if any(step.gains[0][1:]) or len(step.gains) > 1 else _CANCELLING
     return None
 

@@ -188,10 +188,12 @@ class Scene:
         return replace(self, elements=tuple(lowered))
 
     def timeline(self) -> tuple[Event, ...]:
-        return tuple(
-            Event(start_s=round(e.start_s, 3), end_s=round(e.end_s, 3), label=e.label)
-            for e in self._in_order
-        )
+        events: list[Event] = []
+        for each in self._in_order:
+            times_s = {"start_s": round(each.start_s, 3), "end_s": round(each.end_s, 3)}
+            source = next(iter(each.stem.sources), None)
+            events += each.stem.parts or [Event(label=each.label, source=source, **times_s)]
+        return tuple(sorted(events, key=lambda event: event.start_s))
 
     def clip(self, encoding: Encoding = "pcm16") -> ClipPlan:
         """Its length is exactly `duration_s`. Reverberation that lasts longer is cut off."""

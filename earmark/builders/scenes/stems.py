@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import cycle
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.audio.loudness import STEP_S, k_weighted, level_of
 from earmark.audio.recipe import Locations, Recipe
 from earmark.audio.samples import Block, to_amplitude, to_frames
+from earmark.benchmark.item import Event
 from earmark.builders.builder import PlanContext
 from earmark.core.digests import digest_of
 from earmark.core.storage.cached_map import cached_map
@@ -50,6 +52,8 @@ class Stem:
     powers: Block = field(compare=False, repr=False)
     quantiles_hz: tuple[float, ...] = ()
     sources: tuple[str, ...] = ()
+    #: For a background that was joined from several recordings, where each of them lies.
+    parts: tuple[Event, ...] = ()
 
     @property
     def duration_s(self) -> float:
@@ -60,14 +64,20 @@ class Stem:
 
 
 def make_stems(
-    sounds: Iterable[SoundT], context: PlanContext, longest_s: float | None = None
+    sounds: Iterable[SoundT],
+    context: PlanContext,
+    longest_s: float | None = None,
+    longest_pause_s: float | None = None,
 ) -> dict[SoundT, Stem]:
     """Measure the sounds. Those that are silent or damaged are left out, with the reason.
 
     With `longest_s`, each is first cut to at most that length, from the moment when it sets in.
+    With `longest_pause_s` too, it also ends where it pauses for longer than that.
     """
     stems = {}
-    for sound, facts in measure_sounds(sounds, _measure, longest_s, _CACHE_KIND, context):
+    for sound, facts in measure_sounds(
+        sounds, _measure, (longest_s, longest_pause_s), _CACHE_KIND, context
+    ):
         cut = excerpt(sound.recipe, *facts["cut"]) if facts["cut"] else sound.recipe
         stems[sound] = Stem(
             sound.label,
@@ -155,15 +165,27 @@ def continuous(stems: Sequence[Stem], duration_s: float) -> Stem:
         powers,
         stems[0].quantiles_hz,
         tuple(source for stem in used for source in stem.sources),
+        tuple(_parts(stems, layers, frames)) if used[1:] else (),
     )
 
 
-def _measure(job: tuple[Recipe, float | None, Locations]) -> dict[str, Any] | str:
+def _parts(stems: Sequence[Stem], layers: Sequence[Layer], frames: int) -> Iterator[Event]:
+    for stem, layer in zip(cycle(stems), layers, strict=False):
+        rate_hz, source = layer.of.shape.rate_hz, next(iter(stem.sources), None)
+        start_s, end_s = (
+            round(min(n, frames) / rate_hz, 3) for n in (layer.start_frame, layer.end_frame)
+        )
+        yield Event(start_s=start_s, end_s=end_s, label=stem.label, source=source)
+
+
+def _measure(
+    job: tuple[Recipe, tuple[float | None, float | None], Locations],
+) -> dict[str, Any] | str:
     from scipy.signal import welch
 
-    recipe, longest_s, locations = job
+    recipe, (longest_s, longest_pause_s), locations = job
     rate_hz, samples = recipe.shape.rate_hz, recipe.samples(locations)
-    cut = _sounding_part(samples, rate_hz, longest_s) if longest_s else None
+    cut = _sounding_part(samples, rate_hz, longest_s, longest_pause_s) if longest_s else None
     if cut:
         samples = samples[cut[0] :][: cut[1]]
     loudness_lufs, peak_dbfs = level_of(samples, rate_hz)
@@ -187,12 +209,18 @@ def _measure(job: tuple[Recipe, float | None, Locations]) -> dict[str, Any] | st
     }
 
 
-def _sounding_part(samples: Block, rate_hz: int, longest_s: float) -> tuple[int, int]:
+def _sounding_part(
+    samples: Block, rate_hz: int, longest_s: float, longest_pause_s: float | None
+) -> tuple[int, int]:
     """The first frame and the number of frames."""
     step = to_frames(_ONSET_STEP_S, rate_hz)
     squares = np.square(samples - samples.mean(axis=0)).sum(axis=1)
     levels = np.sqrt(np.add.reduceat(squares, range(0, len(squares), step)))
     first = int(np.argmax(levels >= levels.max() * to_amplitude(_ONSET_DB)))
     kept = levels[first : first + max(1, to_frames(longest_s, rate_hz) // step)]
+    if longest_pause_s:
+        sounding = np.flatnonzero(kept >= kept.max() * to_amplitude(_ONSET_DB))
+        pauses = np.flatnonzero((np.diff(sounding) - 1) * _ONSET_STEP_S > longest_pause_s)
+        kept = kept[: sounding[pauses[0] + 1]] if len(pauses) else kept
     steps = int(np.flatnonzero(kept >= kept.max() * to_amplitude(_TAIL_DB))[-1]) + 1
     return first * step, min(steps * step, len(squares) - first * step)

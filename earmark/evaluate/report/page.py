@@ -15,6 +15,7 @@ from earmark.evaluate.report import sections
 from earmark.evaluate.report.breakdowns import shown_alike
 from earmark.evaluate.report.cards import run_card
 from earmark.evaluate.report.degradation_section import degradation_sections
+from earmark.evaluate.report.difficulty_section import difficulty_sections
 from earmark.evaluate.report.heard_audio import heard_audio
 from earmark.evaluate.runs.folder import RunHeader
 from earmark.evaluate.runs.questions import write_asked_items
@@ -50,6 +51,7 @@ def run_page(
         *sections.hearing_section(header.hearing),
         *([control_section(effects)] if effects else []),
         *degradation_sections(curves, suite),
+        *difficulty_sections(own_metrics),
         *sections.slice_sections([m for m in scores.metrics if m not in plotted], suite),
         *(sections.scorers_section(ordinary, scores.overall) if has_official else ()),
         *(protocol.sections(ordinary, own_metrics) if ordinary else ()),

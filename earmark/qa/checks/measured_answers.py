@@ -22,7 +22,7 @@ from earmark.qa.findings import Finding
 from earmark.qa.wording import quoted, some_of
 
 #: Raise this when a witness measures something new.
-_MEASURES_VERSION = 2
+_MEASURES_VERSION = 3
 
 
 class SignalWitness(Check):
@@ -40,10 +40,9 @@ class SignalWitness(Check):
             clips = (*item.audio, *references)
             if item.audio and all(clip.path in audio.files for clip in clips):
                 files = [audio.files[clip.path] for clip in clips]
-                cache_key = digest_of(
-                    [item.question, item.choices, [file.sha256 for file in files]]
-                )
-                jobs[cache_key] = (address, item.question, item.choices, files)
+                question = witness.question(item)
+                cache_key = digest_of([question, item.choices, [file.sha256 for file in files]])
+                jobs[cache_key] = (address, question, item.choices, files)
                 items.append((cache_key, item))
         kind = f"witness/{_MEASURES_VERSION}/{metadata.version('earmark')}"
         hearings = dict(audio.computed(kind, _listen, jobs, "Measuring answers"))

@@ -20,7 +20,9 @@ _Stretch = tuple[float, float]
 
 _NO_OPTION = ("none of the options",)
 _SILENT_PEAK = 3e-4  # -70 dBFS
-_MOST_MISFIT = 0.001  # of the energy of the evidence
+#: The evidence is where the clip correlates this well with it, and nearly as well as anywhere.
+_LEAST_LIKENESS, _SHARE_OF_THE_BEST = 0.4, 0.95
+_FILTER_FRAMES = 64
 _SLACK_S = 0.01
 
 
@@ -76,17 +78,30 @@ def _numbers_in(option: str) -> list[float]:
 
 
 def _occurrences(evidence: Sound, clip: Sound) -> list[_Stretch]:
-    """Every stretch of the clip that has the samples of the evidence."""
+    """Every stretch of the clip in which the evidence is heard, whatever else sounds there."""
     from scipy import signal
 
-    part, whole = (each.samples.mean(axis=1, dtype=np.float64) for each in (evidence, clip))
-    if evidence.rate_hz != clip.rate_hz or len(part) > len(whole):
+    part, whole = (each.samples.mean(axis=1, dtype=np.float32) for each in (evidence, clip))
+    if evidence.rate_hz != clip.rate_hz or not _FILTER_FRAMES <= len(part) <= len(whole):
         return []
-    energies, own = np.cumsum(np.pad(whole**2, (1, 0))), (part**2).sum()
+    # The filter flattens the spectrum, and turns down the bands in which other sounds are stronger.
+    own, usual = (
+        signal.welch(each, nperseg=_FILTER_FRAMES, noverlap=0)[1] for each in (part, whole)
+    )
+    gains = np.sqrt(own) / (own + usual + 1e-6 * own.max())
+    taps = np.fft.fftshift(np.fft.irfft(gains / gains.max())) * signal.get_window(
+        "hann", _FILTER_FRAMES
+    )
+    part, whole = (
+        signal.oaconvolve(each, taps.astype(np.float32), "same") for each in (part, whole)
+    )
+    energies, energy = np.cumsum(np.pad(whole, (1, 0)) ** 2, dtype=np.float64), (part**2).sum()
     overlaps = signal.oaconvolve(whole, part[::-1], "valid")
-    misfits = energies[len(part) :] - energies[: -len(part)] - 2 * overlaps + own
-    starts_s = np.flatnonzero(misfits <= _MOST_MISFIT * own) / clip.rate_hz
-    return _merged([(start_s, start_s + len(part) / clip.rate_hz) for start_s in starts_s.tolist()])
+    around = energies[len(part) :] - energies[: -len(part)]
+    likeness = overlaps / np.sqrt(np.maximum(around, energy / 4) * energy)
+    least = max(_LEAST_LIKENESS, _SHARE_OF_THE_BEST * likeness.max())
+    starts, _ = signal.find_peaks(np.pad(likeness, 1), height=least, distance=len(part))
+    return [((n - 1) / clip.rate_hz, (n - 1 + len(part)) / clip.rate_hz) for n in starts.tolist()]
 
 
 def _merged(stretches: Sequence[_Stretch]) -> list[_Stretch]:

@@ -11,6 +11,8 @@ from earmark.suites.starbench.taxonomy import PERCEPTION_TASKS, Order, is_binaur
 
 #: The reference of a distance item: its sound at a known distance, for the witness.
 AT_ONE_METRE = "at_one_metre"
+#: The references of a simulated spatial item are its asked sounds, dry, with this and a number.
+ASKED_SOUND = "asked_"
 #: The audiogram's option for a listener who hears nothing.
 NO_SOUND = "There is no sound"
 
@@ -38,6 +40,8 @@ class SceneDetails(Details):
 
     #: For each sound, its position, or where its movement starts and ends.
     paths: tuple[tuple[StoredPosition, ...], ...] = ()
+    #: The kind of question, and for a relation also its side, whatever the question's language.
+    asks: str | None = None
 
 
 class TemporalDetails(Details):

@@ -1,8 +1,9 @@
-"""Placing short sounds (the evidence) at controlled positions in a long clip of other sounds.
+"""Placing short sounds (the evidence) at controlled positions over a long, continuous background.
 
 The position of the evidence, as a share of the clip's length, is called its depth.
 """
 
+import math
 import random
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -14,25 +15,33 @@ from pydantic import Field, PositiveFloat, model_validator
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext, PositiveItemCount, within_item_limit
 from earmark.builders.pieces import Piece, corpus_pieces
+from earmark.builders.scenes.composer import SnrGrades
 from earmark.core.digests import digest_of, seeded_random
 from earmark.core.errors import InputError, counted
 from earmark.core.limits import LONGEST_CLIP_S
-from earmark.core.records import Grid
+from earmark.core.records import Grid, added_field
 from earmark.corpora.corpus import ENTITIES, TEXT, load_corpus
 from earmark.language.wording import Phrasebook, QuestionSettings
 from earmark.suites.audiomarathon.builder.assignments import Planted
-from earmark.suites.audiomarathon.builder.planter import Cell, PlantedQuestion, Planter
+from earmark.suites.audiomarathon.builder.planted_scenes import (
+    PLACE_IN_SLOT,
+    Cast,
+    Cell,
+    PlantedQuestion,
+)
+from earmark.suites.audiomarathon.builder.planter import Planter
 from earmark.suites.audiomarathon.builder.settings import CorpusTask
 
 # The rest of a slot is background, so that two pieces of evidence are heard as separate.
 _MOST_OF_A_SLOT = 2 / 3
+_LONGEST_PAUSE_S = 2
 _NOT_IN_THE_SIGNATURE = {"path", "labels", "only", "repeats", "lengths_s"}
 
 
 class PlantingTask(QuestionSettings, CorpusTask):
     """One item for each length, depth and repeat. No recording is used twice."""
 
-    DESIGN = 2
+    DESIGN = 3
     PHRASEBOOK = Phrasebook(Path(__file__).parents[1] / "wording")
 
     #: The lengths of the clips.
@@ -43,6 +52,10 @@ class PlantingTask(QuestionSettings, CorpusTask):
     repeats: PositiveItemCount = 4
     #: The greatest length of one piece of evidence.
     evidence_s: PositiveFloat = 5
+    #: How far the evidence lies above the background. Each item gets one of these grades.
+    snr_db: SnrGrades = added_field((0, 6, 12))
+    #: How many other sounds are placed like the evidence, outside its window.
+    decoys: Annotated[int, Field(ge=0, le=100)] = added_field(4)
 
     @property
     @abstractmethod
@@ -114,6 +127,25 @@ class PlantingTask(QuestionSettings, CorpusTask):
         """
         return cell.step / (self.depths - 1) * (1 - self.window[0])
 
+    def slot_s(self, length_s: float) -> float:
+        share, slots = self.window
+        return length_s * share / slots
+
+    @property
+    def pause_s(self) -> float:
+        """Two pieces of evidence are at least this far apart. None has a pause half as long."""
+        least_s = 2 * PLACE_IN_SLOT[0] * (self.slot_s(min(self.lengths_s)) - self.evidence_s)
+        return min(_LONGEST_PAUSE_S, math.floor(least_s * 10) / 10 or round(least_s, 2))
+
+    def decoy_slots(self, cast: Cast, generator: random.Random) -> list[int]:
+        """The window's empty slots come first, so that the number of sounds tells nothing."""
+        slot_s, slots = self.slot_s(cast.cell.length_s), self.window[1]
+        start_s = self.window_start(cast.cell) * cast.cell.length_s
+        before, after = (int(s / slot_s + 1e-6) for s in (start_s, cast.cell.length_s - start_s))
+        outside = [*range(-before, 0), *range(slots, after)]
+        empty = [slot for slot in range(slots) if slot not in cast.evidence and self.decoys]
+        return [*empty, *generator.sample(outside, min(self.decoys, len(outside)))]
+
     def signature(self, pieces: Sequence[Piece]) -> str:
         """A digest of all settings and recordings that an item made of these pieces depends on."""
         rule = self.model_dump(mode="json", exclude=_NOT_IN_THE_SIGNATURE)
@@ -168,6 +200,6 @@ class PlantingTask(QuestionSettings, CorpusTask):
             if item.id not in wanted or not all(source in pieces for source in sources):
                 continue
             if self.signature([pieces[source] for source in sources]) == Planted.of(item).inputs:
-                for source in sources:
+                for source in set(sources):
                     del pieces[source]
                 yield item

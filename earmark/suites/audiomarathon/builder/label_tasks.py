@@ -1,10 +1,11 @@
 """The tasks in which one label holds for the whole clip, and the options are labels."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Literal
+from typing import ClassVar, Literal
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
+from earmark.audio.edits import Gain
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
 from earmark.builders.class_balance import Balance
@@ -19,7 +20,11 @@ from earmark.suites.audiomarathon.builder.joined_clips import JoinedClip, Joinin
 class LabelTask(JoiningTask):
     DESIGN = 2
     HAS_CLASSES = True
+    FORMER_DEFAULTS: ClassVar = {"loudness_lufs": None}
 
+    #: Brings each piece, and then the whole clip, to this loudness (ITU-R BS.1770), as far as the
+    #: peaks stay below -1 dBFS. With `null`, the level may reveal the label.
+    loudness_lufs: float | None = Field(-30, ge=-60, le=-5)
     #: The text of the question.
     question: str
     #: How many labels are offered. `all` offers them in a fixed order.
@@ -48,7 +53,7 @@ class LabelTask(JoiningTask):
         label_texts |= {label: label for label in found if label not in label_texts}
         clips = self.select(list(self._askable(clips, label_texts, context)), context, self.balance)
         choices = self._choices(clips, label_texts, context)
-        for clip, item in self._levelled(list(self.items(clips, self.question, context)), context):
+        for clip, item in self._made(clips, context):
             yield item.replace(
                 choices=choices[clip.id],
                 answer=label_texts[self.class_of(clip)],
@@ -57,6 +62,24 @@ class LabelTask(JoiningTask):
 
     def design_of(self, item: PlannedItem) -> int:
         return 1 if self.loudness_lufs is None else self.DESIGN
+
+    def _made(
+        self, clips: Sequence[JoinedClip], context: PlanContext
+    ) -> list[tuple[JoinedClip, PlannedItem]]:
+        """A clip that was built without levelling stays so, unless the manifest sets a level."""
+        as_they_were = [
+            clip
+            for clip in clips
+            if clip.previous and "loudness_lufs" not in self.model_fields_set
+            if clip.previous.design == 1 and not any(clip.previous.audio[0].recipe.find(Gain))
+        ]
+        kept_ids = {clip.id for clip in as_they_were}
+        others = [clip for clip in clips if clip.id not in kept_ids]
+        made = [
+            *self.replace(**self.FORMER_DEFAULTS).items(as_they_were, self.question, context),
+            *self._levelled(list(self.items(others, self.question, context)), context),
+        ]
+        return sorted(made, key=lambda pair: pair[0].id)
 
     def _levelled(
         self, made: Sequence[tuple[JoinedClip, PlannedItem]], context: PlanContext

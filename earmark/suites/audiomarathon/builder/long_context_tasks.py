@@ -7,7 +7,7 @@ from itertools import pairwise, permutations
 from pydantic import Field
 
 from earmark.suites.audiomarathon.builder.evidence_planting import PlantingTask
-from earmark.suites.audiomarathon.builder.planter import Cell, PlantedQuestion
+from earmark.suites.audiomarathon.builder.planted_scenes import Cell, PlantedQuestion
 
 _WINDOW_SHARE = 1 / 3
 
@@ -63,7 +63,7 @@ class CountTask(PlantingTask):
             self.wording.say("stretches" if total > 1 else "one_stretch", number=total)
             for total in range(1, self.most + 1)
         ]
-        question = self.question_for(cell, label=label_texts[labels[0]])
+        question = self.question_for(cell, label=label_texts[labels[0]], pause=f"{self.pause_s:g}")
         return PlantedQuestion(question, totals.pop(times - 1), totals, slots)
 
 

@@ -3,51 +3,29 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from earmark.audio.edits import Join, Span
-from earmark.audio.recipe import Recipe
 from earmark.audio.store import ClipPlan
-from earmark.audio.synthesis import Silence
+from earmark.benchmark.difficulty import EVENT_SNR_DB
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext
 from earmark.builders.options import OptionDealer
 from earmark.builders.pieces import Piece
+from earmark.builders.scenes.scene import Element, Scene
+from earmark.core.errors import counted
 from earmark.suites.audiomarathon.builder.assignments import Planted
-from earmark.suites.audiomarathon.builder.concatenation import Splice, groups_in, prepared_parts
+from earmark.suites.audiomarathon.builder.concatenation import groups_in
+from earmark.suites.audiomarathon.builder.planted_scenes import (
+    Cast,
+    Cell,
+    PlantedQuestion,
+    composed,
+)
 from earmark.suites.audiomarathon.builder.recording_pool import PoolExhausted, RecordingPool
 from earmark.suites.audiomarathon.details import EVIDENCE, PlantedDetails
 
 if TYPE_CHECKING:
     from earmark.suites.audiomarathon.builder.evidence_planting import PlantingTask
-
-_PLACE_IN_SLOT = (0.35, 0.65)
-
-
-@dataclass(frozen=True)
-class Cell:
-    """One combination of length, depth and repeat. It becomes one item."""
-
-    id: str
-    length_s: float
-    #: The index of the depth, from 0.
-    step: int
-    #: The position in the grid plus the number of the repeat. It is used to vary the answer.
-    turn: int
-
-
-@dataclass(frozen=True)
-class PlantedQuestion:
-    question: str
-    answer: str
-    distractors: Sequence[str]
-    #: The label planted in each slot of the window, if any.
-    slots: Sequence[str | None]
-
-    @property
-    def labels(self) -> set[str]:
-        return set(filter(None, self.slots))
 
 
 class Planter:
@@ -70,6 +48,7 @@ class Planter:
             for side in sorted(by_side)
         }
         self._made: Counter[tuple[str, int | None]] = Counter((item.split, None) for item in kept)
+        self._pool_of: dict[str, RecordingPool] = {}
         self._label_texts = label_texts
         self._context = context
         self._dealer = OptionDealer()
@@ -79,13 +58,12 @@ class Planter:
             self._times_asked.update(map(str, PlantedDetails.of(item).asked))
 
     def items(self, cells: Sequence[Cell]) -> Iterator[PlannedItem]:
-        filled = [(cell, *found) for cell in cells if (found := self._fill(cell))]
-        spans = (piece.span for _, _, pieces in filled for piece in pieces)
-        prepared = prepared_parts(spans, self._task, self._context)
-        for cell, question, pieces in filled:
-            yield self._item(cell, question, pieces, prepared)
+        casts = [cast for cell in cells if (cast := self._fill(cell))]
+        self._add_decoys(casts)
+        for cast, scene in composed(casts, self._task, self._context):
+            yield self._item(cast, scene)
 
-    def _fill(self, cell: Cell) -> tuple[PlantedQuestion, list[Piece]] | None:
+    def _fill(self, cell: Cell) -> Cast | None:
         """Use the pool of the split that most needs this answer, and another if that runs out."""
         strata = (None, self._task.answer_number(cell))
 
@@ -95,13 +73,12 @@ class Planter:
 
         for side in sorted(self._pools, key=fullness):
             if found := self._fill_from(self._pools[side], cell):
+                self._pool_of[cell.id] = self._pools[side]
                 self._made.update((side, stratum) for stratum in strata)
                 return found
         return None
 
-    def _fill_from(
-        self, pool: RecordingPool, cell: Cell
-    ) -> tuple[PlantedQuestion, list[Piece]] | None:
+    def _fill_from(self, pool: RecordingPool, cell: Cell) -> Cast | None:
         """Try the least used labels first, and the others if those have no suitable recordings."""
         generator = self._context.random(cell.id)
         labels = sorted(
@@ -115,86 +92,94 @@ class Planter:
             ):
                 return None
             try:
-                pieces = self._lay_out(cell, question, pool, generator)
+                cast = self._cast(cell, question, pool, generator)
             except PoolExhausted:
                 pool.roll_back()
                 continue
             pool.commit()
             self._times_asked.update(question.labels)
-            return question, pieces
+            return cast
         return None
 
-    def _lay_out(
+    def _cast(
         self, cell: Cell, question: PlantedQuestion, pool: RecordingPool, generator: random.Random
-    ) -> list[Piece]:
+    ) -> Cast:
         task = self._task
-        frames, (share, slots) = task.frames_in(cell.length_s), task.window
-        slot_frames = frames * share / slots
         evidence = {
             slot: pool.evidence(label, question.labels - {label}, task.frames_in(task.evidence_s))
             for slot, label in enumerate(question.slots)
             if label
         }
-        pieces: list[Piece] = []
+        background = pool.background(task.frames_in(cell.length_s), question.labels, generator)
+        return Cast(cell, question, list(background), evidence)
 
-        def fill_to(end_frame: int) -> None:
-            missing = end_frame - sum(map(pool.frames_of, pieces))
-            pieces.extend(pool.background(missing, question.labels, generator))
+    def _add_decoys(self, casts: Sequence[Cast]) -> None:
+        """They come from the recordings that no item needs, and each item gets one in turn."""
+        task, lacking = self._task, set()
+        slots = [
+            task.decoy_slots(cast, self._context.random("decoys", cast.cell.id)) for cast in casts
+        ]
+        for turn in range(max(map(len, slots), default=0)):
+            for cast, slot in (
+                (c, own[turn]) for c, own in zip(casts, slots, strict=True) if own[turn:]
+            ):
+                id_, frames = cast.cell.id, task.frames_in(task.evidence_s)
+                without = cast.question.labels | {p.recording.label or "" for p in cast.background}
+                generator = self._context.random("decoy", id_, turn)
+                if piece := self._pool_of[id_].decoy(without, frames, generator):
+                    cast.decoys[slot] = piece
+                else:
+                    lacking.add(id_)
+        if lacking:
+            self._context.note(
+                f"{counted(len(lacking), 'item')} got too few decoys, so the asked sound stands "
+                "out more. Add recordings or labels, or lower `repeats`"
+            )
 
-        for slot, piece in evidence.items():
-            lead = (slot_frames - pool.frames_of(piece)) * generator.uniform(*_PLACE_IN_SLOT)
-            fill_to(round(task.window_start(cell) * frames + slot * slot_frames + lead))
-            pieces.append(piece)
-        fill_to(frames)
-        return pieces
-
-    def _item(
-        self,
-        cell: Cell,
-        question: PlantedQuestion,
-        pieces: list[Piece],
-        prepared: Mapping[Span, Recipe],
-    ) -> PlannedItem:
-        task, splice = self._task, Splice(pieces, prepared)
-        clip = splice.clip(task)
-        # A cut at another rate may fall a few frames short.
-        if missing := task.frames_in(cell.length_s) - clip.recipe.shape.frames:
-            rest = Silence(rate_hz=task.rate_hz, channels=task.channels, frames=missing)
-            clip = clip.replace(recipe=Join(parts=[clip.recipe, rest]))
+    def _item(self, cast: Cast, scene: Scene) -> PlannedItem:
+        task, cell, question = self._task, cast.cell, cast.question
         generator = self._context.random("options", cell.id)
         options = len(question.distractors) + 1
         depth = task.window_start(cell) + task.window[0] / 2
         length_s = int(cell.length_s) if float(cell.length_s).is_integer() else cell.length_s
+        timeline = scene.timeline()
+        pieces = [self._whole[event.source or ""] for event in timeline]
+        names = tuple(dict.fromkeys(piece.key for piece in pieces))
+        evidence = [scene[str(slot)] for slot in cast.evidence]
         return PlannedItem(
             id=cell.id,
             task=self._context.task,
             question=question.question,
             choices=self._dealer.deal(question.answer, question.distractors, options, generator),
             answer=question.answer,
-            audio=(clip,),
-            tags={"depth_percent": round(100 * depth), "length_s": length_s},
+            audio=(scene.clip(task.encoding).replace(sources=self._names(names)),),
+            tags={
+                "depth_percent": round(100 * depth),
+                "length_s": length_s,
+                EVENT_SNR_DB: scene.difficulty(evidence)[EVENT_SNR_DB],
+            },
             group=cell.id,
             source_groups=groups_in(pieces, besides=cell.id),
-            references=self._evidence(question, pieces, prepared),
-            timeline=splice.timeline(),
+            references=self._references(evidence),
+            timeline=timeline,
             details=PlantedDetails(asked=sorted(question.labels)),
-            assignment=Planted(inputs=task.signature([self._whole[piece.key] for piece in pieces])),
+            assignment=Planted(inputs=task.signature(pieces)),
         )
 
-    def _evidence(
-        self, question: PlantedQuestion, pieces: Sequence[Piece], prepared: Mapping[Span, Recipe]
-    ) -> dict[str, ClipPlan]:
-        """The pieces for the witness. They are in the alphabetical order of their names."""
-        asked = sorted(
-            (self._task.wording.joined("then", [self._label_texts[label], ""]), piece.key, piece)
-            for piece in pieces
-            if (label := piece.recording.label or "") in question.labels
-        )
+    def _references(self, evidence: Sequence[Element]) -> dict[str, ClipPlan]:
+        """The evidence for the witness. It is in the alphabetical order of its names."""
+
+        def name(element: Element) -> str:
+            return self._task.wording.joined("then", [self._label_texts[element.label], ""])
+
         return {
             f"{EVIDENCE}{number}": ClipPlan(
-                recipe=prepared[piece.span],
+                recipe=element.sound,
                 encoding=self._task.encoding,
-                sources=(piece.recording.name,),
+                sources=self._names(element.stem.sources),
             )
-            for number, (*_, piece) in enumerate(asked, 1)
+            for number, element in enumerate(sorted(evidence, key=name), 1)
         }
+
+    def _names(self, keys: Sequence[str]) -> tuple[str, ...]:
+        return tuple(self._whole[key].recording.name for key in keys)

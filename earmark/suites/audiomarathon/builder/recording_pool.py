@@ -3,12 +3,14 @@
 import random
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 
 from earmark.audio.edits import converted
 from earmark.audio.recipe import Locations
 from earmark.builders.pieces import Piece
+from earmark.builders.scenes.stems import crossfade_frames
 
-_NEGLIGIBLE_S = 0.002
+_SPARE_S = 2
 
 
 class PoolExhausted(Exception):  # noqa: N818
@@ -43,23 +45,38 @@ class RecordingPool:
     def background(
         self, frames: int, without: Collection[str], generator: random.Random
     ) -> Iterator[Piece]:
-        """Take pieces that fill `frames`.
-
-        Common labels are drawn more often, so none runs out early.
+        """Take pieces that fill `frames` when they are crossfaded, with one label for as long as
+        it lasts. Common labels are drawn more often, so none runs out early.
         """
-        excluded = set(without)
-        while frames > _NEGLIGIBLE_S * self._rate_hz:
-            counts = {
-                label: size for label, size in self.label_counts().items() if label not in excluded
-            }
-            if not counts:
-                raise PoolExhausted
-            [label] = generator.choices(list(counts), list(counts.values()))
-            if whole := next(self._candidates(label, without), None):
-                yield (piece := self._take(whole, frames))
-                frames -= self.frames_of(piece)
-            else:
+        excluded, label = set(without), None
+        while frames > 0:
+            if label is None:
+                counts = {n: size for n, size in self.label_counts().items() if n not in excluded}
+                if not counts:
+                    raise PoolExhausted
+                [label] = generator.choices(list(counts), list(counts.values()))
+            if (whole := next(self._candidates(label, without), None)) is None:
                 excluded.add(label)
+                label = None
+                continue
+            # The last piece is cut with some to spare, so that its crossfade has the full length.
+            yield (piece := self._take(whole, frames + self._rate_hz * _SPARE_S))
+            length = self.frames_of(piece)
+            frames -= (
+                length
+                if length >= frames
+                else length - crossfade_frames(length, length, self._rate_hz)
+            )
+
+    def decoy(
+        self, without: Collection[str], most_frames: int, generator: random.Random
+    ) -> Piece | None:
+        """An excerpt in which none of these labels is heard, if one is left."""
+        labels = sorted(self.label_counts().keys() - set(without))
+        for label in generator.sample(labels, len(labels)):
+            with suppress(PoolExhausted):
+                return self.evidence(label, without, most_frames)
+        return None
 
     def commit(self) -> None:
         self._reserved.clear()

@@ -27,8 +27,8 @@ class CorpusTask(LabelSettings, Task):
     channels: int = Field(1, ge=1, le=8)
     #: The clips' sample type.
     encoding: Encoding = "pcm16"
-    #: Brings each piece to this loudness (ITU-R BS.1770), as far as its peaks stay below -1 dBFS. A
-    #: task with labels then levels the whole clip too.
+    #: Brings each piece to this loudness (ITU-R BS.1770), as far as its peaks stay below -1 dBFS.
+    #: In `needle`, `count` and `order`, it is the loudness of the background.
     loudness_lufs: float | None = Field(None, ge=-60, le=-5)
 
     def frames_in(self, seconds: float) -> int:

@@ -17,6 +17,8 @@ from earmark.benchmark.rubrics.rubric import (
 from earmark.suites.mmae.builder.phrasing import Phrasing, capitalised
 
 WHOLE_INPUT, WHOLE_OUTPUT = AudioReference("input1"), AudioReference(OUTPUT)
+#: So many wordings are drawn, to find one that the item does not have yet.
+_DRAWS = 20
 
 
 @dataclass
@@ -93,7 +95,9 @@ class RubricWriter:
         **fields: object,
     ) -> None:
         """The first option is the right one."""
-        self._add(category, self.phrasing.sentence(phrase, **fields), options, check)
+        asked = {rubric.question for rubric in self._written}
+        questions = [self.phrasing.sentence(phrase, **fields) for _ in range(_DRAWS)]
+        self._add(category, min(questions, key=asked.__contains__), options, check)
 
     def _yes_and_no(self, is_yes: bool) -> list[str]:
         return [self.phrasing.say(each) for each in (("yes", "no") if is_yes else ("no", "yes"))]

@@ -36,7 +36,7 @@ _BAND = slice(4, 109)
 _EDGE_S = 0.04
 _LEAST_CORRELATION = 0.85
 _MOST_FOREIGN_DB = -20
-_LEAST_SHARE_OF_A_TONE = 0.9
+_LEAST_SHARE_OF_A_TONE = 0.98
 
 
 class _Match(NamedTuple):

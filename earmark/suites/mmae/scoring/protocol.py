@@ -9,13 +9,14 @@ from typing import get_args
 from pydantic import JsonValue
 
 from earmark.benchmark.benchmark import Benchmark
+from earmark.benchmark.difficulty import GRADES
 from earmark.benchmark.editing import judged_rubrics
 from earmark.benchmark.item import Clip, Item
 from earmark.benchmark.rubrics.audio_references import clips_named, input_names
 from earmark.core.errors import InputError, counted
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import Protocol
-from earmark.evaluate.scoring.metrics import Metric, Slice, mean_metric
+from earmark.evaluate.scoring.metrics import Metric, Slice, mean_metric, slices
 from earmark.evaluate.scoring.results import Outcome, Result, RubricOutcome, Scorer, Trial
 from earmark.models.model import Model
 from earmark.models.prompt import AudioPart, Prompt, Reply
@@ -214,6 +215,7 @@ def _slices(results: Sequence[Result]) -> Iterator[tuple[Slice, Sequence[Result]
             for term in terms_of(result.item, tag):
                 members[term].append(result)
         yield from (({tag: term}, members[term]) for term in sorted(members))
+    yield from (each for each in slices(results, GRADES) if each[0].keys() & set(GRADES))
 
 
 def _names_an_absent_clip(item: Item) -> bool:

@@ -4,12 +4,16 @@ from collections.abc import Sequence
 
 from earmark.benchmark.item import Item
 from earmark.benchmark.witness import Hearing, Sound, Witness
-from earmark.suites.starbench.details import AT_ONE_METRE
+from earmark.suites.starbench.details import ASKED_SOUND, AT_ONE_METRE, SceneDetails
 from earmark.suites.starbench.taxonomy import PERCEPTION_TASKS, order_in
+from earmark.suites.starbench.witness.known_sounds import hear_known_sounds
 from earmark.suites.starbench.witness.orders import hear_order
 from earmark.suites.starbench.witness.places import hear_places
 from earmark.suites.starbench.witness.scenes import hear_scene
 from earmark.suites.starbench.witness.tones import hear_tones
+
+#: Marks a question that comes with the dry sounds that it is about.
+_KNOWN = "\0"
 
 
 def _is_procedural(item: Item) -> bool:
@@ -18,6 +22,8 @@ def _is_procedural(item: Item) -> bool:
 
 
 def _measure(question: str, choices: Sequence[str], sounds: Sequence[Sound]) -> Hearing | None:
+    if question.startswith(_KNOWN):
+        return hear_known_sounds(question.removeprefix(_KNOWN), choices, sounds)
     channels = {sound.channels for sound in sounds}
     if any(map(order_in, choices)):
         return hear_order(choices, sounds)
@@ -32,7 +38,15 @@ def _measure(question: str, choices: Sequence[str], sounds: Sequence[Sound]) -> 
 
 
 def _references(item: Item) -> list[str]:
-    return [name for name in item.references or () if name == AT_ONE_METRE]
+    names = sorted(item.references or ())
+    return [name for name in names if name == AT_ONE_METRE or name.startswith(ASKED_SOUND)]
 
 
-WITNESS = Witness(covers=_is_procedural, measure=_measure, references=_references)
+def _question(item: Item) -> str:
+    asks = SceneDetails.of(item).asks
+    return f"{_KNOWN}{asks}" if asks and _references(item) else item.question
+
+
+WITNESS = Witness(
+    covers=_is_procedural, measure=_measure, references=_references, question=_question
+)

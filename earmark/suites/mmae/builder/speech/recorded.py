@@ -29,7 +29,7 @@ from earmark.suites.mmae.builder.speech.talk_source import TalkSource
 from earmark.suites.mmae.builder.speech.talks import Talk, Words
 from earmark.suites.mmae.details import SplicedDetails
 
-_ATTEMPTS = 12
+_ATTEMPTS = 20
 _MOST_REMEMBERED = 100
 _LOUDEST_BEEP_DBFS = -6
 

@@ -8,6 +8,7 @@ from earmark.benchmark.rubrics.rubric import CONSISTENCY, FOLLOWING, SignalCheck
 from earmark.suites.mmae.builder.rubric_forms import WHOLE_OUTPUT, RubricWriter
 from earmark.suites.mmae.builder.speech.aligning import Word
 from earmark.suites.mmae.builder.speech.splices import (
+    CLEAR_CHANGE_S,
     SHORTEST_S,
     Pause,
     Request,
@@ -21,7 +22,7 @@ from earmark.suites.mmae.builder.speech.talks import PAUSE_S, Words
 from earmark.suites.mmae.details import SpliceFact
 
 _MOST_WORDS_IN_AN_OPTION = 4
-#: A pause within this of the right length has it. A change of less than twice this is not asked.
+#: A pause within this of the right length has it.
 _PAUSE_SLACK_S = 0.1
 
 
@@ -76,7 +77,7 @@ class SpliceRubrics:
             if not (self._stays(pause.after) and self._stays(pause.before)):
                 continue
             growth_s = changed.get(pause, pause.length_s) - pause.length_s
-            if abs(growth_s) >= 2 * _PAUSE_SLACK_S:
+            if abs(growth_s) > CLEAR_CHANGE_S:
                 self._pause(pause, 1 if growth_s > 0 else -1, changed[pause])
             elif not growth_s and self._request.draw.random() < (0.5 if changed else 0.05):
                 self._pause(pause, 0, pause.length_s)

@@ -18,10 +18,12 @@ from earmark.suites.mmae.details import ALTERATION, GLOBAL_ALTERATION, REMOVAL, 
 
 #: A shorter word or phrase is neither edited nor asked about, because it is hard to make out.
 SHORTEST_S = 0.3
+#: A smaller change of a pause is not asked about.
+CLEAR_CHANGE_S = 0.2
 
 _JOINT_S = 0.01
 _BEEP_HZ = 1000
-_LONG_PAUSE_S = 0.4
+_LONG_PAUSE_S = 0.35
 _SHORTENED_S = (0.1, 0.15, 0.2)
 _LENGTHENED_BY_S = (0.6, 0.8, 1.0, 1.2, 1.5)
 #: The words on either side of a pause may reach this far into it.
@@ -195,9 +197,10 @@ def swap_phrases(request: Request) -> Splice:
 def shorten_pauses(request: Request) -> Splice:
     """Every pause is shortened, but only the long ones are asked about."""
     pauses, talk = pauses_in(request.talk, _LONG_PAUSE_S), request.talk
-    length_s = request.draw.choice(_SHORTENED_S)
-    if not any(is_clear(p.after, talk) and is_clear(p.before, talk) for p in pauses):
+    if not (clear := [p for p in pauses if is_clear(p.after, talk) and is_clear(p.before, talk)]):
         raise Unfit(f"pauses of {_LONG_PAUSE_S} s between timed words")
+    longest_s = max(pause.length_s for pause in clear)
+    length_s = request.draw.choice([s for s in _SHORTENED_S if longest_s - s > CLEAR_CHANGE_S])
     pauses = pauses_in(talk, length_s + 2 * _JOINT_S)
     half_s = (length_s - _JOINT_S) / 2
     played = request.without([(p.times_s[0] + half_s, p.times_s[1] - half_s) for p in pauses])

@@ -38,7 +38,8 @@ class TalkSource:
 
     def talk(self, draw: random.Random, has_speakers: bool) -> Talk:
         """An intact excerpt of a timed recording, or else short recordings one after another."""
-        first = self._next(self._pieces, draw)
+        if (first := self._next(self._pieces, draw)) is None:
+            raise Unfit("recordings whose words can be timed")
         if first.recording.timing:
             return self._excerpt(first, self._max_s, draw)
         talk = self._excerpt(first, self._max_s / (1 + has_speakers), draw)
@@ -51,21 +52,22 @@ class TalkSource:
                 and piece.recording.text not in {each.recording.text for each in talk.pieces}
                 and (piece.recording.group != last) == has_speakers
             ]
-            if not others or (left_s < self._max_s / 3 and len(talk.pieces) > has_speakers):
+            is_full = left_s < self._max_s / 3 and len(talk.pieces) > has_speakers
+            if is_full or (following := self._next(others, draw)) is None:
                 return talk
-            talk = talk.followed_by(self._excerpt(self._next(others, draw), left_s, draw))
+            talk = talk.followed_by(self._excerpt(following, left_s, draw))
 
-    def _next(self, pieces: Sequence[Piece], draw: random.Random) -> Piece:
+    def _next(self, pieces: Sequence[Piece], draw: random.Random) -> Piece | None:
         """One that was used least. Longer ones are likelier, because they hold whole sentences."""
-        if not pieces:
-            raise Unfit("recordings whose words can be timed")
-        fewest = min(self._uses[piece.key] for piece in pieces)
-        unused = [piece for piece in pieces if self._uses[piece.key] == fewest]
-        [piece] = draw.choices(
-            unused, [min(p.span.shape.duration_s, self._max_s) ** 2 for p in unused]
-        )
-        self._uses[piece.key] += 1
-        return piece
+        while usable := [piece for piece in pieces if piece.key not in self._reported]:
+            fewest = min(self._uses[piece.key] for piece in usable)
+            unused = [piece for piece in usable if self._uses[piece.key] == fewest]
+            weights = [min(piece.span.shape.duration_s, self._max_s) ** 2 for piece in unused]
+            [piece] = draw.choices(unused, weights)
+            self._uses[piece.key] += 1
+            if piece.recording.timing or self._aligned(piece.span, piece.recording.text, piece.key):
+                return piece
+        return None
 
     def _excerpt(self, piece: Piece, most_s: float, draw: random.Random) -> Talk:
         words, turns, unknown = self._labels(piece, draw)
@@ -106,11 +108,7 @@ class TalkSource:
         """The words, the turns, and the stretches in which it is not known what is said."""
         recording, span = piece.recording, piece.span
         if not recording.timing:
-            whole = aligned(span, recording.text or "", self._context)
-            if isinstance(whole, str):
-                self._pieces.remove(piece)
-                self._context.leave_out(piece.key, whole, "unused")
-                raise Unfit("recordings whose words can be timed")
+            whole = self._aligned(span, recording.text, piece.key)
             turn = Turn(recording.group or "", whole[0].start_s, whole[-1].end_s)
             return whole, [turn], []
         marks = [mark for mark in recording.marks if mark.times_s[1] > mark.times_s[0]]
@@ -134,15 +132,17 @@ class TalkSource:
         first, last = (min(to_frames(s, span.rate_hz), span.frames) for s in subtitle.times_s)
         if last <= first or subtitle.place in self._reported:
             return []
-        found, start_s = (
-            aligned(span.cut(first, last - first), subtitle.text, self._context),
-            first / span.rate_hz,
-        )
-        if isinstance(found, str):
-            self._reported.add(subtitle.place)
-            self._context.leave_out(subtitle.place, found, "unused")
-            return []
+        found = self._aligned(span.cut(first, last - first), subtitle.text, subtitle.place)
+        start_s = first / span.rate_hz
         return [Word(text, a + start_s, b + start_s) for text, a, b in found]
+
+    def _aligned(self, span: Span, text: str | None, name: str) -> list[Word]:
+        """No words if the text cannot be aligned, which is then reported."""
+        if isinstance(found := aligned(span, text or "", self._context), str):
+            self._reported.add(name)
+            self._context.leave_out(name, found, "unused")
+            return []
+        return found
 
 
 def _blocks(stretches: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
-from earmark.audio.edits import Fade, converted
+from earmark.audio.edits import Span, converted
 from earmark.audio.everyday_sounds import EverydaySound, SoundName
 from earmark.audio.geometry import Point, Position
 from earmark.audio.hrtf import KEMAR, read_head
@@ -18,6 +18,7 @@ from earmark.audio.rooms import InRoom, Room, shifted
 from earmark.audio.samples import to_frames
 from earmark.builders.builder import PlanContext
 from earmark.builders.pieces import Piece, usable_pieces
+from earmark.builders.scenes.stems import RawSound, make_stems
 from earmark.core.errors import InputError, counted
 from earmark.core.records import Grid, ManifestPath, Settings
 from earmark.corpora.corpus import read_corpus
@@ -32,6 +33,9 @@ _ROVING_DB = 10
 # The limits are far above real use. A larger room would need a very long response.
 _MOST_ROOMS = _MOST_LISTENERS = 100
 _LONGEST_WALL_M = 500
+#: The user's sources get this loudness, as far as their peaks allow.
+_SOURCE_LUFS, _HIGHEST_PEAK_DBFS = -20, -1
+_SEARCHED_S = 60
 
 _SYNTHESISED: tuple[SoundName, ...] = ("alarm", "applause", "telephone")
 
@@ -109,6 +113,7 @@ class BinauralSetup:
 
     def __init__(self, settings: BinauralSettings, context: PlanContext) -> None:
         self._settings = settings
+        self.source_s = settings.source_s
         self._head_path = settings.sofa or KEMAR
         self._head = read_head(self._head_path, RATE_HZ)
         self._substitutes: dict[Position, Position] = {}
@@ -170,22 +175,27 @@ def _dry_sources(settings: BinauralSettings, context: PlanContext) -> Iterator[D
                 name, EverydaySound(name=name, seed=seed, rate_hz=RATE_HZ, frames=frames)
             )
         return
-    corpus = "table" if settings.sources.is_file() else "folder"
-    pieces = usable_pieces(read_corpus(corpus, settings.sources, "sound"), None, context)
-    if not pieces:
-        raise InputError(f"No recording in {settings.sources} can be read. Repair or replace them.")
-    if long := sum(piece.span.shape.duration_s > settings.source_s for piece in pieces):
-        context.note(f"{counted(long, 'dry source')} cut to the first {settings.source_s:g} s")
-    for piece in pieces:
+    sounds = {}
+    for piece, opening in recordings_in(settings.sources, context):
         recording = piece.recording
         title = (recording.label or Path(recording.name).stem).replace("_", " ")
-        opening = _opening(piece, settings.source_s)
-        yield DrySource(title, opening, bool(recording.label), (recording.name,))
+        sounds[RawSound(title, converted(opening, RATE_HZ, 1), recording.name)] = recording
+    if not (stems := make_stems(sounds, context, settings.source_s)):
+        raise InputError(f"All recordings in {settings.sources} are silent. Replace them.")
+    if long := sum(sound.recipe.shape.duration_s > settings.source_s for sound in stems):
+        context.note(
+            f"{counted(long, 'dry source')} cut to {settings.source_s:g} s from the first sound"
+        )
+    for sound, stem in stems.items():
+        loudness_lufs = min(_SOURCE_LUFS, stem.loudness_lufs + _HIGHEST_PEAK_DBFS - stem.peak_dbfs)
+        yield DrySource(
+            sound.label, stem.at(loudness_lufs), bool(sounds[sound].label), stem.sources
+        )
 
 
-def _opening(piece: Piece, duration_s: float) -> Recipe:
-    span = piece.span
-    frames = to_frames(duration_s, span.rate_hz)
-    if span.frames <= frames:
-        return converted(span, RATE_HZ, 1)
-    return Fade(of=converted(span.cut(0, frames), RATE_HZ, 1), out_frames=RATE_HZ // 100)
+def recordings_in(path: Path, context: PlanContext) -> list[tuple[Piece, Span]]:
+    """The recordings of a folder or a table, each with its first minute."""
+    corpus = "table" if path.is_file() else "folder"
+    if not (pieces := usable_pieces(read_corpus(corpus, path, "sound"), None, context)):
+        raise InputError(f"No recording in {path} can be read. Repair or replace them.")
+    return [(p, p.span.cut(0, min(p.span.frames, _SEARCHED_S * p.span.rate_hz))) for p in pieces]

@@ -21,7 +21,7 @@ _FIRST_DESIGN = ("range_audiogram", "sensitivity_pitch", "sensitivity_loudness")
 
 
 class Perception(Task):
-    DESIGN = 2
+    DESIGN = 3
     REUSES_RECORDINGS = True
 
     #: The sub-tasks to build. The default is all ten.
@@ -79,7 +79,9 @@ class Perception(Task):
             yield from (item.replace(tags={"category": category, **item.tags}) for item in items)
 
     def design_of(self, item: PlannedItem) -> int:
-        return 1 if item.task in _FIRST_DESIGN else self.DESIGN
+        if any(clip.sources for clip in item.audio):  # Only the third design levels recordings.
+            return self.DESIGN
+        return 1 if item.task in _FIRST_DESIGN else min(2, self.DESIGN)
 
     def _balanced(
         self, items: Iterator[PlannedItem], context: PlanContext

@@ -1,5 +1,6 @@
 """Spatial questions about sounds of known direction, asked only where the answer is clear."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -8,16 +9,19 @@ from typing import Any, NamedTuple
 from earmark.audio.geometry import Position
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.planned import PlannedItem
+from earmark.language.wording import Wording
 from earmark.suites.starbench.taxonomy import SPATIAL_CATEGORIES, SpatialKind
 
-SIDES = ("To the left", "Straight ahead", "To the right")
-MOTIONS = ("From left to right", "From right to left", "It stays in one place")
-SAME_DIRECTION = "Both are in the same direction"
+#: The phrases of each kind's options, in their fixed order. A relation's first two are its sounds.
+_OPTIONS = {
+    "localisation": ("left", "ahead", "right"),
+    "relation": ("same_direction",),
+    "trajectory": ("left_to_right", "right_to_left", "still"),
+}
 
 
 @dataclass(frozen=True)
 class Track:
-    #: How a question names it: "the applause".
     name: str
     #: The sound's positions at equal steps of time.
     positions: Sequence[Position]
@@ -32,17 +36,43 @@ class Track:
 
 class DirectionQuestion(NamedTuple):
     kind: SpatialKind
-    text: str
-    choices: tuple[str, ...]
+    #: The sounds that it is about.
+    tracks: Sequence[Track]
     answer_index: int
+    #: For a relation, "left" or "right".
+    side: str | None = None
 
-    def item(self, id_: str, clip: ClipPlan, origin: str, **fields: Any) -> PlannedItem:
+    @property
+    def is_about_a_still_sound(self) -> bool:
+        return self.kind == "trajectory" and _OPTIONS[self.kind][self.answer_index] == "still"
+
+    def item(
+        self,
+        id_: str,
+        clip: ClipPlan,
+        origin: str,
+        names: Sequence[str],
+        wording: Wording,
+        generator: random.Random,
+        **fields: Any,
+    ) -> PlannedItem:
+        """`names` are what the question calls its tracks, such as "the applause"."""
+        choices = list(map(wording.say, _OPTIONS[self.kind]))
+        if self.side:
+            words = {
+                "first": names[0],
+                "second": names[1],
+                "side": wording.say(f"{self.side}_side"),
+            }
+            choices[:0] = (name[0].upper() + name[1:] for name in names)
+        else:
+            words = {"sound": names[0]}
         return PlannedItem(
             id=id_,
             task="spatial",
-            question=self.text,
-            choices=self.choices,
-            answer=self.choices[self.answer_index],
+            question=wording.say(self.kind, generator, **words),
+            choices=choices,
+            answer=choices[self.answer_index],
             audio=(clip,),
             tags={"category": SPATIAL_CATEGORIES[self.kind], "origin": origin},
             **{"group": id_, **fields},
@@ -57,7 +87,7 @@ def localisation(track: Track, margin_deg: float) -> DirectionQuestion | None:
     )
     side_deg = ahead_deg + margin_deg
     holds = (max(laterals) <= -side_deg, is_ahead, min(laterals) >= side_deg)
-    return _asked("localisation", f"Where is {track.name}?", SIDES, holds)
+    return _asked("localisation", [track], holds)
 
 
 def relation(first: Track, second: Track, side: str, margin_deg: float) -> DirectionQuestion | None:
@@ -68,9 +98,7 @@ def relation(first: Track, second: Track, side: str, margin_deg: float) -> Direc
         min(others) - max(ones) >= margin_deg,
         all(track.stays_near(first.positions[0], margin_deg / 3) for track in (first, second)),
     )
-    text = f"Which is further to the {side}: {first.name} or {second.name}?"
-    names = (track.name[0].upper() + track.name[1:] for track in (first, second))
-    return _asked("relation", text, (*names, SAME_DIRECTION), holds)
+    return _asked("relation", [first, second], holds, side)
 
 
 def trajectory(track: Track, margin_deg: float) -> DirectionQuestion | None:
@@ -90,10 +118,10 @@ def trajectory(track: Track, margin_deg: float) -> DirectionQuestion | None:
         crosses([-lateral for lateral in laterals]),
         track.stays_near(track.positions[0], margin_deg / 6),
     )
-    return _asked("trajectory", f"How does {track.name} move?", MOTIONS, holds)
+    return _asked("trajectory", [track], holds)
 
 
 def _asked(
-    kind: SpatialKind, text: str, choices: tuple[str, ...], holds: Sequence[bool]
+    kind: SpatialKind, tracks: Sequence[Track], holds: Sequence[bool], side: str | None = None
 ) -> DirectionQuestion | None:
-    return DirectionQuestion(kind, text, choices, holds.index(True)) if sum(holds) == 1 else None
+    return DirectionQuestion(kind, tracks, holds.index(True), side) if sum(holds) == 1 else None

@@ -13,6 +13,7 @@ from earmark.builders.builder import PlanContext
 from earmark.builders.pieces import Piece
 from earmark.core.errors import InputError, counted
 from earmark.corpora.starss23 import FRAME_S, Sighting, read_sightings
+from earmark.language.wording import Wording
 from earmark.suites.starbench.builder.spatial import direction_questions
 from earmark.suites.starbench.builder.spatial.direction_questions import DirectionQuestion, Track
 
@@ -20,7 +21,12 @@ _LEAST_FRAMES = 10  # a sound must be heard for a second to be asked about
 
 
 def labelled_items(
-    piece: Piece, clip_s: float, margin_deg: float, head_digest: str | None, context: PlanContext
+    piece: Piece,
+    clip_s: float,
+    margin_deg: float,
+    head_digest: str | None,
+    wording: Wording,
+    context: PlanContext,
 ) -> Iterator[PlannedItem]:
     """For each stretch of the recording, up to one question of each kind."""
     recording, span = piece.recording, piece.span
@@ -46,12 +52,15 @@ def labelled_items(
             context.leave_out(name, "no question about it has a clear answer", "unused")
         recipe = FromAmbisonics(of=excerpt, head_digest=head_digest)
         for question in questions:
+            anchor = f"{recording.path.stem} {index * label_frames}"
+            id_ = item_id(f"spatial_{question.kind}", anchor)
             yield question.item(
-                item_id(
-                    f"spatial_{question.kind}", f"{recording.path.stem} {index * label_frames}"
-                ),
+                id_,
                 ClipPlan(recipe=recipe, sources=(recording.name,)),
                 "starss23",
+                [wording.say("sound", label=wording.name(t.name)) for t in question.tracks],
+                wording,
+                context.random("wording", id_),
                 group=recording.group or recording.name,
             )
 
@@ -62,7 +71,7 @@ def _tracks(frame_labels: Sequence[Sighting]) -> list[Track]:
     for frame_label in sorted(frame_labels, key=lambda each: each.frame):
         by_sound[frame_label.sound].append(frame_label)
     return [
-        Track(f"the {sound}", [each.position for each in seen])
+        Track(sound, [each.position for each in seen])
         for sound, seen in by_sound.items()
         if len({each.source for each in seen}) == 1
         and len({each.frame for each in seen}) == len(seen) >= _LEAST_FRAMES
@@ -81,8 +90,10 @@ def _questions(
     ):
         if clear := [question for question in possible if question]:
             # Most sounds do not move, so a question about a moving one is preferred.
-            yield min(clear, key=lambda each: (_is_still(each), context.rank(name, each.text)))
-
-
-def _is_still(question: DirectionQuestion) -> bool:
-    return question.choices[question.answer_index] == direction_questions.MOTIONS[-1]
+            yield min(
+                clear,
+                key=lambda q: (
+                    q.is_about_a_still_sound,
+                    context.rank(name, *(t.name for t in q.tracks)),
+                ),
+            )

@@ -9,9 +9,11 @@ from pydantic import Field, field_validator
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext, PositiveItemCount
 from earmark.builders.pieces import usable_pieces
+from earmark.builders.scenes.composer import OverlapGrades, SnrGrades
 from earmark.core.records import ManifestPath
 from earmark.corpora.corpus import read_corpus
 from earmark.corpora.downloader import Fetching
+from earmark.language.wording import Phrasebook, WordingSettings
 from earmark.suites.starbench.builder.answer_balance import capped_per_answer
 from earmark.suites.starbench.builder.corpus_task import ReasoningCorpusTask
 from earmark.suites.starbench.builder.perception.binaural_setup import (
@@ -19,15 +21,16 @@ from earmark.suites.starbench.builder.perception.binaural_setup import (
     BinauralSetup,
 )
 from earmark.suites.starbench.builder.spatial.sheet import sheet_items
-from earmark.suites.starbench.builder.spatial.simulated_scenes import simulated_items
+from earmark.suites.starbench.builder.spatial.simulated_scenes import SimulatedScenes
 from earmark.suites.starbench.builder.spatial.starss23_items import labelled_items
 from earmark.suites.starbench.taxonomy import SPATIAL_CATEGORIES
 
 _UNBALANCED_SHARE = 0.6
 
 
-class Spatial(ReasoningCorpusTask):
-    DESIGN = 2
+class Spatial(WordingSettings, ReasoningCorpusTask):
+    DESIGN = 3
+    PHRASEBOOK = Phrasebook(Path(__file__).parents[2] / "wording")
     SIMULATED_BY_DEFAULT = 90
 
     #: Questions that people wrote about stereo recordings or videos.
@@ -42,6 +45,13 @@ class Spatial(ReasoningCorpusTask):
     max_per_key: PositiveItemCount = 60
     #: The simulated head, rooms and sounds.
     binaural: BinauralSettings = Field(default_factory=BinauralSettings)
+    #: Recordings for the background of simulated scenes, as a folder or a table. The default is
+    #: noise without a direction.
+    background: ManifestPath | None = None
+    #: How far the sounds of a simulated scene lie above its background. Each scene gets one grade.
+    snr_db: SnrGrades = (5, 15, 25)
+    #: How much of the asked sound other sounds should cover: 0, 50 or 100.
+    overlap_percent: OverlapGrades = (0, 50)
 
     @field_validator("corpus")
     @classmethod
@@ -62,10 +72,13 @@ class Spatial(ReasoningCorpusTask):
             if self.path:
                 yield from self._from_corpus(self.path, setup, context)
             if count:
-                yield from simulated_items(count, self.margin_deg, setup, context)
+                grades = (self.snr_db, self.overlap_percent)
+                yield from SimulatedScenes(
+                    setup, self.margin_deg, *grades, self.background, self.wording, context
+                ).items(count)
 
     def design_of(self, item: PlannedItem) -> int:
-        return self.DESIGN if item.tags.get("origin") == "simulated" else 1
+        return self.DESIGN if item.tags.get("origin") in ("simulated", "starss23") else 1
 
     def _from_corpus(
         self, path: Path, setup: BinauralSetup, context: PlanContext
@@ -74,7 +87,7 @@ class Spatial(ReasoningCorpusTask):
             item
             for piece in usable_pieces(read_corpus("starss23", path, "direction"), None, context)
             for item in labelled_items(
-                piece, self.clip_s, self.margin_deg, setup.head_digest, context
+                piece, self.clip_s, self.margin_deg, setup.head_digest, self.wording, context
             )
         ]
         reason = f"max_per_key ({self.max_per_key}) was reached"
