@@ -19,11 +19,14 @@ import yaml
 import earmark
 from earmark.qa.shortcuts.rubric_cues import guessings, rubric_questions
 from earmark.suites.mmae.builder.music.scores import INSTRUMENTS
+from earmark.suites.mmae.builder.phrasing import PHRASEBOOK
 from earmark.suites.mmae.measuring.signal_checks import check_edit
 
 EXAMPLE = runpy.run_path(str(Path(__file__).parents[1] / "examples/debian_edits.py"))
 ITEMS = {"procedural": 100, "music": 50, "speech": 50}
-NAMES = [label for label, *_ in EXAMPLE["STEMS"]] + [i.replace("_", " ") for i in INSTRUMENTS]
+NAMES = [label for label, *_ in EXAMPLE["STEMS"]] + [
+    PHRASEBOOK.languages["en"][f"label_{i}"][0] for i in INSTRUMENTS
+]
 MASKED = re.compile(
     "|".join(
         [

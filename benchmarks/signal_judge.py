@@ -4,7 +4,6 @@ python examples/debian_edits.py edits && earmark build edits/manifest.yaml -o ed
 python benchmarks/signal_judge.py edits/bench pitch speed storage     # needs sox and ffmpeg
 """
 
-import re
 import subprocess
 import sys
 import tempfile
@@ -100,26 +99,16 @@ def read(benchmark, item, name):
 def taken_apart(benchmark, item):
     """The sounds whose pitch or speed is to change, as they were, and the rest of the target."""
     rest, sounds = read(benchmark, item, "target"), np.zeros(1)
-    changes = [rubric.check for rubric in item.rubrics if rubric.check.instead_of]
-    new = np.stack(
-        [added(read(benchmark, item, c.stems[0]), 0 * rest)[: len(rest)] for c in changes]
-    )
-    gains = np.linalg.lstsq(new.T, rest)[0]
-    for check, wave, gain in zip(changes, new, gains, strict=True):
-        gain = 10 ** (round(2 * np.log10(abs(gain))) / 2)  # levels change in steps of 10 dB
-        rest, sounds = (
-            rest - gain * wave,
-            added(sounds, gain * read(benchmark, item, check.instead_of[0])),
-        )
+    for check in (rubric.check for rubric in item.rubrics if rubric.check.instead_of):
+        rest = added(rest, -read(benchmark, item, check.stems[0]))[: len(rest)]
+        sounds = added(sounds, read(benchmark, item, check.instead_of[0]))
     return sounds, rest
 
 
 def amount_asked(item, quality):
-    if quality == "speed":
-        match = re.search(r"([\d.]+) times its speed", item.question)
-        return match and float(match[1])
-    match = re.search(r"([Rr]aise|[Ll]ower) the pitch .* by (\d+) semitones", item.question)
-    return match and int(match[2]) * (1 if match[1].lower() == "raise" else -1)
+    """Only for a mono item that changes nothing else."""
+    amounts = item.details.get("amounts", {})
+    return item.audio[0].channels == 1 and amounts.keys() == {quality} and amounts[quality]
 
 
 def failures(benchmark, item, output):

@@ -33,7 +33,7 @@ STEMS = [
 ]
 # Debian has no multitrack song, so recorded music is mixed from loops.
 INSTRUMENTS = [
-    ("drums", SAMPLES, DRUM_LOOPS),
+    ("drum kit", SAMPLES, DRUM_LOOPS),
     ("guitar", SAMPLES, "guit_*.flac"),
     ("bass", SAMPLES, "bass_[tw]*_c.flac"),
     ("choir", SAMPLES, "ambi_choir.flac"),

@@ -36,10 +36,11 @@ def real_metadata():
 
 def debian_manifest(folder, items, music_items=0, **settings):
     needs.debian_file("/usr/share/asterisk/sounds/en_US_f_Allison", "asterisk-core-sounds-en-g722")
+    needs.debian_file("/usr/share/doc/asterisk-core-sounds-en", "asterisk-core-sounds-en")
     needs.debian_file("/usr/share/sonic-pi/samples", "sonic-pi-samples")
     manifest = runpy.run_path(str(EXAMPLE))["write_example"](folder)
     example = yaml.safe_load(manifest.read_text())
-    counts = {"procedural": items, "music": music_items}
+    counts = {"procedural": items, "loops": music_items}
     tasks = {name: example["tasks"][name] | {"items": n} for name, n in counts.items() if n}
     manifest.write_text(yaml.safe_dump(example | settings | {"tasks": tasks}))
     return manifest

@@ -17,12 +17,12 @@ SPATIAL = {"simulated": 2, "binaural": BINAURAL}
 
 @pytest.fixture
 def older(tmp_path, monkeypatch):
-    """A folder that a first design, with longer pauses, has built."""
+    """A folder that a first design, with longer clips, has built."""
     for name in ("a", "b"):
         write_noise(tmp_path / "dry" / f"{name}.wav", 0.2)
     with monkeypatch.context() as patch:
         patch.setattr(Spatial, "DESIGN", 1)
-        patch.setattr(simulated_scenes, "_PAUSE", simulated_scenes._PAUSE.replace(frames=30000))
+        patch.setattr(simulated_scenes, "_SPARE_S", 2.5)
         return digests(build_star(tmp_path, spatial=SPATIAL))
 
 

@@ -24,6 +24,8 @@ _CACHE_KIND = "stem/2"
 _ONSET_STEP_S = 0.02
 _ONSET_DB, _TAIL_DB = -20, -30
 _FADE_S = 0.01
+#: A sound that is cut short dies away in this time.
+_RELEASE_S = 0.12
 _CROSSFADE_S = 0.5
 _JOINED_LUFS = -30
 _SPECTRUM_FRAMES = 1024
@@ -81,7 +83,7 @@ def make_stems(
         cut = excerpt(sound.recipe, *facts["cut"]) if facts["cut"] else sound.recipe
         stems[sound] = Stem(
             sound.label,
-            softened(cut) if longest_s else cut,
+            softened(cut, _RELEASE_S) if longest_s else cut,
             facts["loudness_lufs"],
             facts["peak_dbfs"],
             np.array(facts["powers"]),
@@ -125,11 +127,12 @@ def measure_sounds(
             yield sound, result
 
 
-def softened(recipe: Recipe) -> Recipe:
+def softened(recipe: Recipe, out_s: float = _FADE_S) -> Recipe:
     """Add short fades, so that there is no click at either end."""
     rate_hz, _, frames = recipe.shape
     fade = min(to_frames(_FADE_S, rate_hz), frames // 2)
-    return Fade(of=recipe, in_frames=fade // 4, out_frames=fade)
+    fade_out = max(fade, min(to_frames(out_s, rate_hz), frames // 5))
+    return Fade(of=recipe, in_frames=fade // 4, out_frames=fade_out)
 
 
 def crossfade_frames(frames: int, next_frames: int, rate_hz: int) -> int:

@@ -118,3 +118,11 @@ def test_a_row_that_the_builder_would_refuse_is_a_problem_and_not_a_crash(tmp_pa
     with pytest.raises(ValueError, match=r"\w"):
         form.check(form.read(Submission(collected_row(**typed))).row, tmp_path)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_reviewer_of_the_cuts_chooses_a_missing_class():
+    uncut = Clip(path="uncut.wav", rate_hz=10, frames=90)
+    item = question(references={"uncut": uncut}, details={"parts_s": [[0, 2], [3, 5], [6, 9]]})
+    queue, chosen = load_queue("cuts"), {"class": ["Daily Scene Scripts"]}
+    edit = queue.read(Submission(queue.marks(item) + result(decision=DONE, **chosen)), item).edit
+    assert (edit.parts_s, edit.tags["category"]) == (None, "Discrete Event Sequences")

@@ -166,8 +166,8 @@ def filled(
             except Unfit as need:
                 needs[str(need)] += 1
                 failures += 1
-    for need, times in needs.most_common():
-        context.note(f"skipped {counted(times, 'edit')} for lack of {need}")
+    for lack, times in needs.most_common():
+        context.note(f"skipped {counted(times, 'edit')} for lack of {lack}")
     if len(items) < count:
         reason = f"no edit is possible, mostly for lack of {needs.most_common(1)[0][0]}"
         context.leave_out(f"{count - len(items):,} of {counted(count, 'item')}", reason, "undone")

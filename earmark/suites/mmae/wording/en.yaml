@@ -35,7 +35,7 @@ what_is_left: [what is left, the remaining sound]
 the_same_sound: [that same sound, the sound that you just changed]
 the_same_sounds: [those same sounds, the sounds that you just changed]
 clue_order:
-  - the {ordinal} foreground sound to start
+  - the {ordinal} foreground sound
   - the {ordinal} sound that sets in over the background
 clue_after: the next sound to start after {sound} has begun
 clue_before: the last sound to start before {sound} begins
@@ -54,10 +54,10 @@ label_engine: engine
 # Edits of sounds
 remove:
   - Remove {sound}.
-  - Take out {sound} and leave the rest as it is.
+  - Take out {sound}.
   - Get rid of {sound}.
   - Mute {sound} completely.
-  - Erase {sound} without touching anything else.
+  - Erase {sound} from the recording.
 extract:
   - Keep only {sound}, with the same timing.
   - Isolate {sound} and silence everything else.
@@ -145,11 +145,11 @@ fade_out:
   - Give {sound} a fade-out of {amount} s.
 later:
   - Delay {sound} by {amount} s.
-  - Move {sound} {amount} s later, and leave the rest in place.
+  - Move {sound} {amount} s later.
   - Let {sound} start {amount} s later.
 earlier:
   - Bring {sound} forward by {amount} s.
-  - Move {sound} {amount} s earlier, and leave the rest in place.
+  - Move {sound} {amount} s earlier.
   - Let {sound} start {amount} s sooner.
 to_the_left: ["Move {sound} to the left.", "Pan {sound} to the left.", "Make {sound} come from the left."]
 to_the_right: ["Move {sound} to the right.", "Pan {sound} to the right.", "Make {sound} come from the right."]
@@ -207,7 +207,7 @@ swap_sections:
   - Swap {first} with {second}.
   - Let {first} and {second} change places.
   - Exchange {first} and {second}.
-  - Play {second} where {first} is now, and the other way round.
+  - Play {second} in place of {first}, and the other way round.
 change_chord:
   - Change the {old} chord in {span} to {new}.
   - In {span}, play {new} instead of {old}.
@@ -237,7 +237,7 @@ change_instrument:
 label_piano: piano
 label_electric_piano: electric piano
 label_harpsichord: harpsichord
-label_bells: bells
+label_bells: glockenspiel
 label_marimba: marimba
 label_harp: harp
 label_organ: organ
@@ -245,10 +245,10 @@ label_accordion: accordion
 label_harmonica: harmonica
 label_guitar: guitar
 label_bass: bass
-label_strings: strings
-label_drums: drums
+label_strings: string section
+label_drums: drum kit
 label_choir: choir
-label_brass: brass
+label_brass: brass section
 label_saxophone: saxophone
 label_oboe: oboe
 label_bassoon: bassoon
@@ -276,7 +276,7 @@ replace_word:
   - Replace {old} with {new}, in the same voice.
   - Have the speaker say {new} instead of {old}.
   - Change {old} to {new}.
-  - Correct {old} to {new}, and keep the rest.
+  - Correct {old} to {new}.
 change_voice:
   - Change the voice in the first clip to that of the second clip, and keep the words.
   - Make the speaker of the second clip say the words of the first.
@@ -359,12 +359,12 @@ is_same:
   - Is {sound} of {input} unchanged in {output}?
   - Do {input} and {output} both have {sound}, with no clear difference?
 is_noisier:
-  - Compared with {input}, does {output} have added noise or distortion?
-  - Is {output} clearly noisier or more distorted than {input}?
-  - Does {output} have hiss, crackle or artefacts that {input} lacks?
+  - Compared with {input}, has {output} lost quality through added hiss or distortion?
+  - Is {output} a clearly more hissy or distorted recording than {input}?
+  - Does {output} have a noise floor or artefacts that {input} lacks?
 is_as_clean:
   - Is {output} as free of hiss and distortion as {input}?
-  - Compare {input} and {output}. Is the output free of new noise and artefacts?
+  - Compare {input} and {output}. Is the output free of new hiss and artefacts?
   - Apart from any effect such as reverb or a filter, is {output} as clean as {input}?
 
 # Rubrics: which clip has more?

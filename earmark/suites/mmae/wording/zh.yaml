@@ -44,7 +44,7 @@ label_applause: 鼓掌
 label_telephone: 电话铃
 label_engine: 发动机
 
-remove: ["去掉{sound}。", "删除{sound}，其余保持不变。", "把{sound}清除掉。", "把{sound}完全静音。", "抹掉{sound}，不要动别的声音。"]
+remove: ["去掉{sound}。", "删除{sound}。", "把{sound}清除掉。", "把{sound}完全静音。", "把{sound}从录音中抹掉。"]
 extract: ["只保留{sound}，时间位置不变。", "分离出{sound}，其余全部静音。", "提取{sound}，不要改变时间位置。", "除了{sound}，全部静音。", "单独留下{sound}，音频长度不变。"]
 add_sound: ["在第 {start} 秒加入{sound}。", "混入{sound}，从第 {start} 秒开始。", "在第 {start} 秒处叠加{sound}。", "从第 {start} 秒起添上{sound}，原有声音不变。"]
 add_clip: ["在第 {start} 秒加入{sound}。", "混入{sound}，从第 {start} 秒开始。", "从第 {start} 秒起叠加{sound}。"]
@@ -64,8 +64,8 @@ low_pass: ["切掉{sound}在 {amount} 赫兹以上的部分，让它发闷。", 
 high_pass: ["切掉{sound}在 {amount} 赫兹以下的部分，让它变薄。", "对{sound}做 {amount} 赫兹的高通滤波。", "去掉{sound}低于 {amount} 赫兹的低频。"]
 fade_in: ["让{sound}在前 {amount} 秒淡入。", "让{sound}在开头 {amount} 秒内从无到有。", "给{sound}加一个 {amount} 秒的淡入。"]
 fade_out: ["让{sound}在最后 {amount} 秒淡出。", "让{sound}在结尾 {amount} 秒内渐渐消失。", "给{sound}加一个 {amount} 秒的淡出。"]
-later: ["把{sound}推迟 {amount} 秒。", "将{sound}往后移 {amount} 秒，其余不动。", "让{sound}晚 {amount} 秒开始。"]
-earlier: ["把{sound}提前 {amount} 秒。", "将{sound}往前移 {amount} 秒，其余不动。", "让{sound}早 {amount} 秒开始。"]
+later: ["把{sound}推迟 {amount} 秒。", "将{sound}往后移 {amount} 秒。", "让{sound}晚 {amount} 秒开始。"]
+earlier: ["把{sound}提前 {amount} 秒。", "将{sound}往前移 {amount} 秒。", "让{sound}早 {amount} 秒开始。"]
 to_the_left: ["把{sound}移到左边。", "将{sound}的声像调到左侧。", "让{sound}从左边传来。"]
 to_the_right: ["把{sound}移到右边。", "将{sound}的声像调到右侧。", "让{sound}从右边传来。"]
 to_the_centre: ["把{sound}移到中间。", "将{sound}的声像调到正中。", "让{sound}位于两个音箱的正中间。"]
@@ -125,7 +125,7 @@ word_after_the_new_one: 插入的词后面的那个词
 delete_word: ["删掉{words}这个词。", "把{words}从语音中剪掉。", "去掉{words}一词，并把前后接上。", "让它听起来就像没说过{words}一样。"]
 delete_words: ["删掉{words}这两个词。", "把{words}从语音中剪掉。", "去掉{words}两个词，并把前后接上。"]
 insert_word: ["用同样的声音在{following}前插入{new}。", "让说话人在{following}之前说出{new}。", "在{following}前面加上{new}。"]
-replace_word: ["用同样的声音把{old}换成{new}。", "让说话人说{new}，而不是{old}。", "将{old}改为{new}。", "把{old}更正为{new}，其余不变。"]
+replace_word: ["用同样的声音把{old}换成{new}。", "让说话人说{new}，而不是{old}。", "将{old}改为{new}。", "把{old}更正为{new}。"]
 change_voice: [把第一段音频的嗓音换成第二段的，内容不变。, 让第二段音频的说话人说出第一段的内容。, 将第一段音频转换成第二段里的嗓音。]
 censor_word: ["用哔声屏蔽{words}这个词。", "把{words}消音成哔声。", "用标准的消音提示音盖住{words}。", "用等长的哔声遮住{words}一词。"]
 censor_words: ["用哔声屏蔽{words}这两个词。", "把{words}都消音成哔声。", "分别用标准的消音提示音盖住{words}。"]
@@ -173,12 +173,12 @@ is_same:
   - "{input} 中的{sound}在 {output} 中是否没有改变？"
   - "{input} 和 {output} 是否都有{sound}，且没有明显差别？"
 is_noisier:
-  - 与 {input} 相比，{output} 是否多了噪声或失真？
-  - "{output} 是否明显比 {input} 更嘈杂或更失真？"
-  - "{output} 是否有 {input} 所没有的嘶声、爆音或杂音？"
+  - 与 {input} 相比，{output} 是否因为多了嘶声或失真而音质变差？
+  - "{output} 是否明显比 {input} 底噪更大或更失真？"
+  - "{output} 是否有 {input} 所没有的底噪或杂音？"
 is_as_clean:
   - "{output} 是否和 {input} 一样没有嘶声和失真？"
-  - 比较 {input} 和 {output}。输出是否没有新增的噪声和杂音？
+  - 比较 {input} 和 {output}。输出是否没有新增的嘶声和杂音？
   - 不算混响或滤波之类的效果，{output} 和 {input} 一样干净吗？
 compare_level:
   - 比较 {input} 和 {output}。哪一段里{sound}更响？

@@ -1,4 +1,4 @@
-"""Music edits. Loops are real recordings, and the stems of songs are synthesised."""
+"""Edits of recorded music. Loops are real recordings, and the stems of songs are synthesised."""
 
 import re
 
@@ -21,7 +21,7 @@ SECTION_FRAMES = 3 * 16000
 @pytest.fixture(scope="module")
 def real(tmp_path_factory):
     folder = tmp_path_factory.mktemp("music")
-    earmark.build_benchmark(debian_manifest(folder, 0, music_items=10), folder / "b", jobs=1)
+    earmark.build_benchmark(debian_manifest(folder, 0, music_items=12), folder / "b", jobs=1)
     return earmark.open_benchmark(folder / "b")
 
 
@@ -49,7 +49,7 @@ def test_qa_finds_no_fault(real):
 
 
 def test_cutting_as_the_instruction_says_gives_the_target_and_other_orders_fail(real, tmp_path):
-    items = [item for item in real.items if "section" in item.question]
+    items = [item for item in real.items if re.search("repeat|swap", item.id)]
     assert len(items) == 4
     for item in items:
         sections = read(real, item.audio[0]).reshape(3, SECTION_FRAMES)
@@ -66,7 +66,7 @@ def test_cutting_as_the_instruction_says_gives_the_target_and_other_orders_fail(
 
 
 def test_removing_another_instrument_fails(real, tmp_path):
-    items = [item for item in real.items if item.tags["operation"] == "local removal"]
+    items = [item for item in real.items if "remove" in item.id]
     assert len(items) == 4
     for item in items:
         edited, wrong = read(real, item.audio[0]), item.rubrics[0].check.beside[0]
@@ -95,6 +95,8 @@ def test_the_stems_of_a_song_stay_in_time_and_start_where_all_play(tmp_path):
     assert {item.group for item in items} == {"one", "two"}
     for item in items:
         assert all(source.startswith(item.group) for source in item.audio[0].sources)
+        if not re.search("repeat|swap|cut", item.id):
+            continue
         starts = sorted({span.start_frame for span in item.audio[0].recipe.find(Span)})
         assert np.diff(starts).tolist() == [SECTION_FRAMES] * 2
         assert starts[0] >= 6.5 * 16000

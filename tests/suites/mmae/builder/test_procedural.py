@@ -53,10 +53,11 @@ def failed_categories(benchmark, item, samples, path, rate_hz=16000):
     return {rubrics[id_].category for id_, each in measured.items() if not each.passes}
 
 
-def with_operation(benchmark, operation, complexities=("single", "multi-hop")):
+def with_operation(benchmark, operation, complexities=("single", "multi-hop", "multi-audio")):
     items = [i for i in benchmark.items if i.tags["operation"] == operation]
     items = [item for item in items if item.tags["complexity"] in complexities]
-    assert len(items) > 1
+    items = [i for i in items if i.audio[0].channels == 1 and i.tags["waveform"] != "open"]
+    assert items
     return items
 
 
@@ -71,8 +72,8 @@ def test_items_cover_the_taxonomy_with_sound_rubrics(real):
         )
         assert len(item.audio) == 1 + (item.tags["complexity"] == "multi-audio")
         assert len(item.turns) == 1 + (item.tags["complexity"] == "multi-round")
-        is_warped = "pitch" in item.question
-        assert item.tags["waveform"] == ("free" if is_warped else "fixed")
+        is_exact = item.details["amounts"].keys() <= {"level", "time", "side"}
+        assert item.tags["waveform"] in ("open", "fixed" if is_exact else "free")
         assert not any(clip.clipped_samples for clip in item.clips)
 
 
@@ -109,8 +110,10 @@ def test_the_target_passes_resampled_coded_and_delayed(real, tmp_path):
         rate_hz = (8000, 22050, 44100)[number % 3]
         resampled = soxr.resample(target, 16000, rate_hz)
         assert not failed_categories(real, item, resampled, tmp_path / "a.wav", rate_hz), item.id
-        late = np.pad(target, (1105 * (number % 2), 0))[:, np.newaxis]  # as without an MP3's tag
-        (tmp_path / "a.mp3").write_bytes(mp3_bytes(Shape(16000, 1, len(late)), [late], 0.6))
+        delay = ((1105 * (number % 2), 0), (0, 0))  # as without an MP3's tag
+        late = np.pad(target.reshape(len(target), -1), delay)
+        shape = Shape(16000, late.shape[1], len(late))
+        (tmp_path / "a.mp3").write_bytes(mp3_bytes(shape, [late], 0.6))
         *sounds, quality = check_edit(real, item, tmp_path / "a.mp3").values()
         assert all(each.passes for each in sounds), item.id
         # A mostly silent clip gets only 15 kbit/s, and no background hides the codec's noise.
@@ -151,13 +154,44 @@ def test_the_right_edit_in_the_wrong_window_fails(real, tmp_path):
 
 @slow
 def test_the_volume_is_free_unless_it_is_the_edit(real, tmp_path):
-    for item in with_operation(real, "local alteration"):
+    items = [item for item in real.items if item.details["amounts"].keys() == {"level"}]
+    items = [i for i in items if i.rubrics[0].check.beside and not i.tags["operation"].count("+")]
+    assert items
+    for item in items:
         softer = 0.4 * read(real, item.references["target"])
         assert not failed_categories(real, item, softer, tmp_path / "a.wav"), item.id
         for factor in (0.3, 3.2):
             assert failed_categories(
                 real, item, factor * read(real, item.audio[0]), tmp_path / "a.wav"
             )
+
+
+@slow
+def test_another_recording_of_a_described_sound_gets_no_verdict(real, tmp_path):
+    item = next(i for i in real.items if i.tags["waveform"] == "open" and "addition" in i.id)
+    before, new = read(real, item.audio[0]), item.rubrics[0].check.stems[0]
+    other = 3 * before.std() * np.sin(np.arange(len(before)) * 0.9)
+    other[placed(real, item, new) == 0] = 0
+    with pytest.raises(earmark.InputError, match="only a model can tell"):
+        failed_categories(real, item, before + other, tmp_path / "a.wav")
+
+
+@slow
+def test_a_sound_must_move_to_the_side_that_was_asked_for(real, tmp_path):
+    item = next(item for item in real.items if "side" in item.details["amounts"])
+    mirrored = read(real, item.references["target"])[:, ::-1]
+    assert failed_categories(real, item, mirrored, tmp_path / "a.wav")
+    assert failed_categories(real, item, mirrored.mean(axis=1), tmp_path / "a.wav")
+
+
+@slow
+def test_the_report_plots_the_grades_of_difficulty(real, tmp_path):
+    few = replace(real, items=real.items[:12])
+    run = earmark.evaluate_model(few, "target", tmp_path, judge="signal", embed_minutes=0)
+    assert run.scores.metric("emr", event_snr_db=10).value == 1
+    page = (tmp_path / "report.html").read_text()
+    for caption in ("the signal-to-noise ratio", "the overlap", "the size of the change"):
+        assert f"Scores against {caption}" in page
 
 
 @slow

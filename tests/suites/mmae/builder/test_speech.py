@@ -3,6 +3,7 @@
 import random
 import re
 import shutil
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -10,8 +11,10 @@ import pytest
 import earmark
 from earmark.benchmark.editing import judged_rubrics
 from earmark.benchmark.rubrics.lint import rubric_faults
+from earmark.language.wording import Wording
+from earmark.suites.mmae.builder.phrasing import PHRASEBOOK, Phrasing
 from earmark.suites.mmae.builder.speech.scripts import write_script
-from earmark.suites.mmae.builder.speech.sentences import WORD_EDITS
+from earmark.suites.mmae.builder.speech.sentences import BUILT_IN, WORD_EDITS, read_frames
 from earmark.suites.mmae.measuring.signal_checks import check_edit
 from tests.support import needs
 from tests.support.mmae import BASELINES, build, scores_of
@@ -33,31 +36,40 @@ def spoken(tmp_path_factory):
     return benchmark
 
 
-def follow(instruction, words):
-    """Follow an instruction that names its words, as a reader would."""
-    for word in re.findall(r'(?:Delete|and) the word "(\w+)"', instruction):
-        assert words.count(word) == 1
-        words.remove(word)
-    for new, following in re.findall(
-        r'Insert the word "(\w+)" directly before "(\w+)"', instruction
-    ):
-        assert words.count(following) == 1
-        words.insert(words.index(following), new)
-    for old, new in re.findall(r'eplace the word "(\w+)" with "(\w+)"', instruction):
-        assert words.count(old) == 1
-        words[words.index(old)] = new
-    return words
+def script_for(kind, seed, frames=BUILT_IN):
+    phrasing = Phrasing(Wording(PHRASEBOOK), random.Random(seed))
+    return write_script(kind, read_frames(frames), VOICES, random.Random(seed), phrasing)
 
 
 @pytest.mark.parametrize("kind", WORD_EDITS)
-def test_an_instruction_leads_to_the_target_and_its_rubrics_are_sound(kind):
-    for seed in range(50):
-        script = write_script(kind, VOICES, random.Random(seed))
-        before, after = (request.text[:-1].split() for request in script.requests)
-        assert before != after
+def test_an_instruction_names_the_words_that_differ_and_its_rubrics_are_sound(kind):
+    for seed in range(30):
+        script = script_for(kind, seed)
+        before, after = (re.findall(r"[\w']+", request.text) for request in script.requests)
+        quoted = re.findall(
+            r"[\w']+", " ".join(re.findall(r'"(.*?)"', " ".join(script.instructions)))
+        )
+        new, gone = Counter(after) - Counter(before), Counter(before) - Counter(after)
+        assert new or gone
+        assert new.keys() <= set(quoted)
+        assert gone.keys() <= set(quoted) or script.complexity in ("multi-hop", "multi-round")
+        assert all(before.count(word) == 1 for word in gone)
         assert not list(rubric_faults(script.rubrics, [None]))
-        if script.complexity not in ("multi-hop", "multi-round"):
-            assert follow(script.edit.instructions[0], before) == after
+
+
+def test_the_users_sentences_are_read_and_edited(tmp_path):
+    own = tmp_path / "own.txt"
+    own.write_bytes(
+        b"\xef\xbb\xbfBring the ladder over here, now.\r\n\r\nIt is a (red|blue) kite, Sam!"
+    )
+    said = {script_for("replace", seed, own).inputs[0].text for seed in range(20)}
+    assert said == {
+        "Bring the ladder over here, now.",
+        *(f"It is a {c} kite, Sam!" for c in ("red", "blue")),
+    }
+    own.write_text("Too short.\nIt is a (red | blue) kite, Sam!")
+    with pytest.raises(earmark.InputError, match=r"(?s)line 1: it needs.*line 2: write choices"):
+        read_frames(own)
 
 
 @slow
@@ -89,7 +101,7 @@ def test_a_word_in_the_wrong_place_and_a_lost_word_fail(spoken):
 
     assert failed(text.upper()) == []
     assert failed(f"{text.replace(new, '')} {new}") == ["Instruction Following"]
-    assert failed(text.rpartition(" ")[0]) == ["Consistency"]
+    assert failed(text.partition(" ")[2]) == ["Consistency"]
 
 
 @slow

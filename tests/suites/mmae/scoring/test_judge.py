@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 
 import pytest
 
@@ -246,8 +247,13 @@ def test_a_submission_is_scored_by_subset_without_dilution(serve, tmp_path):
 @pytest.mark.slow
 def test_calibration_tells_a_true_judge_from_a_lenient_one(tmp_path, serve, cli):
     benchmark, _ = build(tmp_path, procedural={"items": 3, "duration_s": 6})
-    keys = {each.question: each.right_choice for item in benchmark.items for each in item.rubrics}
-    endpoint = serve(lambda r: choosing(next(keys[q] for q in keys if q in r.text))(r))
+    rubrics = [rubric for item in benchmark.items for rubric in item.rubrics]
+
+    def right_choice(request):
+        asked = (r for r in rubrics if all(t in request.text for t in (r.question, *r.choices)))
+        return re.escape(next(asked).right_choice)
+
+    endpoint = serve(lambda request: choosing(right_choice(request))(request))
 
     def calibrate(name, *flags):
         finished = cli("calibrate", benchmark.root, "-o", tmp_path / name, "--judge", *flags)
@@ -257,6 +263,11 @@ def test_calibration_tells_a_true_judge_from_a_lenient_one(tmp_path, serve, cli)
 
     assert calibrate("true", "signal") == (0, 1, 1, 1)
     assert calibrate("lenient", "openai:j", "--judge-base-url", endpoint.url) == (0, 1, 0, 0)
+    blind = json.loads((tmp_path / "lenient" / "calibration.json").read_text())["without_audio"]
+    assert (blind["value"], blind["rubrics"]) == (1, sum(len(i.rubrics) for i in benchmark.items))
+    assert 1 / 3 <= blind["chance"] <= 1 / 2
+    without = [each for each in endpoint.requests if "input_audio" not in str(each.body)]
+    assert len(without) == 3 * blind["rubrics"]
     broken = serve(lambda _: failure(400))
     assert calibrate("broken", "openai:j", "--judge-base-url", broken.url) == (1, None, None, None)
 

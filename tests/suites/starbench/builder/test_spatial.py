@@ -1,15 +1,22 @@
 import re
 from collections import Counter
 
+import numpy as np
 import pytest
 import soundfile
 
 import earmark
+from earmark.audio.loudness import level_of
 from earmark.tables.sheet_writing import write_sheet
 from tests.support.corpora import write_noise
 from tests.support.starbench import build_star, right_minus_left_db, write_starss
 
-STARSS = {"corpus": "starss23", "path": "starss"}
+PHRASES = {
+    "localisation": "Where is {sound}?",
+    "relation": "Which is further to the {side}: {first} or {second}?",
+    "trajectory": "How does {sound} move?",
+}
+STARSS = {"corpus": "starss23", "path": "starss", "phrases": PHRASES}
 HEADER = "url,start,end,category,question,choice_a,choice_b,answer\n"
 
 
@@ -111,5 +118,29 @@ def test_a_question_names_a_sound_by_its_label_and_never_by_its_file(tmp_path):
         write_noise(tmp_path / "dry" / name, 0.2)
     benchmark = build_star(tmp_path, spatial={"simulated": 6, "binaural": {"sources": "dry"}})
     text = " ".join(" ".join((item.question, *item.choices)) for item in benchmark.items)
-    assert set(re.findall(r"\((.*?)\)", text)) == {"door bell"}
+    assert set(re.findall(r"door bell|bd|take|rec", text)) == {"door bell"}
     assert not re.search(r"\d", text)
+
+
+@pytest.mark.slow
+def test_the_users_sounds_are_levelled_over_a_continuous_background(tmp_path):
+    noise = np.random.default_rng(0).normal(size=(3, 8000))
+    for label, samples in zip("abc", noise * [[0.2], [0.0005], [0.02]], strict=True):
+        (tmp_path / "dry" / label).mkdir(parents=True)
+        soundfile.write(tmp_path / "dry" / label / "1.wav", np.pad(samples, (16000, 0)), 16000)
+    settings = {"simulated": 3, "snr_db": [20], "overlap_percent": [0], "language": "zh"}
+    binaural = {"sources": "dry", "source_s": 0.5}
+    benchmark = build_star(tmp_path, spatial=settings | {"binaural": binaural})
+    for item in benchmark.items:
+        ears, rate_hz = soundfile.read(benchmark.audio_path(item.audio[0]))
+        parts = [ears[round(e.start_s * rate_hz) : round(e.end_s * rate_hz)] for e in item.timeline]
+        levels = [
+            level_of(part, rate_hz).loudness_lufs for part in (ears[: rate_hz // 4], *parts[1:])
+        ]
+        assert np.subtract(levels[1:], levels[0]) == pytest.approx([20] * 3, abs=3)
+        assert item.tags["event_snr_db"] == 20
+    report = earmark.check_benchmark(benchmark, only="signal-witness", jobs=1)
+    assert (report.errors, [c.remark for c in report.checks if c.ran]) == (
+        (),
+        ["it could measure the answer for 3 of 3 procedural items"],
+    )

@@ -169,3 +169,10 @@ def test_a_sequence_played_twice_is_a_loop_but_footsteps_that_come_nearer_are_no
     benchmark = build_star(tmp_path, temporal=FOLDER)
     assert [item.audio[0].sources for item in benchmark.items] == [("steps.wav",)]
     assert "it is a loop" in reasons(benchmark)["twice.wav"]
+
+
+def test_a_class_is_not_guessed_from_the_sound(tmp_path):
+    write_events(tmp_path / "events" / "blackbird.wav")
+    benchmark = build_star(tmp_path, temporal=FOLDER)
+    assert not {"category", "sub_category", "class_from"} & benchmark.items[0].tags.keys()
+    assert any("is left to the reviewer" in note for note in benchmark.header.notes)

@@ -89,9 +89,9 @@ def change_chord(music: WrittenMusic, request: Request) -> MadeEdit:
     score, draw, phrasing = music.score, request.draw, request.phrasing
     chords = {bar: chord for bar in range(score.bars) if (chord := chord_in(score, bar))}
     kind = draw.choice(list(KINDS))
-    if not (bars := [bar for bar, chord in chords.items() if chord.kind != kind]):
+    if not (suited := [bar for bar, chord in chords.items() if chord.kind != kind]):
         raise Unfit("a bar with one clear chord")
-    old = chords.pop(bar := draw.choice(bars))
+    old = chords.pop(bar := draw.choice(suited))
     after = with_chord(score, bar, new := old._replace(kind=kind))
     if chord_in(after, bar) != new:
         raise Unfit("a bar with one clear chord")

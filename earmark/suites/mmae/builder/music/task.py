@@ -100,12 +100,13 @@ class MusicEdits(MadeEdits):
 
         def attempt(id_: str, kind: str, number: int) -> PlannedItem:
             score, piece = drawn(draw := context.random(id_, number))
-            music = WrittenMusic(score, player, piece and piece.name)
+            source = piece.name if piece else None
+            music = WrittenMusic(score, player, source)
             edit = edits[kind](
                 music, Request(draw, self.phrasing(id_, context), names, likely(draw))
             )
             # Items from one piece are not independent.
-            item = replace(edit, group=piece and piece.name).item(id_, context.task)
+            item = replace(edit, group=source).item(id_, context.task)
             return item.replace(assignment=made.replace(stems=[piece.identity] if piece else []))
 
         def make(id_: str, kind: str, _: int) -> PlannedItem:

@@ -21,7 +21,7 @@ from earmark.suites.mmae.builder.speech.splices import (
 from earmark.suites.mmae.builder.speech.talks import PAUSE_S, Words
 from earmark.suites.mmae.details import SpliceFact
 
-_MOST_WORDS_IN_AN_OPTION = 4
+_MOST_WORDS_IN_AN_OPTION = 6
 #: A pause within this of the right length has it.
 _PAUSE_SLACK_S = 0.1
 

@@ -28,6 +28,8 @@ _SHORTENED_S = (0.1, 0.15, 0.2)
 _LENGTHENED_BY_S = (0.6, 0.8, 1.0, 1.2, 1.5)
 #: The words on either side of a pause may reach this far into it.
 _PAUSE_EDGE_S = 0.06
+#: A pause is named by so many words before it.
+_NAMING_WORDS = 4
 _ORDINALS = ("first", "second", "third")
 
 Stretch = tuple[float, float]
@@ -125,7 +127,9 @@ def content_words(talk: Talk) -> list[Words]:
 
 
 def pauses_in(talk: Talk, least_s: float) -> list[Pause]:
-    pauses = (Pause(*pair) for pair in pairwise(talk.phrases))
+    pauses = (
+        Pause(Words(after[-_NAMING_WORDS:]), before) for after, before in pairwise(talk.phrases)
+    )
     return [pause for pause in pauses if pause.length_s >= least_s]
 
 

@@ -18,6 +18,7 @@ from earmark.suites.mmae.builder.speech.aligning import Word, aligned
 from earmark.suites.mmae.builder.speech.talks import PAUSE_S, Talk, Turn
 
 _MARGIN_S = 0.25
+_LEAST_WORDS = 4
 #: Labels such as `<unk>` and `[noise]` stand for sound that is not a known word.
 _NO_WORD = re.compile(r"[<\[{(].*[>\]})]|spn")
 
@@ -34,6 +35,9 @@ class TalkSource:
             rate_hz,
             context,
         )
+        # A recording of a word or two would sound like a slip between two sentences.
+        longer = [p for p in pieces if len((p.recording.text or "").split()) >= _LEAST_WORDS]
+        self._pieces = longer or self._pieces
         self._uses, self._reported = Counter[str](), set[str]()
 
     def talk(self, draw: random.Random, has_speakers: bool) -> Talk:

@@ -64,6 +64,9 @@ class Talk:
 
     def is_said_once(self, words: Words) -> bool:
         wanted = [Words([word]).text.casefold() for word in words]
+        if len(wanted) == 1:  # "greeting" is also heard in "greetings"
+            [own] = wanted
+            return sum(own in each or (len(each) > 3 and each in own) for each in self._plain) == 1
         places = range(len(self._plain))
         return sum(self._plain[n : n + len(wanted)] == wanted for n in places) == 1
 

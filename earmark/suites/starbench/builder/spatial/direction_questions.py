@@ -34,6 +34,25 @@ class Track:
         return all(position.angle_to(each) <= within_deg for each in self.positions)
 
 
+class WordedQuestion(NamedTuple):
+    kind: SpatialKind
+    text: str
+    choices: tuple[str, ...]
+    answer_index: int
+
+    def item(self, id_: str, clip: ClipPlan, origin: str, **fields: Any) -> PlannedItem:
+        return PlannedItem(
+            id=id_,
+            task="spatial",
+            question=self.text,
+            choices=self.choices,
+            answer=self.choices[self.answer_index],
+            audio=(clip,),
+            tags={"category": SPATIAL_CATEGORIES[self.kind], "origin": origin},
+            **{"group": id_, **fields},
+        )
+
+
 class DirectionQuestion(NamedTuple):
     kind: SpatialKind
     #: The sounds that it is about.
@@ -67,16 +86,9 @@ class DirectionQuestion(NamedTuple):
             choices[:0] = (name[0].upper() + name[1:] for name in names)
         else:
             words = {"sound": names[0]}
-        return PlannedItem(
-            id=id_,
-            task="spatial",
-            question=wording.say(self.kind, generator, **words),
-            choices=choices,
-            answer=choices[self.answer_index],
-            audio=(clip,),
-            tags={"category": SPATIAL_CATEGORIES[self.kind], "origin": origin},
-            **{"group": id_, **fields},
-        )
+        text = wording.say(self.kind, generator, **words)
+        worded = WordedQuestion(self.kind, text, tuple(choices), self.answer_index)
+        return worded.item(id_, clip, origin, **fields)
 
 
 def localisation(track: Track, margin_deg: float) -> DirectionQuestion | None:

@@ -15,7 +15,7 @@ from earmark.core.errors import counted, suggestion
 from earmark.corpora.corpus import MissingCorpus
 from earmark.corpora.downloader import Fetching
 from earmark.corpora.excerpts import LinkedExcerpt, read_excerpts, timestamp_of
-from earmark.suites.starbench.builder.spatial.direction_questions import DirectionQuestion
+from earmark.suites.starbench.builder.spatial.direction_questions import WordedQuestion
 from earmark.suites.starbench.taxonomy import SPATIAL_CATEGORIES, SpatialKind
 from earmark.tables.rows import raise_for_rows
 
@@ -30,7 +30,7 @@ _KINDS: dict[str, SpatialKind] = {
 class _SpatialRow(ItemRow):
     excerpts: tuple[LinkedExcerpt, ...]
     #: None if the row has a fault.
-    question: DirectionQuestion | None
+    question: WordedQuestion | None
 
 
 class _SpatialParser(RowParser[_SpatialRow]):
@@ -53,7 +53,7 @@ class _SpatialParser(RowParser[_SpatialRow]):
         if kind and excerpts and not id_:
             id_ = f"spatial_{kind}_{digest_of([timestamp_of(excerpts), kind])[:8]}"
         if kind and text and choices and answer:
-            question = DirectionQuestion(kind, text, choices, choices.index(answer))
+            question = WordedQuestion(kind, text, choices, choices.index(answer))
         return _SpatialRow(
             excerpts, question, id=id_, number=row.number, group=self.group(excerpts)
         )
