@@ -5,12 +5,13 @@ from earmark.audio.codecs import Coded
 from earmark.audio.degradations import LowPass, PinkNoise, Reverberated, WithNoise
 from earmark.audio.edits import Fade, Gain, Join, Layer, Mix, converted, excerpt
 from earmark.audio.recipe import Effect, Locations, Recipe
+from earmark.audio.render import render
 from earmark.audio.samples import Block, Shape, as_float
 from earmark.audio.store import ClipPlan
 from earmark.audio.synthesis import Noise, Silence, Tone
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.details import Details
-from earmark.benchmark.item import Clip, Item, item_id
+from earmark.benchmark.item import Clip, Event, Item, item_id
 from earmark.benchmark.planned import Assignment, PlannedItem
 from earmark.benchmark.settings.policy import Stage
 from earmark.benchmark.stored.header import Header
@@ -18,8 +19,8 @@ from earmark.benchmark.suite import MetricDescription, Suite
 from earmark.benchmark.suite_lookup import load_suite
 from earmark.benchmark.traits import Traits
 from earmark.benchmark.witness import Hearing, Sound, Witness
-from earmark.builders.builder import Builder, Demo, PlanContext, Task
-from earmark.builders.manifest import load_builder
+from earmark.builders.builder import Builder, Demo, PlanContext, PositiveItemCount, Task
+from earmark.builders.manifest import load_builder, shipped_manifest
 from earmark.builders.options import OptionDealer
 from earmark.builders.pieces import Piece, corpus_pieces, timed_recordings
 from earmark.core.errors import InputError
@@ -29,11 +30,14 @@ from earmark.corpora.corpus import (
     CorpusName,
     LabelSettings,
     Mark,
+    OneOrMore,
     Recording,
     audio_files,
+    load_corpus,
     name_within,
 )
 from earmark.corpora.credits import Credit
+from earmark.corpora.timed.meanings import SPEECH
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import Protocol
 from earmark.evaluate.scoring.metrics import Metric, sliced_means
@@ -49,6 +53,7 @@ from earmark.tables.rows import read_table
 from earmark.tables.sheet_writing import write_sheet
 
 __all__ = [
+    "SPEECH",
     "Assignment",
     "Benchmark",
     "Block",
@@ -65,6 +70,7 @@ __all__ = [
     "Demo",
     "Details",
     "Effect",
+    "Event",
     "Export",
     "Fade",
     "FormField",
@@ -89,6 +95,7 @@ __all__ = [
     "Model",
     "ModelSettings",
     "Noise",
+    "OneOrMore",
     "OptionDealer",
     "Phrasebook",
     "Piece",
@@ -96,6 +103,7 @@ __all__ = [
     "PlanContext",
     "PlannedItem",
     "Playback",
+    "PositiveItemCount",
     "Prompt",
     "Protocol",
     "QuestionSettings",
@@ -127,9 +135,12 @@ __all__ = [
     "excerpt",
     "item_id",
     "load_builder",
+    "load_corpus",
     "load_suite",
     "name_within",
     "read_table",
+    "render",
+    "shipped_manifest",
     "sliced_means",
     "timed_recordings",
     "write_sheet",

@@ -80,6 +80,8 @@ class Event(CompactRecord):
     end_s: float
     label: str | None = None
     source: str | None = None
+    #: Whether the answer rests on it.
+    is_evidence: bool = added_field(False)
 
 
 ClipT = TypeVar("ClipT", bound=Record)

@@ -14,6 +14,10 @@ class Traits:
     may_be_centred: bool = False
     #: The length of its clip is a part of the design, so it may correlate with the answer.
     length_is_a_condition: bool = False
+    #: Its question or its options name times in the clip.
+    names_times: bool = False
+    #: Its clip is one stretch of a recording, so the times in its timeline are no joins.
+    is_intact: bool = False
     #: The levels of its clips are evidence for the answer, although the question does not say so.
     level_is_evidence: bool = False
     #: The option for a listener who hears nothing. It is right only in a silent catch trial, so

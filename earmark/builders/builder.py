@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, Field
 
@@ -61,6 +61,11 @@ class Services:
     fresh: bool = False
     #: The digests of the files that hold a withdrawn recording. Probing a copy adds its digest.
     withdrawn: set[str] = field(default_factory=set)
+
+    @cached_property
+    def last_reading(self) -> dict[str, Any]:
+        """The corpus that was read last, because the next task often reads the same one."""
+        return {}
 
     @cached_property
     def replies(self) -> ReplyStore:

@@ -14,6 +14,8 @@ from earmark.audio.recipe import Locations
 from earmark.audio.samples import BlockCursor, to_frames
 from earmark.builders.builder import WITHDRAWN, PlanContext
 from earmark.core.errors import InputError
+from earmark.core.remarks import collecting_remarks, remark
+from earmark.core.storage.file_changes import note_input, noting_inputs
 from earmark.corpora.corpus import (
     ENTITIES,
     TEXT,
@@ -91,7 +93,7 @@ def timed_recordings(
 ) -> list[Piece]:
     """Return a corpus's usable recordings whole, each with its timed `marks` and its `timing`."""
     annotation = (load_corpus(corpus).annotations or ("label",))[0]
-    recordings = read_corpus(corpus, path, annotation, only, labels)
+    recordings = _read_once(corpus, path, annotation, only, labels, context)
     if not any(
         each.timing or each.fault or any(mark.end_s is not None for mark in each.marks)
         for each in recordings
@@ -130,6 +132,30 @@ def usable_pieces(
             except ValueError as error:
                 _report(recording, error, context)
     return list(pieces.values())
+
+
+def _read_once(
+    corpus: str,
+    path: Path,
+    annotation: str,
+    only: TagFilter,
+    labels: LabelSettings,
+    context: PlanContext,
+) -> list[Recording]:
+    """Each task still gets the reading's remarks, and has its files as inputs."""
+    key = repr(
+        [corpus, path, only, *(getattr(labels, name) for name in LabelSettings.model_fields)]
+    )
+    if key not in (known := context.services.last_reading):
+        known.clear()
+        with noting_inputs() as inputs, collecting_remarks() as remarks:
+            known[key] = read_corpus(corpus, path, annotation, only, labels), inputs, remarks
+    recordings, inputs, remarks = known[key]
+    for name in sorted(inputs):
+        note_input(Path(name))
+    for text in remarks:
+        remark(text)
+    return list(recordings)
 
 
 def _measured(

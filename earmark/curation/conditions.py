@@ -117,6 +117,8 @@ def refusal(condition: str, item: Item, traits: Traits) -> str | None:
         return "the answer lies in the differences between the ears"
     if traits.length_is_a_condition and condition == "position":
         return "the length of the clip and the position in it are part of the task"
+    if traits.names_times and condition == "position":
+        return "the question or the options name a time in the clip"
     if condition == "position" and item.kind == "number" and is_time(item.unit):
         return "the answer may be a moment in the clip"
     # A span is moved with its clip. That is not enough if the question names a time itself.

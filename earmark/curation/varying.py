@@ -28,6 +28,7 @@ from earmark.core.storage.cache import Cache
 from earmark.corpora.corpus import audio_files, name_within
 from earmark.curation.combining import Contribution, header_of, origin_of, take_over
 from earmark.curation.conditions import Background, refusal, varied_recipe
+from earmark.evaluate.scoring.depth_curves import DEPTH_TAG
 
 _GENERATED_NOISES = ("white", "pink")
 
@@ -155,9 +156,11 @@ class _Planner:
             for event in item.timeline or ()
         ]
         item = with_span_moved(item, delay_s)
+        is_longer = variation.condition == "position"
+        tags = {tag: v for tag, v in item.tags.items() if not (is_longer and tag == DEPTH_TAG)}
         changes = {
             "id": variation.id,
-            "tags": item.tags | variation.tags,
+            "tags": tags | variation.tags,
             "audio": [varied(clip, number) for number, clip in enumerate(item.audio)],
             "references": {k: varied(clip, k) for k, clip in (item.references or {}).items()}
             or None,

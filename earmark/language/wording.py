@@ -39,6 +39,8 @@ class Phrasebook:
     """
 
     folder: Path
+    #: The fields that a template may leave out.
+    optional: tuple[str, ...] = ()
 
     @cached_property
     def languages(self) -> dict[str, _Phrases]:
@@ -60,7 +62,7 @@ class Phrasebook:
         if phrase not in english:
             raise ValueError(f"unknown phrase '{phrase}'. {suggestion(phrase, english)}")
         used = [_fields_in(template) for template in english[phrase]]
-        allowed, needed = set.union(*used), set.intersection(*used)
+        allowed, needed = set.union(*used), set.intersection(*used).difference(self.optional)
         for template in templates:
             for name in sorted(_fields_in(template) - allowed):
                 remedy = f"use only {_braced(allowed)}" if allowed else "this phrase has no fields"
@@ -152,9 +154,10 @@ class WordingSettings(Settings):
 
     @cached_property
     def wording(self) -> Wording:
-        return Wording(self.PHRASEBOOK, self.language, self._own_phrases(), self.names)
+        return Wording(self.PHRASEBOOK, self.language, self.own_phrases(), self.names)
 
-    def _own_phrases(self) -> _Phrases:
+    def own_phrases(self) -> _Phrases:
+        """The manifest's templates, by phrase."""
         return self.phrases
 
 
@@ -174,7 +177,7 @@ class QuestionSettings(WordingSettings):
         cls.PHRASEBOOK.check(cls.QUESTION, templates or ())
         return templates
 
-    def _own_phrases(self) -> _Phrases:
+    def own_phrases(self) -> _Phrases:
         return self.phrases | ({self.QUESTION: self.question} if self.question else {})
 
 

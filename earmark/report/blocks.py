@@ -73,6 +73,8 @@ class TimeSpan(NamedTuple):
     #: None is the end of the clip.
     end_s: float | None
     label: str
+    #: Whether the answer rests on it. Such spans are highlighted, and one button plays them all.
+    is_evidence: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,7 +46,7 @@ def clip_path(benchmark: Benchmark, clip: Clip) -> Path:
 
 def timeline_of(benchmark: Benchmark, item: Item) -> list[TimeSpan]:
     return [
-        TimeSpan(event.start_s, event.end_s, event.label or event.source or "")
+        TimeSpan(event.start_s, event.end_s, event.label or event.source or "", event.is_evidence)
         for event in benchmark.timeline_of(item)
     ]
 

@@ -19,6 +19,13 @@ _LOCAL_ID = re.compile(
 _SPEAKER_ID = re.compile(
     r"(?i:(?:spkr?|speaker|talker|说话人)(?:[ _-]?\d+|[ _-][a-z])|id\d{4,})|[MF][^\W\d_a-z]{2}\d{3}"
 )
+#: RTTM has no other field than the speaker's, so people put sounds there too.
+_SOUND = re.compile(
+    r"(?:.*[\W_])?(?:(?:non)?speech|music|noise|laugh|applause|clap|cough|sing|song|cry|dog|bark|cat"
+    r"|bird|car|traffic|engine|siren|horn|alarm|bell|phone|door|knock|footstep|rain|wind|water"
+    r"|thunder|typing|keyboard|beep|tone|click|hum|whistle|piano|guitar|drum|jingle)(?:s|ing|ter)?"
+    r"(?:[\W_].*)?"
+)
 _SPEAKER_TIER = re.compile(r"speakers?|talkers?|turns?", re.IGNORECASE)
 _WORD_TIER = re.compile(r"(?:.*[\W_])?words?\W*", re.IGNORECASE)
 _FINER_TIER = re.compile(r"(?:.*[\W_])?(?:phones?|phonemes?|syllables?)\W*|points", re.IGNORECASE)
@@ -89,13 +96,20 @@ def _of_tier(tier: str, marks: list[Mark], speakers: bool | None) -> Iterator[Ma
         elif is_said:
             yield mark._replace(label=voice or SPEECH, text=mark.label, is_speaker=bool(voice))
         else:
-            is_speaker = (mark.is_speaker or are_speakers) if speakers is None else speakers
+            seems_one = (mark.is_speaker or are_speakers) and not _is_sound(mark.label)
+            is_speaker = seems_one if speakers is None else speakers
             yield mark if is_speaker == mark.is_speaker else mark._replace(is_speaker=is_speaker)
 
 
 @lru_cache(maxsize=4096)
 def _is_sentence(label: str) -> bool:
     return bool(_SENTENCE.match(label))
+
+
+@lru_cache(maxsize=4096)
+def _is_sound(label: str) -> bool:
+    """Only in lower case, because Bell and Bird are names too."""
+    return bool(_SOUND.fullmatch(label))
 
 
 def _is_speaker_id(label: str) -> bool:

@@ -12,6 +12,7 @@ from earmark.evaluate.asking.option_labels import option_labels, without_own_let
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import Protocol, choice_prompt, numbered
 from earmark.evaluate.scoring import open_answers
+from earmark.evaluate.scoring.depth_curves import probe_metrics
 from earmark.evaluate.scoring.metrics import Metric, sliced_means, slicing_tags
 from earmark.evaluate.scoring.results import Result, Trial
 from earmark.evaluate.scoring.value_answers import METRIC_OF_VALUE, grade_value, request_for
@@ -55,6 +56,7 @@ class OpenProtocol(Protocol):
         names = (open_answers.EXACT_MATCH, open_answers.TOKEN_F1, open_answers.JUDGED)
         for name in (*names, *METRIC_OF_VALUE.values()):
             yield from sliced_means(name, "strict", results, partial(_score, name), tags)
+        yield from probe_metrics(results)
 
     def notes(self, results: Sequence[Result]) -> Iterator[str]:
         if any(open_answers.JUDGED in result.further_scores for result in results):

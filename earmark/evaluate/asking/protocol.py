@@ -13,6 +13,7 @@ from earmark.core.records import Settings, parse_options
 from earmark.evaluate.asking.option_labels import labelled_options, option_labels, own_letters
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.reading.strict_reader import read_choice
+from earmark.evaluate.scoring.depth_curves import probe_metrics, probe_sections
 from earmark.evaluate.scoring.metrics import Metric, sliced_means, slicing_tags, word_error_rates
 from earmark.evaluate.scoring.results import Outcome, Result, Trial
 from earmark.language.word_accuracy import word_errors
@@ -119,6 +120,7 @@ class Protocol:
             yield from sliced_means(name, "strict", members, lambda r: r.score, tags)
             yield from sliced_means(name, "official", members, lambda r: r.official_score, tags)
             yield from word_error_rates(members, tags)
+        yield from probe_metrics(results)
 
     def notes(self, results: Sequence[Result]) -> Iterable[str]:
         """What a user must know to interpret the score."""
@@ -126,7 +128,7 @@ class Protocol:
 
     def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterable[Section]:
         """The protocol's own plots and tables for the report."""
-        return ()
+        return probe_sections(results, metrics)
 
     def facets(self, result: Result) -> Mapping[str, str]:
         """Further values by which a user of the report can filter this result."""

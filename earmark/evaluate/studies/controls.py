@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import pairwise
 from math import ceil
 
-from earmark.audio.edits import Span, converted
+from earmark.audio.edits import Fade, Join, Span, converted
 from earmark.audio.recipe import Recipe
 from earmark.audio.samples import Encoding
 from earmark.audio.synthesis import Noise, Silence
-from earmark.benchmark.item import Clip
+from earmark.benchmark.item import Clip, Event
 from earmark.benchmark.option_order import movable_options
 from earmark.core.digests import seeded_random
 from earmark.core.errors import InputError, suggestion
@@ -27,10 +29,15 @@ CONTROLS = {
     "swap": "the audio of an item with another answer",
     "fragment": "a quarter of each clip, 5 s at most",
     "mono": "the channels mixed down",
+    "evidence_only": "the evidence, with the rest of the clip silenced",
+    "no_evidence": "the clip with its evidence silenced",
 }
 
 _NOISE_DBFS = -26
 _LONGEST_FRAGMENT_S = 5
+#: Labels are not exact, so this much around the evidence counts as a part of it.
+_AROUND_EVIDENCE_S = 0.1
+_FADE_S = 0.01
 
 
 def checked_controls(names: str | Sequence[str]) -> tuple[str, ...]:
@@ -61,6 +68,8 @@ def control_trials(
             yield from _swapped(heard)
         elif control == "no_audio":
             yield from (_playing(trial, control, (), played=()) for trial in heard)
+        elif control in ("evidence_only", "no_evidence"):
+            yield from _with_evidence_divided(heard, control, protocol, playback)
         else:
             yield from (_changed(trial, control, playback) for trial in heard)
 
@@ -114,6 +123,37 @@ def _changed(trial: Trial, control: str, playback: Playback) -> Trial:
     encoding: Encoding = "pcm16" if is_replaced else "float32"
     audio = [playback.derived(part, changes[control], encoding) for part in trial.prompt.audio]
     return _playing(trial, control, audio, () if is_replaced else trial.clips)
+
+
+def _with_evidence_divided(
+    trials: Sequence[Trial], control: str, protocol: Protocol, playback: Playback
+) -> Iterator[Trial]:
+    """Only an item whose timeline says what the evidence is gets a trial."""
+    for trial in (trial for trial in trials if len(trial.prompt.audio) == 1):
+        if evidence := [e for e in protocol.benchmark.timeline_of(trial.item) if e.is_evidence]:
+            change = partial(_silenced, evidence, control == "evidence_only")
+            audio = playback.derived(trial.prompt.audio[0], change, "pcm24")
+            yield _playing(trial, control, [audio], trial.clips)
+
+
+def _silenced(evidence: Sequence[Event], keeps_evidence: bool, span: Span) -> Recipe:
+    """The clip keeps its length, so that all times stay right."""
+    edges = [0]
+    for event in sorted(evidence, key=lambda event: event.start_s):
+        times_s = event.start_s - _AROUND_EVIDENCE_S, event.end_s + _AROUND_EVIDENCE_S
+        start, end = (min(max(0, round(time_s * span.rate_hz)), span.frames) for time_s in times_s)
+        if len(edges) > 1 and start <= edges[-1]:
+            edges[-1] = max(edges[-1], end)
+        else:
+            edges += [start, end]
+    parts: list[Recipe] = []
+    for number, (start, end) in enumerate(pairwise([*edges, span.frames])):
+        if start < end and number % 2 == keeps_evidence:
+            fade = min(round(_FADE_S * span.rate_hz), (end - start) // 2)
+            parts.append(Fade(of=span.cut(start, end - start), in_frames=fade, out_frames=fade))
+        elif start < end:
+            parts.append(Silence(rate_hz=span.rate_hz, channels=span.channels, frames=end - start))
+    return Join(parts=parts)
 
 
 def _playing(

@@ -118,7 +118,7 @@ class Clicks(_OfSound):
 
     def findings(self) -> Iterator[Finding]:
         audio, jobs, items = self.subject.audio, {}, {}
-        for item in self.subject.items:
+        for item in (i for i in self.subject.items if not self.subject.traits(i).is_intact):
             times_s = sorted({t for e in item.timeline or () for t in (e.start_s, e.end_s)})
             if times_s[2:] and (file := audio.files.get(item.audio[0].path if item.audio else "")):
                 cache_key = digest_of([file.sha256, times_s])

@@ -24,39 +24,78 @@ function waveform(channels) {
 }
 
 // A negative time counts from the end of the clip, as in a rubric's <audio output[-2s:]>.
-async function playSpan(audio, startS, endS) {
+// The spans in `later` are played after this one.
+async function playSpan(audio, startS, endS, later = []) {
   if (!audio.readyState) {
     await new Promise((resolve) => audio.addEventListener("loadedmetadata", resolve, { once: true }));
   }
   const place = (timeS) => (timeS < 0 ? audio.duration + timeS : timeS);
   audio.stopAtS = endS === null ? null : place(endS);
+  audio.laterSpans = [...later];
   audio.currentTime = Math.max(0, place(startS));
   await audio.play().catch(() => {}); // it was paused again before it could start
 }
 
 function followPlayback(audio, cursor) {
-  if (audio.stopAtS != null && audio.currentTime >= audio.stopAtS) audio.pause();
+  if (audio.stopAtS != null && audio.currentTime >= audio.stopAtS) {
+    if (audio.laterSpans.length) [audio.currentTime, audio.stopAtS] = audio.laterSpans.shift();
+    else audio.pause();
+  }
   cursor.style.left = `${(100 * audio.currentTime) / audio.duration}%`;
   if (!audio.paused) requestAnimationFrame(() => followPlayback(audio, cursor));
 }
 
+const MOST_NAMED_LANES = 12;
+
+// Labels that recur and overlap get a lane each. Otherwise each span takes the first free lane.
+function lanesOf(timeline, durationS) {
+  const laneEndsS = [];
+  const packed = timeline.map(([startS, end]) => {
+    const free = laneEndsS.findIndex((laneEndS) => laneEndS <= startS + 0.01);
+    const lane = free < 0 ? laneEndsS.length : free;
+    laneEndsS[lane] = end ?? durationS;
+    return lane;
+  });
+  const labels = [...new Set(timeline.map((span) => span[2]))];
+  const isInARow = timeline.every(([startS], n) => !n || Math.abs(startS - timeline[n - 1][1]) < 0.01);
+  if (isInARow || labels.length === timeline.length || labels.length > MOST_NAMED_LANES) return [packed, []];
+  return [timeline.map((span) => labels.indexOf(span[2])), labels];
+}
+
 function timelineBar(audio, timeline, durationS) {
   const bar = element("div", { className: "timeline" });
-  const laneEndsS = [];
-  for (const [startS, end, label] of timeline) {
+  const [lanes, names] = lanesOf(timeline, durationS);
+  const laneRem = names.length ? 1.7 : 1.2;
+  bar.classList.toggle("named", names.length > 0);
+  names.forEach((name, lane) => {
+    bar.appendChild(element("small", {}, name)).style.top = `${laneRem * lane}rem`;
+  });
+  timeline.forEach(([startS, end, label, isEvidence], number) => {
     const endS = end ?? durationS;
-    let lane = laneEndsS.findIndex((laneEndS) => laneEndS <= startS + 0.01);
-    if (lane < 0) lane = laneEndsS.length;
-    laneEndsS[lane] = endS;
-    const title = `${label} (${startS.toFixed(1)} to ${endS.toFixed(1)} s)`;
-    const span = element("button", { title, onclick: () => playSpan(audio, startS, endS) }, label);
+    const title = `${label} (${startS.toFixed(1)} to ${endS.toFixed(1)} s)${isEvidence ? ", evidence" : ""}`;
+    const onclick = () => playSpan(audio, startS, endS);
+    const span = element("button", { title, ariaLabel: title, onclick }, !names.length && label);
+    span.classList.toggle("evidence", Boolean(isEvidence));
     span.style.left = `${(100 * startS) / durationS}%`;
     span.style.width = `${(100 * Math.max(0, Math.min(endS, durationS) - startS)) / durationS}%`;
-    span.style.top = `${1.2 * lane}rem`;
+    span.style.top = `${laneRem * lanes[number]}rem`;
     bar.append(span);
-  }
-  bar.style.height = `${1.2 * laneEndsS.length}rem`;
+  });
+  bar.style.height = `${laneRem * (lanes.reduce((a, b) => Math.max(a, b)) + 1)}rem`;
   return bar;
+}
+
+const AROUND_EVIDENCE_S = 0.25;
+
+function evidenceButton(audio, timeline) {
+  const spans = [];
+  for (const [startS, endS] of timeline.filter((span) => span[3]).sort((a, b) => a[0] - b[0])) {
+    const [fromS, toS, last] = [Math.max(0, startS - AROUND_EVIDENCE_S), endS + AROUND_EVIDENCE_S, spans.at(-1)];
+    if (last && fromS <= last[1]) last[1] = Math.max(last[1], toS);
+    else spans.push([fromS, toS]);
+  }
+  const onclick = () => playSpan(audio, ...spans[0], spans.slice(1));
+  return spans.length > 0 && element("button", { className: "listen", onclick }, "▶ Play the evidence");
 }
 
 function missingClip(text) {
@@ -81,7 +120,8 @@ function player([label, clipNumber, timeline], clips) {
   const whole = element("div", { className: "player" }, name, original, body, audio);
   whole.dataset.label = label;
 
-  const drawTimeline = (lengthS) => timeline.length && body.append(timelineBar(audio, timeline, lengthS));
+  const drawTimeline = (lengthS) =>
+    timeline.length && body.append(timelineBar(audio, timeline, lengthS), evidenceButton(audio, timeline) || "");
   if (durationS) drawTimeline(durationS);
   else audio.addEventListener("loadedmetadata", () => drawTimeline(audio.duration), { once: true });
   picture.onclick = (event) => {

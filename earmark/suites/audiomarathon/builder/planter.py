@@ -176,7 +176,7 @@ class Planter:
             group=cell.id,
             source_groups=groups_in(pieces, besides=cell.id),
             references=self._evidence(question, pieces, prepared),
-            timeline=splice.timeline(),
+            timeline=[e.replace(is_evidence=e.label in question.labels) for e in splice.timeline()],
             details=PlantedDetails(asked=sorted(question.labels)),
             assignment=Planted(inputs=task.signature([self._whole[piece.key] for piece in pieces])),
         )

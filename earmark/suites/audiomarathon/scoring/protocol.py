@@ -6,15 +6,15 @@ from dataclasses import replace
 
 from earmark.core.errors import counted
 from earmark.evaluate.asking.protocol import Protocol
-from earmark.evaluate.scoring.metrics import Metric, sliced_means, slicing_tags, word_error_rates
-from earmark.evaluate.scoring.results import Result, Trial
-from earmark.models.prompt import Reply
-from earmark.report.blocks import Section
-from earmark.suites.audiomarathon.scoring.depth_curves import (
+from earmark.evaluate.scoring.depth_curves import (
     PROBE_TAGS,
     probe_metrics,
     probe_sections,
 )
+from earmark.evaluate.scoring.metrics import Metric, sliced_means, slicing_tags, word_error_rates
+from earmark.evaluate.scoring.results import Result, Trial
+from earmark.models.prompt import Reply
+from earmark.report.blocks import Section
 from earmark.suites.audiomarathon.scoring.official import published_word_accuracy, without_heading
 from earmark.suites.audiomarathon.scoring.published import PAPER_TASKS, PUBLISHED
 from earmark.suites.audiomarathon.scoring.task_scores import task_metrics
@@ -58,6 +58,6 @@ class AudioMarathonProtocol(Protocol):
             yield f"The task mean covers {len(covered)} of the paper's {len(PAPER_TASKS)} tasks."
 
     def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterator[Section]:
-        yield from probe_sections(metrics)
+        yield from probe_sections(results, metrics)
         if any(result.item.task in PAPER_TASKS for result in results):
             yield PUBLISHED.section(metrics, is_folded=self.benchmark.header.manifest is not None)
