@@ -16,10 +16,17 @@ from earmark.annotation.label_studio.server import NEXT_WORK_PATH, ServerFolder
 from earmark.annotation.label_studio.server_address import DEFAULT_HOST, DEFAULT_PORT, ServerAddress
 from earmark.annotation.label_studio.task_selection import PushSelection, TaskSelector
 from earmark.annotation.label_studio.watching import fingerprint
-from earmark.annotation.queues import form_names
+from earmark.annotation.labelling.folder import LabellingFolder
+from earmark.annotation.queues import LABEL_QUEUE, form_names
 from earmark.annotation.verdicts.baseline import write_baseline
 from earmark.annotation.verdicts.verdict_log import ReviewFolder
 from earmark.annotation.workflow.status import ReviewStatus, status_of
+from earmark.api.labelling import (
+    pull_recordings,
+    push_recordings,
+    started_folders,
+    with_label_files,
+)
 from earmark.api.opening import StrPath, open_benchmark
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.stored.folder import BenchmarkFolder
@@ -89,6 +96,7 @@ def push_review(
     people: int | None = None,
     run: StrPath | None = None,
     count: int | None = None,
+    labels: Sequence[str] = (),
 ) -> PushSummary:
     """Pull, then send each item to the queue that the benchmark's policy asks for next.
 
@@ -99,7 +107,10 @@ def push_review(
         sample: Only this share of each task's items.
         people: How many people review each item in `queue`.
         run: For the queue "errors", the run whose wrong answers are to be labelled.
-        count: For a collecting queue, how many forms there should be in all.
+        count: For a collecting queue, how many forms there should be in all. For "label", the most
+            tasks that should be open.
+        labels: For the queue "label", the labels to offer besides those that exist. `benchmark` may
+            then be a folder of recordings.
     """
     selection = PushSelection(
         queue=queue,
@@ -109,6 +120,7 @@ def push_review(
         people=people,
         run=Path(run) if run else None,
         count=count,
+        labels=[labels] if isinstance(labels, str) else labels,
     )
     return _push(Path(benchmark), selection, connected)
 
@@ -128,7 +140,7 @@ def watch_review(
                 pushed = None
                 while True:
                     # Look before pushing, so that work which arrives meanwhile is noticed next.
-                    if (current := fingerprint(path, client)) == pushed:
+                    if (current := _fingerprint(path, selection, client)) == pushed:
                         yield None
                     else:
                         yield _push(path, selection, lambda: nullcontext(client))
@@ -139,9 +151,25 @@ def watch_review(
             time.sleep(interval_s)
 
 
+def _fingerprint(path: Path, selection: PushSelection, client: LabelStudio) -> object:
+    folders = started_folders(path) if _is_labelling(path, selection) else ()
+    return [fingerprint(root, client) for root in [f.state for f in folders] or [path]]
+
+
+def _is_labelling(path: Path, selection: PushSelection) -> bool:
+    """A folder of recordings has no other queue, so it need not be named again."""
+    return selection.queue == LABEL_QUEUE or (not selection.queue and is_being_labelled(path))
+
+
+def is_being_labelled(path: Path) -> bool:
+    return LabellingFolder(path).is_started
+
+
 def _push(
     path: Path, selection: PushSelection, connect: Callable[[], AbstractContextManager[LabelStudio]]
 ) -> PushSummary:
+    if _is_labelling(path, selection):
+        return push_recordings(path, selection, connect)
     with _claimed(path, may_be_new=selection.queue in form_names()) as opened:
         selector = TaskSelector(opened, selection)
         with connect() as client:
@@ -150,11 +178,18 @@ def _push(
 
 
 def pull_review(benchmark: StrPath) -> PullSummary:
-    """Append the server's new verdicts to the benchmark's log, and apply their corrections."""
-    with _claimed(Path(benchmark)) as opened, connected() as client:
+    """Append the server's new verdicts to the benchmark's log, and apply their corrections.
+
+    The work of the queue "label" goes into label files beside the recordings.
+    """
+    path = Path(benchmark)
+    if (folders := started_folders(path)) and not ReviewFolder(path).is_started:
+        with connected() as client:
+            return pull_recordings(folders, client)
+    with _claimed(path) as opened, connected() as client:
         if not ReviewFolder(opened.root).is_started:
             raise InputError(f"nothing has been pushed yet. Run: earmark review push {benchmark}")
-        return pull(opened, client).summary
+        return with_label_files(pull(opened, client).summary, pull_recordings(folders, client))
 
 
 def review_status(benchmark: StrPath | Benchmark) -> ReviewStatus:
@@ -183,6 +218,8 @@ def _unbuilt(path: Path) -> Benchmark:
 
 def prepare_review(path: Path) -> bool:
     """Check the folder, or start one for collected rows. Returns whether it has items."""
+    if is_being_labelled(path):
+        return True
     is_new = not path.exists() or (path.is_dir() and not any(path.iterdir()))
     _check_reviewable(path, may_be_new=is_new)
     if is_new:

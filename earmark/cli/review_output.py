@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earmark.cli.output import percent, print_table, say, say_notes
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def print_push(summary: PushSummary) -> None:
-    if summary.pulled.new or summary.pulled.notes:
+    if summary.pulled.new or summary.pulled.notes or summary.pulled.label_files:
         print_pull(summary.pulled)
     withdrawn = f", and withdrew {summary.withdrawn:,} no longer needed" * bool(summary.withdrawn)
     say(f"Created {counted(summary.created, 'task')}{withdrawn}.")
@@ -56,7 +58,29 @@ def print_watch(rounds: Iterable[PushSummary | EarmarkError | None]) -> None:
         said = standing
 
 
+def print_labelling(path: Path, *, as_json: bool = False) -> None:
+    """How far the queue `label` is, for each folder of recordings that has one."""
+    from earmark.api.labelling import labelling_progress, started_folders
+
+    for folder in started_folders(path):
+        found = labelling_progress(folder)
+        if as_json:
+            waiting = [part.title for part, _ in found.open_parts]
+            print(json.dumps({"finished": found.finished, "open": waiting, "faults": found.faults}))
+            continue
+        total = counted(found.finished + len(found.open_parts), "part")
+        say(f"label: {found.finished:,} of {total} of the recordings in {folder.root} are done.")
+        if found.faults:
+            say(listing("These cannot be labelled", found.faults, most=20))
+
+
+def _print_label_files(summary: PullSummary) -> None:
+    if files := summary.label_files:
+        say(f"Wrote {counted(len(files), 'label file')}, such as {files[0]}. Build to use them.")
+
+
 def _print_round(summary: PushSummary) -> None:
+    _print_label_files(summary.pulled)
     if summary.pulled.new or summary.created:
         pending = sum(len(group.items) for group in summary.waiting)
         say(
@@ -111,7 +135,9 @@ def print_pull(summary: PullSummary) -> None:
     kinds = _listed(Counter(verdict.decision for verdict in summary.new))
     scripted = sum(verdict.scripted for verdict in summary.new)
     origin = f" ({scripted:,} scripted)" if scripted else ""
-    say(f"Pulled {counted(len(summary.new), 'new verdict')}{origin}{kinds and ': '}{kinds}.")
+    if summary.new or not summary.label_files:
+        say(f"Pulled {counted(len(summary.new), 'new verdict')}{origin}{kinds and ': '}{kinds}.")
+    _print_label_files(summary)
     if summary.corrected_items:
         say(f"Corrected {counted(summary.corrected_items, 'item')}.")
     _print_invalid(summary)

@@ -12,18 +12,27 @@ import typer
 from earmark.cli.arguments import Filters, as_filters
 from earmark.cli.output import say
 from earmark.cli.review_output import (
+    print_labelling,
     print_pull,
     print_push,
     print_states,
     print_status,
     print_watch,
 )
+from earmark.core.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, help="Have people check and correct items in Label Studio.")
 
-Folder = Annotated[Path, typer.Argument(metavar="BENCH", help="A benchmark folder.")]
+Folder = Annotated[
+    Path,
+    typer.Argument(
+        metavar="BENCH", help="A benchmark folder, or for the queue label, a folder of recordings."
+    ),
+]
 
-_QUEUES = "answer, verify, correct, cuts, rubrics, adjudicate, errors, collect-mmar, collect-mmae"
+_QUEUES = (
+    "answer, verify, correct, cuts, rubrics, adjudicate, errors, collect-mmar, collect-mmae, label"
+)
 
 
 @app.command()
@@ -108,7 +117,15 @@ def push(
     ] = None,
     count: Annotated[
         int | None,
-        typer.Option(min=1, help="The number of forms in a collecting queue. The default is 20."),
+        typer.Option(
+            min=1,
+            help="The number of forms in a collecting queue, where the default is 20. For --queue "
+            "label, the most tasks that are open.",
+        ),
+    ] = None,
+    labels: Annotated[
+        list[str] | None,
+        typer.Option("--label", help="For --queue label: a label to offer. It may be repeated."),
     ] = None,
     watch: Annotated[
         bool, typer.Option("--watch", help="Keep pulling and pushing until Ctrl-C.")
@@ -130,6 +147,7 @@ def push(
         people=people,
         run=run,
         count=count,
+        labels=labels or (),
     )
     if watch:
         selection = PushSelection(queue, as_filters(filters), flagged, sample, people, run, count)
@@ -145,11 +163,13 @@ def push(
 @app.command()
 def pull(benchmark: Folder) -> None:
     """Fetch new verdicts, and apply their corrections."""
-    from earmark.api.reviewing import pull_review, review_status
+    from earmark.api.reviewing import is_being_labelled, pull_review, review_status
 
     summary = pull_review(benchmark)
     print_pull(summary)
-    print_states(review_status(benchmark))
+    if not is_being_labelled(benchmark):
+        print_states(review_status(benchmark))
+    print_labelling(benchmark)
     raise typer.Exit(int(any(verdict.problem for verdict in summary.new)))
 
 
@@ -164,13 +184,19 @@ def status(
     ] = False,
 ) -> None:
     """Show progress, agreement, annotators and the human baseline. It needs no server."""
-    from earmark.api.reviewing import review_baseline, review_status
+    from earmark.api.reviewing import is_being_labelled, review_baseline, review_status
 
+    if is_being_labelled(benchmark):
+        if baseline:
+            raise InputError("--baseline needs a benchmark, and this is a folder of recordings.")
+        print_labelling(benchmark, as_json=as_json)
+        return
     found = review_status(benchmark)
     run = review_baseline(benchmark, baseline) if baseline else None
     if as_json:
         print(found.model_dump_json(indent=2))
         return
     print_status(found)
+    print_labelling(benchmark)
     if run:
         say(f"The blind answers are the run {run.path}. Report: {run.report_path}")

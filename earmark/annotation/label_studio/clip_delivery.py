@@ -57,7 +57,7 @@ class Playables:
         if clip.frames and frames != clip.frames:
             raise UnreadableAudio(path, f"it has {frames:,} frames instead of {clip.frames:,}")
         stem = _stem(self._folder, clip)
-        if suffix := _playable_suffix(path, frames):
+        if suffix := playable_suffix(path, frames):
             return Playable(stem + suffix, path)
         copy = self._folder.path / _COPIES / f"{stem}.wav"
         if not copy.exists():
@@ -71,7 +71,7 @@ def _stem(folder: ReviewFolder, clip: Clip) -> str:
     return folder.opaque(clip.sha256 or clip.path)
 
 
-def _playable_suffix(path: Path, frames: int) -> str | None:
+def playable_suffix(path: Path, frames: int) -> str | None:
     with suppress(soundfile.LibsndfileError, TypeError), soundfile.SoundFile(path) as sound:
         if sound.format != "FLAC" or sound.frames == frames:  # a piped FLAC file states no length
             return _PLAYABLE.get((sound.format, sound.subtype))

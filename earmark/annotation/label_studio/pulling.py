@@ -30,6 +30,8 @@ class PullSummary:
     corrected_items: int
     sheets: tuple[Path, ...]
     notes: tuple[str, ...]
+    #: The files into which the work of the queue `label` was written.
+    label_files: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)

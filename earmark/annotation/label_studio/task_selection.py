@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from earmark.annotation.queues import form_names, load_queue, queue_names
+from earmark.annotation.queues import LABEL_QUEUE, form_names, load_queue, queue_names
 from earmark.annotation.queues.queue import Data, passage
 from earmark.annotation.verdicts.verdict import Step
 from earmark.annotation.verdicts.verdict_log import VerdictLog
@@ -36,10 +36,13 @@ class PushSelection:
     #: For `errors`: the run whose wrong answers are labelled.
     run: Path | None = None
     #: For the collecting queues: how many forms there should be in all.
+    #: For `label`: the most tasks that should be open.
     count: int | None = None
+    #: For `label`: the labels to offer besides those that the recordings have.
+    labels: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        known = [*queue_names(), *form_names()]
+        known = [*queue_names(), *form_names(), LABEL_QUEUE]
         if self.queue and self.queue not in known:
             raise InputError(f"there is no queue '{self.queue}'. {suggestion(self.queue, known)}")
         is_collecting = self.queue in form_names()
@@ -47,7 +50,11 @@ class PushSelection:
             "--sample must be above 0 and at most 1": not 0 < self.sample <= 1,
             "--queue errors and --run must be given together": (self.queue == "errors")
             != bool(self.run),
-            "--count is for the collecting queues": self.count and not is_collecting,
+            "--count is for the collecting queues and for --queue label": self.count
+            and not (is_collecting or self.queue == LABEL_QUEUE),
+            "--label is for --queue label": self.labels and self.queue != LABEL_QUEUE,
+            "--queue label chooses its recordings with --filter alone": self.queue == LABEL_QUEUE
+            and (self.flagged or self.sample < 1),
             "--people needs --queue answer, verify or errors": self.people
             and self.queue not in ("answer", "verify", "errors"),
             "a collecting queue has no items to choose from": is_collecting

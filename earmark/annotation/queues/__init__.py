@@ -11,6 +11,9 @@ from earmark.benchmark.settings.policy import is_editing_queue
 from earmark.benchmark.suite import Suite
 from earmark.core.plugins import load_plugin, plugin_names
 
+#: The queue whose tasks are recordings. It is in `annotation/labelling`.
+LABEL_QUEUE = "label"
+
 _SHARED_QUEUES: dict[str, type[Queue]] = {
     "answer": Answering,
     "verify": Verifying,

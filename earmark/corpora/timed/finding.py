@@ -16,7 +16,7 @@ from earmark.corpora.timed.formats.manifests import read_json
 from earmark.corpora.timed.formats.subtitles import read_subtitles
 from earmark.corpora.timed.formats.tables import read_label_table
 from earmark.corpora.timed.formats.textgrid import read_textgrid
-from earmark.corpora.timed.label_file import LabelFile
+from earmark.corpora.timed.label_file import BESIDE, LabelFile
 from earmark.tables.rows import MissingColumnError
 
 #: The file beside a recording in which the `label` queue saves its labels. They replace the others.
@@ -66,7 +66,7 @@ def label_files(root: Path, named: Path | None) -> Iterator[LabelFile]:
         try:
             _read(file)
         except MissingColumnError:
-            if path == named:
+            if path == named or path.name.endswith(REVIEWED_SUFFIX):
                 raise
             skipped.append(file.name)
             continue
@@ -89,7 +89,10 @@ def _read(file: LabelFile) -> None:
         read_json(_unpacked(path), file)
     elif suffix in _READERS:
         _READERS[suffix](read_text(path), file)
-    elif suffix == ".xlsx" or path.name.endswith(REVIEWED_SUFFIX):
+    elif path.name.endswith(REVIEWED_SUFFIX):
+        file.entry(BESIDE, 1)  # Without any row, it says that nothing is heard.
+        read_label_table(file)
+    elif suffix == ".xlsx":
         read_label_table(file)
     elif plain_lines.looks_like_audacity(text := read_text(path)) and not _has_header(text):
         plain_lines.read_audacity(text, file)

@@ -86,9 +86,7 @@ def _of_tier(tier: str, marks: list[Mark], speakers: bool | None) -> Iterator[Ma
     is_transcript = bool(_TEXT_TIER.fullmatch(tier)) or 2 * sentences > len(unvoiced)
     # Praat and ELAN have a tier for each speaker, with the speaker's name.
     voice = "" if _TEXT_TIER.fullmatch(tier) else tier
-    are_speakers = bool(_SPEAKER_TIER.fullmatch(tier)) or (
-        bool(unvoiced) and all(map(_is_speaker_id, set(unvoiced)))
-    )
+    are_speakers = bool(_SPEAKER_TIER.fullmatch(tier))
     for mark in marks:
         is_said = is_transcript and not mark.is_speaker and mark.text in ("", mark.label)
         if is_unknown(mark.label):
@@ -96,8 +94,8 @@ def _of_tier(tier: str, marks: list[Mark], speakers: bool | None) -> Iterator[Ma
         elif is_said:
             yield mark._replace(label=voice or SPEECH, text=mark.label, is_speaker=bool(voice))
         else:
-            seems_one = (mark.is_speaker or are_speakers) and not _is_sound(mark.label)
-            is_speaker = seems_one if speakers is None else speakers
+            is_stated = (mark.is_speaker or are_speakers) and not _is_sound(mark.label)
+            is_speaker = (is_stated or _is_speaker_id(mark.label)) if speakers is None else speakers
             yield mark if is_speaker == mark.is_speaker else mark._replace(is_speaker=is_speaker)
 
 
@@ -112,5 +110,6 @@ def _is_sound(label: str) -> bool:
     return bool(_SOUND.fullmatch(label))
 
 
+@lru_cache(maxsize=4096)
 def _is_speaker_id(label: str) -> bool:
-    return bool(_SPEAKER_ID.fullmatch(label)) or is_unknown(label)
+    return bool(_SPEAKER_ID.fullmatch(label))

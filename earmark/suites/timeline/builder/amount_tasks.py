@@ -26,6 +26,8 @@ _TOLERANCE_SHARE, _TOLERANCE_MS = 0.2, 500
 #: Each option is about this many times as long as the one before it.
 _DURATION_STEP = 2
 _SHORTEST_OPTION_MS = 500
+#: An option that is as long as the whole clip would nearly always be the answer.
+_LONGEST_OPTION_SHARE = 0.95
 #: To count a voice, a listener needs a turn of the first length, or the second length of it alone.
 _CLEAR_TURN_MS, _CLEAR_ALONE_MS = 2000, 700
 
@@ -104,13 +106,14 @@ class Duration(TimelineTask):
 
     def _option_lists(self, scene: Scene, length_ms: int) -> Iterator[Options]:
         """The steps vary a little, so that the answer is no rounder than the other options."""
+        longest_ms = _LONGEST_OPTION_SHARE * scene.excerpt.whole.end_ms
         for rank in range(self.options):
             factors = [
                 _DURATION_STEP ** (step + (step and scene.generator.uniform(-0.1, 0.1)))
                 for step in range(-rank, self.options - rank)
             ]
             values_ms = [length_ms * factor for factor in factors]
-            if values_ms[0] >= _SHORTEST_OPTION_MS and values_ms[-1] <= scene.excerpt.whole.end_ms:
+            if values_ms[0] >= _SHORTEST_OPTION_MS and values_ms[-1] <= longest_ms:
                 sizes = [f"2^{round(math.log2(value_ms / 1000))} s" for value_ms in values_ms]
                 yield in_order([_about(scene, value_ms) for value_ms in values_ms], sizes)
 

@@ -80,10 +80,10 @@ class Track:
         is_first, is_last = event == self.events[0], event == self.events[-1]
         return (is_first and self.cut_at[0]) or (is_last and self.cut_at[1])
 
-    def pauses_ms(self, until_ms: float = float("inf")) -> list[int]:
-        """The pauses that begin no later than `until_ms`."""
-        pairs = pairwise(self.parts)
-        return [after.start_ms - one.end_ms for one, after in pairs if one.end_ms <= until_ms]
+    def pauses_ms(self, event: Span | None = None) -> list[int]:
+        """All its pauses, or those within and on both sides of one event."""
+        pauses = (Span(one.end_ms, after.start_ms) for one, after in pairwise(self.parts))
+        return [pause.length_ms for pause in pauses if not event or pause.touches(event)]
 
 
 @dataclass(frozen=True)
@@ -124,14 +124,15 @@ class Excerpt:
         return list(shared(track.parts, others))
 
     def is_audible(self, track: Track, event: Span) -> bool:
-        """The pauses within an event do not count towards its length."""
-        return total_ms(shared(track.parts, [event])) >= self.limits.shortest_ms
+        """Pauses do not count. At an edge it needs twice the length, as it may be a remnant."""
+        is_at_edge = event.start_ms == 0 or event.end_ms == self.whole.end_ms
+        return total_ms(shared(track.parts, [event])) >= self.limits.shortest_ms * (1 + is_at_edge)
 
     def require_whole_event(self, track: Track, event: Span) -> None:
         """Its start and its end must be clear, and so must its being a single event."""
         require(not track.is_cut(event), Rule.CUT)
         require(self.is_audible(track, event), Rule.BRIEF)
-        self.require_clear_pauses(track.pauses_ms(event.end_ms))
+        self.require_clear_pauses(track.pauses_ms(event))
 
     def require_clear_pauses(self, pauses_ms: Sequence[int]) -> None:
         low_ms, high_ms = (

@@ -51,6 +51,8 @@ class Fact:
     names_times: bool = False
     #: A phrase that is added to the question when it has no options.
     open_hint: str | None = None
+    #: The phrase of the question, if it is not one of the task's two usual ones.
+    phrase: str | None = None
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ class ItemWriter:
                 **recording.tags,
                 **({"label": subject[0]} if fact.asked else {}),
                 **_position_tags(choice.candidate),
+                **({} if task.is_open else _option_tags(choice)),
             },
             group=recording.group or recording.name,
             timeline=sorted(_events(choice.candidate), key=lambda event: event.start_s) or None,
@@ -92,16 +93,9 @@ class ItemWriter:
 def _events(candidate: Candidate) -> Iterator[plugin.Event]:
     """Every label of the excerpt. A stretch from which a speaker is known is evidence too."""
     scene, _, fact = candidate
-    named = {name for name in (fact.asked, *fact.offered) if name and name.sample}
-    samples = (
-        {
-            label: [name.sample]
-            for label, name in scene.names.speakers.items()
-            if name in named and name.sample
-        }
-        if named
-        else {}
-    )
+    used = {fact.asked, *fact.offered}
+    named = scene.names.speakers.items() if fact.is_about_speakers else ()
+    samples = {label: [name.sample] for label, name in named if name in used and name.sample}
     for label, track in scene.excerpt.tracks.items():
         wanted = [*fact.evidence.get(label, ()), *samples.get(label, ())] if fact.evidence else []
         # A label of a single moment gets a length, so that it can be drawn and played.
@@ -118,6 +112,16 @@ def _events(candidate: Candidate) -> Iterator[plugin.Event]:
                     label=label,
                     is_evidence=is_evidence,
                 )
+
+
+def _option_tags(choice: Choice) -> dict[str, str]:
+    """If no wrong option is heard in the clip, it is enough to recognise the right one."""
+    scene, _, fact = choice.candidate
+    wrong = [option.signs[0] for option in choice.options if option.text != fact.answer]
+    if not (fact.is_shuffled and all(label in scene.vocabulary.names for label in wrong)):
+        return {}
+    is_heard = any(label in scene.excerpt.tracks for label in wrong)
+    return {"wrong_options": "in the clip" if is_heard else "from elsewhere"}
 
 
 def _position_tags(candidate: Candidate) -> dict[str, int | float]:

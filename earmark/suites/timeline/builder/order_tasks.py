@@ -24,33 +24,26 @@ _SHORTEST_OPEN_SPAN_MS = 1000
 #: What comes later than this does not "follow".
 _LONGEST_WAIT_MS = 30_000
 _MOST_GROUPS = 6
+#: Anything shorter may be an "mm", with which nobody takes over.
+_SHORTEST_TURN_MS = 700
+_LAST_TURN = "last"
 
 
-class _AboutOneEvent(TimelineTask):
-    def only_event(self, scene: Scene, track: Track) -> Span:
-        """A sound's only event, or a speaker's first turn, which the shipped questions name."""
-        is_first_enough = track.is_speaker and not self.question
-        require(is_first_enough or len(track.events) == 1, Rule.REPEATED)
-        scene.excerpt.require_whole_event(track, track.events[0])
-        return track.events[0]
-
-    @staticmethod
-    def name_of(scene: Scene, track: Track) -> Name:
-        """The first speaker's first turn could be found without telling any voices apart."""
-        name = scene.names.timeless(track)
-        require(name.ordinal != 1, Rule.NO_OPTIONS)
-        return name
-
-
-class When(_AboutOneEvent):
+class When(TimelineTask):
     """Each option is as long as the event, and lies in its own part of the excerpt."""
 
     QUESTION = "when"
     SPEAKER_QUESTION = "when_of_speaker", True
 
+    def subjects(self, scene: Scene) -> Iterator[Subject]:
+        for label, track in scene.excerpt.tracks.items():
+            yield (label,)
+            if track.is_speaker and track.events[1:] and not self.question:
+                yield label, _LAST_TURN
+
     def fact(self, scene: Scene, subject: Subject) -> Fact:
         track, length_ms = scene.track(subject), scene.excerpt.whole.end_ms
-        asked, event = self.name_of(scene, track), self.only_event(scene, track)
+        asked, event = scene.names.of(track), self._event(scene, track, subject)
         own_part = min(self.options * sum(event) // (2 * length_ms), self.options - 1)
         if self.is_open:
             require(event.length_ms >= _SHORTEST_OPEN_SPAN_MS, Rule.BRIEF)
@@ -72,7 +65,19 @@ class When(_AboutOneEvent):
             evidence={track.label: [event]},
             is_about_speakers=track.is_speaker,
             names_times=not self.is_open,
+            phrase="last_turn" if subject[1:] else None,
         )
+
+    def _event(self, scene: Scene, track: Track, subject: Subject) -> Span:
+        """A sound's only event, or the turn of a speaker that the shipped questions name."""
+        name, event = scene.names.of(track), track.events[-1 if subject[1:] else 0]
+        require(len(track.events) == 1 or (track.is_speaker and not self.question), Rule.REPEATED)
+        # Otherwise the turn could be found without telling any voices apart.
+        is_given = name.ordinal == 1 or name.names_a_time
+        require(not (is_given and name.sample and name.sample.touches(event)), Rule.UNNAMED)
+        require(not track.is_speaker or event.length_ms >= _SHORTEST_TURN_MS, Rule.BRIEF)
+        scene.excerpt.require_whole_event(track, event)
+        return event
 
     def _spans(self, scene: Scene, track: Track, event: Span, own_part: int) -> list[Span]:
         """A wrong span starts with another event if it can, as silence is easy to rule out."""
@@ -146,7 +151,7 @@ class Order(TimelineTask):
         )
 
 
-class Next(_AboutOneEvent):
+class Next(TimelineTask):
     """The answer is the first other sound, or speaker, to begin after the event."""
 
     QUESTION = "next"
@@ -154,10 +159,16 @@ class Next(_AboutOneEvent):
 
     def fact(self, scene: Scene, subject: Subject) -> Fact:
         track = scene.track(subject)
-        asked, event = self.name_of(scene, track), self.only_event(scene, track)
+        asked = scene.names.of(track)
+        require(track.is_speaker or len(track.events) == 1, Rule.REPEATED)
+        event = next(e for e in track.events if not asked.sample or asked.sample.touches(e))
+        require(event != track.events[-1] or not track.cut_at[1], Rule.CUT)
+        require(scene.excerpt.is_audible(track, event), Rule.BRIEF)
+        scene.excerpt.require_clear_pauses(track.pauses_ms(event))
         follower, following = self._follower(scene, track, event)
         evidence = {track.label: [event], follower.label: [following]}
         if track.is_speaker:
+            require(following.length_ms >= _SHORTEST_TURN_MS, Rule.BRIEF)
             return self._of_speaker(scene, track, follower, evidence)
         # A sound that goes on, or starts anew within its event, might be taken to follow.
         between = Span(event.end_ms, following.start_ms).widened(self.margin_ms)
@@ -171,19 +182,13 @@ class Next(_AboutOneEvent):
             **scene.sound_options(follower.label, wrong, self.options),
         )
 
-    def only_event(self, scene: Scene, track: Track) -> Span:
-        if not track.is_speaker:
-            return super().only_event(scene, track)
-        scene.excerpt.require_whole_event(track, track.events[0])
-        return track.events[0]
-
     def _follower(self, scene: Scene, track: Track, event: Span) -> tuple[Track, Span]:
         """It must be the same whether "after" counts from the event's start or from its end."""
         rivals = scene.excerpt.rivals(track)
         later = sorted(
             (each, number)
             for number, rival in enumerate(rivals)
-            for each in rival.events
+            for each in rival.parts
             if each.start_ms > event.start_ms
         )
         require(later, Rule.NO_OPTIONS)
@@ -194,11 +199,12 @@ class Next(_AboutOneEvent):
         require(following.end_ms - event.end_ms >= self.shortest_ms, Rule.BRIEF)
         require(scene.excerpt.is_audible(follower, following), Rule.BRIEF)
         others = [each for each, number in later if rivals[number] is not follower]
-        for other in (*others[:1], *track.events[1:2]):
+        again = [each for each in track.events if each.start_ms > event.start_ms]
+        for other in (*others[:1], *again[:1]):
             require(other.start_ms - following.start_ms >= self.margin_ms, Rule.CLOSE)
         if track.is_speaker:  # Somebody who talks on through the end of the turn is next too.
             end = Span(event.end_ms, event.end_ms)
-            talking = (e for rival in rivals for e in rival.events if e != following)
+            talking = (e for rival in rivals for e in rival.parts if e != following)
             require(not any(map(end.touches, talking)), Rule.CLOSE)
         return follower, following
 
@@ -207,21 +213,33 @@ class Next(_AboutOneEvent):
     ) -> Fact:
         """The options are those who spoke before, and somebody new."""
         asked, speakers = scene.names.of(track), scene.excerpt.speakers
-        before = [scene.names.timeless(each) for each in speakers[: speakers.index(track)]]
-        require(before, Rule.NO_OPTIONS)
-        require(not self.is_open or asked.ordinal, Rule.UNNAMED)
-        texts = [*(name.text for name in before), scene.wording.say("new_speaker")]
-        place = speakers.index(follower)
+        following = evidence[follower.label][0]
+        earlier = [s for s in speakers if s is not track and s.parts[0] < following]
+        require(earlier, Rule.NO_OPTIONS)
+        names = [scene.names.speakers.get(each.label) for each in earlier]
+        before = [name for name in names if name and not name.names_a_time]
+        options = {name.text: name.kind for name in before}
+        if len(before) < len(earlier):  # Those who cannot be named are one option together.
+            require(not self.is_open, Rule.UNNAMED)
+            heard = [part for part in follower.parts if part < following]
+            require(not heard or max(p.length_ms for p in heard) >= _SHORTEST_TURN_MS, Rule.BRIEF)
+            before, options = [], {scene.wording.say("earlier_speaker"): "earlier_speaker"}
+        texts = [*options, scene.wording.say("new_speaker")]
+        number = speakers.index(follower) + 1
+        require(
+            not self.is_open or (asked.ordinal and all(n.ordinal for n in before)), Rule.UNNAMED
+        )
         return Fact(
             asked=asked,
-            answer=texts[min(place, len(before))],
-            option_lists=[in_order(texts, [*(name.kind for name in before), "new_speaker"])],
-            open_fields=open_number(place + 1),
+            answer=texts[-1 if follower not in earlier else earlier.index(follower) * bool(before)],
+            option_lists=[in_order(texts, [*options.values(), "new_speaker"])],
+            open_fields=open_number(number),
             open_hint="give_the_number",
             evidence=evidence,
             is_about_speakers=True,
             offered=before,
             is_wrong=lambda option: option.text in texts,
+            phrase="next_after_a_moment" if asked.names_a_time else None,
         )
 
 

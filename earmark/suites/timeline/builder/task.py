@@ -84,7 +84,9 @@ class TimelineTask(ListeningLimits, plugin.QuestionSettings, plugin.LabelSetting
         return self.answers == "open"
 
     def phrase_for(self, fact: Fact) -> str:
-        return self.SPEAKER_QUESTION[0] if fact.is_about_speakers else self.QUESTION
+        return fact.phrase or (
+            self.SPEAKER_QUESTION[0] if fact.is_about_speakers else self.QUESTION
+        )
 
     def own_phrases(self) -> Mapping[str, tuple[str, ...]]:
         phrase, means_the_same = self.SPEAKER_QUESTION

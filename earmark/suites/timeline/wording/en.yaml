@@ -32,6 +32,8 @@ presence_of_speaker:
 when_of_speaker:
   - When is the first turn of {label}? A turn ends when the person pauses for at least {gap} s.
   - From when to when does {label} first talk, up to their first pause of at least {gap} s?
+last_turn:
+  - When is the last turn of {label}? A turn ends when the person pauses for at least {gap} s.
 count_of_speaker:
   - How many turns does {label} take? A turn ends when the person pauses for at least {gap} s.
   - How many separate times does {label} talk? Count again only after they have paused for at least {gap} s.
@@ -44,6 +46,8 @@ order_of_speakers:
 next_speaker:
   - Who speaks next after the first turn of {label}?
   - Who takes over when {label} has finished their first turn?
+next_after_a_moment:
+  - Who speaks next when {label} has finished that turn?
 longest_speaker:
   - Who talks for the longest time in total?
   - Who has the most speaking time in this recording?
@@ -60,6 +64,7 @@ second_speaker: the second person to speak
 third_speaker: the third person to speak
 fourth_speaker: the fourth person to speak
 speaker_at: the person speaking at {time} s
+earlier_speaker: somebody who has spoken before
 new_speaker: somebody who has not spoken before
 
 # Options and lists.

@@ -28,6 +28,8 @@ presence_of_speaker:
   - 第 {start} 秒到第 {end} 秒之间，能听到{label}的声音吗？
 when_of_speaker:
   - "{label}的第一次发言是从什么时候到什么时候？此人停顿至少 {gap} 秒，就算一次发言结束。"
+last_turn:
+  - "{label}的最后一次发言是从什么时候到什么时候？此人停顿至少 {gap} 秒，就算一次发言结束。"
 count_of_speaker:
   - "{label}一共发言几次？此人停顿至少 {gap} 秒，就算一次发言结束。"
 duration_of_speaker:
@@ -37,6 +39,8 @@ order_of_speakers:
   - 以下几个人在录音中说完各自最后一句话的先后顺序是什么：{labels}？
 next_speaker:
   - "{label}第一次发言结束后，接下来说话的是谁？"
+next_after_a_moment:
+  - "{label}说完这一段之后，接下来说话的是谁？"
 longest_speaker:
   - 谁说话的总时间最长？
   - 这段录音中，谁说得最久？
@@ -51,6 +55,7 @@ second_speaker: 第二个开口的人
 third_speaker: 第三个开口的人
 fourth_speaker: 第四个开口的人
 speaker_at: 第 {time} 秒时正在说话的人
+earlier_speaker: 此前说过话的人
 new_speaker: 此前没有说过话的人
 
 affirm: 是
