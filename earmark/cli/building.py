@@ -144,7 +144,11 @@ def _print_operations(summary: BuildSummary) -> None:
 def _print_omissions(summary: BuildSummary) -> None:
     say_notes(summary.notes)
     for kind, heading in _OMISSION_HEADINGS.items():
-        if lines := [str(omission) for omission in summary.left_out if omission.kind == kind]:
+        tasks_by_fault: dict[str, list[str]] = {}  # Tasks that share a corpus share its faults.
+        for omission in (omission for omission in summary.left_out if omission.kind == kind):
+            fault = f"{omission.name}: {omission.reason}"
+            tasks_by_fault.setdefault(fault, []).append(omission.task)
+        if lines := [f"{', '.join(tasks)}: {fault}" for fault, tasks in tasks_by_fault.items()]:
             say(listing(f"{heading} ({len(lines):,})", lines, most=20))
     if unused := [omission for omission in summary.left_out if omission.kind == "unused"]:
         say(f"Not used ({len(unused):,}), such as {unused[0]}")

@@ -35,7 +35,8 @@ Controls = Annotated[
     typer.Option(
         "--control",
         help="Also ask each question under this control condition: rotation, no_audio, silence, "
-        "noise, swap, fragment, mono or all.",
+        "noise, swap, fragment, mono, or all of these. For items with evidence, there are also "
+        "evidence_only and no_evidence.",
     ),
 ]
 EmbedMinutes = Annotated[

@@ -33,6 +33,8 @@ CONTROLS = {
     "no_evidence": "the clip with its evidence silenced",
 }
 
+#: Few benchmarks say what their evidence is, so `all` leaves these out.
+_OF_EVIDENCE = ("evidence_only", "no_evidence")
 _NOISE_DBFS = -26
 _LONGEST_FRAGMENT_S = 5
 #: Labels are not exact, so this much around the evidence counts as a part of it.
@@ -45,7 +47,9 @@ def checked_controls(names: str | Sequence[str]) -> tuple[str, ...]:
     wanted = {word.strip().replace("-", "_") for name in names for word in name.split(",")}
     for name in sorted(wanted - {"all", *CONTROLS}):
         raise InputError(f"unknown control '{name}'. {suggestion(name, ['all', *CONTROLS])}")
-    return tuple(name for name in CONTROLS if wanted & {name, "all"})
+    if "all" in wanted:
+        wanted |= CONTROLS.keys() - _OF_EVIDENCE
+    return tuple(name for name in CONTROLS if name in wanted)
 
 
 def control_trials(
@@ -68,7 +72,7 @@ def control_trials(
             yield from _swapped(heard)
         elif control == "no_audio":
             yield from (_playing(trial, control, (), played=()) for trial in heard)
-        elif control in ("evidence_only", "no_evidence"):
+        elif control in _OF_EVIDENCE:
             yield from _with_evidence_divided(heard, control, protocol, playback)
         else:
             yield from (_changed(trial, control, playback) for trial in heard)

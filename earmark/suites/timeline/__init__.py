@@ -3,8 +3,7 @@
 The suite is written against `earmark.plugin`, as another package's would be.
 """
 
-# `earmark --help` loads this file, and `earmark.plugin` would load the audio libraries.
-from earmark.benchmark.suite import Suite
+from earmark import Suite
 
 SUITE = Suite(
     builder="earmark.suites.timeline.builder:BUILDER",

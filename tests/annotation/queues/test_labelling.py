@@ -110,3 +110,8 @@ def test_a_task_is_replaced_when_its_labels_change_and_silence_is_an_answer(
     a, b = read_corpus("timed", folder, "label")
     assert [(mark.label, mark.is_speaker) for mark in a.marks] == [("anna", 1), ("Speaker 2", 1)]
     assert (b.marks, b.fault) == ((), None)
+
+
+def test_the_manual(follow, tmp_path, server):
+    write_audio(tmp_path / "recordings" / "talk.wav", 9)
+    assert "0 of 1 part" in follow("docs/maintainer/timed-labels.md").of("status")

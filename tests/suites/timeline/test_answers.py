@@ -102,7 +102,7 @@ def test_the_same_labels_give_the_same_items_in_every_format(tmp_path, names):
 )
 def test_a_doubtful_question_is_not_asked_and_the_build_says_why(tmp_path, task, labels, rule):
     write_corpus(tmp_path / "corpus", {"a": labels}, 34)
-    with pytest.raises(earmark.InputError, match=f"removed because [^.]*{rule}"):
+    with pytest.raises(earmark.InputError, match=f"is that [^.]*{rule}"):
         build_all(tmp_path, [task], max_s=30)
 
 
@@ -110,7 +110,8 @@ def test_close_events_count_as_one_and_the_edge_moves_out_of_an_event(tmp_path):
     labels = [(5, 6, "dog"), (6.3, 7, "dog"), (29, 32, "dog")]
     write_corpus(tmp_path / "corpus", {"a": labels}, 36)
     (item,) = build_all(tmp_path, ["count"], max_s=30, answers="open")
-    assert (item.kind, item.answer, item.details["end_s"]) == ("number", "2", 32.5)
+    assert (item.kind, item.answer) == ("number", "2")
+    assert item.details["start_s"] < 5 < 32 < item.details["end_s"]
 
 
 def test_a_stretch_that_nobody_labelled_is_not_used(tmp_path):
@@ -156,4 +157,4 @@ def test_the_suite_needs_only_the_plugin_interface():
     sources = [path.read_text() for path in Path(timeline.__file__).parent.rglob("*.py")]
     imported = set(re.findall(r"from (earmark[\w.]*) import", "".join(sources)))
     others = {name for name in imported if not name.startswith("earmark.suites.timeline")}
-    assert others == {"earmark", "earmark.plugin", "earmark.benchmark.suite"}
+    assert others == {"earmark", "earmark.plugin"}

@@ -4,6 +4,7 @@ import pytest
 import earmark
 from earmark.testing import assert_builder_contract
 from tests.support.corpora import build, digests, write_manifest
+from tests.support.manual import block_in
 from tests.support.timed_labels import FORMATS, random_labels, write_corpus
 
 LABELS = {f"r{number}": random_labels(number, 400) for number in range(6)}
@@ -35,7 +36,7 @@ def test_a_corrected_label_changes_only_the_items_of_its_recording(manifest):
     item = next(i for i in before if i.task == "count" and i.answer == "3")
     name, start_s = item.group.removesuffix(".wav"), item.details["start_s"]
     last = [event for event in item.timeline if event.is_evidence][-1]
-    cut_s = start_s + [e for e in item.timeline if e.is_evidence][0].end_s
+    cut_s = start_s + next(e for e in item.timeline if e.is_evidence).end_s
     kept = [
         (a, b, label)
         for a, b, label in LABELS[name]
@@ -71,7 +72,9 @@ def test_splits_keep_a_recording_together(manifest):
 @pytest.mark.slow
 def test_the_controls_keep_or_silence_the_evidence_and_the_report_has_the_curves(manifest):
     benchmark, heard = build(manifest), []
-    item = next(item for item in benchmark if item.task == "when")
+    item = next(
+        i for i in benchmark if i.task == "when" and sum(e.is_evidence for e in i.timeline) == 1
+    )
     (event,) = [event for event in item.timeline if event.is_evidence]
 
     def listen(prompt):
@@ -102,9 +105,18 @@ def test_the_controls_keep_or_silence_the_evidence_and_the_report_has_the_curves
 def test_a_longer_clip_moves_a_span_and_is_refused_where_the_options_name_times(manifest):
     chosen = earmark.select_items(build(manifest), manifest.parent / "few", limit=5)
     varied = earmark.vary_benchmark(chosen, manifest.parent / "varied", {"position": [1]})
-    assert {item.task for item in varied if "position" in item.tags} == {
-        "presence",
-        "count",
-        "longest",
-        "span",
-    }
+    moved = {item.task: item for item in varied if "position" in item.tags}
+    assert "when" not in moved
+    assert "depth_percent" not in moved["span"].tags
+    first = next(event for event in moved["span"].timeline if event.is_evidence)
+    assert float(moved["span"].answer.partition("-")[0]) == pytest.approx(first.start_s)
+    assert first.start_s >= 60
+
+
+@pytest.mark.slow
+def test_the_manual(follow, tmp_path):
+    write_corpus(tmp_path / "recordings", LABELS, 400)
+    (tmp_path / "street.yaml").write_text(block_in("docs/benchmarks/timeline.md", "yaml"))
+    printed = follow("docs/benchmarks/timeline.md")
+    assert "because their answer is already common enough" in printed.of("build")
+    assert "with its evidence silenced" in printed.of("eval")

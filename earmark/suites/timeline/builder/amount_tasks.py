@@ -120,7 +120,7 @@ class Duration(TimelineTask):
 
 class Longest(TimelineTask):
     QUESTION = "longest"
-    SPEAKER_QUESTION = "longest_speaker", False
+    SPEAKER_QUESTION = "longest_speaker", True
 
     #: The winner must be heard this many times as long as any other, and a second longer.
     lead: float = Field(1.5, gt=1, le=100)

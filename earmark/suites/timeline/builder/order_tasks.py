@@ -155,12 +155,12 @@ class Next(TimelineTask):
     """The answer is the first other sound, or speaker, to begin after the event."""
 
     QUESTION = "next"
-    SPEAKER_QUESTION = "next_speaker", False
+    SPEAKER_QUESTION = "next_speaker", True
 
     def fact(self, scene: Scene, subject: Subject) -> Fact:
         track = scene.track(subject)
         asked = scene.names.of(track)
-        require(track.is_speaker or len(track.events) == 1, Rule.REPEATED)
+        require(len(track.events) == 1 or (track.is_speaker and not self.question), Rule.REPEATED)
         event = next(e for e in track.events if not asked.sample or asked.sample.touches(e))
         require(event != track.events[-1] or not track.cut_at[1], Rule.CUT)
         require(scene.excerpt.is_audible(track, event), Rule.BRIEF)
@@ -239,7 +239,7 @@ class Next(TimelineTask):
             is_about_speakers=True,
             offered=before,
             is_wrong=lambda option: option.text in texts,
-            phrase="next_after_a_moment" if asked.names_a_time else None,
+            phrase="next_after_a_moment" if asked.names_a_time and not self.question else None,
         )
 
 

@@ -186,11 +186,11 @@ class Planner:
             rules = [f"{n:,} because {rule.value}" for rule, n in self._removed.most_common() if n]
             removed = f"Candidates removed: {'; '.join(rules)}" if rules else "None was removed"
             context.note(
-                f"{len(chosen) - kept:,} new items from {self._examined:,} of {slots:,} excerpts. "
+                f"examined {self._examined:,} of {slots:,} excerpts, and used {len(chosen) - kept:,}. "
                 + removed
             )
         if sources and not chosen:
-            context.leave_out("the whole task", self._why_no_items(), "undone")
+            context.give_up(self._why_no_items())
 
     def _why_no_items(self) -> str:
         if not self._examined:
@@ -206,8 +206,8 @@ class Planner:
             )
         rule, count = self._removed.most_common(1)[0]
         return (
-            f"no excerpt has a clear answer. Of {self._removed.total():,} candidates, {count:,} "
-            f"were removed because {rule.value}. Add recordings, or try other lengths"
+            f"no excerpt has a clear answer. The commonest cause ({count:,} of "
+            f"{self._removed.total():,} candidates) is that {rule.value}. Add recordings, or try other lengths"
         )
 
 
