@@ -17,7 +17,7 @@ from earmark.annotation.label_studio.task_selection import PushSelection
 from earmark.annotation.labelling.folder import LabellingFolder, QueueSettings
 from earmark.annotation.labelling.pulling import pull_labels
 from earmark.annotation.labelling.pushing import Progress, check_filters, progress_of, push_labels
-from earmark.audio.sources import Sources
+from earmark.benchmark.decisions.withdrawals import WatchedSources, withdrawals_in
 from earmark.benchmark.stored.folder import BenchmarkFolder
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError
@@ -61,7 +61,7 @@ def push_recordings(path: Path, selection: PushSelection, connect: Connect) -> P
         settings = settings.replace(
             offered=[*dict.fromkeys([*settings.offered, *filter(None, given)])]
         )
-        with _claimed(folder) as sources:
+        with _claimed(folder, path) as sources:
             recordings = folder.recordings(settings).values()
             if not (settings.offered or any(recording.marks for recording in recordings)):
                 raise InputError(
@@ -79,14 +79,14 @@ def push_recordings(path: Path, selection: PushSelection, connect: Connect) -> P
 def pull_recordings(folders: Sequence[LabellingFolder], client: LabelStudio) -> PullSummary:
     summary = PullSummary((), 0, (), ())
     for folder in folders:
-        with _claimed(folder) as sources:
+        with _claimed(folder, folder.root) as sources:
             summary = with_label_files(summary, pull_labels(folder, client, sources).summary)
     return summary
 
 
-def labelling_progress(folder: LabellingFolder) -> Progress:
-    with Cache() as cache, Workers() as workers, collecting_remarks():
-        return progress_of(folder, Sources(cache, workers))
+def labelling_progress(folder: LabellingFolder, path: Path) -> Progress:
+    with _opened(path) as sources:
+        return progress_of(folder, sources)
 
 
 def with_label_files(summary: PullSummary, labels: PullSummary) -> PullSummary:
@@ -104,18 +104,23 @@ def _both_pushes(first: PushSummary, second: PushSummary) -> PushSummary:
         queues=(*first.queues, *second.queues),
         withdrawn=first.withdrawn + second.withdrawn,
         unplayable=(*first.unplayable, *second.unplayable),
+        mislabelled=(*first.mislabelled, *second.mislabelled),
         notes=(*first.notes, *second.notes),
     )
 
 
 @contextmanager
-def _claimed(folder: LabellingFolder) -> Iterator[Sources]:
-    """Commands wait for each other. Remarks on the label files are left to the build."""
+def _claimed(folder: LabellingFolder, path: Path) -> Iterator[WatchedSources]:
+    """Commands on one folder wait for each other."""
     name = digest_of([str(Path.home()), str(folder.root.resolve())])[:16]
-    with (
-        FileLock(Path(tempfile.gettempdir(), f"earmark-labelling-{name}.lock")),
-        Cache() as cache,
-        Workers() as workers,
-        collecting_remarks(),
-    ):
-        yield Sources(cache, workers)
+    lock = FileLock(Path(tempfile.gettempdir(), f"earmark-labelling-{name}.lock"))
+    with lock, _opened(path) as sources:
+        yield sources
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[WatchedSources]:
+    """`path` may be a benchmark, which knows its withdrawn recordings. The build makes remarks."""
+    log = benchmark_folder(path).items.log() if BenchmarkFolder(path).is_finished else ()
+    with Cache() as cache, Workers() as workers, collecting_remarks():
+        yield WatchedSources(withdrawals_in(log), cache, workers)

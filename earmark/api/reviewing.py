@@ -4,7 +4,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock
@@ -140,7 +140,8 @@ def watch_review(
                 pushed = None
                 while True:
                     # Look before pushing, so that work which arrives meanwhile is noticed next.
-                    if (current := _fingerprint(path, selection, client)) == pushed:
+                    roots = [path, *(folder.state for folder in started_folders(path))]
+                    if (current := [fingerprint(root, client) for root in roots]) == pushed:
                         yield None
                     else:
                         yield _push(path, selection, lambda: nullcontext(client))
@@ -149,11 +150,6 @@ def watch_review(
         except EarmarkError as error:
             yield error
             time.sleep(interval_s)
-
-
-def _fingerprint(path: Path, selection: PushSelection, client: LabelStudio) -> object:
-    folders = started_folders(path) if _is_labelling(path, selection) else ()
-    return [fingerprint(root, client) for root in [f.state for f in folders] or [path]]
 
 
 def _is_labelling(path: Path, selection: PushSelection) -> bool:
@@ -174,7 +170,9 @@ def _push(
         selector = TaskSelector(opened, selection)
         with connect() as client:
             ReviewFolder(opened.root).start()
-            return push(opened, client, selector)
+            labelled = pull_recordings(started_folders(path), client)
+            summary = push(opened, client, selector)
+            return replace(summary, pulled=with_label_files(summary.pulled, labelled))
 
 
 def pull_review(benchmark: StrPath) -> PullSummary:

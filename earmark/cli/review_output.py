@@ -63,15 +63,16 @@ def print_labelling(path: Path, *, as_json: bool = False) -> None:
     from earmark.api.labelling import labelling_progress, started_folders
 
     for folder in started_folders(path):
-        found = labelling_progress(folder)
+        found = labelling_progress(folder, path)
+        faults = [*found.unplayable, *found.mislabelled]
         if as_json:
             waiting = [part.title for part, _ in found.open_parts]
-            print(json.dumps({"finished": found.finished, "open": waiting, "faults": found.faults}))
+            print(json.dumps({"finished": found.finished, "open": waiting, "faults": faults}))
             continue
         total = counted(found.finished + len(found.open_parts), "part")
         say(f"label: {found.finished:,} of {total} of the recordings in {folder.root} are done.")
-        if found.faults:
-            say(listing("These cannot be labelled", found.faults, most=20))
+        if faults:
+            say(listing("These cannot be labelled", faults, most=20))
 
 
 def _print_label_files(summary: PullSummary) -> None:
@@ -98,6 +99,9 @@ def _warnings(summary: PushSummary) -> list[str]:
     if summary.unplayable:
         headline = f"Not sent, because the audio cannot be played ({len(summary.unplayable):,})"
         lines.append(listing(headline, summary.unplayable, most=20))
+    if summary.mislabelled:
+        headline = f"Not sent, because the labels have a fault ({len(summary.mislabelled):,})"
+        lines.append(listing(headline, summary.mislabelled, most=20))
     return lines
 
 

@@ -155,9 +155,10 @@ def push(
             print_watch(chain([summary], watch_review(benchmark, selection)))
         return
     print_push(summary)
-    if not (summary.queues or summary.unplayable):
+    faults = (*summary.unplayable, *summary.mislabelled)
+    if not (summary.queues or faults):
         say(f"None of these items needs anything now. See: earmark review status {benchmark}")
-    raise typer.Exit(int(bool(summary.unplayable)))
+    raise typer.Exit(int(bool(faults)))
 
 
 @app.command()

@@ -61,6 +61,8 @@ class PushSummary:
     waiting: tuple[WaitingItems, ...] = ()
     #: The one link that leads each annotator to their next task, if the server has it.
     link: str | None = None
+    #: In the queue `label`, the recordings that were not sent because of a fault in their labels.
+    mislabelled: tuple[str, ...] = ()
 
     @property
     def created(self) -> int:

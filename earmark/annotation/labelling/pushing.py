@@ -28,6 +28,7 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.audio.render import render
 from earmark.audio.samples import to_frames
 from earmark.audio.sources import Sources
+from earmark.benchmark.decisions.withdrawals import WatchedSources
 from earmark.core.errors import InputError, counted, suggestion
 from earmark.corpora.corpus import Recording
 
@@ -42,22 +43,25 @@ class Progress:
     open_parts: list[tuple[Part, Offer]]
     finished: int
     #: The recordings that cannot be sent, each with the reason.
-    faults: list[str]
+    unplayable: list[str]
+    mislabelled: list[str]
     #: The recordings for which no label can be offered.
     without_labels: list[str]
 
 
-def progress_of(folder: LabellingFolder, sources: Sources) -> Progress:
+def progress_of(folder: LabellingFolder, sources: WatchedSources) -> Progress:
     recordings = list(folder.recordings().values())
     kinds, finished = LabelKinds(recordings, folder.settings().offered), folder.finished()
     probed = sources.probe(recording.path for recording in recordings)
-    open_parts, done, faults, without_labels = [], 0, [], []
+    open_parts, done, unplayable, mislabelled, without_labels = [], 0, [], [], []
     for recording in recordings:
         whole, own = probed[recording.path], kinds.of(recording)
         if not isinstance(whole, Span):
-            faults.append(f"{recording.name}: {whole.reason}")
+            unplayable.append(f"{recording.name}: {whole.reason}")
+        elif whole.digest in sources.withdrawn:
+            continue
         elif fault := labelling_fault(recording, whole):
-            faults.append(f"{recording.name}: {fault}")
+            mislabelled.append(f"{recording.name}: {fault}")
         elif not own:
             without_labels.append(recording.name)
         else:
@@ -67,13 +71,13 @@ def progress_of(folder: LabellingFolder, sources: Sources) -> Progress:
                     done += 1
                 else:
                     open_parts.append((part, _offer(folder, part, own, len(earlier))))
-    return Progress(open_parts, done, faults, without_labels)
+    return Progress(open_parts, done, unplayable, mislabelled, without_labels)
 
 
 def push_labels(
     folder: LabellingFolder,
     client: LabelStudio,
-    sources: Sources,
+    sources: WatchedSources,
     filters: Mapping[str, Sequence[str]],
     count: int | None,
 ) -> PushSummary:
@@ -97,7 +101,7 @@ def push_labels(
             f"{counted(len(names), 'recording')} not sent, such as {names[0]}: there is no label "
             "to offer. Name the labels with --label"
         )
-    queues, faults = [], list(progress.faults)
+    queues, faults = [], list(progress.unplayable)
     if new or on_server:
         project = pulled.projects[0] if pulled.projects else _new_project(folder, client)
         sent = _send(folder, new, project, client, sources, faults)
@@ -109,6 +113,7 @@ def push_labels(
         unplayable=tuple(faults),
         notes=tuple(notes),
         link=client.next_work_link,
+        mislabelled=tuple(progress.mislabelled),
     )
 
 
@@ -202,7 +207,12 @@ class _EarlierWork:
         """The server never offers a task to somebody who skipped it."""
         for id_, annotator in self._accounts.items():
             if (offer.key, annotator) in self._left:
-                yield {"completed_by": id_, "was_cancelled": True, "result": []}
+                yield {
+                    "completed_by": id_,
+                    "was_cancelled": True,
+                    "ground_truth": False,
+                    "result": [],
+                }
 
 
 def _task(part: Part, offer: Offer, url: str, earlier: _EarlierWork) -> dict[str, Any]:

@@ -83,7 +83,9 @@ def _of_tier(tier: str, marks: list[Mark], speakers: bool | None) -> Iterator[Ma
         return
     unvoiced = [mark.label for mark in marks if not mark.is_speaker]
     sentences = sum(map(_is_sentence, unvoiced))
-    is_transcript = bool(_TEXT_TIER.fullmatch(tier)) or 2 * sentences > len(unvoiced)
+    # A label such as "Larus sp." looks like a sentence, but it comes again and again.
+    are_sentences = 2 * min(sentences, len(set(unvoiced))) > len(unvoiced)
+    is_transcript = are_sentences or bool(_TEXT_TIER.fullmatch(tier))
     # Praat and ELAN have a tier for each speaker, with the speaker's name.
     voice = "" if _TEXT_TIER.fullmatch(tier) else tier
     are_speakers = bool(_SPEAKER_TIER.fullmatch(tier))

@@ -99,7 +99,7 @@ def test_a_task_is_replaced_when_its_labels_change_and_silence_is_an_answer(
         tmp_path / "talks", {"a": [(1, 2, "anna")], "b": [(5, 99, "bob")]}, 9, "rttm"
     )
     pushed = earmark.push_review(folder, queue="label")
-    assert "b.wav: the label 'bob' ends at 99 s" in pushed.unplayable[0]
+    assert "b.wav: the label 'bob' ends at 99 s" in pushed.mislabelled[0]
     write_corpus(folder, {"a": [(3, 4, "anna")], "b": [(5, 6, "bob")]}, 9, "rttm")
     pushed = earmark.push_review(folder)
     assert (pushed.withdrawn, pushed.created) == (1, 2)

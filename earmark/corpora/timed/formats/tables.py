@@ -27,7 +27,8 @@ def read_label_table(file: LabelFile) -> None:
 
 
 def add_rows(table: Table, file: LabelFile) -> None:
-    times = span_columns(table, table.columns)
+    is_dcase = {"onset", "offset"} <= set(table.columns)  # Its columns may all be empty.
+    times = SpanColumns("onset", "offset") if is_dcase else span_columns(table, table.columns)
     if not (times.start and (times.end or times.duration)):
         raise MissingColumnError(
             f"{table.path} has no columns with the times of its labels. Call them onset and offset."

@@ -19,7 +19,7 @@ class Rule(Enum):
     """Why a question is not asked. The text completes "12 because ..."."""
 
     CUT = "the excerpt's edge cuts the sound"
-    BRIEF = "a sound or voice is too brief to be sure of"
+    BRIEF = "a sound or voice is too brief to be sure of (see `shortest_s`)"
     PAUSE = "a pause is too near `gap_s`, or pauses would change the answer"
     CLOSE = "the race is too close"
     NEAR = "the sound is too near for a clear no"

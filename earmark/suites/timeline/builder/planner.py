@@ -186,8 +186,8 @@ class Planner:
             rules = [f"{n:,} because {rule.value}" for rule, n in self._removed.most_common() if n]
             removed = f"Candidates removed: {'; '.join(rules)}" if rules else "None was removed"
             context.note(
-                f"examined {self._examined:,} of {slots:,} excerpts, and used {len(chosen) - kept:,}. "
-                + removed
+                f"examined {self._examined:,} of {slots:,} excerpts, and used "
+                f"{len(chosen) - kept:,}. {removed}"
             )
         if sources and not chosen:
             context.give_up(self._why_no_items())
@@ -207,7 +207,8 @@ class Planner:
         rule, count = self._removed.most_common(1)[0]
         return (
             f"no excerpt has a clear answer. The commonest cause ({count:,} of "
-            f"{self._removed.total():,} candidates) is that {rule.value}. Add recordings, or try other lengths"
+            f"{self._removed.total():,} candidates) is that {rule.value}. Add recordings, or try "
+            "other lengths"
         )
 
 
