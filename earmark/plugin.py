@@ -6,13 +6,14 @@ from earmark.audio.degradations import LowPass, PinkNoise, Reverberated, WithNoi
 from earmark.audio.edits import Fade, Gain, Join, Layer, Mix, converted, excerpt
 from earmark.audio.geometry import Position
 from earmark.audio.recipe import Effect, Locations, Recipe
+from earmark.audio.render import render
 from earmark.audio.rooms import Room
 from earmark.audio.samples import Block, Shape, as_float
 from earmark.audio.store import ClipPlan
 from earmark.audio.synthesis import Noise, Silence, Tone
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.details import Details
-from earmark.benchmark.item import Clip, Item, item_id
+from earmark.benchmark.item import Clip, Event, Item, item_id
 from earmark.benchmark.planned import Assignment, PlannedItem
 from earmark.benchmark.settings.policy import Stage
 from earmark.benchmark.stored.header import Header
@@ -20,8 +21,8 @@ from earmark.benchmark.suite import MetricDescription, Suite
 from earmark.benchmark.suite_lookup import load_suite
 from earmark.benchmark.traits import Traits
 from earmark.benchmark.witness import Hearing, Sound, Witness
-from earmark.builders.builder import Builder, Demo, PlanContext, Task
-from earmark.builders.manifest import load_builder
+from earmark.builders.builder import Builder, Demo, PlanContext, PositiveItemCount, Task
+from earmark.builders.manifest import load_builder, shipped_manifest
 from earmark.builders.options import OptionDealer
 from earmark.builders.pieces import Piece, corpus_pieces, timed_recordings
 from earmark.builders.scenes.composer import Composer, Entry
@@ -35,11 +36,14 @@ from earmark.corpora.corpus import (
     CorpusName,
     LabelSettings,
     Mark,
+    OneOrMore,
     Recording,
     audio_files,
+    load_corpus,
     name_within,
 )
 from earmark.corpora.credits import Credit
+from earmark.corpora.timed.meanings import SPEECH
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import Protocol
 from earmark.evaluate.scoring.metrics import Metric, sliced_means
@@ -55,6 +59,7 @@ from earmark.tables.rows import read_table
 from earmark.tables.sheet_writing import write_sheet
 
 __all__ = [
+    "SPEECH",
     "Assignment",
     "Benchmark",
     "Block",
@@ -75,6 +80,7 @@ __all__ = [
     "Effect",
     "Element",
     "Entry",
+    "Event",
     "Export",
     "Fade",
     "FormField",
@@ -99,6 +105,7 @@ __all__ = [
     "Model",
     "ModelSettings",
     "Noise",
+    "OneOrMore",
     "OptionDealer",
     "Pan",
     "Phrasebook",
@@ -108,6 +115,7 @@ __all__ = [
     "PlannedItem",
     "Playback",
     "Position",
+    "PositiveItemCount",
     "Prompt",
     "Protocol",
     "QuestionSettings",
@@ -145,10 +153,13 @@ __all__ = [
     "excerpt",
     "item_id",
     "load_builder",
+    "load_corpus",
     "load_suite",
     "make_stems",
     "name_within",
     "read_table",
+    "render",
+    "shipped_manifest",
     "sliced_means",
     "timed_recordings",
     "write_sheet",

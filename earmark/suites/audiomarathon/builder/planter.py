@@ -161,7 +161,7 @@ class Planter:
             group=cell.id,
             source_groups=groups_in(pieces, besides=cell.id),
             references=self._references(evidence),
-            timeline=timeline,
+            timeline=[e.replace(is_evidence=e.label in question.labels) for e in timeline],
             details=PlantedDetails(asked=sorted(question.labels)),
             assignment=Planted(inputs=task.signature(pieces)),
         )
