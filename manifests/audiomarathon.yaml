@@ -42,8 +42,8 @@ tasks:
     path: TAU-urban-acoustic-scenes-2020-mobile-development
     max_s: 210
     count: 1145
-    loudness_lufs: -23              # otherwise the level of a clip reveals its label
-    # To join clips as the paper's authors did, remove loudness_lufs and add these:
+    loudness_lufs: -23              # every clip gets this loudness, so its level reveals no label
+    # To join clips as the paper's authors did, set loudness_lufs to null and add these:
     # packing: greedy
     # join_across_sequences: true
     # balance: none
@@ -98,6 +98,7 @@ tasks:
     depths: 5
     repeats: 8                      # items = lengths x depths x repeats
     evidence_s: 5
+    snr_db: [0, 6, 12]              # how far the evidence lies above the background
   count:                            # how many times is a sound heard?
     corpus: desed
     path: DESED

@@ -55,14 +55,23 @@ tasks:
     items: 240
     duration_s: 10
     rate_hz: 16000
+    snr_db: [5, 10, 15]       # how far each sound lies above the background
+    language: en              # or zh
 
-  music:                      # remove or isolate an instrument, repeat a section, or swap two
-    # corpus: table           # path, label (the instrument) and group (the song); by default,
-    # path: instruments.csv   # instruments are synthesised
+  music:                      # change a chord, the key, the tempo, an instrument or the sections
+    # midi: songs             # a folder of MIDI files; by default, simple pieces are composed
+    # soundfont: TimGM6mb.sf2 # real instruments; it needs: pip install 'earmark[soundfont]'
     items: 40
-    section_s: 3              # a clip has three sections
+    section_s: 3              # a clip has three sections of about this length
 
-  # speech:                   # delete, insert or replace a word, or change the voice
-  #   items: 48               # it needs: pip install 'earmark[tts,local]'
+  # speech:                   # remove, censor or swap words of real recordings, or change pauses
+  #   corpus: librispeech     # without word times, it needs: pip install 'earmark[align]'
+  #   path: LibriSpeech/dev-clean
+  #   items: 48
+
+  # spoken:                   # delete, insert or replace a word, or change the voice
+  #   type: speech            # it needs: pip install 'earmark[tts,local]'
+  #   sentences: mine.txt     # one on each line; there is also a built-in set
+  #   items: 48
   #   speech: {engine: piper, voices: [en_US-ljspeech-medium, en_US-john-medium]}
   #   recogniser: whisper:openai/whisper-small

@@ -66,7 +66,8 @@ tasks:
     #   audio_model: {model: "openai:NAME", base_urls: ["http://localhost:8001/v1"]}
 
   spatial:
-    simulated: 90           # scenes of three sounds, still or moving
+    simulated: 90           # scenes of sounds over a background, still or moving
+    snr_db: [5, 15, 25]     # how far the sounds lie above the background
     margin_deg: 30          # a question is asked only if its answer is clear by this many degrees
     # corpus: starss23
     # path: STARSS23

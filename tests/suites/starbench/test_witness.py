@@ -51,7 +51,7 @@ def test_it_witnesses_every_key_that_can_be_measured(whole):
         right[item.task] += hearing.choice == item.answer
         sure[item.task] += bool(hearing.possible)
     sizes = Counter(item.task for item in whole.items)
-    for task in sizes.keys() - set(DISTANCE_TASKS):
+    for task in sizes.keys() - {*DISTANCE_TASKS, "spatial"}:
         assert right[task] == sure[task] == sizes[task]
     for task in DISTANCE_TASKS:  # without the reference at 1 m, these are estimates
         assert right[task] > 0.7 * sizes[task]
@@ -66,9 +66,20 @@ def test_it_catches_a_swapped_channel(whole):
 
 
 def test_it_catches_a_flipped_key(whole):
-    for item in some(whole, *TONE_TASKS, *HEIGHT_TASKS, "temporal", "spatial", step=7).items:
+    for item in some(whole, *TONE_TASKS, *HEIGHT_TASKS, "temporal", step=7).items:
         hearing = hearing_of(whole, item)
         assert all(hearing.contradicts(each) for each in item.choices if each != item.answer)
+
+
+def test_qa_finds_the_asked_sounds_in_a_scene(whole):
+    right = some(whole, "spatial")
+    wrong = [i.replace(answer=next(c for c in i.choices if c != i.answer)) for i in right.items]
+    errors = [
+        len(earmark.check_benchmark(benchmark, only="signal-witness", jobs=1).errors)
+        for benchmark in (right, replace(right, items=tuple(wrong)))
+    ]
+    assert errors[0] == 0
+    assert errors[1] > len(wrong) / 2
 
 
 def test_qa_measures_distance_against_the_sound_at_one_metre(whole):
@@ -129,7 +140,7 @@ def test_it_claims_nothing_about_other_audio():
 
 @pytest.mark.parametrize("layout", ["native", "channel_wise"])
 def test_as_a_model_it_passes_the_swap_test(whole, tmp_path, layout):
-    benchmark = some(whole, "range_azimuth", "spatial", step=8)
+    benchmark = some(whole, "range_azimuth", step=8)
     options = {"swap_ears": True, "input": layout}
     run = earmark.evaluate_model(benchmark, "signal", tmp_path, options=options, embed_minutes=0)
     assert (

@@ -32,10 +32,13 @@ def write_tones(folder, takes, duration_s=2):
 def stretches_heard(benchmark, item):
     """(label, start in seconds) of each stretch of the tones that the question names."""
     samples, rate_hz = soundfile.read(benchmark.audio_path(item.audio[0]))
-    peaks_hz = np.abs(np.fft.rfft(samples.reshape(-1, round(STEP_S * rate_hz)))).argmax(1) / STEP_S
-    named = {TONES_HZ[label]: label for label in re.findall(r'"(\w+)"', item.question)}
-    runs = [(hz, list(run)) for hz, run in groupby(range(len(peaks_hz)), peaks_hz.__getitem__)]
-    return [(named[hz], run[0] * STEP_S) for hz, run in runs if hz in named and len(run) > 2]
+    spectra = np.abs(np.fft.rfft(samples.reshape(-1, round(STEP_S * rate_hz))))
+    stretches = []
+    for label in re.findall(r'"(\w+)"', item.question):
+        is_heard = spectra[:, round(TONES_HZ[label] * STEP_S)] > 0.3 * spectra.max(axis=1)
+        runs = [list(run) for on, run in groupby(range(len(is_heard)), is_heard.__getitem__) if on]
+        stretches += [(label, run[0] * STEP_S) for run in runs if len(run) > 2]
+    return sorted(stretches, key=lambda stretch: stretch[1])
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +65,17 @@ def test_every_key_is_what_the_samples_say(benchmark):
             assert int(item.answer.split()[0]) == len(heard)
         else:
             assert item.answer == ", then ".join(label for label, _ in heard)
+
+
+def test_the_background_goes_on_under_the_evidence(benchmark):
+    assert {item.tags["event_snr_db"] for item in benchmark.items} == {0, 6, 12}
+    for item in benchmark.items:
+        samples, rate_hz = soundfile.read(benchmark.audio_path(item.audio[0]))
+        for event in (each for each in item.timeline if each.is_evidence):
+            spectrum = np.abs(np.fft.rfft(samples[round((event.start_s + 0.1) * rate_hz) :][:400]))
+            levels = {label: spectrum[hz // 10] for label, hz in TONES_HZ.items()}
+            own = levels.pop(event.label)
+            assert own / 8 < max(levels.values()) < 2 * own
 
 
 @pytest.mark.parametrize("task", ["needle", "count", "order"])
