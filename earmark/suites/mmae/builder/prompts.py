@@ -17,7 +17,7 @@ from earmark.benchmark.rubrics.rubric import (
 )
 from earmark.builders.planning.drafting import DraftRequest
 from earmark.builders.taxonomy.task import IdeaForm
-from earmark.models.prompt import AudioPart, Prompt
+from earmark.models.prompt import Prompt
 from earmark.suites.mmae.builder.sheet import EditRow
 from earmark.suites.mmae.details import needs_consistency
 
@@ -57,10 +57,6 @@ _Choice = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, 
 
 class _EditDraft(BaseModel):
     model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
-
-
-class Caption(_EditDraft):
-    caption: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1900)]
 
 
 class _Question(_EditDraft):
@@ -120,16 +116,6 @@ IDEAS = IdeaForm(
         *("modality", "complexity", "granularity", "operation", "keywords"),
     ),
 )
-
-
-def caption(clip: AudioPart) -> DraftRequest[Caption]:
-    request = (
-        f"This clip lasts {clip.shape.duration_s:.1f} s. Describe all that can be heard in it: "
-        "each sound with its start and end in seconds, any words exactly as spoken, the voices, "
-        "the music, the background and the recording's quality. Leave out whatever you are unsure "
-        "of. Reply with one JSON object whose `caption` is that description."
-    )
-    return DraftRequest(Caption, Prompt((clip, request)), clip.digest)
 
 
 def rubrics(

@@ -12,7 +12,7 @@ from earmark.builders.builder import PlanContext, PositiveItemCount
 from earmark.builders.pieces import usable_pieces
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError, counted
-from earmark.corpora.corpus import TEXT, Recording, read_corpus
+from earmark.corpora.corpus import TEXT, LabelSettings, Recording, read_corpus
 from earmark.suites.starbench.builder.corpus_task import ReasoningCorpusTask
 from earmark.suites.starbench.builder.temporal.funnel import NO_ORDER, Candidate, Funnel
 from earmark.suites.starbench.builder.temporal.items import ordering_item
@@ -37,7 +37,7 @@ class _Curated(Assignment):
     )
 
 
-class Temporal(ReasoningCorpusTask):
+class Temporal(LabelSettings, ReasoningCorpusTask):
     DESIGN = 2
     CHECKS_PREVIOUS_ITEMS = True
     SIMULATED_BY_DEFAULT = 60
@@ -48,7 +48,7 @@ class Temporal(ReasoningCorpusTask):
 
     def plan(self, context: PlanContext) -> Iterator[PlannedItem]:
         if self.corpus and self.path:
-            pieces = usable_pieces(_recordings(self.corpus, self.path), None, context)
+            pieces = usable_pieces(_recordings(self.corpus, self.path, self), None, context)
             candidates = list(map(Candidate.of, self.funnel.of_right_length(pieces, context)))
             items = sorted(self._curated(candidates, context), key=lambda item: item.id)
             if unordered := sum(NO_ORDER in omission.reason for omission in context.left_out):
@@ -103,12 +103,13 @@ class Temporal(ReasoningCorpusTask):
         recording, uncut = candidate.piece.recording, candidate.uncut
         first_s = candidate.cuts.parts_s[0][0]
         stem = item_id("temporal", recording.key)
-        tags: dict[str, Tag] = {"origin": self.corpus or "", "class_from": candidate.class_from}
+        tags: dict[str, Tag] = {"origin": self.corpus or ""}
+        tags |= {"class_from": candidate.class_from} if candidate.class_from else {}
         drafted = {"answer": candidate.accepted_by or "the cut finder"}
         drafted |= {"details": candidate.captioned_by} if candidate.captioned_by else {}
         return ordering_item(
             stem,
-            candidate.code or ("DSS" if candidate.cuts.are_at_events else "ISSE"),
+            candidate.code,
             int(digest_of(recording.key), 16) % 600,
             converted(uncut, uncut.rate_hz, 1),
             [(start_s - first_s, end_s - first_s) for start_s, end_s in candidate.cuts.parts_s],
@@ -121,12 +122,12 @@ class Temporal(ReasoningCorpusTask):
         )
 
 
-def _recordings(corpus: str, path: Path) -> list[Recording]:
+def _recordings(corpus: str, path: Path, labels: LabelSettings) -> list[Recording]:
     try:
-        return read_corpus(corpus, path, "event")
+        return read_corpus(corpus, path, "event", labels=labels)
     except InputError as label_error:
         try:  # a table may have captions and no labels
-            return read_corpus(corpus, path, TEXT)
+            return read_corpus(corpus, path, TEXT, labels=labels)
         except InputError:
             raise label_error from None
 
@@ -137,8 +138,8 @@ def _note_unchecked_items(items: Sequence[PlannedItem], context: PlanContext) ->
             f"{counted(len(items), 'item')} awaiting review: the cuts are proposals, "
             "and nobody has checked that only one order makes sense"
         )
-    if guessed := sum(item.tags["class_from"] == "sound" for item in items):
+    if unknown := sum("sub_category" not in item.tags for item in items):
         context.note(
-            f"the class of {counted(guessed, 'item')} was guessed from the sound alone; "
-            "label recordings OSM, ISSE, TAO, DSS or ETC, or give the funnel a model"
+            f"the class of {counted(unknown, 'item')} is left to the reviewer of its cuts. To have "
+            "it now, label recordings OSM, ISSE, TAO, DSS or ETC, or give the funnel a model"
         )
