@@ -52,7 +52,7 @@ CONFIG = markup.page(
 
 def label_buttons(labels: Sequence[str]) -> list[dict[str, str]]:
     buttons = [
-        {"value": label, "background": _COLOURS[number % len(_COLOURS)]}
+        {"value": _shown(label), "background": _COLOURS[number % len(_COLOURS)]}
         | ({"hotkey": _HOTKEYS[number]} if number < len(_HOTKEYS) else {})
         for number, label in enumerate(labels)
     ]
@@ -71,7 +71,7 @@ def drawn_regions(offer: Offer) -> list[dict[str, Any]]:
             "value": {
                 "start": round(region.start_s - start_s, 3),
                 "end": round(region.end_s - start_s, 3),
-                "labels": [region.label],
+                "labels": [_shown(region.label)],
             },
         }
         for number, region in enumerate(offer.regions)
@@ -81,7 +81,12 @@ def drawn_regions(offer: Offer) -> list[dict[str, Any]]:
 
 def read_regions(form: Submission, offer: Offer) -> set[Region]:
     """Raises ValueError for a page that the editor would not have sent."""
-    return set(_submitted(form, offer, {kind.label: kind for kind in offer.kinds}))
+    return set(_submitted(form, offer, {_shown(kind.label): kind for kind in offer.kinds}))
+
+
+def _shown(label: str) -> str:
+    """The editor would read `$bell` as a variable, so it gets a dollar sign of another width."""
+    return label.replace("$", "＄")
 
 
 def _submitted(form: Submission, offer: Offer, kinds: Mapping[str, Region]) -> Iterator[Region]:
@@ -98,7 +103,7 @@ def _submitted(form: Submission, offer: Offer, kinds: Mapping[str, Region]) -> I
         same = (
             region
             for region in offer.regions
-            if region.label == labels[0]
+            if _shown(region.label) == labels[0]
             and max(abs(region.start_s - start_s), abs(region.end_s - end_s)) <= _ROUNDING_S
         )
         if unchanged := list(same):

@@ -79,7 +79,7 @@ def write_json(path: Path, content: object) -> None:
 
 def writable(text: str) -> str:
     """Replace lone surrogates, which some servers send and which UTF-8 cannot encode."""
-    return _LONE_SURROGATE.sub("\ufffd", text)
+    return text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)
 
 
 def copy_file(source: Path, destination: Path, synced: bool = False) -> None:

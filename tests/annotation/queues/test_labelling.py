@@ -33,6 +33,7 @@ def test_an_annotator_labels_two_recordings_in_chromium_and_they_build(tmp_path,
 
     tab = desk.open(queue, clips=1)
     desk.await_parts(0)
+    tab.get_by_text("＄bell <b>").wait_for()
     for key, shares in (("2", (0.1, 0.2)), ("1", (0.5, 0.6)), ("2", (0.8, 0.9))):
         tab.keyboard.press(key)
         desk.drag(*shares)

@@ -17,6 +17,7 @@ _FILES = (
 )
 #: If Raven opened several files as one, "Begin Time" counts from the first of them.
 _TIME_IN_FILE = "file_offset_(s)"
+_DCASE_TIMES = SpanColumns("onset", "offset")
 
 
 def read_label_table(file: LabelFile) -> None:
@@ -28,39 +29,49 @@ def read_label_table(file: LabelFile) -> None:
 
 def add_rows(table: Table, file: LabelFile) -> None:
     is_dcase = {"onset", "offset"} <= set(table.columns)  # Its columns may all be empty.
-    times = SpanColumns("onset", "offset") if is_dcase else span_columns(table, table.columns)
+    times = _DCASE_TIMES if is_dcase else span_columns(table, table.columns)
     if not (times.start and (times.end or times.duration)):
         raise MissingColumnError(
             f"{table.path} has no columns with the times of its labels. Call them onset and offset."
         )
-    label, speaker, text, recording = (
+    columns = [
         next((name for name in names if name in table.columns), "")
-        for names in (_LABELS, _SPEAKERS, _TEXTS, _FILES)
-    )
+        for names in (_LABELS, _SPEAKERS, _TEXTS, _FILES, ("group",), ("tier",))
+    ]
+    usual_tier = "words" if "word" in columns else ""
     for row in table.rows:
-        entry = file.entry(row[recording] or BESIDE, row.number)
-        entry.group = row["group"] or entry.group
-        name = row[label] or row[speaker] or row[text]
+        label, speaker, text, recording, group, tier = (name and row[name] for name in columns)
+        entry = file.entry(recording or BESIDE, row.number)
+        entry.group = group or entry.group
         try:
             # DCASE lists a recording in which nothing is heard with only its name.
-            if name or row[times.start]:
+            if (name := label or speaker or text) or row[times.start]:
+                times_s, is_speaker = _times_s(row, times), bool(speaker and not label)
                 file.add(
-                    row[recording] or BESIDE,
+                    recording or BESIDE,
                     row.number,
-                    _times_s(row, times),
+                    times_s,
                     name,
-                    tier=row["tier"] or ("words" if text == "word" else ""),
-                    text=row[text],
-                    is_speaker=bool(row[speaker] and not row[label]),
+                    tier or usual_tier,
+                    text,
+                    is_speaker,
                 )
         except ValueError as error:
             file.problems.append((row.number, str(error)))
 
 
 def _times_s(row: Row, columns: SpanColumns) -> tuple[float, float]:
+    start, end = row.raw.get(columns.start or ""), row.raw.get(columns.end or "")
+    # A DCASE table may have a million rows, and its plain seconds are read ten times as fast.
+    if columns == _DCASE_TIMES and _is_plain(start) and _is_plain(end):
+        return float(str(start)), float(str(end))
     start_s, end_s = columns.times_s(row)
     if start_s is None or end_s is None:
         raise ValueError("the label needs a start and an end; fill them in, or remove the row")
     if (in_file_s := row.seconds(_TIME_IN_FILE)) is not None:
         return in_file_s, in_file_s + end_s - start_s
     return start_s, end_s
+
+
+def _is_plain(cell: object) -> bool:
+    return type(cell) is str and cell.replace(".", "", 1).isdecimal()

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 _WORDING_SETTINGS = {"language", "question", "phrases", "names"}
 #: A task that gets no further gives up after so many excerpts for each item that it should make.
-_MOST_EXCERPTS_PER_ITEM = 50
+_MOST_EXCERPTS_PER_ITEM = 20
+_LEAST_EXCERPTS = 2000
 
 
 class Asked(plugin.Assignment):
@@ -63,7 +64,7 @@ class Planner:
             self._ledger.add(choice)
             self._writer.keep(item)
         slots = self._free_slots([asked for _, asked in previous], [choice for choice, _ in kept])
-        most = _MOST_EXCERPTS_PER_ITEM * self._task.count
+        most = max(_MOST_EXCERPTS_PER_ITEM * self._task.count, _LEAST_EXCERPTS)
         excerpts = (self._candidates(*each) for each in slots[:most])
         new, self._removed[Rule.BALANCE] = balanced(
             excerpts, self._ledger, self._task.count - len(kept)
