@@ -22,7 +22,8 @@ from earmark.benchmark.witness import Hearing, Sound, Witness
 from earmark.builders.builder import Builder, Demo, PlanContext, PositiveItemCount, Task
 from earmark.builders.manifest import load_builder, shipped_manifest
 from earmark.builders.options import OptionDealer
-from earmark.builders.pieces import Piece, corpus_pieces, timed_recordings
+from earmark.builders.pieces import Piece, corpus_pieces
+from earmark.builders.timed_pieces import timed_recordings
 from earmark.core.errors import InputError
 from earmark.core.records import ManifestPath, Settings
 from earmark.corpora.corpus import (

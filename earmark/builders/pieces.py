@@ -13,16 +13,12 @@ from earmark.audio.errors import UnreadableAudio
 from earmark.audio.recipe import Locations
 from earmark.audio.samples import BlockCursor, to_frames
 from earmark.builders.builder import WITHDRAWN, PlanContext
-from earmark.core.errors import InputError
-from earmark.core.remarks import collecting_remarks, remark
-from earmark.core.storage.file_changes import note_input, noting_inputs
 from earmark.corpora.corpus import (
     ENTITIES,
     TEXT,
     LabelSettings,
     Recording,
     TagFilter,
-    Timing,
     load_corpus,
     read_corpus,
 )
@@ -88,21 +84,10 @@ def corpus_pieces(
     return list(originals.values())
 
 
-def timed_recordings(
-    corpus: str, path: Path, only: TagFilter, context: PlanContext, labels: LabelSettings
-) -> list[Piece]:
-    """Return a corpus's usable recordings whole, each with its timed `marks` and its `timing`."""
-    annotation = (load_corpus(corpus).annotations or ("label",))[0]
-    recordings = _read_once(corpus, path, annotation, only, labels, context)
-    if not any(
-        each.timing or each.fault or any(mark.end_s is not None for mark in each.marks)
-        for each in recordings
-    ):
-        raise InputError(
-            f"{path}, read as the corpus '{corpus}', has no labels with times. Use `corpus: timed`."
-        )
+def whole_pieces(recordings: Sequence[Recording], context: PlanContext) -> list[Piece]:
+    """Measure the recordings, and cut none of them. Those that are broken are left out."""
     pieces = []
-    for recording, whole in _measured(list(map(_with_timing, recordings)), context):
+    for recording, whole in _measured(recordings, context):
         try:
             pieces.append(Piece(recording, _span_of(recording, whole)))
         except ValueError as error:
@@ -134,30 +119,6 @@ def usable_pieces(
     return list(pieces.values())
 
 
-def _read_once(
-    corpus: str,
-    path: Path,
-    annotation: str,
-    only: TagFilter,
-    labels: LabelSettings,
-    context: PlanContext,
-) -> list[Recording]:
-    """Each task still gets the reading's remarks, and has its files as inputs."""
-    key = repr(
-        [corpus, path, only, *(getattr(labels, name) for name in LabelSettings.model_fields)]
-    )
-    if key not in (known := context.services.last_reading):
-        known.clear()
-        with noting_inputs() as inputs, collecting_remarks() as remarks:
-            known[key] = read_corpus(corpus, path, annotation, only, labels), inputs, remarks
-    recordings, inputs, remarks = known[key]
-    for name in sorted(inputs):
-        note_input(Path(name))
-    for text in remarks:
-        remark(text)
-    return list(recordings)
-
-
 def _measured(
     recordings: Sequence[Recording], context: PlanContext
 ) -> Iterator[tuple[Recording, Span | UnreadableAudio]]:
@@ -184,14 +145,6 @@ def _measured(
 def _report(recording: Recording, fault: object, context: PlanContext) -> None:
     where = f" ({recording.listed_at})" if recording.listed_at else ""
     context.leave_out(recording.key, f"{fault}{where}", "unusable")
-
-
-def _with_timing(recording: Recording) -> Recording:
-    """For another corpus than `timed`, the marks are taken to cover the whole recording."""
-    if recording.timing or recording.fault:
-        return recording
-    is_timed = all(mark.end_s is not None for mark in recording.marks)
-    return replace(recording, timing=Timing(), excluded=None if is_timed else "it has no times")
 
 
 def _cut(

@@ -47,7 +47,8 @@ function followPlayback(audio, cursor) {
 
 const MOST_NAMED_LANES = 12;
 
-// Labels that recur and overlap get a lane each. Otherwise each span takes the first free lane.
+// A few labels that recur, or that include evidence, get a lane each.
+// Otherwise each span takes the first free lane.
 function lanesOf(timeline, durationS) {
   const laneEndsS = [];
   const packed = timeline.map(([startS, end]) => {
@@ -58,7 +59,8 @@ function lanesOf(timeline, durationS) {
   });
   const labels = [...new Set(timeline.map((span) => span[2]))];
   const isInARow = timeline.every(([startS], n) => !n || Math.abs(startS - timeline[n - 1][1]) < 0.01);
-  if (isInARow || labels.length === timeline.length || labels.length > MOST_NAMED_LANES) return [packed, []];
+  const isPlain = labels.length === timeline.length && !timeline.some((span) => span[3]);
+  if (isInARow || isPlain || labels.length > MOST_NAMED_LANES) return [packed, []];
   return [timeline.map((span) => labels.indexOf(span[2])), labels];
 }
 

@@ -1,5 +1,6 @@
 import random
 import re
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from earmark.suites import timeline
 from tests.suites.timeline.grid import Grid
 from tests.support.corpora import build, digests, write_manifest
 from tests.support.needs import shared_data
-from tests.support.timed_labels import FORMATS, SOUNDS, random_labels, write_corpus
+from tests.support.timed_labels import FORMATS, SOUNDS, random_labels, write_audio, write_corpus
 
 TASKS = ("presence", "when", "count", "duration", "order", "next", "longest", "overlap")
 
@@ -151,6 +152,41 @@ def test_the_real_ami_excerpts_build_and_pass_qa(tmp_path):
     assert {item.task for item in benchmark} == set(tasks)
     assert not earmark.check_benchmark(benchmark, jobs=1).errors
     assert {o.name for o in benchmark.header.left_out} == {"trn00", "trñ00.flac"}
+
+
+@pytest.mark.slow
+def test_real_labels_with_stand_in_audio_agree_with_the_grid(tmp_path):
+    labels = {}
+    for path in shared_data("timed").glob("[av]*[se]/*.rttm"):
+        if path.stem != "train":
+            rows = [line.split() for line in path.read_text().splitlines()]
+            labels[path.stem] = [(float(r[3]), float(r[3]) + float(r[4]), r[7]) for r in rows]
+            write_audio(
+                tmp_path / "corpus" / f"{path.stem}.wav",
+                max(e for _, e, _ in labels[path.stem]) + 1,
+            )
+            shutil.copy(path, tmp_path / "corpus")
+    benchmark = build_all(tmp_path, (*TASKS, "speakers"))
+    assert len({item.task for item in benchmark}) == 9
+    for item in benchmark:
+        grid = Grid(labels[item.audio[0].sources[0].removesuffix(".wav")], item)
+        assert [text for text in item.choices if grid.is_right(text)] == [item.answer], item
+
+
+@pytest.mark.parametrize("corpus", ["desed", "table"])
+def test_other_corpora_with_times_can_be_used(tmp_path, corpus):
+    labels = {f"r{n}": random_labels(n, 200) for n in range(2)}
+    folder = write_corpus(tmp_path / "corpus", labels, 200, "dcase")
+    expected = digests(build_all(tmp_path, ["count", "presence"]))
+    names = {"Dog": "dog"}  # DESED has its own spelling of this label.
+    if corpus == "table":
+        rows = (folder / "strong.tsv").read_text().partition("\n")[2]
+        (folder / "strong.tsv").write_text("path\tstart\tend\tlabel\n" + rows)
+    found = build_all(tmp_path, ["count", "presence"], corpus=corpus, names=names)
+    assert len(found) >= len(expected) - 2
+    for item in found:
+        grid = Grid(labels[item.audio[0].sources[0].removesuffix(".wav")], item)
+        assert [text for text in item.choices if grid.is_right(text)] == [item.answer]
 
 
 def test_the_suite_needs_only_the_plugin_interface():

@@ -107,10 +107,10 @@ class Duration(TimelineTask):
     def _option_lists(self, scene: Scene, length_ms: int) -> Iterator[Options]:
         """The steps vary a little, so that the answer is no rounder than the other options."""
         longest_ms = _LONGEST_OPTION_SHARE * scene.excerpt.whole.end_ms
-        for rank in range(self.options):
+        for size, rank in ((n, rank) for n in _list_lengths(self.options) for rank in range(n)):
             factors = [
                 _DURATION_STEP ** (step + (step and scene.generator.uniform(-0.1, 0.1)))
-                for step in range(-rank, self.options - rank)
+                for step in range(-rank, size - rank)
             ]
             values_ms = [length_ms * factor for factor in factors]
             if values_ms[0] >= _SHORTEST_OPTION_MS and values_ms[-1] <= longest_ms:
@@ -166,13 +166,21 @@ class Longest(TimelineTask):
 
 def _counted(number: int, size: int, most: int) -> dict[str, Any]:
     """The options are numbers in a row, and none is too large to be an answer elsewhere."""
-    size = min(size, most)
-    firsts = range(max(1, number - size + 1), min(number, most - size + 1) + 1)
+    lists = [
+        in_order([str(first + step) for step in range(length)])
+        for length in _list_lengths(min(size, most))
+        for first in range(max(1, number - length + 1), min(number, most - length + 1) + 1)
+    ]
     return {
         "answer": str(number),
-        "option_lists": [in_order([str(first + n) for n in range(size)]) for first in firsts],
+        "option_lists": lists,
         "open_fields": open_number(number),
     }
+
+
+def _list_lengths(size: int) -> list[int]:
+    """One option fewer is allowed, because the rarest answer would leave a small task few items."""
+    return [size, size - 1] if size > 3 else [size]
 
 
 def _about(scene: Scene, length_ms: float) -> str:

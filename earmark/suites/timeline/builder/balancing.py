@@ -1,6 +1,6 @@
 """Choosing the facts and their options so that guessing gains nothing.
 
-A guesser sees some *conditions*: the task, the label that is asked about and the clip's length. It
+A guesser sees some *conditions*: the task, the question, its label and the clip's length. It
 could learn that, under a condition, options with some sign are right more often than chance. So we
 keep an account of that excess for each condition and sign, and take no item that lets it grow.
 """
@@ -27,7 +27,7 @@ class Candidate(NamedTuple):
     def conditions(self) -> Sequence[object]:
         asked, length_ms = self.fact.asked, self.scene.slot.length_ms
         by_label = (asked.kind, (asked.kind, length_ms)) if asked else ()
-        return None, length_ms, *by_label
+        return None, length_ms, *by_label, *filter(None, [self.fact.phrase])
 
 
 class Choice(NamedTuple):
@@ -45,15 +45,19 @@ class Ledger:
             self._excess[account] += change
             self._offers[account] += 1
 
-    def best(self, candidates: Sequence[Candidate], *, must: bool = False) -> Choice | None:
+    def best(
+        self, candidates: Sequence[Candidate], *, must: bool = False, may_shorten: bool = False
+    ) -> Choice | None:
         """Of the choices that keep the balance, the one with most options that does most for it.
 
-        With `must`, the least harmful one is taken if none keeps it.
+        With `must`, the least harmful one is taken if none keeps it. Without `may_shorten`, only
+        each candidate's longest lists of options count.
         """
         rated = [
             (rating, choice)
             for candidate in candidates
             for choice in (Choice(candidate, options) for options in candidate.fact.option_lists)
+            if may_shorten or len(choice.options) == max(map(len, candidate.fact.option_lists))
             if (rating := self._rating(choice, must)) is not None
         ]
         return min(rated, key=lambda each: each[0])[1] if rated else None
@@ -85,23 +89,24 @@ def balanced(
 ) -> tuple[list[Choice], int]:
     """Take at most one candidate of each excerpt. Also return how many excerpts gave none.
 
-    An excerpt that does not fit at first may fit later. More are looked at only while needed.
+    An excerpt that does not fit at first may fit later. More are looked at only while needed,
+    and items with fewer options come last.
     """
     chosen: list[Choice] = []
     waiting: list[Sequence[Candidate]] = []
 
-    def take(candidates: Sequence[Candidate]) -> bool:
-        if len(chosen) < wanted and (choice := ledger.best(candidates)):
+    def take(candidates: Sequence[Candidate], may_shorten: bool = False) -> bool:
+        if len(chosen) < wanted and (choice := ledger.best(candidates, may_shorten=may_shorten)):
             ledger.add(choice)
             chosen.append(choice)
             return True
         return False
 
-    def try_again() -> None:
+    def try_again(may_shorten: bool = False) -> None:
         count = -1
         while count < len(chosen) < wanted:
             count = len(chosen)
-            waiting[:] = [candidates for candidates in waiting if not take(candidates)]
+            waiting[:] = [each for each in waiting if not take(each, may_shorten)]
 
     next_try = wanted
     while len(chosen) < wanted and (candidates := next(excerpts, None)) is not None:
@@ -111,4 +116,5 @@ def balanced(
             try_again()
             next_try = 2 * max(len(waiting), wanted)
     try_again()
+    try_again(may_shorten=True)
     return chosen, len(waiting) if len(chosen) < wanted else 0

@@ -50,9 +50,13 @@ class When(TimelineTask):
             require(2 * event.length_ms <= length_ms, Rule.RANGE)
             texts = [f"part {part}" for part in range(self.options)]
         else:
+            spans = self._spans(scene, track, event, own_part)
+            if asked.names_a_time and asked.sample:  # That time must not rule out an option.
+                is_possible = spans[0] > asked.sample if subject[1:] else spans[-1] < asked.sample
+                require(is_possible, Rule.UNNAMED)
             texts = [
                 scene.wording.say("from_to", start=seconds_text(start), end=seconds_text(end))
-                for start, end in self._spans(scene, track, event, own_part)
+                for start, end in spans
             ]
         return Fact(
             asked=asked,
@@ -83,6 +87,8 @@ class When(TimelineTask):
         """A wrong span starts with another event if it can, as silence is easy to rule out."""
         length_ms, size_ms = scene.excerpt.whole.end_ms, event.length_ms
         onsets = [e.start_ms for each in scene.excerpt.tracks.values() for e in each.events]
+        if track.is_speaker:  # The clip's first words are plainly not the answer.
+            onsets = sorted(onsets)[1:]
         spans = {own_part: event}
         for part in (part for part in range(self.options) if part != own_part):
             low, high = (n * length_ms // self.options - size_ms // 2 for n in (part, part + 1))
@@ -219,7 +225,8 @@ class Next(TimelineTask):
         names = [scene.names.speakers.get(each.label) for each in earlier]
         before = [name for name in names if name and not name.names_a_time]
         options = {name.text: name.kind for name in before}
-        if len(before) < len(earlier):  # Those who cannot be named are one option together.
+        is_too_many = len(earlier) >= self.options and not self.is_open
+        if is_too_many or len(before) < len(earlier):  # Then they are one option together.
             require(not self.is_open, Rule.UNNAMED)
             heard = [part for part in follower.parts if part < following]
             require(not heard or max(p.length_ms for p in heard) >= _SHORTEST_TURN_MS, Rule.BRIEF)
