@@ -1,6 +1,7 @@
 """Finding a corpus's label files, and reading each in its format."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -32,6 +33,7 @@ _READERS: dict[str, Callable[[str, LabelFile], None]] = {
     ".jsonl": read_json,
 }
 _SUFFIXES = {*_READERS, ".txt", ".lab", ".ann", ".tsv", ".csv", ".xlsx", ".gz"}
+_HEADER = re.compile(r"\D+\t\D+\t\D+")
 _ABOUT_THE_CORPUS = ("readme", "licen", "copying", "notes")
 
 
@@ -94,7 +96,9 @@ def _read(file: LabelFile) -> None:
         read_label_table(file)
     elif suffix == ".xlsx":
         read_label_table(file)
-    elif plain_lines.looks_like_audacity(text := read_text(path)) and not _has_header(text):
+    elif not (text := read_text(path)).strip():
+        raise MissingColumnError(f"{path} is empty. Export the labels again.")
+    elif plain_lines.looks_like_audacity(text) and not _has_header(text):
         plain_lines.read_audacity(text, file)
     else:
         del text
@@ -102,8 +106,7 @@ def _read(file: LabelFile) -> None:
 
 
 def _has_header(text: str) -> bool:
-    first = text[:2000].lstrip().partition("\n")[0]
-    return "\t" in first and not any(map(str.isdigit, first))
+    return any(_HEADER.fullmatch(line) for line in text[:2000].split("\n")[:10])
 
 
 def _unpacked(path: Path) -> str:

@@ -1,6 +1,7 @@
 """What one label file says, whatever its format."""
 
 import math
+import re
 import sys
 import unicodedata
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from earmark.corpora.corpus import Mark, Stretch
 
 #: Stands for the recording in a format that does not name it. The file's own name then does.
 BESIDE = ""
+
+_INVISIBLE = re.compile("\x1b\\[[\\d;]*m|[\0\u200b\u2060\ufeff]")
 
 
 @dataclass(slots=True)
@@ -95,4 +98,5 @@ def _listed_in(name: str, unit: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _tidy(label: str) -> str:
-    return sys.intern(unicodedata.normalize("NFC", " ".join(label.split())))
+    visible = _INVISIBLE.sub("", label)
+    return sys.intern(unicodedata.normalize("NFC", " ".join(visible.split())))

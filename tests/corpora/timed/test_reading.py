@@ -45,6 +45,7 @@ def test_every_format_gives_the_labels_that_were_saved(tmp_path, format_):
         "audio/talk.wav\thome\t1.5\t2.25\tdog barks\tmixture\n",
         "start\tend\tlabel\n1.5\t2.25\tdog barks\n",
         "Labels of May\nonset;offset;event_label\n1,5;2,25;dog barks\n",
+        "# Saved in May\nfilename\tonset\toffset\tlabel\ntalk.wav\t1.5\t2.25\tdog barks\u200b\n",
         "start_ms,end_ms,label\n1500,2250,dog barks\n",
         "Selection\tBegin Time (s)\tEnd Time (s)\tBegin File\tFile Offset (s)\tSpecies\n"
         "1\t61.5\t62.25\ttalk.wav\t1.5\tdog barks\n",
@@ -119,6 +120,7 @@ def test_recordings_that_share_a_speaker_share_a_group_unless_the_id_is_local(tm
     ("name", "text", "message"),
     [
         ("talk.txt", "1\t2\tdog\n3\tfour\tcat\n", "line 2: expected a start, an end and a label"),
+        ("talk.txt", "1\t2\tdog\n#REF!\t4\tcat\n", "line 2: expected a start"),
         ("t.rttm", RTTM + "SPEAKER talk 1 5\n", "line 2: expected a line such as"),
         ("t.rttm", RTTM.replace(" 5 ", " nan "), "line 1: 'nan' is not a time"),
         ("talk.srt", "1\n00:00:01,000 --> soon\nHi\n", "line 2: expected times such as"),
@@ -144,6 +146,11 @@ def test_a_label_file_is_not_given_to_another_take(tmp_path):
     write_audio(tmp_path / "talk.wav", 1)
     (tmp_path / "talk_2.txt").write_text("0\t1\tdog\n")
     assert [each.marks for each in read(tmp_path).values()] == [(), ()]
+
+
+def test_other_files_in_the_folder_stop_nothing(tmp_path):
+    others = {"talk.txt": "", "classes.json": '["dog"]', "people.csv": "speaker,age\nanna,30\n"}
+    assert labels_of(talk_with(tmp_path, others | {"t.rttm": RTTM})) == [(5, 6, "anna")]
 
 
 def test_an_unknown_tier_is_refused(tmp_path):

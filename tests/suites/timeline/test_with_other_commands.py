@@ -120,3 +120,23 @@ def test_the_manual(follow, tmp_path):
     printed = follow("docs/benchmarks/timeline.md")
     assert "because their answer is already common enough" in printed.of("build")
     assert "with its evidence silenced" in printed.of("eval")
+
+
+@pytest.mark.slow
+def test_a_card_shows_the_labels_and_plays_the_evidence_in_turn(manifest, page):
+    benchmark = build(manifest)
+    item = next(item for item in benchmark if item.task == "count" and item.answer == "2")
+    single = earmark.select_items(benchmark, manifest.parent / "one", ids=[item.id])
+    page.goto(earmark.browse_benchmark(single, manifest.parent / "page.html").path.as_uri())
+    evidence = [event for event in item.timeline if event.is_evidence]
+    page.get_by_text("Play the evidence").click()
+    assert page.locator(".timeline button").count() == len(item.timeline)
+    assert page.locator(".timeline .evidence").count() == len(evidence)
+    assert set(page.locator(".timeline small").all_inner_texts()) == {
+        e.label for e in item.timeline
+    }
+    audio = page.locator("audio")
+    page.wait_for_function("!document.querySelector('audio').paused")
+    audio.evaluate("(audio) => (audio.currentTime = audio.stopAtS - 0.05)")
+    page.wait_for_function("!document.querySelector('audio').laterSpans.length")
+    assert audio.evaluate("(audio) => audio.stopAtS") == pytest.approx(evidence[-1].end_s + 0.25)

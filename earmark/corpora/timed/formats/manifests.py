@@ -16,10 +16,15 @@ _Reader = Callable[[_Object, int, LabelFile], None]
 
 #: Label Studio puts a folder or a query before a file's name, and a prefix on an uploaded one.
 _SERVED_FROM = re.compile(r"^.*?(?:[?&]d=|/upload/\d+/(?:[0-9a-f]{8}-)?|://[^/]*/)")
+_NAMES_A_TIME = re.compile(
+    r'"(?:start|begin|onset|offset|duration|annotations|audio_filepath)', re.I
+)
 
 
 def read_json(text: str, file: LabelFile) -> None:
     """Raises MissingColumnError for JSON that has no timed labels."""
+    if not _NAMES_A_TIME.search(text):
+        raise MissingColumnError(f"{file.path} has no timed labels. Export them again.")
     objects = json_objects(text, file.path)
     if text.lstrip().startswith("["):
         file.unit = "entry"
@@ -45,8 +50,6 @@ def _reader_for(first: _Object) -> _Reader | None:
         "annotations": _add_task,
         "annotation_id": _add_short_task,
     }
-    if not first:
-        raise MissingColumnError("it is empty")
     return next((read for key, read in readers.items() if key in first), None)
 
 

@@ -12,6 +12,8 @@ _AUDACITY = re.compile(
     rf"\s*(?:(?P<file>[^\t]+\.[A-Za-z]\w+)\t(?:[^\t\d]+\t)?)?"
     rf"(?P<start>{_TIME})[ \t]+(?P<end>{_TIME})(?:[ \t]+(?P<label>[^\t]*).*)?"
 )
+#: A line that begins with a spreadsheet's error, such as #REF!, is no comment.
+_COMMENT = re.compile(r";;|#(?![A-Z/0]+[!?]?\t)")
 _NOT_GIVEN = "<NA>"
 _RTTM_UNSCORED = ("NOSCORE", "NO_RT_METADATA")
 _RTTM_SOUNDS = ("NON-SPEECH", "NON-LEX")
@@ -84,7 +86,7 @@ def read_uem(text: str, file: LabelFile) -> None:
 def _read_lines(text: str, file: LabelFile, read_line: Callable[[str, int], None]) -> None:
     # StringIO would hold four bytes for each character.
     for number, raw in enumerate(io.BytesIO(text.encode()), 1):
-        if (line := raw.decode().rstrip()) and not line.startswith((";;", "#")):
+        if (line := raw.decode().rstrip()) and not _COMMENT.match(line):
             try:
                 read_line(line, number)
             except ValueError as error:
