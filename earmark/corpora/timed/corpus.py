@@ -1,6 +1,7 @@
 """Gathering what all the label files say about each recording."""
 
 import math
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -181,7 +182,8 @@ def _spellings(gathered: Mapping[Path, _Gathered]) -> dict[str, str]:
     commonest: dict[str, str] = {}
     spellings = {}
     for label in sorted(counts, key=lambda label: (-counts[label], label)):
-        if (usual := commonest.setdefault(label.casefold().replace("_", " "), label)) != label:
+        plain = unicodedata.normalize("NFKC", label).casefold().replace("_", " ").rstrip(".")
+        if (usual := commonest.setdefault(plain, label)) != label:
             remark(f"the label '{label}' was read as '{usual}'")
             spellings[label] = usual
     return spellings

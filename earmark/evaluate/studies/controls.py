@@ -154,7 +154,8 @@ def _silenced(evidence: Sequence[Event], keeps_evidence: bool, span: Span) -> Re
     for number, (start, end) in enumerate(pairwise([*edges, span.frames])):
         if start < end and number % 2 == keeps_evidence:
             fade = min(round(_FADE_S * span.rate_hz), (end - start) // 2)
-            parts.append(Fade(of=span.cut(start, end - start), in_frames=fade, out_frames=fade))
+            fades = {"in_frames": fade * (start > 0), "out_frames": fade * (end < span.frames)}
+            parts.append(Fade(of=span.cut(start, end - start), **fades))
         elif start < end:
             parts.append(Silence(rate_hz=span.rate_hz, channels=span.channels, frames=end - start))
     return Join(parts=parts)

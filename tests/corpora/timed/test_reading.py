@@ -46,6 +46,7 @@ def test_every_format_gives_the_labels_that_were_saved(tmp_path, format_):
         "start\tend\tlabel\n1.5\t2.25\tdog barks\n",
         "Labels of May\nonset;offset;event_label\n1,5;2,25;dog barks\n",
         "# Saved in May\nfilename\tonset\toffset\tlabel\ntalk.wav\t1.5\t2.25\tdog barks\u200b\n",
+        '"1.5"\t"2.25"\t"dog barks"\n',
         "start_ms,end_ms,label\n1500,2250,dog barks\n",
         "Selection\tBegin Time (s)\tEnd Time (s)\tBegin File\tFile Offset (s)\tSpecies\n"
         "1\t61.5\t62.25\ttalk.wav\t1.5\tdog barks\n",

@@ -92,7 +92,7 @@ def test_the_same_labels_give_the_same_items_in_every_format(tmp_path, names):
     [
         ("count", [(2, 3, "dog"), (4.1, 5, "dog")], "a pause is too near"),
         ("count", [(2, 3, "dog"), (9, 9.1, "dog")], "too brief"),
-        ("count", [(2, 3, "dog"), (20, 34, "dog")], "edge cuts"),
+        ("count", [(2, 6, "dog"), (20, 34, "dog")], "edge cuts"),
         ("when", [(2, 3, "dog"), (9, 11, "dog")], "more than once"),
         ("longest", [(2, 10, "dog"), (12, 19, "cat")], "too close"),
         ("order", [(2, 10, "dog"), (2.3, 5, "cat")], "too close"),

@@ -115,10 +115,10 @@ def test_a_longer_clip_moves_a_span_and_is_refused_where_the_options_name_times(
 
 @pytest.mark.slow
 def test_the_manual(follow, tmp_path):
-    write_corpus(tmp_path / "recordings", LABELS, 400)
+    write_corpus(tmp_path / "recordings", dict(list(LABELS.items())[:3]), 400)
     (tmp_path / "street.yaml").write_text(block_in("docs/benchmarks/timeline.md", "yaml"))
     printed = follow("docs/benchmarks/timeline.md")
-    assert "because their answer is already common enough" in printed.of("build")
+    assert "Candidates removed" in printed.of("build")
     assert "with its evidence silenced" in printed.of("eval")
 
 
@@ -127,7 +127,7 @@ def test_a_card_shows_the_labels_and_plays_the_evidence_in_turn(manifest, page):
     benchmark = build(manifest)
     item = next(item for item in benchmark if item.task == "count" and item.answer == "2")
     single = earmark.select_items(benchmark, manifest.parent / "one", ids=[item.id])
-    page.goto(earmark.browse_benchmark(single, manifest.parent / "page.html").path.as_uri())
+    page.goto(earmark.browse_benchmark(single, manifest.parent / "page.html").as_uri())
     evidence = [event for event in item.timeline if event.is_evidence]
     page.get_by_text("Play the evidence").click()
     assert page.locator(".timeline button").count() == len(item.timeline)

@@ -22,7 +22,7 @@ _RTTM_IGNORED = ("SPKR-INFO", "SEGMENT", "FILLER", "EDIT", "IP", "SU", "CB", "A/
 
 def looks_like_audacity(text: str) -> bool:
     """Whether one of the first lines has two times before a tab, or most begin with two times."""
-    lines = [line for line in text[:2000].split("\n") if line.strip()][:10]
+    lines = [_unquoted(line) for line in text[:2000].split("\n") if line.strip()][:10]
     matching = [line for line in lines if _AUDACITY.fullmatch(line)]
     is_typed = 2 * len(matching) > len(lines) and (len(lines) > 1 or "." in lines[0].split()[0])
     return is_typed or any("\t" in line.strip() for line in matching)
@@ -32,7 +32,7 @@ def read_audacity(text: str, file: LabelFile) -> None:
     def read_line(line: str, number: int) -> None:
         if line.startswith("\\"):  # Audacity gives a label's frequencies on a line of their own.
             return
-        if not (match := _AUDACITY.fullmatch(line)):
+        if not (match := _AUDACITY.fullmatch(_unquoted(line))):
             raise ValueError(
                 f"expected a start, an end and a label with tabs between them, not '{line:.60}'"
             )
@@ -81,6 +81,11 @@ def read_uem(text: str, file: LabelFile) -> None:
 
     file.is_map_only = True
     _read_lines(text, file, read_line)
+
+
+def _unquoted(line: str) -> str:
+    """A spreadsheet may put quotes around every cell."""
+    return "\t".join(cell.strip('"') for cell in line.split("\t")) if line[0] == '"' else line
 
 
 def _read_lines(text: str, file: LabelFile, read_line: Callable[[str, int], None]) -> None:
