@@ -12,6 +12,8 @@ _AUDACITY = re.compile(
     rf"\s*(?:(?P<file>[^\t]+\.[A-Za-z]\w+)\t(?:[^\t\d]+\t)?)?"
     rf"(?P<start>{_TIME})[ \t]+(?P<end>{_TIME})(?:[ \t]+(?P<label>[^\t]*).*)?"
 )
+#: A line that begins with a spreadsheet's error, such as #REF!, is no comment.
+_COMMENT = re.compile(r";;|#(?![A-Z/0]+[!?]?\t)")
 _NOT_GIVEN = "<NA>"
 _RTTM_UNSCORED = ("NOSCORE", "NO_RT_METADATA")
 _RTTM_SOUNDS = ("NON-SPEECH", "NON-LEX")
@@ -20,7 +22,7 @@ _RTTM_IGNORED = ("SPKR-INFO", "SEGMENT", "FILLER", "EDIT", "IP", "SU", "CB", "A/
 
 def looks_like_audacity(text: str) -> bool:
     """Whether one of the first lines has two times before a tab, or most begin with two times."""
-    lines = [line for line in text[:2000].split("\n") if line.strip()][:10]
+    lines = [_unquoted(line) for line in text[:2000].split("\n") if line.strip()][:10]
     matching = [line for line in lines if _AUDACITY.fullmatch(line)]
     is_typed = 2 * len(matching) > len(lines) and (len(lines) > 1 or "." in lines[0].split()[0])
     return is_typed or any("\t" in line.strip() for line in matching)
@@ -30,7 +32,7 @@ def read_audacity(text: str, file: LabelFile) -> None:
     def read_line(line: str, number: int) -> None:
         if line.startswith("\\"):  # Audacity gives a label's frequencies on a line of their own.
             return
-        if not (match := _AUDACITY.fullmatch(line)):
+        if not (match := _AUDACITY.fullmatch(_unquoted(line))):
             raise ValueError(
                 f"expected a start, an end and a label with tabs between them, not '{line:.60}'"
             )
@@ -81,10 +83,15 @@ def read_uem(text: str, file: LabelFile) -> None:
     _read_lines(text, file, read_line)
 
 
+def _unquoted(line: str) -> str:
+    """A spreadsheet may put quotes around every cell."""
+    return "\t".join(cell.strip('"') for cell in line.split("\t")) if line[0] == '"' else line
+
+
 def _read_lines(text: str, file: LabelFile, read_line: Callable[[str, int], None]) -> None:
     # StringIO would hold four bytes for each character.
     for number, raw in enumerate(io.BytesIO(text.encode()), 1):
-        if (line := raw.decode().rstrip()) and not line.startswith((";;", "#")):
+        if (line := raw.decode().rstrip()) and not _COMMENT.match(line):
             try:
                 read_line(line, number)
             except ValueError as error:
