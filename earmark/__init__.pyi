@@ -23,6 +23,7 @@ from .api.fixing import (
     undo_correction,
     withdraw_recording,
 )
+from .api.grading import load_grader
 from .api.ideas import propose_ideas
 from .api.import_export import export_benchmark, import_benchmark
 from .api.opening import open_benchmark
@@ -52,6 +53,7 @@ from .core.errors import EarmarkError, InputError
 from .curation.correction_list import ListedCorrection
 from .curation.fixing import FixSummary
 from .evaluate.asking.estimate import RunEstimate
+from .evaluate.asking.grader import Grader
 from .evaluate.asking.prompt_file import PromptFile
 from .evaluate.comparing.comparison import Comparison
 from .evaluate.comparing.score_table import ScoreTable
@@ -87,6 +89,7 @@ __all__ = [
     "ExportSummary",
     "Finding",
     "FixSummary",
+    "Grader",
     "Ideas",
     "InputError",
     "Item",
@@ -137,6 +140,7 @@ __all__ = [
     "import_benchmark",
     "init_manifest",
     "list_corrections",
+    "load_grader",
     "merge_benchmarks",
     "open_benchmark",
     "open_run",

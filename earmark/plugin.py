@@ -28,7 +28,9 @@ from earmark.corpora.corpus import Corpus, CorpusName, Recording, audio_files, n
 from earmark.corpora.credits import Credit
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import Protocol
+from earmark.evaluate.comparing.suite_table import SuiteTable
 from earmark.evaluate.scoring.metrics import Metric, sliced_means
+from earmark.evaluate.scoring.own_metrics import metric
 from earmark.evaluate.scoring.results import Result, Trial
 from earmark.formats.format import Export, Format
 from earmark.models.judge import Judge, JudgeError
@@ -99,6 +101,7 @@ __all__ = [
     "Sound",
     "Stage",
     "Suite",
+    "SuiteTable",
     "Task",
     "Tone",
     "Traits",
@@ -113,6 +116,7 @@ __all__ = [
     "item_id",
     "load_builder",
     "load_suite",
+    "metric",
     "name_within",
     "read_table",
     "sliced_means",

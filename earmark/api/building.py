@@ -1,9 +1,11 @@
 """Starting a manifest, and building from one."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from earmark.benchmark.decisions.counting import report_held
 from earmark.benchmark.decisions.hand_edits import refuse_hand_edits
@@ -33,7 +35,7 @@ def init_manifest(builder: str, path: StrPath | None = None) -> Path:
 
 
 def build_benchmark(
-    manifest: StrPath,
+    manifest: StrPath | Mapping[str, Any],
     output: StrPath,
     *,
     seed: int | None = None,
@@ -48,6 +50,8 @@ def build_benchmark(
     """Build a manifest into the folder `output`, or update that folder.
 
     Args:
+        manifest: A YAML file, or a dict with the same settings. In a dict, a task's `type` may be
+            your own class, and its `corpus` your own reader.
         seed: Replaces the manifest's seed.
         limit: Build this many items, spread over the tasks.
         jobs: Worker processes; by default one per core.
@@ -58,7 +62,7 @@ def build_benchmark(
         from_release: Continue this release, so that its items keep their ids, audio, splits,
             corrections and approvals.
     """
-    settings = read_manifest(Path(manifest))
+    settings = read_manifest(manifest if isinstance(manifest, Mapping) else Path(manifest))
     if seed is not None:
         settings = settings.model_copy(update={"seed": seed})
     if limit is not None and limit < 1:

@@ -62,7 +62,10 @@ def evaluate_model(
         batch_size: The function takes a list of at most this many prompts, and returns a list.
         pace: How fast requests are sent, such as `{"concurrency": 16}`.
         filters: Only items whose task, split, group, id or tag has one of these values.
-        limit: Only this many items, spread over the tasks and their answers.
+        limit: Only this many items, in which each task and answer has its true share.
+        name: What reports and tables call the model.
+        samples: Ask each request this many times, for a mean, a spread and a majority vote.
+        metrics: Your own metrics. Each is a function `(reply, item)` or a text "FILE.py:NAME".
         options: The options of the benchmark's protocol, and of its layout if it is a file.
         prompt: A prompt file, its content as a dict, or a template that has `{question}`.
         controls: Such as `["rotation", "silence"]`, or "all".
@@ -124,7 +127,7 @@ def score_predictions(
     else:
         found = predictions_in_memory(source, Path(output).resolve().name, reading)
     if found.header:
-        chosen = chosen.as_asked_in(found.header)
+        chosen = chosen.as_asked_in(found.header, {line.id for line in found.lines or ()})
     with evaluation_of(benchmark, output, chosen) as evaluation:
         finished = evaluation.score(found)
     return finished if found.table is None else _with_warning(finished)

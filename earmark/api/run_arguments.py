@@ -14,6 +14,7 @@ from earmark.core.plugins import load_plugin
 from earmark.core.records import Settings, parse_options
 from earmark.evaluate.asking.prompt_file import PromptFile
 from earmark.evaluate.asking.scope import ANSWERS
+from earmark.evaluate.scoring.own_metrics import MetricFunction, OwnMetric
 from earmark.formats.questions.columns import TableOptions
 from earmark.models.batching import BatchFunction
 from earmark.models.function import (
@@ -91,6 +92,13 @@ def prompt_of(prompt: StrPath | Given[PromptFile]) -> PromptFile | None:
     if isinstance(prompt, str | PathLike):
         return PromptFile.read(Path(prompt))
     return None if prompt is None else settings_of(PromptFile, prompt, "prompt")
+
+
+def metrics_of(
+    given: MetricFunction | str | Sequence[MetricFunction | str] | None,
+) -> list[OwnMetric]:
+    listed = [given] if isinstance(given, str) or callable(given) else given
+    return list(map(OwnMetric.of, listed or ()))
 
 
 def filters_of(filters: Filters | None) -> dict[str, list[str]]:

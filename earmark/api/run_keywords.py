@@ -16,12 +16,14 @@ from earmark.api.run_arguments import (
     as_paths,
     filters_of,
     grader_of,
+    metrics_of,
     pace_of,
     prompt_of,
     settings_of,
 )
 from earmark.evaluate.asking.prompt_file import PromptFile
 from earmark.evaluate.runs.options import RunOptions
+from earmark.evaluate.scoring.own_metrics import MetricFunction
 from earmark.evaluate.scoring.usage import Prices
 from earmark.evaluate.studies.controls import checked_controls
 from earmark.models.model import ModelSettings
@@ -50,6 +52,9 @@ class RunKeywords(TypedDict, total=False):
     embed_minutes: float
     reuse: Paths
     fresh: bool
+    name: str | None
+    samples: int | None
+    metrics: MetricFunction | str | Sequence[MetricFunction | str] | None
 
 
 def run_options(given: RunKeywords, batch_size: int | None = None) -> RunOptions:
@@ -67,6 +72,9 @@ def run_options(given: RunKeywords, batch_size: int | None = None) -> RunOptions
         embed_minutes=given["embed_minutes"],
         reuse=as_paths(given["reuse"]),
         fresh=given["fresh"],
+        name=" ".join(str(given["name"] or "").split()) or None,
+        samples=given["samples"],
+        metrics=metrics_of(given["metrics"]),
     )
 
 

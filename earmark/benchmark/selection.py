@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 from earmark.benchmark.editing import terms_in
 from earmark.benchmark.item import ItemOf
-from earmark.core.digests import seeded_rank
+from earmark.benchmark.stored.header import PARENT_TAG
+from earmark.core.digests import seeded_random, seeded_rank
 from earmark.core.errors import InputError, suggestion
 
 T = TypeVar("T")
@@ -75,6 +76,48 @@ def spread(
     # By identity, because a published benchmark may repeat an id.
     chosen = {id(item) for item in in_turns(by_task, lambda item: item.task)[:limit]}
     return [item for item in items if id(item) in chosen]
+
+
+def proportional(items: Sequence[ItemT], limit: int) -> list[ItemT]:
+    """At most `limit` items, in which each task and each of its answers has its true share.
+
+    The items keep their order, and a larger limit includes all the items of a smaller one.
+    """
+
+    def task_of(item: ItemT) -> str:
+        return f"{item.tags.get(PARENT_TAG, '')} {item.task}"
+
+    of_task = defaultdict(list)
+    for item in sorted(items, key=lambda item: seeded_rank(0, item.id)):
+        of_task[task_of(item)].append(item)
+    by_task = [
+        item
+        for members in of_task.values()
+        # Many answers occur only once, and they would all meet in the middle of the order.
+        for item in _interleaved(
+            members, lambda i: i.answer or "", lambda i: seeded_random(0, "start", i.id).random()
+        )
+    ]
+    chosen = {id(item) for item in _interleaved(by_task, task_of, lambda _: 0.5)[:limit]}
+    return [item for item in items if id(item) in chosen]
+
+
+def _interleaved(
+    entries: Sequence[T], stratum_of: Callable[[T], str], start_of: Callable[[T], float]
+) -> list[T]:
+    """Each stratum's entries at even distances, so that any prefix has the strata in proportion.
+
+    `start_of` places a stratum's first entry, from 0 to 1 of that distance.
+    """
+    sizes, next_step = Counter(map(stratum_of, entries)), dict[str, float]()
+
+    def place(entry: T) -> float:
+        stratum = stratum_of(entry)
+        step = next_step[stratum] if stratum in next_step else start_of(entry)
+        next_step[stratum] = step + 1
+        return step / sizes[stratum]
+
+    return sorted(entries, key=place)
 
 
 def sampled(items: Iterable[ItemT], share: float, purpose: str) -> list[ItemT]:

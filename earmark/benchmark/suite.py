@@ -34,6 +34,11 @@ class MetricDescription:
     is_main: bool = False
     #: Whether this judged metric is also the score of a single item, which `compare` uses.
     is_item_score: bool = False
+    lower_is_better: bool = False
+    #: None for a fraction, which is shown in percent. With a unit, even "", it is shown as it is.
+    unit: str | None = None
+    #: A sentence that says how the official scorer combines the requests, if not as `strict` does.
+    official_difference: str = ""
 
     def named(self, name: str) -> str:
         """The title, with the name that the terminal prints if that is another word."""

@@ -31,7 +31,7 @@ def suite_of(header: Header) -> Suite:
         # The limits of one parent do not hold for another.
         merged = reduce(Suite.based_on, map(suite_of, parents.values()))
         return replace(merged, clip_limits_s=None, credit=None)
-    builder = str((header.manifest or {}).get("builder", header.protocol))
+    builder = str((header.manifest or {}).get("builder") or header.protocol)
     names = dict.fromkeys([builder, header.protocol, *_suites_of_tasks(builder)])
     suites = (load_suite(name) for name in names if name in plugin_names("suites"))
     return reduce(Suite.based_on, suites, Suite())

@@ -95,7 +95,7 @@ class _Build:
         return Header(
             name=self.manifest.name,
             protocol=load_builder(self.manifest.builder).protocol,
-            manifest=self.manifest.model_dump(mode="json"),
+            manifest=self.manifest.stored(),
             tools=tool_versions(),
         )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,13 +17,21 @@ from earmark.core.errors import counted
 if TYPE_CHECKING:
     from earmark.evaluate.asking.estimate import RunEstimate
     from earmark.evaluate.runs.folder import Run
+    from earmark.evaluate.scoring.metrics import Metric
 
 app = typer.Typer()
 
 Output = Annotated[Path, typer.Option("-o", "--output", help="The run folder.")]
 Split = Annotated[str | None, typer.Option(help="Score only this split.")]
 Limit = Annotated[
-    int | None, typer.Option(min=1, help="Use only this many items, spread over the tasks.")
+    int | None, typer.Option(min=1, help="Use only this many items, as a proportional sample.")
+]
+Name = Annotated[str | None, typer.Option(help="What reports and tables call the model.")]
+Metrics = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--metric", metavar="FILE.py:NAME", help="Also score with this function. May be repeated."
+    ),
 ]
 PromptPath = Annotated[
     Path | None,
@@ -67,6 +76,14 @@ def evaluate(
     options: Options = None,
     prompt: PromptPath = None,
     controls: Controls = None,
+    samples: Annotated[
+        int,
+        typer.Option(
+            min=1, help="Ask each request this many times, for a mean, spread and majority vote."
+        ),
+    ] = 1,
+    metrics: Metrics = None,
+    name: Name = None,
     hearing_test: Annotated[
         bool, typer.Option("--hearing-test", help="First test what the model hears.")
     ] = False,
@@ -102,6 +119,9 @@ def evaluate(
         "prompt": prompt,
         "options": as_mapping(options),
         "controls": controls,
+        "samples": samples,
+        "metrics": metrics,
+        "name": name,
         "judge": judge,
         "judge_settings": flags.model_settings(judge_settings, "--judge-setting", **judge_server),
         "reader": reader,
@@ -135,6 +155,8 @@ def score(
     filters: Filters = None,
     limit: Limit = None,
     options: Options = None,
+    metrics: Metrics = None,
+    name: Name = None,
     judge: flags.Judge = None,
     judge_urls: flags.JudgeUrls = None,
     judge_settings: flags.JudgeSettings = None,
@@ -156,6 +178,8 @@ def score(
         filters=as_filters(filters),
         limit=limit,
         options=as_mapping(options),
+        metrics=metrics,
+        name=name,
         judge=judge,
         judge_settings=flags.model_settings(
             judge_settings, "--judge-setting", base_urls=judge_urls
@@ -195,7 +219,8 @@ def _print_estimate(estimate: RunEstimate, has_judge: bool, has_reader: bool) ->
 def _print_scores(run: Run) -> None:
     from earmark.evaluate.report.breakdowns import breakdowns, main_breakdowns
 
-    say(f"{run.header.describe()}, in percent:")
+    own, has_samples = " and ".join(run.header.metrics), run.header.samples > 1
+    say(f"{run.header.title}, in percent{f' except for {own}' if own else ''}:")
     main = main_breakdowns(breakdowns(run.scores.metrics))
     rows = [("all", metric) for metric in run.scores.overall]
     for breakdown in main:
@@ -203,18 +228,20 @@ def _print_scores(run: Run) -> None:
         # Only the first metric of each row. The report has all.
         rows += [(prefix + value, metrics[0]) for value, metrics in breakdown.rows.items()]
     heading = "slice" if len(main) > 1 else main[0].title if main else "task"
-    print_table(
-        [heading, "metric", "scorer", "score", "95 % interval", "chance", "items"],
-        (
-            [
-                *(name, metric.name, metric.scorer, percent(metric.value)),
-                f"{percent(metric.low)}-{percent(metric.high)}",
-                *(percent(metric.chance), f"{metric.n:,}"),
-            ]
-            for name, metric in rows
-        ),
-        text_columns=3,
-    )
+
+    def cells(name: str, metric: Metric) -> list[str]:
+        ends = (" to " if metric.low < 0 else "-").join(
+            map(metric.shown, (metric.low, metric.high))
+        )
+        spread = "" if metric.spread is None else metric.shown(metric.spread)
+        return [
+            *(name, metric.name, metric.scorer, metric.shown(metric.value), ends),
+            *[spread] * has_samples,
+            *(percent(metric.chance), f"{metric.n:,}"),
+        ]
+
+    headings = [heading, "metric", "scorer", "score", "95 % interval", *["spread"] * has_samples]
+    print_table([*headings, "chance", "items"], starmap(cells, rows), text_columns=3)
 
 
 def _finish(run: Run) -> None:

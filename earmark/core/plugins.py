@@ -14,6 +14,7 @@ from importlib import metadata
 from typing import Any, TypeVar, cast
 
 from earmark.core.errors import EarmarkError, InputError, suggestion
+from earmark.core.own_code import OwnCode
 
 _log = logging.getLogger(__name__)
 
@@ -58,6 +59,8 @@ def has_outside_plugins(*groups: str) -> bool:
 
 def load_plugin(group: str, name: str, noun: str) -> Any:
     """The object that is registered as `name` in that group. `noun` names it in errors."""
+    if isinstance(name, OwnCode):  # A stored name is plain text, and so never leads here.
+        return name.target
     if (plugin := _plugins(group).get(name)) is None:
         raise InputError(_unknown(group, name, noun))
     try:

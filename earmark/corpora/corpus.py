@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, NamedTuple, Protocol, TypeVar
 
-from pydantic import AfterValidator
+from pydantic import PlainValidator, ValidationInfo
 
 from earmark.audio.decode import AUDIO_SUFFIXES
 from earmark.core.errors import InputError, listing
+from earmark.core.own_code import OwnCode, own_code_in_manifest
 from earmark.core.plugins import check_plugin_name, load_plugin
 from earmark.core.remarks import remark
 from earmark.core.storage.file_changes import note_input
@@ -23,10 +24,6 @@ from earmark.corpora.credits import Credit
 TEXT = "text"
 #: The annotation whose labels are numbers of named entities.
 ENTITIES = "entities"
-
-CorpusName = Annotated[
-    str, AfterValidator(lambda name: check_plugin_name("corpora", name, "corpus"))
-]
 
 
 class _Tagged(Protocol):
@@ -107,6 +104,20 @@ class Corpus:
     has_copies: bool = False
     #: The credit for the dataset card. The credits of the built-in loaders are in `credits.yaml`.
     credit: Credit | None = None
+
+
+def _corpus_name(given: object, info: ValidationInfo) -> str:
+    if (own := own_code_in_manifest(given, info)) is None:
+        return check_plugin_name("corpora", str(given), "corpus")
+    if isinstance(own.target, Corpus):
+        return own
+    if not callable(own.target) or isinstance(own.target, type):
+        raise ValueError(f"{own} is no Corpus, and no function that yields recordings")
+    return OwnCode.of(Corpus(own.target, layout=f"the recordings that {own} reads"), own)
+
+
+#: The name of an installed reader, or `FILE.py:NAME` for your own.
+CorpusName = Annotated[str, PlainValidator(_corpus_name, json_schema_input_type=str)]
 
 
 def load_corpus(name: str) -> Corpus:

@@ -7,6 +7,9 @@ import yaml
 
 from earmark.core.records import Settings
 
+#: Under this name, a stored manifest keeps the credits of the user's own readers.
+STORED_CREDITS = "credits"
+
 
 class Credit(Settings):
     title: str

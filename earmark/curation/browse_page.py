@@ -74,8 +74,9 @@ def browse_page(
             *(f"Held back: {each}" for each in decisions.held[:_MOST_GENERAL_FINDINGS]),
             *general[:_MOST_GENERAL_FINDINGS],
         ],
-        sections=list(overview(benchmark.items)),
+        sections=list(overview(benchmark.items, benchmark.header.parents)),
         cards=cards,
+        main_filters=["QA", "corrections"],
         marking=Marking(_marking_facts(benchmark, corrections), marks_upgrade),
     )
 

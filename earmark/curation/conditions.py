@@ -16,6 +16,7 @@ from earmark.benchmark.item import Item
 from earmark.benchmark.traits import Traits
 from earmark.benchmark.variants import CONDITIONS
 from earmark.core.errors import InputError, suggestion
+from earmark.curation.noise_stretches import NoiseStretches
 from earmark.language.units import is_time
 from earmark.qa.shortcuts.topics import (
     DAMAGE,
@@ -66,6 +67,7 @@ class Background:
     noise: str | Mapping[str, Span]
     #: How much longer `position` makes a clip.
     added_s: float
+    stretches: NoiseStretches
 
     def recipe(self, shape: Shape, generator: random.Random) -> tuple[Recipe, tuple[str, ...]]:
         """Noise of this shape, and the name of the recording that it comes from."""
@@ -76,7 +78,7 @@ class Background:
         recording = converted(self.noise[name], shape.rate_hz, shape.channels)
         if (repeats := math.ceil(shape.frames / recording.shape.frames)) > 1:
             recording = Join(parts=(recording,) * repeats)
-        start = generator.randint(0, recording.shape.frames - shape.frames)
+        start = self.stretches.start(recording, shape.frames, generator)
         return excerpt(recording, start, shape.frames), (name,)
 
     def frames_before(self, position: float, rate_hz: int) -> int:

@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from earmark.benchmark.item import Item
+from earmark.benchmark.stored.header import Parent
+from earmark.core.errors import counted
 from earmark.core.text import natural_order
 from earmark.qa.spans import stated_duration_s
 from earmark.qa.subject import grouped
+from earmark.qa.wording import some_of
 from earmark.report.blocks import Cell, Figure, PageTable, Section
 from earmark.report.plots import plot
 
@@ -17,10 +20,19 @@ if TYPE_CHECKING:
 
 _MOST_BARS = 24
 _MOST_PLOTS = 24
+_MOST_PLOTS_NAMED = 100
 _LONGEST_LABEL = 30
 
 
-def overview(items: Sequence[Item]) -> Iterator[Section]:
+class _Plot(NamedTuple):
+    items: Sequence[Item]
+    label_of: Callable[[Item], str]
+    caption: str
+
+
+def overview(items: Sequence[Item], parents: Sequence[Parent]) -> Iterator[Section]:
+    if parents:
+        yield _parents(parents)
     by_task = grouped(items, lambda item: item.task)
     rows: list[list[Cell]] = [
         [task, split, len(members), round(sum(map(_duration_s, members)) / 3600, 3) or None]
@@ -44,15 +56,31 @@ def overview(items: Sequence[Item]) -> Iterator[Section]:
         "Items and hours", [PageTable(["Task", "Split", "Items", "Hours"], rows), *figures]
     )
     is_small = len(by_task) == 1
-    if answers := [
-        figure for task in list(by_task)[:_MOST_PLOTS] for figure in _answers(task, by_task[task])
-    ]:
-        yield Section("Answers", answers, is_folded=not is_small)
-    if tags := [
-        _bars(members, partial(_tag_of, tag), tag if is_small else f"{task}: {tag}")
-        for task, tag, members in list(_plottable_tags(by_task))[:_MOST_PLOTS]
-    ]:
-        yield Section("Tags", tags, is_folded=not is_small)
+    answers = [each for task, members in by_task.items() for each in _answers(task, members)]
+    tags = [
+        _Plot(members, partial(_tag_of, tag), tag if is_small else f"{task}: {tag}")
+        for task, tag, members in _plottable_tags(by_task)
+    ]
+    for title, plots in (("Answers", answers), ("Tags", tags)):
+        blocks: list[Figure | str] = [_bars(*each) for each in plots[:_MOST_PLOTS]]
+        if others := [each.caption for each in plots[_MOST_PLOTS:]]:
+            blocks.insert(
+                0,
+                f"Only {_MOST_PLOTS} of {counted(len(plots), 'plot')} are drawn. These are left "
+                f"out: {some_of(others, _MOST_PLOTS_NAMED)}. To see them, choose their tasks with "
+                "`earmark select`, and browse the selection.",
+            )
+        if blocks:
+            yield Section(title, blocks, is_folded=not is_small)
+
+
+def _parents(parents: Sequence[Parent]) -> Section:
+    rows: list[list[Cell]] = [
+        [each.name, each.version, each.protocol, each.items, each.selection or "all items"]
+        for each in parents
+    ]
+    table = PageTable(["Benchmark", "Version", "Protocol", "Items taken", "Chosen by"], rows)
+    return Section("Merged from" if len(parents) > 1 else "Made from", [table])
 
 
 def _tag_of(tag: str, item: Item) -> str:
@@ -63,17 +91,17 @@ def _duration_s(item: Item) -> float:
     return sum(clip.duration_s or 0 for clip in item.audio) or stated_duration_s(item) or 0
 
 
-def _answers(task: str, items: Sequence[Item]) -> Iterator[Figure]:
+def _answers(task: str, items: Sequence[Item]) -> Iterator[_Plot]:
     """Where nearly every item has its own answer, its position says more than its text."""
     answered = [item for item in items if item.answer in item.choices]
     if len({item.answer for item in answered}) > _MOST_BARS:
-        yield _bars(
+        yield _Plot(
             answered,
             lambda item: f"option {item.choices.index(item.answer or '') + 1}",
             f"{task}: the position of the answer",
         )
     elif answered:
-        yield _bars(answered, lambda item: item.answer or "", f"{task}: answers")
+        yield _Plot(answered, lambda item: item.answer or "", f"{task}: answers")
 
 
 def _plottable_tags(by_task: Mapping[str, Sequence[Item]]) -> Iterator[tuple[str, str, list[Item]]]:

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from earmark.audio.edits import Span
 from earmark.audio.errors import UnreadableAudio
+from earmark.audio.recipe import Locations
 from earmark.audio.sources import Sources
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.answer_values import with_span_moved
@@ -28,6 +29,7 @@ from earmark.core.storage.cache import Cache
 from earmark.corpora.corpus import audio_files, name_within
 from earmark.curation.combining import Contribution, header_of, origin_of, take_over
 from earmark.curation.conditions import Background, refusal, varied_recipe
+from earmark.curation.noise_stretches import NoiseStretches
 
 _GENERATED_NOISES = ("white", "pink")
 
@@ -84,7 +86,10 @@ class _Planner:
     def __init__(self, source: Contribution, options: VaryOptions, services: Services) -> None:
         sources, cache = services.sources, services.cache
         self._benchmark, self._items, self._options = source.parent, source.items, options
-        self._background = Background(_noise(options.noise, sources), options.background_s)
+        self._locations = sources.locations
+        self._background = Background(
+            _noise(options.noise, sources), options.background_s, NoiseStretches(sources.locations)
+        )
         self._planned = {item.id: item for item in source.history.plan}
         self._spans = _spans_of_clips(source, sources, cache)
         #: For each condition and reason, how many items of each task were left as they are.
@@ -116,8 +121,12 @@ class _Planner:
         for level in levels:
             try:
                 yield self._variant(item, Variation(item.id, condition, level))
-            except ValidationError as error:
-                reason = str(error.errors()[0]["ctx"]["error"])
+            except ValueError as error:
+                reason = str(
+                    error.errors()[0]["ctx"]["error"]
+                    if isinstance(error, ValidationError)
+                    else error
+                )
                 self._refused[f"{condition}={level:g}", reason][item.task] += 1
 
     def _refusal(self, item: Item, condition: str) -> str | None:
@@ -125,6 +134,11 @@ class _Planner:
             return "there is no audio to vary"
         if item.kind == "edit":
             return "an edit is judged against its input and its target, which would no longer match"
+        spans = (self._spans[clip.path] for clip in item.audio)
+        if condition in ("snr_db", "position") and any(
+            _is_silent(s, self._locations) for s in spans
+        ):
+            return "a clip is silent, so no noise can be set against its level"
         if self._options.force:
             return None
         reason = refusal(condition, item, self._benchmark.traits(item))
@@ -196,13 +210,13 @@ def _noise(given: str | Path, sources: Sources) -> str | dict[str, Span]:
             f"--noise: '{given}' is not white, pink, a recording or a folder of recordings."
         )
     spans = _readable(paths, sources, "These noise recordings cannot be used; remove them")
-    if silent := [
-        str(path)
-        for path, span in spans.items()
-        if not any(b.any() for b in span.blocks(sources.locations))
-    ]:
+    if silent := [str(path) for path, s in spans.items() if _is_silent(s, sources.locations)]:
         raise InputError(listing("These noise recordings are silent; remove them", silent, most=10))
     return {name_within(root.parent, path): span for path, span in spans.items()}
+
+
+def _is_silent(span: Span, locations: Locations) -> bool:
+    return not any(block.any() for block in span.blocks(locations))
 
 
 def _spans_of_clips(source: Contribution, sources: Sources, cache: Cache) -> dict[str, Span]:

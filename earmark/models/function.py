@@ -11,6 +11,8 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
+from pydantic import JsonValue
+
 from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import InputError
 from earmark.models.editors import Editor, write_audio
@@ -38,11 +40,16 @@ class PythonFunction(Editor):
         module = sys.modules.get(self.argument.partition(":")[0]) if function is None else None
         source = getattr(module, "__file__", None)
         self._file_digest = file_digest(Path(source)) if source else None
-        self._code_digest = digest_of(_definition(self._function))
+        self._code_digest = digest_of(definition_of(self._function))
 
     def identity(self) -> list[object]:
         """It changes if the function's file is edited, or if the function is defined again."""
         return [*super().identity(), self._file_digest, self._code_digest]
+
+    def distinction(self) -> dict[str, JsonValue]:
+        """Two functions that one loop made differ only in the variables that they read."""
+        code = [self._file_digest, self._code_digest, _variables_of(self._function)]
+        return super().distinction() | {"code": digest_of(code)[:16]}
 
     def compute(self, prompt: Prompt) -> Reply:
         if prompt.is_edit:
@@ -106,26 +113,38 @@ async def _awaited(awaitable: Awaitable[object]) -> object:
     return await awaitable
 
 
-def _definition(value: object) -> object:
+def _variables_of(function: object) -> object:
+    """The variables that a function reads, or the attributes of its object, apart from seeds."""
+    while isinstance(function, partial):
+        function = function.func
+    if inspect.isfunction(function):
+        found = inspect.getclosurevars(function)
+        variables = {**found.globals, **found.nonlocals}
+    else:
+        variables = getattr(getattr(function, "__self__", function), "__dict__", {})
+    return {name: definition_of(v) for name, v in variables.items() if "seed" not in name.lower()}
+
+
+def definition_of(value: object) -> object:
     """Describe a function's code and its fixed arguments as JSON. Other objects give their type."""
     if isinstance(value, partial):
-        return _definition((value.func, value.args, *sorted(value.keywords.items())))
+        return definition_of((value.func, value.args, *sorted(value.keywords.items())))
     if inspect.ismethod(value):
-        return _definition(value.__func__)
+        return definition_of(value.__func__)
     if inspect.isfunction(value):
         inner = getattr(value, "__wrapped__", None)
         keywords = sorted((value.__kwdefaults__ or {}).items())
-        return _definition((value.__code__, value.__defaults__, *keywords, inner))
+        return definition_of((value.__code__, value.__defaults__, *keywords, inner))
     if isinstance(value, CodeType):
-        return [value.co_code.hex(), value.co_names, _definition(value.co_consts)]
+        return [value.co_code.hex(), value.co_names, definition_of(value.co_consts)]
     if isinstance(value, tuple):
-        return list(map(_definition, value))
+        return list(map(definition_of, value))
     if isinstance(value, frozenset):
         return sorted(map(repr, value))
     if isinstance(value, str | bytes | int | float | Path | None):
         return repr(value)
     if callable(value) and inspect.isfunction(call := type(value).__call__):
-        return _definition(call)
+        return definition_of(call)
     return type(value).__qualname__
 
 

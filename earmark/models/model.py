@@ -171,6 +171,10 @@ class Model(ABC):
     def check_ready(self) -> None:  # noqa: B027
         """Raise InputError if something that all requests need, such as an API key, is missing."""
 
+    def distinction(self) -> dict[str, JsonValue]:
+        """What a table of results needs to tell it from other models with the same spec."""
+        return self.settings.recorded() | ({"weights": pin} if (pin := self.pin()) else {})
+
     def adaptations(self, prompt: Prompt) -> object:
         """Describe, as JSON, how the audio must be changed to fit. Return None if it already fits.
 

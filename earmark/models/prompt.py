@@ -47,6 +47,8 @@ class Prompt:
     seed: int | None = None
     #: True if the reply is to be audio. Each text is then one turn, and follows that turn's clips.
     is_edit: bool | None = None
+    #: With `--samples`, 1 when it is asked for the second time, and so on.
+    sample: int | None = None
 
     @property
     def text(self) -> str:
@@ -55,6 +57,10 @@ class Prompt:
     @property
     def audio(self) -> tuple[AudioPart, ...]:
         return tuple(part for part in self.parts if isinstance(part, AudioPart))
+
+    def seed_from(self, seed: int) -> int:
+        """The seed for this sample. The samples of two runs with nearby seeds do not share one."""
+        return seed + 10_007 * (self.sample or 0)
 
     def reply_choosing(self, choice: str) -> str:
         """The reply that picks an option, in the form that the prompt asks for."""

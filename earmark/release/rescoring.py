@@ -14,7 +14,9 @@ from earmark.core.storage.cache import Cache
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import load_protocol
 from earmark.evaluate.runs.folder import ReplyLine, Run
+from earmark.evaluate.scoring.population import Population
 from earmark.evaluate.scoring.results import Result, Trial
+from earmark.evaluate.scoring.samples import sampled_metrics, sampled_trials
 from earmark.release.diffing import Versions
 
 TrialKey = tuple[str, str]
@@ -59,17 +61,18 @@ class _VersionTrials:
         self.trials: dict[TrialKey, Trial] = {
             (item.id, trial.variant): trial
             for item in self._protocol.benchmark.items
-            for trial in self._protocol.trials(item, playback)
+            for trial in sampled_trials(self._protocol.trials(item, playback), run.header.samples)
         }
 
     def scores(
         self, lines: Mapping[TrialKey, ReplyLine], ids: set[str] | None = None
     ) -> dict[ScoreKey, float]:
-        results = [
+        graded = [
             self._graded(trial, lines.get(key))
             for key, trial in self.trials.items()
-            if has_answer(trial.item) and (ids is None or trial.item.id in ids)
+            if has_answer(trial.item)
         ]
+        results = [r for r in Population(graded).scored if ids is None or r.item.id in ids]
         # Some protocols cannot compute metrics without calling their judge, so we average the saved
         # judge scores.
         judged = defaultdict(list)
@@ -78,7 +81,7 @@ class _VersionTrials:
                 judged[name, "strict", "all"].append(score)
         return {key: fmean(scores) for key, scores in judged.items()} | {
             (metric.name, metric.scorer, str(metric.slice.get("task", "all"))): metric.value
-            for metric in (self._protocol.metrics(results) if results else ())
+            for metric in sampled_metrics(results, self._protocol.metrics)
             if metric.slice.keys() <= {"task"}
         }
 

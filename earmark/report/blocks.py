@@ -8,12 +8,28 @@ from typing import NamedTuple
 
 @dataclass(frozen=True)
 class Score:
-    """A fraction, drawn as a bar with its confidence interval and a mark at chance level."""
+    """A figure with its confidence interval. A fraction is also drawn as a bar."""
 
     value: float
     low: float | None = None
     high: float | None = None
     chance: float | None = None
+    #: The number of items behind it, where the text around it does not give that number.
+    count: int | None = field(default=None, compare=False)
+    #: The standard deviation between its samples.
+    spread: float | None = None
+    #: None for a fraction. Any other figure is shown as it is, and has no bar.
+    unit: str | None = None
+
+    def shown(self, number: float) -> str:
+        return shown_figure(number, self.unit)
+
+
+def shown_figure(number: float, unit: str | None = None) -> str:
+    """A fraction in percent, or a figure that has a unit with about three digits."""
+    if unit is None:
+        return f"{100 * number:.1f}"
+    return f"{number:.{1 if abs(number) >= 10 else 2 if abs(number) >= 1 else 3}f}"
 
 
 @dataclass(frozen=True)
@@ -141,5 +157,7 @@ class Page:
     sections: Sequence[Section] = ()
     cards: Sequence[Card] = ()
     cards_title: str = "Items"
+    #: The filters that the page's text points to. They are never hidden.
+    main_filters: Sequence[str] = ()
     #: With this, the cards that have a digest can be marked for an errata sheet.
     marking: Marking | None = None

@@ -17,6 +17,8 @@ from earmark.core.storage.files import replacing
 _KIND = "previews"
 _COMPRESSION = 0.7
 _HIGHEST_RATE_HZ = 32000
+#: The budget counts as spent after this many clips did not fit into the rest of it.
+_MOST_MISSES = 20
 
 
 class _PreviewJob(NamedTuple):
@@ -25,16 +27,18 @@ class _PreviewJob(NamedTuple):
 
 
 def first_clips(paths: Iterable[Path], budget_s: float) -> list[Path]:
-    """The first readable clips, up to a total duration of `budget_s`."""
-    chosen = []
+    """The first readable clips that fit into `budget_s`. A longer one is passed over."""
+    chosen, left_s, misses = [], budget_s, 0
     for path in paths if budget_s > 0 else ():
         try:
-            budget_s -= measure(path).duration_s
+            duration_s = measure(path).duration_s
         except UnreadableAudio:
             continue
-        if budget_s < 0:
+        if duration_s <= left_s:
+            chosen.append(path)
+            left_s -= duration_s
+        elif duration_s <= budget_s and (misses := misses + 1) >= _MOST_MISSES:
             break
-        chosen.append(path)
     return chosen
 
 

@@ -16,6 +16,7 @@ from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext, Task
 from earmark.builders.planning.task_entries import TaskEntry, tasks_in
 from earmark.core.errors import EarmarkError, counted
+from earmark.core.own_code import OwnCode
 from earmark.core.records import Settings
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
@@ -122,7 +123,9 @@ def _as_stored(settings: SettingsT, stored: Mapping[str, Any], is_section: bool)
             fields |= {name: value} if is_section else {}
         elif isinstance(value, Settings) and isinstance(stored[name], dict):
             fields[name] = _as_stored(value, stored[name], is_section=True)
-        elif (isinstance(value, Path) and stored[name]) or _was_default(settings, name, stored):
+        elif (isinstance(value, Path | OwnCode) and stored[name]) or _was_default(
+            settings, name, stored
+        ):
             fields[name] = value
         else:
             fields[name] = stored[name]

@@ -1,4 +1,7 @@
-"""Runs before format 3, which kept a rubric's verdict at the end of a remark's heading."""
+"""Runs before format 3.
+
+They did not record their model's identity, and kept a rubric's verdict in a remark's heading.
+"""
 
 from typing import get_args
 
@@ -7,9 +10,13 @@ from earmark.evaluate.scoring.results import RubricOutcome, RubricState
 
 
 def upgraded_run(run: Run) -> Run:
-    if run.header.format_version >= 3 or not run.header.judge:
+    if (header := run.header).format_version >= 3:
         return run
-    return _RunWithVerdictsInHeadings(run.path, run.header, run.scores)
+    identity = dict(header.settings)
+    if not header.asked or header.model.endswith("<lambda>"):  # Their names say nothing.
+        identity["predictions"] = str(run.path.resolve())
+    kind = _RunWithVerdictsInHeadings if header.judge else Run
+    return kind(run.path, header.replace(identity=identity), run.scores)
 
 
 class _RunWithVerdictsInHeadings(Run):

@@ -27,6 +27,8 @@ from earmark.builders.planning.task_plan import PlanFacts, StoredItem, TaskPlan,
 from earmark.builders.splits.splitting import Splitter
 from earmark.core.errors import EarmarkError, InputError, counted, listing
 from earmark.core.limits import LONGEST_CLIP_S
+from earmark.core.own_code import OwnCode, blaming_own_code
+from earmark.core.plugins import plugin_names
 from earmark.core.remarks import collecting_remarks, remark
 from earmark.core.storage.file_changes import noting_inputs
 from earmark.core.storage.jsonl import as_line
@@ -109,7 +111,7 @@ def make_plan(
             remark(text)
         task_plans[name] = stored
     services.sources.forget()
-    _check_ids_differ(task_plans, manifest)
+    _check_ids_differ(task_plans)
     ids = (id_ for each in task_plans.values() for id_ in each.facts.ids)
     splits = splitter.splits_of(ids) if splitter.divides else {}
     notes = [note for each in task_plans.values() for note in each.facts.notes]
@@ -121,11 +123,15 @@ def plan_task(
 ) -> PlanFacts:
     kind, settings = tasks_in(task)[0], last_build.settings.get(context.task, {})
 
+    is_own = isinstance(getattr(task, "type", None), OwnCode)
+
     def planned() -> Iterator[PlannedItem]:
         for item in task.plan(context):
+            if is_own:
+                _check_stands_alone(item, context.task)
             yield item.replace(planned_by=context.task, design=kind.design_of(item))
 
-    with collecting_remarks() as remarks:
+    with collecting_remarks() as remarks, blaming_own_code():
         items = _checked(last_build.keep_designs(planned(), task, settings, context), context)
         facts = write_items(items, context.services.sources.locations.entries, file)
     return facts.replace(
@@ -134,6 +140,22 @@ def plan_task(
         notes=context.notes,
         remarks=remarks,
     )
+
+
+def _check_stands_alone(item: object, task: str) -> None:
+    """Every command must be able to read the plan without the user's file."""
+    if not isinstance(item, PlannedItem):
+        raise InputError(
+            f"{task}: `plan` yields a {type(item).__name__}. Yield PlannedItem records."
+        )
+    for step in (step for clip in item.clips for step in clip.recipe.walk()):
+        is_ours = type(step).__module__.startswith("earmark.")
+        if not (is_ours or step.STEP.partition("/")[0] in plugin_names("steps")):
+            raise InputError(
+                f"{task}: the audio step {type(step).__name__} is not installed, so the benchmark "
+                "could not be read without your code. Write its audio to files and use those as "
+                "recordings, or put the step in a suite (docs/maintainer/suites.md)."
+            )
 
 
 def with_removed_texts(last_build: LastBuild, manifest: Manifest, services: Services) -> LastBuild:
@@ -187,7 +209,7 @@ def _changes_in(step: Convert) -> Iterator[str]:
         yield "mixed down to mono"
 
 
-def _check_ids_differ(task_plans: Mapping[str, TaskPlan], manifest: Manifest) -> None:
+def _check_ids_differ(task_plans: Mapping[str, TaskPlan]) -> None:
     counts = Counter(id_ for each in task_plans.values() for id_ in each.facts.ids)
     if not (repeated := [id_ for id_, count in counts.items() if count > 1]):
         return
@@ -199,4 +221,4 @@ def _check_ids_differ(task_plans: Mapping[str, TaskPlan], manifest: Manifest) ->
             f"The tasks {' and '.join(tasks)} both make an item with the id '{repeated[0]}'. Give "
             "their rows different ids, or let the tasks use different sources."
         )
-    raise EarmarkError(listing(f"The builder '{manifest.builder}' repeats ids", repeated))
+    raise EarmarkError(listing(f"The task '{tasks[0]}' repeats ids", repeated))

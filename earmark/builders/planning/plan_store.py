@@ -2,6 +2,7 @@
 
 A task's plan is keyed by its settings, the seed, Earmark's code, the files that it read, and the
 items that it had to keep. The store lies in the cache. `plan.jsonl` is the durable record.
+A task that runs the user's own code is planned at every build.
 """
 
 import functools
@@ -23,6 +24,7 @@ from earmark.benchmark.stored.folder import AUDIO_FOLDER
 from earmark.benchmark.stored.header import tool_versions
 from earmark.builders.builder import Services
 from earmark.builders.manifest import Manifest
+from earmark.builders.planning.task_entries import own_code_in
 from earmark.builders.planning.task_plan import PlanFacts, TaskPlan
 from earmark.builders.summary import BuildSummary, Changes
 from earmark.core.digests import digest_of, file_digest
@@ -65,8 +67,13 @@ class PlanStore(ExitStack):
             [services.limit, sorted(services.withdrawn), os.environ.get(ENCODING_VARIABLE)],
             [tool_versions(), state_of(earmark.__path__).digest],
         ]
-        # Another package's loader may read files in ways that we do not see.
-        self._is_usable = not (services.dry_run or has_outside_plugins("builders", "corpora"))
+        # Another package's code, or the user's own, may read files in ways that we do not see.
+        is_usable = not (services.dry_run or has_outside_plugins("builders", "corpora"))
+        self._storable = {
+            name
+            for name, task in manifest.tasks.items()
+            if is_usable and not any(own_code_in(task))
+        }
         #: For each task whose items may change, the files and folders that it could not reach.
         self.unreachable: dict[str, list[Path]] = {}
 
@@ -97,7 +104,7 @@ class PlanStore(ExitStack):
         state = state_of(inputs if self._folder.exists() else (), self._ignored)
         failed = (p for p, error in sources.failures.items() if isinstance(error, UnreachableAudio))
         self.unreachable[task] = [*failed, *map(Path, state.unreachable)]
-        if not self._is_usable:
+        if task not in self._storable:
             return TaskPlan(facts, file)
         self._put(None, "basis", task)
         if facts.ids and facts.is_complete and state.last_change_ns < started_ns:
@@ -119,7 +126,7 @@ class PlanStore(ExitStack):
 
     def unchanged_summary(self, options: object) -> BuildSummary | None:
         """The last build's summary, if this one would change nothing."""
-        last = self._is_usable and self._get("build", "", self._build_key(options))
+        last = self._storable and self._get("build", "", self._build_key(options))
         if not (
             last
             and all(map(self._valid_basis, self._manifest.tasks))
@@ -139,7 +146,7 @@ class PlanStore(ExitStack):
         self._put([self._build_key(options), last], "build", "")
 
     def _valid_basis(self, task: str) -> _Basis | None:
-        stored = self._is_usable and self._cache.get(_CACHE_KIND, self._slot("basis", task))
+        stored = task in self._storable and self._cache.get(_CACHE_KIND, self._slot("basis", task))
         if not stored or stored["key"] != self._key(task):
             return None
         basis = _Basis(**stored)

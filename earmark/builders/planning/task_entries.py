@@ -1,16 +1,25 @@
 """An entry of a manifest's `tasks` that has a name of its own, or several sheets."""
 
+import inspect
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pydantic import SerializationInfo, SerializeAsAny, ValidationInfo, model_serializer
+from pydantic import (
+    BaseModel,
+    SerializationInfo,
+    SerializeAsAny,
+    SkipValidation,
+    ValidationInfo,
+    model_serializer,
+)
 
 from earmark.benchmark.planned import PlannedItem
 from earmark.builders.builder import PlanContext, Task
 from earmark.builders.taxonomy.coverage import Coverage
 from earmark.core.errors import InputError, suggestion
+from earmark.core.own_code import OwnCode, own_code_in_manifest
 
 _NAME = re.compile(r"[\w-]+", re.ASCII)
 
@@ -18,8 +27,8 @@ _NAME = re.compile(r"[\w-]+", re.ASCII)
 class TaskEntry(Task):
     """Plans the same task once for each sheet, under the entry's name."""
 
-    #: The builder's name for the task, if the entry has another one.
-    type: str | None = None
+    #: The builder's name for the task, if the entry has another one, or the user's own class.
+    type: SkipValidation[str | None] = None
     tasks: tuple[SerializeAsAny[Task], ...]
 
     def plan(self, context: PlanContext) -> Iterator[PlannedItem]:
@@ -46,7 +55,7 @@ class TaskEntry(Task):
     def _as_written(self, info: SerializationInfo) -> dict[str, Any]:
         first, *others = settings = [task.model_dump(mode=info.mode) for task in self.tasks]
         sheets = {"sheet": [each["sheet"] for each in settings]} if others else {}
-        return ({"type": self.type} if self.type else {}) | first | sheets
+        return ({"type": str(self.type)} if self.type else {}) | first | sheets
 
 
 def tasks_in(entry: Task) -> Sequence[Task]:
@@ -60,8 +69,8 @@ def entry_validator(name: str, kinds: Mapping[str, type[Task]]) -> Any:
     def validated(given: Any, info: ValidationInfo) -> Task:
         settings = dict(given) if isinstance(given, dict) else given
         type_ = settings.pop("type") if has_type(name, given, kinds) else None
-        if type_ is not None and str(type_) not in kinds:
-            raise ValueError(f"unknown type '{type_}'. {suggestion(str(type_), kinds)}")
+        type_ = own_code_in_manifest(type_, info) or type_
+        kind = kinds[name] if type_ is None else _kind_of(type_, kinds)
         if type_ and not _NAME.fullmatch(name):
             raise ValueError("use only letters, digits, _ and - in the name of a task")
         sheets = settings.get("sheet") if isinstance(settings, dict) else None
@@ -70,12 +79,33 @@ def entry_validator(name: str, kinds: Mapping[str, type[Task]]) -> Any:
             if sheets and isinstance(sheets, list)
             else [settings]
         )
-        tasks = [
-            kinds[type_ or name].model_validate(each, context=info.context) for each in per_sheet
-        ]
+        tasks = [kind.model_validate(each, context=info.context) for each in per_sheet]
         return TaskEntry(type=type_, tasks=tasks) if type_ or len(tasks) > 1 else tasks[0]
 
     return validated
+
+
+def _kind_of(type_: object, kinds: Mapping[str, type[Task]]) -> type[Task]:
+    if not isinstance(type_, OwnCode):
+        if str(type_) not in kinds:
+            advice = suggestion(str(type_), kinds) if kinds else "Name a `builder` that has it."
+            raise ValueError(f"unknown type '{type_}'. {advice} Your own is written FILE.py:NAME.")
+        return kinds[str(type_)]
+    kind = type_.target
+    if not (isinstance(kind, type) and issubclass(kind, Task)) or inspect.isabstract(kind):
+        raise ValueError(f"{type_} must be a subclass of earmark.plugin.Task with a method `plan`")
+    return kind
+
+
+def own_code_in(settings: object) -> Iterator[OwnCode]:
+    """The user's own tasks and readers that a task's settings name."""
+    if isinstance(settings, OwnCode):
+        yield settings
+    elif isinstance(settings, BaseModel | dict):
+        yield from own_code_in(list(dict(settings).values()))
+    elif isinstance(settings, list | tuple):
+        for each in settings:
+            yield from own_code_in(each)
 
 
 def has_type(name: str, given: Any, kinds: Mapping[str, type[Task]]) -> bool:

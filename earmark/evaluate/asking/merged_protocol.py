@@ -63,7 +63,7 @@ def _overall_accuracy(results: Sequence[Result]) -> Iterator[Metric]:
     """One protocol asks an item once and another four times, so the items are averaged first."""
     of_item = defaultdict(list)
     for result in results:
-        if result.item.kind == "choice":
+        if result.item.kind == "choice" and result.trial.counts_for("strict"):
             of_item[result.item.id].append(result)
     if scored := [(each[0], fmean(result.score for result in each)) for each in of_item.values()]:
         chance = chance_level([result for result, _ in scored])

@@ -35,6 +35,13 @@ class Playback:
             path, self._cache.file_digest(path) if is_heard else clip.sha256 or clip.path
         )
 
+    def digest_of(self, clip: Clip) -> str:
+        """The same for two copies of a file. It downloads nothing."""
+        if digest := clip.samples_sha256 or clip.sha256:
+            return digest
+        path = self._benchmark.audio_path(clip, fetch=False)
+        return self._cache.file_digest(path) if path.is_file() else str(path)
+
     def derived(
         self, part: AudioPart, change: Callable[[Span], Recipe], encoding: Encoding = "float32"
     ) -> AudioPart:

@@ -12,6 +12,7 @@ from earmark.benchmark.answer_values import options_in
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
 from earmark.benchmark.selection import spread
+from earmark.benchmark.variants import variation_of
 from earmark.benchmark.withholding import has_answer, is_withheld
 from earmark.core.errors import InputError, counted, suggestion
 from earmark.core.records import Settings, parse_options
@@ -151,8 +152,13 @@ def example_trials(
     """For each task that is asked, its worked examples. They are the same for all its items."""
     usable = [item for item in source.only_split(examples.split) if _can_be_an_example(item)]
     # An example that is also scored would show the model its answer.
-    scored = {_what_is_asked(item) for item in source if item.split != examples.split}
-    usable = [item for item in usable if not item.audio or _what_is_asked(item) not in scored]
+    questions = {_question_of(item) for item in usable}
+    scored = {
+        _what_is_asked(item, playback)
+        for item in source
+        if item.split != examples.split and _question_of(item) in questions
+    }
+    usable = [item for item in usable if _what_is_asked(item, playback) not in scored]
     chosen = {}
     for task in dict.fromkeys(item.task for item in protocol.benchmark):
         candidates = [item for item in usable if item.task == task]
@@ -175,11 +181,19 @@ def prompt_text(prompt: Prompt) -> str:
 
 
 def _can_be_an_example(item: Item) -> bool:
-    return has_answer(item) and (item.kind != "choice" or item.answer in item.choices)
+    is_answered = has_answer(item) and (item.kind != "choice" or item.answer in item.choices)
+    return is_answered and not variation_of(item)
 
 
-def _what_is_asked(item: Item) -> tuple[str, ...]:
-    return item.question, *(clip.samples_sha256 or clip.sha256 or clip.path for clip in item.audio)
+def _question_of(item: Item) -> tuple[str, ...]:
+    return tuple(re.findall(r"\w+", item.question.casefold()))
+
+
+def _what_is_asked(item: Item, playback: Playback) -> tuple[object, ...]:
+    """Without audio, the options are all that sets two items with one question apart."""
+    return _question_of(item), *sorted(
+        map(playback.digest_of, item.audio) if item.audio else item.choices
+    )
 
 
 def _placeholders(template: str | None) -> list[str]:

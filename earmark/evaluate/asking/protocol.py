@@ -12,6 +12,7 @@ from earmark.core.plugins import load_plugin
 from earmark.core.records import Settings, parse_options
 from earmark.evaluate.asking.option_labels import labelled_options, option_labels, own_letters
 from earmark.evaluate.asking.playback import Playback
+from earmark.evaluate.comparing.suite_table import SuiteTable
 from earmark.evaluate.reading.strict_reader import read_choice
 from earmark.evaluate.scoring.metrics import Metric, sliced_means, slicing_tags, word_error_rates
 from earmark.evaluate.scoring.results import Outcome, Result, Trial
@@ -34,6 +35,8 @@ class Protocol:
     ROTATES: ClassVar[bool] = False
     #: The column with the reply, if the benchmark's own predictions have several candidates.
     REPLY_COLUMN: ClassVar[str | None] = None
+    #: The columns and the main metric of the table that `compare` writes.
+    TABLE: ClassVar[SuiteTable] = SuiteTable()
 
     def __init__(self, benchmark: Benchmark, options: Settings) -> None:
         #: A subclass may narrow it to the items that its options select.
@@ -98,7 +101,9 @@ class Protocol:
             return "The two scorers compare the reply with the answer by different rules."
         if result.score:
             return "The official rule does not recognise this way of naming the right option."
-        return "The official rule finds the right option in a reply that did not choose it."
+        if result.parsed is None:
+            return "The official rule finds the right option. The strict reader finds no choice."
+        return "The official rule finds the right option in a reply that chose another one."
 
     def can_judge(self, items: Sequence[Item]) -> bool:
         """Whether a judge has work on these items, when other protocols take the others."""
@@ -113,6 +118,7 @@ class Protocol:
         return results
 
     def metrics(self, results: Sequence[Result]) -> Iterable[Metric]:
+        """It gets neither controls nor variants. With samples, it gets each alone, then all."""
         for name, kind in (("accuracy", "choice"), ("word_accuracy", "transcript")):
             members = [result for result in results if result.item.kind == kind]
             tags = slicing_tags(members)

@@ -1,14 +1,17 @@
 """Which items a run asks, by which protocol, and what is wrong with them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pydantic import JsonValue
 
 from earmark.benchmark.answer_values import check_value
 from earmark.benchmark.benchmark import Benchmark
-from earmark.benchmark.selection import filter_items, spread
+from earmark.benchmark.item import Item
+from earmark.benchmark.selection import filter_items, proportional
+from earmark.benchmark.variants import scored_items, variation_of
+from earmark.benchmark.withholding import own_ids
 from earmark.core.errors import InputError, counted
 from earmark.evaluate.asking.open_protocol import without_options
 from earmark.evaluate.asking.prompt_file import CHANGED_PROMPT, PromptFile
@@ -33,12 +36,14 @@ class Scope:
 def scope_of(
     benchmark: Benchmark,
     *,
-    split: str | None,
-    filters: Mapping[str, Sequence[str]],
-    limit: int | None,
     options: Mapping[str, JsonValue],
-    prompt: PromptFile | None,
+    split: str | None = None,
+    filters: Mapping[str, Sequence[str]] | None = None,
+    limit: int | None = None,
+    prompt: PromptFile | None = None,
+    sampled_before: Collection[str] = (),
 ) -> Scope:
+    """`sampled_before` has the ids that the limit gave in an earlier run, and must give again."""
     # A stored benchmark showed its notes when it was built or imported.
     notes = [] if benchmark.header.tools else list(map(_as_sentence, benchmark.header.notes))
     options = dict(options)
@@ -51,7 +56,7 @@ def scope_of(
         chosen = _without_split(chosen, benchmark.only_split(prompt.examples.split))
         notes.append(f"The split '{prompt.examples.split}' gave the examples, and is not scored.")
     protocol = load_protocol(_filtered(chosen, filters), options)
-    asked = _limited(protocol.benchmark, limit)
+    asked = _limited(protocol.benchmark, limit, sampled_before)
     if (filters or limit) and len(asked) < len(chosen):
         notes.append(f"This run covers only {len(asked):,} of {counted(len(chosen), 'item')}.")
     if not asked.items:
@@ -88,7 +93,7 @@ def _without_split(chosen: Benchmark, examples: Benchmark) -> Benchmark:
     return replace(chosen, items=items)
 
 
-def _filtered(benchmark: Benchmark, filters: Mapping[str, Sequence[str]]) -> Benchmark:
+def _filtered(benchmark: Benchmark, filters: Mapping[str, Sequence[str]] | None) -> Benchmark:
     if not filters:
         return benchmark
     try:
@@ -100,10 +105,20 @@ def _filtered(benchmark: Benchmark, filters: Mapping[str, Sequence[str]]) -> Ben
     return replace(benchmark, items=tuple(items))
 
 
-def _limited(benchmark: Benchmark, limit: int | None) -> Benchmark:
-    if limit is None or limit >= len(benchmark):
+def _limited(benchmark: Benchmark, limit: int | None, sampled_before: Collection[str]) -> Benchmark:
+    """The limit counts the items that are scored. Each of them brings its variants along."""
+    if limit is None or limit >= len(scored := scored_items(benchmark.items)):
         return benchmark
-    return replace(benchmark, items=tuple(spread(benchmark.items, limit, seed=0)))
+    own = own_ids(sampled_before, scored)
+    ids = {own.get(id_, id_) for id_ in sampled_before}
+    chosen = [item for item in scored if item.id in ids] or proportional(scored, limit)
+    ids, identities = {item.id for item in chosen}, set(map(id, chosen))
+
+    def is_asked(item: Item) -> bool:
+        variation = variation_of(item)
+        return id(item) in identities or (variation is not None and variation.original in ids)
+
+    return replace(benchmark, items=tuple(filter(is_asked, benchmark)))
 
 
 def _faults(benchmark: Benchmark) -> Iterator[str]:

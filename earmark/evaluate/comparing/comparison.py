@@ -1,25 +1,27 @@
-"""Several runs on the items that they share: a leaderboard with paired tests."""
+"""Several runs on the items that they share: a table of results with paired tests."""
 
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import reduce
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from earmark.benchmark.suite import MetricDescription, Suite
-from earmark.benchmark.suite_lookup import load_suite
+from earmark.benchmark.item import Tag
+from earmark.benchmark.suite import MetricDescription
 from earmark.core.errors import InputError, counted, suggestion
-from earmark.core.plugins import plugin_names, providing_suite
 from earmark.core.records import Record
-from earmark.core.text import natural_order
-from earmark.evaluate.comparing.significance import holm_adjusted, paired_p_value
-from earmark.evaluate.runs.folder import ReplyLine, Run
-from earmark.evaluate.runs.questions import AskedItem, read_asked_items
-from earmark.evaluate.scoring.metric_descriptions import SCORER_MEANINGS, describe_metric
-from earmark.evaluate.scoring.statistics import Estimate, estimate_difference, estimate_fraction
+from earmark.evaluate.comparing.columns import Column, scorer_and_metric, tag_columns
+from earmark.evaluate.comparing.compared_items import ComparedItem, compared_items
+from earmark.evaluate.comparing.paired_figures import PairedFigures
+from earmark.evaluate.comparing.rows import rows_of, seed_notes
+from earmark.evaluate.comparing.saved_runs import differing_metrics, saved_runs
+from earmark.evaluate.comparing.shared_items import ITEM_SCORE, SharedItems
+from earmark.evaluate.comparing.significance import holm_adjusted
+from earmark.evaluate.runs.folder import Run
+from earmark.evaluate.scoring.metric_descriptions import describe_metric
+from earmark.evaluate.scoring.metrics import Metric
+from earmark.evaluate.scoring.statistics import Estimate
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,18 +31,29 @@ _MOST_VALUES_OF_A_TAG = 20
 
 
 class RankedRun(Record):
+    """A row of the table: one run, or several that differ only in their seed."""
+
     name: str
+    #: The folder of its first run.
     path: Path
     #: One more than the number of runs that are significantly better.
     rank: int
-    score: Estimate
+    #: The metric that ranks the runs.
+    overall: Metric
+    #: Its figure in each of the comparison's columns.
+    cells: tuple[Metric | None, ...]
     by_task: dict[str, Estimate]
+
+    @property
+    def score(self) -> Estimate:
+        return _estimate(self.overall)
 
 
 class Pair(Record):
-    #: The run with the higher score.
+    #: The run with the better score.
     first: str
     second: str
+    #: How far the first is ahead, whether its metric is better when higher or when lower.
     difference: Estimate
     p_value: float
     #: By Holm's method, over all pairs.
@@ -62,31 +75,16 @@ class SliceDifference(Record):
     difference: Estimate
 
 
-@dataclass(frozen=True)
-class ComparedItem:
-    id: str
-    task: str
-    #: None if all the runs are from before runs kept their questions.
-    asked: AskedItem | None
-    #: The run folder that the paths in `asked` start from.
-    run_path: Path
-    #: By run, from the best to the worst.
-    scores: Mapping[str, float]
-    lines: Mapping[str, Sequence[ReplyLine]]
-
-    @property
-    def slices(self) -> dict[str, str]:
-        tags = self.asked.tags if self.asked else {}
-        return {"task": self.task} | {
-            tag: str(value) for tag, value in tags.items() if tag != "task"
-        }
-
-
 class Comparison(Record):
     benchmark: str
+    #: The metric or the scorer that was asked for.
     metric: str
-    #: What the score of one item is: the metric's title and its meaning, by its name.
+    scorer: str
+    ranked_by: Column
+    #: What the ranking measures: the metric's title and its meaning, by its name.
     measures: dict[str, MetricDescription]
+    #: The suite's own columns, and then the runs' further metrics.
+    columns: tuple[Column, ...]
     items: int
     chance: float | None
     standings: tuple[RankedRun, ...]
@@ -96,7 +94,7 @@ class Comparison(Record):
     notes: tuple[str, ...]
 
     def to_pandas(self) -> "pd.DataFrame":
-        """A row for each run, with its rank, its score and the adjusted p against each other."""
+        """A row for each run, with its rank, its figures and the adjusted p against each other."""
         import pandas as pd
 
         from earmark.evaluate.comparing.leaderboard import sheet_rows
@@ -104,198 +102,197 @@ class Comparison(Record):
         return pd.DataFrame(sheet_rows(self))
 
 
-class _ItemScore(NamedTuple):
-    value: float
-    lines: list[ReplyLine]
-
-    @property
-    def is_unanswered(self) -> bool:
-        return any(line.outcome in ("failed", "missing") for line in self.lines)
-
-
-#: By id and digest: an item that changed between two runs is not the same item.
-_Version = tuple[str, str | None]
-_ItemScores = dict[_Version, _ItemScore]
-
-
-def compare(runs: Sequence[Run], metric: str = "strict") -> tuple[Comparison, list[ComparedItem]]:
-    """`metric` is "strict", "official", or the name of a judge's score."""
-    if len({run.path.resolve() for run in runs}) < max(len(runs), 2):
-        raise InputError("Give at least two runs to compare, and each only once.")
-    scored = {name: _item_scores(run, metric) for name, run in zip(_names(runs), runs, strict=True)}
-    first, *others = scored.values()
-    shared = [version for version in first if all(version in other for other in others)]
-    if not shared:
-        described = "; ".join(run.header.describe() for run in runs)
-        raise InputError(f"These runs have no unchanged item in common: {described}.")
-    lines = [first[version].lines[0] for version in shared]
-    groups = [line.group or line.id for line in lines]
-    values = {
-        name: [scores[version].value for version in shared] for name, scores in scored.items()
-    }
-    values = dict(sorted(values.items(), key=lambda entry: -fmean(entry[1])))
-    pairs = _pairs(values, groups)
-    significant_losses = Counter(pair.second for pair in pairs if pair.is_significant)
-    chances = [line.chance for line in lines if line.chance is not None]
-    paths = dict(zip(scored, (run.path for run in runs), strict=True))
-    items = list(_compared_items(shared, {name: scored[name] for name in values}, runs))
+def compare(
+    runs: Sequence[Run], metric: str = "strict", scorer: str | None = None, by: str | None = None
+) -> tuple[Comparison, list[ComparedItem]]:
+    chosen_scorer, name = scorer_and_metric(metric, scorer)
+    shared = SharedItems(rows_of(saved_runs(runs, least=2), lambda _: ""), chosen_scorer)
+    ranked_by = Column.of(name or _main_metric(shared), shared.suite)
+    figures = _checked_figures(shared, ranked_by.metric)
+    overall = {row: cell for row, cell in shared.cells(ranked_by).items() if cell}
+    order = sorted(
+        overall, key=lambda row: overall[row].value, reverse=not ranked_by.lower_is_better
+    )
+    pairs = _pairs(order, figures, ranked_by)
+    losses = Counter(pair.second for pair in pairs if pair.is_significant)
+    cells = list(_columns(shared, ranked_by, by))
+    tasks = shared.table.headings("", (tags["task"] for tags in shared.tags))
+    by_task = {str(t): shared.cells(ranked_by.replace(slice={"task": t})) for t in tasks}
+    paths = {row.name: row.runs[0].run.path for row in shared.rows}
+    names = shared.measures if ranked_by.metric == ITEM_SCORE else [ranked_by.metric]
     comparison = Comparison(
         benchmark=", ".join(dict.fromkeys(run.header.benchmark for run in runs)),
         metric=metric,
-        measures=_measures(metric, lines, runs[0]),
-        items=len(shared),
-        chance=fmean(chances) if len(chances) == len(lines) else None,
-        standings=tuple(
+        scorer=chosen_scorer,
+        ranked_by=ranked_by,
+        measures={each: describe_metric(each, shared.suite) for each in names},
+        columns=[column for column, _ in cells],
+        items=max(each.n for each in overall.values()),
+        chance=_chance(shared, overall[order[0]]),
+        standings=[
             RankedRun(
-                name=name,
-                path=paths[name],
-                rank=1 + significant_losses[name],
-                score=estimate_fraction(each, groups),
-                by_task=_by_task(each, lines),
+                name=row,
+                path=paths[row],
+                rank=1 + losses[row],
+                overall=overall[row],
+                cells=[of_rows[row] for _, of_rows in cells],
+                by_task={t: _estimate(cell) for t in by_task if (cell := by_task[t][row])},
             )
-            for name, each in values.items()
-        ),
-        pairs=tuple(pairs),
-        differences=tuple(_slice_differences(items, groups)),
-        notes=tuple(_notes(scored, runs, shared)),
+            for row in order
+        ],
+        pairs=pairs,
+        differences=tuple(_slice_differences(shared, ranked_by, order)),
+        notes=tuple(_notes(shared, overall)),
     )
-    return comparison, items
+    return comparison, compared_items(shared, ranked_by, order)
 
 
-def _measures(metric: str, lines: Sequence[ReplyLine], run: Run) -> dict[str, MetricDescription]:
-    # A merged benchmark's header is not at hand, so every installed suite may describe a metric.
-    names = sorted(plugin_names("protocols"), key=lambda name: name != run.header.protocol)
-    suite = reduce(
-        Suite.based_on, (load_suite(n) for n in names if providing_suite("protocols", n)), Suite()
-    )
-
-    def name_of(line: ReplyLine) -> str:
-        if metric not in SCORER_MEANINGS:
-            return metric
-        judged = (name for name in line.judged or () if describe_metric(name, suite).is_item_score)
-        return next(judged, "accuracy" if line.choices else "word_accuracy")
-
-    return {name: describe_metric(name, suite) for name in dict.fromkeys(map(name_of, lines))}
+def _main_metric(shared: SharedItems) -> str:
+    of_suite = shared.table.main_metric({str(tags["task"]) for tags in shared.tags})
+    if of_suite and shared.has_formula(of_suite):
+        return of_suite
+    return shared.measures[0] if len(shared.measures) == 1 else ITEM_SCORE
 
 
-def _compared_items(
-    versions: Sequence[_Version], scored: Mapping[str, _ItemScores], runs: Sequence[Run]
-) -> Iterator[ComparedItem]:
-    found = ((read_asked_items(run.path), run.path) for run in runs)
-    asked, run_path = next((each for each in found if each[0]), ({}, runs[0].path))
-    for version in versions:
-        of_run = {name: scores[version] for name, scores in scored.items()}
-        yield ComparedItem(
-            id=version[0],
-            task=next(iter(of_run.values())).lines[0].task or "",
-            asked=asked.get(version),
-            run_path=run_path,
-            scores={name: each.value for name, each in of_run.items()},
-            lines={name: each.lines for name, each in of_run.items()},
+def _checked_figures(shared: SharedItems, metric: str) -> PairedFigures:
+    if metric in differing_metrics(shared.runs):
+        raise InputError(
+            f"The runs computed {metric} with different functions. Score them again with one."
         )
-
-
-def _slice_differences(
-    items: Sequence[ComparedItem], groups: Sequence[str]
-) -> Iterator[SliceDifference]:
-    members: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for index, item in enumerate(items):
-        for tag, value in item.slices.items():
-            members[tag][value].append(index)
-    best, *others = items[0].scores
-    for tag, by_value in members.items():
-        if len(by_value) < 2 or (tag != "task" and len(by_value) > _MOST_VALUES_OF_A_TAG):
+    figures, scorer = shared.figures(metric), shared.scorer
+    for row in shared.rows:
+        path, stored = row.runs[0].run.path, row.runs[0].run.scores.metrics
+        scorers, names = {m.scorer for m in stored}, {m.name for m in stored if m.scorer == scorer}
+        if not stored:
+            raise InputError(f"{path} has no scores. Its report says why.")
+        if not names:
+            raise InputError(f"{path} has no '{scorer}' score. {suggestion(scorer, scorers)}")
+        if figures.counts_anything(row.name):
             continue
-        for value, other in itertools.product(sorted(by_value, key=natural_order), others):
-            gaps = [items[i].scores[best] - items[i].scores[other] for i in by_value[value]]
-            difference = estimate_difference(gaps, [groups[i] for i in by_value[value]])
-            yield SliceDifference(
-                tag=tag,
-                value=value,
-                items=len(gaps),
-                first=best,
-                second=other,
-                difference=difference,
+        if metric in names:
+            raise InputError(
+                f"{path} does not keep its {scorer} {metric} for each item, so that cannot be "
+                "tested. To see it without tests, add --table."
             )
+        raise InputError(f"{path} has no '{metric}' score. {suggestion(metric, names | scorers)}")
+    return figures
 
 
-def _names(runs: Sequence[Run]) -> list[str]:
-    """The models' names, with the folder added where two runs have the same model."""
-    models = Counter(run.header.model for run in runs)
-    folders = Counter(run.path.resolve().name for run in runs)
-
-    def name_of(run: Run) -> str:
-        model, folder = run.header.model, run.path.resolve().name
-        if models[model] == 1:
-            return model
-        return f"{model} ({folder if folders[folder] == 1 else run.path})"
-
-    return [name_of(run) for run in runs]
-
-
-def _item_scores(run: Run, metric: str) -> _ItemScores:
-    by_item: dict[_Version, list[ReplyLine]] = defaultdict(list)
-    lines = [line for line in run.replies() if not line.control]
-    for line in lines:
-        if metric in line.scores:
-            by_item[line.id, line.item_digest].append(line)
-    if not by_item:
-        available = {name for line in lines for name in line.scores}
-        raise InputError(f"{run.path} has no '{metric}' score. {suggestion(metric, available)}")
-    return {
-        version: _ItemScore(fmean(line.scores[metric] for line in each), each)
-        for version, each in by_item.items()
-    }
+def _columns(
+    shared: SharedItems, ranked_by: Column, by: str | None
+) -> Iterator[tuple[Column, Mapping[str, Metric | None]]]:
+    """Each column that has a figure, with its cells."""
+    table, suite = shared.table, shared.suite
+    tag, headings = tag_columns(table, shared.tags, by)
+    is_papers_mean = ranked_by.metric == _main_metric(shared) and shared.has_formula(
+        ranked_by.metric
+    )
+    metrics = table.column_metrics if is_papers_mean and tag == table.by else {}
+    columns = [
+        Column.of(metrics.get(str(value), ranked_by.metric), suite, title).replace(
+            slice={tag: value}
+        )
+        for value, title in headings.items()
+    ]
+    # Beside a paper's own mean, the plain means of the same replies would only be in the way.
+    plain = ("accuracy", "word_accuracy", "wer") if is_papers_mean else ()
+    left_out = {ranked_by.metric, *plain, *differing_metrics(shared.runs)}
+    left_out |= table.formulas.keys() - table.further_metrics
+    stored = (m for run in shared.runs for m in run.run.scores.overall if m.scorer == shared.scorer)
+    names = dict.fromkeys(each.name for each in stored if each.name not in left_out)
+    for column in [*columns, *(Column.of(name, suite) for name in names)]:
+        if any((cells := shared.cells(column)).values()):
+            yield column, cells
 
 
-def _pairs(values: Mapping[str, list[float]], groups: Sequence[str]) -> list[Pair]:
-    differences = {
-        (first, second): [a - b for a, b in zip(values[first], values[second], strict=True)]
-        for first, second in itertools.combinations(values, 2)
-    }
-    p_values = [paired_p_value(each, groups) for each in differences.values()]
+def _lead(figures: PairedFigures, first: str, second: str, column: Column) -> Estimate:
+    rows = (second, first) if column.lower_is_better else (first, second)
+    return figures.difference(*rows, column.is_fraction)
+
+
+def _pairs(order: Sequence[str], figures: PairedFigures, column: Column) -> list[Pair]:
+    pairs = list(itertools.combinations(order, 2))
+    p_values = [figures.p_value(*pair) for pair in pairs]
     return [
         Pair(
             first=first,
             second=second,
-            difference=estimate_difference(differences[first, second], groups),
+            difference=_lead(figures, first, second, column),
             p_value=p_value,
             adjusted_p_value=adjusted,
         )
         for (first, second), p_value, adjusted in zip(
-            differences, p_values, holm_adjusted(p_values), strict=True
+            pairs, p_values, holm_adjusted(p_values), strict=True
         )
     ]
 
 
-def _by_task(values: Sequence[float], lines: Sequence[ReplyLine]) -> dict[str, Estimate]:
-    members: dict[str, list[int]] = defaultdict(list)
-    for index, line in enumerate(lines):
-        members[line.task or ""].append(index)
-    return {
-        task: estimate_fraction([values[i] for i in each], [lines[i].group or "" for i in each])
-        for task, each in sorted(members.items())
-    }
+def _slice_differences(
+    shared: SharedItems, column: Column, order: Sequence[str]
+) -> Iterator[SliceDifference]:
+    values: dict[str, set[Tag]] = defaultdict(set)
+    for tags in shared.tags:
+        for tag, value in tags.items():
+            values[tag].add(value)
+    best, *others = order
+    for tag, found in values.items():
+        if len(found) < 2 or (tag != "task" and len(found) > _MOST_VALUES_OF_A_TAG):
+            continue
+        for value in shared.table.headings(tag, found):
+            figures = shared.figures(column.metric, {tag: value})
+            for other in others:
+                if figures.counts_anything(best) and figures.counts_anything(other):
+                    yield SliceDifference(
+                        tag=tag,
+                        value=str(value),
+                        items=figures.item_count(best, other),
+                        first=best,
+                        second=other,
+                        difference=_lead(figures, best, other, column),
+                    )
 
 
-def _notes(
-    scored: Mapping[str, _ItemScores], runs: Sequence[Run], shared: Sequence[_Version]
-) -> Iterator[str]:
-    if any(len(scores) > len(shared) for scores in scored.values()):
-        sizes = ", ".join(f"{name} has {len(scores):,}" for name, scores in scored.items())
+def _chance(shared: SharedItems, best: Metric) -> float | None:
+    if best.chance is not None or best.name != "accuracy":
+        return best.chance
+    chances = [line.chance for line in shared.first_lines if line.chance is not None]
+    return fmean(chances) if chances else None
+
+
+def _estimate(metric: Metric) -> Estimate:
+    return Estimate(metric.value, metric.low, metric.high)
+
+
+def _notes(shared: SharedItems, overall: Mapping[str, Metric]) -> Iterator[str]:
+    rows, runs, count = shared.rows, shared.runs, len(shared.versions)
+    if any(len(run.lines) > count for run in runs):
+        sizes = ", ".join(f"{row.name} has {len(row.runs[0].lines):,}" for row in rows)
         yield (
             f"The runs cover different items ({sizes}), so they are compared on the "
-            f"{counted(len(shared), 'item')} that all of them have unchanged."
+            f"{counted(count, 'item')} that all of them have unchanged."
         )
-    for name, scores in scored.items():
-        if unanswered := sum(scores[version].is_unanswered for version in shared):
-            yield (
-                f"{name} has no reply for {counted(unanswered, 'item')}. A missing reply counts as "
-                "wrong."
-            )
+    if len({each.n for each in overall.values()}) > 1:
+        yield (
+            "This score leaves out some replies, so the runs are scored on different numbers of "
+            "items. The strict scorer counts every item."
+            if shared.scorer == "official"
+            else "This score leaves out some replies, so the runs' numbers of items differ."
+        )
+    for row in rows:
+        lines = [run.lines[version] for run in row.runs for version in shared.versions]
+        lacking = (line for each in lines for line in each if line.outcome in ("failed", "missing"))
+        if unanswered := {(line.id, line.item_digest) for line in lacking}:
+            rule = "" if shared.scorer == "official" else " A missing reply counts as wrong."
+            yield f"{row.name} has no reply for {counted(len(unanswered), 'item')}.{rule}"
+    yield from seed_notes(rows, lambda _: "")
+    if any(run.has_uncounted_variants for run in runs):
+        yield "Only the original items are compared, and not their variants."
+    for name in differing_metrics(runs):
+        yield f"{name} is left out, because the runs computed it with different functions."
     if any(run.header.options != runs[0].header.options for run in runs):
         yield "The runs were asked with different options."
     if any(run.header.prompt != runs[0].header.prompt for run in runs):
         yield "The runs were asked with different prompts."
-    for name, run in zip(scored, runs, strict=True):
-        yield from (f"{name}: {text}" for each in run.header.hearing if (text := each.warning()))
+    for row in rows:
+        hearing = (each for run in row.runs for each in run.header.hearing)
+        yield from dict.fromkeys(f"{row.name}: {t}" for each in hearing if (t := each.warning()))

@@ -1,7 +1,8 @@
 """Writing a comparison to files, without overwriting anything but an earlier comparison."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from earmark.core.errors import InputError
@@ -9,14 +10,9 @@ from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache
 from earmark.core.storage.files import write_text
 from earmark.evaluate.comparing import latex, leaderboard
-from earmark.evaluate.comparing.comparison import ComparedItem, Comparison
-from earmark.evaluate.comparing.page import (
-    ITEM_COLUMNS,
-    comparison_page,
-    item_row,
-    listed_items,
-    score_table_page,
-)
+from earmark.evaluate.comparing.compared_items import ITEM_COLUMNS, ComparedItem
+from earmark.evaluate.comparing.comparison import Comparison
+from earmark.evaluate.comparing.page import comparison_page, score_table_page
 from earmark.evaluate.comparing.score_table import ScoreTable
 from earmark.report.blocks import Page
 from earmark.report.page import check_page_path, write_page
@@ -26,7 +22,7 @@ from earmark.tables.sheet_writing import write_sheet
 _SUFFIXES = (".md", ".csv", ".xlsx", ".html", ".tex")
 _TEXT_SUFFIXES = (".md", ".tex")
 _OUR_MARKDOWN = re.compile(
-    r"## .*\n\n\| Run \| Rank \|(?:.+\n)+\n|## Each run's \w+ scores, in percent\n\n\| Model \|"
+    r"## .*\n\n\| Run \| Rank \|(?:.+\n)+\n|## Each run's \w+ scores, in percent.*\n\n\| Model \|"
 )
 
 
@@ -55,27 +51,29 @@ def check_outputs(paths: Sequence[Path]) -> None:
 
 
 def write_comparison(
-    comparison: Comparison, items: Sequence[ComparedItem], paths: Sequence[Path]
+    comparison: Comparison,
+    items: Sequence[ComparedItem],
+    paths: Sequence[Path],
+    embed_minutes: float,
 ) -> None:
-    listed = listed_items(items)
+    rows, page = leaderboard.sheet_rows(comparison), partial(comparison_page, comparison, items)
     for path in paths:
-        _write(
-            path,
-            comparison,
-            leaderboard.sheet_rows(comparison),
-            comparison_page(comparison, listed),
-        )
+        _write(path, comparison, rows, page, embed_minutes)
     for path in set(filter(None, map(items_path, paths))):
-        write_sheet(path, map(item_row, listed), ITEM_COLUMNS)
+        write_sheet(path, (item.row() for item in items), ITEM_COLUMNS)
 
 
 def write_score_table(table: ScoreTable, paths: Sequence[Path]) -> None:
     for path in paths:
-        _write(path, table, leaderboard.score_rows(table), score_table_page(table))
+        _write(path, table, leaderboard.score_rows(table), partial(score_table_page, table), 0)
 
 
 def _write(
-    path: Path, result: Comparison | ScoreTable, rows: Sequence[Mapping[str, object]], page: Page
+    path: Path,
+    result: Comparison | ScoreTable,
+    rows: Sequence[Mapping[str, object]],
+    page: Callable[[], Page],
+    embed_minutes: float,
 ) -> None:
     """Write the file in the format that its suffix names."""
     match path.suffix.lower():
@@ -85,7 +83,7 @@ def _write(
             write_text(path, leaderboard.latex(result))
         case ".html":
             with Cache() as cache, Workers() as workers:
-                write_page(path, page, cache, workers)
+                write_page(path, page(), cache, workers, embed_minutes)
         case _:
             write_sheet(path, rows)
 

@@ -69,6 +69,22 @@ def read_choice(
     return None
 
 
+def why_unread(reply: str, choices: Sequence[str], question: str = "") -> str:
+    """A sentence about a reply in which `read_choice` found no choice."""
+    labels = option_labels(choices)
+    options = [plain(choice).replace("\n", " ") for choice in without_own_letters(choices)]
+    if not (answer := split_thinking(reply)[0].strip()):
+        return "The reply is empty."
+    text = without_prompt(plain(unwrap(answer)), plain(question), options, labels)
+    named = sorted({mention.option for mention in find_mentions(text, options, labels)})
+    if not named:
+        return "The reader found neither the text nor the label of an option in the reply."
+    if len(named) == 1:
+        return f"The reply names {labels[named[0]]}, but not clearly as its answer."
+    listed = ", ".join(labels[option] for option in named)
+    return f"The reply names several options ({listed}), and none clearly as its answer."
+
+
 def parse_choice(
     reply: str, choices: Sequence[str], question: str = "", *, is_complete: bool = True
 ) -> int | None:

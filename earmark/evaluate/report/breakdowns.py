@@ -50,5 +50,5 @@ def main_breakdowns(found: Sequence[Breakdown]) -> list[Breakdown]:
 
 
 def shown_alike(first: Metric, second: Metric) -> bool:
-    """Whether the two would be printed as the same percentage."""
-    return f"{100 * first.value:.1f}" == f"{100 * second.value:.1f}"
+    """Whether the two would be printed as the same figure, for the same number of items."""
+    return (first.shown(first.value), first.n) == (second.shown(second.value), second.n)

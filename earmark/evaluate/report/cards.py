@@ -1,7 +1,7 @@
 """The card of one request in a run's report."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from earmark.benchmark.rubrics.audio_references import OUTPUT
 from earmark.core.errors import counted
 from earmark.evaluate.asking.option_labels import option_labels, without_own_letters
 from earmark.evaluate.asking.protocol import Protocol
+from earmark.evaluate.reading.strict_reader import why_unread
 from earmark.evaluate.scoring.metric_descriptions import describe_metric
 from earmark.evaluate.scoring.open_answers import JUDGED
 from earmark.evaluate.scoring.results import Result
@@ -45,11 +46,7 @@ def card_options(
 def scorers_differ(result: Result) -> bool:
     """For a run that has an official score. A request that it leaves out counts as differing."""
     kind = result.item.kind
-    if (
-        result.trial.control
-        or result.item.answer_kind
-        or (kind == "edit" and not result.further_scores)
-    ):
+    if result.item.answer_kind or (kind == "edit" and not result.further_scores):
         return False
     return result.official_score is None or not math.isclose(result.official_score, result.score)
 
@@ -77,7 +74,9 @@ def run_card(
     *,
     has_controls: bool,
     has_official: bool,
+    own_units: Mapping[str, str],
 ) -> Card:
+    """`has_official` says whether an official score counts this request's item."""
     item, trial, choices = result.item, result.trial, result.trial.prompt.choices
     differs = has_official and scorers_differ(result)
     facets: dict[str, str | Sequence[str]] = {**protocol.facets(result)}
@@ -85,9 +84,11 @@ def run_card(
         facets["control"] = trial.control or "none"
     if result.rule:
         facets["read by"] = result.rule
-    if has_official and not trial.control:
+    if has_official:
         facets["scorers"] = "differ" if differs else "agree"
     entries = [*_reply_entries(result), *_score_entries(result, protocol.benchmark)]
+    for name, score in (result.own_scores or {}).items():
+        entries.append(Entry(name, f"{score:.4g} {own_units[name]}".strip()))
     if differs:
         entries.insert(1, Entry("Why the official score differs", _difference(result, protocol)))
     return Card(
@@ -134,10 +135,19 @@ def _reply_entries(result: Result) -> list[Entry]:
             "Captions": "\n".join(reply.captions or ()),
             "Sent": "; ".join(map(_describe_sent, reply.sent or ())),
         }
+    if result.outcome == "unparsed":
+        texts["Why it is unparsed"] = _why_unparsed(result)
     return entries_of(
         texts
         | {"Read by the rule": result.rule, "The model got": CONTROLS.get(result.trial.control)}
     )
+
+
+def _why_unparsed(result: Result) -> str:
+    if result.item.kind != "choice":
+        return f"The reader found no single {result.item.kind} in the reply."
+    text = result.reply.text if result.reply else ""
+    return why_unread(text, result.trial.prompt.choices, result.item.question)
 
 
 def _score_entries(result: Result, benchmark: Benchmark) -> Iterator[Entry]:

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _METHOD = (
-    "Each level is compared with the originals of the same items, and each item counts once. The "
-    "p-values are from a paired test, corrected for the number of levels."
+    "Each level is compared with the originals of the same items. Each item counts once, and one "
+    "that lacks a reply is left out. The p-values are from a paired test, corrected for the number "
+    "of levels."
 )
 
 
@@ -61,6 +62,8 @@ def _draw(curve: Curve, title: str, axes: "Axes") -> None:
         axes.axhline(100 * original.chance, color="0.4", ls=":", label="chance")
     if curve.half_level is not None:
         axes.axvline(curve.half_level, color="C3", ls=":", label="half the margin lost")
+    if curve.half_level_low is not None and curve.half_level_high is not None:
+        axes.axvspan(curve.half_level_low, curve.half_level_high, color="C3", alpha=0.1, lw=0)
     axes.set(xscale="log" if condition.is_logarithmic else "linear", ylim=(0, 102))
     axes.set(xlabel=condition.title, ylabel=f"{title} (%)")
     axes.set_xticks(levels, [f"{level:g}" for level in levels])

@@ -59,7 +59,7 @@ def heard_audio(
         trials = chain(ordinary, control_trials(controls, ordinary, protocol, playback))
     played = {(id(trial.item), trial.variant): trial.prompt.audio for trial in trials}
     heard = [
-        _as_sent(played.get((id(result.item), result.trial.variant), ()), result, playback)
+        _as_sent(played.get((id(result.item), result.trial.first_variant), ()), result, playback)
         for result in results
     ]
     derived = {p.path: p for parts in heard for p in parts if p.path in playback.derived_paths}

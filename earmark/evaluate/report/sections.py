@@ -13,6 +13,7 @@ from earmark.evaluate.report.breakdowns import breakdowns, main_breakdowns, show
 from earmark.evaluate.report.cards import scorers_differ, verdict_of
 from earmark.evaluate.scoring.metric_descriptions import describe_metric
 from earmark.evaluate.scoring.metrics import Metric
+from earmark.evaluate.scoring.population import studied
 from earmark.evaluate.scoring.results import AnyScorer, Result
 from earmark.evaluate.studies.hearing_test import ProbeResult
 from earmark.report.blocks import Cell, Figure, PageTable, Section
@@ -38,8 +39,8 @@ def slice_sections(metrics: Sequence[Metric], suite: Suite) -> Iterator[Section]
         rows: list[list[Cell]] = [
             [
                 value,
-                max(metric.n for metric in row.values()),
-                *(row[column].as_score() if column in row else None for column in columns),
+                most := max(metric.n for metric in row.values()),
+                *(row[column].as_score(most) if column in row else None for column in columns),
             ]
             for value, row in cells.items()
         ]
@@ -65,7 +66,9 @@ def _distinct_columns(rows: Sequence[Mapping[_Column, Metric]]) -> list[_Column]
     return [column for column in columns if not repeats_strict(*column)]
 
 
-def scorers_section(results: Sequence[Result], overall: Sequence[Metric]) -> Iterator[Section]:
+def scorers_section(
+    results: Sequence[Result], overall: Sequence[Metric], suite: Suite
+) -> Iterator[Section]:
     """Counts the same requests that the filter `scorers` lists."""
     cases = Counter(
         (_official_verdict(result), verdict_of(result))
@@ -88,12 +91,9 @@ def scorers_section(results: Sequence[Result], overall: Sequence[Metric]) -> Ite
             PageTable(["Official", "Strict", "Requests"], rows),
             'To read them, set the filter "scorers" below to "differ". Each card gives the reason.',
         ]
-    elif unequal:
-        blocks.append(
-            f"They still give a different {' and '.join(unequal)}, because they combine the "
-            "requests differently. The official scorer may ask an item more often, round earlier, "
-            "or count a rubric differently."
-        )
+    for described in (describe_metric(name, suite) for name in unequal):
+        if described.official_difference:
+            blocks.append(f"{described.title}: {described.official_difference}")
     yield Section("Official against strict", blocks, is_folded=not (cases or unequal))
 
 
@@ -106,9 +106,7 @@ def _official_verdict(result: Result) -> str:
 
 
 def position_section(results: Sequence[Result]) -> Iterator[Section]:
-    picked = [
-        result for result in results if result.item.kind == "choice" and result.parsed is not None
-    ]
+    picked = [r for r in studied(results) if r.item.kind == "choice" and r.parsed is not None]
     width = max((len(result.trial.prompt.choices) for result in picked), default=0)
     if not 1 < width <= _MOST_POSITIONS_PLOTTED:
         return
@@ -129,8 +127,8 @@ def position_section(results: Sequence[Result]) -> Iterator[Section]:
         axes.legend()
 
     caption = (
-        "The positions of the right answers and of the model's choices. A difference between them "
-        "shows a position bias."
+        "The positions of the right answers and of the model's choices, in "
+        f"{counted(len(picked), 'reply', 'replies')}. A difference shows a position bias."
     )
     yield Section("Answer positions", [plot(draw, caption)], is_folded=True)
 

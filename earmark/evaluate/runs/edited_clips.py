@@ -8,6 +8,8 @@ from earmark.audio.decode import decode, measure
 from earmark.audio.errors import UnreadableAudio
 from earmark.core.errors import InputError, counted
 from earmark.evaluate.runs.folder import ReplyLine
+from earmark.evaluate.runs.request_rows import REQUEST_ID, with_requests_resolved
+from earmark.evaluate.scoring.results import Trial
 from earmark.formats.conversations import spoken_by
 from earmark.models.prompt import Reply
 from earmark.tables.rows import Row, read_table
@@ -15,12 +17,15 @@ from earmark.tables.rows import Row, read_table
 _PATH_COLUMNS = ("audio_path", "prediction", "output")
 
 
-def read_edits(path: Path, roots: Sequence[Path] = ()) -> tuple[list[ReplyLine], list[str]]:
+def read_edits(
+    path: Path, roots: Sequence[Path] = (), trials: Sequence[Trial] = ()
+) -> tuple[list[ReplyLine], list[str]]:
     """Each row's output, and notes. The inputs that a conversation names are ignored.
 
     A relative path is tried under `roots`, beside the file, then in the working directory.
     """
-    table = read_table(path, required=["id", ("messages", *_PATH_COLUMNS)])
+    table = read_table(path, required=[("id", REQUEST_ID), ("messages", *_PATH_COLUMNS)])
+    table, notes = with_requests_resolved(table, trials) if trials else (table, [])
     rows = table.convert(lambda row: (row.required("id"), _clips_of(row)))
     if not any(clips for _, clips in rows):
         raise InputError(
@@ -36,7 +41,6 @@ def read_edits(path: Path, roots: Sequence[Path] = ()) -> tuple[list[ReplyLine],
             earlier_rounds.append(id_)
         audio = present or ((path.parent / clips[-1]).absolute() if clips else None)
         lines.append(ReplyLine(id=id_, reply=Reply(audio=str(audio)) if audio else None))
-    notes = []
     if repeats := len(rows) - len(lines):
         notes.append(f"{counted(repeats, 'row')} repeated an id. The last row of each id counts.")
     if earlier_rounds:

@@ -11,6 +11,7 @@ from pydantic import Field, JsonValue
 
 from earmark.benchmark.item import Item
 from earmark.benchmark.stored.folder import audio_file_name
+from earmark.benchmark.suite import Suite
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError
 from earmark.core.records import CompactRecord, Record
@@ -21,8 +22,10 @@ from earmark.core.storage.headers import read_header
 from earmark.core.storage.jsonl import Log
 from earmark.evaluate.asking.prompt_file import PromptFile
 from earmark.evaluate.scoring.metrics import Scores
-from earmark.evaluate.scoring.results import Outcome, Result, RubricOutcome, Rule, Trial
+from earmark.evaluate.scoring.own_metrics import MetricRecord
+from earmark.evaluate.scoring.results import Outcome, Result, RubricOutcome, Rule, Scorer, Trial
 from earmark.evaluate.studies.hearing_test import ProbeResult
+from earmark.language.word_accuracy import WordErrors
 from earmark.models.prompt import Reply
 
 if TYPE_CHECKING:
@@ -57,6 +60,23 @@ class RunHeader(Record):
     settings: dict[str, JsonValue] = Field(default_factory=dict)
     tools: dict[str, str] = Field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    #: What the user calls the model in tables.
+    name: str | None = None
+    #: What sets the model apart from others with the same spec: its settings, what pins its
+    #: `weights`, and a digest of its `code` or of its `predictions`.
+    identity: dict[str, JsonValue] = Field(default_factory=dict)
+    samples: int = 1
+    #: The user's own metrics, by name.
+    metrics: dict[str, MetricRecord] = Field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return (self.name or self.model) + self.describe().removeprefix(self.model)
+
+    def with_own_metrics(self, suite: Suite) -> Suite:
+        """The suite, which then also describes the run's own metrics."""
+        own = {name: record.described(name) for name, record in self.metrics.items()}
+        return Suite(metrics=own).based_on(suite)
 
     def describe(self) -> str:
         split = f" (split {self.split})" if self.split else ""
@@ -102,6 +122,18 @@ class ReplyLine(CompactRecord):
     task: str | None = None
     group: str | None = None
     item_digest: str | None = None
+    #: The right answer, and the positions of the clips in the order played, if they differ from
+    #: the item's.
+    answer: str | None = None
+    played: tuple[int, ...] | None = None
+    #: The scorers whose main score leaves this request out, as for STAR-Bench's swapped ears.
+    not_counted_by: tuple[Scorer, ...] | None = None
+    #: With `--samples`, 1 for the second sample and so on, and whether it wins the majority vote.
+    sample: int | None = None
+    wins_vote: bool | None = None
+    parsed_by_model: str | None = None
+    word_errors: WordErrors | None = None
+    own_scores: dict[str, float] | None = None
 
     @classmethod
     def asked(cls, trial: Trial, reply: Reply | None, request: str | None) -> Self:
@@ -118,7 +150,9 @@ class ReplyLine(CompactRecord):
 
     @classmethod
     def scored(cls, result: Result, request: str | None) -> Self:
-        return cls.asked(result.trial, result.reply, request).replace(
+        trial, clips = result.trial, result.item.audio
+        is_reordered = trial.clips != clips and set(trial.clips) == set(clips)
+        return cls.asked(trial, result.reply, request).replace(
             outcome=result.outcome,
             parsed=result.parsed,
             rule=result.rule,
@@ -132,12 +166,21 @@ class ReplyLine(CompactRecord):
             task=result.item.task,
             group=result.item.group,
             item_digest=result.item.digest,
+            answer=None if trial.answer == result.item.answer else trial.answer,
+            played=tuple(map(clips.index, trial.clips)) if is_reordered else None,
+            not_counted_by=trial.not_counted_by or None,
+            sample=trial.sample or None,
+            wins_vote=result.wins_vote or None,
+            parsed_by_model=result.parsed_by_model,
+            word_errors=result.word_errors,
+            own_scores=result.own_scores or None,
         )
 
     @property
     def scores(self) -> dict[str, float]:
         """The scores that this line has, by name: "strict", "official" and the further ones."""
         scores = {"strict": self.score, "official": self.official_score, **(self.judged or {})}
+        scores |= self.own_scores or {}
         return {name: score for name, score in scores.items() if score is not None}
 
     def is_stale_for(self, trial: Trial) -> bool:
@@ -204,7 +247,7 @@ class Run:
         outcomes = ", ".join(f"{n:,} {name}" for name, n in self.scores.outcomes.items() if n)
         usage = f" {self.scores.usage.describe()}" if self.scores.usage else ""
         return (
-            f"<p><b>{escape(self.header.describe())}</b>: {outcomes}.{usage}</p>"
+            f"<p><b>{escape(self.header.title)}</b>: {outcomes}.{usage}</p>"
             f"{overall.to_html(index=False, float_format='{:.3f}'.format)}"
             f"{notes_html(self.header.notes)}<p>Report: {escape(str(self.report_path))}</p>"
         )

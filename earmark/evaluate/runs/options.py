@@ -1,6 +1,6 @@
 """What a user can choose for a run, apart from its model and its benchmark."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -10,6 +10,7 @@ from pydantic import JsonValue
 from earmark.core.errors import InputError
 from earmark.evaluate.asking.prompt_file import PromptFile
 from earmark.evaluate.runs.folder import RunHeader
+from earmark.evaluate.scoring.own_metrics import OwnMetric
 from earmark.evaluate.scoring.usage import Prices
 from earmark.models.model import Model
 from earmark.models.reply_store import check_flags
@@ -42,11 +43,20 @@ class RunOptions:
     layout_options: Mapping[str, JsonValue] = field(default_factory=dict)
     #: What the user must know about items that were left out before the run.
     notes: Sequence[str] = ()
+    #: What tables call the model.
+    name: str | None = None
+    #: How often each request is asked. None is once, or as often as in the run that is scored.
+    samples: int | None = None
+    metrics: Sequence[OwnMetric] = ()
+    #: When a run with a limit is scored again, the ids that it asked.
+    sampled_before: Collection[str] = ()
 
     def __post_init__(self) -> None:
         check_flags(self.reuse, self.fresh)
         if self.limit is not None and self.limit < 1:
             raise InputError(f"The limit is {self.limit}, but it must be at least 1.")
+        if self.samples is not None and self.samples < 1:
+            raise InputError(f"samples is {self.samples}, but it must be at least 1.")
         if self.embed_minutes < 0:
             raise InputError(f"embed_minutes is {self.embed_minutes:g}, but it must be at least 0.")
 
@@ -54,8 +64,8 @@ class RunOptions:
     def graders(self) -> list[Model]:
         return [model for model in (self.judge, self.reader) if model]
 
-    def as_asked_in(self, earlier: RunHeader) -> Self:
-        """These options, completed by those with which an earlier run was asked."""
+    def as_asked_in(self, earlier: RunHeader, ids: Collection[str]) -> Self:
+        """These options, completed by those with which an earlier run asked `ids`."""
         if self.prompt and self.prompt != earlier.prompt:
             raise InputError("That run was asked with another prompt. Leave out `prompt`.")
         return replace(
@@ -67,4 +77,7 @@ class RunOptions:
             controls=self.controls or earlier.controls,
             prompt=earlier.prompt,
             layout_options=earlier.layout_options,
+            name=self.name or earlier.name,
+            samples=self.samples or earlier.samples,
+            sampled_before=() if self.limit else ids,
         )

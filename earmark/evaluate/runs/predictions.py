@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from pydantic import JsonValue
+
 from earmark.benchmark.item import Item
 from earmark.benchmark.withholding import own_ids
+from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import InputError, counted
 from earmark.core.storage.jsonl import Log
 from earmark.evaluate.runs.edited_clips import checked_clip, read_edits
@@ -18,6 +21,7 @@ from earmark.evaluate.runs.prediction_tables import (
     table_in_file,
     table_in_memory,
 )
+from earmark.evaluate.runs.request_rows import with_requests_resolved
 from earmark.evaluate.scoring.results import Trial
 from earmark.formats.answer_cells import as_index
 from earmark.models.prompt import Reply
@@ -36,6 +40,14 @@ class Predictions:
     #: A table that is not in a file.
     table: Table | None = None
     options: PredictionOptions = field(default_factory=PredictionOptions)
+
+    def identity(self) -> dict[str, JsonValue]:
+        """What sets these predictions apart from others with the same name."""
+        if self.header:
+            return self.header.settings | self.header.identity
+        rows = self.table and [repr(row.raw) for row in self.table.rows]
+        digest = digest_of(rows) if self.table else file_digest(self.path)
+        return {"predictions": digest_of([digest, self.options.prediction])[:16]}
 
     def match(
         self, trials: Sequence[Trial], reply_column: str | None = None, items: Sequence[Item] = ()
@@ -85,12 +97,13 @@ class Predictions:
                 raise InputError(
                     "Edited clips are read from a file. Save the table, and give that."
                 )
-            lines, remarks = read_edits(self.path)
+            lines, remarks = read_edits(self.path, trials=trials)
             matched, notes = replace(self, lines=lines).match(trials)
             return matched, [*remarks, *notes]
         table = self.table or table_in_file(self.path, self.options)
         if not self.table and any(isinstance(row.raw.get("reply"), dict) for row in table.rows):
             return replace(self, lines=Log(self.path, ReplyLine).read()).match(trials)
+        table, unknown = with_requests_resolved(table, trials)
         read = read_prediction_table(table, self.options, items, reply_column)
         matched, notes = replace(self, lines=read.lines).match(trials)
         changed = [
@@ -103,7 +116,7 @@ class Predictions:
         for index in changed if self.options.changed_questions == "missing" else ():
             matched[index] = None
         notes += self._resolve_options(matched, trials, read)
-        return matched, [*read.notes, *notes]
+        return matched, [*read.notes, *unknown, *notes]
 
     def _resolve_options(
         self, lines: list[ReplyLine | None], trials: Sequence[Trial], read: PredictionTable

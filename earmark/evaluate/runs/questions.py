@@ -1,5 +1,6 @@
-"""`questions.jsonl`: what a comparison needs to show a run's items without their benchmark."""
+"""What a run keeps of its questions, so that it can be read without its benchmark."""
 
+import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,7 +8,9 @@ from pathlib import Path
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item, Tag
 from earmark.core.records import Record
+from earmark.core.storage.files import write_lines
 from earmark.core.storage.jsonl import read_records, write_records
+from earmark.evaluate.scoring.results import Trial
 from earmark.report.blocks import Player
 from earmark.report.item_cards import clip_labels, clip_path
 
@@ -42,6 +45,11 @@ def write_asked_items(run_folder: Path, benchmark: Benchmark, items: Iterable[It
         )
 
     write_records(run_folder / _FILE_NAME, map(described, items))
+
+
+def write_prompts(path: Path, trials: Iterable[Trial]) -> None:
+    lines = ({"id": t.item.id, "variant": t.variant or None, **t.prompt.content()} for t in trials)
+    write_lines(path, (json.dumps(line, ensure_ascii=False) for line in lines))
 
 
 def read_asked_items(run_folder: Path) -> dict[tuple[str, str | None], AskedItem]:

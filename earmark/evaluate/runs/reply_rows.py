@@ -25,6 +25,7 @@ def sheet_row(result: Result) -> dict[str, str | float | None]:
         "error": reply.error,
         "rule": result.rule,
         **result.further_scores,
+        **(result.own_scores or {}),
     }
 
 
@@ -42,10 +43,11 @@ def frame_rows(run: Run) -> Iterator[dict[str, object]]:
             "id": line.id,
             "variant": line.variant,
             "control": line.control,
+            **({"sample": (line.sample or 0) + 1} if run.header.samples > 1 else {}),
             "task": line.task,
             "question": item and item.question,
             "choices": list(line.choices or ()),
-            "answer": item and item.answer,
+            "answer": line.answer or (item and item.answer),
             "reply": (reply.audio or reply.text) if has_reply else None,
             "outcome": line.outcome,
             "parsed": line.parsed,
@@ -53,6 +55,7 @@ def frame_rows(run: Run) -> Iterator[dict[str, object]]:
             "score": line.score,
             "official_score": line.official_score,
             **(line.judged or {}),
+            **(line.own_scores or {}),
             "thinking": reply.thinking,
             "error": reply.error,
             "input_tokens": reply.input_tokens,

@@ -1,6 +1,5 @@
 """A run up to its replies: making the trials, and asking a model or reading predictions."""
 
-import json
 import logging
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +12,6 @@ from earmark.benchmark.stored.header import tool_versions
 from earmark.core.errors import InputError, counted
 from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache
-from earmark.core.storage.files import write_lines
 from earmark.evaluate.asking.estimate import RunEstimate, estimate_run
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.prompt_file import example_trials
@@ -37,7 +35,9 @@ from earmark.evaluate.runs.resuming import (
 from earmark.evaluate.runs.set_aside import keep_only
 from earmark.evaluate.scoring.grading import Graders, Scoring, unscored_result
 from earmark.evaluate.scoring.metrics import Scores
+from earmark.evaluate.scoring.own_metrics import check_names
 from earmark.evaluate.scoring.results import Trial
+from earmark.evaluate.scoring.samples import sampled_trials
 from earmark.evaluate.studies.controls import control_trials
 from earmark.evaluate.studies.hearing_test import ProbeResult, run_hearing_test
 from earmark.models.model import MissingKeyError, Model
@@ -72,7 +72,9 @@ class Evaluation:
             limit=options.limit,
             options=options.protocol_options,
             prompt=options.prompt,
+            sampled_before=options.sampled_before,
         )
+        check_names(options.metrics, benchmark.suite)
         self._protocol = self._scope.protocol
         self._benchmark = self._protocol.benchmark
         self._scoring = Scoring(self._protocol, folder, options, cache, workers)
@@ -105,7 +107,9 @@ class Evaluation:
 
     def ask(self, model: Model, hearing_test: bool = False) -> Run:
         playback, trials = self._for_model(model)
-        header = self._header(model.spec, asked=True).replace(settings=model.settings.recorded())
+        header = self._header(model.spec, asked=True).replace(
+            settings=model.settings.recorded(), identity=model.distinction()
+        )
         self._folder.check_writable(header)
         for needed in (model, *self._options.graders):
             needed.check_ready()
@@ -123,7 +127,9 @@ class Evaluation:
         )
         hearing = predictions.header.hearing if predictions.header else ()
         header = self._header(predictions.name, asked=False).replace(
-            notes=[*self._options.notes, *self._scope.notes, *notes], hearing=hearing
+            notes=[*self._options.notes, *self._scope.notes, *notes],
+            hearing=hearing,
+            identity=predictions.identity(),
         )
         for grader in self._options.graders:
             grader.check_ready()
@@ -157,8 +163,6 @@ class Evaluation:
                 store.unshare(set(stored.requests) - runner.fetched)
             store.begin()
             folder.begin(header, self._pins(model))
-            if header.prompt:
-                write_lines(folder.prompts_path, map(_prompt_line, trials))
 
         replies = ask_all(trials, runner, playback, folder, begin)
         if runner.stop_reason:
@@ -228,6 +232,7 @@ class Evaluation:
         items = self._benchmark.items
         trials = [trial for item in items for trial in self._protocol.trials(item, playback)]
         trials += list(control_trials(self._options.controls, trials, self._protocol, playback))
+        trials = list(sampled_trials(trials, self._options.samples or 1))
         if (prompt := self._options.prompt) is None:
             return trials
         if prompt.examples is None:
@@ -253,6 +258,9 @@ class Evaluation:
             judging=self._judging,
             options=self._scope.options,
             controls=options.controls,
+            name=options.name,
+            samples=options.samples or 1,
+            metrics={each.name: each.record for each in options.metrics},
             tools=tool_versions(),
         )
 
@@ -264,8 +272,3 @@ def _set_aside_note(copy: Path, fresh: bool) -> str:
         "Some earlier replies came from another model, other settings or other questions. They "
         f"were set aside in the subfolder {copy}, and come back if you run their command again."
     )
-
-
-def _prompt_line(trial: Trial) -> str:
-    line = {"id": trial.item.id, "variant": trial.variant or None, **trial.prompt.content()}
-    return json.dumps(line, ensure_ascii=False)

@@ -17,9 +17,18 @@ from earmark.evaluate.reading.model_reader import read_by_model, reader_metrics,
 from earmark.evaluate.report.page import run_page
 from earmark.evaluate.runs.folder import ReplyLine, Run, RunFolder, RunHeader
 from earmark.evaluate.runs.options import RunOptions
+from earmark.evaluate.runs.questions import write_prompts
 from earmark.evaluate.runs.reply_rows import sheet_row, unscored_row
-from earmark.evaluate.scoring.metrics import Scores
+from earmark.evaluate.scoring.metrics import Metric, Scores
+from earmark.evaluate.scoring.own_metrics import own_means, own_metric_notes, with_own_scores
+from earmark.evaluate.scoring.population import Population
 from earmark.evaluate.scoring.results import Result, Trial
+from earmark.evaluate.scoring.samples import (
+    majority_metrics,
+    sample_notes,
+    sampled_metrics,
+    with_votes,
+)
 from earmark.evaluate.scoring.usage import Usage
 from earmark.evaluate.studies.control_effects import control_effects, control_notes
 from earmark.evaluate.studies.degradation import degradation_curves, degradation_notes, write_curves
@@ -60,7 +69,7 @@ class Scoring:
         without_answer = [each for each in asked if not has_answer(each[0].item)]
         unscored = [unscored_result(trial, reply) for trial, reply, _ in without_answer]
         graded = [protocol.grade(trial, reply) for trial, reply, _ in with_answer]
-        ordinary: Sequence[Result] = [result for result in graded if not result.trial.control]
+        ordinary = with_own_scores(Population(graded).ordinary, options.metrics)
         notes = [warning for each in header.hearing if (warning := each.warning())]
         if judge := graders.judge:
             ordinary = protocol.judge(ordinary, judge)
@@ -69,21 +78,21 @@ class Scoring:
             ordinary = read_by_model(ordinary, reader)
             notes += reader_notes(ordinary, reader.model.spec)
             notes += judge_notes(reader, "reader")
-        results = [*ordinary, *graded[len(ordinary) :]]
-        effects = control_effects(results)
-        curves = degradation_curves(ordinary)
-        further_metrics = [metric for effect in effects for metric in effect.metrics]
-        further_metrics += [metric for curve in curves for metric in curve.metrics]
-        metrics = protocol.metrics(ordinary) if ordinary else ()
-        if reader and ordinary:
-            metrics = [*metrics, *reader_metrics(ordinary, protocol)]
-        scores = Scores.of([*metrics, *further_metrics], [*results, *unscored])
+        results = [*with_votes(ordinary), *graded[len(ordinary) :]]
+        population = Population(results)
+        effects, curves = control_effects(population), degradation_curves(population)
+        metrics = [
+            *self._scores(population.scored),
+            *(metric for effect in effects for metric in effect.metrics),
+            *(metric for curve in curves for metric in curve.metrics),
+        ]
+        scores = Scores.of(metrics, [*results, *unscored])
         scores = scores.replace(usage=Usage.of(replies, requests, options.prices))
         if options.prices and not scores.usage:
             notes.append("No reply came with a count of its tokens, so the cost is unknown.")
         notes += [*_unscored_notes(unscored), *header.notes, *_caveats([*results, *unscored])]
-        notes += protocol.notes(ordinary) if ordinary else ()
-        notes += degradation_notes(ordinary, curves)
+        notes += self._notes(population)
+        notes += degradation_notes(population, curves)
         rotates = all(
             protocol.rotates(item) for item in protocol.benchmark if item.kind == "choice"
         )
@@ -94,14 +103,15 @@ class Scoring:
             starmap(ReplyLine.asked, without_answer),
         )
         write_records(folder.replies.path, map(folder.portable, lines))
-        protocol.write_files(folder.path, ordinary)
+        protocol.write_files(folder.path, population.scored)
         write_sheet(folder.sheet_path, chain(map(sheet_row, results), map(unscored_row, unscored)))
+        write_prompts(folder.prompts_path, trials)
         write_curves(folder.path, curves)
         folder.write_header(header)
         page = run_page(
             header,
             scores,
-            results,
+            population,
             effects,
             curves,
             protocol,
@@ -112,6 +122,25 @@ class Scoring:
         write_page(folder.report_path, page, self.cache, self.workers, options.embed_minutes)
         write_json(folder.scores_path, scores.model_dump(mode="json", exclude_none=True))
         return Run(folder.path, header, scores)
+
+    def _scores(self, scored: Sequence[Result]) -> Iterator[Metric]:
+        protocol, options = self.protocol, self.options
+
+        def metrics_of(results: Sequence[Result]) -> Iterator[Metric]:
+            yield from protocol.metrics(results)
+            yield from own_means(results, options.metrics)
+
+        yield from sampled_metrics(scored, metrics_of)
+        if options.reader:
+            yield from sampled_metrics(scored, lambda each: reader_metrics(each, protocol))
+        yield from majority_metrics(scored, metrics_of)
+
+    def _notes(self, population: Population) -> Iterator[str]:
+        scored = population.scored
+        yield from self.protocol.notes(scored) if scored else ()
+        yield from own_metric_notes(scored, self.options.metrics)
+        yield from sample_notes(scored)
+        yield from population.notes()
 
 
 def unscored_result(trial: Trial, reply: Reply | None) -> Result:

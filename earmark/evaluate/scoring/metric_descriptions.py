@@ -9,6 +9,20 @@ SCORER_MEANINGS = {
     "the paper.",
     "reader": "The strict score, after a model has read the replies in which the strict scorer "
     "found no choice. That model sees neither the answer nor the audio.",
+    "majority": "The strict score of the answer that most samples of a request gave. A reply "
+    "without an answer has no vote, and in a tie the earlier sample wins.",
+}
+
+SPREAD_MEANING = "The standard deviation of a score between its samples."
+
+#: The outcomes whose names do not explain themselves.
+OUTCOME_MEANINGS = {
+    "unparsed": "Earmark's reader found no single answer in the reply, so the strict score counts "
+    "it as wrong. The reply may still mean the right answer. Its card says why it was not read.",
+    "cut_short": "The model reached its limit of tokens before it had finished.",
+    "failed": "The request got no reply. A score counts it as wrong. Controls, curves and "
+    "thresholds leave its item out.",
+    "missing": "The predictions have no reply to the request. It counts like a failed one.",
 }
 
 _SHARED = {
@@ -25,6 +39,7 @@ _SHARED = {
     "wer": MetricDescription(
         "Word error rate",
         "The word errors of all transcripts, divided by all their words. Lower is better.",
+        lower_is_better=True,
     ),
     "within_tolerance": MetricDescription(
         "Within tolerance",

@@ -6,14 +6,14 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Self, get_args
 
 from earmark.benchmark.item import Tag
-from earmark.benchmark.variants import variation_of
+from earmark.benchmark.variants import ORIGINAL_TAG, variation_of
 from earmark.core.errors import InputError
 from earmark.core.records import Record, added_field
 from earmark.core.text import natural_order
 from earmark.evaluate.scoring.results import AnyScorer, Outcome, Result, Scorer
 from earmark.evaluate.scoring.statistics import estimate_fraction
 from earmark.evaluate.scoring.usage import Usage
-from earmark.report.blocks import Score
+from earmark.report.blocks import Score, shown_figure
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,9 +35,30 @@ class Metric(Record):
     #: The number of items, no matter how often each was asked.
     n: int
     chance: float | None = None
+    #: With `--samples`, the value in each sample, and their standard deviation.
+    samples: tuple[float, ...] | None = added_field(None)
+    spread: float | None = added_field(None)
+    #: Only your own metric has one, if only "". The others are fractions.
+    unit: str | None = added_field(None)
 
-    def as_score(self) -> Score:
-        return Score(self.value, self.low, self.high, self.chance)
+    @property
+    def key(self) -> tuple[str, str, frozenset[tuple[str, Tag]]]:
+        """What sets it apart from the run's other metrics."""
+        return self.name, self.scorer, frozenset(self.slice.items())
+
+    def as_score(self, stated_n: int | None = None) -> Score:
+        """It names its number of items if that is not the one that is stated beside it."""
+        count = None if stated_n in (None, self.n) else self.n
+        return Score(self.value, self.low, self.high, self.chance, count, self.spread, self.unit)
+
+    def shown(self, number: float) -> str:
+        return shown_figure(number, self.unit)
+
+    def moved_to(self, value: float) -> Self:
+        """With that value, and with its interval moved as far."""
+        low, high = (end + value - self.value for end in (self.low, self.high))
+        low, high = max(low, min(self.low, 0)), min(high, 1) if self.high <= 1 else high
+        return self.replace(value=value, low=min(low, value), high=max(high, value))
 
 
 class Scores(Record):
@@ -72,7 +93,8 @@ class Scores(Record):
             return metric.model_dump() | {"slice": named or "all"}
 
         metrics = [*self.overall, *(metric for metric in self.metrics if metric.slice)]
-        return pd.DataFrame(list(map(row, metrics)), columns=list(Metric.model_fields))
+        rows = list(map(row, metrics))
+        return pd.DataFrame(rows, columns=None if rows else list(Metric.model_fields))
 
     def metric(self, name: str, scorer: AnyScorer = "strict", **slice_: Tag) -> Metric:
         """For example `scores.metric("accuracy", task="asc")`."""
@@ -144,16 +166,15 @@ def slices(results: Sequence[Result], tags: Iterable[str]) -> Iterator[tuple[Sli
 def slicing_tags(results: Sequence[Result]) -> list[str]:
     """The tags that divide the items into a readable number of slices."""
     values: dict[str, set[Tag]] = defaultdict(set)
-    of_variants: set[str] = set()
     for result in results:
         for tag, value in result.item.tags.items():
             values[tag].add(value)
-        if variation := variation_of(result.item):
-            of_variants.update(variation.tags)  # the degradation curves report these
+    if results and variation_of(results[0].item):
+        del values[ORIGINAL_TAG]
     return [
         tag
         for tag in values
-        if 1 < len(values[tag]) <= _MOST_VALUES_OF_A_SLICING_TAG and tag not in of_variants
+        if 1 < len(values[tag]) <= _MOST_VALUES_OF_A_SLICING_TAG
         if all(len(str(value)) <= _LONGEST_VALUE_OF_A_SLICING_TAG for value in values[tag])
     ]
 

@@ -63,7 +63,8 @@ class PublishedResults:
         ]
         count = max((metric.n for metric in found if metric), default=0)
         about = f"{scorer}, {counted(count, 'item')}" if self.items else scorer
-        return f"This run ({about})", [metric.as_score() if metric else None for metric in found]
+        stated_n = count if self.items else 0
+        return f"This run ({about})", [each.as_score(stated_n) if each else None for each in found]
 
 
 def _cells(scores: _Scores) -> Sequence[Cell]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from earmark.benchmark.item import Clip, Item
 from earmark.core.records import Record
@@ -11,8 +11,8 @@ from earmark.models.prompt import Prompt, Reply
 
 Outcome = Literal["correct", "wrong", "unparsed", "cut_short", "failed", "missing", "answered"]
 Scorer = Literal["strict", "official"]
-#: A protocol computes the first two. A run with `--reader` also has the third.
-AnyScorer = Literal[Scorer, "reader"]
+#: A protocol computes the first two. `--reader` adds the third, and `--samples` the last.
+AnyScorer = Literal[Scorer, "reader", "majority"]
 #: How a reply's choice was found. "model" is the model of `--reader`, and the rest are strict.
 Rule = Literal[
     "whole reply",
@@ -24,6 +24,8 @@ Rule = Literal[
     "model",
 ]
 RubricState = Literal["passed", "failed", "not judged"]
+
+_SCORERS: tuple[Scorer, ...] = get_args(Scorer)
 
 
 class RubricOutcome(Record):
@@ -40,6 +42,11 @@ def rotation_variant(rotation: int) -> str:
     return f"rotation {rotation}" if rotation else ""
 
 
+def sample_variant(variant: str, sample: int) -> str:
+    """The name of a trial when it is asked again. The samples are counted from 0."""
+    return ", ".join(filter(None, [variant, f"sample {sample + 1}" if sample else ""]))
+
+
 @dataclass(frozen=True, slots=True)
 class Trial:
     """One way of asking one item."""
@@ -54,6 +61,21 @@ class Trial:
     played: tuple[Clip, ...] | None = None
     #: The control that it belongs to, if any. The protocol's scores leave such trials out.
     control: str = ""
+    #: With `--samples`, 1 when it is asked for the second time, and so on.
+    sample: int = field(default=0, kw_only=True)
+
+    def counts_for(self, scorer: Scorer) -> bool:
+        """A protocol may make further requests that are no part of a scorer's main score."""
+        return True
+
+    @property
+    def not_counted_by(self) -> tuple[Scorer, ...]:
+        return tuple(scorer for scorer in _SCORERS if not self.counts_for(scorer))
+
+    @property
+    def first_variant(self) -> str:
+        """The variant of its first sample."""
+        return self.variant.rpartition(", ")[0] if self.sample else self.variant
 
     @property
     def clips(self) -> tuple[Clip, ...]:
@@ -94,6 +116,14 @@ class Result:
     rubrics: tuple[RubricOutcome, ...] = ()
     #: Only a transcript has them.
     word_errors: WordErrors | None = None
+    #: The values of the user's own metrics, by name.
+    own_scores: Mapping[str, float] | None = None
+    #: With `--samples`, whether this sample stands for its request in the majority vote.
+    wins_vote: bool = False
+
+    @property
+    def has_reply(self) -> bool:
+        return self.outcome not in ("failed", "missing")
 
     @property
     def item(self) -> Item:

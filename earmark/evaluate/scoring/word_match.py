@@ -9,6 +9,7 @@ from earmark.core.errors import counted
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import Protocol, numbered
 from earmark.evaluate.scoring.metrics import Metric, sliced_means
+from earmark.evaluate.scoring.population import item_count
 from earmark.evaluate.scoring.results import Result, Trial
 from earmark.models.prompt import Prompt
 
@@ -36,7 +37,10 @@ class WordMatchProtocol(Protocol):
 
     def explain_official_score(self, result: Result) -> str:
         text, trial = self.official_text(result.reply) if result.reply else "", result.trial
-        return explain_match(text, trial.answer or "", trial.prompt.choices)
+        explanation = explain_match(text, trial.answer or "", trial.prompt.choices)
+        if result.official_score and result.parsed is None:
+            return f"{explanation} The strict reader found no single choice in it."
+        return explanation
 
     def metrics(self, results: Sequence[Result]) -> Iterable[Metric]:
         tags = self.SLICES
@@ -46,7 +50,7 @@ class WordMatchProtocol(Protocol):
     def notes(self, results: Sequence[Result]) -> Iterable[str]:
         for sentence, members in self.noted_cases(results).items():
             if members:
-                count = counted(len(members), "item")
+                count = counted(item_count(members), "item")
                 yield f"{sentence.format(count)}, such as '{members[0].item.id}'."
 
     def noted_cases(self, results: Sequence[Result]) -> dict[str, list[Result]]:
@@ -58,9 +62,11 @@ class WordMatchProtocol(Protocol):
             "The official rule rejects the right option on {}": [
                 r for r in results if r.score and r.official_score == 0
             ],
-            "The official rule accepts a reply that did not choose the right option on {}": [
-                r for r in results if r.official_score and not r.score
+            "The official rule accepts a reply that chose a wrong option on {}": [
+                r for r in results if r.official_score and r.outcome == "wrong"
             ],
+            "The official rule accepts a reply in which the strict reader found no single choice "
+            "on {}": [r for r in results if r.official_score and r.parsed is None],
         }
 
 

@@ -1,13 +1,14 @@
 """What the controls did to the score."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from earmark.core.errors import counted
 from earmark.evaluate.scoring.metrics import Metric, chance_level, mean_metric
+from earmark.evaluate.scoring.population import Population, studied_items
 from earmark.evaluate.scoring.results import Result
+from earmark.evaluate.scoring.samples import by_sample
 from earmark.evaluate.scoring.statistics import Estimate, estimate_difference
 from earmark.evaluate.studies.controls import CONTROLS
 from earmark.report.blocks import Cell, PageTable, Section
@@ -39,15 +40,12 @@ class ControlEffect:
         )
 
 
-def control_effects(results: Sequence[Result]) -> list[ControlEffect]:
-    """Only answered requests count, or a failure would suggest that the audio is needed."""
-    by_control: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
-    for result in results:
-        if result.outcome not in ("failed", "missing"):
-            by_control[result.trial.control][result.item.id].append(result)
-    ordinary = by_control.pop("", {})
+def control_effects(population: Population) -> list[ControlEffect]:
+    controls = dict.fromkeys(filter(None, (result.trial.control for result in population.results)))
+    ordinary = studied_items(population.scored) if controls else {}
     effects = []
-    for control, by_item in by_control.items():
+    for control in controls:
+        by_item = studied_items(population.under(control))
         if pairs := [(ordinary[id_], each) for id_, each in by_item.items() if id_ in ordinary]:
             effects.append(_effect(control, pairs))
     return effects
@@ -75,8 +73,8 @@ def control_section(effects: Sequence[ControlEffect]) -> Section:
     headings = ["The model gets", "Items", "Accuracy", "Ordinarily", "Drop", "Kept"]
     explanation = (
         f"{counted(len(effects), 'control')}. Each is compared with the ordinary score on the same "
-        "items, and each item counts once. If a model scores above chance without the clip, it "
-        "gets that part of its score from the text."
+        "items. Each item counts once, and one that lacks a reply is left out. If a model scores "
+        "above chance without the clip, it gets that part of its score from the text."
     )
     return Section(
         "How much of the score needs the audio", [explanation, PageTable(headings, rows)]
@@ -96,7 +94,10 @@ def _effect(control: str, pairs: Sequence[tuple[list[Result], list[Result]]]) ->
         chance = chance_level([result for result, _ in scored])
         metrics.append(mean_metric("accuracy", "strict", slice_, scored, chance=chance))
     if control == "rotation":
-        all_right = [(result, float(score == 1)) for result, score in after]
+        all_right = [
+            (each[0], fmean(min(result.score for result in sample) for sample in by_sample(each)))
+            for _, each in pairs
+        ]
         metrics.append(mean_metric("acr", "strict", {"control": control}, all_right))
     drops = [old - new for old, (_, new) in zip(before, after, strict=True)]
     drop = estimate_difference(drops, [result.item.group for result, _ in after])

@@ -11,6 +11,7 @@ from earmark.audio.samples import Encoding
 from earmark.audio.synthesis import Noise, Silence
 from earmark.benchmark.item import Clip
 from earmark.benchmark.option_order import movable_options
+from earmark.benchmark.variants import scored_items
 from earmark.core.digests import seeded_random
 from earmark.core.errors import InputError, suggestion
 from earmark.evaluate.asking.playback import Playback
@@ -44,8 +45,9 @@ def checked_controls(names: str | Sequence[str]) -> tuple[str, ...]:
 def control_trials(
     controls: Sequence[str], trials: Sequence[Trial], protocol: Protocol, playback: Playback
 ) -> Iterator[Trial]:
-    """For each control, the counterparts of the trials of multiple-choice items."""
-    trials = [trial for trial in trials if trial.item.kind == "choice"]
+    """For each control, the counterparts of the trials of the scored multiple-choice items."""
+    scored = {id(item) for item in scored_items([trial.item for trial in trials])}
+    trials = [trial for trial in trials if trial.item.kind == "choice" and id(trial.item) in scored]
     if controls and not trials:
         raise InputError(
             "Controls need items with options of which one is right, and there are none. Leave out "

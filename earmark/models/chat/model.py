@@ -99,12 +99,12 @@ class OpenAIChat(Model):
 
     def _fields(self, prompt: Prompt) -> dict[str, object]:
         temperatures = (self.settings.temperature, prompt.temperature, 0)
-        seed = self.settings.given_seed
+        seed = prompt.seed if self.settings.given_seed is None else self.settings.given_seed
         return {
             "model": self.argument,
             "temperature": next(each for each in temperatures if each is not None),
             self._profile.max_tokens_field: self.settings.max_tokens or prompt.max_tokens,
-            "seed": prompt.seed if seed is None else seed,
+            "seed": None if seed is None else prompt.seed_from(seed),
         }
 
     async def _post(self, pieces: Sequence[bytes]) -> Reply:

@@ -51,7 +51,8 @@ class LocalModel(BlockingModel):
     def compute(self, prompt: Prompt) -> Reply:
         from earmark.models.local.generation import generate
 
-        checkpoint, settings = self._checkpoint, self.settings
+        checkpoint = self._checkpoint
+        settings = self.settings.replace(seed=prompt.seed_from(self.settings.seed))
         delivery = self._plan(prompt).at_rate(checkpoint.rate_hz)
         inputs = self._inputs(delivery, prompt.system)
         # The first pass is slow, because it loads kernels and allocates buffers.

@@ -1,17 +1,19 @@
 """What only the maintainer can say about a benchmark, and the credits that we can work out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from earmark.audio.store import ClipPlan
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.stored.header import Header
 from earmark.benchmark.suite_lookup import suite_of
 from earmark.core.errors import EarmarkError
+from earmark.core.own_code import is_address
 from earmark.core.plugins import load_plugin, loaded
 from earmark.core.records import Settings
 from earmark.core.yaml_files import YamlFile
-from earmark.corpora.credits import Credit, shipped_credits
+from earmark.corpora.credits import STORED_CREDITS, Credit, shipped_credits
 
 
 class About(Settings):
@@ -44,7 +46,7 @@ def credits_of(benchmark: Benchmark, plans: Iterable[ClipPlan], about: About) ->
     found: list[Credit | None] = [*filter(None, map(method_credit, imported))]
     if not manifest and not found:
         found.append(None)
-    found += map(_credit_of_corpus, _corpora(manifest))
+    found += (_credit_of_corpus(name, each) for each in manifest for name in _corpora(each))
     for plan in plans:
         for name in plan.sources:
             if name.startswith(("http://", "https://")):
@@ -67,7 +69,10 @@ def _corpora(settings: object) -> Iterator[str]:
             yield from _corpora(value)
 
 
-def _credit_of_corpus(name: str) -> Credit | None:
+def _credit_of_corpus(name: str, manifest: Mapping[str, Any]) -> Credit | None:
+    if is_address(name):
+        stored = manifest.get(STORED_CREDITS, {}).get(name)
+        return Credit(**stored) if stored else None
     if shipped := shipped_credits("corpora").get(name):
         return shipped
     try:

@@ -17,20 +17,25 @@ async function pageData() {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
+// A card must hold each word, and each phrase that is in quotation marks.
+function searchTerms(query) {
+  return [...query.toLowerCase().matchAll(/["“”]([^"“”]*)["“”]?|[^\s"“”]+/g)].map(([word, phrase]) => phrase ?? word);
+}
+
 function matchingCards(cards, state) {
-  const query = (state.get(SEARCH) ?? "").trim().toLowerCase();
+  const terms = searchTerms(state.get(SEARCH) ?? "");
   const filters = [...state].filter(([name]) => name.startsWith("."));
   const onlyMarked = state.has(MARKED) && byId("only-marked");
   return cards.filter(
     (card) =>
       filters.every(([name, value]) => facetValues(card, name.slice(1)).includes(value)) &&
       (!onlyMarked || isMarked(card, state.get(MARKED))) &&
-      (!query || searchText(card).includes(query)),
+      terms.every((term) => searchText(card).includes(term)),
   );
 }
 
 function facetChoices(cards) {
-  const values = new Map([["verdict", new Set()]]);
+  const values = new Map(["verdict", ...MAIN_FILTERS].map((name) => [name, new Set()]));
   const counts = new Map();
   for (const card of cards) {
     for (const name of ["verdict", ...Object.keys(card.facets ?? {})]) {
@@ -40,7 +45,8 @@ function facetChoices(cards) {
     }
   }
   const divides = (name, found) => found.size > 1 || counts.get(name) < cards.length;
-  return [...values].filter(([name, found]) => name === "verdict" || (divides(name, found) && found.size <= MOST_VALUES_IN_A_FILTER));
+  const isMain = (name, found) => name === "verdict" || (MAIN_FILTERS.includes(name) && found.size > 0);
+  return [...values].filter(([name, found]) => isMain(name, found) || (divides(name, found) && found.size <= MOST_VALUES_IN_A_FILTER));
 }
 
 function startBrowser({ cards, clips }) {

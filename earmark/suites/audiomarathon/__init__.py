@@ -10,9 +10,15 @@ SUITE = Suite(
         "macro_f1": MetricDescription(
             "Macro-F1",
             "The F1 score of each class, averaged so that rare and common classes count equally.",
+            official_difference="The official scorer takes the letters of the options as its "
+            "classes, including letters that are never right. The strict scorer takes the labels "
+            "that occur as answers. The official scorer also leaves out unread replies.",
         ),
         "task_mean": MetricDescription(
-            "Task mean", "The mean of the tasks' scores, in which every task counts equally."
+            "Task mean",
+            "The mean of each task's macro-F1, or word accuracy for transcripts. It covers the "
+            "paper's ten tasks, which count equally.",
+            official_difference="Each scorer takes the mean of its own scores for the tasks.",
         ),
     },
     witness="earmark.suites.audiomarathon.witness:WITNESS",

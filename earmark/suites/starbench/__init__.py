@@ -2,6 +2,11 @@
 
 from earmark.benchmark.suite import MetricDescription, Suite
 
+_OFFICIALLY = (
+    "The official scorer asks every spatial item exactly three times, whatever its number of "
+    "options, and rounds each task's score before it takes their mean."
+)
+
 SUITE = Suite(
     builder="earmark.suites.starbench.builder:BUILDER",
     protocol="earmark.suites.starbench.scoring.protocol:StarBenchProtocol",
@@ -13,6 +18,14 @@ SUITE = Suite(
             "Perception, temporal and spatial items weigh the same, and so do the ten "
             "perception tasks, however many items each has.",
             is_main=True,
+            official_difference=_OFFICIALLY,
+        ),
+        "acr": MetricDescription(
+            "All-correct rate",
+            "The share of items that are correct in every order. It is weighted like the average "
+            "accuracy: perception, temporal and spatial items weigh the same, and so do the ten "
+            "perception tasks.",
+            official_difference=_OFFICIALLY,
         ),
         "swap_accuracy": MetricDescription(
             "Swap accuracy",

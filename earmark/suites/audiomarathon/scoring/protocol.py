@@ -7,6 +7,7 @@ from dataclasses import replace
 from earmark.core.errors import counted
 from earmark.evaluate.asking.protocol import Protocol
 from earmark.evaluate.scoring.metrics import Metric, sliced_means, slicing_tags, word_error_rates
+from earmark.evaluate.scoring.population import studied
 from earmark.evaluate.scoring.results import Result, Trial
 from earmark.models.prompt import Reply
 from earmark.report.blocks import Section
@@ -17,11 +18,13 @@ from earmark.suites.audiomarathon.scoring.depth_curves import (
 )
 from earmark.suites.audiomarathon.scoring.official import published_word_accuracy, without_heading
 from earmark.suites.audiomarathon.scoring.published import PAPER_TASKS, PUBLISHED
-from earmark.suites.audiomarathon.scoring.task_scores import task_metrics
+from earmark.suites.audiomarathon.scoring.task_scores import TABLE, task_metrics
 
 
 class AudioMarathonProtocol(Protocol):
     """The authors have a parser for each model and task, so both scorers use Earmark's parser."""
+
+    TABLE = TABLE
 
     def grade(self, trial: Trial, reply: Reply | None) -> Result:
         result = super().grade(trial, reply)
@@ -43,11 +46,12 @@ class AudioMarathonProtocol(Protocol):
             yield from sliced_means(name, "official", members, lambda r: r.official_score, tags)
             yield from word_error_rates(members, tags)
         yield from task_metrics(results)
-        yield from probe_metrics(results)
+        yield from probe_metrics(studied(results))
 
     def notes(self, results: Sequence[Result]) -> Iterator[str]:
         tasks = [result.item.task for result in results]
-        dropped = Counter(r.item.task for r in results if r.official_score is None)
+        items = {id(r.item): r.item for r in results if r.official_score is None}
+        dropped = Counter(item.task for item in items.values())
         if dropped:
             yield (
                 f"The official scores leave out {counted(dropped.total(), 'item')} without a "

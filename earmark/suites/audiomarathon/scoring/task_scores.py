@@ -1,22 +1,20 @@
 """Macro-F1 and the mean over tasks, with intervals from resampling each task's groups."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from earmark.core.digests import seeded_random
+from earmark.evaluate.comparing.suite_table import SuiteTable
+from earmark.evaluate.scoring.formulas import Floats, Mark, MarkedItem, Tally, over_tasks, ratio
 from earmark.evaluate.scoring.metrics import Metric, Slice
-from earmark.evaluate.scoring.results import Result, Scorer
+from earmark.evaluate.scoring.population import item_count
+from earmark.evaluate.scoring.results import AnyScorer, Result, Scorer
 from earmark.evaluate.scoring.statistics import estimate_fraction
 from earmark.suites.audiomarathon.scoring.published import PAPER_TASKS
-
-Floats = NDArray[np.float64]
-#: Gives a score for each row of weights.
-_Weighted = Callable[[Floats], Floats]
 
 _RESAMPLES = 1000
 _RESAMPLES_AT_ONCE = 50
@@ -57,8 +55,14 @@ def _task_score(task: str, results: Sequence[Result], scorer: Scorer) -> _TaskSc
     kept = [r for r in results if scorer == "strict" or r.official_score is not None]
     if not kept:
         return _TaskScore(task, kept, is_f1, np.zeros(1 + _RESAMPLES))
-    score_of = _macro_f1(task, kept, scorer) if is_f1 else _mean_score(kept, scorer)
-    return _TaskScore(task, kept, is_f1, np.concatenate([*map(score_of, _resampled(task, kept))]))
+    scores = (r.score if scorer == "strict" else r.official_score for r in kept)
+    marks = [
+        Mark(score, result.trial.prompt.choices, result.trial.answer, result.parsed)
+        for score, result in zip(scores, kept, strict=True)
+    ]
+    counts, value_of = _task_tally(task, marks, scorer)
+    values = [value_of(weights @ counts) for weights in _resampled(task, kept)]
+    return _TaskScore(task, kept, is_f1, np.concatenate(values))
 
 
 def _resampled(task: str, results: Sequence[Result]) -> Iterator[Floats]:
@@ -72,38 +76,44 @@ def _resampled(task: str, results: Sequence[Result]) -> Iterator[Floats]:
         yield drawn.astype(float)[:, group_of]
 
 
-def _mean_score(results: Sequence[Result], scorer: Scorer) -> _Weighted:
-    scores = np.array([r.score if scorer == "strict" else r.official_score for r in results])
-    return lambda weights: (weights * scores).sum(axis=1) / weights.sum(axis=1)
+def _task_tally(task: str, marks: Sequence[Mark], scorer: AnyScorer) -> Tally:
+    if any(mark.choices and mark.score is not None for mark in marks):
+        return _macro_f1(task, marks, scorer)
+    return ratio((0, 0) if mark.score is None else (mark.score, 1) for mark in marks)
 
 
-def _macro_f1(task: str, results: Sequence[Result], scorer: Scorer) -> _Weighted:
-    by_text = scorer == "strict" and task in _TASKS_WITH_CLASSES
+def _macro_f1(task: str, marks: Sequence[Mark], scorer: AnyScorer) -> Tally:
+    by_text = scorer != "official" and task in _TASKS_WITH_CLASSES
 
-    def class_of(option: str | None, result: Result) -> Hashable:
-        choices = result.trial.prompt.choices
-        return option if by_text or option not in choices else choices.index(option)
+    def class_of(option: str | None, mark: Mark) -> Hashable:
+        return option if by_text or option not in mark.choices else mark.choices.index(option)
 
-    answers = [class_of(result.trial.answer, result) for result in results]
-    chosen = [class_of(result.parsed, result) for result in results]
+    kept = [mark for mark in marks if mark.score is not None]
+    answers = [class_of(mark.answer, mark) for mark in kept]
+    chosen = [class_of(mark.chosen, mark) for mark in kept]
     classes: list[Hashable] = list(answers)
     if scorer == "official" and task not in _OFFICIALLY_OVER_ANSWERS_ONLY:
         classes += chosen
     if scorer == "official" and task in _OFFICIALLY_OVER_EVERY_LETTER:
-        classes += range(max(len(result.trial.prompt.choices) for result in results))
+        classes += range(max(len(mark.choices) for mark in kept))
     labels = list(dict.fromkeys(classes))
     is_answer = np.array([[answer == label for label in labels] for answer in answers])
     is_chosen = np.array([[c == label and c is not None for label in labels] for c in chosen])
     is_never_named = ~(is_answer | is_chosen).any(axis=0)
+    counts = np.zeros((len(marks), 2 * len(labels)))
+    counts[[mark.score is not None for mark in marks]] = np.hstack(
+        [is_answer & is_chosen, is_answer.astype(float) + is_chosen]
+    )
 
-    def macro_f1(weights: Floats) -> Floats:
-        mentions = weights @ is_answer + weights @ is_chosen
-        f1 = 2 * (weights @ (is_answer & is_chosen)) / np.maximum(mentions, 1)
+    def macro_f1(totals: Floats) -> Floats:
+        hits, mentions = np.hsplit(totals, 2)
+        is_named = mentions > 1e-9
+        f1 = 2 * hits / np.where(is_named, mentions, 1)
         # A class that is missing from a resample by accident does not count as failed.
-        mean: Floats = f1.sum(axis=1) / ((mentions > 0) | is_never_named).sum(axis=1)
+        mean: Floats = f1.sum(axis=1) / np.maximum((is_named | is_never_named).sum(axis=1), 1)
         return mean
 
-    return macro_f1
+    return Tally(counts, macro_f1)
 
 
 def _mean(
@@ -125,5 +135,28 @@ def _mean(
         value=value,
         low=low,
         high=high,
-        n=len(results),
+        n=item_count(results),
     )
+
+
+def _mean_over(tasks: Collection[str], items: Sequence[MarkedItem], scorer: AnyScorer) -> Tally:
+    """The protocol asks each item once."""
+
+    def tally_of(members: Sequence[MarkedItem]) -> Tally:
+        marks = [item.marks[0] if item.marks else Mark(None) for item in members]
+        return _task_tally(members[0].task, marks, scorer)
+
+    return over_tasks(items, tally_of, lambda found: {task: 1 for task in found if task in tasks})
+
+
+TABLE = SuiteTable(
+    titles={task: task.upper() for task in PAPER_TASKS},
+    column_metrics=PAPER_TASKS,
+    main_metric=lambda tasks: "task_mean" if len(tasks) > 1 and tasks <= {*PAPER_TASKS} else None,
+    formulas={
+        "task_mean": lambda items, scorer: _mean_over(PAPER_TASKS, items, scorer),
+        "macro_f1": lambda items, scorer: _mean_over(
+            {item.task for item in items if item.measure == "accuracy"}, items, scorer
+        ),
+    },
+)

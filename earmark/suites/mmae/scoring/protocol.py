@@ -16,6 +16,7 @@ from earmark.core.errors import InputError, counted
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import Protocol
 from earmark.evaluate.scoring.metrics import Metric, Slice, mean_metric
+from earmark.evaluate.scoring.population import item_count
 from earmark.evaluate.scoring.results import Outcome, Result, RubricOutcome, Scorer, Trial
 from earmark.models.model import Model
 from earmark.models.prompt import AudioPart, Prompt, Reply
@@ -54,8 +55,8 @@ class MmaeProtocol(Protocol):
         self._positions = {item.id: index for index, item in enumerate(benchmark.items)}
         super().__init__(selected(benchmark, options, self._locate), options)
         self._judge_prompt, self._prompt_sha256 = read_judge_prompt(options.prompt)
-        #: By item id, once judged.
-        self.samples: dict[str, Sample] = {}
+        #: By item id and variant, once judged.
+        self.samples: dict[tuple[str, str], Sample] = {}
 
     def prompt(self, item: Item, choices: Sequence[str], playback: Playback) -> Prompt:
         parts: list[str | AudioPart] = []
@@ -113,18 +114,18 @@ class MmaeProtocol(Protocol):
                     )
                 else:
                     verdicts = await model_judge.verdicts(item, paths)
-            self.samples[item.id] = Sample(self._positions[item.id], item, paths, verdicts)
+            self.samples[_key(result)] = Sample(self._positions[item.id], item, paths, verdicts)
             return _with_verdicts(result, verdicts)
 
         return judge.run(judged, results, "Judging the edits")
 
     def metrics(self, results: Sequence[Result]) -> Iterator[Metric]:
-        judged = [result for result in results if result.item.id in self.samples]
+        judged = [result for result in results if _key(result) in self.samples]
         for scorer in get_args(Scorer):
-            scores = {id_: item_scores(each.verdicts, scorer) for id_, each in self.samples.items()}
+            scores = {key: item_scores(each.verdicts, scorer) for key, each in self.samples.items()}
             for slice_, members in _slices(judged):
                 for name in METRICS:
-                    known = [(r, scores[r.item.id]) for r in members if name in scores[r.item.id]]
+                    known = [(r, scores[_key(r)]) for r in members if name in scores[_key(r)]]
                     if scored := [(result, each[name]) for result, each in known]:
                         yield mean_metric(name, scorer, slice_, scored)
 
@@ -153,7 +154,7 @@ class MmaeProtocol(Protocol):
             ],
         }
         for sentence, items in cases.items():
-            if items:
+            if items := list({item.id: item for item in items}.values()):
                 ids = [item.id for item in items[:_MOST_NAMED]] + ["..."] * bool(
                     items[_MOST_NAMED:]
                 )
@@ -163,7 +164,7 @@ class MmaeProtocol(Protocol):
 
     def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterable[Section]:
         if metrics and all(result.item.task == "collected" for result in results):
-            yield PUBLISHED.section(metrics, is_folded=len(results) != PUBLISHED.items)
+            yield PUBLISHED.section(metrics, is_folded=item_count(results) != PUBLISHED.items)
 
     def facets(self, result: Result) -> dict[str, str]:
         if "emr" not in result.further_scores:
@@ -173,8 +174,13 @@ class MmaeProtocol(Protocol):
     def write_files(self, folder: Path, results: Sequence[Result]) -> None:
         for name in FILE_NAMES:
             (folder / name).unlink(missing_ok=True)
-        if self.samples:
-            write_upstream_files(folder, list(self.samples.values()))
+        # Those files hold one edit for each item, which is the first if there are several.
+        if first := [each for (_, variant), each in self.samples.items() if not variant]:
+            write_upstream_files(folder, first)
+
+
+def _key(result: Result) -> tuple[str, str]:
+    return result.item.id, result.trial.variant
 
 
 def _with_verdicts(result: Result, verdicts: Sequence[RubricVerdict]) -> Result:

@@ -9,7 +9,10 @@ from pydantic import JsonValue, PositiveInt
 from earmark.benchmark.item import Item
 from earmark.core.errors import InputError
 from earmark.core.records import Settings
+from earmark.evaluate.comparing.suite_table import SuiteTable
+from earmark.evaluate.scoring.formulas import Mark, item_mean
 from earmark.evaluate.scoring.metrics import Metric, sliced_means
+from earmark.evaluate.scoring.population import item_count
 from earmark.evaluate.scoring.results import Result
 from earmark.evaluate.scoring.word_match import WordMatchProtocol
 from earmark.models.judge import Judge
@@ -21,6 +24,7 @@ from earmark.suites.mmar.scoring.published import PUBLISHED
 from earmark.suites.mmar.scoring.reasoning import ReasoningJudge, scoring_points
 
 _SLICES = ("modality", "category", "sub-category")
+_MIXTURES = ("sound-music", "sound-speech", "music-speech", "sound-music-speech")
 
 
 class MmarOptions(Settings):
@@ -35,6 +39,13 @@ class MmarProtocol(WordMatchProtocol):
     SLICES = _SLICES
     OPTIONS = MmarOptions
     HAS_JUDGE = True
+    TABLE = SuiteTable(
+        by="modality",
+        titles={name: name.title() for name in ("sound", "music", "speech")}
+        | {f"mix-{name}": name.title() for name in _MIXTURES},
+        formulas={"reasoning": item_mean(lambda _, mark: _stored_reasoning(mark))},
+        further_metrics={"reasoning"},
+    )
     options: MmarOptions
     _was_judged = False
 
@@ -99,7 +110,7 @@ class MmarProtocol(WordMatchProtocol):
         return cases
 
     def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterable[Section]:
-        yield PUBLISHED.section(metrics, is_folded=len(results) != PUBLISHED.items)
+        yield PUBLISHED.section(metrics, is_folded=item_count(results) != PUBLISHED.items)
 
 
 def _was_rated(result: Result) -> bool:
@@ -109,3 +120,9 @@ def _was_rated(result: Result) -> bool:
 def _reasoning(result: Result, is_right: float | None) -> float | None:
     """A wrong answer scores 0. A right answer that the judge could not rate is not counted."""
     return result.further_scores.get("reasoning") if is_right else is_right
+
+
+def _stored_reasoning(mark: Mark) -> float | None:
+    """The judge also rates an answer that only the other scorer accepts."""
+    rating = mark.others.get("reasoning")
+    return rating if mark.score or rating is None else 0

@@ -11,6 +11,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import cast
 
+from earmark.evaluate.comparing.suite_table import SuiteTable
+from earmark.evaluate.scoring.formulas import Formula, MarkedItem, Tally, over_tasks, ratio
 from earmark.evaluate.scoring.metrics import Metric, Slice, mean_metric, slices, slicing_tags
 from earmark.evaluate.scoring.results import Result, Scorer
 from earmark.suites.starbench.scoring.trials import StarTrial
@@ -25,7 +27,7 @@ def trial_of(result: Result) -> StarTrial:
 
 
 def strict_runs(results: Iterable[Result]) -> list[Result]:
-    return [r for r in results if not (trial_of(r).is_swapped or trial_of(r).is_repeat)]
+    return [result for result in results if result.trial.counts_for("strict")]
 
 
 def task_shares(tasks: Iterable[str]) -> dict[str, float]:
@@ -46,7 +48,7 @@ def official_mean(scored: Iterable[tuple[str, float]]) -> float:
 def star_metrics(results: Sequence[Result]) -> Iterator[Metric]:
     runs: dict[Scorer, list[Result]] = {
         "strict": strict_runs(results),
-        "official": [result for result in results if trial_of(result).is_official],
+        "official": [result for result in results if result.trial.counts_for("official")],
     }
     for name in ("aa", "acr"):
         for scorer, counted in runs.items():
@@ -54,12 +56,14 @@ def star_metrics(results: Sequence[Result]) -> Iterator[Metric]:
                 if name == "aa":
                     units = [([result], _score(result, scorer)) for result in members]
                 else:
-                    units = _all_right(members, scorer, lambda result: result.item.id)
+                    units = _all_right(members, scorer, lambda r: (r.item.id, r.trial.sample))
                 yield _metric(name, scorer, slice_, units)
     swapped = {result.item.id for result in results if trial_of(result).is_swapped}
     pairs = [r for r in results if r.item.id in swapped and not trial_of(r).is_repeat]
     for slice_, members in slices(pairs, ["category"]) if pairs else ():
-        units = _all_right(members, "strict", lambda r: (r.item.id, trial_of(r).run))
+        units = _all_right(
+            members, "strict", lambda r: (r.item.id, r.trial.sample, trial_of(r).run)
+        )
         yield _metric("swap_accuracy", "strict", slice_, units)
 
 
@@ -98,3 +102,26 @@ def _metric(name: str, scorer: Scorer, slice_: Slice, units: Sequence[_Unit]) ->
         return metric
     value = official_mean(zip(tasks, (score for _, score in units), strict=True))
     return metric.replace(value=value, low=min(metric.low, value), high=max(metric.high, value))
+
+
+def _weighted(part_of: Callable[[list[float]], tuple[float, float]]) -> Formula:
+    """`part_of` says what the scores of one item's runs add to its task's sum and count."""
+
+    def of_task(items: Sequence[MarkedItem]) -> Tally:
+        scores = ([mark.score or 0 for mark in item.marks] for item in items)
+        return ratio(part_of(each) if each else (0, 0) for each in scores)
+
+    return lambda items, _: over_tasks(items, of_task, task_shares)
+
+
+TABLE = SuiteTable(
+    by="family",
+    titles={family: family.capitalize() for family in FAMILIES},
+    main_metric=lambda _: "aa",
+    formulas={
+        "aa": _weighted(lambda scores: (sum(scores), len(scores))),
+        "acr": _weighted(lambda scores: (min(scores), 1)),
+    },
+    further_metrics={"acr"},
+    tags_of_task=lambda task: {"family": family_of(task)},
+)

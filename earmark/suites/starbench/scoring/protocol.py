@@ -6,13 +6,14 @@ from dataclasses import replace
 from string import ascii_uppercase
 
 from earmark.benchmark.item import Item
+from earmark.benchmark.variants import scored_items
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import Protocol
 from earmark.evaluate.scoring.metrics import Metric
 from earmark.evaluate.scoring.results import Result, Trial
 from earmark.models.prompt import Reply
 from earmark.report.blocks import Section
-from earmark.suites.starbench.scoring.averaging import star_metrics, strict_runs
+from earmark.suites.starbench.scoring.averaging import TABLE, star_metrics
 from earmark.suites.starbench.scoring.notes import caveats
 from earmark.suites.starbench.scoring.official import official_letter
 from earmark.suites.starbench.scoring.sections import star_sections
@@ -27,6 +28,7 @@ _ORDER = re.compile(rf"\b{_NUMBER}{_THEN}{_NUMBER}{_THEN}{_NUMBER}\b", re.IGNORE
 class StarBenchProtocol(Protocol):
     OPTIONS = StarBenchOptions
     ROTATES = True
+    TABLE = TABLE
     REPLY_COLUMN = "model_response"  # In its results, `prediction` is the letter that was read.
 
     options: StarBenchOptions
@@ -53,7 +55,7 @@ class StarBenchProtocol(Protocol):
         return star_metrics(results)
 
     def notes(self, results: Sequence[Result]) -> Iterable[str]:
-        return caveats(self.benchmark.items, results, self.options)
+        return caveats(scored_items(self.benchmark.items), results, self.options)
 
     def sections(self, results: Sequence[Result], metrics: Sequence[Metric]) -> Iterable[Section]:
-        return star_sections(strict_runs(results), metrics)
+        return star_sections(results, metrics)

@@ -12,6 +12,8 @@ CRITERION = 0.75
 _FLOORS = (0.02, 0.25, 0.5)
 # A model that can hear still makes occasional mistakes.
 _CEILINGS = (0.98, 0.9, 0.8)
+#: A 95 % interval holds the curves whose log-likelihood is at most this far below the best one's.
+_LIKELIHOOD_DROP = 1.92
 
 
 class Curve(NamedTuple):
@@ -28,12 +30,25 @@ class Curve(NamedTuple):
     @property
     def threshold(self) -> float:
         """The stimulus at which the curve reaches the criterion."""
-        odds = (CRITERION - self.floor) / (self.ceiling - CRITERION)
-        return float(self.midpoint + self.width * np.log(odds))
+        return float(_threshold(*self))
 
 
-def fit_curve(stimuli: Sequence[float], scores: Sequence[float]) -> Curve:
-    """Find the most likely curve by grid search, because all-or-none data has no finite optimum."""
+class Fit(NamedTuple):
+    curve: Curve
+    #: The 95 % interval of the threshold, from the profile likelihood.
+    low: float
+    high: float
+
+    @property
+    def threshold(self) -> float:
+        return self.curve.threshold
+
+
+def fit_curve(stimuli: Sequence[float], scores: Sequence[float]) -> Fit:
+    """Find the most likely curve by grid search, because all-or-none data has no finite optimum.
+
+    Each score counts as one independent observation.
+    """
     values, index = np.unique(stimuli, return_inverse=True)
     right, asked = np.bincount(index, scores), np.bincount(index)
     span = float(np.ptp(values)) or 1.0
@@ -42,7 +57,13 @@ def fit_curve(stimuli: Sequence[float], scores: Sequence[float]) -> Curve:
     candidates = [axis.reshape(-1, 1) for axis in grid]
     shares = _logistic(values, *candidates)
     likelihoods = (right * np.log(shares) + (asked - right) * np.log1p(-shares)).sum(axis=1)
-    return Curve(*(float(axis[likelihoods.argmax(), 0]) for axis in candidates))
+    plausible = _threshold(*candidates)[likelihoods >= likelihoods.max() - _LIKELIHOOD_DROP]
+    best = Curve(*(float(axis[likelihoods.argmax(), 0]) for axis in candidates))
+    return Fit(best, float(plausible.min()), float(plausible.max()))
+
+
+def _threshold(midpoint: Any, width: Any, floor: Any, ceiling: Any) -> Any:
+    return midpoint + width * np.log((CRITERION - floor) / (ceiling - CRITERION))
 
 
 def _logistic(

@@ -12,7 +12,7 @@ from earmark.core.records import Settings
 from earmark.evaluate.asking.option_labels import option_labels
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import numbered
-from earmark.evaluate.scoring.results import Trial, rotation_variant
+from earmark.evaluate.scoring.results import Scorer, Trial, rotation_variant
 from earmark.models.prompt import AudioPart, Prompt
 from earmark.suites.starbench.details import TemporalDetails
 from earmark.suites.starbench.scoring.mirroring import mirrored_answer
@@ -46,9 +46,10 @@ class StarTrial(Trial):
     run: int = 0
     is_swapped: bool = False
 
-    @property
-    def is_official(self) -> bool:
-        """Whether the published evaluator makes this request."""
+    def counts_for(self, scorer: Scorer) -> bool:
+        """`official` counts the requests that the published evaluator makes."""
+        if scorer == "strict":
+            return not (self.is_swapped or self.is_repeat)
         return not self.is_swapped and (self.item.task != "spatial" or self.run < SPATIAL_RUNS)
 
     @property
