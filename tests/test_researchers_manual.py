@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import earmark
+from tests.support.listeners import beeps_and_hisses
 from tests.support.manual import ROOT, block_in
 from tests.support.question_tables import tone_rows, write_csv, write_tone
 
@@ -62,3 +63,9 @@ def test_the_prompt_file_of_the_manual(tmp_path):
     table = write_csv(tmp_path / "questions.csv", tone_rows(tmp_path))
     run = earmark.evaluate_model(table, "first", tmp_path / "run", prompt=prompt, embed_minutes=0)
     assert (run.header.prompt.examples.count, run.scores.metric("accuracy").n) == (2, 6)
+
+
+def test_comparing(follow, tmp_path):
+    follow("docs/researcher/comparing.md", {"BENCH": beeps_and_hisses(tmp_path).root})
+    table = Path("table.tex").read_text()
+    assert [table.count(text) for text in ("\nFirst option &", "\nRandom &", "spread")] == [1, 1, 1]

@@ -74,7 +74,13 @@ def own_code_in_manifest(given: object, info: "ValidationInfo") -> OwnCode | Non
 
 def described_error(error: BaseException) -> str:
     """The error, after the last line of the user's own file that it passed through."""
+    from pydantic import ValidationError
+
+    from earmark.core.records import explain
+
     text = f"{type(error).__name__}: {error}"
+    if isinstance(error, ValidationError):
+        text = explain(error, "field")
     return f"{place}: {text}" if (place := _own_place(error)) else text
 
 

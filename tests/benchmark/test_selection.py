@@ -2,7 +2,8 @@ from collections import Counter
 
 import pytest
 
-from earmark.benchmark.selection import filter_items, spread
+from earmark.benchmark.item import Item
+from earmark.benchmark.selection import filter_items, proportional, spread
 from earmark.core.errors import InputError
 from tests.support.qa import benchmark, item
 
@@ -66,3 +67,15 @@ def test_a_limit_is_spread_over_tasks_and_answers():
 
 def test_a_repeated_id_does_not_exceed_the_limit():
     assert len(spread([item("same"), item("same", answer="Wind")], 1, seed=0)) == 1
+
+
+def test_a_proportional_sample_keeps_the_shares_of_tasks_and_answers():
+    kinds = [("big", "no")] * 720 + [("big", "yes")] * 80 + [("small", str(n)) for n in range(200)]
+    items = [
+        Item(id=str(n), task=task, question="?", answer=answer, group=str(n))
+        for n, (task, answer) in enumerate(kinds)
+    ]
+    sample = proportional(items, 100)
+    assert sum(item.task == "small" for item in sample) == 20
+    assert sum(item.answer == "yes" for item in sample) == pytest.approx(8, abs=1)
+    assert {item.id for item in proportional(items, 37)} < {item.id for item in sample}

@@ -1,10 +1,13 @@
 """`browse` and the other pages, in the real Chromium."""
 
+import re
+
 import pytest
 
 import earmark
 from tests.support.corpora import build, label_manifest
 from tests.support.curation import answers, wrong_option
+from tests.support.review import question, write_benchmark
 
 pytestmark = pytest.mark.slow
 
@@ -61,3 +64,17 @@ def test_a_partial_qa_page_says_so_at_the_top(benchmark, page, cli):
     cli("qa", benchmark.root, "--only", "options")
     page.goto((benchmark.root / "qa.html").as_uri())
     assert "partial" in page.inner_text("[role=alert]")
+
+
+def test_the_overview_names_the_parents_and_the_plots_that_it_leaves_out(tmp_path, monkeypatch):
+    monkeypatch.setattr("earmark.curation.overview._MOST_PLOTS", 1)
+    parents = [
+        earmark.select_items(
+            write_benchmark(tmp_path / task, [question(task, task=task)]), tmp_path / f"all-{task}"
+        )
+        for task in ("bells", "phones")
+    ]
+    merged = earmark.merge_benchmarks(parents, tmp_path / "both")
+    page = earmark.browse_benchmark(merged.root, embed_minutes=0).read_text(encoding="utf-8")
+    assert "Only 1 of 2 plots are drawn. These are left out: phones: answers." in page
+    assert re.search(r"Merged from.*>all-bells<.*>all-phones<", page, re.DOTALL)

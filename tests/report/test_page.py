@@ -70,3 +70,19 @@ def test_a_full_size_run_shows_one_page_of_cards_at_a_time(benchmark, tmp_path, 
     page.fill("#search", "item-6566")
     assert page.locator(".card code").all_inner_texts() == ["item-6566"]
     assert play(page.locator("audio")) > 0
+
+
+def test_the_search_takes_words_and_the_named_filters_are_in_view(benchmark, tmp_path, page):
+    tags = [{f"tag {k}": (n >> k) % 2 for k in range(5)} for n in range(len(benchmark))]
+    items = [item.replace(tags=item.tags | each) for item, each in zip(benchmark, tags, strict=True)]
+    page.goto(report_for(replace(benchmark, items=tuple(items)), tmp_path).as_uri())
+    for query, position in {
+        "你好 onerror": "1–1 of 1",
+        '"你好 onerror"': "Nothing matches",
+        '"nor the label" unparsed': "1–1 of 1",
+    }.items():
+        page.fill("#search", query)
+        assert page.inner_text("#position") == position
+    assert page.is_visible("select[name=scorers]")
+    assert not page.is_visible("select[name='tag 4']")
+    assert "may still mean the right answer" in page.inner_text(".terms")

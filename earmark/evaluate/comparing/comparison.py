@@ -15,12 +15,13 @@ from earmark.evaluate.comparing.columns import Column, scorer_and_metric, tag_co
 from earmark.evaluate.comparing.compared_items import ComparedItem, compared_items
 from earmark.evaluate.comparing.paired_figures import PairedFigures
 from earmark.evaluate.comparing.rows import rows_of, seed_notes
-from earmark.evaluate.comparing.saved_runs import differing_metrics, saved_runs
+from earmark.evaluate.comparing.saved_runs import SavedRun, differing_metrics, saved_runs
 from earmark.evaluate.comparing.shared_items import ITEM_SCORE, SharedItems
 from earmark.evaluate.comparing.significance import holm_adjusted
 from earmark.evaluate.runs.folder import Run
 from earmark.evaluate.scoring.metric_descriptions import describe_metric
 from earmark.evaluate.scoring.metrics import Metric
+from earmark.evaluate.scoring.results import AnyScorer
 from earmark.evaluate.scoring.statistics import Estimate
 
 if TYPE_CHECKING:
@@ -42,7 +43,12 @@ class RankedRun(Record):
     overall: Metric
     #: Its figure in each of the comparison's columns.
     cells: tuple[Metric | None, ...]
-    by_task: dict[str, Estimate]
+    #: The ranking metric on each task alone.
+    tasks: dict[str, Metric]
+
+    @property
+    def by_task(self) -> dict[str, Estimate]:
+        return {task: _estimate(metric) for task, metric in self.tasks.items()}
 
     @property
     def score(self) -> Estimate:
@@ -106,7 +112,10 @@ def compare(
     runs: Sequence[Run], metric: str = "strict", scorer: str | None = None, by: str | None = None
 ) -> tuple[Comparison, list[ComparedItem]]:
     chosen_scorer, name = scorer_and_metric(metric, scorer)
-    shared = SharedItems(rows_of(saved_runs(runs, least=2), lambda _: ""), chosen_scorer)
+    saved = saved_runs(runs, least=2)
+    for run in saved:
+        _check_scores_exist(run, chosen_scorer, name)
+    shared = SharedItems(rows_of(saved, lambda _: ""), chosen_scorer)
     ranked_by = Column.of(name or _main_metric(shared), shared.suite)
     figures = _checked_figures(shared, ranked_by.metric)
     overall = {row: cell for row, cell in shared.cells(ranked_by).items() if cell}
@@ -136,7 +145,7 @@ def compare(
                 rank=1 + losses[row],
                 overall=overall[row],
                 cells=[of_rows[row] for _, of_rows in cells],
-                by_task={t: _estimate(cell) for t in by_task if (cell := by_task[t][row])},
+                tasks={t: cell for t in by_task if (cell := by_task[t][row])},
             )
             for row in order
         ],
@@ -154,27 +163,30 @@ def _main_metric(shared: SharedItems) -> str:
     return shared.measures[0] if len(shared.measures) == 1 else ITEM_SCORE
 
 
+def _check_scores_exist(run: SavedRun, scorer: AnyScorer, metric: str | None) -> None:
+    path, stored = run.run.path, run.run.scores.metrics
+    scorers, names = {m.scorer for m in stored}, {m.name for m in stored if m.scorer == scorer}
+    if not stored:
+        raise InputError(f"{path} has no scores. Its report says why.")
+    if not names:
+        raise InputError(f"{path} has no '{scorer}' score. {suggestion(scorer, scorers)}")
+    # A protocol with other metrics still has an accuracy in which each item counts once.
+    has_options = any(line.choices for lines in run.lines.values() for line in lines)
+    if metric not in {None, *names, *["accuracy"] * has_options}:
+        raise InputError(f"{path} has no '{metric}' score. {suggestion(str(metric), names)}")
+
+
 def _checked_figures(shared: SharedItems, metric: str) -> PairedFigures:
     if metric in differing_metrics(shared.runs):
         raise InputError(
             f"The runs computed {metric} with different functions. Score them again with one."
         )
-    figures, scorer = shared.figures(metric), shared.scorer
-    for row in shared.rows:
-        path, stored = row.runs[0].run.path, row.runs[0].run.scores.metrics
-        scorers, names = {m.scorer for m in stored}, {m.name for m in stored if m.scorer == scorer}
-        if not stored:
-            raise InputError(f"{path} has no scores. Its report says why.")
-        if not names:
-            raise InputError(f"{path} has no '{scorer}' score. {suggestion(scorer, scorers)}")
-        if figures.counts_anything(row.name):
-            continue
-        if metric in names:
-            raise InputError(
-                f"{path} does not keep its {scorer} {metric} for each item, so that cannot be "
-                "tested. To see it without tests, add --table."
-            )
-        raise InputError(f"{path} has no '{metric}' score. {suggestion(metric, names | scorers)}")
+    figures = shared.figures(metric)
+    for row in (row for row in shared.rows if not figures.counts_anything(row.name)):
+        raise InputError(
+            f"{row.runs[0].run.path} has no {shared.scorer} {metric} for any single shared item, "
+            "so that cannot be tested. To see the runs' own scores without tests, add --table."
+        )
     return figures
 
 

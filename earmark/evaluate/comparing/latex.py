@@ -39,6 +39,7 @@ def tabular(grid: ResultsGrid, tests: Mapping[str, Sequence[str]], comments: Seq
         r"\midrule",
     ]
     for number, (name, cells) in enumerate(grid.rows.items()):
+        lines += [r"\addlinespace"] if number else []
         figures = [_figure(cell, best) for cell, best in zip(cells, grid.best, strict=True)]
         lines.append(
             _line([_escaped(name), *figures, *(_escaped(t[number]) for t in tests.values())])
@@ -54,7 +55,7 @@ def tabular(grid: ResultsGrid, tests: Mapping[str, Sequence[str]], comments: Seq
         [
             FIRST_LINE,
             *(f"% {' '.join(comment.split())}" for comment in comments),
-            rf"\begin{{tabular}}{{l{'c' * (len(grid.columns) + len(tests))}}}",
+            rf"\begin{{tabular}}{{@{{}}l{'c' * (len(grid.columns) + len(tests))}@{{}}}}",
             r"\toprule",
             *lines,
             r"\bottomrule",

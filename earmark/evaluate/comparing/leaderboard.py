@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from earmark.core.errors import counted
 from earmark.evaluate.comparing.comparison import Comparison
@@ -70,7 +71,7 @@ def pairs_table(comparison: Comparison) -> TextTable:
 
 
 def results_table(result: Comparison | ScoreTable, *, is_narrow: bool = False) -> TextTable:
-    """In a narrow table, each interval stands under its figure."""
+    """A narrow table has each interval under its figure, and benchmarks above their columns."""
     grid = ResultsGrid.of(result)
     rows = [["Items", *(f"{count:,}" for count in grid.counts)]]
     for name, cells in grid.rows.items():
@@ -80,7 +81,12 @@ def results_table(result: Comparison | ScoreTable, *, is_narrow: bool = False) -
             continue
         for depth in range(max(map(len, texts))):
             rows.append(["" if depth else name, *("".join(t[depth : depth + 1]) for t in texts)])
-    return ["Model", *map(heading_of, grid.columns)], rows
+    if not (is_narrow and isinstance(result, ScoreTable)):
+        return ["Model", *map(heading_of, grid.columns)], rows
+    benchmarks = ["", *(column.benchmark or "" for column in grid.columns)]
+    first_of_each = ["", *("" if name == last else name for last, name in pairwise(benchmarks))]
+    titles = (heading_of(column, with_benchmark=False) for column in grid.columns)
+    return first_of_each, [["Model", *titles], *rows]
 
 
 def markdown(result: Comparison | ScoreTable) -> str:

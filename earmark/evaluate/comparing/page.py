@@ -11,6 +11,7 @@ from earmark.evaluate.comparing.results_grid import ResultsGrid, heading_of
 from earmark.evaluate.comparing.score_table import ScoreTable
 from earmark.evaluate.runs.folder import RunFolder
 from earmark.evaluate.scoring.metric_descriptions import SCORER_MEANINGS, SPREAD_MEANING
+from earmark.evaluate.scoring.metrics import Metric
 from earmark.report.blocks import Cell, Link, Page, PageTable, Section, shown_figure
 
 
@@ -59,6 +60,10 @@ def _results(result: Comparison | ScoreTable) -> PageTable:
     return PageTable(["Model", *headings], rows)
 
 
+def _with_count(metric: Metric | None) -> Cell:
+    return metric.as_score(stated_n=0) if metric else None
+
+
 def _sections(comparison: Comparison) -> Iterator[Section]:
     standings, unit = comparison.standings, comparison.ranked_by.unit
     ranking: list[list[Cell]] = [
@@ -74,6 +79,13 @@ def _sections(comparison: Comparison) -> Iterator[Section]:
         yield Section("Results", [_results(comparison)])
     if comparison.pairs:
         yield Section("Paired tests", [PageTable(*leaderboard.pairs_table(comparison))])
+    tasks = dict.fromkeys(task for run in standings for task in run.tasks)
+    if len(tasks) > 1 and not any("task" in column.slice for column in comparison.columns):
+        by_task: list[list[Cell]] = [
+            [task, *(_with_count(run.tasks.get(task)) for run in standings)] for task in tasks
+        ]
+        table = PageTable(["Task", *(run.name for run in standings)], by_task)
+        yield Section("By task", [table], is_folded=True)
     by_tag = itertools.groupby(comparison.differences, lambda each: each.tag)
     for number, (tag, differences) in enumerate(by_tag):
         rows: list[list[Cell]] = [

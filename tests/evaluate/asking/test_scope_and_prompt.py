@@ -1,6 +1,7 @@
 """Choosing items, one's own prompt, the reader, the cost, and faults in the items."""
 
 import json
+import shutil
 
 import pytest
 
@@ -111,3 +112,24 @@ def test_a_faulty_item_is_counted_in_a_note(ask, tmp_path, change, note):
 def test_a_faulty_table_is_refused(ask, tmp_path, change, message):
     with pytest.raises(earmark.InputError, match=message):
         ask("first", write_csv(tmp_path / "t.csv", [row | change for row in tone_rows(tmp_path)]))
+
+
+def test_a_trial_keeps_its_items_when_it_is_scored_again(ask, tones, tmp_path):
+    run = ask("first", limit=3)
+    grown = write_csv(tones, [row | {"split": "test"} for row in tone_rows(tmp_path, 40)])
+    again = earmark.score_predictions(grown, run, tmp_path / "again", embed_minutes=0)
+    assert [line.id for line in again.replies()] == [line.id for line in run.replies()]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{}, {"audio": "copy.wav"}, {"question": "is the tone LOW or high"}, {"choices": "High|Low"}],
+)
+@pytest.mark.parametrize("has_audio", [True, False])
+def test_a_scored_item_is_never_its_own_example(ask, tmp_path, change, has_audio):
+    scored = tone_rows(tmp_path)[0]
+    shutil.copy(tmp_path / scored["audio"], tmp_path / "copy.wav")
+    rows = [scored, scored | change | {"id": "example", "split": "dev"}]
+    table = write_csv(tmp_path / "t.csv", [r if has_audio else r | {"audio": ""} for r in rows])
+    with pytest.raises(earmark.InputError, match="has 0 answered items"):
+        ask("first", table, prompt={"examples": {"split": "dev", "count": 1}})

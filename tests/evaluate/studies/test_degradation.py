@@ -1,4 +1,5 @@
 import json
+import re
 import runpy
 from pathlib import Path
 
@@ -51,6 +52,9 @@ def test_each_level_is_tested_against_the_originals(varied, tmp_path):
     )
     # Half of the margin is 25 points. It is a third of the way from -12.5 to -50.
     assert curve["half_level"] == pytest.approx(10 - 10 / 3)
+    assert 0 < curve["half_level_low"] < curve["half_level"] < curve["half_level_high"] < 20
+    assert re.search(r"at about 6.67 dB \(95 % interval [\d.]+ to [\d.]+ dB\)", curve["summary"])
+    assert run.scores.metric("accuracy").n == ITEMS
     assert run.scores.metric("accuracy", snr_db="original").value == 1
     assert run.scores.metric("accuracy", snr_db=0).value == 0.5
     assert "Accuracy against snr_db" in run.report_path.read_text()
@@ -62,6 +66,8 @@ def test_each_level_is_tested_against_the_originals(varied, tmp_path):
         ({"original": 24, 20: 24, 10: 23, 0: 22}, "No tested level"),
         ({"original": 24, 20: 12, 10: 12, 0: 12}, "already lost at 20"),
         ({"original": 13, 20: 12, 10: 6, 0: 3}, "no margin to lose"),
+        ({"original": 24, 20: 24, 10: 21, 0: 17}, "cannot place"),
+        ({"original": 24, 20: 19, 10: 12, 0: 12}, "cannot place"),
     ],
 )
 def test_no_level_is_invented(varied, tmp_path, right_at, finding):

@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -159,6 +160,7 @@ def test_the_report_finds_a_listeners_threshold_and_warns_of_silence(whole, tmp_
     model = f"python:{__name__}:hard_of_hearing"
     run = earmark.evaluate_model(benchmark, model, tmp_path, embed_minutes=0)
     page = run.report_path.read_text(encoding="utf-8")
-    assert any(f">{level} dB HL<" in page for level in range(71, 80))
+    threshold, low, high = map(int, re.search(r">(\d+) dB HL \((\d+) to (\d+)\)<", page).groups())
+    assert low <= 70 < threshold < 80 <= high
     assert "79.4" in page
     assert any("7 of 13 audiogram tones round to silence" in note for note in run.header.notes)

@@ -304,4 +304,6 @@ def test_a_run_stores_each_rubrics_verdict_and_a_comparison_names_the_failed(tmp
     failed = [each for each in unedited if each.verdict == "failed"]
     assert "failed" not in {each.verdict for each in right}
     earmark.compare_runs(runs, outputs=[page := tmp_path / "both.html"])
-    assert f"{failed[0].title}: failed" in page.read_text()
+    assert f"{failed[0].title}: failed. {failed[0].text[:20]}" in page.read_text()
+    twice = earmark.evaluate_model(benchmark, "identity", tmp_path / "2", judge="signal", samples=2)
+    assert twice.scores.metric("ifr").samples == (runs[1].scores.metric("ifr").value,) * 2
