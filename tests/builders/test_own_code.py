@@ -118,14 +118,20 @@ def test_a_notebook_passes_the_class(tmp_path):
         pitch_hz: int
 
         def plan(self, context):
-            tone = plugin.Tone(frequency_hz=self.pitch_hz, peak_dbfs=-9, rate_hz=8000, channels=1, frames=80)
+            tone = plugin.Tone(
+                frequency_hz=self.pitch_hz, peak_dbfs=-9, rate_hz=8000, channels=1, frames=80
+            )
             audio = [plugin.ClipPlan(recipe=tone)]
-            yield plugin.PlannedItem(id="a", task="hum", question="?", answer="a", audio=audio, group="a")
+            yield plugin.PlannedItem(
+                id="a", task="hum", question="?", answer="a", audio=audio, group="a"
+            )
 
     manifest = {"name": "hum", "tasks": {"hum": {"type": Hum, "pitch_hz": 100}}}
     assert earmark.build_benchmark(manifest, tmp_path / "bench", jobs=1).items == 1
     with pytest.raises(earmark.InputError, match="Did you mean 'pitch_hz'"):
-        earmark.build_benchmark(manifest | {"tasks": {"hum": {"type": Hum, "pitch": 1}}}, tmp_path / "b")
+        earmark.build_benchmark(
+            manifest | {"tasks": {"hum": {"type": Hum, "pitch": 1}}}, tmp_path / "b"
+        )
 
 
 @pytest.mark.parametrize(

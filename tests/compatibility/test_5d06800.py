@@ -80,7 +80,10 @@ def test_a_run_resumes_without_a_request(name, judge):
     assert len(earmark.open_run(scores.parent).replies()) == sum(stored["outcomes"].values())
     earmark.evaluate_model(name, MODEL, scores.parent, judge=judge, embed_minutes=0)
     assert not Path("requests.log").exists()
-    assert_same_scores(json.loads(scores.read_text()), stored)
+    found = json.loads(scores.read_text())
+    for each in (found, stored) if name == "noisy" else ():  # Its other scores mixed in variants.
+        each["metrics"] = [metric for metric in each["metrics"] if "snr_db" in metric["slice"]]
+    assert_same_scores(found, stored)
 
 
 def test_replies_that_were_set_aside_come_back_without_a_request():
@@ -89,3 +92,12 @@ def test_replies_that_were_set_aside_come_back_without_a_request():
     run = earmark.evaluate_model("quiz", MODEL, "quiz-run", embed_minutes=0)
     assert set(run.to_pandas()["reply"]) == {"a cat"}
     assert not Path("requests.log").exists()
+
+
+def test_a_score_that_mixed_in_the_variants_reaches_no_table():
+    with pytest.raises(earmark.InputError, match="mix the originals with their variants"):
+        earmark.tabulate_runs(["noisy-run"])
+    again = earmark.score_predictions("noisy", "noisy-run", "again", embed_minutes=0)
+    standings = earmark.compare_runs(["noisy-run", again]).standings
+    assert [each.overall.n for each in standings] == [len(OBSERVED["city"]["digests"])] * 2
+    assert len(earmark.tabulate_runs(["quiz-run", "both-run"]).rows) == 1

@@ -177,7 +177,9 @@ def test_a_silent_stretch_of_the_noise_is_never_taken(vary, tmp_path, seed):
     noise = np.concatenate([np.zeros(60 * RATE_HZ), chirp()[::-1], np.zeros(60 * RATE_HZ)])
     soundfile.write(tmp_path / "noise.wav", noise, RATE_HZ)
     clean, noisy = vary(chirp(), {"snr_db": 10}, noise=tmp_path / "noise.wav", seed=seed)
-    assert 10 * np.log10(np.mean(clean**2) / np.mean((noisy - clean) ** 2)) == pytest.approx(10, abs=0.1)
+    assert 10 * np.log10(np.mean(clean**2) / np.mean((noisy - clean) ** 2)) == pytest.approx(
+        10, abs=0.1
+    )
 
 
 def test_a_silent_clip_has_no_signal_to_noise_ratio(vary):

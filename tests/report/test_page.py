@@ -74,7 +74,9 @@ def test_a_full_size_run_shows_one_page_of_cards_at_a_time(benchmark, tmp_path, 
 
 def test_the_search_takes_words_and_the_named_filters_are_in_view(benchmark, tmp_path, page):
     tags = [{f"tag {k}": (n >> k) % 2 for k in range(5)} for n in range(len(benchmark))]
-    items = [item.replace(tags=item.tags | each) for item, each in zip(benchmark, tags, strict=True)]
+    items = [
+        item.replace(tags=item.tags | each) for item, each in zip(benchmark, tags, strict=True)
+    ]
     page.goto(report_for(replace(benchmark, items=tuple(items)), tmp_path).as_uri())
     for query, position in {
         "你好 onerror": "1–1 of 1",

@@ -50,7 +50,13 @@ def _terms(result: Comparison | ScoreTable) -> dict[str, str]:
 def _results(result: Comparison | ScoreTable) -> PageTable:
     grid = ResultsGrid.of(result)
     rows: list[list[Cell]] = [
-        [name, *(cell.as_score(n) if cell else None for cell, n in zip(cells, grid.counts, strict=True))]
+        [
+            name,
+            *(
+                cell.as_score(n) if cell else None
+                for cell, n in zip(cells, grid.counts, strict=True)
+            ),
+        ]
         for name, cells in grid.rows.items()
     ]
     headings = (

@@ -16,6 +16,7 @@ from earmark.tables.sheet_writing import write_sheet
 from tests.support import mmae
 from tests.support.cli import read_jsonl
 from tests.support.corpora import build
+from tests.support.endpoint import completion
 from tests.support.listeners import evaluate
 from tests.support.manual import ROOT
 from tests.support.starbench import spatial_row, temporal_row, write_release
@@ -75,7 +76,9 @@ def test_the_requests_are_those_that_eval_sends(release, tmp_path):
 def test_a_reply_to_a_changed_question_is_missing_and_a_new_answer_counts(tones, tmp_path):
     benchmark = earmark.open_benchmark(tones)
     rows = exported(benchmark, tmp_path / "out")
-    write_sheet(replies := tmp_path / "replies.jsonl", [r | {"prediction": r["target"]} for r in rows])
+    write_sheet(
+        replies := tmp_path / "replies.jsonl", [r | {"prediction": r["target"]} for r in rows]
+    )
     first, second, *others = benchmark.items
     changed = (first.replace(question="Is it high?"), second.replace(answer="Low"), *others)
     run = earmark.score_predictions(replace(benchmark, items=changed), replies, tmp_path / "run")
@@ -98,8 +101,13 @@ def test_inspect_gives_the_same_scores_on_starbenchs_demo(serve, tmp_path):
 
     def model(request):
         """Its choice depends on the text and on the order of the clips."""
-        balance = [f"{(clip**2).sum(axis=0).argmax()} {len(clip) / hz:.2f}" for clip, hz in request.clips]
-        return seeded_random(0, *request.text.split(), *balance).choice(["A", "<B>", "It is (C)."])
+        balance = [
+            f"{(clip**2).sum(axis=0).argmax()} {len(clip) / hz:.2f}" for clip, hz in request.clips
+        ]
+        draw = seeded_random(0, *request.text.split(), *balance)
+        response = completion(draw.choice(["A", "<B>", "It is (C)."]))
+        response.body["usage"]["total_tokens"] = 14  # Inspect requires it.
+        return response
 
     (manifest := tmp_path / "demo.yaml").write_text(installed_demos()["starbench"].manifest)
     benchmark, endpoint = build(manifest), serve(model)
@@ -108,6 +116,7 @@ def test_inspect_gives_the_same_scores_on_starbenchs_demo(serve, tmp_path):
         *(Path(sys.executable).with_name("inspect"), "eval", "examples/inspect_task.py"),
         *("-T", f"benchmark={benchmark.root}", "-T", f"requests={tmp_path / 'requests'}"),
         *("--model", "openai-api/local/m", "--display", "none", "--log-dir", tmp_path / "logs"),
+        "--ctl-server=false",
     ]
     variables = {"LOCAL_BASE_URL": endpoint.url, "LOCAL_API_KEY": "none"}
     variables |= dict.fromkeys(["XDG_DATA_HOME", "XDG_CACHE_HOME"], str(tmp_path))

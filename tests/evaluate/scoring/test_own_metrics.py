@@ -64,5 +64,7 @@ def test_one_name_for_two_functions_is_not_compared(ask):
 )
 def test_a_slip_is_explained(cli, tones, tmp_path, code, name, message):
     (file := tmp_path / "own.py").write_text(code)
-    finished = cli("eval", tones, "--model", "first", "--metric", f"{file}:{name}", "-o", tmp_path / "r")
+    finished = cli(
+        "eval", tones, "--model", "first", "--metric", f"{file}:{name}", "-o", tmp_path / "r"
+    )
     assert (finished.status, message in finished.err) == (2, True), finished.err

@@ -22,8 +22,9 @@ pytestmark = pytest.mark.slow
 OPTIONS = ("Lower", "Higher", "The same")
 LEVELS = (20, 0, -20)
 CONTROLS = ["no_audio", "rotation"]
-OF_CONTROLS, OF_VARIANTS = "How much of the score needs the audio", " against snr_db"
-STUDIES = ("Audiogram", "Psychometric curves", "Position and length", "Answer positions")
+#: Patterns of the sections' titles.
+OF_CONTROLS, OF_VARIANTS = "needs the audio|By control", "against snr_db"
+OF_STUDIES = f"{OF_CONTROLS}|{OF_VARIANTS}|Audiogram|Psychometric|[Pp]osition|depth percent"
 
 
 def choice(number, task, **tags):
@@ -66,13 +67,16 @@ class Figures(NamedTuple):
         return [m for m in self.metrics if not is_study(m) and scorer in (None, m["scorer"])]
 
     def studies(self):
-        titles = [t for t in self.sections if t in (*STUDIES, OF_CONTROLS) or OF_VARIANTS in t]
-        sections = {title: self.sections[title] for title in titles}
+        sections = {t: text for t, text in self.sections.items() if re.search(OF_STUDIES, t)}
         return list(filter(is_study, self.metrics)), self.curves, sections
 
     def without(self, tag, title):
         metrics = [metric for metric in self.metrics if tag not in metric["slice"]]
-        return metrics, self.tiles, {t: s for t, s in self.sections.items() if title not in t}
+        return (
+            metrics,
+            self.tiles,
+            {t: s for t, s in self.sections.items() if not re.search(title, t)},
+        )
 
 
 def is_study(metric):
@@ -146,8 +150,12 @@ def full(trials):
 
 
 def test_controls_add_only_their_own_figures(plain, controlled):
-    assert OF_CONTROLS in controlled.sections
-    assert controlled.without("control", OF_CONTROLS) == (plain.metrics, plain.tiles, plain.sections)
+    assert any("control" in metric["slice"] for metric in controlled.metrics)
+    assert controlled.without("control", OF_CONTROLS) == (
+        plain.metrics,
+        plain.tiles,
+        plain.sections,
+    )
 
 
 def test_variants_add_only_their_curves(controlled, full):
@@ -161,7 +169,9 @@ def test_a_comparison_sees_neither(plain, full):
     first, second = comparison.standings
     assert (first.overall, first.cells) == (second.overall, second.cells)
     assert (comparison.items, comparison.pairs[0].p_value) == (36, 1)
-    assert len({str(row) for row in earmark.tabulate_runs([plain.run, full.run]).rows.values()}) == 1
+    assert (
+        len({str(row) for row in earmark.tabulate_runs([plain.run, full.run]).rows.values()}) == 1
+    )
 
 
 def test_a_failure_is_wrong_in_a_score_and_absent_from_a_study(trials, full):
@@ -212,6 +222,11 @@ def test_a_limit_takes_originals_with_their_variants(tmp_path):
 def test_diff_scores_the_originals(tmp_path):
     trials = Trials("mmar", tmp_path)
     items = (*trials.originals, *trials.variants)
-    run, before = trials.figures("run", items).run, earmark.Benchmark(tmp_path, trials.header, items)
-    (change,) = earmark.diff_benchmarks(before, replace(before, items=items[:-1]), runs=[run.path]).runs
+    run, before = (
+        trials.figures("run", items).run,
+        earmark.Benchmark(tmp_path, trials.header, items),
+    )
+    (change,) = earmark.diff_benchmarks(
+        before, replace(before, items=items[:-1]), runs=[run.path]
+    ).runs
     assert change.scores[0].before == run.scores.metric("accuracy").value

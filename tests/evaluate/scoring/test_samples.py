@@ -46,7 +46,9 @@ def test_the_mean_the_spread_and_the_vote(ask, tones, tmp_path):
     ],
 )
 def test_a_vote_counts_answers_and_not_wordings(ask, tmp_path, kind, answer, replies, metric):
-    (table := tmp_path / "one.csv").write_text(f"id,question,answer,kind\na,What?,{answer},{kind}\n")
+    (table := tmp_path / "one.csv").write_text(
+        f"id,question,answer,kind\na,What?,{answer},{kind}\n"
+    )
     scores = ask(lambda prompt: replies[prompt.sample or 0], table, samples=3).scores
     assert scores.metric(metric, "majority").value == 1 > scores.metric(metric).value
 
