@@ -106,7 +106,7 @@ def test_inspect_gives_the_same_scores_on_starbenchs_demo(serve, tmp_path):
         ]
         draw = seeded_random(0, *request.text.split(), *balance)
         response = completion(draw.choice(["A", "<B>", "It is (C)."]))
-        response.body["usage"]["total_tokens"] = 14  # Inspect requires it.
+        response.body["model"], response.body["usage"]["total_tokens"] = "m", 14  # for Inspect
         return response
 
     (manifest := tmp_path / "demo.yaml").write_text(installed_demos()["starbench"].manifest)
