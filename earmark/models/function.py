@@ -5,7 +5,7 @@ import importlib
 import inspect
 import sys
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from types import CodeType
@@ -118,8 +118,10 @@ def _variables_of(function: object) -> object:
     while isinstance(function, partial):
         function = function.func
     if inspect.isfunction(function):
-        found = inspect.getclosurevars(function)
-        variables = {**found.globals, **found.nonlocals}
+        variables = {}
+        with suppress(ValueError):  # One of them has no value yet.
+            found = inspect.getclosurevars(function)
+            variables = {**found.globals, **found.nonlocals}
     else:
         variables = getattr(getattr(function, "__self__", function), "__dict__", {})
     return {name: definition_of(v) for name, v in variables.items() if "seed" not in name.lower()}

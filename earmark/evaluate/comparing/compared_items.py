@@ -89,7 +89,7 @@ class ComparedItem:
 
     def _request(self, line: ReplyLine) -> str:
         order = ", ".join(str(place + 1) for place in line.played or ())
-        played = f"the model heard the clips {order} in this order, as its clips 1, 2 and so on. "
+        played = f"The clips were played in the order {order}, and numbered anew. "
         answer = line.answer or (self.asked and self.asked.answer)
         name = line.variant or "first request"
         return f"{name}: {played if order else ''}The answer is {answer}."

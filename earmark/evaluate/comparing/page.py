@@ -17,12 +17,11 @@ from earmark.report.blocks import Cell, Link, Page, PageTable, Section, shown_fi
 
 def comparison_page(comparison: Comparison, items: Sequence[ComparedItem]) -> Page:
     terms = {each.named(name): each.meaning for name, each in comparison.measures.items()}
-    unlisted = counted(comparison.items - len(items), "item")
     return Page(
         kind="comparison",
         title=leaderboard.title_of(comparison),
         terms=terms | _terms(comparison),
-        tally_caption=f"The runs have equal scores on the other {unlisted}.",
+        tally_caption="These count items. On all others, the runs have equal scores.",
         notes=comparison.notes,
         sections=list(_sections(comparison)),
         cards=[item.card() for item in items],
@@ -48,12 +47,13 @@ def _terms(result: Comparison | ScoreTable) -> dict[str, str]:
 
 
 def _results(result: Comparison | ScoreTable) -> PageTable:
+    """Without the levels of chance, which would make it too wide."""
     grid = ResultsGrid.of(result)
     rows: list[list[Cell]] = [
         [
             name,
             *(
-                cell.as_score(n) if cell else None
+                cell.replace(chance=None).as_score(n) if cell else None
                 for cell, n in zip(cells, grid.counts, strict=True)
             ),
         ]

@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from statistics import fmean, stdev
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from earmark.evaluate.comparing.significance import paired_p_value
 from earmark.evaluate.scoring.formulas import Floats, Formula, MarkedItem
@@ -14,6 +16,8 @@ from earmark.evaluate.scoring.statistics import Estimate, estimate_difference, e
 
 #: An item's influence on a metric is measured by adding this much of the item.
 _NUDGE = 1e-4
+
+_Flags: TypeAlias = NDArray[np.bool_] | np.bool_
 
 
 class PairedFigures:
@@ -27,7 +31,8 @@ class PairedFigures:
         """`samples` has each row's samples, which all list the items in the order of `groups`."""
         self._scorer, self._groups = scorer, np.array(groups)
         every = [item for of_row in samples.values() for sample in of_row for item in sample]
-        counts, self._value_of = formula(every, scorer)
+        counts, self._value_of, weights = formula(every, scorer)
+        self._weights = weights.reshape(-1, len(groups)).max(axis=0)
         tables = iter(counts.reshape(-1, len(groups), counts.shape[1]))
         self._tables = {row: [next(tables) for _ in each] for row, each in samples.items()}
 
@@ -54,9 +59,10 @@ class PairedFigures:
         counts, values = self._mean_counts[row][is_counted], self._sample_values(row)
         totals = counts.sum(axis=0, keepdims=True)
         pooled = self._value_of(totals)
-        influences = (self._value_of(totals + _NUDGE * counts) - pooled) * len(counts) / _NUDGE
-        scores = np.round(pooled + influences, 6)
-        mean, low, high = estimate_fraction(scores.tolist(), self._groups[is_counted].tolist())
+        influences = (self._value_of(totals + _NUDGE * counts) - pooled) / _NUDGE
+        shares, groups = self._shares_and_groups(is_counted)
+        scores = np.round(pooled + influences / shares, 6)
+        mean, low, high = estimate_fraction(scores.tolist(), groups, shares.tolist())
         value = fmean(values)
         low, high = low + value - mean, high + value - mean
         return Metric(
@@ -72,7 +78,9 @@ class PairedFigures:
         )
 
     def difference(self, first: str, second: str, is_fraction: bool) -> Estimate:
-        mean, low, high = estimate_difference(*self._swaps(first, second))
+        parts, is_counted = self._swaps(first, second)
+        shares, groups = self._shares_and_groups(is_counted)
+        mean, low, high = estimate_difference((parts / shares).tolist(), groups, shares.tolist())
         value = self.value(first) - self.value(second)
         low, high = low + value - mean, high + value - mean
         if is_fraction:
@@ -80,22 +88,26 @@ class PairedFigures:
         return Estimate(value, min(low, value), max(high, value))
 
     def p_value(self, first: str, second: str) -> float:
-        return paired_p_value(*self._swaps(first, second))
+        parts, is_counted = self._swaps(first, second)
+        return paired_p_value((parts * len(parts)).tolist(), self._groups[is_counted].tolist())
 
-    def _swaps(self, first: str, second: str) -> tuple[list[float], list[str]]:
-        """Each item's part in the difference, and its group.
+    def _shares_and_groups(self, is_counted: _Flags) -> tuple[Floats, list[str]]:
+        weights = self._weights[is_counted]
+        return weights / weights.sum(), self._groups[is_counted].tolist()
+
+    def _swaps(self, first: str, second: str) -> tuple[Floats, _Flags]:
+        """The part in the difference of each item that counts, and which items those are.
 
         That part is what the difference would lose if the rows swapped their replies to the item.
-        For a plain mean, it is the difference between their scores.
+        For a plain mean, it is the difference between their scores, over the number of items.
         """
         ours, theirs = self._mean_counts[first], self._mean_counts[second]
-        is_counted = ours.any(axis=1) | theirs.any(axis=1)
+        is_counted = np.any(np.hstack([ours, theirs]), axis=1)
         moved = (theirs - ours)[is_counted]
         our_totals, their_totals = (each.sum(axis=0, keepdims=True) for each in (ours, theirs))
         before = self._value_of(our_totals) - self._value_of(their_totals)
         after = self._value_of(our_totals + moved) - self._value_of(their_totals - moved)
-        parts = np.where(moved.any(axis=1), (before - after) * len(moved) / 2, 0)
-        return parts.tolist(), self._groups[is_counted].tolist()
+        return np.where(moved.any(axis=1), (before - after) / 2, 0), is_counted
 
     def _sample_values(self, row: str) -> list[float]:
         totals = np.array([table.sum(axis=0) for table in self._tables[row]])

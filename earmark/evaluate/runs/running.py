@@ -125,6 +125,9 @@ class Evaluation:
         lines, notes = predictions.match(
             trials, self._protocol.REPLY_COLUMN, self._scope.whole.items
         )
+        earlier = predictions.header.metrics if predictions.header else {}
+        for name in sorted(earlier.keys() - {each.name for each in self._options.metrics}):
+            notes.append(f"The earlier run also had {name}. To compute it again, add --metric.")
         hearing = predictions.header.hearing if predictions.header else ()
         header = self._header(predictions.name, asked=False).replace(
             notes=[*self._options.notes, *self._scope.notes, *notes],

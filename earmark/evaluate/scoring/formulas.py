@@ -47,6 +47,8 @@ class Tally(NamedTuple):
     counts: Floats
     #: Gives the metric for each row of column totals.
     value_of: Callable[[Floats], Floats]
+    #: How much each item weighs in it, on any scale.
+    weights: Floats
 
 
 Formula: TypeAlias = Callable[[Sequence[MarkedItem], AnyScorer], Tally]
@@ -58,7 +60,8 @@ def ratio(parts: Iterable[tuple[float, float]]) -> Tally:
     def value_of(totals: Floats) -> Floats:
         return totals[:, 0] / np.where(totals[:, 1] > 0, totals[:, 1], np.inf)
 
-    return Tally(np.array(list(parts), dtype=float).reshape(-1, 2), value_of)
+    counts = np.array(list(parts), dtype=float).reshape(-1, 2)
+    return Tally(counts, value_of, np.maximum(counts[:, 1], 1))
 
 
 def item_mean(score_of: Callable[[MarkedItem, Mark], float | None]) -> Formula:
@@ -85,15 +88,16 @@ def over_tasks(
     tallies = {task: tally_of([items[place] for place in places[task]]) for task in shares}
     ends = list(accumulate((tally.counts.shape[1] for tally in tallies.values()), initial=0))
     columns = {task: slice(*span) for task, span in zip(shares, pairwise(ends), strict=True)}
-    counts = np.zeros((len(items), ends[-1]))
+    counts, weights = np.zeros((len(items), ends[-1])), np.ones(len(items))
     for task, tally in tallies.items():
         counts[places[task], columns[task]] = tally.counts
+        weights[places[task]] = shares[task] * tally.weights / tally.weights.sum()
 
     def value_of(totals: Floats) -> Floats:
         values = [tallies[task].value_of(totals[:, columns[task]]) for task in shares]
         return np.asarray(np.average(values, axis=0, weights=list(shares.values())))
 
-    return Tally(counts, value_of)
+    return Tally(counts, value_of, weights)
 
 
 def shared_formula(name: str | None) -> Formula:

@@ -71,12 +71,14 @@ def estimate_mean(
     return Estimate(mean, mean - margin, mean + margin)
 
 
-def estimate_difference(differences: Sequence[float], groups: Sequence[str]) -> Estimate:
+def estimate_difference(
+    differences: Sequence[float], groups: Sequence[str], weights: Sequence[float] | None = None
+) -> Estimate:
     """The mean difference of paired scores.
 
     The interval is cut to the possible range, which it could exceed if there are few groups.
     """
-    mean, low, high = estimate_mean(differences, groups)
+    mean, low, high = estimate_mean(differences, groups, weights)
     widest = max(1, *map(abs, differences))
     return Estimate(mean, max(low, -widest), min(high, widest))
 

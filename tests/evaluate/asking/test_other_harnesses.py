@@ -116,7 +116,7 @@ def test_inspect_gives_the_same_scores_on_starbenchs_demo(serve, tmp_path):
         *(Path(sys.executable).with_name("inspect"), "eval", "examples/inspect_task.py"),
         *("-T", f"benchmark={benchmark.root}", "-T", f"requests={tmp_path / 'requests'}"),
         *("--model", "openai-api/local/m", "--display", "none", "--log-dir", tmp_path / "logs"),
-        "--ctl-server=false",
+        *("--ctl-server=false", "--no-log-samples", "--no-log-realtime"),
     ]
     variables = {"LOCAL_BASE_URL": endpoint.url, "LOCAL_API_KEY": "none"}
     variables |= dict.fromkeys(["XDG_DATA_HOME", "XDG_CACHE_HOME"], str(tmp_path))

@@ -84,7 +84,7 @@ def test_a_temporal_card_gives_each_request_its_order_and_answer(star, tmp_path)
     text = page.read_text().replace("\\u003e", ">")
     assert "first request: The answer is clip 1 -> clip 2 -> clip 3." in text
     assert re.search(
-        r"rotation 1: the model heard the clips 1, 3, 2 [^\\]*clip 3 -> clip 2\.", text
+        r"rotation 1: The clips were played in the order 1, 3, 2, [^\\]*clip 3 -> clip 2\.", text
     )
 
 

@@ -64,6 +64,7 @@ def test_only_different_seeds_join_a_row(ask, tones, tmp_path):
     comparison = earmark.compare_runs([*seeds, ask("first", name="a"), ask("first", name="b")])
     rows = {each.name: each.overall for each in comparison.standings}
     assert rows.keys() == {"Chance", "first (a)", "first (b)"}
+    assert earmark.compare_runs(seeds, outputs=[tmp_path / "one-row.tex"]).pairs == ()
     (tabulated,) = earmark.tabulate_runs(seeds).rows["Chance"]
     for metric in (rows["Chance"], tabulated):
         assert (metric.value, metric.n) == (pytest.approx(sum(values) / 3), 8)

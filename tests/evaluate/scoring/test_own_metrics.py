@@ -37,6 +37,12 @@ def test_a_request_without_a_number_is_left_out_and_counted(tones, tmp_path):
     assert any("no number for 4 requests" in note for note in run.header.notes)
 
 
+def test_scoring_a_run_again_runs_none_of_its_code(ask, tones, tmp_path):
+    again = earmark.score_predictions(tones, ask(metrics=extra_letters), tmp_path / "again")
+    assert [metric.name for metric in again.scores.overall] == ["accuracy"]
+    assert "The earlier run also had extra_letters." in " ".join(again.header.notes)
+
+
 def test_one_name_for_two_functions_is_not_compared(ask):
     runs = []
     for number, body in enumerate(("1", "2")):

@@ -60,7 +60,7 @@ def _task_score(task: str, results: Sequence[Result], scorer: Scorer) -> _TaskSc
         Mark(score, result.trial.prompt.choices, result.trial.answer, result.parsed)
         for score, result in zip(scores, kept, strict=True)
     ]
-    counts, value_of = _task_tally(task, marks, scorer)
+    counts, value_of, _ = _task_tally(task, marks, scorer)
     values = [value_of(weights @ counts) for weights in _resampled(task, kept)]
     return _TaskScore(task, kept, is_f1, np.concatenate(values))
 
@@ -113,7 +113,7 @@ def _macro_f1(task: str, marks: Sequence[Mark], scorer: AnyScorer) -> Tally:
         mean: Floats = f1.sum(axis=1) / np.maximum((is_named | is_never_named).sum(axis=1), 1)
         return mean
 
-    return Tally(counts, macro_f1)
+    return Tally(counts, macro_f1, np.ones(len(marks)))
 
 
 def _mean(

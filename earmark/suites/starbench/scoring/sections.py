@@ -31,7 +31,8 @@ _NORMAL_HEARING_DB_HL = 20
 _THRESHOLD = "Threshold (95 % interval)"
 _COUNTING = (
     "If the tested range holds only one end of a threshold's interval, that end is given as a "
-    "bound. Each item counts once, and one that lacks a reply is left out."
+    "bound. If it holds neither, the items are too few to determine it. Each item counts once, "
+    "and one that lacks a reply is left out."
 )
 
 
