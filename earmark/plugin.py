@@ -47,7 +47,9 @@ from earmark.corpora.credits import Credit
 from earmark.corpora.timed.meanings import SPEECH
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import Protocol
+from earmark.evaluate.comparing.suite_table import SuiteTable
 from earmark.evaluate.scoring.metrics import Metric, sliced_means
+from earmark.evaluate.scoring.own_metrics import metric
 from earmark.evaluate.scoring.results import Result, Trial
 from earmark.formats.format import Export, Format
 from earmark.language.wording import Phrasebook, QuestionSettings, Wording, WordingSettings
@@ -137,6 +139,7 @@ __all__ = [
     "Stage",
     "Stem",
     "Suite",
+    "SuiteTable",
     "Task",
     "Tone",
     "Traits",
@@ -157,6 +160,7 @@ __all__ = [
     "load_corpus",
     "load_suite",
     "make_stems",
+    "metric",
     "name_within",
     "read_table",
     "render",

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from earmark.evaluate.scoring.metrics import Metric, chance_level, mean_metric, slices
+from earmark.evaluate.scoring.population import studied
 from earmark.evaluate.scoring.results import Result
 from earmark.report.blocks import Section
 from earmark.report.plots import plot
@@ -26,7 +27,7 @@ def probe_metrics(results: Sequence[Result]) -> Iterator[Metric]:
     if not any(PROBE_TAGS.keys() <= result.item.tags.keys() for result in results):
         return
     by_task: dict[tuple[str, str], list[Result]] = defaultdict(list)
-    for result in results:
+    for result in studied(results):
         if name := _main_metric(result):
             by_task[result.item.task, name].append(result)
     for task, name in sorted(by_task):

@@ -9,7 +9,7 @@ from earmark.evaluate.asking.protocol import Protocol
 from earmark.evaluate.scoring.depth_curves import (
     PROBE_TAGS,
     probe_metrics,
-    probe_sections,
+    probe_sections
 )
 from earmark.evaluate.scoring.metrics import Metric, sliced_means, slicing_tags, word_error_rates
 from earmark.evaluate.scoring.results import Result, Trial
@@ -17,11 +17,13 @@ from earmark.models.prompt import Reply
 from earmark.report.blocks import Section
 from earmark.suites.audiomarathon.scoring.official import published_word_accuracy, without_heading
 from earmark.suites.audiomarathon.scoring.published import PAPER_TASKS, PUBLISHED
-from earmark.suites.audiomarathon.scoring.task_scores import task_metrics
+from earmark.suites.audiomarathon.scoring.task_scores import TABLE, task_metrics
 
 
 class AudioMarathonProtocol(Protocol):
     """The authors have a parser for each model and task, so both scorers use Earmark's parser."""
+
+    TABLE = TABLE
 
     def grade(self, trial: Trial, reply: Reply | None) -> Result:
         result = super().grade(trial, reply)
@@ -47,7 +49,8 @@ class AudioMarathonProtocol(Protocol):
 
     def notes(self, results: Sequence[Result]) -> Iterator[str]:
         tasks = [result.item.task for result in results]
-        dropped = Counter(r.item.task for r in results if r.official_score is None)
+        items = {id(r.item): r.item for r in results if r.official_score is None}
+        dropped = Counter(item.task for item in items.values())
         if dropped:
             yield (
                 f"The official scores leave out {counted(dropped.total(), 'item')} without a "
