@@ -10,7 +10,7 @@ import pytest
 import earmark
 from earmark.core.storage.cache import Cache
 from earmark.core.storage.files import copy_file
-from earmark.models import reply_store
+from earmark.models.replies.log import LOG_NAME
 from earmark.tables.sheet_writing import write_sheet
 from tests.support import mmae, tiny_models
 from tests.support.corpora import label_manifest
@@ -74,11 +74,13 @@ def start(tmp_path_factory):
 
 def outcome(folder):
     """Every file outside the cache, less what timing decides and the note on resuming."""
-    timed = re.compile(rb'"latency_s":[\d.e-]+|\s*"[^"]*The judge was not asked again[^"]*",?\s*')
+    timed = re.compile(
+        rb'"latency_s":[\d.e-]+|"session":"\w+"|\s*"Before the stored replies[^"]*",?\s*'
+    )
 
     def content(path):
         untimed = timed.sub(b"", path.read_bytes())
-        is_in_order_of_arrival = path.name == reply_store.LOG_NAME
+        is_in_order_of_arrival = path.name == LOG_NAME
         return sorted(untimed.splitlines()) if is_in_order_of_arrival else untimed
 
     return {

@@ -15,7 +15,7 @@ from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache
 from earmark.corpora.corpus import audio_files
 from earmark.curation.errata import check_errata_path, write_errata
-from earmark.evaluate.runs.folder import Run, RunFolder
+from earmark.evaluate.runs.folder import Run, run_at
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.runner import Runner
 from earmark.qa.files import AudioCollection
@@ -68,7 +68,7 @@ def check_benchmark(
     if errata:
         check_errata_path(Path(errata))
     collections = [_collection(source, opened) for source in _listed(against)]
-    finished = [r if isinstance(r, Run) else RunFolder(Path(r)).read() for r in _listed(runs)]
+    finished = [r if isinstance(r, Run) else run_at(Path(r)).read() for r in _listed(runs)]
     if page:
         check_qa_page_path(Path(page))
     model = load_model(recogniser, recogniser_settings) if recogniser else None

@@ -22,14 +22,14 @@ from earmark.core.parallel import Workers
 from earmark.core.records import parse_options
 from earmark.core.storage.cache import Cache
 from earmark.evaluate.asking.estimate import RunEstimate
-from earmark.evaluate.runs.folder import Run, RunFolder
+from earmark.evaluate.runs.folder import Run, RunFolder, run_at
 from earmark.evaluate.runs.options import RunOptions
 from earmark.evaluate.runs.prediction_tables import PredictionOptions
 from earmark.evaluate.runs.predictions import predictions_in_memory, read_predictions
 from earmark.evaluate.runs.running import Evaluation
 from earmark.evaluate.studies.hearing_test import ProbeResult, run_hearing_test
 from earmark.models.model import ModelSettings
-from earmark.upgrades.replies import FormerAliases
+from earmark.upgrades.replies import ReplyUpgrader
 from earmark.upgrades.runs import upgraded_run
 
 if TYPE_CHECKING:
@@ -51,9 +51,10 @@ def evaluate_model(
 ) -> Run:
     """Ask a model every item, and write the run to `output`.
 
-    Calling it again resumes. If the server fails or refuses the API key, the replies so far are
-    scored and the run's `is_complete` is false. If no reply comes at all, an earlier run in
-    `output` is left as it was.
+    Calling it again resumes. Unless the model is pinned, up to 20 stored requests are first asked
+    again, and `InputError` is raised if the model has changed. If the server fails or refuses the
+    API key, the replies so far are scored and the run's `is_complete` is false. If no reply comes
+    at all, an earlier run in `output` is left as it was.
 
     Args:
         model: A spec such as "openai:NAME", or a function from a `Prompt` to text. The function
@@ -71,8 +72,8 @@ def evaluate_model(
         reader: The model that reads the replies in which the strict scorer finds no choice.
         prices: The prices of a million tokens, such as `{"input": 2.5, "output": 10}`.
         embed_minutes: How much audio the report carries inside itself. It links to the rest.
-        reuse: Earlier runs whose replies may be used, because the model has not changed.
-        fresh: Ask for every reply again. The earlier replies are set aside in the run folder.
+        reuse: Runs whose replies are used without a check, because the model has not changed.
+        fresh: Ask for every reply again. The earlier replies stay in the folder's log.
     """
     asked = model_of(model, settings, batch_size)
     with evaluation_of(benchmark, output, run_options(run, batch_size)) as evaluation:
@@ -154,7 +155,7 @@ def check_hearing(
 
 def open_run(path: StrPath) -> Run:
     """Read the folder that `evaluate_model` or `score_predictions` wrote."""
-    return upgraded_run(RunFolder(Path(path)).read())
+    return upgraded_run(run_at(Path(path)).read())
 
 
 @contextmanager
@@ -168,7 +169,7 @@ def evaluation_of(
     chosen = replace(chosen, layout_options=layout, protocol_options=protocol, notes=notes)
     with Cache() as cache, Workers() as workers:
         yield Evaluation(
-            benchmark, RunFolder(Path(output)), chosen, cache, workers, FormerAliases()
+            benchmark, RunFolder(Path(output)), chosen, cache, workers, ReplyUpgrader()
         )
 
 

@@ -20,7 +20,7 @@ from earmark.core.parallel import Workers
 from earmark.core.records import Settings
 from earmark.core.storage.cache import Cache
 from earmark.corpora.videos import Videos
-from earmark.models.reply_store import ReplyStore
+from earmark.models.replies.store import ReplyStore
 
 #: The limit for one task. The largest task of the four benchmarks has 1,614 items.
 MOST_ITEMS = 100_000
@@ -66,7 +66,7 @@ class Services:
     def replies(self) -> ReplyStore:
         if self.folder is None or self.dry_run:
             return ReplyStore(self.cache)
-        return ReplyStore(self.cache, self.folder, fresh=self.fresh)
+        return ReplyStore(self.cache, self.folder, fresh=self.fresh, rechecks=False)
 
     @cached_property
     def videos(self) -> Videos:

@@ -180,6 +180,9 @@ def _print_estimate(estimate: RunEstimate, has_judge: bool, has_reader: bool) ->
     )
     if estimate.adapted:
         say(f"The audio of {estimate.adapted:,} of them would be adapted.")
+    if estimate.to_check:
+        checks = counted(estimate.to_check, "stored request")
+        say(f"First, {checks} would be asked again, to check that the model has not changed.")
     reasons = list(estimate.refused.items())
     for reason, count in reasons[:5]:
         say(f"{counted(count, 'request')} would fail: {reason}")

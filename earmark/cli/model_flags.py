@@ -67,11 +67,11 @@ Reuse = Annotated[
     list[Path] | None,
     typer.Option(
         metavar="RUN",
-        help="Use the replies in this folder, because the model has not changed. May be repeated.",
+        help="Use this folder's replies without a check: the model is the same. May be repeated.",
     ),
 ]
 Fresh = Annotated[
-    bool, typer.Option("--fresh", help="Ask for every reply again. Earlier ones are set aside.")
+    bool, typer.Option("--fresh", help="Ask for every reply again. Earlier ones stay in the log.")
 ]
 Judge = Annotated[
     str | None, typer.Option(help="The model that scores open answers, reasoning or edits.")

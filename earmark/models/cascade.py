@@ -12,7 +12,7 @@ from earmark.models.model import (
     load_model,
 )
 from earmark.models.prompt import AudioPart, Prompt, Reply
-from earmark.models.reply_store import ReplyStore
+from earmark.models.replies.store import ReplyStore
 from earmark.models.runner import Runner
 
 _CAPTION_REQUEST = (
@@ -74,6 +74,7 @@ class Cascade(Model):
 
     async def _caption(self, part: AudioPart) -> Reply:
         caption = await self._captions.ask(_caption_prompt(part))
+        await self._captions.recheck.confirm()
         if self._captions.stop_reason:
             raise ModelUnavailableError(self._captions.stop_reason)
         if caption.error is not None:

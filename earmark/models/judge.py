@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
-from earmark.core.errors import EarmarkError, counted
+from earmark.core.errors import EarmarkError
 from earmark.core.records import explain
 from earmark.models.prompt import Prompt, Reply
 from earmark.models.runner import Runner
@@ -72,11 +72,5 @@ def judge_notes(runner: Runner, role: str = "judge") -> Iterator[str]:
     """What the user should know about the requests of a judge or reader, once it has finished."""
     if runner.stop_reason:
         yield f"The {role} stopped early: {runner.stop_reason}"
-    if (reused := runner.counts["stored"]) and not runner.model.pin():
-        replies = counted(reused, "stored reply", "stored replies")
-        yield (
-            f"The {role} was not asked again for {replies}. If it has changed since then, add "
-            "--fresh."
-        )
-    yield from runner.omission_notes()
+    yield from runner.notes()
     yield from runner.reuse_hints()

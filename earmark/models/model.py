@@ -25,10 +25,13 @@ from earmark.core.errors import EarmarkError, InputError
 from earmark.core.plugins import load_plugin
 from earmark.core.records import Settings
 from earmark.models.prompt import Prompt, Reply
-from earmark.models.reply_store import ReplyStore
+from earmark.models.replies.store import ReplyStore
 
 #: What may be done to audio that is over a model's limits.
 Adaptation = Literal["join", "mono", "resample", "mp3", "cut", "chunk"]
+
+#: The settings that say where a model is, and not which model it is.
+ADDRESSES = ("base_urls", "listener_base_urls")
 
 
 def _as_list(given: Any) -> Any:
@@ -140,9 +143,11 @@ class Model(ABC):
     GIVES_AUDIO: ClassVar[bool] = False
     #: Whether the model is given an editing item's target instead of its inputs.
     HEARS_TARGET: ClassVar[bool] = False
-    #: Replies that cost nothing are not cached.
+    #: Replies that cost nothing are not logged.
     IS_FREE: ClassVar[bool] = False
     MAX_CONCURRENCY: ClassVar[int | None] = None
+    #: Whether its identity includes the addresses in its settings.
+    HAS_SERVERS: ClassVar[bool] = True
     #: Whether it can prune audio tokens and evict its cache.
     CAN_REDUCE: ClassVar[bool] = False
 
@@ -152,18 +157,19 @@ class Model(ABC):
         self.settings = settings
 
     def identity(self) -> list[object]:
-        """Return everything other than the prompt that affects a reply.
-
-        It goes into the cache key.
-        """
+        """Return everything other than the prompt that affects a reply. It goes into its key."""
         return [self.spec, self.settings.revision]
 
     def pin(self) -> str | None:
         """Say what guarantees that this identity always means the same weights, or return None.
 
-        Only a pinned model's replies pass through the cache from one folder to another.
+        Only a pinned model's replies are used without a check, and pass between folders.
         """
         return f"revision {self.settings.revision}" if self.settings.revision else None
+
+    def accepts(self, stored: Reply) -> bool:
+        """Whether a stored reply has all that this model would report with a new one."""
+        return True
 
     def use_store(self, store: ReplyStore) -> None:  # noqa: B027
         """A model that asks other models keeps their replies in this store."""
@@ -195,6 +201,7 @@ class BlockingModel(Model):
     """A model that computes in this process, one prompt at a time."""
 
     MAX_CONCURRENCY: ClassVar[int | None] = 1
+    HAS_SERVERS = False
     # Two such models in a cascade would otherwise share torch's random generator.
     _turn = threading.Lock()
 
@@ -224,7 +231,6 @@ def load_model(spec: str, settings: ModelSettings | None = None) -> Model:
 
 def at_recorded_address(model: Model, recorded: Mapping[str, object]) -> Model:
     """Return the model as it would be at the servers that another run's settings name."""
-    names = ("base_urls", "listener_base_urls")
-    settings = model.settings.replace(**{name: recorded.get(name, ()) for name in names})
-    is_same = all(getattr(settings, name) == getattr(model.settings, name) for name in names)
-    return model if is_same else load_model(model.spec, settings)
+    settings = model.settings.replace(**{name: recorded.get(name, ()) for name in ADDRESSES})
+    is_same = all(getattr(settings, name) == getattr(model.settings, name) for name in ADDRESSES)
+    return model if is_same or not model.HAS_SERVERS else load_model(model.spec, settings)

@@ -105,7 +105,7 @@ class Reply(CompactRecord):
     audio_sha256: str | None = None
     #: Whether the reply was stopped by the token limit.
     cut_short: bool = False
-    #: Why no reply came. A failed request is never cached.
+    #: Why no reply came. A failed request is never logged.
     error: str | None = None
     #: True if the error is only that the run had stopped before this request's turn.
     not_asked: bool | None = None
@@ -114,6 +114,9 @@ class Reply(CompactRecord):
     captions: tuple[str, ...] | None = None
     #: The optional parameters, such as "seed", that were left out because the server refuses them.
     omitted: tuple[str, ...] | None = None
+    #: The `model` and the `system_fingerprint` that a server reported with this reply.
+    served_model: str | None = None
+    system_fingerprint: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
     latency_s: float | None = None

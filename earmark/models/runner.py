@@ -1,20 +1,18 @@
-"""Send requests to a model, with caching and retries. Answers, drafts and judges all use this."""
+"""Send requests to a model, with retries and a log. Answers, drafts and judges all use this."""
 
 import asyncio
 import random
-import shlex
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import PositiveFloat, PositiveInt
 
 from earmark.audio.errors import UnreadableAudio
-from earmark.core.digests import digest_of
 from earmark.core.errors import counted
 from earmark.core.progress import progress
 from earmark.core.records import Settings
@@ -22,7 +20,9 @@ from earmark.core.storage.cache import Cache
 from earmark.core.storage.files import writable
 from earmark.models.model import Model, ModelUnavailableError, RequestError, Send
 from earmark.models.prompt import Prompt, Reply
-from earmark.models.reply_store import ReplyStore
+from earmark.models.replies.lookup import Found, Request, StoredReplies, reuse_flag
+from earmark.models.replies.recheck import Doubt, Recheck, other_report
+from earmark.models.replies.store import ReplyStore
 from earmark.models.thinking import split_thinking
 
 Job = TypeVar("Job")
@@ -46,18 +46,8 @@ class Pace(Settings):
     requests_per_minute: PositiveFloat | None = None
 
 
-class Alias(NamedTuple):
-    """Another identity of the same model, under which some of its replies are stored."""
-
-    identity: list[object]
-    #: Whether those replies may be taken from the cache, although the model is not pinned.
-    is_in_cache: bool = False
-    #: What the user should know if one of them is used.
-    caveat: str | None = None
-
-
 class Runner:
-    """Asks a model concurrently, and never twice for the same thing.
+    """Asks a model concurrently. It uses a stored reply if there is evidence that it is valid.
 
     A job is a coroutine function that calls `ask` as often as it needs:
 
@@ -73,24 +63,21 @@ class Runner:
         *,
         raises: bool = True,
         store: ReplyStore | None = None,
-        logs: bool = True,
-        aliases: Iterable[Alias] = (),
     ) -> None:
         """If `raises` is false, a stopped runner returns an error reply for each request left.
 
-        `store` has the replies of the output folder. If `logs` is false, the caller writes the
-        replies to that folder itself.
+        `store` has the replies of the output folder.
         """
         self.model = model
         self.cache = cache
         self.store = store or ReplyStore(cache)
         model.use_store(self.store)
-        self._logs = logs and not model.IS_FREE
-        self._is_pinned = model.pin() is not None
+        self.stored = StoredReplies(model, self.store)
+        self.recheck = Recheck(model, self._ask_again, reuse_flag(self.store.folder or Path()))
+        #: Makes the audio of prompts that are asked again as a check, if it may not exist yet.
+        self.prepare: Callable[[Sequence[Prompt]], None] = lambda _: None
         self._pace = pace or Pace()
         self._raises = raises
-        self._identity = model.identity()
-        self._aliases = list(aliases)
         self._concurrency = min(
             self._pace.concurrency, model.MAX_CONCURRENCY or self._pace.concurrency
         )
@@ -98,61 +85,75 @@ class Runner:
         self._slots, self._stopping = asyncio.Semaphore(self._concurrency), asyncio.Event()
         self._next_send = 0.0
         self._failures_in_a_row = 0
-        #: The cache keys of the requests that this runner got a new reply to.
-        self.fetched: set[str] = set()
         self._omitted: Counter[str] = Counter()
+        #: How many of the replies so far came with each name, and each fingerprint, of the model.
+        self._served_models: Counter[str] = Counter()
+        self._fingerprints: Counter[str] = Counter()
         #: For each other folder, how many of the requests that were sent it could have answered.
         self.answered_elsewhere: Counter[Path] = Counter()
-        #: How many requests were "sent", how many "reused", and how many of those were "stored"
-        #: by an earlier command.
-        self.counts: Counter[str] = Counter()
         #: Why the run was stopped, or None while it continues.
         self.stop_reason: str | None = None
 
     def request_key(
         self, prompt: Prompt, attempt: int = 1, *, identity: list[object] | None = None
     ) -> str:
-        """Return the request's cache key, or the one that it would have under another identity."""
-        request = [identity or self._identity, prompt.content(), attempt]
-        # Only an adapted request gets a different cache key. So allowing an adaptation does not
-        # invalidate the cached replies that did not need it.
-        with suppress(RequestError, UnreadableAudio):
-            if self.model.settings.adapt and (adaptations := self.model.adaptations(prompt)):
-                request.append(adaptations)
-        return digest_of(request)
+        """Return the request's key, or the one that it would have under another identity."""
+        return self.stored.key(Request(prompt, attempt), identity)
 
     def cached(self, prompt: Prompt, attempt: int = 1) -> Reply | None:
-        return self.store.find(self.request_key(prompt, attempt), self._is_pinned)
+        """The stored reply that `ask` would return, provided that the check passes."""
+        found = self.stored.find(Request(prompt, attempt), self.request_key(prompt, attempt))
+        return found.reply if found else None
 
     def remember(self, request_key: str, reply: Reply) -> None:
-        """Use a stored reply instead of asking. It does not pass to other folders."""
-        if not self.model.IS_FREE:
-            self.store.add(request_key, reply)
+        """Log a reply, so that its request is not sent again."""
+        self.stored.add(request_key, reply)
 
     async def ask(self, prompt: Prompt, attempt: int = 1) -> Reply:
         """Return the reply. Its `error` is set if the request failed.
 
         `attempt` distinguishes requests that are repeated on purpose, such as a judge's votes.
+        Stored replies are checked before the next request is sent, and before `run` returns.
         """
-        key = self.request_key(prompt, attempt)
-        reply = self.store.find(key, self._is_pinned)
-        for alias in self._aliases:
-            alias_key = self.request_key(prompt, attempt, identity=alias.identity)
-            reply = reply or self.store.find(alias_key, alias.is_in_cache)
-        if reply is not None:
-            self.counts["reused"] += 1
-            self.counts["stored"] += key not in self.fetched
+        request = Request(prompt, attempt)
+        key = self.stored.key(request)
+        if found := self.stored.find(request, key):
+            reply = self._use(key, prompt, found)
         elif self.stop_reason:
             return _NOT_ASKED
         else:
-            self.counts["reused" if key in self._in_flight else "sent"] += 1
             if key not in self._in_flight:
-                self._in_flight[key] = asyncio.create_task(self._fetch(key, prompt))
+                self._in_flight[key] = asyncio.create_task(self._fetch(key, request))
             reply = await self._in_flight[key]
-        if self._logs and reply.error is None:
-            self.store.log(key, reply)
         self._omitted.update(reply.omitted or ())
         return reply
+
+    def confirm(self, doubts: Mapping[str, Doubt]) -> None:
+        """Check these stored replies, by key, before any of them is used."""
+
+        async def check() -> None:
+            try:
+                await self.recheck.confirm()
+            finally:
+                await self.close()
+
+        for key, doubt in doubts.items():
+            self.recheck.doubt(key, doubt)
+        _run_to_end(check())
+
+    def notes(self) -> Iterator[str]:
+        """What the user should know about the requests so far."""
+        spec = self.model.spec
+        if count := self.recheck.count:
+            yield (
+                f"Before the stored replies of {spec} were used, {counted(count, 'request')} "
+                "went to it again as a check. They showed no change."
+            )
+        for name, reports in (("models", self._served_models), ("versions", self._fingerprints)):
+            if len(reports) > 1:
+                listed = ", ".join(f"{report} ({n:,})" for report, n in reports.most_common(5))
+                yield f"The replies of {spec} come from {len(reports)} {name}: {listed}."
+        yield from self.omission_notes()
 
     def omission_notes(self) -> Iterator[str]:
         for parameter, count in self._omitted.items():
@@ -164,7 +165,7 @@ class Runner:
     def reuse_hints(self) -> Iterator[str]:
         """Say how to get the replies that were asked for although another folder has them."""
         for folder, count in self.answered_elsewhere.most_common(1):
-            yield reuse_hint(self.model, folder, count)
+            yield self.stored.reuse_hint(folder, count)
 
     def run(
         self, work: Callable[[Job], Awaitable[Result]], jobs: Sequence[Job], activity: str
@@ -181,6 +182,7 @@ class Runner:
     async def close(self) -> None:
         """Release the resources of this event loop. `run` calls this itself."""
         self._slots, self._stopping = asyncio.Semaphore(self._concurrency), asyncio.Event()
+        self.recheck.lock = asyncio.Lock()
         await self.model.close()
 
     async def _run(
@@ -201,6 +203,7 @@ class Runner:
                 async with asyncio.TaskGroup() as workers:
                     for _ in range(int(self._concurrency * _WORKERS_PER_SLOT)):
                         workers.create_task(worker(advance))
+            await self.recheck.confirm()
         except ExceptionGroup as errors:
             if self.stop_reason and self._raises:  # The stop caused the job's error.
                 raise ModelUnavailableError(self.stop_reason) from None
@@ -209,7 +212,33 @@ class Runner:
             await self.close()
         return [results[index] for index in range(len(jobs))]
 
-    async def _fetch(self, key: str, prompt: Prompt) -> Reply:
+    def _use(self, key: str, prompt: Prompt, found: Found) -> Reply:
+        if found.needs_check:
+            self.recheck.doubt(key, Doubt(prompt, found))
+        self.stored.keep(key, found)
+        self._count_reports(found.reply)
+        return found.reply
+
+    async def _fetch(self, key: str, request: Request) -> Reply:
+        try:
+            await self.recheck.confirm()
+            reply = await self._send(request.prompt)
+        finally:
+            del self._in_flight[key]
+        if reply.error is None:
+            if folder := self.stored.unused_holder(request, key):
+                self.answered_elsewhere[folder] += 1
+            self._refuse_another_model(reply)
+            self._count_reports(reply)
+            self.remember(key, reply)
+        return reply
+
+    async def _ask_again(self, prompts: Sequence[Prompt]) -> list[Reply]:
+        self.prepare(prompts)
+        replies = await asyncio.gather(*map(self._send, prompts))
+        return [r.replace(error=self.stop_reason) if r.not_asked else r for r in replies]
+
+    async def _send(self, prompt: Prompt) -> Reply:
         try:
             async with self.model.prepared(prompt) as send, self._slots:
                 reply = await self._with_retries(send)
@@ -218,16 +247,19 @@ class Runner:
             return _NOT_ASKED
         except (RequestError, UnreadableAudio) as error:
             return Reply(error=writable(str(error)))
-        finally:
-            del self._in_flight[key]
         self._failures_in_a_row = 0
-        if not self.model.IS_FREE:
-            if folder := self.store.other_folder_with(key):
-                self.answered_elsewhere[folder] += 1
-            self.fetched.add(key)
-            self.store.add(key, reply)
-            self.store.share(key, reply, self._is_pinned)
         return reply
+
+    def _refuse_another_model(self, reply: Reply) -> None:
+        """Several servers may each have their own name for one model, but one server may not."""
+        known, name, store = self._served_models, reply.served_model, self.store
+        may_differ = len(self.model.settings.base_urls) > 1 or store.reused or not store.rechecks
+        if name and known and name not in known and store.folder and not may_differ:
+            raise self.recheck.changed(other_report("model", name, min(known)))
+
+    def _count_reports(self, reply: Reply) -> None:
+        self._served_models.update(filter(None, [reply.served_model]))
+        self._fingerprints.update(filter(None, [reply.system_fingerprint]))
 
     async def _with_retries(self, send: Send) -> Reply:
         for tried in range(1, self._pace.tries + 1):
@@ -275,15 +307,6 @@ class Runner:
             thinking=writable(reply.thinking or "") or thinking,
             latency_s=reply.latency_s or round(time.perf_counter() - start, 4),
         )
-
-
-def reuse_hint(model: Model, folder: Path, count: int) -> str:
-    shown = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
-    return (
-        f"{shown} has replies to {count:,} of these requests, but {model.spec} may have changed "
-        f"since then. If it has not, use them with --reuse {shlex.quote(str(shown))}. To share "
-        "replies between all runs, name the model's version with the setting revision=NAME."
-    )
 
 
 def _run_to_end(coroutine: Coroutine[Any, Any, Result]) -> Result:

@@ -11,7 +11,7 @@ from earmark.core.storage.cache import Cache
 from earmark.models.judge import InvalidRepliesError, Judge, JudgeAttempt, JudgeError
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.prompt import Prompt, Reply
-from earmark.models.reply_store import ReplyStore
+from earmark.models.replies.store import ReplyStore
 from earmark.models.runner import Pace, Runner
 
 DraftT = TypeVar("DraftT", bound=BaseModel)

@@ -6,11 +6,12 @@ from pathlib import Path
 from earmark.core.storage.cache import Cache
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.prompt import AudioPart, Prompt, Reply
-from earmark.models.reply_store import ReplyStore
+from earmark.models.replies.store import ReplyStore
 from earmark.models.runner import Runner
 
 DEFAULT_RECOGNISER = "whisper:openai/whisper-small"
 
+_TRANSCRIPTS = "transcript/1"
 _DICTATION = "Write down every word spoken, and nothing else."
 
 
@@ -23,8 +24,20 @@ def recogniser_for(
 
 def transcribe(recordings: Iterable[Sequence[AudioPart]], recogniser: Runner) -> list[Reply]:
     """One reply for each sequence of clips. A reply without an error holds the whole transcript."""
+    # A command without a folder has no log. What a pinned model hears is a fact about the clips.
+    cache, is_fact = recogniser.cache, recogniser.model.pin() and not recogniser.store.folder
+
+    async def transcript(prompt: Prompt) -> Reply:
+        key = recogniser.request_key(prompt)
+        if is_fact and (text := cache.get(_TRANSCRIPTS, key)) is not None:
+            return Reply(text=text)
+        reply = await recogniser.ask(prompt)
+        if is_fact and not (reply.error or reply.cut_short):
+            cache.put(_TRANSCRIPTS, key, reply.text)
+        return reply
+
     prompts = [Prompt((*clips, _DICTATION)) for clips in recordings]
-    replies = recogniser.run(recogniser.ask, prompts, "Transcribing") if prompts else []
+    replies = recogniser.run(transcript, prompts, "Transcribing") if prompts else []
     return [
         reply.replace(error="it reached the token limit")
         if reply.cut_short and not reply.error

@@ -40,6 +40,10 @@ class _UpgradingFolder(BenchmarkFolder):
 
     def stage_upgrade(self) -> None:
         is_earlier = _has_earlier_format(self)
+        if (self.path / "intermediate-replies.jsonl").exists():
+            from earmark.upgrades.replies import upgrade_drafts  # slow to import
+
+            upgrade_drafts(self.path)
         if self.is_finished and not (self.path / UNCORRECTED).exists():
             write_records(self.staging.new(UNCORRECTED), self.items.uncorrected())
         log = corrections_log(self.path)

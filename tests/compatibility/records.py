@@ -5,6 +5,7 @@ file name. So clips are compared by a few sums over their samples.
 """
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -45,3 +46,10 @@ def _sums(path):
     power, times = samples**2, np.linspace(0, 1, len(samples))[:, np.newaxis]
     sums = (power, np.diff(samples, axis=0) ** 2, power * times)
     return [float(f"{value:.7g}") for each in sums for value in each.sum(axis=0)]
+
+
+def checks_in(run):
+    """How many requests the run says that it sent only to check its models."""
+    return sum(
+        map(int, re.findall(r"(\d+) requests? went to it again", " ".join(run.header.notes)))
+    )

@@ -14,7 +14,7 @@ import pytest
 import earmark
 from earmark.api.opening import open_counted
 from tests.compatibility.public_names import public_names
-from tests.compatibility.records import assert_same_scores
+from tests.compatibility.records import assert_same_scores, checks_in
 
 STORED = Path(__file__).parent / "5d06800"
 OBSERVED = json.loads((STORED / "observed.json").read_text())
@@ -74,18 +74,23 @@ def test_a_release_is_continued(release):
 
 
 @pytest.mark.parametrize(("name", "judge"), [("quiz", JUDGE), ("both", None), ("noisy", None)])
-def test_a_run_resumes_without_a_request(name, judge):
+def test_a_run_resumes_with_its_stored_replies(name, judge):
     scores = Path(f"{name}-run/scores.json")
     stored = json.loads(scores.read_text())
     assert len(earmark.open_run(scores.parent).replies()) == sum(stored["outcomes"].values())
-    earmark.evaluate_model(name, MODEL, scores.parent, judge=judge, embed_minutes=0)
-    assert not Path("requests.log").exists()
+    replies = [line.reply for line in earmark.open_run(scores.parent).replies()]
+    run = earmark.evaluate_model(name, MODEL, scores.parent, judge=judge, embed_minutes=0)
+    assert [line.reply for line in run.replies()] == replies  # with their timings
+    assert Path("requests.log").read_text().count("asked") == checks_in(run)
     assert_same_scores(json.loads(scores.read_text()), stored)
 
 
-def test_replies_that_were_set_aside_come_back_without_a_request():
+def test_replies_that_were_set_aside_come_back_after_a_check():
     code = Path("stored_models.py")
     code.write_text(code.read_text().replace("a bell", "a cat"))
     run = earmark.evaluate_model("quiz", MODEL, "quiz-run", embed_minutes=0)
     assert set(run.to_pandas()["reply"]) == {"a cat"}
-    assert not Path("requests.log").exists()
+    assert Path("requests.log").read_text().count("asked") == checks_in(run)
+    shutil.rmtree("quiz-run/set-aside")
+    earlier = [earmark.open_run(f"quiz-run/set-aside/{number}") for number in (1, 2)]
+    assert [set(each.to_pandas()["reply"]) for each in earlier] == [{"a cat"}, {"a bell"}]

@@ -15,7 +15,7 @@ import pytest
 import earmark
 from earmark.api.demo import installed_demos
 from tests.compatibility.public_names import public_names
-from tests.compatibility.records import assert_same_scores, read_lines, records_of
+from tests.compatibility.records import assert_same_scores, checks_in, read_lines, records_of
 
 STORED = Path(__file__).parent / "7424da0"
 
@@ -85,15 +85,17 @@ def test_the_verdict_log_gives_the_same_states():
     assert set(found["states"].values()) == {"approved", "rejected", "pending"}
 
 
-def test_the_run_opens_and_resumes_without_a_request():
+def test_the_run_opens_and_resumes_with_its_stored_replies():
     stored = json.loads(Path("run/scores.json").read_text())
     assert len(earmark.open_run("run").replies()) == sum(stored["outcomes"].values())
     run = earmark.evaluate_model("bench", "python:stored_model:answer", "run", embed_minutes=0)
+    assert Path("requests.log").read_text().count("\n") == checks_in(run) == 5
+    Path("requests.log").unlink()
     assert "Left out 1 item that review rejected" in run.header.notes[0]
 
     # The release still scored that item. Without the verdicts, its stored reply counts again.
     Path("bench/review/verdicts.jsonl").unlink()
-    earmark.evaluate_model("bench", "python:stored_model:answer", "run", embed_minutes=0)
+    earmark.evaluate_model("bench", "python:stored_model:answer", "run", reuse="run")
     assert not Path("requests.log").exists()
     assert_same_scores(json.loads(Path("run/scores.json").read_text()), stored)
 

@@ -4,7 +4,7 @@ from earmark.core.digests import file_digest
 from earmark.core.storage.cache import Cache
 from earmark.models.model import ModelSettings, load_model
 from earmark.models.prompt import AudioPart
-from earmark.models.reply_store import ReplyStore
+from earmark.models.replies.store import ReplyStore
 from earmark.models.runner import Pace, Runner
 from tests.support.corpora import write_noise
 
@@ -25,14 +25,17 @@ def clip(tmp_path):
 def ask(quick_retries, tmp_path_factory):
     """`ask(endpoint, *prompts, **settings)` gives the replies, through a new runner.
 
-    All calls in a test resume the same folder.
+    All calls in a test resume the same folder, without a check of the model.
     """
     folder = tmp_path_factory.mktemp("replies")
 
     def run(endpoint, *prompts, pace=None, **settings):
         settings = ModelSettings(**{"base_urls": [endpoint.url], **settings})
         with Cache() as cache:
-            model, store = load_model("openai:m", settings), ReplyStore(cache, folder)
+            model, store = (
+                load_model("openai:m", settings),
+                ReplyStore(cache, folder, rechecks=False),
+            )
             runner = Runner(model, cache, Pace(**pace or {}), store=store)
             return runner.run(runner.ask, prompts, "Asking")
 

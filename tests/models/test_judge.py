@@ -3,14 +3,15 @@ import pytest
 from earmark.core.storage.cache import Cache
 from earmark.models.judge import InvalidRepliesError, Judge, JudgeError
 from earmark.models.prompt import Prompt
+from earmark.models.replies.store import ReplyStore
 from earmark.models.structured import ModelSection
 from tests.support.endpoint import failure
 
 
-def rate(endpoint, prompt, attempts=(1, 2, 3)):
+def rate(endpoint, prompt, attempts=(1, 2, 3), folder=None):
     with Cache() as cache:
         runner = ModelSection(model="openai:m", base_urls=(endpoint.url,), revision="1").runner(
-            cache
+            cache, ReplyStore(cache, folder)
         )
 
         async def job(_):
@@ -29,11 +30,11 @@ def test_the_next_prompt_can_show_the_rejected_reply(serve):
     assert [request.text for request in endpoint.requests] == ["Rate it.", "Not seven."]
 
 
-def test_each_attempt_number_is_asked_only_once(serve):
+def test_each_attempt_number_is_asked_only_once(serve, tmp_path):
     endpoint = serve(lambda _: "seven")
     for attempts in ([1, 2], [1, 2, 5]):
         with pytest.raises(InvalidRepliesError, match="seven"):
-            rate(endpoint, Prompt(("Rate it.",)), attempts)
+            rate(endpoint, Prompt(("Rate it.",)), attempts, tmp_path)
     assert len(endpoint.requests) == 3
 
 

@@ -123,7 +123,8 @@ def _as_events(body):
     events = [{"choices": [{"delta": delta}]} for delta in deltas]
     events.append({"choices": [{"delta": {}, "finish_reason": choice["finish_reason"]}]})
     events.append({"choices": [], "usage": body["usage"]})
-    return "".join(f"data: {json.dumps(event)}\n\n" for event in events) + "data: [DONE]\n\n"
+    about = {name: body[name] for name in ("model", "system_fingerprint") if name in body}
+    return "".join(f"data: {json.dumps(about | each)}\n\n" for each in events) + "data: [DONE]\n\n"
 
 
 @pytest.fixture

@@ -53,9 +53,12 @@ def resume(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["openai", "openai-seed"])
-def test_a_servers_run_resumes_but_not_with_another_seed(resume, name):
+def test_a_servers_run_resumes_but_not_with_another_seed(resume, name, tmp_path):
     assert [resume(name, "copy", reuse=STORED / name), resume(name, "other", seed=6)] == [0, 6]
-    assert [resume(name), resume(name), resume(name, seed=6)] == [0, 0, 6]
+    with pytest.raises(earmark.InputError, match="seems to have changed"):
+        resume(name)  # This server always answers "A", which the one of the stored run did not.
+    own = tmp_path / "runs" / name
+    assert [resume(name, reuse=own), resume(name, reuse=own), resume(name, seed=6)] == [0, 0, 6]
 
 
 @pytest.mark.slow

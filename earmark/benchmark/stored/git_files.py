@@ -12,7 +12,7 @@ DEFINITION = "definition.jsonl"
 
 _IGNORED = (
     *("/audio/", "/benchmark.json", "/items.jsonl", "/*.html"),
-    *("/intermediate-replies.jsonl", "/pins.json", "/set-aside/"),
+    *("/reply-log.jsonl", "/intermediate-replies.jsonl"),
     *("/review/accounts.json", "/review/review.json", "/review/playable/"),
     *("/.earmark.lock", "/.earmark-source", "/.earmark-written.json", "/.incoming/", "/.staging/"),
 )

@@ -21,6 +21,8 @@ class RunEstimate(Record):
     adapted: int
     #: Requests that would fail before they are sent, counted by reason.
     refused: dict[str, int]
+    #: How many stored requests would first be asked again, to check the model.
+    to_check: int = 0
     #: How to get stored replies that the run would not use.
     hints: tuple[str, ...] = ()
 

@@ -2,17 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import TARGET
+from earmark.benchmark.withholding import has_answer
 from earmark.core.errors import InputError, counted, listing
 from earmark.core.storage.cache import Cache
 from earmark.evaluate.asking.playback import Playback
-from earmark.evaluate.runs.folder import ReplyLine, RunFolder
+from earmark.evaluate.asking.protocol import Protocol
+from earmark.evaluate.runs.folder import RunFolder
+from earmark.evaluate.runs.resuming import Survey
 from earmark.evaluate.scoring.results import Trial
 from earmark.models.model import Model
 from earmark.models.prompt import Prompt, Reply
-from earmark.models.runner import Runner
+from earmark.models.replies.evidence import Reading
+from earmark.models.replies.lookup import Request
+from earmark.models.replies.recheck import Doubt
+from earmark.models.replies.store import keep_audio
 
 _MOST_CLIPS_LISTED = 10
 
@@ -70,46 +77,55 @@ def check_audio_unchanged(benchmark: Benchmark, cache: Cache) -> None:
         raise InputError(listing(headline, clips, _MOST_CLIPS_LISTED))
 
 
+def request_of(trial: Trial) -> Request:
+    return Request(trial.prompt)
+
+
+def check_stored(
+    trials: Sequence[Trial], survey: Survey, protocol: Protocol, playback: Playback
+) -> None:
+    """Raise an error unless the model still gives replies like its stored ones."""
+
+    def read(trial: Trial, reply: Reply) -> Reading:
+        result = protocol.grade(trial, reply)
+        return Reading(result.parsed, result.score)
+
+    survey.runner.prepare = playback.prepare
+    survey.runner.confirm(
+        {
+            key: Doubt(
+                trial.prompt, found, partial(read, trial) if has_answer(trial.item) else None
+            )
+            for trial, key, found in zip(trials, survey.keys, survey.found, strict=True)
+            if found and found.needs_check
+        }
+    )
+
+
 def ask_all(
     trials: Sequence[Trial],
-    runner: Runner,
+    survey: Survey,
     playback: Playback,
     folder: RunFolder,
     begin: Callable[[], None],
 ) -> list[Reply]:
-    """Each reply is logged as it comes, so the run folder resumes even without the cache.
-
-    `begin` prepares the folder for this run. If the folder holds replies, that waits for the first
-    reply, so that a run in which every request fails changes nothing.
-    """
-    lines = folder.read_replies()
+    """`begin` is called after each new reply, because the folder's results are then outdated."""
+    runner, lines = survey.runner, folder.replies.read()
     failed = {
         line.id for line in lines if line.reply and line.reply.error and not line.reply.not_asked
     }
-    logged: set[tuple[str, str | None, str | None]] = set()
-    if has_begun := not folder.answered_lines():
-        begin()
-    playback.prepare(trial.prompt for trial in trials if runner.cached(trial.prompt) is None)
+    playback.prepare(t.prompt for t, found in zip(trials, survey.found, strict=True) if not found)
 
-    async def ask(trial: Trial) -> Reply:
-        nonlocal has_begun
-        reply = folder.keep_audio(await runner.ask(trial.prompt), runner.cache)
-        if not has_begun and reply.error is None:
+    async def ask(index: int) -> Reply:
+        reply = await runner.ask(*survey.requests[index])
+        if reply.error is None and not survey.found[index]:
             begin()
-            has_begun = True
-            logged.update(
-                (line.id, line.request, line.reply.audio_sha256)
-                for line in folder.answered_lines()
-                if line.reply
-            )
-        request = runner.request_key(trial.prompt)
-        is_logged = (trial.item.id, request, reply.audio_sha256) in logged
-        if has_begun and not is_logged and not runner.model.IS_FREE:
-            folder.replies.append(folder.portable(ReplyLine.asked(trial, reply, request)))
-        return reply
+        return keep_audio(reply, folder.path, runner.cache)
 
     # Requests that failed before go last, so that they cannot stop the run again before the others
-    # are answered.
-    order = sorted(range(len(trials)), key=lambda index: trials[index].item.id in failed)
-    replies = runner.run(lambda index: ask(trials[index]), order, f"Asking {runner.model.spec}")
+    # are answered. Stored replies go first, so that each new one can be compared with them.
+    order = sorted(
+        range(len(trials)), key=lambda at: (not survey.found[at], trials[at].item.id in failed)
+    )
+    replies = runner.run(ask, order, f"Asking {runner.model.spec}")
     return [reply for _, reply in sorted(zip(order, replies, strict=True))]

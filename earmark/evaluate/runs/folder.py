@@ -1,29 +1,29 @@
 """The run folder on disk: its header, replies, scores and report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field, JsonValue
 
 from earmark.benchmark.item import Item
-from earmark.benchmark.stored.folder import audio_file_name
 from earmark.core.digests import digest_of
 from earmark.core.errors import InputError
 from earmark.core.records import CompactRecord, Record
-from earmark.core.storage.cache import Cache
-from earmark.core.storage.files import copy_file, write_json
+from earmark.core.storage.files import write_json
 from earmark.core.storage.folders import OutputFolder
 from earmark.core.storage.headers import read_header
-from earmark.core.storage.jsonl import Log
+from earmark.core.storage.jsonl import Log, write_records
 from earmark.evaluate.asking.prompt_file import PromptFile
 from earmark.evaluate.scoring.metrics import Scores
 from earmark.evaluate.scoring.results import Outcome, Result, RubricOutcome, Rule, Trial
 from earmark.evaluate.studies.hearing_test import ProbeResult
 from earmark.models.prompt import Reply
+from earmark.models.replies.log import Generation, log_in, names_a_set_aside_run, until_set_aside
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,7 +73,7 @@ class Pins(Record):
 
 
 class ReplyLine(CompactRecord):
-    """A line of `replies.jsonl`. What follows `reply` is added when the run is scored."""
+    """A line of `replies.jsonl`. Its reply is from the log, and is added with its scores."""
 
     id: str
     variant: str | None = None
@@ -177,7 +177,7 @@ class Run:
         return RunFolder(self.path).report_path
 
     def replies(self) -> list[ReplyLine]:
-        return RunFolder(self.path).read_replies()
+        return run_at(self.path).read_replies()
 
     @property
     def is_complete(self) -> bool:
@@ -222,17 +222,34 @@ class RunFolder:
         self.replies = Log(path / "replies.jsonl", ReplyLine)
         self._output = OutputFolder(path, "run", self.header_path.name)
 
+    @property
+    def has_begun(self) -> bool:
+        return self.header_path.is_file()
+
     def read_header(self) -> RunHeader:
         return read_header(self.header_path, RunHeader)
 
     def read_replies(self) -> list[ReplyLine]:
-        """With the full path of any edited clip."""
-        return [
+        """With the full path of any edited clip. An unfinished run has the replies so far."""
+        lines = [
             with_audio(line, self.path.absolute() / line.reply.audio)
             if line.reply and line.reply.audio
             else line
             for line in self.replies.read()
         ]
+        if self.scores_path.is_file():
+            return lines
+        return _with_replies(lines, Generation.of(self.path, log_in(self.path).read()))
+
+    def as_set_aside(self) -> dict[str, Any]:
+        """What the log keeps of this run, besides the replies that it already has."""
+        lines = self.replies.read()
+        return _SetAsideContent(
+            header=self.read_header(),
+            pins=read_header(self.pins_path, Pins) if self.pins_path.is_file() else None,
+            scores=read_header(self.scores_path, Scores) if self.scores_path.is_file() else None,
+            lines=[e.replace(reply=None) if e.reply and not e.reply.error else e for e in lines],
+        ).model_dump(mode="json", exclude_none=True)
 
     def answered_lines(self) -> list[ReplyLine]:
         """The lines that hold a model's reply to a request."""
@@ -245,19 +262,8 @@ class RunFolder:
             return with_audio(line, Path(line.reply.audio).relative_to(self.path.absolute()))
         return line
 
-    def keep_audio(self, reply: Reply, cache: Cache) -> Reply:
-        """The reply, with its edited clip, if it has one, copied into this folder."""
-        if reply.audio is None:
-            return reply
-        source = Path(reply.audio)
-        sha256 = cache.file_digest(source)
-        kept = self.path.absolute() / audio_file_name(sha256, source.suffix.lower())
-        if not cache.holds(kept, sha256):
-            copy_file(source, kept)
-        return reply.replace(audio=str(kept), audio_sha256=sha256)
-
     def read(self) -> Run:
-        if not self.header_path.is_file():
+        if not self.has_begun:
             raise InputError(
                 f"{self.path} is not a run. Give a folder that `earmark eval` or `earmark score` "
                 "wrote."
@@ -269,7 +275,7 @@ class RunFolder:
     def check_writable(self, header: RunHeader) -> None:
         """Refuse a folder that holds anything but an earlier state of the same run."""
         self._output.check()
-        if not self.header_path.is_file():
+        if not self.has_begun:
             return
         existing = self.read_header()
         if (existing.describe(), existing.asked) != (header.describe(), header.asked):
@@ -285,14 +291,59 @@ class RunFolder:
             self.check_writable(header)
             yield
 
-    def begin(self, header: RunHeader, pins: Pins) -> None:
+    def begin(self, header: RunHeader, pins: Pins, requests: Iterable[ReplyLine]) -> None:
         """Until `scores.json` is written again, the folder counts as unfinished."""
         self.scores_path.unlink(missing_ok=True)
         self.report_path.unlink(missing_ok=True)
         self.sheet_path.unlink(missing_ok=True)
         self.prompts_path.unlink(missing_ok=True)
-        self.write_header(header)
+        write_records(self.replies.path, requests)
         write_json(self.pins_path, pins.model_dump())
+        self.write_header(header)
 
     def write_header(self, header: RunHeader) -> None:
         write_json(self.header_path, header.model_dump(mode="json"))
+
+
+class _SetAsideContent(Record):
+    header: RunHeader
+    pins: Pins | None = None
+    scores: Scores | None = None
+    lines: list[ReplyLine]
+
+
+class _SetAsideRun(RunFolder):
+    """`RUN/set-aside/N`, which has no files of its own. It is read from the log of RUN."""
+
+    @cached_property
+    def _logged(self) -> tuple[Generation, _SetAsideContent]:
+        replies, run = until_set_aside(self.path, log_in(self.path.parent.parent).read())
+        return replies, _SetAsideContent.model_validate(run.content)
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._logged)
+
+    def read_header(self) -> RunHeader:
+        return self._logged[1].header
+
+    def read_replies(self) -> list[ReplyLine]:
+        replies, content = self._logged
+        return _with_replies(content.lines, replies)
+
+    def read(self) -> Run:
+        if (scores := self._logged[1].scores) is None:
+            raise InputError(f"{self.path} was unfinished. `earmark score` takes its replies.")
+        return Run(self.path, self.read_header(), scores)
+
+
+def run_at(path: Path) -> RunFolder:
+    """A run to read: a folder, or a run that was set aside in a folder's log."""
+    is_in_a_log = names_a_set_aside_run(path) and not path.exists()
+    return _SetAsideRun(path) if is_in_a_log else RunFolder(path)
+
+
+def _with_replies(lines: Iterable[ReplyLine], log: Generation) -> list[ReplyLine]:
+    return [
+        line if line.reply else line.replace(reply=log.reply(line.request or "")) for line in lines
+    ]

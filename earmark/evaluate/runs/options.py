@@ -12,7 +12,7 @@ from earmark.evaluate.asking.prompt_file import PromptFile
 from earmark.evaluate.runs.folder import RunHeader
 from earmark.evaluate.scoring.usage import Prices
 from earmark.models.model import Model
-from earmark.models.reply_store import check_flags
+from earmark.models.replies.store import check_flags
 from earmark.models.runner import Pace
 from earmark.report.page import EMBED_MINUTES
 

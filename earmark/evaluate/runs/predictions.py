@@ -9,7 +9,7 @@ from earmark.benchmark.withholding import own_ids
 from earmark.core.errors import InputError, counted
 from earmark.core.storage.jsonl import Log
 from earmark.evaluate.runs.edited_clips import checked_clip, read_edits
-from earmark.evaluate.runs.folder import ReplyLine, RunFolder, RunHeader
+from earmark.evaluate.runs.folder import ReplyLine, RunHeader, run_at
 from earmark.evaluate.runs.prediction_indexes import Predicted, first_index_of_predictions
 from earmark.evaluate.runs.prediction_tables import (
     PredictionOptions,
@@ -140,8 +140,8 @@ class Predictions:
 
 
 def read_predictions(path: Path, options: PredictionOptions) -> Predictions:
-    folder = RunFolder(path if path.is_dir() else path.parent)
-    if folder.header_path.is_file() and path in (folder.path, folder.replies.path):
+    folder = run_at(path.parent if path.is_file() else path)
+    if folder.has_begun and path in (folder.path, folder.replies.path):
         header = folder.read_header()
         return Predictions(header.model, path, folder.read_replies(), header)
     if not path.is_file():

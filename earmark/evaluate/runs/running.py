@@ -3,8 +3,8 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from functools import cache as once
 
 from pydantic import JsonValue
 
@@ -22,19 +22,14 @@ from earmark.evaluate.asking.sending import (
     ask_all,
     check_audio_present,
     check_audio_unchanged,
+    check_stored,
+    request_of,
     suited_to,
 )
-from earmark.evaluate.runs.folder import Pins, Run, RunFolder, RunHeader
+from earmark.evaluate.runs.folder import Pins, ReplyLine, Run, RunFolder, RunHeader
 from earmark.evaluate.runs.options import RunOptions
 from earmark.evaluate.runs.predictions import Predictions
-from earmark.evaluate.runs.resuming import (
-    Aliases,
-    StoredReplies,
-    checked_runs,
-    gather_replies,
-    grader_aliases,
-)
-from earmark.evaluate.runs.set_aside import keep_only
+from earmark.evaluate.runs.resuming import Survey
 from earmark.evaluate.scoring.grading import Graders, Scoring, unscored_result
 from earmark.evaluate.scoring.metrics import Scores
 from earmark.evaluate.scoring.results import Trial
@@ -42,7 +37,8 @@ from earmark.evaluate.studies.controls import control_trials
 from earmark.evaluate.studies.hearing_test import ProbeResult, run_hearing_test
 from earmark.models.model import MissingKeyError, Model
 from earmark.models.prompt import Reply
-from earmark.models.reply_store import ReplyStore
+from earmark.models.replies.recheck import ModelChangedError
+from earmark.models.replies.store import ReplyStore, Upgrader, keep_audio
 from earmark.models.runner import Runner
 
 _log = logging.getLogger(__name__)
@@ -58,9 +54,8 @@ class Evaluation:
         options: RunOptions,
         cache: Cache,
         workers: Workers,
-        aliases: Aliases | None = None,
+        upgrader: Upgrader | None = None,
     ) -> None:
-        self._aliases = aliases or Aliases()
         self._folder = folder
         self._options = options
         self._cache = cache
@@ -80,7 +75,9 @@ class Evaluation:
             raise InputError(f"{benchmark.name} has no options to read. Leave out --reader.")
         if options.judge and not self._protocol.HAS_JUDGE:
             raise InputError(f"{benchmark.name} has nothing to judge. Leave out --judge.")
-        self._reused_runs = checked_runs(options.reuse)
+        self._store = ReplyStore(
+            cache, folder.path, reuse=options.reuse, fresh=options.fresh, upgrader=upgrader
+        )
         self._judging: dict[str, JsonValue] = {}
         if judge := options.judge:
             self._judging = {**judge.settings.recorded(), **self._protocol.prepare_judging(judge)}
@@ -94,9 +91,9 @@ class Evaluation:
                 needed.check_ready()
             except MissingKeyError as error:  # One estimates the cost before getting a key.
                 notes.append(f"{needed.spec} has no API key yet. {error}")
-        runner = Runner(model, self._cache, store=self._store(), logs=False)
-        stored = self._gather(trials, runner)
-        return estimate_run(trials, runner).replace(hints=[*notes, *stored.hints])
+        survey = self._survey(model, trials)
+        hints = [*notes, *survey.hints()]
+        return estimate_run(trials, survey.runner).replace(to_check=survey.most_checks, hints=hints)
 
     def hear(self, model: Model, long_clip_s: float | None = None) -> list[ProbeResult]:
         """The probes of the hearing test that this benchmark relies on."""
@@ -130,45 +127,58 @@ class Evaluation:
         if self._options.judge and any(trial.prompt.is_edit for trial in trials):
             check_audio_unchanged(self._benchmark, self._cache)  # The judge hears the input clips.
         with self._folder.claimed(header):
-            graders = self._graders(self._store())
-            self._folder.begin(header, self._pins(None))
             found = (line.reply if line else None for line in lines)
-            replies = [reply and self._folder.keep_audio(reply, self._cache) for reply in found]
             requests = [line.request if line else None for line in lines]
-            return self._scoring.finish(header, trials, replies, requests, graders)
+            begin = self._beginning(header, None, trials, requests)
+            replies = [r and keep_audio(r, self._folder.path, self._cache) for r in found]
+            return self._scoring.finish(header, trials, replies, requests, self._graders(), begin)
 
     def _ask_and_score(
         self, model: Model, header: RunHeader, trials: Sequence[Trial], playback: Playback
     ) -> Run:
-        folder, fresh, store = self._folder, self._options.fresh, self._store()
-        runner = Runner(
-            model, self._cache, self._options.pace, raises=False, store=store, logs=False
-        )
-        stored, graders = self._gather(trials, runner), self._graders(store)
-        for hint in stored.hints:
+        folder, survey = self._folder, self._survey(model, trials)
+        for hint in (hints := survey.hints()):
             _log.warning("%s Press Ctrl-C to stop the run.", hint)
-        had_replies, notes = bool(folder.answered_lines()), self._notes(model)
-
-        def begin() -> None:
-            if not model.IS_FREE and (copy := keep_only(folder, stored.still_valid, fresh)):
-                notes.append(_set_aside_note(copy.relative_to(folder.path), fresh))
-            if fresh and model.pin():
-                # Otherwise, resuming this run would take the old replies from the cache.
-                store.unshare(set(stored.requests) - runner.fetched)
-            store.begin()
-            folder.begin(header, self._pins(model))
-            if header.prompt:
-                write_lines(folder.prompts_path, map(_prompt_line, trials))
-
-        replies = ask_all(trials, runner, playback, folder, begin)
-        if runner.stop_reason:
-            notes.append(f"The run stopped early, and resumes if run again: {runner.stop_reason}")
-        notes += [*stored.notes, *stored.hints, *runner.omission_notes()]
+        check_stored(trials, survey, self._protocol, playback)
+        had_replies, set_aside = bool(folder.answered_lines()), survey.set_aside(folder)
+        begin = self._beginning(header, model, trials, survey.keys)
+        replies, notes = ask_all(trials, survey, playback, folder, begin), self._notes(model)
+        if reason := survey.runner.stop_reason:
+            notes.append(f"The run stopped early, and resumes if run again: {reason}")
+        notes += [*survey.notes(), *hints, *survey.runner.notes()]
         if had_replies and all(reply.error is not None for reply in replies):
             return self._unwritten_run(header.replace(notes=notes), trials, replies)
-        return self._scoring.finish(
-            header.replace(notes=notes), trials, replies, stored.requests, graders
-        )
+        header = header.replace(notes=[*notes, *filter(None, [set_aside])])
+        try:
+            return self._scoring.finish(
+                header, trials, replies, survey.keys, self._graders(), begin
+            )
+        except ModelChangedError as error:
+            raise ModelChangedError(
+                f"{error} To keep the replies of {model.spec}, and repeat only what comes after "
+                "them, give this folder to `earmark score`."
+            ) from None
+
+    def _beginning(
+        self,
+        header: RunHeader,
+        model: Model | None,
+        trials: Sequence[Trial],
+        requests: Sequence[str | None],
+    ) -> Callable[[], None]:
+        """Return what makes the folder this run's. An earlier run stays until that is called."""
+
+        @once
+        def begin() -> None:
+            self._store.open()
+            lines = map(ReplyLine.asked, trials, [None] * len(trials), requests)
+            self._folder.begin(header, self._pins(model), lines)
+            if model and header.prompt:
+                write_lines(self._folder.prompts_path, map(_prompt_line, trials))
+
+        if not self._folder.has_begun:
+            begin()
+        return begin
 
     def _notes(self, model: Model) -> list[str]:
         """What is known before the first request."""
@@ -186,28 +196,15 @@ class Evaluation:
         header = header.replace(notes=[kept, *header.notes, *reasons])
         return Run(self._folder.path, header, Scores.of([], results))
 
-    def _store(self) -> ReplyStore:
-        options = self._options
-        return ReplyStore(self._cache, self._folder.path, reuse=options.reuse, fresh=options.fresh)
+    def _runner(self, model: Model) -> Runner:
+        return Runner(model, self._cache, self._options.pace, raises=False, store=self._store)
 
-    def _graders(self, store: ReplyStore) -> Graders:
-        """Call it before the folder's header is replaced."""
+    def _graders(self) -> Graders:
+        models = (self._options.judge, self._options.reader)
+        return Graders(*(self._runner(model) if model else None for model in models))
 
-        def runner_of(model: Model | None) -> Runner | None:
-            if model is None:
-                return None
-            aliases = grader_aliases(model, self._folder, self._reused_runs, self._aliases)
-            return Runner(
-                model, self._cache, self._options.pace, raises=False, store=store, aliases=aliases
-            )
-
-        return Graders(runner_of(self._options.judge), runner_of(self._options.reader))
-
-    def _gather(self, trials: Sequence[Trial], runner: Runner) -> StoredReplies:
-        prompts = [trial.prompt for trial in trials]
-        return gather_replies(
-            prompts, runner, self._folder, self._reused_runs, self._options.fresh, self._aliases
-        )
+    def _survey(self, model: Model, trials: Sequence[Trial]) -> Survey:
+        return Survey.of(list(map(request_of, trials)), self._runner(model))
 
     def _pins(self, model: Model | None) -> Pins:
         judge = self._options.judge
@@ -255,15 +252,6 @@ class Evaluation:
             controls=options.controls,
             tools=tool_versions(),
         )
-
-
-def _set_aside_note(copy: Path, fresh: bool) -> str:
-    if fresh:
-        return f"The earlier replies were set aside in the subfolder {copy}."
-    return (
-        "Some earlier replies came from another model, other settings or other questions. They "
-        f"were set aside in the subfolder {copy}, and come back if you run their command again."
-    )
 
 
 def _prompt_line(trial: Trial) -> str:

@@ -1,7 +1,7 @@
 """The end of a run: grading its replies, and writing its scores and report."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, starmap
 from typing import NamedTuple
@@ -52,8 +52,9 @@ class Scoring:
         replies: Sequence[Reply | None],
         requests: Sequence[str | None],
         graders: Graders,
+        begin: Callable[[], None],
     ) -> Run:
-        """`scores.json` is written last, because it marks the run as finished."""
+        """`begin` comes before the first file is written, and `scores.json` is the last."""
         protocol, folder, options = self.protocol, self.folder, self.options
         asked = list(zip(trials, replies, requests, strict=True))
         with_answer = [each for each in asked if has_answer(each[0].item)]
@@ -93,6 +94,7 @@ class Scoring:
             map(ReplyLine.scored, results, [request for _, _, request in with_answer]),
             starmap(ReplyLine.asked, without_answer),
         )
+        begin()
         write_records(folder.replies.path, map(folder.portable, lines))
         protocol.write_files(folder.path, ordinary)
         write_sheet(folder.sheet_path, chain(map(sheet_row, results), map(unscored_row, unscored)))

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
@@ -19,6 +20,14 @@ from earmark.models.prompt import Prompt, Reply
 
 _MAX_BYTES_IN_FLIGHT = 450_000_000  # 32 clips of 300 s at 16 kHz
 _BYTES_PER_WRITE = 1 << 18
+_MONTH, _DAY = r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
+#: The ways in which vendors end a name with a date: -2025-08-28, -20250828, -0828, -08-28, -09-2025.
+_DATE = re.compile(rf"[-@](?:(?:20\d\d-?)?{_MONTH}-?{_DAY}|{_MONTH}-20\d\d)$")
+
+
+def is_dated(name: str) -> bool:
+    """A vendor moves other names, such as `gemini-flash-latest`, to each new model."""
+    return bool(_DATE.search(name))
 
 
 class OpenAIChat(Model):
@@ -48,7 +57,8 @@ class OpenAIChat(Model):
 
     def pin(self) -> str | None:
         is_vendor = self._profile.is_commercial_service_at(self._servers.urls)
-        return super().pin() or (f"its name at {self._servers.urls[0]}" if is_vendor else None)
+        is_fixed = is_vendor and is_dated(self.argument)
+        return super().pin() or (f"its dated name at {self._servers.urls[0]}" if is_fixed else None)
 
     def check_ready(self) -> None:
         self._servers.check_key()

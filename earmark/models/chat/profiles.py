@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -35,7 +36,7 @@ class Profile(Limits):
     #: The address of a commercial service, which needs an API key. Profiles for self-hosted servers
     #: have none.
     base_url: str | None = None
-    #: Other host names of the same service.
+    #: Other host names of the same service. `*` stands for any text, as in `*.api.openai.com`.
     hosts: tuple[str, ...] = ()
     api_key_env: str = "OPENAI_API_KEY"
     #: How audio is sent: "bare" is `input_audio` with plain base64, "prefixed" adds `data:;base64,`
@@ -50,7 +51,9 @@ class Profile(Limits):
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)
 
     def is_vendor_of(self, url: str) -> bool:
-        return urlsplit(url).hostname in {urlsplit(self.base_url or "").hostname, *self.hosts}
+        host = (urlsplit(url).hostname or "").rstrip(".")
+        patterns = filter(None, [urlsplit(self.base_url or "").hostname, *self.hosts])
+        return any(fnmatchcase(host, pattern.lower()) for pattern in patterns)
 
     def is_commercial_service_at(self, urls: Iterable[str]) -> bool:
         """Whether this is a shipped vendor's profile, and all of `urls` belong to that vendor."""

@@ -11,6 +11,7 @@ from earmark.models.prompt import Reply
 _FINISHED = {"stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls", "function_call"}
 _AT_TOKEN_LIMIT = {"length", "max_tokens", "model_length"}
 _INTERRUPTED = {"error", "abort"}
+_REPORTED = ("model", "system_fingerprint")
 
 
 class ErrorInBodyError(Exception):
@@ -26,6 +27,7 @@ class ReplyAssembler:
         self._thinking: list[str] = []
         self._finish_reason: str | None = None
         self._usage: dict[str, Any] = {}
+        self._reported: dict[str, str] = {}
         self._first_token_s: float | None = None
         self._is_stream = False
 
@@ -35,6 +37,7 @@ class ReplyAssembler:
             if any(part.get("error") or part.get("object") == "error" for part in parts):
                 raise ErrorInBodyError(json.dumps(event))
             self._usage = dict(event.get("usage") or self._usage)
+            self._reported |= {name: str(event[name]) for name in _REPORTED if event.get(name)}
             for choice in (event.get("choices") or [])[:1]:
                 self._add_choice(choice)
         except (AttributeError, TypeError, ValueError) as error:
@@ -53,6 +56,8 @@ class ReplyAssembler:
             text=text,
             thinking=thinking or None,
             cut_short=cut_short,
+            served_model=self._reported.get("model"),
+            system_fingerprint=self._reported.get("system_fingerprint"),
             input_tokens=self._usage.get("prompt_tokens"),
             output_tokens=self._usage.get("completion_tokens"),
             latency_s=self._elapsed_s(),

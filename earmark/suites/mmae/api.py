@@ -1,6 +1,6 @@
 """Functions for editing benchmarks: MMAE's own scorer, calibrating a judge, and rewording."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,21 +16,19 @@ from earmark.core.records import parse_options
 from earmark.core.storage.cache import Cache
 from earmark.core.storage.files import write_json
 from earmark.core.storage.folders import OutputFolder
-from earmark.models.model import Model, ModelSettings, at_recorded_address, load_model
-from earmark.models.reply_store import LOG_NAME, ReplyStore
-from earmark.models.runner import Alias, Pace, Runner
+from earmark.models.model import ModelSettings, load_model
+from earmark.models.replies.store import ReplyStore
+from earmark.models.runner import Pace, Runner
 from earmark.suites.mmae.rewording import Reworded, reword
 from earmark.suites.mmae.scoring.calibration import TRUTHS, Calibration, calibration_of
 from earmark.suites.mmae.scoring.official_script import (
-    JUDGE_RECORD,
     UPSTREAM_PROFILE,
     UpstreamScores,
-    read_judge_record,
     score_as_upstream,
 )
 from earmark.suites.mmae.scoring.options import MmaeOptions
 from earmark.upgrades.benchmarks import benchmark_folder
-from earmark.upgrades.replies import former_vote_aliases
+from earmark.upgrades.replies import ReplyUpgrader
 
 
 def score_mmae(
@@ -56,15 +54,11 @@ def score_mmae(
     settings = settings.replace(profile=settings.profile or str(UPSTREAM_PROFILE))
     roots: Sequence[Path] = [Path(audio_root)] if audio_root else []
     benchmark, chosen = _editing_items(metadata), parse_options(MmaeOptions, options or {})
-    others = as_paths(reuse)
-    for other in others:
-        if not any((other / name).is_file() for name in (LOG_NAME, JUDGE_RECORD)):
-            raise InputError(f"{other} holds no votes. Give --reuse a folder that a judge filled.")
     with Cache() as cache:
-        store = ReplyStore(cache, Path(output), reuse=others, fresh=fresh)
-        model = load_model(judge, settings)
-        aliases = _vote_aliases(model, Path(output), others)
-        runner = Runner(model, cache, pace, raises=False, store=store, aliases=aliases)
+        store = ReplyStore(
+            cache, Path(output), reuse=as_paths(reuse), fresh=fresh, upgrader=ReplyUpgrader()
+        )
+        runner = Runner(load_model(judge, settings), cache, pace, raises=False, store=store)
         return score_as_upstream(
             benchmark, Path(predictions), Path(output), runner, chosen, roots, rows
         )
@@ -132,20 +126,8 @@ def reword_rubrics(
     writer = load_model(model, settings)
     writer.check_ready()
     with Cache() as cache:
-        store = ReplyStore(cache, folder.path, fresh=fresh)
+        store = ReplyStore(cache, folder.path, fresh=fresh, rechecks=False)
         return reword(folder, Runner(writer, cache, pace, raises=False, store=store))
-
-
-def _vote_aliases(judge: Model, output: Path, reuse: Sequence[Path]) -> Iterator[Alias]:
-    """What lets the judge find the votes that these folders have from another address."""
-    for folder in (output, *reuse):
-        if (record := read_judge_record(folder)) is None:
-            continue
-        model = judge
-        if folder is not output:
-            model = at_recorded_address(judge, record)
-            yield Alias(model.identity())
-        yield from former_vote_aliases(model, record)
 
 
 def _editing_items(source: StrPath | Benchmark) -> Benchmark:

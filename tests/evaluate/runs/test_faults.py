@@ -48,14 +48,16 @@ def test_faults_and_a_kill_leave_the_scores_of_a_clean_run(serve, tmp_path, cli,
     command += ["--timeout", 2, "--embed-minutes", 0]
     kill_when(lambda: len(answered) > 40, *command)
     assert not (run / "scores.json").exists()
+    so_far = earmark.score_predictions(benchmark, run, tmp_path / "so far").scores.outcomes
+    assert so_far["correct"] + so_far["wrong"] >= len(answered) - 8
     assert cli(*command).status == 0
     assert earmark.open_run(run).scores == clean.scores
     assert 0.5 < clean.scores.metric("accuracy").value < 1
     assert len(faults) == 5
-    assert answered.total() <= len(benchmark.items) + 8  # those in flight at the kill
+    assert answered.total() <= len(benchmark.items) + 8 + 20  # in flight at the kill, and checks
     shutil.rmtree(cache_folder)
     requests = len(endpoint.requests)
-    assert cli(*command).status == 0
+    assert cli(*command, "--reuse", run).status == 0
     assert len(endpoint.requests) == requests
 
 
@@ -83,7 +85,7 @@ def test_a_revoked_api_key_keeps_what_was_answered_and_leaks_nowhere(
     ]
     assert not [path for path in files if KEY.encode() in path.read_bytes()]
     assert KEY not in stopped.out + stopped.err
-    assert cli(*command).status == 0
+    assert cli(*command, "--reuse", tmp_path).status == 0
     assert len(endpoint.requests) == 6 + 8
 
 

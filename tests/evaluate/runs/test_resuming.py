@@ -10,7 +10,6 @@ import pytest
 
 import earmark
 from earmark.models.function import PythonFunction
-from earmark.models.model import load_model
 from tests.support.endpoint import failure
 from tests.support.listeners import beeps_and_hisses, evaluate, listener
 
@@ -60,7 +59,7 @@ def test_reuse_takes_a_runs_replies_from_any_address(sounds, serve, run, tmp_pat
     moved = serve(deaf)
     second = evaluate(sounds, moved, tmp_path / "second", reuse=tmp_path / "first")
     shutil.rmtree(tmp_path / "first")
-    again = evaluate(sounds, moved, tmp_path / "second")
+    again = evaluate(sounds, moved, tmp_path / "second", reuse=tmp_path / "second")
     assert (accuracy(second), accuracy(again), moved.requests) == (1, 1, [])
 
 
@@ -89,12 +88,30 @@ def test_a_revision_pins_a_model(run, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_vendors_profile_pins_a_model_only_at_the_vendors_hosts(run, tmp_path, monkeypatch):
+def test_pinned_replies_pass_between_folders_while_one_of_them_is_left(run, tmp_path):
+    pinned = {"revision": "1"}
+    assert [run(name, pinned)[1] for name in "abc"] == [12, 0, 0]
+    shutil.rmtree(tmp_path / "a")
+    (tmp_path / "c/reply-log.jsonl").write_text("damaged\n")
+    assert run("d", pinned)[1] == 0
+
+
+@pytest.mark.slow
+def test_only_a_dated_name_at_the_vendors_hosts_pins(sounds, endpoint, tmp_path, monkeypatch):
     monkeypatch.setenv("GEMINI_API_KEY", "made-up")
     (proxy := tmp_path / "proxy.yaml").write_text("{extends: gemini, hosts: [127.0.0.1]}")
-    assert [run(name, {"profile": str(proxy)})[1] for name in "ab"] == [12, 0]
-    assert [run(name, {"profile": "gemini"})[1] for name in "cd"] == [12, 12]
-    assert load_model("openai:m", earmark.ModelSettings(profile="gemini")).pin()
+
+    def requests_of_a_second_folder(name, profile):
+        settings = {"base_urls": [endpoint.url], "profile": profile}
+        for folder in "ab":
+            endpoint.requests.clear()
+            output = tmp_path / f"{name}{len(profile)}{folder}"
+            earmark.evaluate_model(sounds, f"openai:{name}", output, settings=settings, limit=2)
+        return len(endpoint.requests)
+
+    assert requests_of_a_second_folder("flash-2025-08-28", str(proxy)) == 0
+    assert requests_of_a_second_folder("gemini-flash-latest", str(proxy)) == 2
+    assert requests_of_a_second_folder("other-2025-08-28", "gemini") == 2
 
 
 @pytest.mark.slow
@@ -105,7 +122,7 @@ def test_an_interrupted_fresh_run_resumes_with_no_old_reply(run, endpoint, setti
     assert not run("run", settings, fresh=True, pace=earmark.Pace(concurrency=1))[0].is_complete
     endpoint.respond = deaf
     resumed, requests = run("run", settings)
-    assert (accuracy(resumed), requests) == (0, 7)
+    assert (accuracy(resumed), requests) == (0, 7 if settings else 7 + 5)
     assert accuracy(earmark.open_run(tmp_path / "run/set-aside/1")) == 1
 
 
@@ -121,26 +138,52 @@ def test_a_run_that_only_fails_changes_nothing(
     finished = cli(*command, "--base-url", wrong.url)
     assert (finished.status, "left as it was" in finished.out) == (1, True)
     assert files_in(tmp_path / "run") == before
-    assert run("run")[1] == 0
+    assert run("run", reuse=tmp_path / "run")[1] == 0
 
 
 @pytest.mark.slow
 def test_replies_of_other_settings_are_set_aside_and_come_back(sounds, run, endpoint, tmp_path):
-    run("run")
-    endpoint.respond = deaf
-    seeded = {"seed": 1}
-    for settings, expected in [(seeded, (0, 12)), ({}, (1, 0)), (seeded, (0, 0)), ({}, (1, 0))]:
+    first, second = {"revision": "1"}, {"revision": "2"}
+    run("run", first)
+    endpoint.respond, log = deaf, b""
+    for settings, expected in [(second, (0, 12)), (first, (1, 0)), (second, (0, 0))]:
         finished, requests = run("run", settings)
-        assert (accuracy(finished), requests) == expected
-        assert len(finished.replies()) == 12
-    assert sorted(path.name for path in (tmp_path / "run/set-aside").iterdir()) == ["1", "2"]
+        assert (accuracy(finished), requests, len(finished.replies())) == (*expected, 12)
+        earlier, log = log, (tmp_path / "run/reply-log.jsonl").read_bytes()
+        assert log.startswith(earlier)
+    assert "run/set-aside/3" in " ".join(finished.header.notes)
     scored = earmark.score_predictions(sounds, tmp_path / "run/set-aside/2", tmp_path / "scored")
     assert accuracy(scored) == 0
+    with pytest.raises(earmark.InputError, match="Choose from: 1, 2, 3"):
+        earmark.open_run(tmp_path / "run/set-aside/4")
+
+
+@pytest.mark.slow
+def test_a_run_from_before_fresh_can_be_opened_compared_and_reused(run, endpoint, tmp_path):
+    old, _ = run("run")
+    replies = old.replies()
+    endpoint.respond = deaf
+    new, _ = run("run", fresh=True)
+    kept = earmark.open_run(tmp_path / "run/set-aside/1")
+    assert (kept.scores, kept.header, kept.replies()) == (old.scores, old.header, replies)
+    assert len(earmark.compare_runs([kept.path, new]).to_pandas()) == 2
+    again, requests = run("again", reuse=kept.path)
+    assert (accuracy(again), requests) == (1, 0)
+
+
+@pytest.mark.slow
+def test_the_log_alone_gives_the_replies_again(run, tmp_path, cache_folder):
+    replies = run("run", {"revision": "1"})[0].replies()
+    shutil.rmtree(cache_folder)
+    (tmp_path / "run/replies.jsonl").unlink()
+    finished, requests = run("run", {"revision": "1"})
+    assert (finished.replies(), requests) == (replies, 0)
 
 
 @pytest.mark.slow
 def test_the_replies_of_a_dropped_control_are_kept(run):
-    requests = [run("run", controls=controls)[1] for controls in (["noise"], [], ["noise"])]
+    pinned = {"revision": "1"}
+    requests = [run("run", pinned, controls=names)[1] for names in (["noise"], [], ["noise"])]
     assert requests[0] > 12
     assert requests[1:] == [0, 0]
 
@@ -167,8 +210,8 @@ def test_a_function_that_reads_its_checkpoint_from_elsewhere(sounds, tmp_path, m
 
     assert replies("A", "first")[0] == {"A"}
     assert replies("B", "second")[0] == {"B"}
-    resumed, notes = replies("B", "first")
-    assert (resumed, "add --fresh" in notes) == ({"A"}, True)
+    with pytest.raises(earmark.InputError, match="seems to have changed"):
+        replies("B", "first")
     assert replies("B", "first", fresh=True)[0] == {"B"}
 
 
@@ -201,7 +244,19 @@ def test_a_cascades_descriptions_follow_the_rule(sounds, serve, tmp_path, cache_
         spec = "cascade:openai:ear+openai:reader"
         earmark.evaluate_model(sounds, spec, tmp_path / folder, settings=settings, embed_minutes=0)
         described.append(len(ear.requests))
-    assert described == [12, 12, 24]
+    assert described == [12, 24, 36]  # the second time, as a check
+
+
+@pytest.mark.slow
+def test_a_cascade_whose_listener_changed_is_noticed(sounds, serve, tmp_path):
+    ear, reader = serve(lambda _: "A beep."), serve(lambda _: "A")
+    settings = earmark.ModelSettings(base_urls=[reader.url], listener_base_urls=[ear.url])
+    spec = "cascade:openai:ear+openai:reader"
+    ask = partial(earmark.evaluate_model, sounds, spec, tmp_path, settings=settings, limit=4)
+    ask()
+    ear.respond = lambda _: "A hiss."
+    with pytest.raises(earmark.InputError, match="openai:ear seems to have changed"):
+        ask()
 
 
 def test_a_replaced_clip_stops_the_run(tmp_path, endpoint):

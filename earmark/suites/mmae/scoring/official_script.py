@@ -1,6 +1,5 @@
 """Scoring as MMAE's own script does: its inputs and its three files, without a run folder."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +10,6 @@ from earmark.benchmark.item import Clip
 from earmark.benchmark.stored.header import tool_versions
 from earmark.core.errors import InputError, counted
 from earmark.core.storage.files import write_json
-from earmark.core.text import read_own_text
 from earmark.evaluate.runs.edited_clips import read_edits
 from earmark.evaluate.runs.predictions import Predictions
 from earmark.evaluate.scoring.results import Trial
@@ -33,14 +31,6 @@ class UpstreamScores:
     notes: Sequence[str]
     #: Whether every item had a usable clip, and every rubric a verdict.
     is_complete: bool
-
-
-def read_judge_record(folder: Path) -> dict[str, object] | None:
-    """Return None for an unfinished folder, which has only its log."""
-    try:
-        return dict(json.loads(read_own_text(folder / JUDGE_RECORD)))
-    except (InputError, OSError, ValueError, TypeError):
-        return None
 
 
 def score_as_upstream(

@@ -288,7 +288,10 @@ def test_votes_leave_their_folder_only_on_request(serve, mmae_score, tmp_path):
         return len(endpoint.requests) - before
 
     votes = requests(first)
-    assert [requests(first), requests(first, "--fresh"), requests(first)] == [0, votes, 0]
+    unchecked = (first, "--reuse", tmp_path / "o")
+    assert [requests(*unchecked), requests(first, "--fresh"), requests(*unchecked)] == [0, votes, 0]
+    first.respond = choosing("Wrong")
+    assert "seems to have changed" in mmae_score(first, [published_row("a")], "a").err
     (tmp_path / "o").rename(tmp_path / "earlier")
     assert requests(first) == votes > 0
     assert requests(moved, "--reuse", tmp_path / "earlier") == 0

@@ -44,8 +44,8 @@ def reasoning(tmp_path, scorer, **slice_):
 def test_the_middle_three_of_five_ratings_count_and_a_wrong_answer_is_free(tmp_path, serve, judge):
     replies = iter([points(5), points(0), points(1), f"```json\n{points(4)}\n```", points(1)])
     endpoint = serve(lambda _: next(replies))
-    for _ in range(2):  # the second time from the run folder
-        assert judge(endpoint, {"a": "Up", "b": "Down"}).status == 0
+    for flags in ([], ["--reuse", tmp_path / "run"]):
+        assert judge(endpoint, {"a": "Up", "b": "Down"}, *flags).status == 0
         assert reasoning(tmp_path, "official", modality="sound") == (0.4 / 2, 2)
         assert len(endpoint.requests) == 5
     request = endpoint.requests[0]
@@ -65,9 +65,13 @@ def test_a_judges_ratings_leave_their_folder_only_on_request(tmp_path, serve, ju
     judge(moved, {"a": "Up"}, "--reuse", tmp_path / "first")
     assert (reasoning(tmp_path, "official"), moved.requests) == ((1, 1), [])
     endpoint.respond = lambda _: points(2)
-    for flags in (["--fresh"], []):
+    for flags, requests in ((["--fresh"], 15), ([], 15 + 5)):
         judge(endpoint, {"a": "Up"}, *flags)
-        assert (reasoning(tmp_path, "official"), len(endpoint.requests)) == ((0.4, 1), 15)
+        assert (reasoning(tmp_path, "official"), len(endpoint.requests)) == ((0.4, 1), requests)
+    endpoint.respond = lambda _: points(3)
+    stopped = judge(endpoint, {"a": "Up"})
+    assert (stopped.status, "seems to have changed" in stopped.err) == (2, True)
+    assert reasoning(tmp_path, "official") == (0.4, 1)
 
 
 def test_a_judge_that_refuses_the_seed_still_rates(tmp_path, serve, judge):
