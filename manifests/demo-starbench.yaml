@@ -4,7 +4,7 @@ builder: starbench
 seed: 7
 tasks:
   perception:
-    range_audiogram: {frequencies_hz: [500, 1000, 4000], levels_db_hl: [-10, 20, 50, 80]}
+    range_audiogram: {frequencies_hz: [500, 1000, 4000], levels_db_hl: [10, 20, 50, 80]}
     range_azimuth: {grid: {60: 2, 150: 2, 240: 2, 330: 2}}
     range_elevation: {grid: {-40: 1, 0: 1, 60: 1}}
     range_distance: {grid: {1: 1, 5: 1, 10: 1}}

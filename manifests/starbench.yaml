@@ -10,8 +10,8 @@ tasks:
     # only: [range_azimuth, sensitivity_pitch]
     balance_keys: false     # true makes all answers equally common, but changes the item counts
     range_audiogram:        # one item for each frequency at each level
-      frequencies_hz: [125, 250, 500, 750, 1000, 1500, 2000, 3000, 4000, 6000, 8000]
-      levels_db_hl: [-10, 0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 110]
+      frequencies_hz: [250, 500, 750, 1000, 1500, 2000, 3000, 4000, 5000, 6000, 8000]
+      levels_db_hl: [10, 15, 20, 25, 30, 35, 40, 45, 50, 55, 60, 65, 70]    # all fit 16 bits
       catch_trials: 0       # how many silent clips to add
     range_azimuth:          # a grid gives the number of items for each value; 90 is to the right
       grid: {30: 12, 60: 12, 120: 12, 150: 12, 210: 12, 240: 12, 300: 12, 330: 12}

@@ -29,7 +29,7 @@ from earmark.evaluate.runs.predictions import predictions_in_memory, read_predic
 from earmark.evaluate.runs.running import Evaluation
 from earmark.evaluate.studies.hearing_test import ProbeResult, run_hearing_test
 from earmark.models.model import ModelSettings
-from earmark.upgrades.replies import ReplyUpgrader
+from earmark.upgrades.replies import ReplyUpgrader, without_unheard
 from earmark.upgrades.runs import upgraded_run
 
 if TYPE_CHECKING:
@@ -60,7 +60,8 @@ def evaluate_model(
         model: A spec such as "openai:NAME", or a function from a `Prompt` to text. The function
             may be async.
         settings: The model's settings, such as `{"base_urls": [URL], "temperature": 0}`.
-        batch_size: The function takes a list of at most this many prompts, and returns a list.
+        batch_size: The most prompts that a local model answers at once. With 1, its latency and
+            memory are measured. A function then takes a list of prompts, and returns a list.
         pace: How fast requests are sent, such as `{"concurrency": 16}`.
         filters: Only items whose task, split, group, id or tag has one of these values.
         limit: Only this many items, spread over the tasks and their answers.
@@ -76,7 +77,7 @@ def evaluate_model(
         fresh: Ask for every reply again. The earlier replies stay in the folder's log.
     """
     asked = model_of(model, settings, batch_size)
-    with evaluation_of(benchmark, output, run_options(run, batch_size)) as evaluation:
+    with evaluation_of(benchmark, output, run_options(run)) as evaluation:
         finished = evaluation.ask(asked, hearing_test)
     return finished if isinstance(model, str) else _with_warning(finished)
 
@@ -96,7 +97,7 @@ def estimate_evaluation(
     It refuses whatever `evaluate_model` would refuse, except that it needs no API key.
     """
     asked = model_of(model, settings, batch_size)
-    with evaluation_of(benchmark, output, run_options(run, batch_size)) as evaluation:
+    with evaluation_of(benchmark, output, run_options(run)) as evaluation:
         return evaluation.estimate(asked)
 
 
@@ -121,7 +122,7 @@ def score_predictions(
     chosen = run_options({**run, "options": options})
     source = predictions.path if isinstance(predictions, Run) else predictions
     if isinstance(source, str | PathLike):
-        found = read_predictions(Path(source), reading)
+        found = without_unheard(read_predictions(Path(source), reading))
     else:
         found = predictions_in_memory(source, Path(output).resolve().name, reading)
     if found.header:
@@ -145,7 +146,7 @@ def check_hearing(
 
     The arguments from `split` on describe the run that is planned, as for `evaluate_model`.
     """
-    listener, chosen = model_of(model, settings, batch_size), run_options(run, batch_size)
+    listener, chosen = model_of(model, settings, batch_size), run_options(run)
     listener.check_ready()
     if benchmark is None:
         return run_hearing_test(listener, chosen.pace, None, long_clip_s)

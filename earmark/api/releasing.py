@@ -19,6 +19,7 @@ from earmark.core.errors import InputError
 from earmark.core.parallel import Workers
 from earmark.core.storage.cache import Cache
 from earmark.release.card.about import About, read_about
+from earmark.release.card.licences import settled_licence
 from earmark.release.diffing import ItemDiff, Versions, diff_items
 from earmark.release.folder import Release
 from earmark.release.rebuilding import rebuild
@@ -61,7 +62,7 @@ def release_benchmark(
         metadata_only: Leave out the audio and its recipes. The audio need not be present.
         previous: An earlier release, or any benchmark. The card then lists what has changed, and
             why. A release also hands on its licence and all else that `about` does not give.
-        licence: One of the Hub's identifiers, such as "cc-by-4.0".
+        licence: One that the Hub knows, such as "CC BY 4.0", or "other: NAME" for your own terms.
         about: A YAML file with the card's description, licence, authors, citation and sources.
         shard_mb: The largest size of a shard in megabytes, unless one item is larger.
     """
@@ -71,6 +72,7 @@ def release_benchmark(
     inherited = about_of(earlier) if isinstance(earlier, Release) else About()
     given = read_about(Path(about)).model_dump(exclude_unset=True) if about else {}
     description = inherited.replace(**given)
+    licence = licence or description.licence
     options = ReleaseOptions(
         version=version,
         force=force,
@@ -79,7 +81,7 @@ def release_benchmark(
         metadata_only=metadata_only,
         previous=earlier,
         shard_bytes=round(shard_mb * 1e6),
-        about=description.replace(licence=licence or description.licence),
+        about=description.replace(licence=licence and settled_licence(licence)),
         jobs=jobs,
     )
     return write_release(

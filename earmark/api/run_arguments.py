@@ -15,16 +15,15 @@ from earmark.core.records import Settings, parse_options
 from earmark.evaluate.asking.prompt_file import PromptFile
 from earmark.evaluate.asking.scope import ANSWERS
 from earmark.formats.questions.columns import TableOptions
-from earmark.models.batching import BatchFunction
 from earmark.models.function import (
     AsyncFunction,
+    BatchFunction,
     PythonFunction,
     import_function,
     is_async,
     spec_of,
 )
 from earmark.models.model import Model, ModelSettings, load_model
-from earmark.models.runner import Pace
 from earmark.upgrades.benchmarks import benchmark_folder
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
@@ -59,15 +58,13 @@ def model_of(
         )
     spec, function = (model, None) if isinstance(model, str) else (spec_of(model), model)
     is_function = spec.startswith("python:")
-    if batch_size is not None and not (is_function and batch_size >= 1):
-        raise InputError(
-            "A batch size is a number from 1, for a Python function that takes a list of prompts. "
-            "To send several requests to a server at once, use --concurrency."
-        )
+    if batch_size is not None:
+        given = chosen.model_dump(exclude_unset=True) | {"batch_size": batch_size}
+        chosen = parse_options(ModelSettings, given, "In `batch_size` or the settings,")
     if not is_function or chosen.ratio:  # `load_model` says which models can be pruned
         return load_model(spec, chosen)
-    if batch_size:
-        return BatchFunction(spec, chosen, function, batch_size)
+    if chosen.batch_size:
+        return BatchFunction(spec, chosen, function)
     is_concurrent = is_async(import_function(spec) if function is None else function)
     return (AsyncFunction if is_concurrent else PythonFunction)(spec, chosen, function)
 
@@ -77,12 +74,6 @@ def grader_of(model: AnyModel | None, settings: Given[ModelSettings], role: str)
     if model is None or model == "":
         return None
     return model_of(model, settings, argument=f"{role}_settings")
-
-
-def pace_of(pace: Given[Pace], batch_size: int | None = None) -> Pace:
-    """With batches, the next one fills while the function works on the current one."""
-    chosen = settings_of(Pace, pace, "pace")
-    return chosen.replace(concurrency=max(chosen.concurrency, 2 * (batch_size or 0)))
 
 
 def prompt_of(prompt: StrPath | Given[PromptFile]) -> PromptFile | None:

@@ -16,7 +16,6 @@ from earmark.api.run_arguments import (
     as_paths,
     filters_of,
     grader_of,
-    pace_of,
     prompt_of,
     settings_of,
 )
@@ -52,9 +51,9 @@ class RunKeywords(TypedDict, total=False):
     fresh: bool
 
 
-def run_options(given: RunKeywords, batch_size: int | None = None) -> RunOptions:
+def run_options(given: RunKeywords) -> RunOptions:
     return RunOptions(
-        pace=pace_of(given["pace"], batch_size),
+        pace=settings_of(Pace, given["pace"], "pace"),
         split=given["split"],
         filters=filters_of(given["filters"]),
         limit=given["limit"],

@@ -42,6 +42,12 @@ def sweep_model(
     settings = settings_of(ModelSettings, settings, "settings")
     if settings.ratio or not (prune or evict) or not any(ratios):
         raise InputError("Name the methods with --prune or --evict, and their ratios with --ratio.")
+    if settings.device_map or (settings.batch_size or 1) > 1:
+        raise InputError(
+            "A sweep measures one prompt at a time, on one device. Leave out batch_size and "
+            "device_map."
+        )
+    settings = settings.replace(batch_size=1)
     plan = {(BASELINE, 0.0): settings} | {
         (f"{kind} {method}", ratio): parse_options(
             ModelSettings, settings.model_dump() | {kind: method, "ratio": ratio}, "The sweep's"

@@ -105,7 +105,10 @@ ReaderSettings = Annotated[
 ]
 BatchSize = Annotated[
     int | None,
-    typer.Option(min=1, help="Give a python: model lists of this many prompts at a time."),
+    typer.Option(
+        min=1,
+        help="Prompts at a time for hf:, whisper: or python:. With 1, hf: measures each reply.",
+    ),
 ]
 Prices = Annotated[
     list[str] | None,

@@ -4,6 +4,7 @@ It runs in its own process, so that we can stop it if it hangs.
 """
 
 import json
+import logging
 import re
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from pydantic import ByteSize, Field, NonNegativeFloat, PositiveFloat, PositiveInt
@@ -18,10 +20,19 @@ from pydantic import ByteSize, Field, NonNegativeFloat, PositiveFloat, PositiveI
 from earmark.core.errors import EarmarkError
 from earmark.core.records import ManifestPath, Settings
 
+_log = logging.getLogger(__name__)
+
 _POLL_S = 0.1
 _START_UP_S = 30  # on a busy machine, importing yt-dlp alone can take over 10 s
 _BLOCKED = "the site has blocked this machine as a bot; wait, or set fetch.cookies and pause_s"
 _SIGN_IN = "set fetch.cookies to the cookies.txt of an account that may watch it"
+_PRIVATE = f"it is private; use another video, or {_SIGN_IN}"
+_REMOVED = "it is removed or unavailable; use another video, or a local copy"
+_NO_RUNTIME = re.compile(r"^WARNING:.*(No supported JavaScript runtime|solving failed)", re.M)
+_INSTALL_RUNTIME = (
+    "YouTube needs Node 22 or Deno 2.3, or a later version; install one of them, and run "
+    "`pip install -U yt-dlp yt-dlp-ejs`"
+)
 # The first pattern that matches yt-dlp's message is used. The order matters, because the message
 # for a private video also asks for a sign-in, and a rate limit says "Video unavailable".
 _CAUSES = (
@@ -29,7 +40,7 @@ _CAUSES = (
         re.compile(r"not a bot|captcha|rate.?limit|try again later|HTTP Error (412|429)", re.I),
         _BLOCKED,
     ),
-    (re.compile(r"private", re.I), f"it is private; use another video, or {_SIGN_IN}"),
+    (re.compile(r"private", re.I), _PRIVATE),
     (
         re.compile(r"sign.?in|log.?in|cookies|members|HTTP Error 40[13]", re.I),
         f"it needs a sign-in; {_SIGN_IN}",
@@ -40,7 +51,7 @@ _CAUSES = (
     ),
     (
         re.compile(r"removed|deleted|terminated|video unavailable|HTTP Error 4(04|10)", re.I),
-        "it is removed or unavailable; use another video, or a local copy",
+        _REMOVED,
     ),
 )
 
@@ -90,8 +101,11 @@ def download(url: str, scratch: Path, settings: Fetching, cancelled: threading.E
             _watch(process, scratch, settings, cancelled)
         finally:
             process.kill()
+    printed = log.read_text("utf-8", errors="replace")
     if process.returncode:
-        raise FetchFailed(explain_failure(log.read_text("utf-8", errors="replace")))
+        raise FetchFailed(explain_failure(printed))
+    if _NO_RUNTIME.search(printed):
+        _warn_of_missing_runtime()
     if not (scratch / "media").is_file():
         is_playlist = "entries" in (json.loads(info.read_bytes() or "{}") or {})
         kind = "a playlist or a page of several videos" if is_playlist else "a live stream"
@@ -130,7 +144,16 @@ def explain_failure(log: str) -> str:
     message = re.sub(r" \(caused by .*", "", message)
     without_links = re.sub(r"https?://\S+", "", message)
     cause = next((cause for pattern, cause in _CAUSES if pattern.search(without_links)), None)
+    # Without a runtime, YouTube refuses the audio in ways that look like other causes.
+    if _NO_RUNTIME.search(log) and cause not in (_BLOCKED, _PRIVATE, _REMOVED):
+        cause = _INSTALL_RUNTIME
     return f"{cause or 'it could not be fetched; check the link'} (yt-dlp: {message:.200})"
+
+
+@cache
+def _warn_of_missing_runtime() -> None:
+    """Once is enough for a whole build."""
+    _log.warning("A video's best audio may have been out of reach. %s.", _INSTALL_RUNTIME)
 
 
 def _watch(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, Self
+from urllib.parse import unquote
 
 import httpx2
 from huggingface_hub import HfApi, RepoFile, constants, errors
@@ -16,7 +17,7 @@ from earmark.core.storage.cache import Cache
 
 _LISTINGS = "hub-listing"
 _REPO = r"\w[\w.-]*/\w[\w.-]*"
-_REVISION = r"refs/pr/\d+|refs/convert/parquet|[^/]+"
+_REVISION = r"refs/(?:pr|convert|heads|tags)/[^/]+|[^/]+"
 _ADDRESS = re.compile(rf"hf:/+(?:datasets/)?({_REPO})(?:@({_REVISION}))?(?:/(.*))?", re.ASCII)
 # The client wraps a failed upload in a RuntimeError.
 _TRANSFER_FAILURES = (
@@ -39,7 +40,7 @@ class HubAddress(NamedTuple):
         match = _ADDRESS.fullmatch(text)
         if not match or ".." in (match[3] or "").split("/"):
             raise InputError(f"{text} is not a Hub address. Write hf://OWNER/NAME@REVISION.")
-        return cls(match[1], match[2], (match[3] or "").strip("/"))
+        return cls(match[1], match[2] and unquote(match[2]), (match[3] or "").strip("/"))
 
     def __str__(self) -> str:
         return f"hf://{self.repo}" + (f"@{self.revision}" if self.revision else "")

@@ -3,9 +3,12 @@
 import itertools
 import math
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
+
+import soundfile
 
 from earmark.audio.edits import Join, Span, converted
 from earmark.audio.recipe import Recipe
@@ -18,11 +21,12 @@ from earmark.models.chat.profiles import Limits
 from earmark.models.model import Adaptation, RequestError
 from earmark.models.prompt import AudioPart, Prompt, Sent
 
-ROUNDED_TO_SILENCE = "rounded to silence in 16 bits"
 ONE_CHANNEL_ONLY = "as its first channel alone, because its channels cancel"
 
 _SPEECH_RATE_HZ = 16000
 _JOIN_GAP_S = 1
+_HALF_A_16_BIT_STEP = 0.5 / 2**15
+_OVER_16_BITS = {"PCM_24", "PCM_32", "FLOAT", "DOUBLE"}
 _MP3_COMPRESSIONS = (0.2, 0.5, 0.8)
 _MP3_MAX_BYTES_PER_S = 40_000
 
@@ -51,8 +55,9 @@ class Outgoing:
     channels: int
     cut_at_s: float | None = None
     is_chunk: bool = False
-    #: Every endpoint accepts 16-bit WAV.
     format: Literal["wav", "mp3"] = "wav"
+    #: Every endpoint accepts 16-bit WAV.
+    encoding: Literal["pcm16", "float32"] = "pcm16"
 
     @classmethod
     def of(cls, source: Recipe) -> "Outgoing":
@@ -70,7 +75,7 @@ class Outgoing:
         """The size of the file. It is exact for WAV, and an upper bound for MP3."""
         if self.format == "mp3":
             return round(self.shape.duration_s * _MP3_MAX_BYTES_PER_S)
-        return wav_size_bytes(self.shape, "pcm16")
+        return wav_size_bytes(self.shape, self.encoding)
 
     def blocks(self) -> Iterator[Block]:
         locations = {span.digest: Path(span.digest) for span in self.source.find(Span)}
@@ -88,7 +93,7 @@ class Outgoing:
             f"cut to {after.duration_s:.0f} s": after.duration_s < before.duration_s - 0.001,
             "compressed to MP3": self.format == "mp3",
         }
-        codec = codec or ("mp3" if self.format == "mp3" else "pcm16")
+        codec = codec or ("mp3" if self.format == "mp3" else self.encoding)
         return describe_conversion(before, after, codec, *(c for c in changes if changes[c]))
 
 
@@ -121,6 +126,15 @@ class AudioFitter:
         parts = (p if isinstance(p, str) else replace(p, rate_hz=rate_hz) for p in self.parts)
         return replace(self, parts=tuple(parts))
 
+    def with_all_bits(self) -> "AudioFitter":
+        """Send floats for the clips that have more than 16 bits, if the byte limits allow that."""
+        parts = (
+            replace(p, encoding="float32") if isinstance(p, Outgoing) and _has_more_bits(p) else p
+            for p in self.parts
+        )
+        wider = replace(self, parts=tuple(parts))
+        return wider if wider.fitting_share() >= 1 else self
+
     def adaptations(self) -> list[object] | None:
         """Describe the changes to the audio for the request's cache key, or return None if none."""
         records = [clip.record() for clip in self.clips]
@@ -131,9 +145,9 @@ class AudioFitter:
     def encoded(self) -> list[tuple[bytes, Sent]]:
         """Return each clip's encoded bytes, with the record of what was sent."""
         if all(clip.format == "wav" for clip in self.clips):
-            return [_as_wav16(clip) for clip in self.clips]
+            return [(_as_wav(clip), clip.record()) for clip in self.clips]
         for compression in _MP3_COMPRESSIONS:
-            files = [mp3_bytes(clip.shape, clip.blocks(), compression) for clip in self.clips]
+            files = [mp3_bytes(clip.shape, _audible(clip), compression) for clip in self.clips]
             if self.fitting_share(list(map(len, files))) >= 1:
                 return [(file, clip.record()) for file, clip in zip(files, self.clips, strict=True)]
         raise RequestError("refused before sending: even as MP3 the audio is over the byte limit")
@@ -235,16 +249,32 @@ def _span(part: AudioPart, may_mix_down: bool) -> Span:
     )
 
 
-def _as_wav16(clip: Outgoing) -> tuple[bytes, Sent]:
-    chunks, had_sound, has_sound = [wav_header(clip.shape, "pcm16")], False, False
+def _has_more_bits(clip: Outgoing) -> bool:
+    for span in clip.source.find(Span):
+        with suppress(soundfile.SoundFileError):  # The formats that it cannot read are lossy.
+            if soundfile.info(span.digest).subtype in _OVER_16_BITS:
+                return clip.format == "wav"
+    return False
+
+
+def _as_wav(clip: Outgoing) -> bytes:
+    blocks = _audible(clip) if clip.encoding == "pcm16" else clip.blocks()
+    samples = (encode(block, clip.encoding)[0] for block in blocks)
+    return b"".join([wav_header(clip.shape, clip.encoding), *samples])
+
+
+def _audible(clip: Outgoing) -> Iterator[Block]:
+    """The clip's blocks. Raises RequestError at their end if 16 bits would leave only silence."""
+    peak = 0.0
     for block in clip.blocks():
-        chunks.append(encode(block, "pcm16")[0])
-        had_sound = had_sound or bool(block.any())
-        has_sound = has_sound or bool(abs(as_float(block)).max() > 0.5 / 2**15)
-    sent = clip.record()
-    if had_sound and not has_sound:
-        sent = sent.replace(changes=(*sent.changes, ROUNDED_TO_SILENCE))
-    return b"".join(chunks), sent
+        if peak <= _HALF_A_16_BIT_STEP and len(block):
+            peak = max(peak, float(abs(as_float(block)).max()))
+        yield block
+    if 0 < peak <= _HALF_A_16_BIT_STEP:
+        raise RequestError(
+            "refused before sending: a clip is so faint that it would arrive as silence in 16 "
+            "bits. Use a profile whose server takes floats, such as vllm, or a louder clip."
+        )
 
 
 def _base64_bytes(size_bytes: int) -> int:

@@ -25,6 +25,7 @@ class Cascade(Model):
     """The listener does not see the question, so one description serves all items of a clip."""
 
     ARGUMENT = "LISTENER+ANSWERER"
+    CAN_BATCH = True
 
     def __init__(self, spec: str, settings: ModelSettings) -> None:
         super().__init__(spec, settings)
@@ -34,8 +35,8 @@ class Cascade(Model):
                 f"'{spec}' needs two models. Write it like cascade:whisper:REPO+openai:NAME."
             )
         urls = settings.listener_base_urls or settings.base_urls
-        self.listener = load_model(listener, settings.replace(base_urls=urls, max_tokens=None))
-        self.answerer = load_model(answerer, settings)
+        self.listener = _part(listener, settings.replace(base_urls=urls, max_tokens=None))
+        self.answerer = _part(answerer, settings)
         self._cache = Cache()
         self._captions = Runner(self.listener, self._cache)
 
@@ -80,6 +81,12 @@ class Cascade(Model):
         if caption.error is not None:
             raise RequestError(f"{self.listener.spec}: {caption.error}")
         return caption
+
+
+def _part(spec: str, settings: ModelSettings) -> Model:
+    """The batch size is meant for a local model."""
+    is_local = spec.startswith(("hf:", "whisper:"))
+    return load_model(spec, settings if is_local else settings.replace(batch_size=None))
 
 
 def _caption_prompt(part: AudioPart) -> Prompt:

@@ -4,7 +4,7 @@ import asyncio
 import importlib
 import inspect
 import sys
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any
 
 from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import InputError
+from earmark.models.batching import Batcher, BatchTooLargeError, is_out_of_memory, length_s
 from earmark.models.editors import Editor, write_audio
 from earmark.models.model import ModelSettings, RequestError
 from earmark.models.prompt import Prompt, Reply
@@ -23,6 +24,7 @@ class PythonFunction(Editor):
 
     ARGUMENT = "MODULE:NAME"
     GIVES_TEXT = True
+    CAN_BATCH = True
 
     def __init__(
         self,
@@ -74,7 +76,8 @@ class PythonFunction(Editor):
         except RequestError:
             raise
         except Exception as error:
-            raise RequestError(f"{self.spec} raised {type(error).__name__}: {error}") from error
+            kind = BatchTooLargeError if is_out_of_memory(error) else RequestError
+            raise kind(f"{self.spec} raised {type(error).__name__}: {error}") from error
 
 
 class AsyncFunction(PythonFunction):
@@ -88,6 +91,49 @@ class AsyncFunction(PythonFunction):
         with self._failing_the_request():
             returned: Any = self._function(prompt)
             return self._as_reply(await returned)
+
+
+class BatchFunction(PythonFunction):
+    """A function that answers a list of prompts at once."""
+
+    GIVES_AUDIO = False
+
+    def __init__(
+        self, spec: str, settings: ModelSettings, function: Callable[[Any], object] | None
+    ) -> None:
+        super().__init__(spec, settings, function)
+        self._batcher = Batcher(self._answer, self.batch_size())
+
+    def batch_size(self) -> int:
+        return self.settings.batch_size or 1
+
+    async def reply(self, prompt: Prompt) -> Reply:
+        return await self._batcher.reply(prompt, length_s(prompt))
+
+    async def close(self) -> None:
+        self._batcher.close()
+
+    async def _answer(self, prompts: list[Prompt]) -> list[Reply | RequestError]:
+        with self._failing_the_request():
+            returned = await asyncio.to_thread(self._function, prompts)
+            returned = await returned if inspect.isawaitable(returned) else returned
+            if isinstance(returned, str | Mapping) or not isinstance(returned, Iterable):
+                raise RequestError(
+                    f"{self.spec} returned {type(returned).__name__}, not a list of texts"
+                )
+            texts = list(returned)
+        if len(texts) != len(prompts):
+            raise RequestError(
+                f"{self.spec} must return one text for each prompt, but returned "
+                f"{len(texts)} for {len(prompts)}"
+            )
+        return list(map(self._reply_or_error, texts))
+
+    def _reply_or_error(self, returned: object) -> Reply | RequestError:
+        try:
+            return self._as_reply(returned)
+        except RequestError as error:
+            return error
 
 
 def is_async(function: Callable[..., object]) -> bool:

@@ -65,8 +65,17 @@ class ModelSettings(Settings):
     #: change.
     revision: str | None = None
 
-    #: Where a local model runs: `cpu`, `cuda` or `cuda:N`. It must fit on one device.
-    device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    #: The language that `whisper:` writes down, such as `de` or `german`. By default it guesses.
+    language: str | None = None
+
+    #: How many prompts a local model or a Python function gets at a time. With 1, a local model's
+    #: latency and memory are measured.
+    batch_size: PositiveInt | None = None
+    #: Where a local model runs: `cpu`, `mps` (Apple's GPU), `cuda` or `cuda:N`. `auto` takes a GPU
+    #: if there is one.
+    device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
+    #: Spreads a local model over all GPUs, in one of the ways that transformers offers.
+    device_map: Literal["auto", "balanced", "balanced_low_0", "sequential"] | None = None
     #: `auto` is float32 on a CPU, and the checkpoint's own type on a GPU.
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     #: Allows the repository's own code to run.
@@ -90,8 +99,8 @@ class ModelSettings(Settings):
         return type(self)(**{name: getattr(self, name) for name in self.model_fields_set} | changes)
 
     def recorded(self) -> dict[str, JsonValue]:
-        """Return the settings as a run's header stores them."""
-        changed = self.model_dump(mode="json", exclude_defaults=True)
+        """Return the settings as a run's header stores them. Each reply has its batch's size."""
+        changed = self.model_dump(mode="json", exclude_defaults=True, exclude={"batch_size"})
         return changed if self.given_seed is None else changed | {"seed": self.seed}
 
     @model_validator(mode="after")
@@ -101,6 +110,14 @@ class ModelSettings(Settings):
             raise ValueError("a ratio goes with one method: set either prune or evict")
         if methods and "ratio" not in self.model_fields_set:
             raise ValueError("a method needs a ratio, such as ratio=0.5")
+        return self
+
+    @model_validator(mode="after")
+    def _can_be_placed(self) -> Self:
+        if self.device_map and self.device != "auto":
+            raise ValueError("set either device or device_map")
+        if self.ratio and (self.device_map or (self.batch_size or 1) > 1):
+            raise ValueError("pruning and eviction take one prompt at a time, on one device")
         return self
 
     @field_validator("api_key_env")
@@ -146,6 +163,8 @@ class Model(ABC):
     #: Replies that cost nothing are not logged.
     IS_FREE: ClassVar[bool] = False
     MAX_CONCURRENCY: ClassVar[int | None] = None
+    #: Whether it reads the setting `batch_size`.
+    CAN_BATCH: ClassVar[bool] = False
     #: Whether its identity includes the addresses in its settings.
     HAS_SERVERS: ClassVar[bool] = True
     #: Whether it can prune audio tokens and evict its cache.
@@ -166,6 +185,10 @@ class Model(ABC):
         Only a pinned model's replies are used without a check, and pass between folders.
         """
         return f"revision {self.settings.revision}" if self.settings.revision else None
+
+    def batch_size(self) -> int:
+        """The most prompts that it answers at once. The runner keeps two such batches waiting."""
+        return 1
 
     def accepts(self, stored: Reply) -> bool:
         """Whether a stored reply has all that this model would report with a new one."""
@@ -225,6 +248,11 @@ def load_model(spec: str, settings: ModelSettings | None = None) -> Model:
     if settings and settings.ratio and not kind.CAN_REDUCE:
         raise InputError(
             f"Pruning and eviction need a model in this process (hf:REPO), not {spec}."
+        )
+    if settings and settings.batch_size and not kind.CAN_BATCH:
+        raise InputError(
+            f"{spec} takes no batches. They are for hf:, whisper: and Python functions. To send "
+            "several requests to a server at once, use --concurrency."
         )
     return kind(spec, settings or ModelSettings())
 

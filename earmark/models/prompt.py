@@ -119,6 +119,8 @@ class Reply(CompactRecord):
     system_fingerprint: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    #: How many prompts were answered together. Such a reply has no timings or cost of its own.
+    batch_size: int | None = None
     latency_s: float | None = None
     first_token_s: float | None = None
     cost: Cost | None = None

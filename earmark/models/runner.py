@@ -18,6 +18,7 @@ from earmark.core.progress import progress
 from earmark.core.records import Settings
 from earmark.core.storage.cache import Cache
 from earmark.core.storage.files import writable
+from earmark.models.batching import length_s
 from earmark.models.model import Model, ModelUnavailableError, RequestError, Send
 from earmark.models.prompt import Prompt, Reply
 from earmark.models.replies.lookup import Found, Request, StoredReplies, reuse_flag
@@ -81,6 +82,8 @@ class Runner:
         self._concurrency = min(
             self._pace.concurrency, model.MAX_CONCURRENCY or self._pace.concurrency
         )
+        if model.batch_size() > 1:  # The next batch fills while the model works on this one.
+            self._concurrency = 2 * model.batch_size()
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
         self._slots, self._stopping = asyncio.Semaphore(self._concurrency), asyncio.Event()
         self._next_send = 0.0
@@ -127,6 +130,10 @@ class Runner:
             reply = await self._in_flight[key]
         self._omitted.update(reply.omitted or ())
         return reply
+
+    def place_in_line(self, prompt: Prompt) -> float:
+        """What to sort prompts by. Batches need similar lengths, and the longest come first."""
+        return -length_s(prompt) if self.model.batch_size() > 1 else 0
 
     def confirm(self, doubts: Mapping[str, Doubt]) -> None:
         """Check these stored replies, by key, before any of them is used."""
@@ -301,11 +308,12 @@ class Runner:
         reply = await send()
         whole_text = writable(reply.text)
         text, thinking = split_thinking(whole_text)
+        elapsed_s = None if reply.batch_size else round(time.perf_counter() - start, 4)
         return reply.replace(
             text=text,
             whole_text=whole_text if thinking else None,
             thinking=writable(reply.thinking or "") or thinking,
-            latency_s=reply.latency_s or round(time.perf_counter() - start, 4),
+            latency_s=reply.latency_s or elapsed_s,
         )
 
 

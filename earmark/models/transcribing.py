@@ -37,7 +37,9 @@ def transcribe(recordings: Iterable[Sequence[AudioPart]], recogniser: Runner) ->
         return reply
 
     prompts = [Prompt((*clips, _DICTATION)) for clips in recordings]
-    replies = recogniser.run(transcript, prompts, "Transcribing") if prompts else []
+    order = sorted(range(len(prompts)), key=lambda at: recogniser.place_in_line(prompts[at]))
+    heard = recogniser.run(lambda at: transcript(prompts[at]), order, "Transcribing")
+    replies = [reply for _, reply in sorted(zip(order, heard, strict=True))]
     return [
         reply.replace(error="it reached the token limit")
         if reply.cut_short and not reply.error

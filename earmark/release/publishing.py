@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, metadata_load
 
 from earmark.core.errors import InputError, listing
 from earmark.core.storage.headers import read_header
 from earmark.formats.hub import HubAddress, client, explained
+from earmark.release.card.licences import HUB_LICENCES
 from earmark.release.folder import (
     CARD,
     GIT_ATTRIBUTES,
@@ -40,6 +41,7 @@ def publish(release: Release, repo: str, public: bool, dry_run: bool) -> Publica
     if differences := verify_release(release).differences:
         headline = f"{release.path} has changed since it was released, so nothing was sent"
         raise InputError(listing(headline, list(map(str, differences))))
+    _check_licence(release)
     address = HubAddress(given.repo, release.header.version)
     files = {name: release.file(name) for name in (*release.header.files, HEADER)}
     sizes = {name: path.stat().st_size for name, path in files.items()}
@@ -74,6 +76,16 @@ def publish(release: Release, repo: str, public: bool, dry_run: bool) -> Publica
             repo_type="dataset",
         )
     return Publication(str(address), "published", bool(info.private), sizes)
+
+
+def _check_licence(release: Release) -> None:
+    """The Hub would refuse the card only after the repository has been made."""
+    licence = (metadata_load(release.file(CARD)) or {}).get("license", "unknown")
+    if licence not in HUB_LICENCES:
+        raise InputError(
+            f"The Hub does not accept '{licence}' as a licence, so nothing was sent. Release "
+            "again with a new version, which turns it into the Hub's identifier."
+        )
 
 
 def _git_attributes(api: HfApi, repo: str, present: set[str]) -> bytes:

@@ -96,6 +96,7 @@ class ShardWriter:
     #: Each clip's file, by its path in the release. Empty if the release holds only recipes.
     files: Mapping[str, Path]
     shard_bytes: int
+    subfolder: str = "data"
 
     def write(
         self, split: str, items: Sequence[Item], advance: Callable[[], None]
@@ -104,12 +105,13 @@ class ShardWriter:
         import pyarrow as pa
         from pyarrow import parquet
 
-        sizes = {item.id: self._size_bytes(item) for item in items}
+        sizes = {item.id: self.size_bytes(item) for item in items}
         shards = list(_batches(items, lambda item: sizes[item.id], self.shard_bytes))
         schema, places = _schema(self.columns), dict[str, Place]()
-        (self.folder / "data").mkdir(exist_ok=True)
+        (self.folder / self.subfolder).mkdir(exist_ok=True)
         for number, members in enumerate(shards):
-            name = f"data/{loadable_name(split)}-{number:05}-of-{len(shards):05}.parquet"
+            stem = f"{loadable_name(split)}-{number:05}-of-{len(shards):05}"
+            name = f"{self.subfolder}/{stem}.parquet"
             groups = _batches(members, lambda item: sizes[item.id], _ROW_GROUP_BYTES)
             # Without compression, damage affects only one clip, and `verify` can name it.
             plain = {"compression": "none", "use_dictionary": False, "write_statistics": False}
@@ -123,7 +125,7 @@ class ShardWriter:
                         advance()
         return places
 
-    def _size_bytes(self, item: Item) -> int:
+    def size_bytes(self, item: Item) -> int:
         clips = item.clips if self.files else ()
         size = len(item.model_dump_json()) + sum(self.files[c.path].stat().st_size for c in clips)
         if size > _LARGEST_ROW_BYTES:

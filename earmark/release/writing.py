@@ -43,6 +43,7 @@ from earmark.release.folder import (
 )
 from earmark.release.history import public_history, write_history
 from earmark.release.lock import Place
+from earmark.release.preview import PREVIEW, preview_of
 from earmark.release.privacy.leaks import check_no_leaks
 from earmark.release.privacy.scrubbing import Scrubber
 from earmark.release.privacy.untagging import without_tags
@@ -222,10 +223,15 @@ def _write(
     files = contents.files if facts.header.has_audio else {}
     writer = ShardWriter(folder, facts.columns, files, options.shard_bytes)
     places: dict[str, Place] = {}
+    previewed: list[str] = []
     with progress("Packing items", len(contents.items)) as advance:
         for split in facts.splits:
             members = [item for item in contents.items if item.split == split]
             places = writer.write(split, members, advance) | places
+            if preview := preview_of(members, writer.size_bytes):
+                replace(writer, subfolder=PREVIEW).write(split, preview, lambda: None)
+                previewed.append(split)
+    facts = replace(facts, previewed_splits=previewed)
     shards = _described(folder, sorted(folder.glob("data/*")))
     write_records(folder / ITEMS, contents.items)
     lock = contents.lock(places, workers)
@@ -234,7 +240,7 @@ def _write(
         write_records(folder / RECIPES, contents.recipes.values())
     write_text(folder / CARD, card_text(facts, shards))
     write_json(folder / CROISSANT, croissant_metadata(facts, shards))
-    paths = (*folder.iterdir(), *(folder / HISTORY).rglob("*"))
+    paths = (*folder.iterdir(), *(folder / HISTORY).rglob("*"), *(folder / PREVIEW).glob("*"))
     others = _described(folder, sorted(filter(Path.is_file, paths)))
     header = facts.header.replace(files=others | shards).sealed()
     write_json(folder / HEADER, header.model_dump(mode="json"))

@@ -33,6 +33,7 @@ def with_older_items(
     if not older:
         return planned
     items = list(planned)
+    newest = {item.id: item.digest for item in items if not kind.CHECKS_PREVIOUS_ITEMS}
     if kind.CHECKS_PREVIOUS_ITEMS:
         items = [
             _with_design(item, older[item.id].design)
@@ -43,15 +44,15 @@ def with_older_items(
     else:
         before = _planned_before(items, task, stored_settings, context)
         items = _merged(items, before, older, context)
-    kept = sum(item.design < kind.design_of(item) for item in items)
-    if kept:
+    kept = [item for item in items if item.design < kind.design_of(item)]
+    if improvable := sum(item.digest != newest.get(item.id) for item in kept):
         context.note(
-            f"kept {counted(kept, 'item')} that an earlier Earmark planned. `--replan` brings "
-            "better ones, which need a new review"
+            f"kept {counted(improvable, 'item')} that an earlier Earmark planned. `--replan` "
+            "brings better ones, which need a new review"
         )
-    if kept < len(older):
+    if lost := len(older) - len(kept):
         context.note(
-            f"did not keep {counted(len(older) - kept, 'item')} that an earlier Earmark planned, "
+            f"did not keep {counted(lost, 'item')} that an earlier Earmark planned, "
             "because the settings or recordings changed"
         )
     return items

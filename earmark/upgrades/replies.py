@@ -7,6 +7,7 @@ Release 0.2.0 kept them in `replies.jsonl`, `intermediate-replies.jsonl` and `se
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from earmark.core.errors import InputError
@@ -16,6 +17,7 @@ from earmark.core.storage.cache import Cache
 from earmark.core.storage.jsonl import Log
 from earmark.core.text import read_own_text
 from earmark.evaluate.runs.folder import RunFolder
+from earmark.evaluate.runs.predictions import Predictions
 from earmark.models.cascade import Cascade
 from earmark.models.model import ADDRESSES, Model
 from earmark.models.prompt import Reply
@@ -70,9 +72,21 @@ def upgrade_drafts(benchmark: Path) -> None:
         log.extend(ReplyUpgrader().entries(benchmark))
 
 
-def was_not_heard(reply: Reply) -> bool:
+def _was_not_heard(reply: Reply) -> bool:
     """Earlier releases sent a clip even if nothing was left of it."""
     return any(_NOT_HEARD in sent.changes for sent in reply.sent or ())
+
+
+def without_unheard(predictions: Predictions) -> Predictions:
+    """For scoring an earlier release's run again. A reply to such a clip becomes a failure."""
+    if predictions.lines is None:
+        return predictions
+    failure = Reply(error=f"the clip did not reach the model, because it was {_NOT_HEARD}")
+    lines = [
+        line.replace(reply=failure) if line.reply and _was_not_heard(line.reply) else line
+        for line in predictions.lines
+    ]
+    return replace(predictions, lines=lines)
 
 
 def former_identity(model: Model) -> list[object]:
@@ -83,7 +97,7 @@ def former_identity(model: Model) -> list[object]:
     match model.spec.partition(":")[0]:
         case "openai":  # without the seed, which is last if there is one
             return identity if model.settings.given_seed is None else identity[:-1]
-        case "python" | "whisper":  # without the digest of the code, or of the weights
+        case "python":  # without the digest of the code
             return identity[:-1]
         case "hf":
             spec, revision, _, *others = identity
@@ -100,7 +114,7 @@ def _of_run(run: RunFolder, folder: Path) -> Iterator[Entry]:
         return
     yield _model(header.model, header.settings, _FIRST_RELEASE if is_first else None)
     for line in run.answered_lines():
-        if (reply := line.reply) and not was_not_heard(reply):
+        if (reply := line.reply) and not _was_not_heard(reply):
             if reply.audio:
                 path = Path(reply.audio).resolve().relative_to(folder.resolve())
                 reply = reply.replace(audio=path.as_posix())

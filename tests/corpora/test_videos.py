@@ -116,3 +116,28 @@ def test_a_site_that_keeps_checking_for_bots_is_left_in_peace(fetch, monkeypatch
     reasons = fetch(*(f"http://127.0.0.1/{n}" for n in range(5)), concurrency=1)
     assert ["not tried" in reason for reason in reasons] == [False] * 3 + [True] * 2
     assert not any("removed" in reason for reason in reasons)
+
+
+NO_RUNTIME = "WARNING: [youtube] No supported JavaScript runtime could be found. Only deno is"
+OLD_SOLVER = "WARNING: [youtube] abc: n challenge solving failed: Some (or all) formats may be"
+
+
+@pytest.mark.parametrize("warning", [NO_RUNTIME, OLD_SOLVER])
+@pytest.mark.parametrize(
+    ("error", "is_the_cause"),
+    [
+        ("ERROR: [youtube] abc: Requested format is not available", True),
+        ("ERROR: unable to download video data: HTTP Error 403: Forbidden", True),
+        ("ERROR: [youtube] abc: Private video. Sign in if you've been granted access", False),
+        (BOT_CHECK, False),
+    ],
+)
+def test_a_missing_javascript_runtime_is_named(warning, error, is_the_cause):
+    assert ("Node 22 or Deno 2.3" in explain_failure(f"{warning}\n{error}")) == is_the_cause
+
+
+def test_the_versions_that_it_names_are_those_that_yt_dlp_needs():
+    from yt_dlp.utils._jsruntime import DenoJsRuntime, NodeJsRuntime
+
+    needed = (NodeJsRuntime.MIN_SUPPORTED_VERSION, DenoJsRuntime.MIN_SUPPORTED_VERSION)
+    assert needed == ((22, 0, 0), (2, 3, 0))

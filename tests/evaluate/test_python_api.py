@@ -60,7 +60,18 @@ def test_a_batch_function_gets_full_batches_and_resumes(ask):
         return hear_pitches(prompts)
 
     assert accuracy(ask(answer, batch_size=3)) == accuracy(ask(answer, batch_size=5)) == 1
-    assert sizes == [3, 3, 2]
+    assert sizes == [3, 3, 2, 5, 3]  # the last two are the check of the stored replies
+
+
+def test_a_batch_function_that_runs_out_of_memory_gets_smaller_batches(ask):
+    def answer(prompts):
+        if len(prompts) > 2:
+            raise RuntimeError("CUDA out of memory. Tried to allocate 2.00 GiB")
+        return hear_pitches(prompts)
+
+    run = ask(answer, batch_size=8)
+    assert accuracy(run) == 1
+    assert {(line.reply.batch_size, line.reply.latency_s) for line in run.replies()} == {(2, None)}
 
 
 @pytest.mark.parametrize(

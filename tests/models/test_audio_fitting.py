@@ -105,7 +105,30 @@ def test_only_what_needs_adapting_is_adapted_and_asked_again(serve, ask, clip, p
     assert len(endpoint.requests) == 3
 
 
-def test_a_tone_too_quiet_for_16_bits_is_reported(serve, ask, tmp_path):
-    soundfile.write(tmp_path / "faint.wav", np.sin(np.arange(800)) * 1e-7, 16000, subtype="FLOAT")
-    (reply,) = ask(serve(lambda _: "A"), Prompt((AudioPart(tmp_path / "faint.wav", "faint"),)))
-    assert reply.sent[0].changes == ("rounded to silence in 16 bits",)
+@pytest.fixture
+def faint(tmp_path):
+    soundfile.write(tmp_path / "faint.wav", np.sin(np.arange(8000)) * 1e-7, 16000, subtype="FLOAT")
+    return AudioPart(tmp_path / "faint.wav", "faint")
+
+
+@pytest.mark.parametrize("name", shipped_profiles())
+def test_a_tone_too_faint_for_16_bits_arrives_whole_or_is_not_sent(name, serve, ask, faint):
+    endpoint = serve(lambda _: "A")
+    (reply,) = ask(endpoint, Prompt((faint,)), profile=name)
+    if name in ("vllm", "llama-server"):
+        np.testing.assert_array_equal(endpoint.requests[0].clips[0][0], faint.read()[0])
+        assert reply.sent[0].codec == "float32"
+    else:
+        assert ("would arrive as silence" in reply.error, endpoint.requests) == (True, [])
+
+
+@pytest.mark.parametrize(("max_bytes", "adapt"), [(30_000, []), (10_000, ["mp3"])])
+def test_a_byte_limit_does_not_silence_a_faint_tone(serve, ask, faint, profile, max_bytes, adapt):
+    mine = profile(extends="vllm", max_bytes=max_bytes)
+    (reply,) = ask(serve(lambda _: "A"), Prompt((faint,)), profile=mine, adapt=adapt)
+    assert "would arrive as silence" in reply.error
+
+
+def test_a_clip_that_is_silent_anyway_is_sent(serve, ask, tmp_path):
+    soundfile.write(tmp_path / "silent.wav", np.zeros(800), 16000, subtype="FLOAT")
+    assert ask(serve(lambda _: "A"), Prompt((AudioPart(tmp_path / "silent.wav", ""),)))[0].text

@@ -111,6 +111,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _as_events(body):
+    if isinstance(body, list) and all("choices" in event for event in body):  # a recorded stream
+        return "".join(f"data: {json.dumps(event)}\n\n" for event in body) + "data: [DONE]\n\n"
     if "error" in json.dumps(body) and "usage" not in body:  # The error is the only event.
         return f"data: {json.dumps(body)}\n\n"
     choice = body["choices"][0]

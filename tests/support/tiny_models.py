@@ -66,7 +66,8 @@ def write_qwen2_audio(folder, seed=0, **decoder_changes):
     return folder
 
 
-def write_qwen_omni(folder):
+def write_qwen_omni(folder, encoder=None, decoder=None):
+    """`encoder` and `decoder` change their configurations."""
     import torch
     import transformers
 
@@ -75,9 +76,9 @@ def write_qwen_omni(folder):
     extractor = transformers.WhisperFeatureExtractor(feature_size=128, chunk_length=300)
     rope = {"rope_type": "default", "rope_theta": 1e4, "mrope_section": [2, 1, 1]}
     thinker = {
-        "audio_config": _ENCODER | {"output_dim": 32},
+        "audio_config": _ENCODER | {"output_dim": 32} | (encoder or {}),
         "vision_config": {"depth": 1, "hidden_size": 16, "intermediate_size": 16, "num_heads": 2},
-        "text_config": _decoder(tokenizer, rope_parameters=rope),
+        "text_config": _decoder(tokenizer, rope_parameters=rope) | (decoder or {}),
         "audio_token_index": tokenizer.audio_token_id,
         "audio_start_token_id": tokenizer.audio_bos_token_id,
         "audio_end_token_id": tokenizer.audio_eos_token_id,
@@ -157,6 +158,26 @@ def write_audio_flamingo3(folder):
         audio_token_id=tokenizer.audio_token_id,
     )
     transformers.AudioFlamingo3ForConditionalGeneration(config).save_pretrained(folder)
+    processor.save_pretrained(folder)
+    return folder
+
+
+def write_music_flamingo(folder):
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    markers = {"audio_bos_token": "<|sound_bos|>", "audio_eos_token": "<|sound_eos|>"}
+    tokenizer = _tokenizer({"audio_token": "<sound>", **markers})
+    extractor = transformers.WhisperFeatureExtractor(feature_size=128)
+    processor = transformers.MusicFlamingoProcessor(extractor, tokenizer, _chat_template("<sound>"))
+    config = transformers.MusicFlamingoConfig(
+        audio_config={"model_type": "audioflamingo3_encoder", **_WHISPER_LIKE_ENCODER},
+        text_config={"model_type": "qwen2", **_decoder(tokenizer)},
+        audio_token_id=tokenizer.audio_token_id,
+        **{f"{name}_id": getattr(tokenizer, f"{name}_id") for name in markers},
+    )
+    transformers.MusicFlamingoForConditionalGeneration(config).save_pretrained(folder)
     processor.save_pretrained(folder)
     return folder
 

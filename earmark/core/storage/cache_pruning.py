@@ -91,7 +91,7 @@ def _category_of(fact_kind: str) -> str | None:
     """Return None for the entries that locate videos and speech, which must not be removed."""
     if fact_kind.startswith(("videos", "speech")):
         return None
-    return _REPLIES if fact_kind.startswith("reply") else _FACTS
+    return _REPLIES if fact_kind.startswith(("reply/", "transcript/")) else _FACTS
 
 
 def _remove_abandoned_downloads(cache: Cache) -> None:

@@ -124,8 +124,11 @@ def ask_all(
 
     # Requests that failed before go last, so that they cannot stop the run again before the others
     # are answered. Stored replies go first, so that each new one can be compared with them.
-    order = sorted(
-        range(len(trials)), key=lambda at: (not survey.found[at], trials[at].item.id in failed)
-    )
+    def place(index: int) -> tuple[bool, bool, float]:
+        if survey.found[index]:
+            return False, False, 0
+        return True, trials[index].item.id in failed, runner.place_in_line(trials[index].prompt)
+
+    order = sorted(range(len(trials)), key=place)
     replies = runner.run(ask, order, f"Asking {runner.model.spec}")
     return [reply for _, reply in sorted(zip(order, replies, strict=True))]

@@ -185,12 +185,16 @@ def usage_section(results: Sequence[Result]) -> Iterator[Section]:
             total = None if name.startswith("Peak") else round(sum(known), 1)
             rows.append([name, len(known), *typical, total])
 
+    timed = [(s, r.latency_s) for s, r in zip(audio_s, replies, strict=True) if r.latency_s]
+
     def draw(axes: "Axes") -> None:
-        axes.scatter(audio_s, [reply.latency_s or 0 for reply in replies], s=8, alpha=0.5)
+        lengths_s, latencies_s = zip(*timed, strict=True)
+        axes.scatter(lengths_s, latencies_s, s=8, alpha=0.5)
         axes.set(xlabel="Audio sent (s)", ylabel="Latency (s)", xlim=(0, None), ylim=(0, None))
 
     blocks: list[PageTable | Figure] = [
         PageTable(["Per request", "Requests", "Median", "95th percentile", "Total"], rows),
-        plot(draw, "The latency of each request, without its retries.", image_format="png"),
     ]
+    if timed:
+        blocks.append(plot(draw, "Each request's latency, without retries.", image_format="png"))
     yield Section("Usage", blocks, is_folded=True)

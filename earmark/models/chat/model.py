@@ -21,7 +21,7 @@ from earmark.models.prompt import Prompt, Reply
 _MAX_BYTES_IN_FLIGHT = 450_000_000  # 32 clips of 300 s at 16 kHz
 _BYTES_PER_WRITE = 1 << 18
 _MONTH, _DAY = r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
-#: The ways in which vendors end a name with a date: -2025-08-28, -20250828, -0828, -08-28, -09-2025.
+#: How vendors end a name with a date: -2025-08-28, -20250828, -0828, -08-28, -09-2025.
 _DATE = re.compile(rf"[-@](?:(?:20\d\d-?)?{_MONTH}-?{_DAY}|{_MONTH}-20\d\d)$")
 
 
@@ -73,6 +73,7 @@ class OpenAIChat(Model):
     @asynccontextmanager
     async def prepared(self, prompt: Prompt) -> AsyncIterator[Send]:
         delivery = self._plan(prompt)
+        delivery = delivery.with_all_bits() if self._profile.takes_float else delivery
         async with self._memory_limit.holding(delivery.most_bytes):
             audio = await asyncio.to_thread(encoded_audio, delivery)
             yield partial(self._ask, prompt, audio)

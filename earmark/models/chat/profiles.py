@@ -17,7 +17,9 @@ from earmark.core.records import Settings
 from earmark.core.yaml_files import YamlFile
 
 #: The parameters without which a request still makes sense.
-OptionalParameter = Literal["seed", "response_format", "temperature", "stream_options"]
+OptionalParameter = Literal[
+    "seed", "response_format", "temperature", "stream_options", "modalities"
+]
 
 
 class Limits(Settings):
@@ -39,10 +41,16 @@ class Profile(Limits):
     #: Other host names of the same service. `*` stands for any text, as in `*.api.openai.com`.
     hosts: tuple[str, ...] = ()
     api_key_env: str = "OPENAI_API_KEY"
+    #: True if the user's own file sets `api_key_env`. That key may then go to any server.
+    names_its_key: bool = False
     #: How audio is sent: "bare" is `input_audio` with plain base64, "prefixed" adds `data:;base64,`
     #: before it, and "url" is an `audio_url` part.
     audio_part: Literal["bare", "prefixed", "url"] = "bare"
+    #: Whether the server reads WAV files of 32-bit floats. It then gets all the bits of a clip.
+    takes_float: bool = False
     stream: bool = False
+    #: Whether to send `modalities: [text]`, without which some servers also speak their reply.
+    asks_for_text: bool = True
     max_tokens_field: str = "max_tokens"
     #: The parameters that the server refuses in all requests, and in requests with audio.
     refuses: tuple[OptionalParameter, ...] = ()
@@ -90,9 +98,8 @@ def load_profile(name: str | None, urls: Iterable[str] = ()) -> Profile:
         raise InputError(
             f"{name} extends the unknown profile '{base}'. {suggestion(base, profiles)}"
         )
-    return replace(file, content=_extended(Path(name).stem, file.content, profiles)).validated(
-        Profile
-    )
+    own = {"names_its_key": "api_key_env" in file.content, **file.content}
+    return replace(file, content=_extended(Path(name).stem, own, profiles)).validated(Profile)
 
 
 def _extended(name: str, content: dict[str, Any], known: dict[str, Profile]) -> dict[str, Any]:

@@ -10,17 +10,21 @@ generic: {}
 
 openai:
   base_url: https://api.openai.com/v1
+  hosts: ["*.api.openai.com"]    # such as eu.api.openai.com
   stream: true
+  asks_for_text: false    # that is its default
   max_tokens_field: max_completion_tokens
   refuses_with_audio: [response_format]    # its text models take a JSON schema
 
-vllm:
+vllm:    # and vLLM-Omni
+  takes_float: true
   stream: true
   max_file_bytes: 26_214_400    # 25 MiB, unless VLLM_MAX_AUDIO_CLIP_FILESIZE_MB is raised
   max_seconds: 600    # unless VLLM_MAX_AUDIO_DECODE_DURATION_S is raised
   max_channels: 1     # it mixes down to mono without a warning
 
 llama-server:
+  takes_float: true
   stream: true
   max_channels: 1
 
@@ -28,6 +32,7 @@ gemini:
   base_url: https://generativelanguage.googleapis.com/v1beta/openai
   api_key_env: GEMINI_API_KEY
   refuses: [seed]
+  asks_for_text: false    # that is its default
   stream: true
   max_bytes: 20_000_000    # the native API takes 100 MB; the limit of this API is not confirmed
   max_seconds: 34_200
@@ -35,7 +40,12 @@ gemini:
 
 dashscope:    # Qwen3.5-Omni
   base_url: https://dashscope-intl.aliyuncs.com/compatible-mode/v1
-  hosts: [dashscope.aliyuncs.com]
+  # No wider pattern is safe, because any customer can have a name under aliyuncs.com.
+  hosts:
+    - dashscope.aliyuncs.com
+    - dashscope-us.aliyuncs.com
+    - "*.dashscope.aliyuncs.com"
+    - "*.maas.aliyuncs.com"    # WORKSPACE.REGION.maas.aliyuncs.com
   api_key_env: DASHSCOPE_API_KEY
   audio_part: prefixed
   stream: true    # the Omni models accept only streaming requests

@@ -38,8 +38,9 @@ class ReplyAssembler:
                 raise ErrorInBodyError(json.dumps(event))
             self._usage = dict(event.get("usage") or self._usage)
             self._reported |= {name: str(event[name]) for name in _REPORTED if event.get(name)}
-            for choice in (event.get("choices") or [])[:1]:
-                self._add_choice(choice)
+            # vLLM-Omni sends its speech in events or in choices of their own.
+            for choice in sorted(event.get("choices") or [], key=_is_only_audio)[:1]:
+                self._add_choice(choice, is_text=(event.get("modality") or "text") == "text")
         except (AttributeError, TypeError, ValueError) as error:
             raise RequestError("the response is not a chat completion", transient=True) from error
 
@@ -59,7 +60,7 @@ class ReplyAssembler:
             served_model=self._reported.get("model"),
             system_fingerprint=self._reported.get("system_fingerprint"),
             input_tokens=self._usage.get("prompt_tokens"),
-            output_tokens=self._usage.get("completion_tokens"),
+            output_tokens=_output_tokens(self._usage),
             latency_s=self._elapsed_s(),
             first_token_s=self._first_token_s,
         )
@@ -77,8 +78,12 @@ class ReplyAssembler:
                 transient=reason in _INTERRUPTED,
             )
 
-    def _add_choice(self, choice: Any) -> None:
+    def _add_choice(self, choice: Any, is_text: bool) -> None:
         self._is_stream = "message" not in choice
+        reason = str(choice.get("finish_reason") or "").lower() or None
+        if not is_text:  # Some versions give the reason only with the last piece of speech.
+            self._finish_reason = self._finish_reason or reason
+            return
         message = choice.get("message") or choice.get("delta") or {}
         spoken = (message.get("audio") or {}).get("transcript")
         text = _as_text(message.get("content") or message.get("refusal") or spoken)
@@ -87,10 +92,22 @@ class ReplyAssembler:
             self._first_token_s = self._elapsed_s()
         self._text.append(text)
         self._thinking.append(thinking)
-        self._finish_reason = str(choice.get("finish_reason") or "").lower() or self._finish_reason
+        self._finish_reason = reason or self._finish_reason
 
     def _elapsed_s(self) -> float:
         return round(time.perf_counter() - self._start, 4)
+
+
+def _is_only_audio(choice: Any) -> bool:
+    message = choice.get("message") or {}
+    return bool(message.get("audio")) and not message.get("content")
+
+
+def _output_tokens(usage: dict[str, Any]) -> int | None:
+    """Gemini charges for thinking as output, but counts it only in the total."""
+    written: int | None = usage.get("completion_tokens")
+    total, read = usage.get("total_tokens"), usage.get("prompt_tokens")
+    return max(written or 0, total - read) if total and read is not None else written
 
 
 def _as_text(content: Any) -> str:

@@ -28,6 +28,8 @@ def parameters_for(
     if prompt.schema:
         schema = {"name": "reply", "schema": prompt.schema}
         parameters["response_format"] = {"type": "json_schema", "json_schema": schema}
+    if profile.asks_for_text:
+        parameters["modalities"] = ["text"]
     if profile.stream:
         parameters |= {"stream": True, "stream_options": {"include_usage": True}}
     parameters |= profile.extra_body

@@ -167,7 +167,7 @@
 
 - name: refused parameter
   status: 400|422
-  pattern: \b(seed|response_format|json_schema|temperature|stream_options)\b
+  pattern: \b(seed|response_format|json_schema|temperature|stream_options|modalities)\b
   action: omit
   examples:
     - server: OpenAI

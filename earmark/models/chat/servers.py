@@ -14,6 +14,7 @@ import openai
 
 from earmark.core.errors import EarmarkError, InputError
 from earmark.models.chat.failures import failure_of
+from earmark.models.chat.keys import may_get_key
 from earmark.models.chat.profiles import load_profile, shipped_profiles
 from earmark.models.chat.replies import ErrorInBodyError
 from earmark.models.model import MissingKeyError, ModelSettings, ModelUnavailableError, RequestError
@@ -23,11 +24,16 @@ _REST_AFTER_FAILURE_S = 2
 # before. If it has, it may be restarting. If not, it is probably not running.
 _GIVE_UP_AFTER_S = {True: 45, False: 1}
 _MIN_API_KEY_LENGTH = 6  # Shorter API keys, such as vLLM's EMPTY, are placeholders.
+_NAME_THE_KEY = (
+    "--api-key-env NAME (the setting api_key_env), because this host gets an API key only if you "
+    "name its variable"
+)
 
 
 @dataclass
 class _Server:
     url: str
+    may_get_key: bool
     client: openai.AsyncOpenAI | None = None
     in_flight: int = 0
     last_used: float = 0
@@ -54,10 +60,13 @@ class Servers:
         self._api_key = os.environ.get(self._api_key_env, "").strip()
         self._user_named_variable = settings.api_key_env is not None
         self._timeout_s = settings.timeout_s
-        self._servers = [_Server(url) for url in self.urls]
+        self._servers = [
+            _Server(url, self._user_named_variable or may_get_key(url, self.profile))
+            for url in self.urls
+        ]
 
     def check_key(self) -> None:
-        is_vendor = any(map(self.profile.is_vendor_of, self.urls))
+        is_vendor = any(s.may_get_key and self.profile.is_vendor_of(s.url) for s in self._servers)
         if not self._api_key and (is_vendor or self._user_named_variable):
             raise MissingKeyError(
                 f"Set {self._api_key_env}, or give --base-url for your own server."
@@ -83,7 +92,7 @@ class Servers:
         """
         now = time.monotonic()
         server = min(self._servers, key=lambda s: (s.resting_until > now, s.in_flight, s.last_used))
-        server.client = server.client or self._connect(server.url)
+        server.client = server.client or self._connect(server)
         server.in_flight, server.last_used = server.in_flight + 1, now
         try:
             # The client's own timeout applies to each read, so it would never stop a very slow
@@ -109,11 +118,12 @@ class Servers:
                 await server.client.close()
                 server.client = None
 
-    def _connect(self, url: str) -> openai.AsyncOpenAI:
+    def _connect(self, server: _Server) -> openai.AsyncOpenAI:
         self.check_key()
         timeout = httpx2.Timeout(None, connect=min(self._timeout_s, 20))
+        api_key = (self._api_key if server.may_get_key else "") or "none"
         return openai.AsyncOpenAI(
-            base_url=url, api_key=self._api_key or "none", timeout=timeout, max_retries=0
+            base_url=server.url, api_key=api_key, timeout=timeout, max_retries=0
         )
 
     def _failure(self, server: _Server, error: Exception) -> EarmarkError:
@@ -124,9 +134,8 @@ class Servers:
         if response := _error_response(error):
             server.has_answered = True
             status, headers, body = response
-            failure = failure_of(
-                status, headers, self.redacted(body), server.url, self._api_key_env
-            )
+            key_name = self._api_key_env if server.may_get_key else _NAME_THE_KEY
+            failure = failure_of(status, headers, self.redacted(body), server.url, key_name)
         elif all(each.is_dead(now) for each in self._servers):
             addresses = " or ".join(self.urls)
             failure = ModelUnavailableError(

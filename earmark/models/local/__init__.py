@@ -1,1 +1,1 @@
-"""Audio-language models that run in this process. All modules here except `model` need torch."""
+"""Audio-language models that run in this process. The models import torch only when they load."""

@@ -1,6 +1,7 @@
 """A Hugging Face repository or folder. Its weights are loaded only when they are first needed."""
 
 import math
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,7 @@ import transformers
 from earmark.audio.samples import Block
 from earmark.core.errors import InputError
 from earmark.models.local.families import SERVED_BY_VLLM, family_of
+from earmark.models.local.placement import Placement
 from earmark.models.local.pretrained import loading, require_packages
 from earmark.models.local.weights import Weights, find_weights
 
@@ -20,11 +22,12 @@ _TAIL_S = 0.1
 
 
 class Checkpoint:
-    def __init__(self, weights: Weights, device: str, dtype: str, trust_remote_code: bool) -> None:
+    def __init__(self, weights: Weights, placement: Placement, trust_remote_code: bool) -> None:
         self.weights = weights
         self.repository = repository = weights.repository
-        self.device = _device(device)
-        self.dtype = "float32" if (dtype, self.device.type) == ("auto", "cpu") else dtype
+        self.placement = placement
+        # One thread prepares prompts while another reads replies, but a tokenizer serves only one.
+        self._using_processor = threading.RLock()
         self._options = {"trust_remote_code": trust_remote_code, "revision": weights.commit}
         with loading(repository):
             _refuse_unsupported(weights)
@@ -44,24 +47,19 @@ class Checkpoint:
         self.rate_hz: int = extractor.sampling_rate
         self._longest_heard_s, self._window_s = 1, math.inf
 
-    @property
-    def device_name(self) -> str:
-        is_gpu = self.device.type == "cuda"
-        return str(torch.cuda.get_device_name(self.device)) if is_gpu else self.device.type
-
     @cached_property
     def network(self) -> Any:
         name = self.family.NETWORK_CLASS
         if "AutoModelForCausalLM" in getattr(self.config, "auto_map", ()):
             name = "AutoModelForCausalLM"
         with loading(self.repository):
-            network, report = getattr(transformers, name).from_pretrained(
-                self.repository, dtype=self.dtype, output_loading_info=True, **self._options
+            return self.placement.load(
+                getattr(transformers, name), self.repository, **self._options
             )
-        # transformers would fill missing weights with random values.
-        if missing := sorted(report["missing_keys"]):
-            raise InputError(f"{self.repository} is missing some weights, such as {missing[0]}.")
-        return network.to(self.device).eval()
+
+    @property
+    def context_tokens(self) -> int | None:
+        return getattr(self.config.get_text_config(), "max_position_embeddings", None)
 
     @property
     def audio_token_id(self) -> int | None:
@@ -71,7 +69,12 @@ class Checkpoint:
 
     def inputs(self, parts: Sequence[str | Block], system: str | None = None) -> Any:
         """Build the inputs with the model's chat template. Audio must be mono, at `rate_hz`."""
-        return self.family.inputs(self.processor, parts, system)
+        with self._using_processor:
+            return self.family.inputs(self.processor, parts, system)
+
+    def text_of(self, tokens: Sequence[int]) -> str:
+        with self._using_processor:
+            return str(self.processor.tokenizer.decode(tokens, skip_special_tokens=True))
 
     def window_s(self, duration_s: float) -> float | None:
         """Return how many seconds of a clip this long the processor keeps, or None if it keeps all.
@@ -79,6 +82,10 @@ class Checkpoint:
         We measure this, because a processor's settings do not say whether it cuts or chunks long
         audio.
         """
+        with self._using_processor:
+            return self._measured_window_s(duration_s)
+
+    def _measured_window_s(self, duration_s: float) -> float | None:
         too_long_s = math.ceil(duration_s)
         if self._longest_heard_s < too_long_s and self._window_s == math.inf:
             if self._hears_the_end(too_long_s):
@@ -109,11 +116,9 @@ class Checkpoint:
 _in_use: WeakValueDictionary[object, Checkpoint] = WeakValueDictionary()
 
 
-def open_checkpoint(
-    repository: str, device: str, dtype: str, trust_remote_code: bool
-) -> Checkpoint:
+def open_checkpoint(repository: str, placement: Placement, trust_remote_code: bool) -> Checkpoint:
     """Open a checkpoint. Models that exist at the same time, as in a sweep, share their weights."""
-    arguments = (find_weights(repository), device, dtype, trust_remote_code)
+    arguments = (find_weights(repository), placement, trust_remote_code)
     return _in_use.get(arguments) or _in_use.setdefault(arguments, Checkpoint(*arguments))
 
 
@@ -127,12 +132,3 @@ def _refuse_unsupported(weights: Weights) -> None:
             f"{name} cannot run in this process. Start `vllm serve {weights.repository}`, and use "
             f"--model openai:{weights.repository} --profile vllm --base-url URL."
         )
-
-
-def _device(name: str) -> Any:
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    device = torch.device(name)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise InputError(f"There is no device {name} here. Set device=cpu.")
-    return device

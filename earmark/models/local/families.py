@@ -5,7 +5,7 @@ A family is found by the `model_type` in a checkpoint's configuration.
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import soundfile
@@ -17,8 +17,12 @@ Parts = Sequence[str | Block]
 
 
 class Family:
-    """A model that follows transformers' conventions, such as Qwen2-Audio."""
+    """A model that follows transformers' conventions."""
 
+    #: Whether a test shows that a batch gives the same replies as single prompts.
+    IS_TESTED = False
+    #: Whether the padding of a batch would change what its audio encoder makes of a clip.
+    HEARS_PADDING = False
     NETWORK_CLASS = "AutoModelForMultimodalLM"
     MAX_CLIPS: int | None = None
     #: Whether the processor must have a chat template of its own.
@@ -34,7 +38,15 @@ class Family:
     def load_processor(self, repository: str, **options: Any) -> Any:
         return transformers.AutoProcessor.from_pretrained(repository, **options)
 
+    def batch_kind(self, inputs: Any) -> Hashable:
+        """Prompts share a batch only if this is equal."""
+        return tuple(sorted(inputs))
+
+    def processor_options(self, processor: Any, parts: Parts) -> dict[str, Any]:
+        return {}
+
     def inputs(self, processor: Any, parts: Parts, system: str | None) -> Any:
+        options = self.processor_options(processor, parts)
         content = [
             _text(part) if isinstance(part, str) else {"type": "audio", "audio": part}
             for part in parts
@@ -45,14 +57,19 @@ class Family:
             tokenize=True,
             return_dict=True,
             return_tensors="pt",
+            **({"processor_kwargs": options} if options else {}),
         )
 
 
-class Qwen25Omni(Family):
+class Qwen2Audio(Family):
+    IS_TESTED = True
+
+
+class QwenOmni(Family):
     """Only its text model, the Thinker, is loaded. The whole model would also synthesise speech."""
 
-    NETWORK_CLASS = "Qwen2_5OmniThinkerForConditionalGeneration"
-    PROCESSOR_CLASS = "Qwen2_5OmniProcessor"
+    IS_TESTED = True
+    PROCESSOR_CLASS: str
 
     def load_processor(self, repository: str, **options: Any) -> Any:
         """Load the processor without its image and video parts, which would need torchvision."""
@@ -68,12 +85,34 @@ class Qwen25Omni(Family):
         return AudioOnly(feature_extractor=extractor, tokenizer=tokenizer, chat_template=template)
 
 
-class Qwen3Omni(Qwen25Omni):
+class Qwen25Omni(QwenOmni):
+    NETWORK_CLASS = "Qwen2_5OmniThinkerForConditionalGeneration"
+    PROCESSOR_CLASS = "Qwen2_5OmniProcessor"
+
+    def processor_options(self, processor: Any, parts: Parts) -> dict[str, Any]:
+        """It would pad every clip to 300 s, and compute features that the model then drops."""
+        extractor = processor.feature_extractor
+        longest = max((len(part) for part in parts if not isinstance(part, str)), default=0)
+        seconds = 2 + longest // extractor.sampling_rate
+        frames = min(seconds * extractor.sampling_rate, extractor.n_samples)
+        return {"audio_kwargs": {"max_length": frames}}
+
+
+class Qwen3Omni(QwenOmni):
     NETWORK_CLASS = "Qwen3OmniMoeThinkerForConditionalGeneration"
     PROCESSOR_CLASS = "Qwen3OmniMoeProcessor"
 
+    def batch_kind(self, inputs: Any) -> Hashable:
+        """A clip that is shorter than the encoder's chunks would be padded to their length."""
+        frames = inputs["input_features"].shape[-1] if "input_features" in inputs else 0
+        chunk_frames = 2 * self.config.thinker_config.audio_config.n_window
+        return super().batch_kind(inputs), min(frames, chunk_frames)
+
 
 class AudioFlamingo3(Family):
+    """Music Flamingo is built on it."""
+
+    IS_TESTED = True
     NETWORK_CLASS = "AutoModelForSeq2SeqLM"
     MAX_CLIPS = 1
 
@@ -81,6 +120,7 @@ class AudioFlamingo3(Family):
 class Voxtral(Family):
     """Its tokenizer formats the chat. It takes audio only as files, and then no system message."""
 
+    IS_TESTED = True
     NEEDS_CHAT_TEMPLATE = False
 
     def packages(self) -> dict[str, str]:
@@ -100,6 +140,8 @@ class Voxtral(Family):
 class GraniteSpeech(Family):
     """Its chat template takes plain text, in which a token marks the place of each clip."""
 
+    IS_TESTED = True
+    HEARS_PADDING = True
     NEEDS_CHAT_TEMPLATE = False  # The tokenizer has it.
 
     def packages(self) -> dict[str, str]:
@@ -122,15 +164,20 @@ class GraniteSpeech(Family):
 
 
 class Gemma3n(Family):
+    IS_TESTED = True
+    HEARS_PADDING = True
+
     def packages(self) -> dict[str, str]:
         """Its vision encoder is always built, even if no image is given."""
         return {"timm": "timm", "torchvision": "torchvision"}
 
 
 _FAMILIES: dict[str, type[Family]] = {
+    "qwen2_audio": Qwen2Audio,
     "qwen2_5_omni": Qwen25Omni,
     "qwen3_omni_moe": Qwen3Omni,
     "audioflamingo3": AudioFlamingo3,
+    "musicflamingo": AudioFlamingo3,
     "voxtral": Voxtral,
     "granite_speech": GraniteSpeech,
     "gemma3n": Gemma3n,

@@ -4,6 +4,7 @@ import ctypes
 import re
 import sys
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,9 @@ _STATUS, _RESET = Path("/proc/self/status"), Path("/proc/self/clear_refs")
 class Meter:
     """Starts timing when it is created. It is a logits processor, so it sees when prefill ends."""
 
-    def __init__(self, device: Any) -> None:
-        self._device = device
-        self.is_gpu: bool = device.type == "cuda"
+    def __init__(self, devices: Collection[Any]) -> None:
+        self._gpus = [device for device in devices if device.type in ("cuda", "mps")]
+        self.is_cuda = any(device.type == "cuda" for device in devices)
         self._reset_peak()
         self._start = self._now()
         self._first_token: float | None = None
@@ -38,8 +39,8 @@ class Meter:
 
         Outside Linux, it is the peak since process start.
         """
-        if self.is_gpu:
-            return int(torch.cuda.max_memory_allocated(self._device))
+        if self.is_cuda:
+            return sum(map(torch.cuda.max_memory_allocated, self._gpus))
         if _STATUS.exists() and (peak := re.search(r"VmHWM:\s*(\d+)", _STATUS.read_text())):
             return int(peak[1]) * 1024
         if sys.platform == "win32":
@@ -50,8 +51,9 @@ class Meter:
         return peak_units if sys.platform == "darwin" else peak_units * 1024
 
     def _reset_peak(self) -> None:
-        if self.is_gpu:
-            torch.cuda.reset_peak_memory_stats(self._device)
+        if self.is_cuda:
+            for device in self._gpus:
+                torch.cuda.reset_peak_memory_stats(device)
         elif sys.platform == "linux":
             with suppress(OSError, AttributeError):
                 # Otherwise, memory that the previous item freed would still be counted.
@@ -59,6 +61,6 @@ class Meter:
                 _RESET.write_text("5")
 
     def _now(self) -> float:
-        if self.is_gpu:
-            torch.cuda.synchronize(self._device)
+        for device in self._gpus:
+            torch.accelerator.synchronize(device)
         return time.perf_counter()

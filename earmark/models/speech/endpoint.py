@@ -10,6 +10,8 @@ from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from earmark.audio.samples import Block
 from earmark.core.records import Grid
+from earmark.models.chat.keys import may_get_key
+from earmark.models.chat.profiles import shipped_profiles
 from earmark.models.model import ModelUnavailableError, RequestError
 from earmark.models.speech.engine import Engine
 from earmark.models.speech.text import in_parts
@@ -24,7 +26,8 @@ class SpeechEndpoint(Engine):
     voices: Grid[str] = ("alloy", "echo", "nova", "onyx")
     #: The server. The default is `OPENAI_BASE_URL`, or else OpenAI's own.
     base_url: str | None = None
-    #: The environment variable that holds the API key.
+    #: The environment variable that holds the API key. Unless you set this, the key goes only to
+    #: OpenAI and to this machine.
     api_key_env: str = "OPENAI_API_KEY"
     #: A longer text is sent in parts, divided between sentences.
     max_characters: PositiveInt = 4000
@@ -54,7 +57,9 @@ class SpeechEndpoint(Engine):
     def _request(self, text: str, voice: str) -> bytes:
         import openai
 
-        url, api_key = self._url, os.environ.get(self.api_key_env, "")
+        url, is_named = self._url, "api_key_env" in self.model_fields_set
+        gets_key = is_named or may_get_key(url, shipped_profiles()["openai"])
+        api_key = os.environ.get(self.api_key_env, "") if gets_key else ""
         if url == _OPENAI_URL and not api_key:
             raise ModelUnavailableError(f"Set {self.api_key_env}, or give your server's base_url.")
         try:
@@ -72,9 +77,8 @@ class SpeechEndpoint(Engine):
                     response_format="wav",
                 ).content
         except (openai.AuthenticationError, openai.PermissionDeniedError):
-            raise ModelUnavailableError(
-                f"{url} refused the API key. Check {self.api_key_env}."
-            ) from None
+            remedy = f"Check {self.api_key_env}" if gets_key else "Name its variable in api_key_env"
+            raise ModelUnavailableError(f"{url} refused the API key. {remedy}.") from None
         except openai.NotFoundError:
             raise ModelUnavailableError(
                 f"{url} has no speech model '{self.model}'. Check model and base_url."

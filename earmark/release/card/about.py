@@ -18,7 +18,7 @@ class About(Settings):
     """The file behind `release --about`."""
 
     description: str | None = None
-    #: One of the Hub's identifiers, such as `cc-by-4.0`.
+    #: One that the Hub knows, such as `CC BY 4.0`, or `other: NAME` for your own terms.
     licence: str | None = None
     authors: tuple[str, ...] = ()
     homepage: str | None = None

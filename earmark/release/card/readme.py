@@ -14,7 +14,9 @@ from earmark.core.errors import counted
 from earmark.corpora.credits import Credit
 from earmark.release.card.about import About, method_credit
 from earmark.release.card.changelog import Changelog
+from earmark.release.card.licences import licence_fields
 from earmark.release.folder import ReleasedFile, ReleaseHeader
+from earmark.release.preview import PREVIEW
 from earmark.release.shards import ShardColumn, loadable_name
 
 _MOST_CHANGES_LISTED = 500
@@ -35,6 +37,8 @@ class Facts:
     credits: Sequence[Credit]
     review: ReviewStatus
     changes: Changelog | None = None
+    #: The splits that are too large for the Hub's viewer.
+    previewed_splits: Sequence[str] = ()
 
     @property
     def name(self) -> str:
@@ -71,17 +75,26 @@ def card_text(facts: Facts, shards: Mapping[str, ReleasedFile]) -> str:
 
 
 def _front_matter(facts: Facts, shards: Mapping[str, ReleasedFile]) -> str:
-    files = [{"split": split, "path": f"data/{split}-*.parquet"} for split in facts.loadable_splits]
     # `datasets` caches by the folder's name and this config, and would otherwise serve the rows of
     # an earlier release that lay in a folder of the same name.
     content = f"Content {digest_of([file.sha256 for file in shards.values()])[:16]}"
+    configs = [_config("default", content, "data", facts.splits)]
+    if facts.previewed_splits:
+        configs[0]["default"] = True
+        configs.append(_config(PREVIEW, content, PREVIEW, facts.previewed_splits))
     metadata = {
         "pretty_name": facts.name,
-        "license": facts.about.licence or "unknown",
+        **licence_fields(facts.about.licence),
         "tags": ["audio", "benchmark", "earmark"],
-        "configs": [{"config_name": "default", "description": content, "data_files": files}],
+        "configs": configs,
     }
     return f"---\n{yaml.safe_dump(metadata, sort_keys=False, allow_unicode=True)}---"
+
+
+def _config(name: str, description: str, folder: str, splits: Sequence[str]) -> dict[str, object]:
+    names = map(loadable_name, splits)
+    files = [{"split": split, "path": f"{folder}/{split}-*.parquet"} for split in names]
+    return {"config_name": name, "description": description, "data_files": files}
 
 
 def _opening(facts: Facts) -> Iterator[str]:
@@ -90,6 +103,11 @@ def _opening(facts: Facts) -> Iterator[str]:
     if header.forced:
         yield f"> **Released with `--force`**, although {plain(' and '.join(header.forced))}."
     yield about.description or facts.summary
+    if facts.previewed_splits:
+        yield (
+            f"The clips are too long for the Hub's viewer. To listen there, choose the subset "
+            f"`{PREVIEW}`, which repeats a few items of each task. Do not evaluate on it."
+        )
     by = f" by {plain(', '.join(about.authors))}" if about.authors else ""
     page = f" Its home page is {about.homepage}." if about.homepage else ""
     yield f"Released on {header.date}{by}, with Earmark {header.benchmark.tools['earmark']}.{page}"

@@ -11,6 +11,8 @@ from earmark.suites.starbench.taxonomy import PERCEPTION_TASKS, Order, is_binaur
 
 #: The reference of a distance item: its sound at a known distance, for the witness.
 AT_ONE_METRE = "at_one_metre"
+#: A tone with a lower peak is silent in 16 bits, because it stays under half a step.
+SILENT_BELOW_DBFS = -96.33
 #: The audiogram's option for a listener who hears nothing.
 NO_SOUND = "There is no sound"
 

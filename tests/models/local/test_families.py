@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 
 import earmark
+from earmark.core.storage.cache import Cache
 from earmark.models.model import RequestError, load_model
 from earmark.models.prompt import AudioPart, Prompt
+from earmark.models.runner import Runner
 from tests.support import tiny_models
 from tests.support.listeners import beeps_and_hisses
 
@@ -22,6 +24,7 @@ FAMILIES = {
     "Qwen2.5-Omni": (tiny_models.write_qwen_omni, []),
     "Qwen3-Omni": (tiny_models.write_qwen3_omni, []),
     "Audio Flamingo 3": (tiny_models.write_audio_flamingo3, []),
+    "Music Flamingo": (tiny_models.write_music_flamingo, []),
     "Voxtral": (tiny_models.write_voxtral, ["mistral_common"]),
     "Granite Speech": (tiny_models.write_granite_speech, ["torchaudio", "peft"]),
     "Gemma 3n": (tiny_models.write_gemma3n, ["timm", "torchvision"]),
@@ -79,7 +82,7 @@ def test_max_tokens_holds_with_and_without_audio(checkpoint, clip):
 
 def test_a_second_clip_is_heard_or_refused(checkpoint, family, clip):
     first, second, third, model = clip(1), clip(2), clip(2), model_in(checkpoint)
-    if family == "Audio Flamingo 3":
+    if "Flamingo" in family:
         with pytest.raises(RequestError, match="--adapt join"):
             model.compute(Prompt((first, second, "Which?")))
         model = model_in(checkpoint, adapt="join")
@@ -94,6 +97,36 @@ def test_a_long_clip_is_heard_whole_or_refused(checkpoint, family, clip):
     else:
         shorter = model.compute(Prompt((clip(30), "What ends it?")))
         assert model.compute(prompt).cost.audio_tokens > shorter.cost.audio_tokens
+
+
+def test_a_batch_gives_the_replies_of_single_prompts(checkpoint, family, clip):
+    import torch
+
+    clips = [clip(duration_s) for duration_s in (0.7, 3.13, 1.5, 9)]
+    prompts = [Prompt((each, "What is it?" * n)) for n, each in enumerate(clips, 1)]
+    prompts += [Prompt((clips[0], "and", clips[1], "Which?")), Prompt(("Hi",)), Prompt(("Hello",))]
+    replies, logits = {}, {}
+    for size in (1, 5):
+        model = model_in(checkpoint, 8, batch_size=size, adapt="join")
+        runner, seen = Runner(model, Cache()), []
+        head = model._checkpoint.network.get_output_embeddings()
+        with head.register_forward_hook(lambda *call, seen=seen: seen.extend(call[2][:, -1])):
+            replies[size] = runner.run(runner.ask, prompts, "Asking")
+        logits[size] = torch.stack(seen)
+    alone, batched = ([(r.text, r.input_tokens, r.sent) for r in replies[n]] for n in (1, 5))
+    assert alone == batched
+    assert {reply.batch_size for reply in replies[5][1:5]} == {4 if family == "Qwen3-Omni" else 5}
+    # A tiny model may give the same text although its audio was padded wrongly.
+    assert torch.cdist(logits[1], logits[5], p=float("inf")).min(dim=1).values.max() < 2e-3
+
+
+def test_a_device_map_gives_the_same_reply(qwen2_audio, clip):
+    """There is only the CPU to spread it over."""
+    pytest.importorskip("accelerate", reason="needs accelerate: see .ci/run")
+    prompt = Prompt((clip(1), "What is it?"))
+    plain, spread = (model_in(qwen2_audio, **each) for each in ({}, {"device_map": "auto"}))
+    assert plain._checkpoint is not spread._checkpoint
+    assert plain.compute(prompt).text == spread.compute(prompt).text
 
 
 def test_pruning_works_or_is_refused(checkpoint, family, clip):

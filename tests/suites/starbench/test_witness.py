@@ -154,8 +154,17 @@ def hard_of_hearing(prompt):
     return f"In the {half} half" if np.abs(samples).max() > 1e-4 else "There is no sound"
 
 
-def test_the_report_finds_a_listeners_threshold_and_warns_of_silence(whole, tmp_path):
-    benchmark = replace(whole, items=tuple(i for i in whole.items if "_1000Hz_" in i.id))
+def test_every_default_tone_keeps_three_steps_of_16_bits(whole):
+    tones = [sounds_of(whole, item)[0].samples for item in some(whole, "range_audiogram").items]
+    assert len(tones) == 143
+    assert all(3 / 2**15 < np.abs(samples).max() < 1 for samples in tones)
+
+
+def test_the_report_finds_a_listeners_threshold_and_warns_of_silence(tmp_path_factory, tmp_path):
+    grid = {"frequencies_hz": [125, 1000], "levels_db_hl": list(range(-10, 111, 10))}
+    perception = {"only": ["range_audiogram"], "range_audiogram": grid}
+    wide = build_star(tmp_path_factory.mktemp("wide"), perception=perception)
+    benchmark = replace(wide, items=tuple(i for i in wide.items if "_1000Hz_" in i.id))
     model = f"python:{__name__}:hard_of_hearing"
     run = earmark.evaluate_model(benchmark, model, tmp_path, embed_minutes=0)
     page = run.report_path.read_text(encoding="utf-8")

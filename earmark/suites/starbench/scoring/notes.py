@@ -8,12 +8,11 @@ from earmark.benchmark.item import UNCUT, Item
 from earmark.benchmark.option_order import points_at_others
 from earmark.core.errors import counted
 from earmark.evaluate.scoring.results import Result
+from earmark.suites.starbench.details import SILENT_BELOW_DBFS
 from earmark.suites.starbench.scoring.averaging import strict_runs, trial_of
 from earmark.suites.starbench.scoring.trials import SPATIAL_RUNS, StarBenchOptions, caption_of
 from earmark.suites.starbench.taxonomy import FAMILIES, family_of, has_official_orders, is_binaural
 
-# Half a step of 16 bits.
-_SILENT_BELOW_DBFS = -96.33
 _UNBALANCED_SHARE = 0.75
 _LEAST_ITEMS_TO_BE_UNBALANCED = 10
 
@@ -45,7 +44,7 @@ def caveats(
 
 def rounds_to_silence(item: Item) -> bool:
     peak_dbfs = item.tags.get("peak_dbfs")
-    return isinstance(peak_dbfs, int | float) and peak_dbfs < _SILENT_BELOW_DBFS
+    return isinstance(peak_dbfs, int | float) and peak_dbfs < SILENT_BELOW_DBFS
 
 
 def _on_silence(results: Sequence[Result]) -> Iterator[str]:
@@ -54,7 +53,7 @@ def _on_silence(results: Sequence[Result]) -> Iterator[str]:
         others = [result.score for result in audiogram if result.item.id not in silent]
         yield (
             f"{len(silent):,} of {counted(len({r.item.id for r in audiogram}), 'audiogram tone')} "
-            "round to silence in 16 bits, the format that endpoints receive and browsers play."
+            "round to silence in 16 bits, the format that browsers play and some servers need."
             + (f" On the others, AA is {fmean(others):.1%}." if others else "")
         )
 

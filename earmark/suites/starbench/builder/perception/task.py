@@ -17,7 +17,7 @@ from earmark.suites.starbench.builder.perception.binaural_setup import (
 from earmark.suites.starbench.builder.perception.placed_task import PlacedTask
 from earmark.suites.starbench.taxonomy import PERCEPTION_TASKS, RANGE, SENSITIVITY
 
-_FIRST_DESIGN = ("range_audiogram", "sensitivity_pitch", "sensitivity_loudness")
+_FIRST_DESIGN = ("sensitivity_pitch", "sensitivity_loudness")
 
 
 class Perception(Task):

@@ -19,10 +19,11 @@ from earmark.builders.builder import ItemCount, PlanContext, within_item_limit
 from earmark.core.records import Grid, Settings
 from earmark.suites.starbench.builder.answer_balance import UNDECIDED, balanced_coin
 from earmark.suites.starbench.builder.perception.hearing_levels import REFERENCE_DB_SPL, peak_dbfs
-from earmark.suites.starbench.details import NO_SOUND
+from earmark.suites.starbench.details import NO_SOUND, SILENT_BELOW_DBFS
 
 RATE_HZ = 48000
 
+_AUDIOGRAM_HZ = (250, 500, 750, 1000, 1500, 2000, 3000, 4000, 5000, 6000, 8000)
 _FADE_S = 0.01
 _SLOT_S = 4.0
 _PAIR_GAP_S = 1.0
@@ -58,10 +59,16 @@ def _clip(parts: list[Recipe], encoding: Encoding) -> ClipPlan:
 class Audiogram(Settings):
     """One 2 s tone in either half of a 5 s clip, for every frequency and level."""
 
+    FORMER_DEFAULTS: ClassVar = {
+        "frequencies_hz": tuple(REFERENCE_DB_SPL),
+        "levels_db_hl": tuple(range(-10, 111, 10)),
+    }
+
     #: The frequencies of the tones.
-    frequencies_hz: Grid[Annotated[int, Field(ge=20, le=20000)]] = tuple(REFERENCE_DB_SPL)
-    #: Their hearing levels. There is one item for each frequency at each level.
-    levels_db_hl: Grid[Annotated[int, Field(ge=-40, le=140)]] = tuple(range(-10, 111, 10))
+    frequencies_hz: Grid[Annotated[int, Field(ge=20, le=20000)]] = _AUDIOGRAM_HZ
+    #: Their hearing levels. There is one item for each frequency at each level. With the defaults,
+    #: every tone can be heard in 16 bits, and none clips.
+    levels_db_hl: Grid[Annotated[int, Field(ge=-40, le=140)]] = tuple(range(10, 71, 5))
     #: The number of silent clips, which expose a model that only guesses. STAR-Bench has none.
     catch_trials: ItemCount = 0
 
@@ -78,9 +85,16 @@ class Audiogram(Settings):
             context.note(
                 f"the audiogram is stored as float32, {-offset_db} dB below its nominal levels"
             )
+        if faint := sum(peak_dbfs(*cell) + offset_db < SILENT_BELOW_DBFS for cell in cells):
+            context.note(
+                f"{faint} of the audiogram's tones are silent in 16 bits, so their requests fail "
+                "at a server that takes no floats"
+            )
         for frequency_hz, level_db_hl in cells:
             id_ = f"range_audiogram_{frequency_hz}Hz_{level_db_hl}dBHL"
-            half = balanced_coin(context, f"audiogram {frequency_hz}", level_db_hl // 10)
+            step, between = divmod(level_db_hl, 10)
+            series = f"audiogram {frequency_hz}" + (f" +{between}" if between else "")
+            half = balanced_coin(context, series, step)
             tone = Beep(frequency_hz, level_db_hl, duration_s=2).recipe(offset_db)
             parts = [_silence(0.1), tone, _silence(2.9)]
             tags: dict[str, Tag] = {
