@@ -75,7 +75,7 @@ def start(tmp_path_factory):
 def outcome(folder):
     """Every file outside the cache, less what timing decides and the note on resuming."""
     timed = re.compile(
-        rb'"latency_s":[\d.e-]+|"session":"\w+"|\s*"Before the stored replies[^"]*",?\s*'
+        rb'"latency_s":[\d.e-]+|"session":"\w+"|\s*"[^"]*Before the stored replies[^"]*",?\s*'
     )
 
     def content(path):

@@ -5,6 +5,7 @@ Release 0.2.0 kept them in `replies.jsonl`, `intermediate-replies.jsonl` and `se
 """
 
 import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -116,7 +117,7 @@ def _of_run(run: RunFolder, folder: Path) -> Iterator[Entry]:
     for line in run.answered_lines():
         if (reply := line.reply) and not _was_not_heard(reply):
             if reply.audio:
-                path = Path(reply.audio).resolve().relative_to(folder.resolve())
+                path = Path(os.path.relpath(reply.audio, folder))
                 reply = reply.replace(audio=path.as_posix())
             yield Entry(request=line.request, reply=reply, session=f"upgraded {run.path.name}")
 

@@ -118,7 +118,7 @@ def test_an_interrupt_stops_a_run_inside_an_event_loop(ask, request):
     loop = asyncio.new_event_loop()  # Unlike asyncio.run, a kernel leaves SIGINT to the cell.
     assert accuracy(loop.run_until_complete(cell())) == 1
     loop.close()
-    assert len(calls) == 9, "only the interrupted request is repeated"
+    assert len(calls) == 9 + 2, "the interrupted request, and the two stored ones as a check"
 
 
 @pytest.mark.slow

@@ -16,7 +16,7 @@ def sounds(tmp_path_factory):
 
 
 def released(sounds, folder, **keywords):
-    return earmark.release_benchmark(sounds.root, "1", folder, force=True, **keywords).path
+    return earmark.release_benchmark(sounds.root, "1", folder, force=True, jobs=1, **keywords).path
 
 
 @pytest.mark.parametrize(

@@ -84,7 +84,8 @@ class Whisper(BatchingModel):
         batch = {name: stacked([clip[name] for clip in clips]) for name in clips[0]}
         features = transformers.BatchFeature(batch).to(network.device, network.dtype)
         torch.manual_seed(self.settings.seed)
-        tokens = network.generate(**features, **_LONG_FORM, **self._language)
+        # If no clip has speech, the empty result holds floats.
+        tokens = network.generate(**features, **_LONG_FORM, **self._language).long()
         return [t.strip() for t in self._processor.batch_decode(tokens, skip_special_tokens=True)]
 
     @cached_property

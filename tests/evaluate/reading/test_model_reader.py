@@ -78,5 +78,5 @@ def test_a_note_on_stored_replies_names_the_reader(ask):
 
     ask(model, reader=reader)
     notes = " ".join(ask(model, reader=reader).header.notes)
-    assert "The reader was not asked again" in notes
+    assert f"stored replies of python:{__name__}:reader were used" in notes
     assert "judge" not in notes

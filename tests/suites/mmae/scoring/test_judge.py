@@ -85,6 +85,7 @@ def test_requests_and_files_are_upstreams(serve, mmae_score):
         "model": "Qwen3Omni-Instruct",
         "temperature": 0.7,
         "max_tokens": 4096,
+        "modalities": ["text"],  # Upstream does not send this.
     }
     labels = [part.get("text", part["type"]) for part in request.parts[:-1]]
     assert labels == ["<audio input1>: ", "audio_url", "<audio output>: ", "audio_url"]

@@ -92,9 +92,10 @@ class Audiogram(Settings):
             )
         for frequency_hz, level_db_hl in cells:
             id_ = f"range_audiogram_{frequency_hz}Hz_{level_db_hl}dBHL"
-            step, between = divmod(level_db_hl, 10)
-            series = f"audiogram {frequency_hz}" + (f" +{between}" if between else "")
-            half = balanced_coin(context, series, step)
+            # The levels between the tens are balanced as a series of their own.
+            between = f" +{level_db_hl % 10}" if level_db_hl % 10 else ""
+            step = math.ceil(level_db_hl / 10)
+            half = balanced_coin(context, f"audiogram {frequency_hz}{between}", step)
             tone = Beep(frequency_hz, level_db_hl, duration_s=2).recipe(offset_db)
             parts = [_silence(0.1), tone, _silence(2.9)]
             tags: dict[str, Tag] = {
