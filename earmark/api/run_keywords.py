@@ -17,7 +17,6 @@ from earmark.api.run_arguments import (
     filters_of,
     grader_of,
     metrics_of,
-    pace_of,
     prompt_of,
     settings_of,
 )
@@ -57,9 +56,9 @@ class RunKeywords(TypedDict, total=False):
     metrics: MetricFunction | str | Sequence[MetricFunction | str] | None
 
 
-def run_options(given: RunKeywords, batch_size: int | None = None) -> RunOptions:
+def run_options(given: RunKeywords) -> RunOptions:
     return RunOptions(
-        pace=pace_of(given["pace"], batch_size),
+        pace=settings_of(Pace, given["pace"], "pace"),
         split=given["split"],
         filters=filters_of(given["filters"]),
         limit=given["limit"],

@@ -25,10 +25,13 @@ from earmark.core.errors import EarmarkError, InputError
 from earmark.core.plugins import load_plugin
 from earmark.core.records import Settings
 from earmark.models.prompt import Prompt, Reply
-from earmark.models.reply_store import ReplyStore
+from earmark.models.replies.store import ReplyStore
 
 #: What may be done to audio that is over a model's limits.
 Adaptation = Literal["join", "mono", "resample", "mp3", "cut", "chunk"]
+
+#: The settings that say where a model is, and not which model it is.
+ADDRESSES = ("base_urls", "listener_base_urls")
 
 
 def _as_list(given: Any) -> Any:
@@ -62,8 +65,17 @@ class ModelSettings(Settings):
     #: change.
     revision: str | None = None
 
-    #: Where a local model runs: `cpu`, `cuda` or `cuda:N`. It must fit on one device.
-    device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    #: The language that `whisper:` writes down, such as `de` or `german`. By default it guesses.
+    language: str | None = None
+
+    #: How many prompts a local model or a Python function gets at a time. With 1, a local model's
+    #: latency and memory are measured.
+    batch_size: PositiveInt | None = None
+    #: Where a local model runs: `cpu`, `mps` (Apple's GPU), `cuda` or `cuda:N`. `auto` takes a GPU
+    #: if there is one.
+    device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
+    #: Spreads a local model over all GPUs, in one of the ways that transformers offers.
+    device_map: Literal["auto", "balanced", "balanced_low_0", "sequential"] | None = None
     #: `auto` is float32 on a CPU, and the checkpoint's own type on a GPU.
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     #: Allows the repository's own code to run.
@@ -87,8 +99,8 @@ class ModelSettings(Settings):
         return type(self)(**{name: getattr(self, name) for name in self.model_fields_set} | changes)
 
     def recorded(self) -> dict[str, JsonValue]:
-        """Return the settings as a run's header stores them."""
-        changed = self.model_dump(mode="json", exclude_defaults=True)
+        """Return the settings as a run's header stores them. Each reply has its batch's size."""
+        changed = self.model_dump(mode="json", exclude_defaults=True, exclude={"batch_size"})
         return changed if self.given_seed is None else changed | {"seed": self.seed}
 
     @model_validator(mode="after")
@@ -98,6 +110,14 @@ class ModelSettings(Settings):
             raise ValueError("a ratio goes with one method: set either prune or evict")
         if methods and "ratio" not in self.model_fields_set:
             raise ValueError("a method needs a ratio, such as ratio=0.5")
+        return self
+
+    @model_validator(mode="after")
+    def _can_be_placed(self) -> Self:
+        if self.device_map and self.device != "auto":
+            raise ValueError("set either device or device_map")
+        if self.ratio and (self.device_map or (self.batch_size or 1) > 1):
+            raise ValueError("pruning and eviction take one prompt at a time, on one device")
         return self
 
     @field_validator("api_key_env")
@@ -140,9 +160,13 @@ class Model(ABC):
     GIVES_AUDIO: ClassVar[bool] = False
     #: Whether the model is given an editing item's target instead of its inputs.
     HEARS_TARGET: ClassVar[bool] = False
-    #: Replies that cost nothing are not cached.
+    #: Replies that cost nothing are not logged.
     IS_FREE: ClassVar[bool] = False
     MAX_CONCURRENCY: ClassVar[int | None] = None
+    #: Whether it reads the setting `batch_size`.
+    CAN_BATCH: ClassVar[bool] = False
+    #: Whether its identity includes the addresses in its settings.
+    HAS_SERVERS: ClassVar[bool] = True
     #: Whether it can prune audio tokens and evict its cache.
     CAN_REDUCE: ClassVar[bool] = False
 
@@ -152,18 +176,23 @@ class Model(ABC):
         self.settings = settings
 
     def identity(self) -> list[object]:
-        """Return everything other than the prompt that affects a reply.
-
-        It goes into the cache key.
-        """
+        """Return everything other than the prompt that affects a reply. It goes into its key."""
         return [self.spec, self.settings.revision]
 
     def pin(self) -> str | None:
         """Say what guarantees that this identity always means the same weights, or return None.
 
-        Only a pinned model's replies pass through the cache from one folder to another.
+        Only a pinned model's replies are used without a check, and pass between folders.
         """
         return f"revision {self.settings.revision}" if self.settings.revision else None
+
+    def batch_size(self) -> int:
+        """The most prompts that it answers at once. The runner keeps two such batches waiting."""
+        return 1
+
+    def accepts(self, stored: Reply) -> bool:
+        """Whether a stored reply has all that this model would report with a new one."""
+        return True
 
     def use_store(self, store: ReplyStore) -> None:  # noqa: B027
         """A model that asks other models keeps their replies in this store."""
@@ -199,6 +228,7 @@ class BlockingModel(Model):
     """A model that computes in this process, one prompt at a time."""
 
     MAX_CONCURRENCY: ClassVar[int | None] = 1
+    HAS_SERVERS = False
     # Two such models in a cascade would otherwise share torch's random generator.
     _turn = threading.Lock()
 
@@ -223,12 +253,16 @@ def load_model(spec: str, settings: ModelSettings | None = None) -> Model:
         raise InputError(
             f"Pruning and eviction need a model in this process (hf:REPO), not {spec}."
         )
+    if settings and settings.batch_size and not kind.CAN_BATCH:
+        raise InputError(
+            f"{spec} takes no batches. They are for hf:, whisper: and Python functions. To send "
+            "several requests to a server at once, use --concurrency."
+        )
     return kind(spec, settings or ModelSettings())
 
 
 def at_recorded_address(model: Model, recorded: Mapping[str, object]) -> Model:
     """Return the model as it would be at the servers that another run's settings name."""
-    names = ("base_urls", "listener_base_urls")
-    settings = model.settings.replace(**{name: recorded.get(name, ()) for name in names})
-    is_same = all(getattr(settings, name) == getattr(model.settings, name) for name in names)
-    return model if is_same else load_model(model.spec, settings)
+    settings = model.settings.replace(**{name: recorded.get(name, ()) for name in ADDRESSES})
+    is_same = all(getattr(settings, name) == getattr(model.settings, name) for name in ADDRESSES)
+    return model if is_same or not model.HAS_SERVERS else load_model(model.spec, settings)

@@ -111,6 +111,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _as_events(body):
+    if isinstance(body, list) and all("choices" in event for event in body):  # a recorded stream
+        return "".join(f"data: {json.dumps(event)}\n\n" for event in body) + "data: [DONE]\n\n"
     if "error" in json.dumps(body) and "usage" not in body:  # The error is the only event.
         return f"data: {json.dumps(body)}\n\n"
     choice = body["choices"][0]
@@ -123,7 +125,8 @@ def _as_events(body):
     events = [{"choices": [{"delta": delta}]} for delta in deltas]
     events.append({"choices": [{"delta": {}, "finish_reason": choice["finish_reason"]}]})
     events.append({"choices": [], "usage": body["usage"]})
-    return "".join(f"data: {json.dumps(event)}\n\n" for event in events) + "data: [DONE]\n\n"
+    about = {name: body[name] for name in ("model", "system_fingerprint") if name in body}
+    return "".join(f"data: {json.dumps(about | each)}\n\n" for each in events) + "data: [DONE]\n\n"
 
 
 @pytest.fixture

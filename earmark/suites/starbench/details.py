@@ -13,6 +13,8 @@ from earmark.suites.starbench.taxonomy import PERCEPTION_TASKS, Order, is_binaur
 AT_ONE_METRE = "at_one_metre"
 #: The references of a simulated spatial item are its asked sounds, dry, with this and a number.
 ASKED_SOUND = "asked_"
+#: A tone with a lower peak is silent in 16 bits, because it stays under half a step.
+SILENT_BELOW_DBFS = -96.33
 #: The audiogram's option for a listener who hears nothing.
 NO_SOUND = "There is no sound"
 
