@@ -31,13 +31,11 @@ def reviewed_path(audio_path: Path) -> Path:
 def regions_of(recording: Recording, duration_s: float) -> set[Region]:
     """Words and phones are not shown to annotators, and stay in their own files."""
     marks = [mark for mark in recording.marks if not is_fine_tier(mark.tier)]
-    unknown = recording.timing.unlabelled if recording.timing else ()
+    unlabelled = recording.timing.unlabelled if recording.timing else ()
+    unknown: Iterable[Stretch] = unlabelled if recording.listed_at else [(0, duration_s)]
     regions = [
         *(Region(*m.times_s, m.label, m.is_speaker, m.tier, m.text) for m in marks),
-        *(
-            Region(*each, UNSURE)
-            for each in (unknown if recording.listed_at else [(0, duration_s)])
-        ),
+        *(Region(*each, UNSURE) for each in unknown),
     ]
     return within(regions, (0, duration_s))
 

@@ -263,5 +263,3 @@ class Evaluation:
             metrics={each.name: each.record for each in options.metrics},
             tools=tool_versions(),
         )
-
-

@@ -6,11 +6,7 @@ from dataclasses import replace
 
 from earmark.core.errors import counted
 from earmark.evaluate.asking.protocol import Protocol
-from earmark.evaluate.scoring.depth_curves import (
-    PROBE_TAGS,
-    probe_metrics,
-    probe_sections
-)
+from earmark.evaluate.scoring.depth_curves import PROBE_TAGS, probe_metrics, probe_sections
 from earmark.evaluate.scoring.metrics import Metric, sliced_means, slicing_tags, word_error_rates
 from earmark.evaluate.scoring.results import Result, Trial
 from earmark.models.prompt import Reply

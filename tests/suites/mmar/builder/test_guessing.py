@@ -1,4 +1,4 @@
-"""Wrong options from what is heard, and their test by a model without the audio. All are scripted."""
+"""Wrong options from what is heard, and their test without the audio. The models are scripted."""
 
 import json
 import re

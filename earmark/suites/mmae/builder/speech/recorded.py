@@ -9,7 +9,8 @@ from earmark.audio.store import ClipPlan
 from earmark.benchmark.item import Event
 from earmark.benchmark.planned import PlannedItem, group_digest
 from earmark.builders.builder import PlanContext
-from earmark.builders.pieces import Piece, corpus_pieces, timed_recordings
+from earmark.builders.pieces import Piece, corpus_pieces
+from earmark.builders.timed_pieces import timed_recordings
 from earmark.core.digests import digest_of
 from earmark.corpora.corpus import TEXT, load_corpus
 from earmark.suites.mmae.builder.made_edits import (
