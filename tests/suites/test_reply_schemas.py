@@ -2,6 +2,7 @@
 
 import pytest
 
+from earmark.builders.planning.captioning import Caption
 from earmark.suites.mmae.builder import prompts as mmae
 from earmark.suites.mmar.builder import prompts as mmar
 
@@ -13,7 +14,7 @@ from earmark.suites.mmar.builder import prompts as mmar
         (mmar.ReasoningRubricsDraft, "Rubrics"),
         (mmar.IDEAS.kind, "_Idea"),
         (mmae.IDEAS.kind, "_Idea"),
-        (mmae.Caption, "Caption"),
+        (Caption, "Caption"),
     ],
 )
 def test_the_title_is_the_one_that_cached_replies_were_asked_with(kind, title):
