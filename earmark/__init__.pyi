@@ -5,14 +5,6 @@ from .api.browsing import browse_benchmark
 from .api.building import build_benchmark, init_manifest
 from .api.checking import check_benchmark
 from .api.combining import merge_benchmarks, select_items, vary_benchmark
-from .api.comparing import compare_runs, tabulate_runs
-from .api.evaluating import (
-    check_hearing,
-    estimate_evaluation,
-    evaluate_model,
-    open_run,
-    score_predictions,
-)
 from .api.fixing import (
     adopt_hand_edits,
     confirm_correction,
@@ -23,7 +15,6 @@ from .api.fixing import (
     undo_correction,
     withdraw_recording,
 )
-from .api.grading import load_grader
 from .api.ideas import propose_ideas
 from .api.import_export import export_benchmark, import_benchmark
 from .api.opening import open_benchmark
@@ -43,7 +34,16 @@ from .api.reviewing import (
     review_status,
     serve_review,
 )
-from .api.sweeping import sweep_model
+from .api.runs.comparing import compare_runs, tabulate_runs
+from .api.runs.evaluating import (
+    check_hearing,
+    estimate_evaluation,
+    evaluate_model,
+    open_run,
+    score_predictions,
+)
+from .api.runs.grading import load_grader
+from .api.runs.sweeping import sweep_model
 from .benchmark.benchmark import Benchmark
 from .benchmark.item import Clip, Item
 from .benchmark.suite import MetricDescription, Suite

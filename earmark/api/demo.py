@@ -5,7 +5,7 @@ from pathlib import Path
 
 from earmark.api.building import build_benchmark
 from earmark.api.checking import check_benchmark
-from earmark.api.evaluating import evaluate_model
+from earmark.api.runs.evaluating import evaluate_model
 from earmark.builders.builder import Demo
 from earmark.core.plugins import load_plugin, plugin_names
 from earmark.core.storage.files import write_text

@@ -108,7 +108,7 @@ def diff_benchmarks(
     items = diff_items(versions.old, versions.new, pseudonyms)
     if not runs:
         return Diff(**dict(items))
-    from earmark.api.evaluating import open_run
+    from earmark.api.runs.evaluating import open_run
 
     with Cache() as cache, Workers() as workers:
         changes = tuple(run_change(versions, open_run(run), cache, workers) for run in runs)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import earmark
-from earmark.api.run_arguments import model_of
+from earmark.api.runs.arguments import model_of
 from earmark.core.digests import digest_of
 from earmark.core.storage.cache import Cache
 from earmark.models.model import ModelSettings, load_model

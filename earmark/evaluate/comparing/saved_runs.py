@@ -12,7 +12,7 @@ from earmark.core.errors import InputError
 from earmark.core.plugins import load_plugin, plugin_names, providing_suite
 from earmark.evaluate.comparing.suite_table import SuiteTable
 from earmark.evaluate.runs.folder import ReplyLine, Run
-from earmark.evaluate.runs.questions import AskedItem, read_asked_items
+from earmark.evaluate.runs.questions import AskedItem
 from earmark.evaluate.scoring.formulas import Mark, MarkedItem
 from earmark.evaluate.scoring.metric_descriptions import describe_metric
 from earmark.evaluate.scoring.results import AnyScorer
@@ -26,7 +26,7 @@ class SavedRun:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.header = run.header
-        self.asked = read_asked_items(run.path)
+        self.asked = run.questions()
         counts = {(item.id, item.digest) for item in scored_items(list(self.asked.values()))}
         self.has_uncounted_variants = len(counts) < len(self.asked)
         #: The ordinary requests of each item that counts. An item without an answer has no outcome.

@@ -29,7 +29,7 @@ class SharedItems:
         if not self.versions:
             described = "; ".join(run.header.title for run in runs)
             raise InputError(f"These runs have no unchanged item in common: {described}.")
-        #: The run that supplies the questions. The earliest runs did not keep them.
+        #: The run that supplies the questions. A run folder may lack them.
         self.source = next((run for run in runs if run.asked), runs[0])
         self.table = runs[0].table
         self.first_lines = [runs[0].lines[version][0] for version in self.versions]
@@ -62,7 +62,7 @@ class SharedItems:
         return list(dict.fromkeys(item.measure for item in scored))
 
     def has_formula(self, metric: str) -> bool:
-        """Whether the suite has one. It may need the answers, which the earliest runs lack."""
+        """Whether the suite has one. It may need the answers, which are with the questions."""
         return metric in self.table.formulas and bool(self.source.asked)
 
     def figures(self, metric: str, slice_: Mapping[str, Tag] | None = None) -> PairedFigures:

@@ -8,6 +8,7 @@ from earmark.benchmark.suite import Suite
 from earmark.benchmark.variants import CONDITIONS
 from earmark.evaluate.comparing.leaderboard import interval, points
 from earmark.evaluate.scoring.metric_descriptions import describe_metric
+from earmark.evaluate.scoring.score_curves import draw_scores
 from earmark.evaluate.studies.degradation import ORIGINAL, Curve
 from earmark.report.blocks import Cell, PageTable, Section
 from earmark.report.plots import plot
@@ -45,18 +46,7 @@ def _draw(curve: Curve, title: str, axes: "Axes") -> None:
     condition, original = CONDITIONS[curve.condition], curve.original
     ordered = sorted(curve.points, key=lambda point: point.level)
     levels, metrics = [p.level for p in ordered], [p.metric for p in ordered]
-    axes.errorbar(
-        levels,
-        [100 * m.value for m in metrics],
-        [
-            [100 * max(0, m.value - m.low) for m in metrics],
-            [100 * max(0, m.high - m.value) for m in metrics],
-        ],
-        marker="o",
-        elinewidth=0.6,
-        capsize=2,
-        label="varied, with 95 % interval",
-    )
+    draw_scores(axes, levels, metrics, "varied, with 95 % interval")
     axes.axhline(100 * original.value, color="C2", ls="--", label="original")
     if original.chance:
         axes.axhline(100 * original.chance, color="0.4", ls=":", label="chance")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from earmark.benchmark.difficulty import CHANGE_SIZE, EVENT_SNR_DB, OVERLAP_PERCENT
 from earmark.evaluate.scoring.metrics import Metric
+from earmark.evaluate.scoring.score_curves import draw_scores
 from earmark.report.blocks import Section
 from earmark.report.plots import plot
 
@@ -27,29 +28,20 @@ def difficulty_sections(metrics: Sequence[Metric]) -> Iterator[Section]:
             metric
             for metric in metrics
             if metric.scorer == "strict" and list(metric.slice) == [tag]
-            if isinstance(metric.slice[tag], int | float)
+            if isinstance(metric.slice[tag], int | float) and metric.unit is None
         ]
         if len({point.slice[tag] for point in points}) > 1:
             draw = partial(_draw, sorted(points, key=lambda p: float(p.slice[tag])), tag)
             figures.append(plot(draw, f"Scores against {caption}, with 95 % intervals."))
     if figures:
-        yield Section("Difficulty", figures)
+        yield Section("Difficulty", [*figures, "A request without a reply counts as wrong here."])
 
 
 def _draw(points: Sequence[Metric], tag: str, axes: "Axes") -> None:
     for name in dict.fromkeys(point.name for point in points):
         curve = [point for point in points if point.name == name]
         grades = [float(point.slice[tag]) for point in curve]
-        axes.errorbar(
-            grades,
-            [100 * point.value for point in curve],
-            [[100 * (p.value - p.low) for p in curve], [100 * (p.high - p.value) for p in curve]],
-            marker="o",
-            elinewidth=0.6,
-            capsize=2,
-            clip_on=False,
-            label=name,
-        )
+        draw_scores(axes, grades, curve, name)
         axes.set_xticks(grades)
     axes.set(xlabel=_AXES[tag][0], ylabel="Score (%)", ylim=(0, 102))
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)

@@ -20,6 +20,7 @@ from earmark.core.storage.folders import OutputFolder
 from earmark.core.storage.headers import read_header
 from earmark.core.storage.jsonl import Log, write_records
 from earmark.evaluate.asking.prompt_file import PromptFile
+from earmark.evaluate.runs.questions import AskedItem, read_asked_items
 from earmark.evaluate.scoring.metrics import Scores
 from earmark.evaluate.scoring.own_metrics import MetricRecord
 from earmark.evaluate.scoring.results import Outcome, Result, RubricOutcome, Rule, Scorer, Trial
@@ -222,6 +223,10 @@ class Run:
     def replies(self) -> list[ReplyLine]:
         return run_at(self.path).read_replies()
 
+    def questions(self) -> dict[tuple[str, str | None], AskedItem]:
+        """By id and digest."""
+        return {(each.id, each.digest): each for each in run_at(self.path).read_questions()}
+
     @property
     def is_complete(self) -> bool:
         """Whether every request has a reply, and every reply that needed judging was judged."""
@@ -284,6 +289,9 @@ class RunFolder:
             return lines
         return _with_replies(lines, Generation.of(self.path, log_in(self.path).read()))
 
+    def read_questions(self) -> list[AskedItem]:
+        return read_asked_items(self.path)
+
     def as_set_aside(self) -> dict[str, Any]:
         """What the log keeps of this run, besides the replies that it already has."""
         lines = self.replies.read()
@@ -292,6 +300,7 @@ class RunFolder:
             pins=read_header(self.pins_path, Pins) if self.pins_path.is_file() else None,
             scores=read_header(self.scores_path, Scores) if self.scores_path.is_file() else None,
             lines=[e.replace(reply=None) if e.reply and not e.reply.error else e for e in lines],
+            questions=self.read_questions(),
         ).model_dump(mode="json", exclude_none=True)
 
     def answered_lines(self) -> list[ReplyLine]:
@@ -353,6 +362,7 @@ class _SetAsideContent(Record):
     pins: Pins | None = None
     scores: Scores | None = None
     lines: list[ReplyLine]
+    questions: list[AskedItem] = Field(default_factory=list)
 
 
 class _SetAsideRun(RunFolder):
@@ -373,6 +383,13 @@ class _SetAsideRun(RunFolder):
     def read_replies(self) -> list[ReplyLine]:
         replies, content = self._logged
         return _with_replies(content.lines, replies)
+
+    def read_questions(self) -> list[AskedItem]:
+        """The paths of the clips started from RUN, which is two folders up."""
+        return [
+            each.replace(clips={name: str(Path("../..", p)) for name, p in each.clips.items()})
+            for each in self._logged[1].questions
+        ]
 
     def read(self) -> Run:
         if (scores := self._logged[1].scores) is None:

@@ -52,10 +52,7 @@ def write_prompts(path: Path, trials: Iterable[Trial]) -> None:
     write_lines(path, (json.dumps(line, ensure_ascii=False) for line in lines))
 
 
-def read_asked_items(run_folder: Path) -> dict[tuple[str, str | None], AskedItem]:
-    """By id and digest. It is empty if the folder lacks the file."""
+def read_asked_items(run_folder: Path) -> list[AskedItem]:
+    """It is empty if the folder lacks the file."""
     path = run_folder / _FILE_NAME
-    return {
-        (each.id, each.digest): each
-        for each in (read_records(path, AskedItem) if path.exists() else ())
-    }
+    return list(read_records(path, AskedItem)) if path.exists() else []

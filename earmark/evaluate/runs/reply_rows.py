@@ -5,7 +5,6 @@ from pathlib import Path
 
 from earmark.benchmark.notebook import with_tags
 from earmark.evaluate.runs.folder import Run
-from earmark.evaluate.runs.questions import read_asked_items
 from earmark.evaluate.scoring.results import Result
 from earmark.models.prompt import Reply
 
@@ -35,7 +34,7 @@ def unscored_row(result: Result) -> dict[str, str | float | None]:
 
 
 def frame_rows(run: Run) -> Iterator[dict[str, object]]:
-    items = read_asked_items(run.path)
+    items = run.questions()
     for line in run.replies():
         item, reply = items.get((line.id, line.item_digest)), line.reply or Reply()
         has_reply = line.reply is not None and reply.error is None

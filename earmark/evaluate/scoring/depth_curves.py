@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from earmark.evaluate.scoring.metrics import Metric, chance_level, mean_metric, slices
 from earmark.evaluate.scoring.population import studied
 from earmark.evaluate.scoring.results import Result
+from earmark.evaluate.scoring.score_curves import draw_scores
 from earmark.report.blocks import Section
 from earmark.report.plots import plot
 
@@ -60,19 +61,11 @@ def _draw(points: Sequence[Metric], tag: str, noun: str, axes: "Axes") -> None:
     for task, name in dict.fromkeys((point.slice["task"], point.name) for point in points):
         curve = [point for point in points if (point.slice["task"], point.name) == (task, name)]
         places = [float(point.slice[tag]) for point in curve]
-        lines = axes.errorbar(
-            places,
-            [100 * point.value for point in curve],
-            [[100 * (p.value - p.low) for p in curve], [100 * (p.high - p.value) for p in curve]],
-            marker="o",
-            elinewidth=0.6,
-            capsize=2,
-            clip_on=False,
-            label=str(task) if name == "accuracy" else f"{task} ({name})",
-        )
+        label = str(task) if name == "accuracy" else f"{task} ({name})"
+        line = draw_scores(axes, places, curve, label)
         if curve[0].chance is not None:
             chances = [100 * (point.chance or 0) for point in curve]
-            axes.plot(places, chances, ":", color=lines[0].get_color(), marker="_")
+            axes.plot(places, chances, ":", color=line.get_color(), marker="_")
     if noun == "Accuracy":
         axes.plot([], [], ":", color="0.3", label="chance, in each task's colour")
     axes.set(xlabel=PROBE_TAGS[tag][0], ylabel=f"{noun} (%)", ylim=(0, 102))

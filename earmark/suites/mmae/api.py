@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from earmark.api.evaluating import evaluate_model
 from earmark.api.opening import StrPath, open_counted
-from earmark.api.run_arguments import as_paths
+from earmark.api.runs.arguments import as_paths
+from earmark.api.runs.evaluating import evaluate_model
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.editing import TARGET
 from earmark.core.errors import InputError

@@ -5,7 +5,7 @@ import inspect
 import pytest
 
 import earmark
-from earmark.api.run_keywords import RunKeywords
+from earmark.api.runs.keywords import RunKeywords
 
 BAD_FLAGS = [
     ["--reader", "nonsense"],

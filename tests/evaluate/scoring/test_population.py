@@ -219,6 +219,17 @@ def test_a_limit_takes_originals_with_their_variants(tmp_path):
     assert curve["half_level"] is None
 
 
+def test_a_run_that_was_set_aside_is_still_compared_on_its_originals(tmp_path):
+    trials = Trials("mmar", tmp_path)
+    items = [*trials.originals, *trials.variants]
+    for name in ("a", "b", "a", "b"):
+        trials.figures(name, items, fresh=True)
+    earlier = [earmark.open_run(tmp_path / name / "set-aside/1") for name in "ab"]
+    assert earmark.compare_runs(earlier).items == len(trials.originals)
+    asked = next(iter(earlier[0].questions().values()))
+    assert asked.players(earlier[0].path)[0].path.is_file()
+
+
 def test_diff_scores_the_originals(tmp_path):
     trials = Trials("mmar", tmp_path)
     items = (*trials.originals, *trials.variants)

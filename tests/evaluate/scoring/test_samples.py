@@ -71,3 +71,19 @@ def test_a_server_gets_another_seed_for_each_sample(sounds, serve, tmp_path):
     evaluate(sounds, endpoint, tmp_path, {"seed": 5, "temperature": 1}, samples=3, limit=1)
     seeds = {request.body["seed"] for request in endpoint.requests}
     assert (len(seeds), min(seeds)) == (3, 5)
+
+
+def test_a_run_gets_more_samples_without_repeating_the_first(sounds, tmp_path):
+    asked = []
+
+    def model(prompt):
+        asked.append(prompt.sample)
+        return "A"
+
+    settings = {"revision": "1"}
+    for samples in (1, 3):
+        run = earmark.evaluate_model(
+            sounds, model, tmp_path / "run", settings=settings, samples=samples, embed_minutes=0
+        )
+    items = run.scores.metric("accuracy").n
+    assert [asked.count(sample) for sample in (None, 1, 2)] == [items] * 3

@@ -2,8 +2,9 @@
 
 from earmark.builders.builder import Builder
 from earmark.builders.manifest import shipped_manifest
-from earmark.suites.audiomarathon.builder import label_tasks, long_context_tasks
+from earmark.suites.audiomarathon.builder import label_tasks
 from earmark.suites.audiomarathon.builder.comprehension import Comprehension
+from earmark.suites.audiomarathon.builder.planting import long_context
 from earmark.suites.audiomarathon.builder.speech_tasks import EntityCount, Transcription
 
 BUILDER = Builder(
@@ -18,9 +19,9 @@ BUILDER = Builder(
         "sd": label_tasks.Authenticity,
         "sar": label_tasks.Age,
         "sgr": label_tasks.Gender,
-        "needle": long_context_tasks.NeedleTask,
-        "count": long_context_tasks.CountTask,
-        "order": long_context_tasks.OrderTask,
+        "needle": long_context.NeedleTask,
+        "count": long_context.CountTask,
+        "order": long_context.OrderTask,
     },
     template=shipped_manifest("audiomarathon.yaml"),
     protocol="audiomarathon",

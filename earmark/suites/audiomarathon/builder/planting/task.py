@@ -23,13 +23,13 @@ from earmark.core.records import Grid, added_field
 from earmark.corpora.corpus import ENTITIES, TEXT, load_corpus
 from earmark.language.wording import Phrasebook, QuestionSettings
 from earmark.suites.audiomarathon.builder.assignments import Planted
-from earmark.suites.audiomarathon.builder.planted_scenes import (
+from earmark.suites.audiomarathon.builder.planting.planter import Planter
+from earmark.suites.audiomarathon.builder.planting.scenes import (
     PLACE_IN_SLOT,
     Cast,
     Cell,
     PlantedQuestion,
 )
-from earmark.suites.audiomarathon.builder.planter import Planter
 from earmark.suites.audiomarathon.builder.settings import CorpusTask
 
 # The rest of a slot is background, so that two pieces of evidence are heard as separate.
@@ -42,7 +42,7 @@ class PlantingTask(QuestionSettings, CorpusTask):
     """One item for each length, depth and repeat. No recording is used twice."""
 
     DESIGN = 3
-    PHRASEBOOK = Phrasebook(Path(__file__).parents[1] / "wording")
+    PHRASEBOOK = Phrasebook(Path(__file__).parents[2] / "wording")
 
     #: The lengths of the clips.
     lengths_s: Grid[Annotated[float, Field(gt=0, le=LONGEST_CLIP_S)]] = (90, 180, 300)

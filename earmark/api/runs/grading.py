@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pydantic import JsonValue
 
 from earmark.api.opening import StrPath
-from earmark.api.run_arguments import open_with_options
+from earmark.api.runs.arguments import open_with_options
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.decisions.counting import counted_items
 from earmark.core.parallel import Workers

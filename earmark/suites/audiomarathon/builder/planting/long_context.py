@@ -6,8 +6,8 @@ from itertools import pairwise, permutations
 
 from pydantic import Field
 
-from earmark.suites.audiomarathon.builder.evidence_planting import PlantingTask
-from earmark.suites.audiomarathon.builder.planted_scenes import Cell, PlantedQuestion
+from earmark.suites.audiomarathon.builder.planting.scenes import Cell, PlantedQuestion
+from earmark.suites.audiomarathon.builder.planting.task import PlantingTask
 
 _WINDOW_SHARE = 1 / 3
 

@@ -8,7 +8,7 @@ from typing import ParamSpec, TypedDict, TypeVar
 from pydantic import JsonValue
 
 from earmark.api.opening import StrPath
-from earmark.api.run_arguments import (
+from earmark.api.runs.arguments import (
     AnyModel,
     Filters,
     Given,

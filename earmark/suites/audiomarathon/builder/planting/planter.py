@@ -15,17 +15,20 @@ from earmark.builders.scenes.scene import Element, Scene
 from earmark.core.errors import counted
 from earmark.suites.audiomarathon.builder.assignments import Planted
 from earmark.suites.audiomarathon.builder.concatenation import groups_in
-from earmark.suites.audiomarathon.builder.planted_scenes import (
+from earmark.suites.audiomarathon.builder.planting.recording_pool import (
+    PoolExhausted,
+    RecordingPool,
+)
+from earmark.suites.audiomarathon.builder.planting.scenes import (
     Cast,
     Cell,
     PlantedQuestion,
     composed,
 )
-from earmark.suites.audiomarathon.builder.recording_pool import PoolExhausted, RecordingPool
 from earmark.suites.audiomarathon.details import EVIDENCE, PlantedDetails
 
 if TYPE_CHECKING:
-    from earmark.suites.audiomarathon.builder.evidence_planting import PlantingTask
+    from earmark.suites.audiomarathon.builder.planting.task import PlantingTask
 
 
 class Planter:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from earmark.api.evaluating import evaluation_of
 from earmark.api.opening import StrPath, open_benchmark
-from earmark.api.run_arguments import Given, settings_of
-from earmark.api.run_keywords import RunKeywords, run_options, takes_run_keywords
+from earmark.api.runs.arguments import Given, settings_of
+from earmark.api.runs.evaluating import evaluation_of
+from earmark.api.runs.keywords import RunKeywords, run_options, takes_run_keywords
 from earmark.benchmark.benchmark import Benchmark
 from earmark.core.errors import EarmarkError, InputError
 from earmark.core.parallel import Workers

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from earmark.api.opening import StrPath
-from earmark.api.run_arguments import (
+from earmark.api.runs.arguments import (
     AnyModel,
     Given,
     model_of,
     open_with_options,
 )
-from earmark.api.run_keywords import RunKeywords, run_options, takes_run_keywords
+from earmark.api.runs.keywords import RunKeywords, run_options, takes_run_keywords
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.decisions.counting import counted_items
 from earmark.core.parallel import Workers

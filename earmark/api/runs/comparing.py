@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from earmark.api.evaluating import open_run
 from earmark.api.opening import StrPath
+from earmark.api.runs.evaluating import open_run
 from earmark.evaluate.comparing.comparison import Comparison, compare
 from earmark.evaluate.comparing.files import check_outputs, write_comparison, write_score_table
 from earmark.evaluate.comparing.score_table import ScoreTable, tabulate

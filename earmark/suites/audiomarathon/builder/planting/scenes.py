@@ -13,7 +13,7 @@ from earmark.builders.scenes.scene import Scene
 from earmark.builders.scenes.stems import RawSound, continuous, make_stems
 
 if TYPE_CHECKING:
-    from earmark.suites.audiomarathon.builder.evidence_planting import PlantingTask
+    from earmark.suites.audiomarathon.builder.planting.task import PlantingTask
 
 #: Of the time that a sound leaves free in its slot, so much lies before it.
 PLACE_IN_SLOT = (0.35, 0.65)

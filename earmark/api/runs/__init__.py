@@ -1,0 +1,1 @@
+"""The public functions that make runs, score them and compare them."""

@@ -1,0 +1,1 @@
+"""The tasks `needle`, `count` and `order`, which plant sounds in a long background."""
