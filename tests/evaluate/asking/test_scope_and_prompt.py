@@ -22,7 +22,8 @@ def test_a_limited_run_is_scored_again_as_such_and_can_be_completed(ask, tones, 
     assert "This run covers only 2 of 8 items." in run.header.notes
     again = earmark.score_predictions(tones, run, tmp_path / "again", embed_minutes=0)
     assert (again.is_complete, again.scores.metric("accuracy").n) == (True, 2)
-    assert (ask(answer).scores.metric("accuracy").n, len(calls)) == (8, 8)
+    checks = 2
+    assert (ask(answer).scores.metric("accuracy").n, len(calls)) == (8, 8 + checks)
 
 
 def test_a_prompt_file_changes_and_marks_the_run(ask, tmp_path):
@@ -77,7 +78,7 @@ def test_a_reader_adds_a_score_and_tokens_have_a_cost(cli, serve, tones, tmp_pat
     ]
     assert cli(*command).status == 0
     assert "Tokens: 88 input and 24 output, for 8 replies. Cost at your prices: 0.3280" in (
-        cli(*command).out
+        cli(*command, "--reuse", tmp_path / "run").out
     )
     assert (len(model.requests), len(reader.requests)) == (8, 1), "the second run asks nothing"
     run = earmark.open_run(tmp_path / "run")

@@ -76,7 +76,7 @@ def test_table_spans_groups_tags_and_conversions(tmp_path):
         "sub\\wide.flac;cat;home;;;Rome\ntape.wav;dog;yard;3;9;Oslo\n"
     )
     task = {"corpus": "table", "path": "data/clips.csv", "min_s": 1, "order": "name"}
-    benchmark = build(write_manifest(tmp_path, {"sed": task}))
+    benchmark = build(write_manifest(tmp_path, {"sed": task | {"loudness_lufs": None}}))
     cat, dog = sorted(benchmark.items, key=lambda item: item.answer)
     assert (dog.group, dog.tags) == ("yard", {"city": "Oslo", "event": "dog"})
     expected = np.concatenate([tape[8000:16000], tape[32000:40000]])
@@ -124,7 +124,7 @@ def scene_items(folder, **settings):
 
 @pytest.mark.parametrize(("setting", "joint_s"), [("gap_s", 0.1), ("crossfade_s", -0.1)])
 def test_the_timeline_finds_each_piece_across_gaps_and_crossfades(tmp_path, setting, joint_s):
-    for item, samples in scene_items(tmp_path, **{setting: abs(joint_s)}):
+    for item, samples in scene_items(tmp_path, loudness_lufs=None, **{setting: abs(joint_s)}):
         assert 0.9 <= item.timeline[-1].end_s == len(samples) / 16000 <= 3
         for number, event in enumerate(item.timeline):
             assert event.start_s == pytest.approx(number * (0.3 + joint_s))

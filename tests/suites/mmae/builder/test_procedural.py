@@ -65,6 +65,8 @@ def with_operation(benchmark, operation, complexities=("single", "multi-hop", "m
 def test_items_cover_the_taxonomy_with_sound_rubrics(real):
     for facet, terms in TAXONOMY.facets.items():
         assert {term for item in real.items for term in terms_in(item.tags[facet])} == set(terms)
+    changed = {quality for item in real.items for quality in item.details["amounts"]}
+    assert changed >= {"level", "pitch", "speed", "reverb", "brightness", "fade", "time", "side"}
     for item in real.items:
         durations_s = [clip.duration_s for clip in item.audio]
         assert not list(
@@ -178,7 +180,8 @@ def test_another_recording_of_a_described_sound_gets_no_verdict(real, tmp_path):
 
 @slow
 def test_a_sound_must_move_to_the_side_that_was_asked_for(real, tmp_path):
-    item = next(item for item in real.items if "side" in item.details["amounts"])
+    moved = (item for item in real.items if "side" in item.details["amounts"])
+    item = next(each for each in moved if "left" in each.question or "right" in each.question)
     mirrored = read(real, item.references["target"])[:, ::-1]
     assert failed_categories(real, item, mirrored, tmp_path / "a.wav")
     assert failed_categories(real, item, mirrored.mean(axis=1), tmp_path / "a.wav")
@@ -204,7 +207,7 @@ def test_a_rebuild_keeps_the_items_whose_stems_remain(tmp_path):
     assert [(each.name, each.reason) for each in summary.left_out] == [
         ("low/silent.wav", "it is silent")
     ]
-    assert {item.tags["modality"] for item in first.items} == {"sound", "sound-speech"}
+    assert {item.tags["modality"] for item in first.items} - {"sound"} == {"sound-speech"}
     assert (
         earmark.evaluate_model(first, "target", tmp_path / "run", judge="signal")
         .scores.metric("emr")

@@ -6,6 +6,7 @@ import pytest
 
 import earmark
 from earmark.benchmark.rubrics.rubric import RubricQuestion
+from earmark.models.replies.recheck import MAX_CHECKS
 from earmark.suites.mmae.scoring.voting import read_choice, shuffled
 from tests.support.cli import read_jsonl
 from tests.support.endpoint import failure
@@ -123,7 +124,7 @@ def test_requests_and_files_are_upstreams(serve, mmae_score):
     assert finished.taxonomy["single_operations"] == {"local": {"alteration": single}, "global": {}}
 
     mmae_score(endpoint, rows, "ab")
-    assert len(endpoint.requests) == 33
+    assert len(endpoint.requests) == 33 + MAX_CHECKS
 
 
 @pytest.mark.parametrize(

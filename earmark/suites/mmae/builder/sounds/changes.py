@@ -50,7 +50,7 @@ def alter(
 ) -> tuple[str, list[Element]]:
     """Change one of the qualities that no earlier edit has changed. Returns the instruction too."""
     choices = editing.choices
-    quality = choices.choice([each for each in qualities if each not in editing.amounts])
+    quality = editing.least_used([each for each in qualities if each not in editing.amounts])
     direction, size = choices.choice((-1, 1)), choices.randint(1, 3)
     phrase, amount, changed = _CHANGES[quality](_Request(editing, targets, direction, size))
     editing.apply(changed, changed)

@@ -1,6 +1,7 @@
 """One item while it is being written: its scene before and after, and the names of its sounds."""
 
 import random
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -25,12 +26,20 @@ class Editing(SceneEdit):
         phrasing: Phrasing,
         noise: Stem,
         may_be_stereo: bool,
+        used: Counter[str] | None,
     ) -> None:
-        """`choices` draws what is done. It repeats its draws while other scenes are tried."""
+        """`choices` draws what is done. It repeats its draws while other scenes are tried.
+
+        `used` counts the kinds of change that the task's other items have. With None, they are
+        drawn at random.
+        """
         super().__init__(scene, scene)
         self.drawing, self.choices, self.phrasing = drawing, choices, phrasing
         self.noise, self.may_be_stereo = noise, may_be_stereo
         self.second_clip: Scene | None = None
+        self._used = used
+        #: What `least_used` has chosen for this item.
+        self.kinds: list[str] = []
         #: By quality, the amount that an instruction names.
         self.amounts: dict[str, float] = {}
         #: The grades of the changes, from 1 to 3.
@@ -39,6 +48,13 @@ class Editing(SceneEdit):
         self.asked: list[str] = []
         #: Whether a sound is added that the instruction only describes.
         self.is_open = False
+
+    def least_used(self, kinds: Sequence[str]) -> str:
+        """So that even a small task has every kind of change."""
+        used = self._used
+        kind = self.choices.choice(kinds) if used is None else min(kinds, key=used.__getitem__)
+        self.kinds.append(kind)
+        return kind
 
     def prepare(self, elements: Sequence[Element]) -> None:
         """Change the input itself, as when an edit is to remove a reverberation."""

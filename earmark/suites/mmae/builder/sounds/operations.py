@@ -120,13 +120,13 @@ def background_change(request: Request) -> Done:
         _shown(editing, new := replace(old, key="new background", stem=stem))
         editing.apply([old], [new])
         return editing.phrasing.sentence("replace_background", sound=text), [new]
-    kind = editing.choices.choices(("remove", "noise", "alter"), (1, 2, 4))[0]
-    if kind == "remove":
+    kind = editing.least_used(("noise", "fade", "no background", "other background"))
+    if kind == "no background":
         editing.apply([old])
         return editing.phrasing.sentence("remove", sound=text), []
     if kind == "noise":
         return _noise(editing)
-    return alter(editing, [old], text, ("level", "brightness", "fade", "fade"))
+    return alter(editing, [old], text, ["fade"] if kind == "fade" else ["level", "brightness"])
 
 
 def foreground_change(request: Request) -> Done:
@@ -136,7 +136,7 @@ def foreground_change(request: Request) -> Done:
 
 
 def global_alteration(request: Request) -> Done:
-    editing, qualities = request.editing, (*COMMON_QUALITIES, "speed", "speed")
+    editing, qualities = request.editing, (*COMMON_QUALITIES, "speed")
     return alter(editing, editing.after.elements, editing.phrasing.say("whole_clip"), qualities)
 
 

@@ -81,12 +81,14 @@ class Procedural(MadeEdits):
         kept = still_valid(made, {material.identity for material in materials}, context)
         pools, noise = self._pools(divided, context), self._noise(context)
         splits = splits_in_turn(pools, self.items, context)
+        used = Counter(kind for item in kept for kind in ProceduralDetails.of(item).amounts)
 
         def make(id_: str, cell: _Cell, number: int) -> PlannedItem:
             pool = pools[splits[number]]
             editing, script = first_fit(
-                _ATTEMPTS, lambda n: self._edited(id_, cell, number, n, pool, noise, context)
+                _ATTEMPTS, lambda n: self._edited(id_, cell, number, n, pool, noise, used, context)
             )
+            used.update(set(editing.kinds))
             stems = [take.material.identity for take in editing.drawing.chosen]
             item = _made_edit(editing, script, cell, context).item(id_, context.task)
             return item.replace(
@@ -156,6 +158,7 @@ class Procedural(MadeEdits):
         attempt: int,
         pool: Pool,
         noise: Stem,
+        used: Counter[str],
         context: PlanContext,
     ) -> tuple[Editing, Script]:
         # Each round of the complexities starts one modality later, so that each gets them all.
@@ -172,6 +175,8 @@ class Procedural(MadeEdits):
             self.phrasing(id_, context),
             noise,
             self.stereo,
+            # The rarest kind of change may be one that the recordings do not allow.
+            used if attempt < _FOR_ONE_EDIT else None,
         )
         script = COMPLEXITIES[cell[0]][0](editing, cell[1])
         editing.check()
