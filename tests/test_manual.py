@@ -243,7 +243,7 @@ def test_mmae_scoring(follow, tmp_path):
 def test_qa(follow, tmp_path):
     needs_whisper()
     save_example("docs/maintainer/qa.md", "csv", "questions.csv")
-    benchmark = beeps_and_hisses(tmp_path)
+    benchmark = beeps_and_hisses(tmp_path, duration_s=3)
     for run, model in {"runs/a": "first", "runs/b": "random"}.items():
         earmark.evaluate_model(benchmark, model, run, embed_minutes=0)
     write_mmar(tmp_path)
@@ -306,7 +306,10 @@ def test_local_models(follow, tmp_path, monkeypatch):
     }
     follow("docs/researcher/local-models.md", words)
 
-    costs = [line["reply"]["cost"] for line in read_lines("RUN/replies.jsonl")]
+    assert sum(outcomes_of("RUN").values()) == 2
+    costs = [
+        line["reply"]["cost"] for line in read_lines(min(Path("SWEEP").rglob("replies.jsonl")))
+    ]
     measures = ("audio_tokens", "kept_audio_tokens", "prefill_s", "cache_bytes", "peak_bytes")
     assert [all(cost[name] > 0 for name in measures) for cost in costs] == [True, True]
     assert len(list(Path("SWEEP").rglob("scores.json"))) == 25
@@ -342,15 +345,13 @@ def test_releasing(follow, tmp_path, hub):
     assert (len(rebuilt), rebuilt) == (6, original)
 
 
-def test_cache(follow, tmp_path, cli, serve):
+def test_cache(follow, tmp_path, cli):
     build(label_manifest(tmp_path), "local")
-    model = ("--model", "openai:m", "--base-url", serve(any_model).url)
-    assert cli("eval", "local", *model, "-o", "run").status == 0
     printed = follow("docs/concepts/cache.md")
 
-    assert re.search(r"replies +6 ", printed.of("cache", "show"))
+    assert re.search(r"loudness/1 +[1-9]", printed.of("cache", "show"))
     assert "clips" not in printed.of("cache", "show")
-    assert not re.search(r"replies +[1-9]", cli("cache", "show").out)
+    assert not re.search(r"loudness/1 +[1-9]", cli("cache", "show").out)
 
 
 def test_cluster(follow, tmp_path, cluster):

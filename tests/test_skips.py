@@ -22,7 +22,7 @@ def test_the_run_ends_with_the_one_command_that_installs_them(tmp_path):
     root = Path(__file__).parents[1]
     (tmp_path / "test_absent.py").write_text(_TESTS)
     command = [sys.executable, "-m", "pytest", "-q", "-c", "pyproject.toml", "-p", "tests.conftest"]
-    environment = os.environ | {"EARMARK_FAIL_ON_SKIP": ""}
+    environment = os.environ | {"EARMARK_FAIL_ON_SKIP": "", "PYTEST_ADDOPTS": ""}
     output = subprocess.check_output([*command, tmp_path], cwd=root, env=environment, text=True)
     assert output.splitlines()[1:-1] == [
         "Skipped 3 for lack of absent-a, absent-b.",

@@ -59,6 +59,11 @@ def k_weighted(samples: Block, rate_hz: int) -> Block:
     return weighted
 
 
+def power_at(loudness_lufs: float) -> float:
+    """The mean square of K-weighted samples that have this loudness."""
+    return 10 ** ((loudness_lufs - _OFFSET_DB) / 10)
+
+
 class AtLoudness(Effect):
     """Brings a clip to a loudness that cannot be known before it is rendered."""
 
@@ -93,7 +98,7 @@ def _level_of_blocks(blocks: Iterable[Block], shape: Shape) -> Level:
     else:
         window = np.full(_STEPS_PER_WINDOW, 1 / (step * _STEPS_PER_WINDOW))
         powers = np.convolve(by_step[: frames // step], window, "valid")
-    audible = powers[powers > 10 ** ((_SILENT_LUFS - _OFFSET_DB) / 10)]
+    audible = powers[powers > power_at(_SILENT_LUFS)]
     if not audible.size:
         return Level(None, None)
     gated = audible[audible > audible.mean() * 10 ** (_RELATIVE_GATE_DB / 10)]

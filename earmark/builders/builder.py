@@ -89,11 +89,11 @@ class PlanContext:
     pinned: tuple[PlannedItem, ...] = ()
     left_out: list[Omission] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    reasons_to_give_up: list[str] = field(default_factory=list)
     #: A task that combines recordings asks `splits.sides` which of them may share an item.
     splits: Splitter = field(default_factory=Splitter)
     #: The name of the sheet that is being planned, if the task has several.
     sheet: str | None = None
+    reasons_to_give_up: list[str] = field(default_factory=list)
 
     def random(self, *names: str | int) -> random.Random:
         """Return a random generator that depends only on the seed, the task and the names."""

@@ -341,6 +341,7 @@ class Maintainer(RuleBasedStateMachine):
         if self.is_built:
             task = {"corpus": "folder", "path": "scenes", "min_s": 0.1, "max_s": 0.1}
             task |= {"rate_hz": RATE_HZ, "balance": "none", "question": self.template}
+            task |= {"loudness_lufs": None}  # the first sample says which recording is heard
             self.source = write_manifest(self.root, {"asc": task})
         else:
             self.source = self.root / "questions.csv"

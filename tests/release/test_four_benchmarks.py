@@ -16,6 +16,7 @@ from earmark.testing import assert_builder_contract
 from tests.support.corpora import build, write_manifest, write_noise
 from tests.support.mmar import RUBRIC, sheet_row, write_project
 from tests.support.releases import released
+from tests.support.timed_labels import random_labels, write_corpus
 
 pytestmark = pytest.mark.slow
 
@@ -50,7 +51,13 @@ def mmae(folder):
     return write_manifest(folder, {"procedural": {"items": 3, "duration_s": 6}}, "mmae")
 
 
-MANIFESTS = {make.__name__: make for make in (audiomarathon, mmar, starbench, mmae)}
+def timeline(folder):
+    write_corpus(folder / "corpus", {f"r{n}": random_labels(n, 200) for n in range(3)}, 200)
+    task = {"path": "corpus", "max_s": 60}
+    return write_manifest(folder, {"count": task, "when": task | {"answers": "open"}}, "timeline")
+
+
+MANIFESTS = {make.__name__: make for make in (audiomarathon, mmar, starbench, mmae, timeline)}
 
 # In a process of its own, where the libraries are offline from their import on.
 READ_WITH_THE_REAL_LIBRARIES = """
@@ -97,7 +104,8 @@ def loaded(tmp_path_factory):
 
 @pytest.mark.parametrize("name", plugin_names("builders"))
 def test_the_builder_keeps_the_contract(name, tmp_path):
-    assert_builder_contract(MANIFESTS[name](tmp_path), tmp_path, layout=name)
+    layout = None if name == "timeline" else name  # it has no published files to resemble
+    assert_builder_contract(MANIFESTS[name](tmp_path), tmp_path, layout=layout)
 
 
 @pytest.mark.parametrize("name", MANIFESTS)

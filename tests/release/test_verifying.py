@@ -13,6 +13,9 @@ from tests.support.mmar import sheet_row, write_project
 from tests.support.releases import all_bytes, flip_byte, released
 from tests.support.starbench import spatial_row, write_release
 
+#: Of one sample. A change in the low byte could be rounded away when the clip is levelled.
+HIGH_BYTE = 1001
+
 
 @pytest.fixture(scope="module")
 def recipes(project):
@@ -80,7 +83,7 @@ def test_a_recipe_only_release_is_rebuilt_bit_for_bit(project, recipes, corpus, 
 def test_each_source_and_clip_that_differs_is_named(project, recipes, corpus, tmp_path):
     clips = [item.audio[0] for item in earmark.open_benchmark(recipes).items[:3]]
     altered, lost, retagged = (clip.sources[1] for clip in clips)
-    flip_byte(corpus / altered, 1000)
+    flip_byte(corpus / altered, HIGH_BYTE)
     (corpus / lost).unlink()
     with soundfile.SoundFile(corpus / retagged, "r+") as file:
         file.title = "Other bytes, the same samples"
@@ -97,7 +100,7 @@ def test_an_independent_build_is_compared_with_the_lock(project, recipes, corpus
     shutil.copy(project / "manifest.yaml", manifest)
     item = (same := build(manifest)).items[0]
     assert verify_benchmark(same, against=recipes).is_equal
-    flip_byte(tmp_path / "scenes" / item.audio[0].sources[0], 1000)
+    flip_byte(tmp_path / "scenes" / item.audio[0].sources[0], HIGH_BYTE)
     verification = verify_benchmark(build(manifest, "other"), against=recipes)
     assert named(verification, "source") == [item.audio[0].sources[0]]
     assert named(verification, "item") == [item.id]

@@ -9,7 +9,7 @@ import numpy as np
 
 from earmark.audio.edits import Fade, Gain, Layer, Mix, excerpt
 from earmark.audio.errors import UnreadableAudio
-from earmark.audio.loudness import STEP_S, k_weighted, level_of
+from earmark.audio.loudness import STEP_S, k_weighted, level_of, power_at
 from earmark.audio.recipe import Locations, Recipe
 from earmark.audio.samples import Block, to_amplitude, to_frames
 from earmark.benchmark.item import Event
@@ -20,7 +20,7 @@ from earmark.core.storage.cached_map import cached_map
 #: `Stem.quantiles_hz` has the frequencies below which these shares of the power lie.
 POWER_SHARES = (0.2, 0.35, 0.5, 0.65, 0.8)
 
-_CACHE_KIND = "stem/2"
+_CACHE_KIND = "stem/3"
 _ONSET_STEP_S = 0.02
 _ONSET_DB, _TAIL_DB = -20, -30
 _FADE_S = 0.01
@@ -205,7 +205,7 @@ def _measure(
         # Rounding keeps the last digits, which differ between processors, out of the recipes.
         "loudness_lufs": round(loudness_lufs, 2),
         "peak_dbfs": round(peak_dbfs, 2),
-        "powers": (energies / step / 10 ** (loudness_lufs / 10)).round(4).tolist(),
+        "powers": (energies / step / power_at(loudness_lufs)).round(4).tolist(),
         "quantiles_hz": np.interp(np.multiply(POWER_SHARES, below[-1]), below, frequencies_hz)
         .round()
         .tolist(),

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from earmark.core.errors import InputError, suggestion
 from earmark.core.storage.cache import Cache
 
-#: These kinds are quick to create again. The others are not: model replies cost money, speech
-#: synthesis is slow, and a video may no longer be online.
+#: These kinds are quick to create again. The others are not: speech synthesis is slow, and a
+#: video may no longer be online.
 CHEAP_KINDS = ("clips", "indexes", "plans", "previews", "unpacked")
 
 _REPLIES, _FACTS = "replies", "facts"

@@ -47,6 +47,8 @@ def _measure(question: str, choices: Sequence[str], sounds: Sequence[Sound]) -> 
     clip, *evidence = sounds
     if any(np.abs(each.samples).max() < _SILENT_PEAK for each in evidence):
         return Hearing("a piece of the evidence is silent", possible=_NO_OPTION)
+    if any(len(each.samples) < _FILTER_FRAMES for each in evidence):
+        return None
     found = [_occurrences(each, clip) for each in evidence]
     if not all(found):
         return Hearing("a piece of the evidence is not in the clip", possible=_NO_OPTION)
@@ -82,7 +84,7 @@ def _occurrences(evidence: Sound, clip: Sound) -> list[_Stretch]:
     from scipy import signal
 
     part, whole = (each.samples.mean(axis=1, dtype=np.float32) for each in (evidence, clip))
-    if evidence.rate_hz != clip.rate_hz or not _FILTER_FRAMES <= len(part) <= len(whole):
+    if evidence.rate_hz != clip.rate_hz or len(part) > len(whole):
         return []
     # The filter flattens the spectrum, and turns down the bands in which other sounds are stronger.
     own, usual = (

@@ -100,6 +100,7 @@ def test_a_duplicate_option_goes_back_to_its_author(bench, desk, annotators):
     page.keyboard.press("Control+Enter")
     page.get_by_text("The question is empty.").wait_for()
     page.get_by_role("button", name="OK").click()
+    page.get_by_text("The question is empty.").wait_for(state="hidden")
     desk.box("question").fill("What tolls?")
     desk.box("wrong").fill("A gong\nA gong")
     desk.submit("duplicate")
@@ -181,13 +182,13 @@ def test_a_backward_span_holds_up_only_its_own_row(tmp_path, desk, annotators):
         "Who?"
     ]
 
-    tick(desk.open(queue, clips=0), LEAVE)  # an empty form can be left
-    desk.submit("left-form")
-    page = desk.open(only_queue(bench), clips=0)
+    page = desk.open(queue, clips=0)
     assert "does not end after it starts" in shown(page)
     desk.box("timestamp").fill("0:05 to 0:20")
     tick(page, "Row complete")
     desk.submit("returned-row")
+    tick(desk.open(queue, clips=0), LEAVE)  # an empty form can be left
+    desk.submit("left-form")
     rows = read_table(pull_review(bench).sheets[0], []).rows
     assert [(row["question"], row["modality"]) for row in rows][1:] == [("Whose?", "speech")]
 

@@ -48,7 +48,7 @@ def test_two_tasks_on_one_corpus_keep_each_recording_on_one_side(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("first", ["asc", "needle"])
 def test_tasks_that_mix_speakers_keep_each_on_one_side(tmp_path, first):
-    write_sounds(tmp_path, "abcd", 4, speakers=[f"s{n}" for n in range(8)])
+    write_sounds(tmp_path, "abcd", 10, speakers=[f"s{n}" for n in range(8)])
     tasks = {"asc": JOINED, "mc": JOINED | {"join_across_groups": True}}
     tasks |= dict.fromkeys(("needle", "count", "order"), PLANTED)
     benchmark = build(write_manifest(tmp_path, {first: tasks[first]} | tasks, splits=QUARTER))

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import soundfile
+from blake3 import blake3
 
 from earmark import InputError
 from earmark.audio.edits import Span
@@ -50,14 +51,19 @@ def test_the_asked_sound_is_heard_only_in_the_evidence(tmp_path, corpus):
     task = {"corpus": corpus, "path": "sounds" if corpus == "timed" else "spans.csv", **GRID}
     bench = build(write_manifest(tmp_path, dict.fromkeys(("needle", "count", "order"), task)))
     assert len(bench) == 18
+    labels_of = {
+        blake3((tmp_path / f"sounds/{name}.wav").read_bytes()).hexdigest(): own
+        for name, own in labels.items()
+    }
     for name in ("needle", "count", "order"):
         for item in planned_in(BenchmarkFolder(bench.root), name):
-            for span, event in zip(item.audio[0].recipe.find(Span), item.timeline, strict=True):
+            evidence = [next(clip.recipe.find(Span)) for clip in item.references.values()]
+            spans, asked = list(item.audio[0].recipe.find(Span)), set(item.details["asked"])
+            assert set(evidence) < set(spans)
+            for span in spans:
                 start_s, end_s = span.start_frame / 1000, (span.start_frame + span.frames) / 1000
-                own = labels[event.source.partition(".")[0].removeprefix("sounds/")]
-                heard = {label for a, b, label in own if a < end_s and b > start_s}
-                assert event.label in heard
-                assert heard & set(item.details["asked"]) <= {event.label}
+                heard = {n for a, b, n in labels_of[span.digest] if a < end_s and b > start_s}
+                assert len(heard & asked) == (span in evidence)
 
 
 def test_evidence_is_not_cut_from_a_silent_start(tmp_path):

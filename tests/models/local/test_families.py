@@ -140,13 +140,13 @@ def test_pruning_works_or_is_refused(checkpoint, family, clip):
 
 def test_a_missing_package_is_named(checkpoint, family, monkeypatch):
     monkeypatch.setattr("earmark.models.local.pretrained.find_spec", lambda _: None)
-    settings = {"dtype": "float32"}  # so that no checkpoint of another test is shared
+    monkeypatch.setattr("earmark.models.local.checkpoint._in_use", {})  # not another test's
     if modules := FAMILIES[family][1]:
         command = f"pip install {' '.join(modules).replace('_', '-')}$"
         with pytest.raises(earmark.InputError, match=command):
-            model_in(checkpoint, **settings)
+            model_in(checkpoint)
     else:
-        assert model_in(checkpoint, **settings).pin()
+        assert model_in(checkpoint).pin()
 
 
 def test_granites_adapter_is_applied(tmp_path, clip):

@@ -15,8 +15,10 @@ STEPS = 4
 class Bench:
     def __init__(self, folder):
         from earmark.models.local.checkpoint import Checkpoint
+        from earmark.models.local.placement import Placement
 
-        checkpoint = Checkpoint(find_weights(str(folder)), "cpu", "auto", trust_remote_code=False)
+        on_cpu = Placement("cpu", device_map=None, dtype="float32")
+        checkpoint = Checkpoint(find_weights(str(folder)), on_cpu, trust_remote_code=False)
         first, second = np.random.default_rng(0).normal(0, 0.1, (2, 32000)).astype(np.float32)
         self.network = checkpoint.network
         self.inputs = checkpoint.inputs([first, "and", second, "Which is louder?"])

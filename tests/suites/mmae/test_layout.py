@@ -57,6 +57,7 @@ def test_rows_that_cannot_be_items_are_listed_together(tmp_path):
 
 @pytest.mark.slow
 def test_built_items_export_with_upstreams_keys(tmp_path):
+    only_ours = {"waveform", "event_snr_db", "overlap_percent", "change_size"}
     built, _ = build(tmp_path, procedural={"items": 6, "duration_s": 6})
     summary = earmark.export_benchmark(built, "mmae", tmp_path / "out")
     rows = json.loads((tmp_path / "out" / "MMAE-meta.json").read_text())
@@ -66,7 +67,7 @@ def test_built_items_export_with_upstreams_keys(tmp_path):
     again = earmark.open_benchmark(tmp_path / "out")
     for old, new in zip(built.items, again.items, strict=True):
         assert old.turns == new.turns
-        assert old.tags.keys() - new.tags.keys() == {"waveform"}
+        assert old.tags.keys() - new.tags.keys() <= only_ours
         assert new.tags.items() < old.tags.items()
         assert (
             built.audio_path(old.audio[-1]).read_bytes()

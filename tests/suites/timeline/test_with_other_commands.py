@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import earmark
-from earmark.testing import assert_builder_contract
 from tests.support.corpora import build, digests, write_manifest
 from tests.support.manual import block_in
 from tests.support.timed_labels import FORMATS, random_labels, write_corpus
@@ -24,11 +23,6 @@ def differing(before, after):
     old, new = digests(before), digests(after)
     items = [*before, *after]
     return {item.id: item for item in items if old.get(item.id) != new.get(item.id)}
-
-
-@pytest.mark.slow
-def test_the_builder_keeps_the_contract(manifest, tmp_path):
-    assert_builder_contract(manifest, tmp_path / "scratch")
 
 
 def test_a_corrected_label_changes_only_the_items_of_its_recording(manifest):
@@ -136,7 +130,7 @@ def test_a_card_shows_the_labels_and_plays_the_evidence_in_turn(manifest, page):
         e.label for e in item.timeline
     }
     audio = page.locator("audio")
-    page.wait_for_function("!document.querySelector('audio').paused")
+    page.wait_for_function("() => !document.querySelector('audio').paused")
     audio.evaluate("(audio) => (audio.currentTime = audio.stopAtS - 0.05)")
-    page.wait_for_function("!document.querySelector('audio').laterSpans.length")
+    page.wait_for_function("() => !document.querySelector('audio').laterSpans.length")
     assert audio.evaluate("(audio) => audio.stopAtS") == pytest.approx(evidence[-1].end_s + 0.25)

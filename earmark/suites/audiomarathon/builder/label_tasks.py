@@ -65,26 +65,18 @@ class LabelTask(JoiningTask):
 
     def _made(
         self, clips: Sequence[JoinedClip], context: PlanContext
-    ) -> list[tuple[JoinedClip, PlannedItem]]:
-        """A clip that was built without levelling stays so, unless the manifest sets a level."""
-        as_they_were = [
-            clip
-            for clip in clips
-            if clip.previous and "loudness_lufs" not in self.model_fields_set
-            if clip.previous.design == 1 and not any(clip.previous.audio[0].recipe.find(Gain))
-        ]
-        kept_ids = {clip.id for clip in as_they_were}
-        others = [clip for clip in clips if clip.id not in kept_ids]
-        made = [
-            *self.replace(**self.FORMER_DEFAULTS).items(as_they_were, self.question, context),
-            *self._levelled(list(self.items(others, self.question, context)), context),
-        ]
-        return sorted(made, key=lambda pair: pair[0].id)
+    ) -> Iterator[tuple[JoinedClip, PlannedItem]]:
+        """A task that was built without levelling stays so, unless the manifest sets a level."""
+        was_levelled = any(any(item.audio[0].recipe.find(Gain)) for item in context.pinned)
+        if context.pinned and not was_levelled and "loudness_lufs" not in self.model_fields_set:
+            # `replace` would turn default lengths into floats, which changes the clips' rule.
+            return self.model_copy(update=self.FORMER_DEFAULTS).items(clips, self.question, context)
+        return self._levelled(list(self.items(clips, self.question, context)), context)
 
     def _levelled(
         self, made: Sequence[tuple[JoinedClip, PlannedItem]], context: PlanContext
     ) -> Iterator[tuple[JoinedClip, PlannedItem]]:
-        """A clip that the last build left without levelling stays as it is."""
+        """Bring each whole clip to the loudness, except one that the last build left as joined."""
         new = {
             item.id: item.audio[0]
             for clip, item in made

@@ -90,8 +90,11 @@ def test_keys_are_balanced_and_no_recording_is_used_twice(benchmark, task):
 
 @pytest.mark.slow
 def test_the_report_plots_accuracy_against_position_and_length(benchmark, tmp_path):
-    early = [item for item in benchmark.items if item.tags["depth_percent"] < 30]
-    lines = [f'{item.id},"{item.answer}"' for item in early]
+    def right_only_if_early(item):
+        is_early = item.tags["depth_percent"] < 30
+        return next(choice for choice in item.choices if (choice == item.answer) == is_early)
+
+    lines = [f'{item.id},"{right_only_if_early(item)}"' for item in benchmark.items]
     (tmp_path / "early.csv").write_text("\n".join(["id,prediction", *lines]))
     run = earmark.score_predictions(
         benchmark, tmp_path / "early.csv", tmp_path / "run", embed_minutes=0

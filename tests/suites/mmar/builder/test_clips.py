@@ -117,6 +117,7 @@ def test_coverage_of_an_extended_taxonomy_is_printed_against_targets(tmp_path, c
         targets={"sub-category": {"Birdsong": 5}, "category": 3},
     )
     out = cli("build", manifest, "-o", tmp_path / "bench", "--dry-run").out
+    print(out)
     assert {" ".join(line.split()) for line in out.splitlines()} >= {
         "sub-category Birdsong 1 5 4",
         "category Signal Layer 1 3 2",

@@ -118,7 +118,7 @@ def test_a_question_names_a_sound_by_its_label_and_never_by_its_file(tmp_path):
         write_noise(tmp_path / "dry" / name, 0.2)
     benchmark = build_star(tmp_path, spatial={"simulated": 6, "binaural": {"sources": "dry"}})
     text = " ".join(" ".join((item.question, *item.choices)) for item in benchmark.items)
-    assert set(re.findall(r"door bell|bd|take|rec", text)) == {"door bell"}
+    assert set(re.findall(r"\b(?:door bell|bd|take|rec)\b", text)) == {"door bell"}
     assert not re.search(r"\d", text)
 
 

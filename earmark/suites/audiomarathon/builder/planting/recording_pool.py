@@ -11,6 +11,8 @@ from earmark.builders.pieces import Piece
 from earmark.builders.scenes.stems import crossfade_frames
 
 _SPARE_S = 2
+#: Nobody could name a sound from a shorter recording.
+_SHORTEST_EVIDENCE_S = 0.25
 
 
 class PoolExhausted(Exception):  # noqa: N818
@@ -36,7 +38,10 @@ class RecordingPool:
 
     def evidence(self, label: str, without: Collection[str], most_frames: int) -> Piece:
         """An excerpt in which `label` is heard, and none of `without`."""
+        least_frames = min(_SHORTEST_EVIDENCE_S * self._rate_hz, most_frames)
         for piece in self._candidates(label, without):
+            if self.frames_of(piece) < least_frames:
+                continue
             frames = self._own_frames(piece, most_frames)
             if (start_frame := piece.sounding_start(frames, self._locations)) is not None:
                 return self._take(piece, most_frames, start_frame)
