@@ -243,7 +243,7 @@ def test_mmae_scoring(follow, tmp_path):
 def test_qa(follow, tmp_path):
     needs_whisper()
     save_example("docs/maintainer/qa.md", "csv", "questions.csv")
-    benchmark = beeps_and_hisses(tmp_path, duration_s=3)
+    benchmark = beeps_and_hisses(tmp_path, loudness_lufs=None)  # so that the level is a shortcut
     for run, model in {"runs/a": "first", "runs/b": "random"}.items():
         earmark.evaluate_model(benchmark, model, run, embed_minutes=0)
     write_mmar(tmp_path)
@@ -349,9 +349,9 @@ def test_cache(follow, tmp_path, cli):
     build(label_manifest(tmp_path), "local")
     printed = follow("docs/concepts/cache.md")
 
-    assert re.search(r"loudness/1 +[1-9]", printed.of("cache", "show"))
+    assert re.search(r"facts +[1-9]", printed.of("cache", "show"))
     assert "clips" not in printed.of("cache", "show")
-    assert not re.search(r"loudness/1 +[1-9]", cli("cache", "show").out)
+    assert not re.search(r"facts +[1-9]", cli("cache", "show").out)
 
 
 def test_cluster(follow, tmp_path, cluster):

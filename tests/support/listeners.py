@@ -11,7 +11,7 @@ from tests.support.corpora import build, write_manifest
 RATE_HZ = 16000
 
 
-def beeps_and_hisses(folder, files=6, duration_s=0.4):
+def beeps_and_hisses(folder, files=6, duration_s=0.4, **settings):
     """A label task with one recording a clip, so that the items are independent."""
     times = np.arange(round(duration_s * RATE_HZ)) / RATE_HZ
     for number in range(files):
@@ -22,8 +22,13 @@ def beeps_and_hisses(folder, files=6, duration_s=0.4):
         for label, samples in sounds.items():
             (folder / "sounds" / label).mkdir(parents=True, exist_ok=True)
             soundfile.write(folder / "sounds" / label / f"{number}.wav", samples, RATE_HZ)
-    lengths = {"min_s": duration_s * 0.9, "max_s": duration_s * 1.2}
-    return build(write_manifest(folder, {"asc": {"corpus": "folder", "path": "sounds", **lengths}}))
+    task = {
+        "corpus": "folder",
+        "path": "sounds",
+        "min_s": duration_s * 0.9,
+        "max_s": duration_s * 1.2,
+    }
+    return build(write_manifest(folder, {"asc": task | settings}))
 
 
 def listen(text, clips):

@@ -8,17 +8,17 @@ from earmark.builders.splits.stratifying import stratified
 from tests.support.corpora import build, digests, write_manifest, write_noise
 
 JOINED = {"corpus": "folder", "path": "sounds", "min_s": 0.2, "max_s": 0.3, "rate_hz": 4000}
-PLANTED = {"corpus": "folder", "path": "sounds", "lengths_s": [0.6], "depths": 2, "repeats": 4}
-PLANTED |= {"evidence_s": 0.03, "rate_hz": 4000}
+PLANTED = {"corpus": "folder", "path": "sounds", "lengths_s": [6], "depths": 2, "repeats": 4}
+PLANTED |= {"evidence_s": 0.3, "rate_hz": 4000}
 QUARTER = {"dev": 0.25, "test": 0.75}
 
 
-def write_sounds(folder, labels, files, speakers=("",)):
+def write_sounds(folder, labels, files, speakers=("",), duration_s=0.1):
     for label in labels:
         for speaker in speakers:
             for number in range(files):
                 name = f"{label}{speaker}{number}.wav"
-                write_noise(folder / "sounds" / label / speaker / name, 0.1, 4000)
+                write_noise(folder / "sounds" / label / speaker / name, duration_s, 4000)
 
 
 def splits_of(benchmark, part_of_name):
@@ -48,7 +48,7 @@ def test_two_tasks_on_one_corpus_keep_each_recording_on_one_side(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("first", ["asc", "needle"])
 def test_tasks_that_mix_speakers_keep_each_on_one_side(tmp_path, first):
-    write_sounds(tmp_path, "abcd", 10, speakers=[f"s{n}" for n in range(8)])
+    write_sounds(tmp_path, "abcd", 4, [f"s{n}" for n in range(8)], duration_s=1)
     tasks = {"asc": JOINED, "mc": JOINED | {"join_across_groups": True}}
     tasks |= dict.fromkeys(("needle", "count", "order"), PLANTED)
     benchmark = build(write_manifest(tmp_path, {first: tasks[first]} | tasks, splits=QUARTER))

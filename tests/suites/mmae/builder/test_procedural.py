@@ -179,12 +179,13 @@ def test_another_recording_of_a_described_sound_gets_no_verdict(real, tmp_path):
 
 
 @slow
-def test_a_sound_must_move_to_the_side_that_was_asked_for(real, tmp_path):
-    moved = (item for item in real.items if "side" in item.details["amounts"])
+def test_a_sound_must_move_to_the_side_that_was_asked_for(tmp_path):
+    built, _ = build(tmp_path, procedural={"items": 72, "duration_s": 6})
+    moved = (item for item in built.items if "side" in item.details["amounts"])
     item = next(each for each in moved if "left" in each.question or "right" in each.question)
-    mirrored = read(real, item.references["target"])[:, ::-1]
-    assert failed_categories(real, item, mirrored, tmp_path / "a.wav")
-    assert failed_categories(real, item, mirrored.mean(axis=1), tmp_path / "a.wav")
+    mirrored = read(built, item.references["target"])[:, ::-1]
+    assert failed_categories(built, item, mirrored, tmp_path / "a.wav")
+    assert failed_categories(built, item, mirrored.mean(axis=1), tmp_path / "a.wav")
 
 
 @slow

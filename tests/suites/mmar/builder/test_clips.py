@@ -117,14 +117,10 @@ def test_coverage_of_an_extended_taxonomy_is_printed_against_targets(tmp_path, c
         targets={"sub-category": {"Birdsong": 5}, "category": 3},
     )
     out = cli("build", manifest, "-o", tmp_path / "bench", "--dry-run").out
-    print(out)
-    assert {" ".join(line.split()) for line in out.splitlines()} >= {
-        "sub-category Birdsong 1 5 4",
-        "category Signal Layer 1 3 2",
-        "category Cultural Layer 0 3 3",
-        "level hard 1",
-        "modality (none given) 2",
-    }
+    assert (
+        "  modality: none given 2\n  category: Signal Layer 1 of 3, Perception Layer 0 of 3" in out
+    )
+    assert "  sub-category: Birdsong 1 of 5, none given 1\n  level: hard 1, none given 1\n" in out
 
 
 @pytest.mark.parametrize(

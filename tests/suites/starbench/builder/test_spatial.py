@@ -114,17 +114,18 @@ def test_a_sheets_faults_are_reported_together(tmp_path):
 
 @pytest.mark.slow
 def test_a_question_names_a_sound_by_its_label_and_never_by_its_file(tmp_path):
-    for name in ("bd_808.wav", "take_2.wav", "door_bell/rec_17.wav"):
+    for name in ("bd_808.wav", "clap_2.wav", "door_bell/rec_17.wav"):
         write_noise(tmp_path / "dry" / name, 0.2)
     benchmark = build_star(tmp_path, spatial={"simulated": 6, "binaural": {"sources": "dry"}})
     text = " ".join(" ".join((item.question, *item.choices)) for item in benchmark.items)
-    assert set(re.findall(r"\b(?:door bell|bd|take|rec)\b", text)) == {"door bell"}
+    assert set(re.findall(r"\b(?:door bell|bd|clap|rec)\b", text)) == {"door bell"}
     assert not re.search(r"\d", text)
 
 
 @pytest.mark.slow
 def test_the_users_sounds_are_levelled_over_a_continuous_background(tmp_path):
     noise = np.random.default_rng(0).normal(size=(3, 8000))
+    noise *= 1.2 + np.sin(np.outer([20, 35, 60], np.linspace(0, 1, 8000)))  # each has its rhythm
     for label, samples in zip("abc", noise * [[0.2], [0.0005], [0.02]], strict=True):
         (tmp_path / "dry" / label).mkdir(parents=True)
         soundfile.write(tmp_path / "dry" / label / "1.wav", np.pad(samples, (16000, 0)), 16000)

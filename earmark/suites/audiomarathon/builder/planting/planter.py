@@ -60,9 +60,13 @@ class Planter:
             self._dealer.keep(item.choices, item.answer or "")
             self._times_asked.update(map(str, PlantedDetails.of(item).asked))
 
-    def items(self, cells: Sequence[Cell]) -> Iterator[PlannedItem]:
+    def cast(self, cells: Sequence[Cell]) -> list[Cast]:
+        """Give recordings to as many of the cells as the corpus allows."""
         casts = [cast for cell in cells if (cast := self._fill(cell))]
         self._add_decoys(casts)
+        return casts
+
+    def items(self, casts: Sequence[Cast]) -> Iterator[PlannedItem]:
         for cast, scene in composed(casts, self._task, self._context):
             yield self._item(cast, scene)
 
@@ -95,7 +99,7 @@ class Planter:
             ):
                 return None
             try:
-                cast = self._cast(cell, question, pool, generator)
+                cast = self._cast_from(cell, question, pool, generator)
             except PoolExhausted:
                 pool.roll_back()
                 continue
@@ -104,7 +108,7 @@ class Planter:
             return cast
         return None
 
-    def _cast(
+    def _cast_from(
         self, cell: Cell, question: PlantedQuestion, pool: RecordingPool, generator: random.Random
     ) -> Cast:
         task = self._task

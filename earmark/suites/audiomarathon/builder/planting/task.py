@@ -105,14 +105,15 @@ class PlantingTask(QuestionSettings, CorpusTask):
         kept = list(self._take_previous(pieces, {cell.id for cell in cells}, context))
         planter = Planter(self, pieces, label_texts, kept, context)
         kept_ids = {item.id for item in kept}
-        made = list(planter.items([cell for cell in cells if cell.id not in kept_ids]))
-        if not kept and not made:
+        casts = planter.cast([cell for cell in cells if cell.id not in kept_ids])
+        made = list(planter.items(casts))
+        if not kept and not casts:
             reason = (
                 "there are too few labels, or too little audio under the labels not asked about, "
                 f"to fill a clip of {min(self.lengths_s):g} s. Add recordings, or lower lengths_s."
             )
             context.give_up(reason)
-        elif missing := len(cells) - len(kept) - len(made):
+        elif missing := len(cells) - len(kept) - len(casts):
             context.note(
                 f"the corpus ran out, so {missing:,} of {len(cells):,} items were not made"
             )
