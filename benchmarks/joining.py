@@ -1,9 +1,10 @@
 """Joining recordings into 90-300 s clips of 16 kHz mono, against SoX and pydub.
 
-    python -m benchmarks.joining [--runs 5] [--share 1]
+    python -m benchmarks.joining [--runs 5] [--share 1] [--levelled]
 
 It needs `sox`, `ffmpeg` (for pydub) and `pip install pydub audioop-lts`. The peers are handed the
-lists of files that Earmark planned, and compute no digests. SoX runs once a core, without dither.
+lists of files that Earmark planned, and neither compute digests nor level the clips.
+SoX runs once a core, without dither.
 pydub joins a sample of the clips, once a core too, and its time is scaled up by their length.
 """
 
@@ -23,7 +24,11 @@ from benchmarks.timing import EARMARK, RUNS, afresh, time_ratios
 
 CORES = len(os.sched_getaffinity(0))
 PYDUB_CLIPS = 4 * CORES
-MANIFEST = "{name: speed, builder: audiomarathon, tasks: {asc: {corpus: folder, path: in}}}"
+MANIFEST = """\
+name: speed
+builder: audiomarathon
+tasks: {asc: {corpus: folder, path: in, loudness_lufs: %s}}
+"""
 PYDUB = """\
 import sys
 from pydub import AudioSegment
@@ -49,8 +54,8 @@ def write_corpus(folder: Path, hours: float, is_flac: bool) -> None:
         )
 
 
-def compare(folder: Path, with_pydub: bool, runs: int) -> dict[str, float]:
-    (folder / "manifest.yaml").write_text(MANIFEST)
+def compare(folder: Path, with_pydub: bool, is_levelled: bool, runs: int) -> dict[str, float]:
+    (folder / "manifest.yaml").write_text(MANIFEST % ("-30" if is_levelled else "null"))
     (folder / "join.py").write_text(PYDUB)
     build = partial(afresh, folder, *EARMARK, "build", "manifest.yaml", "-o", "output")
     build()
@@ -76,12 +81,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--runs", type=int, default=RUNS)
     parser.add_argument("--share", type=float, default=1, help="of the full 10 and 3 hours")
+    parser.add_argument("--levelled", action="store_true", help="Earmark also levels the clips")
     arguments = parser.parse_args()
     for hours, is_flac, kind in ((10, True, "16 kHz FLAC"), (3, False, "48 kHz 24-bit stereo")):
         print(f"{hours * arguments.share:g} h of {kind}, on {CORES} cores", flush=True)
         with tempfile.TemporaryDirectory() as scratch:
             write_corpus(Path(scratch, "in"), hours * arguments.share, is_flac)
-            for peer, ratio in compare(Path(scratch), is_flac, arguments.runs).items():
+            for peer, ratio in compare(
+                Path(scratch), is_flac, arguments.levelled, arguments.runs
+            ).items():
                 print(f"  {ratio:.3f} of {peer}'s time, or {1 / ratio:.1f} times as fast")
 
 

@@ -94,8 +94,13 @@ class DerivedRubrics:
             self._gone(old, is_replaced=any(_takes_the_place(new, old) for new in added))
         for new in added:
             self._added(new)
+        subjects = []
         for key, qualities in self._edit.changes.items():
             old = before[key] if key in before else replace(after[key], treatment=Treatment())
+            subject = self._name(old), [self._clips(old, after[key], each) for each in qualities]
+            if subject in subjects:  # a repeated sound, where a rubric names the whole clip
+                continue
+            subjects.append(subject)
             for quality, direction in qualities.items():
                 self._changed(old, after[key], quality, direction)
             if key in before:

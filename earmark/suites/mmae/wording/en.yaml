@@ -25,7 +25,7 @@ new_sound: a short "{label}" sound
 copy_of: a copy of {sound}
 second_clip: the sound from the second clip
 like_the_second_clip:
-  - the kind of sound that the second clip has
+  - the kind of sound heard in the second clip
   - whatever sounds like the second clip
   - the sound of which the second clip is another example
 noise: a steady hiss
@@ -56,7 +56,7 @@ remove:
   - Remove {sound}.
   - Take out {sound}.
   - Get rid of {sound}.
-  - Mute {sound} completely.
+  - Completely mute {sound}.
   - Erase {sound} from the recording.
 extract:
   - Keep only {sound}, with the same timing.
@@ -136,11 +136,11 @@ high_pass:
   - Apply a high-pass filter at {amount} Hz to {sound}.
   - Take the low end off {sound}, below {amount} Hz.
 fade_in:
-  - Fade {sound} in over the first {amount} s.
+  - Over the first {amount} s, fade in {sound}.
   - Let {sound} rise from silence during the first {amount} s.
   - Give {sound} a fade-in of {amount} s.
 fade_out:
-  - Fade {sound} out over the last {amount} s.
+  - Over the last {amount} s, fade out {sound}.
   - Let {sound} die away during the last {amount} s.
   - Give {sound} a fade-out of {amount} s.
 later:

@@ -4,7 +4,7 @@ presence:
   - Does the sound "{label}" occur in this recording?
   - Is "{label}" heard anywhere in this recording?
 when:
-  - The sound "{label}" occurs once in this recording. When is it heard?
+  - The sound "{label}" is heard in only one part of this recording. When is that?
   - From when to when can you hear "{label}" in this recording?
 count:
   - How many times is "{label}" heard in this recording? Sounds that are less than {gap} s apart count as one.
@@ -16,7 +16,7 @@ order:
   - "In which order are these sounds first heard: {labels}?"
   - "This recording has the sounds {labels}. In which order does each of them first appear?"
 next:
-  - The sound "{label}" occurs once. Which sound is the next to begin after it?
+  - The sound "{label}" is heard in only one part of this recording. Which sound is the next to begin after it?
   - Which sound is the first to start after "{label}" has ended?
 longest:
   - Which sound is heard for the longest time in total?
@@ -31,7 +31,7 @@ presence_of_speaker:
   - Between {start} s and {end} s, can you hear {label}?
 when_of_speaker:
   - When is the first turn of {label}? A turn ends when the person pauses for at least {gap} s.
-  - From when to when does {label} first talk, up to their first pause of at least {gap} s?
+  - Listen to {label}. When does their first turn start and end? It lasts until they pause for at least {gap} s.
 last_turn:
   - When is the last turn of {label}? A turn ends when the person pauses for at least {gap} s.
 count_of_speaker:
@@ -42,7 +42,7 @@ duration_of_speaker:
   - What is the total speaking time of {label}?
 order_of_speakers:
   - "In which order do these people say their last words in the recording: {labels}?"
-  - "Each of these people is heard for the last time at some point: {labels}. In which order?"
+  - "Note when each of these people is heard for the last time: {labels}. Put them in that order, from earliest to latest."
 next_speaker:
   - Who speaks next after the first turn of {label}?
   - Who takes over when {label} has finished their first turn?

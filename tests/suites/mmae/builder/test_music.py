@@ -82,6 +82,13 @@ def test_synthesised_instruments_need_no_corpus(tmp_path):
     assert build(tmp_path, music={"items": 6, "section_s": 2})[0].items[:5] == benchmark.items
 
 
+def test_half_of_the_changes_of_tempo_go_each_way(tmp_path):
+    benchmark, _ = build(tmp_path, music={"items": 40, "section_s": 2})
+    changed = [item for item in benchmark if "tempo" in item.id]
+    is_faster = [item.references["target"].frames < item.audio[0].frames for item in changed]
+    assert sorted(is_faster) == [False, False, True, True]
+
+
 def test_the_stems_of_a_song_stay_in_time_and_start_where_all_play(tmp_path):
     rows = ["path,label,group"]
     for seed, song in enumerate(("one", "two")):

@@ -1,5 +1,6 @@
 """Procedural items and their signal checks, on real sounds wherever a figure is claimed."""
 
+import re
 import runpy
 import shutil
 from dataclasses import replace
@@ -72,6 +73,9 @@ def test_items_cover_the_taxonomy_with_sound_rubrics(real):
         assert not list(
             rubric_faults(item.rubrics, durations_s, needs_consistency(item.details["operations"]))
         )
+        if "speed" in item.details["amounts"]:
+            asked = [r.question for r in item.rubrics if re.search("faster|speed|pace", r.question)]
+            assert len(asked) <= len({event.label for event in item.timeline}), item.id
         assert len(item.audio) == 1 + (item.tags["complexity"] == "multi-audio")
         assert len(item.turns) == 1 + (item.tags["complexity"] == "multi-round")
         is_exact = item.details["amounts"].keys() <= {"level", "time", "side"}

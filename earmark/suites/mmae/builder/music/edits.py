@@ -46,6 +46,8 @@ class Request:
     names: Mapping[str, str | None]
     #: Instruments that other items would have, as wrong options.
     likely: Sequence[str]
+    #: 1 for a higher key or tempo, and -1 for a lower one.
+    direction: int = 1
 
     def name(self, element: Element) -> str:
         if (name := self.names[element.label]) is None:

@@ -32,6 +32,8 @@ _LOWEST_PITCH, _HIGHEST_PITCH = 24, 108
 _MOST_SHARED_NOTES = 0.5
 _TUNES_FROM_PITCH = 67
 _RINGING_S = 1.5
+#: Musicians write C♯ minor, not D♭ minor.
+_MINOR_KEYS = ("C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "G♯", "A", "B♭", "B")
 
 
 class WrittenMusic(Band):
@@ -139,7 +141,7 @@ def change_chord(music: WrittenMusic, request: Request) -> MadeEdit:
 
 def change_key(music: WrittenMusic, request: Request) -> MadeEdit:
     score, draw, phrasing = music.score, request.draw, request.phrasing
-    size, direction = draw.randint(1, 3), draw.choice((-1, 1))
+    size, direction = draw.randint(1, 3), request.direction
     step = direction * draw.choice(_SEMITONES[size - 1])
     pitched = [note for note in score.notes if note.instrument != DRUMS]
     moved = [note._replace(pitch=note.pitch + step) for note in pitched]
@@ -148,9 +150,8 @@ def change_key(music: WrittenMusic, request: Request) -> MadeEdit:
     way = phrasing.say("up" if direction > 0 else "down")
     if score.key and (abs(step) == 1 or draw.random() < 0.6):
         tonic, mode = score.key
-        old, new = (
-            phrasing.say(f"key_{mode}", root=NOTE_NAMES[n % 12]) for n in (tonic, tonic + step)
-        )
+        roots = _MINOR_KEYS if mode == "minor" else NOTE_NAMES
+        old, new = (phrasing.say(f"key_{mode}", root=roots[n % 12]) for n in (tonic, tonic + step))
         instruction = phrasing.sentence("change_key", old=old, new=new, direction=way)
     else:
         amount = phrasing.say("semitones" if abs(step) > 1 else "one_semitone", amount=abs(step))
@@ -163,7 +164,7 @@ def change_key(music: WrittenMusic, request: Request) -> MadeEdit:
 
 def change_tempo(music: WrittenMusic, request: Request) -> MadeEdit:
     score, draw = music.score, request.draw
-    size, direction = draw.randint(1, 3), draw.choice((-1, 1))
+    size, direction = draw.randint(1, 3), request.direction
     bpm = round(score.bpm * draw.choice(_TEMPO_FACTORS[size - 1]) ** direction)
     phrase = "raise_tempo" if direction > 0 else "lower_tempo"
     instruction = request.phrasing.sentence(phrase, old=score.bpm, new=bpm)

@@ -98,19 +98,20 @@ class MusicEdits(MadeEdits):
             found = [name for score in scores for name in score.instruments]
             return draw.sample(found, len(found))
 
-        def attempt(id_: str, kind: str, number: int) -> PlannedItem:
+        def attempt(id_: str, kind: str, direction: int, number: int) -> PlannedItem:
             score, piece = drawn(draw := context.random(id_, number))
             source = piece.name if piece else None
             music = WrittenMusic(score, player, source)
-            edit = edits[kind](
-                music, Request(draw, self.phrasing(id_, context), names, likely(draw))
-            )
+            request = Request(draw, self.phrasing(id_, context), names, likely(draw), direction)
+            edit = edits[kind](music, request)
             # Items from one piece are not independent.
             item = replace(edit, group=source).item(id_, context.task)
             return item.replace(assignment=made.replace(stems=[piece.identity] if piece else []))
 
-        def make(id_: str, kind: str, _: int) -> PlannedItem:
-            return first_fit(_ATTEMPTS, lambda number: attempt(id_, kind, number))
+        def make(id_: str, kind: str, place: int) -> PlannedItem:
+            # If it were drawn, the few changes of tempo in a task could all go the same way.
+            direction = -1 if place // len(edits) % 2 else 1
+            return first_fit(_ATTEMPTS, lambda number: attempt(id_, kind, direction, number))
 
         return filled(self.items, kept, in_turn(context.task, edits), make, context)
 
