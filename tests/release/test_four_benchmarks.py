@@ -109,6 +109,13 @@ def test_the_builder_keeps_the_contract(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", MANIFESTS)
+def test_a_dry_run_finds_nothing_to_change_after_a_build(name, tmp_path):
+    built = build(manifest := MANIFESTS[name](tmp_path))
+    summary = earmark.build_benchmark(manifest, built.root, dry_run=True, jobs=1)
+    assert (summary.items, summary.rendered_clips) == (len(built), 0)
+
+
+@pytest.mark.parametrize("name", MANIFESTS)
 def test_datasets_gets_our_samples_and_mlcroissant_finds_no_fault(name, loaded):
     benchmark = earmark.open_benchmark(loaded[name] / "bench")
     found = json.loads((loaded[name] / "found.json").read_text())

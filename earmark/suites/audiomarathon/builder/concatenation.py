@@ -25,11 +25,9 @@ def prepared_parts(
 ) -> dict[Span, Recipe]:
     """Convert each span to the task's format and loudness, as far as that does not clip."""
     parts = {span: converted(span, task.rate_hz, task.channels) for span in spans}
-    if (target_lufs := task.loudness_lufs) is None:
+    if (target_lufs := _target_lufs(task, context)) is None:
         return parts
     services = context.services
-    if services.dry_run:  # a gain changes no length
-        return parts
     levels = measure_levels(
         parts.values(), services.sources.locations, services.cache, services.workers
     )
@@ -56,7 +54,7 @@ def levelled(clips: Sequence[ClipPlan], task: CorpusTask, context: PlanContext) 
     Levelling the pieces is not enough, because short pieces and gaps add up to another loudness.
     """
     services = context.services
-    if (target_lufs := task.loudness_lufs) is None or services.dry_run:
+    if (target_lufs := _target_lufs(task, context)) is None:
         return list(clips)
     recipes = [clip.recipe for clip in clips]
     levels = measure_levels(recipes, services.sources.locations, services.cache, services.workers)
@@ -70,6 +68,11 @@ def levelled(clips: Sequence[ClipPlan], task: CorpusTask, context: PlanContext) 
         return clip if is_close else clip.replace(recipe=Gain(of=clip.recipe, gain_db=gain_db))
 
     return list(map(at_target, clips))
+
+
+def _target_lufs(task: CorpusTask, context: PlanContext) -> float | None:
+    """A gain changes no length, so a dry run needs it only to compare with the last build."""
+    return None if context.services.dry_run and not context.pinned else task.loudness_lufs
 
 
 def groups_in(pieces: Iterable[Piece], besides: str) -> list[str]:
