@@ -168,7 +168,11 @@ def test_mmar_scoring(follow, tmp_path):
 def test_starbench(follow):
     save_example("docs/benchmarks/starbench.md", "yaml", "small.yaml")
     follow("docs/benchmarks/starbench.md")
-    assert score_of("runs/signal", "acr") == (1, 102)
+    scores = earmark.open_run("runs/signal").scores  # it can only guess on the spatial items
+    assert [scores.metric("acr", task=task).value for task in ("range_azimuth", "temporal")] == [
+        1,
+        1,
+    ]
 
 
 def test_starbench_scoring(follow, tmp_path):
@@ -189,7 +193,7 @@ def test_starbench_scoring(follow, tmp_path):
     exported = [row for path in Path("out/meta_info").iterdir() for row in read_json(path)]
     assert sorted(exported, key=lambda row: row["id"]) == rows
 
-    benchmark = earmark.open_benchmark("BENCH")
+    benchmark = build_star(tmp_path, "ordered", temporal={"simulated": 1})
     names = {"benchmark": benchmark, "item": benchmark.items[0]}
     exec(block_in("docs/benchmarks/starbench-scoring.md", "python"), names)
     contradicted = [names["hearing"].contradicts(choice) for choice in names["item"].choices]
