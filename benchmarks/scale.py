@@ -3,9 +3,9 @@
     python -m benchmarks.scale [--pieces 20] [--times 10]
 
 The peer is the same command at the smaller size. Recordings last a thousandth of the usual 10 s,
-so what is timed is the bookkeeping. A real item joins about 20 recordings. The larger benchmark is
-planned but not rendered: for scoring, the smaller one's items are repeated. It writes 1.4
-million small files and takes about an hour.
+and are not levelled, so what is timed is the bookkeeping. A real item joins about 20 recordings.
+The larger benchmark is planned but not rendered: for scoring, the smaller one's items are repeated.
+It writes 1.4 million small files and takes about an hour.
 """
 
 import argparse
@@ -46,7 +46,7 @@ def write_corpora(folder: Path, items: int, pieces: int) -> None:
     for task, size in TASKS.items():
         count = round(size * items / ITEMS)
         limits = {"min_s": clip_s - 0.001, "max_s": clip_s + 0.001, "count": count}
-        tasks[task] = {"corpus": "folder", "path": task, **limits}
+        tasks[task] = {"corpus": "folder", "path": task, "loudness_lufs": None, **limits}
         for label in LABELS:
             (folder / task / label).mkdir(parents=True)
             for number in range(-(-count // len(LABELS)) * pieces):
