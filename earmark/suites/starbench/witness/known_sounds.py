@@ -18,6 +18,8 @@ _FIRST_PEAK_SHARE = 0.35
 _LEAST_PROMINENCE = 30
 _DIRECT_S, _SEARCHED_S = 0.0012, 0.015
 _LONGEST_DELAY_S = 0.0009
+#: A tone also fits one period later. If a second delay fits this well, neither is trusted.
+_RIVAL_SHARE = 0.7
 #: Delays up to the first are alike, and from the second on they differ. 10° are about 90 µs.
 _ALIKE_US, _DIFFERENT_US = 50, 90
 _SIDE_DB, _MIDDLE_DB = 2.0, 1.0
@@ -33,7 +35,7 @@ def hear_known_sounds(asks: str, choices: Sequence[str], sounds: Sequence[Sound]
     if kind == "trajectory":
         evidence, place = _movement(scene, dry[0])
     elif None in (delays_us := [_delay_us(scene, each) for each in dry]):
-        evidence, place = "the direct sound does not stand out", None
+        evidence, place = "the direct sound has no clear delay", None
     else:
         lead_us = (delays_us[0] or 0) - (delays_us[1] or 0 if side else 0)
         evidence = f"the right ear leads by {' and '.join(f'{d:.0f}' for d in delays_us)} µs"
@@ -67,9 +69,14 @@ def _delay_us(scene: Sound, dry: Sound) -> float | None:
     left, right = paths[max(0, first - width // 2) : first + 3 * width // 2].T
     lags = signal.correlation_lags(len(left), len(right))
     is_possible = np.abs(lags) <= _LONGEST_DELAY_S * rate_hz
-    return float(
-        1e6 * lags[is_possible][signal.correlate(left, right)[is_possible].argmax()] / rate_hz
-    )
+    fits = signal.correlate(left, right)[is_possible]
+    is_peak = fits == ndimage.maximum_filter1d(fits, 3)
+    if np.count_nonzero(is_peak & (fits > _RIVAL_SHARE * fits.max())) > 1:
+        return None
+    delay_us = float(1e6 * lags[is_possible][fits.argmax()] / rate_hz)
+    # The ear that leads must not be clearly the softer one.
+    balance_db = 10 * np.log10((right @ right + 1e-20) / (left @ left + 1e-20))
+    return None if abs(balance_db) > _SIDE_DB and delay_us * balance_db <= 0 else delay_us
 
 
 def _movement(scene: Sound, dry: Sound) -> tuple[str, int | None]:

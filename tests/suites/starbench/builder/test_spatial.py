@@ -145,3 +145,11 @@ def test_the_users_sounds_are_levelled_over_a_continuous_background(tmp_path):
         (),
         ["it could measure the answer for 3 of 3 procedural items"],
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [3, 9])
+def test_a_tonal_sound_raises_no_false_alarm(tmp_path, seed):
+    """With these seeds, the best delay of an alarm on the left is one period off."""
+    benchmark = build_star(tmp_path, seed=seed, spatial={"simulated": 9})
+    assert not earmark.check_benchmark(benchmark, only="signal-witness", jobs=1).findings
