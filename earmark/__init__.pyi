@@ -57,7 +57,8 @@ from .evaluate.asking.grader import Grader
 from .evaluate.asking.prompt_file import PromptFile
 from .evaluate.comparing.comparison import Comparison
 from .evaluate.comparing.score_table import ScoreTable
-from .evaluate.runs.folder import ReplyLine, Run, RunHeader
+from .evaluate.runs.folder import Run, RunHeader
+from .evaluate.runs.reply_lines import ReplyLine
 from .evaluate.scoring.metrics import Metric, Scores
 from .evaluate.scoring.usage import Prices, Usage
 from .evaluate.studies.hearing_test import ProbeResult

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from earmark.benchmark.benchmark import Benchmark
 from earmark.benchmark.item import Item
 from earmark.core.errors import InputError
-from earmark.evaluate.runs.folder import ReplyLine, Run
+from earmark.evaluate.runs.folder import Run
+from earmark.evaluate.runs.reply_lines import ReplyLine
 from earmark.evaluate.scoring.results import Trial
 from earmark.models.prompt import Prompt
 

@@ -13,7 +13,8 @@ from earmark.core.records import Record
 from earmark.core.storage.cache import Cache
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import load_protocol
-from earmark.evaluate.runs.folder import ReplyLine, Run
+from earmark.evaluate.runs.folder import Run
+from earmark.evaluate.runs.reply_lines import ReplyLine
 from earmark.evaluate.scoring.population import Population
 from earmark.evaluate.scoring.results import Result, Trial
 from earmark.evaluate.scoring.samples import sampled_metrics, sampled_trials

@@ -5,7 +5,8 @@ They did not record their model's identity, and kept a rubric's verdict in a rem
 
 from typing import get_args
 
-from earmark.evaluate.runs.folder import ReplyLine, Run
+from earmark.evaluate.runs.folder import Run
+from earmark.evaluate.runs.reply_lines import ReplyLine
 from earmark.evaluate.scoring.results import RubricOutcome, RubricState
 
 

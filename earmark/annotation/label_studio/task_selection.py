@@ -17,7 +17,8 @@ from earmark.benchmark.settings.policy import EXTRA
 from earmark.core.errors import InputError, counted, suggestion
 from earmark.core.json_text import parse_json
 from earmark.core.text import read_text
-from earmark.evaluate.runs.folder import ReplyLine, RunFolder
+from earmark.evaluate.runs.folder import RunFolder
+from earmark.evaluate.runs.reply_lines import ReplyLine
 
 _DEFAULT_FORMS = 20
 

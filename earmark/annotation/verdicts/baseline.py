@@ -14,9 +14,10 @@ from earmark.core.storage.cache import Cache
 from earmark.evaluate.asking.playback import Playback
 from earmark.evaluate.asking.protocol import Protocol, load_protocol
 from earmark.evaluate.asking.routing import with_open_questions
-from earmark.evaluate.runs.folder import ReplyLine, Run, RunFolder
+from earmark.evaluate.runs.folder import Run, RunFolder
 from earmark.evaluate.runs.options import RunOptions
 from earmark.evaluate.runs.predictions import Predictions
+from earmark.evaluate.runs.reply_lines import ReplyLine
 from earmark.evaluate.runs.running import Evaluation
 from earmark.evaluate.scoring.results import Trial
 from earmark.models.prompt import Reply

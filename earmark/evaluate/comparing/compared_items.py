@@ -10,8 +10,8 @@ from earmark.benchmark.rubrics.audio_references import OUTPUT
 from earmark.evaluate.comparing.columns import Column
 from earmark.evaluate.comparing.shared_items import ITEM_SCORE, SharedItems
 from earmark.evaluate.report.cards import card_options
-from earmark.evaluate.runs.folder import ReplyLine
 from earmark.evaluate.runs.questions import AskedItem
+from earmark.evaluate.runs.reply_lines import ReplyLine
 from earmark.report.blocks import Card, Entry, Player, shown_figure
 
 ITEM_COLUMNS = ("id", "outcome", "task", "question", "answer")

@@ -11,8 +11,9 @@ from earmark.benchmark.variants import scored_items
 from earmark.core.errors import InputError
 from earmark.core.plugins import load_plugin, plugin_names, providing_suite
 from earmark.evaluate.comparing.suite_table import SuiteTable
-from earmark.evaluate.runs.folder import ReplyLine, Run
+from earmark.evaluate.runs.folder import Run
 from earmark.evaluate.runs.questions import AskedItem
+from earmark.evaluate.runs.reply_lines import ReplyLine
 from earmark.evaluate.scoring.formulas import Mark, MarkedItem
 from earmark.evaluate.scoring.metric_descriptions import describe_metric
 from earmark.evaluate.scoring.results import AnyScorer

@@ -7,7 +7,7 @@ from pathlib import Path
 from earmark.audio.decode import decode, measure
 from earmark.audio.errors import UnreadableAudio
 from earmark.core.errors import InputError, counted
-from earmark.evaluate.runs.folder import ReplyLine
+from earmark.evaluate.runs.reply_lines import ReplyLine
 from earmark.evaluate.runs.request_rows import REQUEST_ID, with_requests_resolved
 from earmark.evaluate.scoring.results import Trial
 from earmark.formats.conversations import spoken_by

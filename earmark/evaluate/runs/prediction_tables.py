@@ -16,8 +16,8 @@ from earmark.core.records import Settings
 from earmark.core.storage.files import writable
 from earmark.core.text import read_text
 from earmark.evaluate.asking.option_labels import without_own_letters
-from earmark.evaluate.runs.folder import ReplyLine
 from earmark.evaluate.runs.prediction_ids import plain_wording, with_ids
+from earmark.evaluate.runs.reply_lines import ReplyLine
 from earmark.evaluate.scoring.results import Trial, rotation_variant
 from earmark.formats.columns import Source, named_source, only_candidate
 from earmark.formats.option_cells import (

@@ -12,7 +12,7 @@ from earmark.core.digests import digest_of, file_digest
 from earmark.core.errors import InputError, counted
 from earmark.core.storage.jsonl import Log
 from earmark.evaluate.runs.edited_clips import checked_clip, read_edits
-from earmark.evaluate.runs.folder import ReplyLine, RunHeader, run_at
+from earmark.evaluate.runs.folder import RunHeader, run_at
 from earmark.evaluate.runs.prediction_indexes import Predicted, first_index_of_predictions
 from earmark.evaluate.runs.prediction_tables import (
     PredictionOptions,
@@ -21,6 +21,7 @@ from earmark.evaluate.runs.prediction_tables import (
     table_in_file,
     table_in_memory,
 )
+from earmark.evaluate.runs.reply_lines import ReplyLine
 from earmark.evaluate.runs.request_rows import with_requests_resolved
 from earmark.evaluate.scoring.results import Trial
 from earmark.formats.answer_cells import as_index

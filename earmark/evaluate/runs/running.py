@@ -24,9 +24,10 @@ from earmark.evaluate.asking.sending import (
     request_of,
     suited_to,
 )
-from earmark.evaluate.runs.folder import Pins, ReplyLine, Run, RunFolder, RunHeader
+from earmark.evaluate.runs.folder import Pins, Run, RunFolder, RunHeader
 from earmark.evaluate.runs.options import RunOptions
 from earmark.evaluate.runs.predictions import Predictions
+from earmark.evaluate.runs.reply_lines import ReplyLine
 from earmark.evaluate.runs.resuming import Survey
 from earmark.evaluate.scoring.grading import Graders, Scoring, unscored_result
 from earmark.evaluate.scoring.metrics import Scores

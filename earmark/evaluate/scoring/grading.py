@@ -15,9 +15,10 @@ from earmark.core.storage.jsonl import write_records
 from earmark.evaluate.asking.protocol import Protocol
 from earmark.evaluate.reading.model_reader import read_by_model, reader_metrics, reader_notes
 from earmark.evaluate.report.page import run_page
-from earmark.evaluate.runs.folder import ReplyLine, Run, RunFolder, RunHeader
+from earmark.evaluate.runs.folder import Run, RunFolder, RunHeader
 from earmark.evaluate.runs.options import RunOptions
 from earmark.evaluate.runs.questions import write_prompts
+from earmark.evaluate.runs.reply_lines import ReplyLine
 from earmark.evaluate.runs.reply_rows import sheet_row, unscored_row
 from earmark.evaluate.scoring.metrics import Metric, Scores
 from earmark.evaluate.scoring.own_metrics import own_means, own_metric_notes, with_own_scores
